@@ -1,0 +1,1 @@
+//! Generates the public API from its spec.
