@@ -1,0 +1,122 @@
+//! In-order queues, the commands they take, and events.
+
+use crate::{Device, Kernel, Result};
+use std::any::Any;
+use std::sync::Arc;
+use std::task::Waker;
+
+/// The size of a launch, within the limits of its device and kernel and with no zero extent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    /// Groups in each dimension.
+    pub grid: [u32; 3],
+    /// Threads of a group in each dimension.
+    pub group: [u32; 3],
+    /// Shared memory for each group, beyond what the kernel declares.
+    pub dynamic_shared_bytes: usize,
+}
+
+/// One end of a copy, or the target of a fill.
+#[derive(Clone, Copy)]
+pub struct Operand<'a> {
+    /// Its first byte.
+    pub address: usize,
+    /// What kind of memory that is.
+    pub location: Location<'a>,
+}
+
+/// What kind of memory an [`Operand`] is in.
+#[derive(Clone, Copy)]
+pub enum Location<'a> {
+    /// Ordinary host memory, which includes all memory of a CPU device.
+    Pageable,
+    /// Host memory that this device allocated or pinned.
+    Pinned(&'a dyn Device),
+    /// Managed memory of this device, which the host can also touch.
+    Managed(&'a dyn Device),
+    /// Memory of this device that the host cannot touch.
+    Device(&'a dyn Device),
+}
+
+/// Work for a thread of the backend. It may block for ever, and may call the API. It does not panic.
+pub type HostFunction = Box<dyn FnOnce() -> Result + Send>;
+
+/// One step of a queue. What it borrows is only valid during [`Queue::submit`].
+pub enum Command<'a> {
+    /// Copies bytes between operands that [`Device::can_copy`] accepted.
+    Copy {
+        /// Where they go.
+        destination: Operand<'a>,
+        /// Where they come from. It is read in queue order.
+        source: Operand<'a>,
+        /// How many, at least one.
+        size: usize,
+    },
+    /// Repeats a pattern over an operand that [`Device::can_fill`] accepted.
+    Fill {
+        /// The memory to fill.
+        destination: Operand<'a>,
+        /// At least one byte.
+        pattern: &'a [u8],
+        /// A positive multiple of the pattern's size.
+        size: usize,
+    },
+    /// Runs a kernel of the queue's device.
+    Launch {
+        /// The kernel.
+        kernel: &'a dyn Kernel,
+        /// Exactly [`KernelInfo::argument_bytes`](crate::KernelInfo::argument_bytes) bytes.
+        arguments: &'a [u8],
+        /// Its grid.
+        shape: Shape,
+    },
+    /// Calls a function, never on a thread of the program, and holding up this queue alone.
+    Call(HostFunction),
+    /// Holds later commands until an event of any backend completes, and takes on its failure.
+    Wait(Arc<dyn Event>),
+}
+
+/// Runs commands one after another. It is dropped only once it is idle.
+pub trait Queue: Send + Sync {
+    /// Adds a command without waiting for earlier ones. On an error, nothing was added.
+    ///
+    /// # Safety
+    ///
+    /// The memory and the program that the command uses must stay valid until it has finished.
+    unsafe fn submit(&self, command: Command<'_>) -> Result;
+
+    /// As [`Self::submit`], when the caller's next step is [`Self::synchronize`].
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::submit`].
+    unsafe fn submit_before_wait(&self, command: Command<'_>) -> Result {
+        // SAFETY: the caller gives the same guarantee.
+        unsafe { self.submit(command) }
+    }
+
+    /// Makes an event that completes once everything submitted so far has finished.
+    fn record(&self) -> Result<Arc<dyn Event>>;
+
+    /// Waits for everything submitted so far, without holding up other threads' submissions, and
+    /// reports the first failure in it that this method has not reported before.
+    fn synchronize(&self) -> Result;
+
+    /// Whether everything submitted so far has finished or will never run. Never blocks.
+    ///
+    /// The core relies on this and `submit` being ordered, as by a lock: either this call sees the
+    /// command, or the submitter afterwards sees what the caller wrote before this call.
+    fn is_idle(&self) -> bool;
+}
+
+/// A point in a queue. It stays usable after the queue is dropped.
+pub trait Event: Any + Send + Sync {
+    /// The outcome of the work before it, or `None` while that is pending. Never blocks.
+    fn poll(&self) -> Option<Result>;
+
+    /// Waits for that outcome.
+    fn wait(&self) -> Result;
+
+    /// Wakes `waker`, perhaps at once, when [`Self::poll`] has an outcome.
+    fn wake_when_complete(self: Arc<Self>, waker: Waker);
+}
