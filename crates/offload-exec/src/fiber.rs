@@ -1,0 +1,217 @@
+//! Kernel code on a stack of its own, and the services through which it leaves that stack.
+
+use std::cell::Cell;
+use std::ffi::c_char;
+use std::ptr;
+
+use corosensei::stack::{Stack, StackPointer};
+use corosensei::{Coroutine, CoroutineResult, Yielder};
+use offload_kernel_abi::{Exchange, Manifest, Services, Thread};
+
+/// A thread gives up its turn at one pause in this many, since most pauses are only atomics.
+const PAUSES_PER_TURN: u32 = 16;
+
+/// Why a fiber is not running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Wait {
+    /// It can go on.
+    Ready,
+    Barrier,
+    Exchange {
+        site: u32,
+        value: u32,
+    },
+    Finished,
+    Trapped(Trap),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Trap {
+    pub reason: *const c_char,
+    pub group_id: [u32; 3],
+    pub thread_id: [u32; 3],
+}
+
+/// The stack that an image asks for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct StackSize {
+    usable: usize,
+    reserve: usize,
+}
+
+impl StackSize {
+    pub fn new(manifest: &Manifest) -> Self {
+        // Room for the services, the C library and a signal handler.
+        const RUNTIME_BYTES: usize = 32 << 10;
+        let pages = |bytes: u32| (bytes as usize).next_multiple_of(4096);
+        Self {
+            // The odd cache lines keep the tops of neighbouring stacks in different cache sets.
+            usable: pages(manifest.stack_bytes) + 5 * 64,
+            reserve: pages(manifest.stack_reserve) + RUNTIME_BYTES,
+        }
+    }
+
+    pub fn total(self) -> usize {
+        self.usable + self.reserve
+    }
+}
+
+struct BorrowedStack {
+    bottom: StackPointer,
+    top: StackPointer,
+}
+
+// SAFETY: the range is writable and aligned. In place of a guard page, which would cost a kernel
+// mapping for each fiber, compiled code checks `Thread::stack_limit`.
+unsafe impl Stack for BorrowedStack {
+    fn base(&self) -> StackPointer {
+        self.top
+    }
+
+    fn limit(&self) -> StackPointer {
+        self.bottom
+    }
+}
+
+/// What the services reach from inside a fiber.
+struct Inside {
+    thread: Thread,
+    yielder: *const Yielder<(), Wait>,
+    exchange: *const Exchange,
+    pauses: u32,
+}
+
+thread_local! {
+    static RUNNING: Cell<*mut Inside> = const { Cell::new(ptr::null_mut()) };
+}
+
+pub(crate) struct Fiber {
+    inside: Inside,
+    coroutine: Option<Coroutine<(), Wait, (), BorrowedStack>>,
+}
+
+impl Fiber {
+    pub fn new(thread: Thread) -> Self {
+        let inside = Inside { thread, yielder: ptr::null(), exchange: ptr::null(), pauses: 0 };
+        Self { inside, coroutine: None }
+    }
+
+    /// Prepares to run `body` on the stack at the start of `private_bytes` bytes at `memory`.
+    ///
+    /// # Safety
+    ///
+    /// The memory is writable, aligned to 64 bytes and the fiber's alone until it is dropped.
+    pub unsafe fn start(
+        &mut self,
+        memory: *mut u8,
+        size: StackSize,
+        private_bytes: usize,
+        body: impl FnOnce(*mut Thread) + Copy + 'static,
+    ) {
+        let thread = &mut self.inside.thread;
+        thread.private = memory;
+        thread.private_end = memory.wrapping_add(private_bytes);
+        thread.stack_limit = memory.wrapping_add(size.reserve);
+        // SAFETY: mapped memory is not at address zero.
+        let bottom = unsafe { StackPointer::new_unchecked(memory as usize) };
+        let stack = BorrowedStack { bottom, top: bottom.saturating_add(size.total()) };
+        self.coroutine = Some(Coroutine::with_stack(stack, move |yielder, ()| {
+            let inside = RUNNING.get();
+            // SAFETY: `resume` has just pointed `RUNNING` at this fiber.
+            body(unsafe {
+                (*inside).yielder = yielder;
+                &raw mut (*inside).thread
+            });
+        }));
+    }
+
+    /// Sets what the lane operation at which the fiber waits will return.
+    pub fn deliver(&mut self, exchange: *const Exchange) {
+        self.inside.exchange = exchange;
+    }
+
+    /// The start of the memory that was given to [`Self::start`].
+    pub fn memory(&self) -> *mut u8 {
+        self.inside.thread.private
+    }
+
+    /// Runs the fiber until it has to wait.
+    ///
+    /// # Safety
+    ///
+    /// It has neither finished nor trapped, and has not moved since it first ran.
+    pub unsafe fn resume(&mut self) -> Wait {
+        RUNNING.set(&raw mut self.inside);
+        match self.coroutine.as_mut().map(|coroutine| coroutine.resume(())) {
+            Some(CoroutineResult::Yield(wait)) => wait,
+            _ => Wait::Finished,
+        }
+    }
+}
+
+impl Drop for Fiber {
+    fn drop(&mut self) {
+        if let Some(coroutine) = &mut self.coroutine {
+            // SAFETY: the stack holds only kernel code and the services, with nothing to drop.
+            unsafe { coroutine.force_reset() };
+        }
+    }
+}
+
+pub(crate) static SERVICES: Services = Services { thread, barrier, exchange, pause, exit, trap };
+
+/// Switches back to the caller of [`Fiber::resume`].
+///
+/// # Safety
+///
+/// This and every service may only be called on a fiber, where `RUNNING` points to that fiber.
+unsafe fn wait(reason: Wait) {
+    // SAFETY: the yielder was stored when the fiber started, and lives on its stack.
+    unsafe { (*(*RUNNING.get()).yielder).suspend(reason) }
+}
+
+unsafe extern "C" fn thread() -> *mut Thread {
+    // SAFETY: called on a fiber.
+    unsafe { &raw mut (*RUNNING.get()).thread }
+}
+
+unsafe extern "C" fn barrier() {
+    // SAFETY: called on a fiber.
+    unsafe { wait(Wait::Barrier) }
+}
+
+unsafe extern "C" fn exchange(site: u32, value: u32) -> *const Exchange {
+    // SAFETY: called on a fiber.
+    unsafe {
+        wait(Wait::Exchange { site, value });
+        (*RUNNING.get()).exchange
+    }
+}
+
+unsafe extern "C" fn pause() {
+    // SAFETY: called on a fiber.
+    unsafe {
+        let pauses = &raw mut (*RUNNING.get()).pauses;
+        *pauses = (*pauses + 1) % PAUSES_PER_TURN;
+        if *pauses == 0 {
+            wait(Wait::Ready);
+        }
+    }
+}
+
+unsafe extern "C" fn exit() -> ! {
+    loop {
+        // SAFETY: called on a fiber.
+        unsafe { wait(Wait::Finished) }
+    }
+}
+
+unsafe extern "C" fn trap(reason: *const c_char) -> ! {
+    loop {
+        // SAFETY: called on a fiber.
+        unsafe {
+            let Thread { group_id, thread_id, .. } = *thread();
+            wait(Wait::Trapped(Trap { reason, group_id, thread_id }));
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Loads CPU images and runs ranges of their groups on the calling thread.
+//!
+//! Threads, queues and the floating-point mode are left to the caller, and all code generation
+//! to `olcc`. Kernel code always runs on a stack in the [`Workspace`], so the caller's own stack
+//! may be small, and a trap is a switch back to it.
+
+mod fiber;
+mod kernel;
+mod module;
+mod reference;
+mod workspace;
+
+use std::fmt;
+
+pub use kernel::{Executor, Kernel, Launch};
+pub use module::{Global, LoadOptions, Module, check};
+pub use offload_kernel_abi::{Isa, MAX_GROUP_THREADS, MAX_SHARED_BYTES, Parameter, WARP_SIZE};
+pub use workspace::Workspace;
+
+/// Why an image did not load.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum LoadError {
+    /// The bytes are not an intact CPU image.
+    InvalidImage(String),
+    /// The system refused memory, a descriptor or a mapping.
+    OutOfResources(String),
+}
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Self::InvalidImage(message) | Self::OutOfResources(message)) = self;
+        f.write_str(message)
+    }
+}
+
+impl std::error::Error for LoadError {}
+
+/// Why a range of groups did not run to its end.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// The system refused the memory for the workspace.
+    OutOfResources(String),
+    /// The kernel trapped or overflowed its stack.
+    Trap(String),
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Self::OutOfResources(message) | Self::Trap(message)) = self;
+        f.write_str(message)
+    }
+}
+
+impl std::error::Error for Fault {}

@@ -1,0 +1,153 @@
+//! Turns the bytes of an image into a loaded library with globals of its own.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::unix::fs::MetadataExt;
+
+use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
+use offload_kernel_abi::{Isa, Manifest, Role, TABLE_SYMBOL, Table};
+
+use crate::{Kernel, LoadError, fiber};
+
+/// Which of an image's code to use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LoadOptions {
+    /// The best instruction set to use, if the machine has it.
+    pub isa: Isa,
+    /// Whether to ignore all vector code.
+    pub force_reference: bool,
+}
+
+impl Default for LoadOptions {
+    fn default() -> Self {
+        Self { isa: Isa::detect(), force_reference: false }
+    }
+}
+
+/// A global variable of a loaded image.
+#[derive(Clone, Debug)]
+pub struct Global {
+    /// Its symbol name.
+    pub name: String,
+    /// Where it is, for as long as its [`Module`] lives.
+    pub address: usize,
+    /// Its size in bytes.
+    pub size: usize,
+    /// False for a constant, which lies in read-only memory.
+    pub writable: bool,
+}
+
+/// A loaded image. Neither loading nor dropping it runs any of the user's code.
+#[derive(Debug)]
+pub struct Module {
+    kernels: Vec<Kernel>,
+    globals: Vec<Global>,
+    constructor: Option<Kernel>,
+    destructor: Option<Kernel>,
+    _library: Library,
+}
+
+/// Checks that `image` is an intact CPU image, without loading it.
+pub fn check(image: &[u8]) -> Result<(), LoadError> {
+    parse(image).map(drop)
+}
+
+fn parse(image: &[u8]) -> Result<Manifest, LoadError> {
+    offload_image::cpu::parse(image).map_err(|error| LoadError::InvalidImage(error.to_string()))
+}
+
+impl Module {
+    /// Loads a fresh copy of `image`, leaving no file and keeping no descriptor.
+    pub fn load(image: &[u8], options: LoadOptions) -> Result<Self, LoadError> {
+        let manifest = parse(image)?;
+        let library = open(image)?;
+        // SAFETY: the symbol is only used as an address.
+        let table = *unsafe { library.get::<*mut Table>(TABLE_SYMBOL) }.map_err(|_| {
+            LoadError::InvalidImage(format!("the image does not export {TABLE_SYMBOL}"))
+        })?;
+        // SAFETY: an image with a valid manifest has a writable table of this length, and no
+        // other thread knows of this copy yet.
+        let addresses = unsafe {
+            (*table).services = &fiber::SERVICES;
+            let first = (&raw const (*table).addresses).cast::<usize>();
+            std::slice::from_raw_parts(first, manifest.address_count as usize)
+        };
+
+        let isa = (!options.force_reference).then(|| options.isa.min(Isa::detect()));
+        let with_role = |role| {
+            let infos = manifest.kernels.iter().filter(move |info| info.role == role);
+            infos.map(|info| Kernel::new(info, &manifest, addresses, isa))
+        };
+        let globals = manifest.globals.iter().map(|global| Global {
+            name: global.name.clone(),
+            address: addresses[global.address as usize],
+            size: global.size as usize,
+            writable: global.writable,
+        });
+        Ok(Self {
+            kernels: with_role(Role::Kernel).collect(),
+            globals: globals.collect(),
+            constructor: with_role(Role::Constructor).next(),
+            destructor: with_role(Role::Destructor).next(),
+            _library: library,
+        })
+    }
+
+    /// The kernels that the user wrote.
+    pub fn kernels(&self) -> &[Kernel] {
+        &self.kernels
+    }
+
+    /// The variables with external linkage.
+    pub fn globals(&self) -> &[Global] {
+        &self.globals
+    }
+
+    /// The kernel to launch with one thread before any other.
+    pub fn constructor(&self) -> Option<&Kernel> {
+        self.constructor.as_ref()
+    }
+
+    /// The kernel to launch with one thread after all others.
+    pub fn destructor(&self) -> Option<&Kernel> {
+        self.destructor.as_ref()
+    }
+}
+
+fn open(image: &[u8]) -> Result<Library, LoadError> {
+    let refused = |step: &str, cause: &dyn std::fmt::Display| {
+        LoadError::OutOfResources(format!("cannot {step}: {cause}"))
+    };
+    let file = memory_file(image).map_err(|e| refused("copy the image to a memory file", &e))?;
+    let path = unique_path(&file).map_err(|e| refused("reach the image through /proc", &e))?;
+    // SAFETY: the checksum shows that olcc wrote this library, and those have no initialisers.
+    unsafe { Library::open(Some(&path), RTLD_NOW | RTLD_LOCAL) }.map_err(|error| {
+        refused("map the image", std::error::Error::source(&error).unwrap_or(&error))
+    })
+}
+
+fn memory_file(contents: &[u8]) -> io::Result<File> {
+    // SAFETY: the name is a C string.
+    let descriptor = unsafe { libc::memfd_create(c"offload-image".as_ptr(), libc::MFD_CLOEXEC) };
+    if descriptor < 0 {
+        return Err(io::Error::last_os_error());
+    }
+    // SAFETY: the descriptor is open and has no other owner.
+    let mut file = unsafe { File::from_raw_fd(descriptor) };
+    file.write_all(contents)?;
+    Ok(file)
+}
+
+/// A path to `file` that no loaded library has.
+///
+/// `dlopen` returns an older library of the same name, and descriptor numbers are reused. The
+/// inode number is not while the file is mapped, so its bits are spelled out as `/` and `./`.
+/// The process is named by number because a debugger opens the same path.
+fn unique_path(file: &File) -> io::Result<String> {
+    let inode = file.metadata()?.ino();
+    let bits = (0..u64::BITS - inode.leading_zeros()).map(|bit| inode >> bit & 1);
+    let detour: String = bits.map(|bit| if bit == 1 { "./" } else { "/" }).collect();
+    let process = fs::read_link("/proc/self")?;
+    Ok(format!("/proc/{}/fd/{detour}{}", process.display(), file.as_raw_fd()))
+}

@@ -1,0 +1,154 @@
+//! The reference executor: one fiber for each thread of a group, run in a fixed order.
+//!
+//! Lanes meet as they do in vector code. `olcc` numbers the lane operations in program order and
+//! adds one at the end of each loop that holds any, so releasing a warp's lowest site first lets
+//! the lanes that are behind catch up with those ahead.
+
+use std::ops::Range;
+
+use offload_kernel_abi::{Exchange, ReferenceEntry, Thread, WARP_SIZE};
+
+use crate::Fault;
+use crate::fiber::{Fiber, StackSize, Trap, Wait};
+use crate::kernel::position;
+
+const LANES: usize = WARP_SIZE as usize;
+
+/// For how many turns lanes wait for others that keep pausing. Those may be spinning on a lock
+/// that a waiting lane holds, so in the end the waiting lanes go on alone.
+const PATIENCE: u32 = 1 << 14;
+
+#[derive(Default)]
+struct Warp {
+    exchange: Exchange,
+    turns_waited: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Scheduler {
+    /// Never reallocated during a run, since a fiber must not move.
+    fibers: Vec<Fiber>,
+    waits: Vec<Wait>,
+    warps: Vec<Warp>,
+    /// Reused last in, first out, so threads that never wait all run on one warm stack.
+    free_stacks: Vec<*mut u8>,
+}
+
+impl Scheduler {
+    /// Makes room for groups of `threads` threads.
+    pub fn reserve(&mut self, threads: usize) -> Result<(), Fault> {
+        (self.fibers.try_reserve(threads))
+            .and(self.waits.try_reserve(threads))
+            .and(self.warps.try_reserve(threads.div_ceil(LANES)))
+            .and(self.free_stacks.try_reserve(threads))
+            .map_err(|_| Fault::OutOfResources(format!("cannot allocate {threads} fibers")))
+    }
+
+    /// Runs the group that `group` describes.
+    ///
+    /// # Safety
+    ///
+    /// `entry` may run with `group`. [`Self::reserve`] has succeeded for its size, and `stacks`
+    /// points to a stack of `size` for each thread.
+    pub unsafe fn run(
+        &mut self,
+        entry: ReferenceEntry,
+        group: &Thread,
+        stacks: *mut u8,
+        size: StackSize,
+    ) -> Result<(), Trap> {
+        let threads = group.group.iter().product::<u32>() as usize;
+        self.fibers.extend((0..threads).map(|index| {
+            let thread_id = position(index as u64, group.group);
+            Fiber::new(Thread { thread_id, lane: (index % LANES) as u32, ..*group })
+        }));
+        self.waits.resize(threads, Wait::Ready);
+        self.warps.resize_with(threads.div_ceil(LANES), Warp::default);
+        self.free_stacks.extend((0..threads).map(|i| stacks.wrapping_add(i * size.total())));
+
+        // SAFETY: the caller's promises are passed on.
+        let outcome = unsafe { self.run_to_end(entry, size) };
+        self.fibers.clear();
+        self.waits.clear();
+        self.warps.clear();
+        self.free_stacks.clear();
+        outcome
+    }
+
+    unsafe fn run_to_end(&mut self, entry: ReferenceEntry, size: StackSize) -> Result<(), Trap> {
+        loop {
+            let mut busy = false;
+            for warp in 0..self.warps.len() {
+                let lanes = warp * LANES..self.waits.len().min((warp + 1) * LANES);
+                for thread in lanes.clone() {
+                    // SAFETY: the promises made to `run` are passed on.
+                    unsafe { self.take_turn(thread, entry, size)? };
+                }
+                busy |= self.release_lanes(warp, lanes);
+            }
+            if !busy && !self.release_barrier() {
+                return Ok(());
+            }
+        }
+    }
+
+    unsafe fn take_turn(
+        &mut self,
+        thread: usize,
+        entry: ReferenceEntry,
+        size: StackSize,
+    ) -> Result<(), Trap> {
+        if self.waits[thread] != Wait::Ready {
+            return Ok(());
+        }
+        let fiber = &mut self.fibers[thread];
+        if fiber.memory().is_null()
+            && let Some(stack) = self.free_stacks.pop()
+        {
+            // SAFETY: the stack is free, and the caller of `run` vouches for it and for `entry`.
+            unsafe { fiber.start(stack, size, size.total(), move |_| entry()) };
+        }
+        // SAFETY: the fiber is ready, and `fibers` does not grow during a run.
+        self.waits[thread] = unsafe { fiber.resume() };
+        match self.waits[thread] {
+            Wait::Trapped(trap) => return Err(trap),
+            Wait::Finished => self.free_stacks.push(fiber.memory()),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Completes the warp's earliest lane operation if it is due. Returns whether a lane can run.
+    fn release_lanes(&mut self, warp: usize, lanes: Range<usize>) -> bool {
+        let (warp, waits) = (&mut self.warps[warp], &mut self.waits[lanes.clone()]);
+        let some_are_ready = waits.contains(&Wait::Ready);
+        let sites = waits.iter().filter_map(|wait| match wait {
+            Wait::Exchange { site, .. } => Some(*site),
+            _ => None,
+        });
+        let Some(earliest) = sites.min() else { return some_are_ready };
+        if some_are_ready && warp.turns_waited < PATIENCE {
+            warp.turns_waited += 1;
+            return true;
+        }
+
+        *warp = Warp::default();
+        for (lane, (wait, fiber)) in waits.iter_mut().zip(&mut self.fibers[lanes]).enumerate() {
+            if let Wait::Exchange { site, value } = *wait
+                && site == earliest
+            {
+                warp.exchange.values[lane] = value;
+                warp.exchange.ballot |= u32::from(value != 0) << lane;
+                fiber.deliver(&raw const warp.exchange);
+                *wait = Wait::Ready;
+            }
+        }
+        true
+    }
+
+    /// Returns whether any thread was waiting at a barrier.
+    fn release_barrier(&mut self) -> bool {
+        let waiting = self.waits.iter_mut().filter(|wait| **wait == Wait::Barrier);
+        waiting.map(|wait| *wait = Wait::Ready).count() > 0
+    }
+}

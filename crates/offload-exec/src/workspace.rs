@@ -1,0 +1,87 @@
+//! The memory that one running thread reuses from launch to launch.
+
+use std::{fmt, io, ptr};
+
+use crate::Fault;
+use crate::reference::Scheduler;
+
+/// Shared memory, scratch memory and stacks for one group at a time. It only ever grows.
+#[derive(Default)]
+pub struct Workspace {
+    pub(crate) shared: Mapping,
+    pub(crate) private: Mapping,
+    pub(crate) scheduler: Scheduler,
+}
+
+// SAFETY: it owns its mappings, and no fiber is left suspended between two runs.
+unsafe impl Send for Workspace {}
+
+impl Workspace {
+    /// An empty workspace, which allocates nothing.
+    pub fn new() -> Self {
+        Self::default()
+    }
+}
+
+impl fmt::Debug for Workspace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Workspace").finish_non_exhaustive()
+    }
+}
+
+/// A multiple of every page size in use.
+const GUARD_BYTES: usize = 64 << 10;
+
+/// Anonymous memory between two inaccessible guards. Only the pages that are touched cost memory.
+pub(crate) struct Mapping {
+    start: *mut u8,
+    bytes: usize,
+}
+
+impl Default for Mapping {
+    fn default() -> Self {
+        Self { start: ptr::null_mut(), bytes: 0 }
+    }
+}
+
+impl Mapping {
+    /// The start of at least `bytes` bytes, aligned to a page. Growing discards the contents.
+    #[inline]
+    pub fn reserve(&mut self, bytes: usize, purpose: &str) -> Result<*mut u8, Fault> {
+        if bytes > self.bytes {
+            *self = Self::default();
+            *self = Self::new(bytes.next_multiple_of(GUARD_BYTES)).map_err(|cause| {
+                Fault::OutOfResources(format!("cannot map {bytes} bytes of {purpose}: {cause}"))
+            })?;
+        }
+        Ok(self.start)
+    }
+
+    #[cold]
+    fn new(bytes: usize) -> io::Result<Self> {
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | libc::MAP_STACK;
+        let total = bytes + 2 * GUARD_BYTES;
+        // SAFETY: a new anonymous mapping disturbs no other.
+        let base = unsafe { libc::mmap(ptr::null_mut(), total, libc::PROT_NONE, flags, -1, 0) };
+        if base == libc::MAP_FAILED {
+            return Err(io::Error::last_os_error());
+        }
+        let mapping = Self { start: base.cast::<u8>().wrapping_add(GUARD_BYTES), bytes };
+        let access = libc::PROT_READ | libc::PROT_WRITE;
+        // SAFETY: the range lies inside the new mapping.
+        match unsafe { libc::mprotect(mapping.start.cast(), bytes, access) } {
+            0 => Ok(mapping),
+            _ => Err(io::Error::last_os_error()),
+        }
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        if !self.start.is_null() {
+            let base = self.start.wrapping_sub(GUARD_BYTES);
+            // SAFETY: this is the range that `new` mapped, and nothing runs on it any more.
+            unsafe { libc::munmap(base.cast(), self.bytes + 2 * GUARD_BYTES) };
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! The CPU image: an ELF shared object with its [`Manifest`] in a note.
+//!
+//! The note holds the format version, a CRC-32 of all that a loader maps, and the manifest as
+//! little-endian 32-bit words; strings and lists start with their length. The checksum keeps
+//! damaged files away from `dlopen`. It is no defence against malice: an image is native code.
+
+use std::ops::Range;
+
+use offload_kernel_abi::{
+    GlobalInfo, Isa, KernelInfo, Layout, MAX_SHARED_BYTES, Manifest, Parameter, Role, Tile,
+    VERSION, Variant,
+};
+
+use crate::reader::Reader;
+use crate::{Error, describe, elf};
+
+/// The section that the bytes from [`note`] belong in.
+pub const NOTE_SECTION: &str = ".note.offload";
+const NOTE_OWNER: &[u8; 8] = b"Offload\0";
+const NOTE_KIND: u32 = 1;
+
+const HOST_MACHINE: u16 = if cfg!(target_arch = "aarch64") { elf::AARCH64 } else { elf::X86_64 };
+
+// An enumerator is stored as its position in one of these lists, so they only ever grow.
+const ROLES: [Role; 3] = [Role::Kernel, Role::Constructor, Role::Destructor];
+const ISAS: [Isa; 3] = [Isa::Baseline, Isa::Avx2, Isa::Avx512];
+const LAYOUTS: [Layout; 3] = [Layout::Rectangle, Layout::Warp, Layout::Flat];
+const FLAGS: [bool; 2] = [false, true];
+
+/// Checks that `image` is an intact CPU image for this architecture, and reads its manifest.
+pub fn parse(image: &[u8]) -> Result<Manifest, Error> {
+    let (segments, note) = locate(image)?;
+    let mut reader = Reader::at(&image[..note.end], note.start);
+    let version = reader.u32()?;
+    if !(1..=VERSION).contains(&version) {
+        return Err(Error(format!(
+            "the image has format version {version}, and this runtime reads 1 to {VERSION}"
+        )));
+    }
+    if reader.u32()? != checksum(image, &segments, &note) {
+        return Err(Error("the image is damaged: its checksum does not match".into()));
+    }
+    let manifest = read_manifest(&mut reader)?;
+    if !is_consistent(&manifest) {
+        return Err(malformed());
+    }
+    Ok(manifest)
+}
+
+/// The ELF note that carries `manifest`. Once it is linked in, [`seal`] completes the image.
+pub fn note(manifest: &Manifest) -> Vec<u8> {
+    let mut contents = Writer::default();
+    contents.words(&[VERSION, 0]);
+    write_manifest(&mut contents, manifest);
+    let mut note = Writer::default();
+    note.words(&[NOTE_OWNER.len() as u32, contents.0.len() as u32, NOTE_KIND]);
+    [&note.0[..], NOTE_OWNER, &contents.0].concat()
+}
+
+/// Writes the checksum into a freshly linked image.
+pub fn seal(image: &mut [u8]) -> Result<(), Error> {
+    let (segments, note) = locate(image)?;
+    let sum = checksum(image, &segments, &note);
+    image[checksum_field(&note)].copy_from_slice(&sum.to_le_bytes());
+    Ok(())
+}
+
+fn locate(image: &[u8]) -> Result<(Vec<elf::Segment>, Range<usize>), Error> {
+    let foreign =
+        || Error(format!("the image is {}; expected a CPU image built by olcc", describe(image)));
+    if elf::machine(image) != Some(HOST_MACHINE) {
+        return Err(foreign());
+    }
+    let segments = elf::segments(image)?;
+    let note = elf::find_note(image, &segments, NOTE_OWNER, NOTE_KIND);
+    Ok((segments, note.filter(|note| note.len() >= 8).ok_or_else(foreign)?))
+}
+
+fn checksum_field(note: &Range<usize>) -> Range<usize> {
+    note.start + 4..note.start + 8
+}
+
+/// Covers the loaded segments, the first of which holds the ELF and program headers.
+fn checksum(image: &[u8], segments: &[elf::Segment], note: &Range<usize>) -> u32 {
+    let [first, second] = elf::SECTION_FIELDS;
+    let holes = [first, second, checksum_field(note)];
+    let mut hasher = crc32fast::Hasher::new();
+    for segment in segments.iter().filter(|segment| segment.kind == elf::PT_LOAD) {
+        let Range { mut start, end } = segment.range;
+        for hole in &holes {
+            if start <= hole.start && hole.end <= end {
+                hasher.update(&image[start..hole.start]);
+                start = hole.end;
+            }
+        }
+        hasher.update(&image[start..end]);
+    }
+    hasher.finalize()
+}
+
+fn is_consistent(manifest: &Manifest) -> bool {
+    let in_table = |index: u32| index < manifest.address_count;
+    let is_sound = |Variant { tile, entry, .. }: &Variant| {
+        in_table(*entry) && (1..=64).contains(&tile.columns) && (1..=64).contains(&tile.rows)
+    };
+    manifest.globals.iter().all(|global| in_table(global.address))
+        && manifest.kernels.iter().all(|kernel| {
+            in_table(kernel.reference)
+                && kernel.shared_bytes as usize <= MAX_SHARED_BYTES
+                && kernel.variants.iter().all(is_sound)
+        })
+}
+
+fn malformed() -> Error {
+    Error("the image is damaged: its manifest is malformed".into())
+}
+
+#[derive(Default)]
+struct Writer(Vec<u8>);
+
+impl Writer {
+    fn words(&mut self, words: &[u32]) {
+        self.0.extend(words.iter().flat_map(|word| word.to_le_bytes()));
+    }
+
+    fn choice<T: PartialEq>(&mut self, choices: &[T], value: T) {
+        let position = choices.iter().position(|choice| *choice == value);
+        self.words(&[position.expect("every enumerator is listed") as u32]);
+    }
+
+    fn string(&mut self, text: &str) {
+        self.words(&[text.len() as u32]);
+        self.0.extend(text.bytes());
+        self.0.resize(self.0.len().next_multiple_of(4), 0);
+    }
+
+    fn list<T>(&mut self, items: &[T], write: impl Fn(&mut Self, &T)) {
+        self.words(&[items.len() as u32]);
+        items.iter().for_each(|item| write(self, item));
+    }
+}
+
+fn write_manifest(out: &mut Writer, manifest: &Manifest) {
+    out.words(&[manifest.address_count, manifest.stack_bytes, manifest.stack_reserve]);
+    out.list(&manifest.kernels, |out, kernel| {
+        out.string(&kernel.name);
+        out.choice(&ROLES, kernel.role);
+        out.list(&kernel.parameters, |out, p| out.words(&[p.offset, p.size]));
+        out.words(&[kernel.shared_bytes, kernel.reference]);
+        out.list(&kernel.variants, |out, variant| {
+            out.choice(&ISAS, variant.isa);
+            out.words(&[variant.tile.columns, variant.tile.rows]);
+            out.choice(&LAYOUTS, variant.tile.layout);
+            out.words(&[variant.entry, variant.tile_bytes]);
+            out.choice(&FLAGS, variant.has_barriers);
+        });
+    });
+    out.list(&manifest.globals, |out, global| {
+        out.string(&global.name);
+        out.words(&[global.address, global.size as u32, (global.size >> 32) as u32]);
+        out.choice(&FLAGS, global.writable);
+    });
+}
+
+fn read_choice<T: Copy>(reader: &mut Reader, choices: &[T]) -> Result<T, Error> {
+    choices.get(reader.u32()? as usize).copied().ok_or_else(malformed)
+}
+
+fn read_string(reader: &mut Reader) -> Result<String, Error> {
+    let length = reader.u32()? as usize;
+    let bytes = &reader.take(length.next_multiple_of(4))?[..length];
+    String::from_utf8(bytes.to_vec()).map_err(|_| malformed())
+}
+
+fn read_list<T>(
+    reader: &mut Reader,
+    read: impl Fn(&mut Reader) -> Result<T, Error>,
+) -> Result<Vec<T>, Error> {
+    (0..reader.u32()?).map(|_| read(reader)).collect()
+}
+
+fn read_manifest(reader: &mut Reader) -> Result<Manifest, Error> {
+    Ok(Manifest {
+        address_count: reader.u32()?,
+        stack_bytes: reader.u32()?,
+        stack_reserve: reader.u32()?,
+        kernels: read_list(reader, read_kernel)?,
+        globals: read_list(reader, |reader| {
+            Ok(GlobalInfo {
+                name: read_string(reader)?,
+                address: reader.u32()?,
+                size: reader.u64()?,
+                writable: read_choice(reader, &FLAGS)?,
+            })
+        })?,
+    })
+}
+
+fn read_kernel(reader: &mut Reader) -> Result<KernelInfo, Error> {
+    Ok(KernelInfo {
+        name: read_string(reader)?,
+        role: read_choice(reader, &ROLES)?,
+        parameters: read_list(reader, |r| Ok(Parameter { offset: r.u32()?, size: r.u32()? }))?,
+        shared_bytes: reader.u32()?,
+        reference: reader.u32()?,
+        variants: read_list(reader, |reader| {
+            Ok(Variant {
+                isa: read_choice(reader, &ISAS)?,
+                tile: Tile {
+                    columns: reader.u32()?,
+                    rows: reader.u32()?,
+                    layout: read_choice(reader, &LAYOUTS)?,
+                },
+                entry: reader.u32()?,
+                tile_bytes: reader.u32()?,
+                has_barriers: read_choice(reader, &FLAGS)?,
+            })
+        })?,
+    })
+}

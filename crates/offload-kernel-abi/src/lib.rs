@@ -1,0 +1,113 @@
+//! The contract between `olcc` and the CPU device: all that compiled kernels and the code that
+//! runs them know of each other.
+//!
+//! Users store images, so nothing here may change under a released [`VERSION`]. Fields may be
+//! appended to [`Thread`] and [`Services`] together with a new version. How a [`Manifest`] is
+//! stored in a file is left to `offload-image`.
+
+#![forbid(unsafe_code)]
+
+mod manifest;
+
+use std::ffi::{c_char, c_void};
+
+pub use manifest::{GlobalInfo, Isa, KernelInfo, Layout, Manifest, Parameter, Role, Tile, Variant};
+
+/// The version of this contract that `olcc` writes. A runtime loads every version up to its own.
+pub const VERSION: u32 = 1;
+/// The lanes in a warp.
+pub const WARP_SIZE: u32 = 32;
+/// The most threads in a group.
+pub const MAX_GROUP_THREADS: u32 = 1024;
+/// The most shared memory in a group, static and dynamic together.
+pub const MAX_SHARED_BYTES: usize = 256 << 10;
+/// The most private memory in a thread.
+pub const MAX_PRIVATE_BYTES: usize = 512 << 10;
+/// Shared memory starts at a multiple of this, and so much is mapped on either side of it, so
+/// that vector code may read and rewrite the neighbours of an element.
+pub const SHARED_MARGIN: usize = 4096;
+/// The name of an image's only exported symbol, a [`Table`].
+pub const TABLE_SYMBOL: &str = "offload_table";
+
+/// Where dynamic shared memory starts, after `static_bytes` of static shared memory.
+pub const fn dynamic_shared_offset(static_bytes: usize) -> usize {
+    static_bytes.next_multiple_of(128)
+}
+
+/// The addresses in a loaded image.
+#[repr(C)]
+pub struct Table {
+    /// Null in the file; the loader sets it before any kernel runs.
+    pub services: *const Services,
+    /// [`Manifest::address_count`] addresses, which the manifest names by index.
+    pub addresses: [*const c_void; 0],
+}
+
+/// What a running thread can ask about itself.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct Thread {
+    /// The kernel's parameters as a C struct, aligned to 8 bytes.
+    pub arguments: *const u8,
+    /// The start of the group's shared memory.
+    pub shared: *mut u8,
+    /// The start of the dynamic part of shared memory.
+    pub dynamic_shared: *mut u8,
+    /// The end of shared memory.
+    pub shared_end: *mut u8,
+    /// The start of the memory that holds this thread's stack and private variables.
+    pub private: *mut u8,
+    /// The end of that memory.
+    pub private_end: *mut u8,
+    /// A function that finds its stack pointer below this must trap.
+    pub stack_limit: *mut u8,
+    /// The number of groups along each axis.
+    pub grid: [u32; 3],
+    /// The number of threads in a group along each axis.
+    pub group: [u32; 3],
+    /// The position of this group in the grid.
+    pub group_id: [u32; 3],
+    /// The position of this thread in its group.
+    pub thread_id: [u32; 3],
+    /// The position of this thread in its warp.
+    pub lane: u32,
+}
+
+/// What the lanes of a warp handed in at one lane operation.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Exchange {
+    /// Each lane's value; zero for a lane that took no part.
+    pub values: [u32; WARP_SIZE as usize],
+    /// One bit for each lane whose value is not zero.
+    pub ballot: u32,
+}
+
+/// The calls from an image into the runtime. Vector code makes only `thread` and `trap`.
+#[repr(C)]
+pub struct Services {
+    /// The calling thread; the same for as long as it lives.
+    pub thread: unsafe extern "C" fn() -> *mut Thread,
+    /// Waits until every thread of the group has returned or waits at a barrier.
+    pub barrier: unsafe extern "C" fn(),
+    /// Waits until no lane of the warp can run and none waits at a lower site, then meets the
+    /// lanes at the same site. The result is valid until the thread next waits.
+    pub exchange: unsafe extern "C" fn(site: u32, value: u32) -> *const Exchange,
+    /// Says that the thread may be waiting for another one, which should get a turn.
+    pub pause: unsafe extern "C" fn(),
+    /// Ends the calling thread.
+    pub exit: unsafe extern "C" fn() -> !,
+    /// Fails the launch with a NUL-terminated reason.
+    pub trap: unsafe extern "C" fn(reason: *const c_char) -> !,
+}
+
+/// Runs one thread of a kernel: the one that [`Services::thread`] returns.
+pub type ReferenceEntry = unsafe extern "C" fn();
+
+/// Runs `count` whole groups, at least one, from `thread.group_id` on with x fastest.
+///
+/// `shared` equals `thread.shared`. `scratch` is aligned to 64 bytes and has the size that
+/// [`Variant::scratch_bytes`] gives. The code sets the ids in `thread` before it traps or calls
+/// scalar code.
+pub type VectorEntry =
+    unsafe extern "C" fn(thread: *mut Thread, shared: *mut u8, scratch: *mut u8, count: u64);
