@@ -1,0 +1,90 @@
+//! Links the objects of both executors with the table and the manifest that describe them.
+
+use std::mem::offset_of;
+
+use offload_image::cpu::{NOTE_SECTION, note, seal};
+use offload_kernel_abi::{GlobalInfo, KernelInfo, Manifest, TABLE_SYMBOL, Table};
+
+use super::Unit;
+use super::reference::{self, StackSize};
+use super::scalar::Program;
+use crate::Error;
+use crate::clang::Clang;
+use crate::ir::{Builder, Linkage, Module, Type, Value};
+
+/// No start files, so that loading runs no code. The C library supplies `memcpy` and rare maths.
+const LINKER_FLAGS: [&str; 8] = [
+    "-shared",
+    "-nostdlib",
+    "-Wl,-z,defs,-z,noexecstack,-Bsymbolic,--threads=1",
+    "-Wl,--exclude-libs,ALL",
+    "-Wl,--as-needed",
+    "-lgcc",
+    "-lm",
+    "-lc",
+];
+
+pub fn link(
+    clang: &Clang,
+    unit: &Unit,
+    program: &Program,
+    stack: StackSize,
+    mut objects: Vec<Vec<u8>>,
+) -> Result<Vec<u8>, Error> {
+    let module = Module::new();
+    let mut addresses = Vec::new();
+    let mut address_of = |symbol: &str| {
+        addresses.push(module.declare_global(symbol, Type::int(8), 0));
+        addresses.len() as u32 - 1
+    };
+    let kernels = program.kernels.iter().map(|kernel| KernelInfo {
+        name: kernel.name.clone(),
+        role: kernel.role,
+        parameters: kernel.parameters.clone(),
+        shared_bytes: kernel.shared_bytes,
+        reference: address_of(&reference::entry_symbol(kernel)),
+        variants: Vec::new(),
+    });
+    let kernels = kernels.collect();
+    let globals = program.globals.iter().map(|global| GlobalInfo {
+        name: global.name.clone(),
+        address: address_of(&global.symbol),
+        size: global.size,
+        writable: global.writable,
+    });
+    let globals = globals.collect();
+    let manifest = Manifest {
+        address_count: addresses.len() as u32,
+        stack_bytes: stack.usable,
+        stack_reserve: stack.reserve,
+        kernels,
+        globals,
+    };
+
+    addresses.insert(0, Type::pointer().zero());
+    let table = Value::array(Type::pointer(), &addresses);
+    module.define_global(TABLE_SYMBOL, table, Linkage::LLVMExternalLinkage).export();
+    let note =
+        module.define_global("note", Value::bytes(&note(&manifest)), Linkage::LLVMInternalLinkage);
+    note.aligned(4).set_section(NOTE_SECTION);
+    note.set_read_only(true);
+    objects.push(unit.machine.emit(module).map_err(Error::Internal)?);
+
+    let mut image = clang.link(&objects, &LINKER_FLAGS)?;
+    seal(&mut image).map_err(|error| Error::Internal(error.to_string()))?;
+    Ok(image)
+}
+
+/// Calls the function at byte offset `service` in the runtime's `Services`.
+pub fn call_service(b: &Builder, service: usize, result: Type, arguments: &[Value]) -> Value {
+    let (module, pointer) = (b.module(), Type::pointer());
+    let table = module.global(TABLE_SYMBOL).unwrap_or_else(|| {
+        let table = module.declare_global(TABLE_SYMBOL, pointer, 0);
+        table.export();
+        table
+    });
+    let services = b.load(pointer, b.offset(table, offset_of!(Table, services) as i64));
+    let function = b.load(pointer, b.offset(services, service as i64));
+    let parameters: Vec<_> = arguments.iter().map(|argument| argument.ty()).collect();
+    b.call_pointer(Type::function(result, &parameters), function, arguments)
+}

@@ -1,0 +1,31 @@
+//! Keeps integer division from trapping.
+//!
+//! On a GPU, dividing by zero gives some value; on x86 it kills the process, as does the one
+//! signed overflow. Both divide by one instead. That also makes it safe for vector code to divide
+//! in lanes that are switched off.
+
+use crate::ir::{Builder, Module, Opcode, Type};
+
+pub fn run(module: Module) {
+    for division in module.instructions() {
+        let signed = match division.opcode() {
+            Some(Opcode::LLVMSDiv | Opcode::LLVMSRem) => true,
+            Some(Opcode::LLVMUDiv | Opcode::LLVMURem) => false,
+            _ => continue,
+        };
+        if division.operand(1).as_int().is_some_and(|divisor| divisor != 0 && divisor != -1) {
+            continue;
+        }
+        let (b, ty) = (Builder::before(division), division.ty());
+        let divisor = b.freeze(division.operand(1));
+        let mut traps = b.equal(divisor, ty.zero());
+        if signed {
+            let dividend = b.freeze(division.operand(0));
+            let element: Type = if ty.is_vector() { ty.element() } else { ty };
+            let lowest = b.shl(ty.constant(1), ty.constant(i64::from(element.bits()) - 1));
+            traps = b.or(traps, b.and(b.equal(divisor, ty.ones()), b.equal(dividend, lowest)));
+            division.set_operand(0, dividend);
+        }
+        division.set_operand(1, b.select(traps, ty.constant(1), divisor));
+    }
+}

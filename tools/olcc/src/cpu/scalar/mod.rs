@@ -1,0 +1,82 @@
+//! From clang's output to optimised code for one thread, which both executors start from.
+//!
+//! Guarantees that kernels are plain functions with everything inlined that can be, that control
+//! flow is reducible with two-way branches and one latch to a loop, that no division can trap,
+//! and that shared memory is addressed from a primitive. Every symbol that is left can be
+//! referred to from another object of the image.
+
+mod division;
+mod inline;
+mod kernels;
+mod lifetime;
+mod retarget;
+mod shared;
+mod support;
+mod traps;
+
+use offload_kernel_abi::Role;
+
+pub use kernels::Kernel;
+pub use support::frame_bytes;
+
+use super::Unit;
+use crate::Error;
+use crate::ir::Linkage;
+
+/// What the host will see of a module.
+pub struct Program {
+    pub kernels: Vec<Kernel>,
+    pub globals: Vec<Global>,
+}
+
+pub struct Global {
+    pub name: String,
+    pub symbol: String,
+    pub size: u64,
+    pub writable: bool,
+}
+
+/// LLVM's simplification pipeline, without the vectorisers and the partial unrolling that follow
+/// it: those would work across iterations, and we work across threads.
+const OPTIMISE: &str = "thinlto-pre-link<O2>";
+
+const CANONICALISE: &str = "function(lower-constant-intrinsics,lower-switch,unreachableblockelim,fix-irreducible,loop-simplify)";
+
+pub fn prepare(unit: &Unit) -> Result<Program, Error> {
+    let module = unit.module;
+    unit.checkpoint("source")?;
+    let mut kernels = kernels::collect(module)?;
+    let globals = retarget::run(module, &mut kernels);
+    for (role, function) in lifetime::synthesise(module) {
+        kernels.push(Kernel::synthesised(role, function));
+    }
+    let shared = shared::detach(module)?;
+    traps::run(module);
+    inline::mark(module, unit.options.optimise);
+    unit.checkpoint("retargeted")?;
+
+    let wanted = support::undefined_symbols(module);
+    unit.run(if unit.options.optimise { OPTIMISE } else { "always-inline,globaldce" });
+    support::check(module, &wanted)?;
+    shared.lay_out(module, &mut kernels)?;
+    traps::run(module);
+    division::run(module);
+    unit.run(CANONICALISE);
+
+    let functions = module.defined_functions().into_iter().map(|function| function.0);
+    for symbol in functions.chain(module.globals()).chain(module.aliases()) {
+        if matches!(symbol.linkage(), Linkage::LLVMInternalLinkage | Linkage::LLVMPrivateLinkage) {
+            symbol.set_name(&format!("local.{}", symbol.name()));
+            symbol.set_linkage(Linkage::LLVMExternalLinkage);
+        }
+    }
+    unit.checkpoint("scalar")?;
+    Ok(Program { kernels, globals })
+}
+
+impl Program {
+    /// The kernels that the user wrote.
+    pub fn user_kernels(&self) -> impl Iterator<Item = &Kernel> {
+        self.kernels.iter().filter(|kernel| kernel.role == Role::Kernel)
+    }
+}

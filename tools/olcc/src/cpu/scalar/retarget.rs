@@ -1,0 +1,77 @@
+//! Removes what is specific to the GPU that clang believed in, and decides what stays visible.
+//!
+//! Guarantees that only kernels and global variables have external linkage, and that no symbol
+//! defined here has the name of one in the C library: a kernel may be called `memcpy`.
+
+use super::{Global, Kernel};
+use crate::cpu::SHARED_SPACE;
+use crate::cpu::primitive::{Primitive, functions_reaching};
+use crate::ir::{Linkage, Module, Opcode, Value};
+
+pub fn run(module: Module, kernels: &mut [Kernel]) -> Vec<Global> {
+    for function in module.functions() {
+        function.use_c_convention();
+        for option in ["target-cpu", "target-features", "frame-pointer"] {
+            function.set_option(option, None);
+        }
+        if let Some(primitive) = Primitive::of(function) {
+            primitive.describe(function);
+        }
+    }
+    for call in module.instructions().into_iter().filter(|i| i.is(Opcode::LLVMCall)) {
+        call.use_c_convention();
+    }
+    weaken_restrict(module, kernels);
+
+    let functions = module.defined_functions().into_iter().map(|function| function.0);
+    for symbol in functions.chain(module.aliases()) {
+        rename(symbol).set_linkage(Linkage::LLVMInternalLinkage);
+    }
+    for kernel in kernels {
+        kernel.symbol = symbol_for(&kernel.name);
+        let function = module.function(&kernel.symbol).expect("it was just renamed");
+        function.0.set_linkage(Linkage::LLVMExternalLinkage);
+    }
+    module.globals().into_iter().filter_map(publish).collect()
+}
+
+fn symbol_for(name: &str) -> String {
+    format!("user.{name}")
+}
+
+fn rename(symbol: Value) -> Value {
+    symbol.set_name(&symbol_for(&symbol.name()));
+    symbol
+}
+
+fn publish(variable: Value) -> Option<Global> {
+    use Linkage::*;
+    let name = variable.name();
+    let is_shared = variable.ty().address_space() == SHARED_SPACE;
+    if variable.is_declaration() || is_shared || name.starts_with("llvm.") {
+        return None;
+    }
+    if matches!(rename(variable).linkage(), LLVMInternalLinkage | LLVMPrivateLinkage) {
+        return None;
+    }
+    variable.set_linkage(LLVMExternalLinkage);
+    let (size, writable) = (variable.value_type().size(), !variable.is_read_only());
+    Some(Global { name, symbol: variable.name(), size, writable })
+}
+
+/// LLVM takes `restrict` to mean that no call writes the memory, which other threads do during a
+/// barrier. It goes from every function that synchronises, except for a kernel's copied structs.
+fn weaken_restrict(module: Module, kernels: &[Kernel]) {
+    let waits = |primitive| {
+        matches!(primitive, Primitive::Barrier | Primitive::SyncLanes | Primitive::Pause)
+    };
+    for function in functions_reaching(module, waits) {
+        let name = function.name();
+        let kernel = kernels.iter().find(|kernel| kernel.name == name);
+        for index in 0..function.parameters().len() {
+            if !kernel.is_some_and(|kernel| kernel.by_address[index]) {
+                function.remove_parameter_attribute(index, "noalias");
+            }
+        }
+    }
+}

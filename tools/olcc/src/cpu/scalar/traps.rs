@@ -1,0 +1,35 @@
+//! Makes a trap fail the launch instead of the process.
+//!
+//! Guarantees that every `unreachable` follows a call of [`Primitive::Trap`] or
+//! [`Primitive::Exit`], and that no trap instruction is left.
+
+use crate::cpu::primitive::Primitive;
+use crate::cpu::source_line;
+use crate::ir::{Builder, Module, Opcode, Type, Value};
+
+pub fn run(module: Module) {
+    if let Some(handler) = module.function("__cxa_pure_virtual").filter(|f| !f.is_defined()) {
+        handler.0.set_linkage(crate::ir::Linkage::LLVMInternalLinkage);
+        Builder::at_end(handler.append_block()).unreachable();
+    }
+    for block in module.functions().into_iter().flat_map(|function| function.blocks()) {
+        let mut has_ended = false;
+        for instruction in block.instructions() {
+            let primitive = Primitive::called_by(instruction);
+            has_ended |= matches!(primitive, Some(Primitive::Trap | Primitive::Exit));
+            if matches!(instruction.intrinsic().as_deref(), Some("trap" | "debugtrap")) {
+                trap_before(instruction, "trap");
+                instruction.erase();
+                has_ended = true;
+            } else if instruction.is(Opcode::LLVMUnreachable) && !has_ended {
+                trap_before(instruction, "unreachable code reached");
+            }
+        }
+    }
+}
+
+fn trap_before(instruction: Value, what: &str) {
+    let reason = source_line(instruction).map_or(what.into(), |place| format!("{what} at {place}"));
+    let b = Builder::before(instruction);
+    Primitive::Trap.call(&b, Type::void(), &[b.module().string(&reason)]);
+}

@@ -1,0 +1,171 @@
+//! Functions, their attributes and their basic blocks.
+
+use llvm_sys::LLVMAttributeFunctionIndex as WHOLE_FUNCTION;
+use llvm_sys::core::*;
+use llvm_sys::prelude::*;
+
+use super::{Opcode, Type, Value, context, linked_list};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Function(pub Value);
+
+pub(super) fn attribute_kind(name: &str) -> u32 {
+    let kind = llvm!(LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()));
+    assert!(kind != 0, "LLVM has no attribute {name}");
+    kind
+}
+
+impl Function {
+    pub fn name(self) -> String {
+        self.0.name()
+    }
+
+    pub fn is_defined(self) -> bool {
+        !self.0.is_declaration()
+    }
+
+    pub fn parameters(self) -> Vec<Value> {
+        linked_list(llvm!(LLVMGetFirstParam(self.0.0)), LLVMGetNextParam, Value)
+    }
+
+    pub fn blocks(self) -> Vec<Block> {
+        linked_list(llvm!(LLVMGetFirstBasicBlock(self.0.0)), LLVMGetNextBasicBlock, Block)
+    }
+
+    pub fn entry(self) -> Block {
+        Block(llvm!(LLVMGetEntryBasicBlock(self.0.0)))
+    }
+
+    pub fn instructions(self) -> Vec<Value> {
+        self.blocks().into_iter().flat_map(Block::instructions).collect()
+    }
+
+    /// The direct calls of this function.
+    pub fn calls(self) -> Vec<Value> {
+        self.0.users().into_iter().filter(|user| user.callee() == Some(self)).collect()
+    }
+
+    pub fn append_block(self) -> Block {
+        Block(llvm!(LLVMAppendBasicBlockInContext(context(), self.0.0, c"".as_ptr())))
+    }
+
+    pub fn erase(self) {
+        llvm!(LLVMDeleteFunction(self.0.0));
+    }
+
+    pub fn calling_convention(self) -> u32 {
+        llvm!(LLVMGetFunctionCallConv(self.0.0))
+    }
+
+    pub fn use_c_convention(self) {
+        llvm!(LLVMSetFunctionCallConv(self.0.0, 0));
+    }
+
+    fn add_at(self, place: u32, name: &str, value: u64) {
+        let attribute = llvm!(LLVMCreateEnumAttribute(context(), attribute_kind(name), value));
+        llvm!(LLVMAddAttributeAtIndex(self.0.0, place, attribute));
+    }
+
+    fn find_at(self, place: u32, name: &str) -> Option<LLVMAttributeRef> {
+        let attribute = llvm!(LLVMGetEnumAttributeAtIndex(self.0.0, place, attribute_kind(name)));
+        (!attribute.is_null()).then_some(attribute)
+    }
+
+    /// Adds attributes with the value zero, which for `memory` means that none is accessed.
+    pub fn add_attributes(self, names: &[&str]) {
+        names.iter().for_each(|name| self.add_at(WHOLE_FUNCTION, name, 0));
+    }
+
+    /// Says that the function touches only memory that the module cannot name.
+    pub fn touches_only_hidden_memory(self) {
+        const READS_AND_WRITES_INACCESSIBLE: u64 = 0b11 << 2;
+        self.add_at(WHOLE_FUNCTION, "memory", READS_AND_WRITES_INACCESSIBLE);
+    }
+
+    pub fn remove_attributes(self, names: &[&str]) {
+        for name in names {
+            llvm!(LLVMRemoveEnumAttributeAtIndex(self.0.0, WHOLE_FUNCTION, attribute_kind(name)));
+        }
+    }
+
+    /// Sets a string attribute, or removes it.
+    pub fn set_option(self, key: &str, value: Option<&str>) {
+        let (key, length) = (key.as_ptr().cast(), key.len() as u32);
+        llvm!(LLVMRemoveStringAttributeAtIndex(self.0.0, WHOLE_FUNCTION, key, length));
+        if let Some(value) = value {
+            let (text, size) = (value.as_ptr().cast(), value.len() as u32);
+            let attribute = llvm!(LLVMCreateStringAttribute(context(), key, length, text, size));
+            llvm!(LLVMAddAttributeAtIndex(self.0.0, WHOLE_FUNCTION, attribute));
+        }
+    }
+
+    /// Promises that the 32-bit result lies in `range`.
+    pub fn set_result_range(self, range: std::ops::Range<u64>) {
+        let kind = attribute_kind("range");
+        let attribute =
+            llvm!(LLVMCreateConstantRangeAttribute(context(), kind, 32, &range.start, &range.end));
+        llvm!(LLVMAddAttributeAtIndex(self.0.0, llvm_sys::LLVMAttributeReturnIndex, attribute));
+    }
+
+    pub fn add_parameter_attribute(self, index: usize, name: &str, value: u64) {
+        self.add_at(index as u32 + 1, name, value);
+    }
+
+    pub fn remove_parameter_attribute(self, index: usize, name: &str) {
+        llvm!(LLVMRemoveEnumAttributeAtIndex(self.0.0, index as u32 + 1, attribute_kind(name)));
+    }
+
+    /// The type and alignment of a parameter that is passed as a pointer to a copy.
+    pub fn copied_parameter(self, index: usize) -> Option<(Type, u32)> {
+        let place = index as u32 + 1;
+        let ty = Type(llvm!(LLVMGetTypeAttributeValue(self.find_at(place, "byval")?)));
+        let stated = self.find_at(place, "align").map(|a| llvm!(LLVMGetEnumAttributeValue(a)));
+        Some((ty, stated.map_or(ty.alignment(), |alignment| alignment as u32)))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Block(pub(super) LLVMBasicBlockRef);
+
+impl Block {
+    pub fn as_value(self) -> Value {
+        Value(llvm!(LLVMBasicBlockAsValue(self.0)))
+    }
+
+    pub fn function(self) -> Function {
+        Function(Value(llvm!(LLVMGetBasicBlockParent(self.0))))
+    }
+
+    pub fn instructions(self) -> Vec<Value> {
+        linked_list(llvm!(LLVMGetFirstInstruction(self.0)), LLVMGetNextInstruction, Value)
+    }
+
+    pub fn first(self) -> Option<Value> {
+        let first = llvm!(LLVMGetFirstInstruction(self.0));
+        (!first.is_null()).then_some(Value(first))
+    }
+
+    pub fn phis(self) -> Vec<Value> {
+        let phi = |value: Value| value.is(Opcode::LLVMPHI).then_some(value);
+        std::iter::successors(self.first().and_then(phi), |value| phi(value.next())).collect()
+    }
+
+    pub fn terminator(self) -> Value {
+        Value(llvm!(LLVMGetBasicBlockTerminator(self.0)))
+    }
+
+    /// For a conditional branch, the successor for true comes first.
+    pub fn successors(self) -> Vec<Self> {
+        let terminator = self.terminator().0;
+        let count = llvm!(LLVMGetNumSuccessors(terminator));
+        (0..count).map(|index| Self(llvm!(LLVMGetSuccessor(terminator, index)))).collect()
+    }
+
+    /// The condition, if the block ends in a two-way branch.
+    pub fn condition(self) -> Option<Value> {
+        let branch = self.terminator();
+        let is_conditional = branch.is(Opcode::LLVMBr) && llvm!(LLVMIsConditional(branch.0)) != 0;
+        is_conditional.then(|| Value(llvm!(LLVMGetCondition(branch.0))))
+    }
+}

@@ -1,0 +1,87 @@
+//! The code generator for one instruction set of the host's architecture.
+
+use std::ptr;
+use std::sync::Once;
+
+use llvm_sys::target::*;
+use llvm_sys::target_machine::*;
+use offload_kernel_abi::Isa;
+
+use super::module::take_buffer;
+use super::{Module, c_string, recorded_error, take_message};
+
+pub struct Machine(pub(super) LLVMTargetMachineRef);
+
+impl Machine {
+    pub const TRIPLE: &str = if cfg!(target_arch = "aarch64") {
+        "aarch64-unknown-linux-gnu"
+    } else {
+        "x86_64-unknown-linux-gnu"
+    };
+
+    /// The instruction sets that an image has code for.
+    pub const ISAS: &[Isa] = if cfg!(target_arch = "x86_64") {
+        &[Isa::Baseline, Isa::Avx2, Isa::Avx512]
+    } else {
+        &[Isa::Baseline]
+    };
+
+    pub fn new(isa: Isa, optimise: bool) -> Self {
+        static REGISTER_TARGET: Once = Once::new();
+        REGISTER_TARGET.call_once(|| {
+            llvm!(LLVM_InitializeNativeTarget());
+            llvm!(LLVM_InitializeNativeAsmPrinter());
+        });
+        let (cpu, features) = match isa {
+            Isa::Baseline if cfg!(target_arch = "x86_64") => (c"x86-64", c""),
+            Isa::Baseline => (c"generic", c""),
+            Isa::Avx2 => (c"x86-64-v3", c"+fast-gather"),
+            Isa::Avx512 => (c"x86-64-v4", c"-prefer-256-bit"),
+        };
+        let level = match optimise {
+            true => LLVMCodeGenOptLevel::LLVMCodeGenLevelDefault,
+            false => LLVMCodeGenOptLevel::LLVMCodeGenLevelNone,
+        };
+        let (triple, mut target, mut error) =
+            (c_string(Self::TRIPLE), ptr::null_mut(), ptr::null_mut());
+        let failed = llvm!(LLVMGetTargetFromTriple(triple.as_ptr(), &mut target, &mut error));
+        assert!(failed == 0, "LLVM lacks the host's target: {}", take_message(error));
+        Self(llvm!(LLVMCreateTargetMachine(
+            target,
+            triple.as_ptr(),
+            cpu.as_ptr(),
+            features.as_ptr(),
+            level,
+            LLVMRelocMode::LLVMRelocPIC,
+            LLVMCodeModel::LLVMCodeModelDefault,
+        )))
+    }
+
+    pub(super) fn data_layout(&self) -> LLVMTargetDataRef {
+        llvm!(LLVMCreateTargetDataLayout(self.0))
+    }
+
+    /// Compiles `module` into a relocatable object.
+    pub fn emit(&self, module: Module) -> Result<Vec<u8>, String> {
+        let (kind, mut error, mut object) =
+            (LLVMCodeGenFileType::LLVMObjectFile, ptr::null_mut(), ptr::null_mut());
+        if llvm!(LLVMTargetMachineEmitToMemoryBuffer(
+            self.0,
+            module.0,
+            kind,
+            &mut error,
+            &mut object
+        )) != 0
+        {
+            return Err(take_message(error));
+        }
+        let object = take_buffer(object);
+        recorded_error().map(|()| object)
+    }
+}
+
+impl Drop for Machine {
+    fn drop(&mut self) {
+        llvm!(LLVMDisposeTargetMachine(self.0));
+    }
+}

@@ -1,0 +1,405 @@
+//! Values: constants, global variables, parameters and instructions.
+
+use llvm_sys::core::*;
+use llvm_sys::prelude::*;
+
+use super::{
+    AtomicOp, Block, Function, Linkage, Opcode, Ordering, Predicate, Type, borrowed_text, context,
+    linked_list, raw,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Value(pub(super) LLVMValueRef);
+
+/// Constants.
+impl Value {
+    pub fn bool(value: bool) -> Self {
+        Type::int(1).constant(value.into())
+    }
+
+    pub fn i32(value: impl Into<i64>) -> Self {
+        Type::int(32).constant(value.into())
+    }
+
+    pub fn i64(value: i64) -> Self {
+        Type::int(64).constant(value)
+    }
+
+    pub fn vector(elements: &[Self]) -> Self {
+        Self(llvm!(LLVMConstVector(raw(elements), elements.len() as u32)))
+    }
+
+    pub fn array(element: Type, elements: &[Self]) -> Self {
+        Self(llvm!(LLVMConstArray2(element.0, raw(elements), elements.len() as u64)))
+    }
+
+    pub fn bytes(bytes: &[u8]) -> Self {
+        Self(llvm!(LLVMConstStringInContext2(context(), bytes.as_ptr().cast(), bytes.len(), 1)))
+    }
+
+    /// A constant pointer, moved to the default address space.
+    pub fn as_generic_pointer(self) -> Self {
+        Self(llvm!(LLVMConstPointerCast(self.0, Type::pointer().0)))
+    }
+
+    pub fn is_constant(self) -> bool {
+        llvm!(LLVMIsConstant(self.0)) != 0
+    }
+
+    pub fn is_undefined(self) -> bool {
+        llvm!(LLVMIsUndef(self.0)) != 0
+    }
+
+    pub fn is_zero(self) -> bool {
+        llvm!(LLVMIsNull(self.0)) != 0
+    }
+
+    /// The sign-extended value of an integer constant of up to 64 bits.
+    pub fn as_int(self) -> Option<i64> {
+        let is_int = !llvm!(LLVMIsAConstantInt(self.0)).is_null() && self.ty().is_int();
+        (is_int && self.ty().bits() <= 64).then(|| llvm!(LLVMConstIntGetSExtValue(self.0)))
+    }
+
+    /// An element of a constant vector, array or struct.
+    pub fn element(self, index: u32) -> Option<Self> {
+        let element = llvm!(LLVMGetAggregateElement(self.0, index));
+        (!element.is_null()).then_some(Self(element))
+    }
+
+    /// The operation of a constant expression.
+    pub fn constant_opcode(self) -> Option<Opcode> {
+        (!llvm!(LLVMIsAConstantExpr(self.0)).is_null()).then(|| llvm!(LLVMGetConstOpcode(self.0)))
+    }
+}
+
+/// Any value.
+impl Value {
+    pub fn ty(self) -> Type {
+        Type(llvm!(LLVMTypeOf(self.0)))
+    }
+
+    pub fn name(self) -> String {
+        let mut length = 0;
+        let start = llvm!(LLVMGetValueName2(self.0, &mut length));
+        borrowed_text(start, length)
+    }
+
+    pub fn set_name(self, name: &str) {
+        llvm!(LLVMSetValueName2(self.0, name.as_ptr().cast(), name.len()));
+    }
+
+    /// Its users, once for each use.
+    pub fn users(self) -> Vec<Self> {
+        linked_list(llvm!(LLVMGetFirstUse(self.0)), LLVMGetNextUse, |u| Self(llvm!(LLVMGetUser(u))))
+    }
+
+    pub fn is_used(self) -> bool {
+        !llvm!(LLVMGetFirstUse(self.0)).is_null()
+    }
+
+    pub fn replace_uses(self, replacement: Self) {
+        llvm!(LLVMReplaceAllUsesWith(self.0, replacement.0));
+    }
+
+    pub fn operand(self, index: usize) -> Self {
+        Self(llvm!(LLVMGetOperand(self.0, index as u32)))
+    }
+
+    pub fn operands(self) -> Vec<Self> {
+        (0..llvm!(LLVMGetNumOperands(self.0)) as usize).map(|index| self.operand(index)).collect()
+    }
+
+    pub fn set_operand(self, index: usize, operand: Self) {
+        llvm!(LLVMSetOperand(self.0, index as u32, operand.0));
+    }
+
+    pub fn as_function(self) -> Option<Function> {
+        (!llvm!(LLVMIsAFunction(self.0)).is_null()).then_some(Function(self))
+    }
+
+    pub fn as_block(self) -> Option<Block> {
+        let is_block = llvm!(LLVMValueIsBasicBlock(self.0)) != 0;
+        is_block.then(|| Block(llvm!(LLVMValueAsBasicBlock(self.0))))
+    }
+
+    pub fn is_inline_assembly(self) -> bool {
+        !llvm!(LLVMIsAInlineAsm(self.0)).is_null()
+    }
+
+    /// The alignment of a global, an allocation or a memory access.
+    pub fn alignment(self) -> u32 {
+        llvm!(LLVMGetAlignment(self.0))
+    }
+
+    pub fn aligned(self, bytes: u32) -> Self {
+        llvm!(LLVMSetAlignment(self.0, bytes));
+        self
+    }
+
+    /// The file and line of an instruction, function or global variable.
+    pub fn source_line(self) -> Option<(String, u32)> {
+        let (line, mut length) = (llvm!(LLVMGetDebugLocLine(self.0)), 0);
+        let file = llvm!(LLVMGetDebugLocFilename(self.0, &mut length));
+        (line != 0).then(|| (borrowed_text(file, length as usize), line))
+    }
+}
+
+/// Global variables and functions.
+impl Value {
+    pub fn is_global(self) -> bool {
+        !llvm!(LLVMIsAGlobalValue(self.0)).is_null()
+    }
+
+    pub fn is_declaration(self) -> bool {
+        llvm!(LLVMIsDeclaration(self.0)) != 0
+    }
+
+    /// The type of what a global holds.
+    pub fn value_type(self) -> Type {
+        Type(llvm!(LLVMGlobalGetValueType(self.0)))
+    }
+
+    pub fn linkage(self) -> Linkage {
+        llvm!(LLVMGetLinkage(self.0))
+    }
+
+    /// Sets the linkage, and keeps the symbol from being seen outside the image.
+    pub fn set_linkage(self, linkage: Linkage) {
+        use llvm_sys::LLVMVisibility::*;
+        let is_local =
+            matches!(linkage, Linkage::LLVMInternalLinkage | Linkage::LLVMPrivateLinkage);
+        llvm!(LLVMSetLinkage(self.0, linkage));
+        llvm!(LLVMSetVisibility(
+            self.0,
+            if is_local { LLVMDefaultVisibility } else { LLVMHiddenVisibility }
+        ));
+        if !llvm!(LLVMIsAGlobalObject(self.0)).is_null() {
+            llvm!(llvm_sys::comdat::LLVMSetComdat(self.0, std::ptr::null_mut()));
+        }
+    }
+
+    pub fn export(self) {
+        llvm!(LLVMSetVisibility(self.0, llvm_sys::LLVMVisibility::LLVMDefaultVisibility));
+    }
+
+    pub fn initializer(self) -> Option<Self> {
+        let initializer = llvm!(LLVMGetInitializer(self.0));
+        (!initializer.is_null()).then_some(Self(initializer))
+    }
+
+    pub fn set_initializer(self, initializer: Option<Self>) {
+        llvm!(LLVMSetInitializer(self.0, initializer.map_or(std::ptr::null_mut(), |v| v.0)));
+    }
+
+    pub fn is_read_only(self) -> bool {
+        llvm!(LLVMIsGlobalConstant(self.0)) != 0
+    }
+
+    pub fn set_read_only(self, read_only: bool) {
+        llvm!(LLVMSetGlobalConstant(self.0, read_only.into()));
+    }
+
+    pub fn set_section(self, section: &str) {
+        llvm!(LLVMSetSection(self.0, super::c_string(section).as_ptr()));
+    }
+
+    pub fn erase_global(self) {
+        llvm!(LLVMDeleteGlobal(self.0));
+    }
+}
+
+/// Instructions.
+impl Value {
+    /// The operation, if this is an instruction.
+    pub fn opcode(self) -> Option<Opcode> {
+        let is_instruction = !llvm!(LLVMIsAInstruction(self.0)).is_null();
+        is_instruction.then(|| llvm!(LLVMGetInstructionOpcode(self.0)))
+    }
+
+    pub fn is(self, opcode: Opcode) -> bool {
+        self.opcode() == Some(opcode)
+    }
+
+    pub fn is_cast(self) -> bool {
+        !llvm!(LLVMIsACastInst(self.0)).is_null()
+    }
+
+    pub fn is_binary(self) -> bool {
+        !llvm!(LLVMIsABinaryOperator(self.0)).is_null()
+    }
+
+    pub fn block(self) -> Block {
+        Block(llvm!(LLVMGetInstructionParent(self.0)))
+    }
+
+    pub fn next(self) -> Self {
+        Self(llvm!(LLVMGetNextInstruction(self.0)))
+    }
+
+    pub fn erase(self) {
+        llvm!(LLVMInstructionEraseFromParent(self.0));
+    }
+
+    pub fn replace_and_erase(self, replacement: Self) {
+        self.replace_uses(replacement);
+        self.erase();
+    }
+
+    /// The function that a direct call calls.
+    pub fn callee(self) -> Option<Function> {
+        self.is(Opcode::LLVMCall).then(|| self.called_value().as_function())?
+    }
+
+    pub fn called_value(self) -> Self {
+        Self(llvm!(LLVMGetCalledValue(self.0)))
+    }
+
+    pub fn arguments(self) -> Vec<Self> {
+        (0..llvm!(LLVMGetNumArgOperands(self.0)) as usize).map(|i| self.operand(i)).collect()
+    }
+
+    /// The name of the LLVM intrinsic that this calls, without `llvm.` and the type suffixes.
+    pub fn intrinsic(self) -> Option<String> {
+        let name = self.callee()?.name();
+        let is_type = |part: &str| {
+            let digits = part.trim_start_matches(['i', 'f', 'p', 'v', 'b']);
+            digits.starts_with(|c: char| c.is_ascii_digit())
+        };
+        let parts = name.strip_prefix("llvm.")?.split('.').take_while(|part| !is_type(part));
+        Some(parts.collect::<Vec<_>>().join("."))
+    }
+
+    pub fn incoming(self) -> Vec<(Self, Block)> {
+        let block = |index| Block(llvm!(LLVMGetIncomingBlock(self.0, index)));
+        self.operands().into_iter().zip((0..).map(block)).collect()
+    }
+
+    pub fn add_incoming(self, mut value: Self, mut block: Block) {
+        llvm!(LLVMAddIncoming(self.0, &mut value.0, &mut block.0, 1));
+    }
+
+    pub fn predicate(self) -> Predicate {
+        llvm!(LLVMGetICmpPredicate(self.0))
+    }
+
+    /// Whether this is an addition, subtraction, product or left shift that is poison if it wraps.
+    pub fn never_wraps(self, signed: bool) -> bool {
+        use Opcode::*;
+        match self.opcode() {
+            Some(LLVMAdd | LLVMSub | LLVMMul | LLVMShl) if signed => llvm!(LLVMGetNSW(self.0)) != 0,
+            Some(LLVMAdd | LLVMSub | LLVMMul | LLVMShl) => llvm!(LLVMGetNUW(self.0)) != 0,
+            _ => self.is_disjoint_or(),
+        }
+    }
+
+    pub fn is_disjoint_or(self) -> bool {
+        self.is(Opcode::LLVMOr) && llvm!(LLVMGetIsDisjoint(self.0)) != 0
+    }
+
+    /// Whether this is a zero extension of a value that is not negative.
+    pub fn extends_non_negative(self) -> bool {
+        self.is(Opcode::LLVMZExt) && llvm!(LLVMGetNNeg(self.0)) != 0
+    }
+
+    /// The address that a load, store or atomic operation accesses, and the type it moves.
+    pub fn memory_access(self) -> Option<(Self, Type)> {
+        use Opcode::*;
+        match self.opcode()? {
+            LLVMLoad => Some((self.operand(0), self.ty())),
+            LLVMStore => Some((self.operand(1), self.operand(0).ty())),
+            LLVMAtomicRMW | LLVMAtomicCmpXchg => Some((self.operand(0), self.operand(1).ty())),
+            _ => None,
+        }
+    }
+
+    pub fn is_atomic(self) -> bool {
+        self.is(Opcode::LLVMAtomicCmpXchg)
+            || self.memory_access().is_some()
+                && self.ordering() != Ordering::LLVMAtomicOrderingNotAtomic
+    }
+
+    pub fn is_volatile(self) -> bool {
+        self.memory_access().is_some() && llvm!(LLVMGetVolatile(self.0)) != 0
+    }
+
+    pub fn set_volatile(self, volatile: bool) {
+        llvm!(LLVMSetVolatile(self.0, volatile.into()));
+    }
+
+    pub fn ordering(self) -> Ordering {
+        llvm!(LLVMGetOrdering(self.0))
+    }
+
+    pub fn atomic_op(self) -> AtomicOp {
+        llvm!(LLVMGetAtomicRMWBinOp(self.0))
+    }
+
+    pub fn allocated_type(self) -> Type {
+        Type(llvm!(LLVMGetAllocatedType(self.0)))
+    }
+
+    /// The size of an allocation whose length is constant.
+    pub fn allocated_bytes(self) -> Option<u64> {
+        Some(self.allocated_type().size().saturating_mul(self.operand(0).as_int()? as u64))
+    }
+
+    /// An address computation as a constant byte offset plus indices with their scales.
+    pub fn address_terms(self) -> (i64, Vec<(Self, i64)>) {
+        let mut ty = Type(llvm!(LLVMGetGEPSourceElementType(self.0)));
+        let (mut offset, mut terms) = (0i64, Vec::new());
+        for (depth, &index) in self.operands()[1..].iter().enumerate() {
+            if depth > 0 && ty.kind() == super::Kind::LLVMStructTypeKind {
+                let (field, start) = ty.field(index.as_int().expect("fields are constant") as u32);
+                (ty, offset) = (field, offset.wrapping_add(start as i64));
+                continue;
+            }
+            ty = if depth > 0 { ty.element() } else { ty };
+            match index.as_int() {
+                Some(index) => offset = offset.wrapping_add(index.wrapping_mul(ty.size() as i64)),
+                None => terms.push((index, ty.size() as i64)),
+            }
+        }
+        (offset, terms)
+    }
+
+    /// Removes metadata of the given kind, such as `tbaa`.
+    pub fn drop_metadata(self, kind: &str) {
+        let id =
+            llvm!(LLVMGetMDKindIDInContext(context(), kind.as_ptr().cast(), kind.len() as u32));
+        llvm!(LLVMSetMetadata(self.0, id, std::ptr::null_mut()));
+    }
+
+    /// Tells LLVM that a conditional branch nearly always takes its first successor.
+    pub fn expect_true(self) {
+        let label = llvm!(LLVMMDStringInContext2(context(), c"branch_weights".as_ptr(), 14));
+        let weight = |weight: u32| llvm!(LLVMValueAsMetadata(Self::i32(weight).0));
+        let mut parts = [label, weight(2000), weight(1)];
+        let node = llvm!(LLVMMDNodeInContext2(context(), parts.as_mut_ptr(), 3));
+        let kind = llvm!(LLVMGetMDKindIDInContext(context(), c"prof".as_ptr(), 4));
+        llvm!(LLVMSetMetadata(self.0, kind, LLVMMetadataAsValue(context(), node)));
+    }
+
+    pub fn use_c_convention(self) {
+        llvm!(LLVMSetInstructionCallConv(self.0, 0));
+    }
+
+    /// Whether this calls assembly with no instructions, which only restrains the optimiser.
+    pub fn is_empty_assembly(self) -> bool {
+        let (callee, mut length) = (self.called_value(), 0);
+        callee.is_inline_assembly() && {
+            llvm!(LLVMGetInlineAsmAsmString(callee.0, &mut length));
+            length == 0
+        }
+    }
+
+    pub fn remove_call_attribute(self, name: &str) {
+        let kind = super::function::attribute_kind(name);
+        llvm!(LLVMRemoveCallSiteEnumAttribute(self.0, llvm_sys::LLVMAttributeFunctionIndex, kind));
+    }
+
+    pub fn remove_argument_attribute(self, index: usize, name: &str) {
+        let kind = super::function::attribute_kind(name);
+        llvm!(LLVMRemoveCallSiteEnumAttribute(self.0, index as u32 + 1, kind));
+    }
+}

@@ -1,0 +1,100 @@
+//! Compiles kernels written against `<gpuintrin.h>` into images that liboffload loads.
+//!
+//! This is the only crate that uses LLVM. [`compile`] is the driver: it runs clang and leaves the
+//! rest to the pipeline of a target. `docs/compiler.md` walks through the one for the CPU.
+
+mod clang;
+mod cpu;
+#[allow(dead_code)]
+mod ir;
+mod report;
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+pub use report::{KernelReport, Remark, SlowOperation, SourceLine};
+
+/// How to compile a source file.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Folders to search for headers.
+    pub include_folders: Vec<PathBuf>,
+    /// Macros, each as `NAME` or `NAME=VALUE`.
+    pub macros: Vec<OsString>,
+    /// The language standard, such as `c23` or `c++20`; clang's default if absent.
+    pub standard: Option<String>,
+    /// Whether to optimise. Unoptimised kernels run on the reference executor.
+    pub optimise: bool,
+    /// Whether to keep debug information.
+    pub debug_info: bool,
+    /// The clang to run, in place of `clang-22` from the search path.
+    pub clang: Option<PathBuf>,
+    /// A folder to write the IR into after each stage.
+    pub dump_folder: Option<PathBuf>,
+    /// Lowers the code meant for AVX-512 to AVX2 and puts it in the place of the AVX2 code, so
+    /// that machines without AVX-512 can test it.
+    #[doc(hidden)]
+    pub emulate_avx512: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            include_folders: Vec::new(),
+            macros: Vec::new(),
+            standard: None,
+            optimise: true,
+            debug_info: false,
+            clang: None,
+            dump_folder: None,
+            emulate_avx512: false,
+        }
+    }
+}
+
+/// The result of a compilation.
+#[derive(Clone, Debug)]
+pub struct Output {
+    /// The bytes to give to `olCreateProgram`.
+    pub image: Vec<u8>,
+    /// How each kernel will run.
+    pub kernels: Vec<KernelReport>,
+    /// What clang warned of, as it printed it.
+    pub warnings: String,
+}
+
+/// Why there is no image.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Error {
+    /// The source is at fault. The text is in a compiler's form, `file:line: error: ...`.
+    Source(String),
+    /// A tool is missing, or a file cannot be read or written.
+    Environment(String),
+    /// olcc is at fault.
+    Internal(String),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Source(text) => f.write_str(text.trim_end()),
+            Self::Environment(text) => write!(f, "olcc: error: {}", text.trim_end()),
+            Self::Internal(text) => write!(f, "olcc: internal error: {}", text.trim_end()),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl Error {
+    fn io(action: &str, path: &Path, cause: &std::io::Error) -> Self {
+        Self::Environment(format!("cannot {action} {}: {cause}", path.display()))
+    }
+}
+
+/// Compiles a C or C++ file for the CPU device.
+pub fn compile(source: &Path, options: &Options) -> Result<Output, Error> {
+    let clang = clang::Clang::new(options)?;
+    cpu::compile(&clang, source, options)
+}

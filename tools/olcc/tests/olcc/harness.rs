@@ -1,0 +1,137 @@
+//! Builds source text and runs it on each executor that this machine has.
+
+use offload_exec::{Executor, Fault, Isa, Kernel, Launch, LoadOptions, Module, Workspace};
+use olcc::{Error, Options, Output};
+
+/// What every test source starts with, on the same line as its own first one.
+const PRELUDE: &str = "#include <gpuintrin.h>
+#include <math.h>
+#include <string.h>
+typedef uint32_t u32;
+typedef uint64_t u64;
+#ifdef __cplusplus
+#define KERNEL extern \"C\" __gpu_kernel void
+#else
+#define KERNEL __gpu_kernel void
+#endif
+#define TX __gpu_thread_id_x()
+#define TY __gpu_thread_id_y()
+#define TZ __gpu_thread_id_z()
+#define SIZE (__gpu_num_threads_x() * __gpu_num_threads_y() * __gpu_num_threads_z())
+#define TID (TX + __gpu_num_threads_x() * (TY + __gpu_num_threads_y() * TZ))
+#define GROUP (__gpu_block_id_x() + __gpu_num_blocks_x() * (__gpu_block_id_y() + __gpu_num_blocks_y() * __gpu_block_id_z()))
+#define GID (GROUP * SIZE + TID)
+#define LANE __gpu_lane_id()
+#define ACTIVE __gpu_lane_mask()
+#define SYNC __gpu_sync_threads()
+#line 1
+";
+
+pub fn try_compile(file_name: &str, source: &str, options: &Options) -> Result<Output, Error> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(file_name);
+    std::fs::write(&path, [PRELUDE, source].concat()).unwrap();
+    olcc::compile(&path, options)
+}
+
+pub fn compile(file_name: &str, source: &str, options: &Options) -> Output {
+    try_compile(file_name, source, options).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// One loaded copy of an image.
+pub struct Target {
+    pub label: String,
+    pub module: Module,
+}
+
+impl Target {
+    pub fn reference(image: &[u8]) -> Self {
+        let options = LoadOptions { force_reference: true, ..LoadOptions::default() };
+        Self { label: "reference".into(), module: Module::load(image, options).unwrap() }
+    }
+
+    pub fn vector(image: &[u8], isa: Isa) -> Self {
+        let options = LoadOptions { isa, force_reference: false };
+        Self { label: format!("{isa:?}"), module: Module::load(image, options).unwrap() }
+    }
+
+    /// The reference executor, then the vector one for each instruction set of this machine.
+    pub fn all(image: &[u8]) -> Vec<Self> {
+        let isas = [Isa::Baseline, Isa::Avx2, Isa::Avx512].into_iter();
+        let vector = isas.filter(|&isa| isa <= Isa::detect()).map(|isa| Self::vector(image, isa));
+        [Self::reference(image)].into_iter().chain(vector).collect()
+    }
+
+    pub fn kernel(&self, name: &str) -> &Kernel {
+        let found = self.module.kernels().iter().find(|kernel| kernel.name() == name);
+        found.unwrap_or_else(|| panic!("no kernel {name}"))
+    }
+
+    pub fn run(&self, name: &str, shape: Shape, arguments: &[u64]) -> Executor {
+        run(self.kernel(name), shape, arguments)
+            .unwrap_or_else(|fault| panic!("{}: {fault}", self.label))
+    }
+
+    /// Runs a kernel whose only parameter points to `length` zeroed words, and returns those.
+    pub fn output(&self, name: &str, shape: Shape, length: usize) -> Vec<u32> {
+        let mut output = vec![0; length];
+        self.run(name, shape, &[address(&mut output)]);
+        output
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Shape {
+    pub grid: [u32; 3],
+    pub group: [u32; 3],
+    pub dynamic_shared_bytes: u32,
+}
+
+impl Shape {
+    pub fn new(grid: [u32; 3], group: [u32; 3]) -> Self {
+        Self { grid, group, dynamic_shared_bytes: 0 }
+    }
+
+    pub fn line(groups: u32, threads: u32) -> Self {
+        Self::new([groups, 1, 1], [threads, 1, 1])
+    }
+
+    pub fn threads(self) -> usize {
+        self.grid.iter().chain(&self.group).map(|&size| size as usize).product()
+    }
+}
+
+pub fn address<T>(buffer: &mut [T]) -> u64 {
+    buffer.as_mut_ptr() as u64
+}
+
+/// Runs the whole grid as two ranges, and says which executor did.
+pub fn run(kernel: &Kernel, shape: Shape, arguments: &[u64]) -> Result<Executor, Fault> {
+    thread_local!(static WORKSPACE: std::cell::RefCell<Workspace> = Default::default());
+    assert!(kernel.argument_bytes() <= size_of_val(arguments));
+    let Shape { grid, group, dynamic_shared_bytes } = shape;
+    let launch = Launch { arguments: arguments.as_ptr().cast(), grid, group, dynamic_shared_bytes };
+    let groups: u64 = grid.iter().map(|&size| u64::from(size)).product();
+    for range in [0..groups / 3, groups / 3..groups] {
+        // SAFETY: the module is alive, and each test passes what its kernel expects.
+        WORKSPACE.with_borrow_mut(|workspace| unsafe { kernel.run(&launch, range, workspace) })?;
+    }
+    Ok(kernel.executor_for(&launch))
+}
+
+/// Every way to run `source`: optimised on each executor, and unoptimised.
+pub fn targets(file_name: &str, source: &str) -> Vec<Target> {
+    let mut targets = Target::all(&compile(file_name, source, &Options::default()).image);
+    let debug = Options { optimise: false, debug_info: true, ..Options::default() };
+    let unoptimised = Target::reference(&compile(file_name, source, &debug).image);
+    targets.push(Target { label: "-O0 -g".into(), ..unoptimised });
+    targets
+}
+
+/// Checks that kernel `k(u32 *out)` writes `expected(i)` to `out[i]` for each thread.
+pub fn expect(file_name: &str, source: &str, shape: Shape, expected: impl Fn(u32) -> u32) {
+    let expected: Vec<_> = (0..shape.threads() as u32).map(expected).collect();
+    for target in targets(file_name, source) {
+        assert_eq!(target.output("k", shape, expected.len()), expected, "{}", target.label);
+    }
+}

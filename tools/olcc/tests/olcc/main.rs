@@ -1,0 +1,4 @@
+//! Compiles kernels and runs them through `offload-exec`.
+
+mod harness;
+mod language;
