@@ -1,1 +1,15 @@
-//! Generates the public API from its spec.
+//! Turns the YAML in `api-spec/` into every public declaration of the library.
+//!
+//! [`Sources`] reads the files, [`Spec::parse`] checks them, and [`generate`] gives the text of each
+//! output. Formatting and writing are left to `cargo xtask gen`. Generated code only lists calls
+//! into hand-written helpers; no rule about the API lives in an emitter.
+
+mod check;
+mod emit;
+mod model;
+mod rules;
+mod sources;
+
+pub use emit::{Output, generate};
+pub use model::{Enum, Function, Spec};
+pub use sources::{Sources, SpecError};

@@ -1,0 +1,1094 @@
+// Generated from api-spec/ by `cargo xtask gen`. Do not edit.
+
+use core::ffi::{c_char, c_void};
+
+/// The major version of the LLVM API that this header matches.
+pub const OL_VERSION_MAJOR: u32 = 0;
+
+/// Its minor version.
+pub const OL_VERSION_MINOR: u32 = 0;
+
+/// Its patch version.
+pub const OL_VERSION_PATCH: u32 = 1;
+
+/// Never defined: a handle is a number, not an address.
+#[repr(C)]
+pub struct ol_context_impl_t {
+    _opaque: [u8; 0],
+}
+/// Reserved. No function takes or returns one.
+pub type ol_context_handle_t = *mut ol_context_impl_t;
+
+/// Never defined: a handle is a number, not an address.
+#[repr(C)]
+pub struct ol_device_impl_t {
+    _opaque: [u8; 0],
+}
+/// Something that holds memory and runs kernels. Valid until the last `olShutDown`.
+pub type ol_device_handle_t = *mut ol_device_impl_t;
+
+/// Never defined: a handle is a number, not an address.
+#[repr(C)]
+pub struct ol_event_impl_t {
+    _opaque: [u8; 0],
+}
+/// A point in a queue. It completes once the work before it has finished, and stays
+/// complete.
+pub type ol_event_handle_t = *mut ol_event_impl_t;
+
+/// Never defined: a handle is a number, not an address.
+#[repr(C)]
+pub struct ol_platform_impl_t {
+    _opaque: [u8; 0],
+}
+/// A family of devices behind one driver. Valid until the last `olShutDown`.
+pub type ol_platform_handle_t = *mut ol_platform_impl_t;
+
+/// Never defined: a handle is a number, not an address.
+#[repr(C)]
+pub struct ol_program_impl_t {
+    _opaque: [u8; 0],
+}
+/// An image loaded on a device, with global variables of its own.
+pub type ol_program_handle_t = *mut ol_program_impl_t;
+
+/// Never defined: a handle is a number, not an address.
+#[repr(C)]
+pub struct ol_symbol_impl_t {
+    _opaque: [u8; 0],
+}
+/// A kernel or global variable. Valid until its program is destroyed.
+pub type ol_symbol_handle_t = *mut ol_symbol_impl_t;
+
+/// Never defined: a handle is a number, not an address.
+#[repr(C)]
+pub struct ol_queue_impl_t {
+    _opaque: [u8; 0],
+}
+/// A sequence of work on one device. It runs in order, and adding to it never waits.
+pub type ol_queue_handle_t = *mut ol_queue_impl_t;
+
+/// The kind of an error.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ol_errc_t(pub u32);
+/// No error. A successful call returns null, so no record holds this.
+pub const OL_ERRC_SUCCESS: ol_errc_t = ol_errc_t(0);
+/// A defect in the library itself.
+pub const OL_ERRC_UNKNOWN: ol_errc_t = ol_errc_t(1);
+/// A file operation on the host failed.
+pub const OL_ERRC_HOST_IO: ol_errc_t = ol_errc_t(2);
+/// An image is damaged or was built for another device.
+pub const OL_ERRC_INVALID_BINARY: ol_errc_t = ol_errc_t(3);
+/// A required pointer is null.
+pub const OL_ERRC_INVALID_NULL_POINTER: ol_errc_t = ol_errc_t(4);
+/// An argument is wrong in a way that no other code names.
+pub const OL_ERRC_INVALID_ARGUMENT: ol_errc_t = ol_errc_t(5);
+/// There is no such symbol or allocation.
+pub const OL_ERRC_NOT_FOUND: ol_errc_t = ol_errc_t(6);
+/// Memory or threads have run out.
+pub const OL_ERRC_OUT_OF_RESOURCES: ol_errc_t = ol_errc_t(7);
+/// A size is zero or too small or too large.
+pub const OL_ERRC_INVALID_SIZE: ol_errc_t = ol_errc_t(8);
+/// A value is none of its type's enumerators.
+pub const OL_ERRC_INVALID_ENUMERATION: ol_errc_t = ol_errc_t(9);
+/// A program that the call needs is not installed.
+pub const OL_ERRC_HOST_TOOL_NOT_FOUND: ol_errc_t = ol_errc_t(10);
+/// A setting has a value that cannot be used.
+pub const OL_ERRC_INVALID_VALUE: ol_errc_t = ol_errc_t(11);
+/// The implementation lacks the feature.
+pub const OL_ERRC_UNIMPLEMENTED: ol_errc_t = ol_errc_t(12);
+/// The device cannot do this.
+pub const OL_ERRC_UNSUPPORTED: ol_errc_t = ol_errc_t(13);
+/// An image could not be assembled.
+pub const OL_ERRC_ASSEMBLE_FAILURE: ol_errc_t = ol_errc_t(14);
+/// An image could not be compiled for the device.
+pub const OL_ERRC_COMPILE_FAILURE: ol_errc_t = ol_errc_t(15);
+/// An image could not be linked.
+pub const OL_ERRC_LINK_FAILURE: ol_errc_t = ol_errc_t(16);
+/// A kernel failed or the driver reported a fault.
+pub const OL_ERRC_BACKEND_FAILURE: ol_errc_t = ol_errc_t(17);
+/// No `olInit` is in effect.
+pub const OL_ERRC_UNINITIALIZED: ol_errc_t = ol_errc_t(18);
+/// A required handle is null.
+pub const OL_ERRC_INVALID_NULL_HANDLE: ol_errc_t = ol_errc_t(19);
+/// A handle is not a live platform.
+pub const OL_ERRC_INVALID_PLATFORM: ol_errc_t = ol_errc_t(20);
+/// A handle is not a live device or is the wrong one.
+pub const OL_ERRC_INVALID_DEVICE: ol_errc_t = ol_errc_t(21);
+/// A handle is not a live queue.
+pub const OL_ERRC_INVALID_QUEUE: ol_errc_t = ol_errc_t(22);
+/// A handle is not a live event.
+pub const OL_ERRC_INVALID_EVENT: ol_errc_t = ol_errc_t(23);
+/// A kernel was given for a variable or the reverse.
+pub const OL_ERRC_SYMBOL_KIND: ol_errc_t = ol_errc_t(24);
+
+impl ol_errc_t {
+    /// The enumerator's C name, if it has one.
+    pub const fn name(self) -> Option<&'static str> {
+        match self {
+            OL_ERRC_SUCCESS => Some("OL_ERRC_SUCCESS"),
+            OL_ERRC_UNKNOWN => Some("OL_ERRC_UNKNOWN"),
+            OL_ERRC_HOST_IO => Some("OL_ERRC_HOST_IO"),
+            OL_ERRC_INVALID_BINARY => Some("OL_ERRC_INVALID_BINARY"),
+            OL_ERRC_INVALID_NULL_POINTER => Some("OL_ERRC_INVALID_NULL_POINTER"),
+            OL_ERRC_INVALID_ARGUMENT => Some("OL_ERRC_INVALID_ARGUMENT"),
+            OL_ERRC_NOT_FOUND => Some("OL_ERRC_NOT_FOUND"),
+            OL_ERRC_OUT_OF_RESOURCES => Some("OL_ERRC_OUT_OF_RESOURCES"),
+            OL_ERRC_INVALID_SIZE => Some("OL_ERRC_INVALID_SIZE"),
+            OL_ERRC_INVALID_ENUMERATION => Some("OL_ERRC_INVALID_ENUMERATION"),
+            OL_ERRC_HOST_TOOL_NOT_FOUND => Some("OL_ERRC_HOST_TOOL_NOT_FOUND"),
+            OL_ERRC_INVALID_VALUE => Some("OL_ERRC_INVALID_VALUE"),
+            OL_ERRC_UNIMPLEMENTED => Some("OL_ERRC_UNIMPLEMENTED"),
+            OL_ERRC_UNSUPPORTED => Some("OL_ERRC_UNSUPPORTED"),
+            OL_ERRC_ASSEMBLE_FAILURE => Some("OL_ERRC_ASSEMBLE_FAILURE"),
+            OL_ERRC_COMPILE_FAILURE => Some("OL_ERRC_COMPILE_FAILURE"),
+            OL_ERRC_LINK_FAILURE => Some("OL_ERRC_LINK_FAILURE"),
+            OL_ERRC_BACKEND_FAILURE => Some("OL_ERRC_BACKEND_FAILURE"),
+            OL_ERRC_UNINITIALIZED => Some("OL_ERRC_UNINITIALIZED"),
+            OL_ERRC_INVALID_NULL_HANDLE => Some("OL_ERRC_INVALID_NULL_HANDLE"),
+            OL_ERRC_INVALID_PLATFORM => Some("OL_ERRC_INVALID_PLATFORM"),
+            OL_ERRC_INVALID_DEVICE => Some("OL_ERRC_INVALID_DEVICE"),
+            OL_ERRC_INVALID_QUEUE => Some("OL_ERRC_INVALID_QUEUE"),
+            OL_ERRC_INVALID_EVENT => Some("OL_ERRC_INVALID_EVENT"),
+            OL_ERRC_SYMBOL_KIND => Some("OL_ERRC_SYMBOL_KIND"),
+            _ => None,
+        }
+    }
+}
+
+/// What a device is.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ol_device_type_t(pub u32);
+/// For selecting devices. No device has this type.
+pub const OL_DEVICE_TYPE_DEFAULT: ol_device_type_t = ol_device_type_t(0);
+/// For selecting devices. No device has this type.
+pub const OL_DEVICE_TYPE_ALL: ol_device_type_t = ol_device_type_t(1);
+/// A GPU.
+pub const OL_DEVICE_TYPE_GPU: ol_device_type_t = ol_device_type_t(2);
+/// CPU cores that run GPU kernels.
+pub const OL_DEVICE_TYPE_CPU: ol_device_type_t = ol_device_type_t(3);
+/// The device that names host memory in copies.
+pub const OL_DEVICE_TYPE_HOST: ol_device_type_t = ol_device_type_t(4);
+
+impl ol_device_type_t {
+    /// The enumerator's C name, if it has one.
+    pub const fn name(self) -> Option<&'static str> {
+        match self {
+            OL_DEVICE_TYPE_DEFAULT => Some("OL_DEVICE_TYPE_DEFAULT"),
+            OL_DEVICE_TYPE_ALL => Some("OL_DEVICE_TYPE_ALL"),
+            OL_DEVICE_TYPE_GPU => Some("OL_DEVICE_TYPE_GPU"),
+            OL_DEVICE_TYPE_CPU => Some("OL_DEVICE_TYPE_CPU"),
+            OL_DEVICE_TYPE_HOST => Some("OL_DEVICE_TYPE_HOST"),
+            _ => None,
+        }
+    }
+}
+
+/// What a device's arithmetic offers at one precision.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ol_device_fp_capability_flag_t(pub u32);
+/// Division and square root round as IEEE 754 says.
+pub const OL_DEVICE_FP_CAPABILITY_FLAG_CORRECTLY_ROUNDED_DIVIDE_SQRT:
+    ol_device_fp_capability_flag_t = ol_device_fp_capability_flag_t(1);
+/// Rounding to the nearest value.
+pub const OL_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_NEAREST: ol_device_fp_capability_flag_t =
+    ol_device_fp_capability_flag_t(2);
+/// Rounding towards zero.
+pub const OL_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_ZERO: ol_device_fp_capability_flag_t =
+    ol_device_fp_capability_flag_t(4);
+/// Rounding towards either infinity.
+pub const OL_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_INF: ol_device_fp_capability_flag_t =
+    ol_device_fp_capability_flag_t(8);
+/// Infinities and NaNs.
+pub const OL_DEVICE_FP_CAPABILITY_FLAG_INF_NAN: ol_device_fp_capability_flag_t =
+    ol_device_fp_capability_flag_t(16);
+/// Subnormal numbers.
+pub const OL_DEVICE_FP_CAPABILITY_FLAG_DENORM: ol_device_fp_capability_flag_t =
+    ol_device_fp_capability_flag_t(32);
+/// Fused multiply-add.
+pub const OL_DEVICE_FP_CAPABILITY_FLAG_FMA: ol_device_fp_capability_flag_t =
+    ol_device_fp_capability_flag_t(64);
+/// The arithmetic is done in software.
+pub const OL_DEVICE_FP_CAPABILITY_FLAG_SOFT_FLOAT: ol_device_fp_capability_flag_t =
+    ol_device_fp_capability_flag_t(128);
+
+impl ol_device_fp_capability_flag_t {
+    /// The enumerator's C name, if it has one.
+    pub const fn name(self) -> Option<&'static str> {
+        match self {
+            OL_DEVICE_FP_CAPABILITY_FLAG_CORRECTLY_ROUNDED_DIVIDE_SQRT => {
+                Some("OL_DEVICE_FP_CAPABILITY_FLAG_CORRECTLY_ROUNDED_DIVIDE_SQRT")
+            }
+            OL_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_NEAREST => {
+                Some("OL_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_NEAREST")
+            }
+            OL_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_ZERO => {
+                Some("OL_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_ZERO")
+            }
+            OL_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_INF => {
+                Some("OL_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_INF")
+            }
+            OL_DEVICE_FP_CAPABILITY_FLAG_INF_NAN => Some("OL_DEVICE_FP_CAPABILITY_FLAG_INF_NAN"),
+            OL_DEVICE_FP_CAPABILITY_FLAG_DENORM => Some("OL_DEVICE_FP_CAPABILITY_FLAG_DENORM"),
+            OL_DEVICE_FP_CAPABILITY_FLAG_FMA => Some("OL_DEVICE_FP_CAPABILITY_FLAG_FMA"),
+            OL_DEVICE_FP_CAPABILITY_FLAG_SOFT_FLOAT => {
+                Some("OL_DEVICE_FP_CAPABILITY_FLAG_SOFT_FLOAT")
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The properties of a device.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ol_device_info_t(pub u32);
+/// What it is.
+pub const OL_DEVICE_INFO_TYPE: ol_device_info_t = ol_device_info_t(0);
+/// Its platform.
+pub const OL_DEVICE_INFO_PLATFORM: ol_device_info_t = ol_device_info_t(1);
+/// A short name.
+pub const OL_DEVICE_INFO_NAME: ol_device_info_t = ol_device_info_t(2);
+/// The name that it is sold under.
+pub const OL_DEVICE_INFO_PRODUCT_NAME: ol_device_info_t = ol_device_info_t(3);
+/// Tells it from the machine's other devices in every run.
+pub const OL_DEVICE_INFO_UID: ol_device_info_t = ol_device_info_t(4);
+/// Who makes it.
+pub const OL_DEVICE_INFO_VENDOR: ol_device_info_t = ol_device_info_t(5);
+/// The version of its driver.
+pub const OL_DEVICE_INFO_DRIVER_VERSION: ol_device_info_t = ol_device_info_t(6);
+/// The most threads in a group.
+pub const OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE: ol_device_info_t = ol_device_info_t(7);
+/// The largest group in each dimension.
+pub const OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE_PER_DIMENSION: ol_device_info_t = ol_device_info_t(8);
+/// The most threads in a launch, or `UINT32_MAX` if there can be more.
+pub const OL_DEVICE_INFO_MAX_WORK_SIZE: ol_device_info_t = ol_device_info_t(9);
+/// The same for each dimension.
+pub const OL_DEVICE_INFO_MAX_WORK_SIZE_PER_DIMENSION: ol_device_info_t = ol_device_info_t(10);
+/// The PCI id of its maker.
+pub const OL_DEVICE_INFO_VENDOR_ID: ol_device_info_t = ol_device_info_t(11);
+/// A GPU's multiprocessors or a CPU's worker threads.
+pub const OL_DEVICE_INFO_NUM_COMPUTE_UNITS: ol_device_info_t = ol_device_info_t(12);
+/// Its core clock in MHz.
+pub const OL_DEVICE_INFO_MAX_CLOCK_FREQUENCY: ol_device_info_t = ol_device_info_t(13);
+/// Its memory clock in MHz. A CPU gives its core clock, at which its caches run.
+pub const OL_DEVICE_INFO_MEMORY_CLOCK_RATE: ol_device_info_t = ol_device_info_t(14);
+/// The width of its pointers.
+pub const OL_DEVICE_INFO_ADDRESS_BITS: ol_device_info_t = ol_device_info_t(15);
+/// The largest device allocation in bytes.
+pub const OL_DEVICE_INFO_MAX_MEM_ALLOC_SIZE: ol_device_info_t = ol_device_info_t(16);
+/// Its memory in bytes.
+pub const OL_DEVICE_INFO_GLOBAL_MEM_SIZE: ol_device_info_t = ol_device_info_t(17);
+/// The most static and dynamic shared memory in a group in bytes.
+pub const OL_DEVICE_INFO_WORK_GROUP_LOCAL_MEM_SIZE: ol_device_info_t = ol_device_info_t(18);
+/// Its arithmetic on `float`.
+pub const OL_DEVICE_INFO_SINGLE_FP_CONFIG: ol_device_info_t = ol_device_info_t(19);
+/// Its arithmetic on `double`.
+pub const OL_DEVICE_INFO_DOUBLE_FP_CONFIG: ol_device_info_t = ol_device_info_t(20);
+/// Its arithmetic on 16-bit floats. Zero if it has none.
+pub const OL_DEVICE_INFO_HALF_FP_CONFIG: ol_device_info_t = ol_device_info_t(21);
+/// The 8-bit integers that one instruction works on.
+pub const OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_CHAR: ol_device_info_t = ol_device_info_t(22);
+/// The same for 16-bit integers.
+pub const OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_SHORT: ol_device_info_t = ol_device_info_t(23);
+/// The same for 32-bit integers.
+pub const OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_INT: ol_device_info_t = ol_device_info_t(24);
+/// The same for 64-bit integers.
+pub const OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG: ol_device_info_t = ol_device_info_t(25);
+/// The same for `float`.
+pub const OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT: ol_device_info_t = ol_device_info_t(26);
+/// The same for `double`.
+pub const OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE: ol_device_info_t = ol_device_info_t(27);
+/// The same for 16-bit floats. Zero if it has none.
+pub const OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF: ol_device_info_t = ol_device_info_t(28);
+/// The lanes in a warp.
+pub const OLX_DEVICE_INFO_WARP_SIZE: ol_device_info_t = ol_device_info_t(65536);
+/// The instruction set of its kernels such as `avx2` or `sm_90`.
+pub const OLX_DEVICE_INFO_ARCHITECTURE: ol_device_info_t = ol_device_info_t(65537);
+
+impl ol_device_info_t {
+    /// The enumerator's C name, if it has one.
+    pub const fn name(self) -> Option<&'static str> {
+        match self {
+            OL_DEVICE_INFO_TYPE => Some("OL_DEVICE_INFO_TYPE"),
+            OL_DEVICE_INFO_PLATFORM => Some("OL_DEVICE_INFO_PLATFORM"),
+            OL_DEVICE_INFO_NAME => Some("OL_DEVICE_INFO_NAME"),
+            OL_DEVICE_INFO_PRODUCT_NAME => Some("OL_DEVICE_INFO_PRODUCT_NAME"),
+            OL_DEVICE_INFO_UID => Some("OL_DEVICE_INFO_UID"),
+            OL_DEVICE_INFO_VENDOR => Some("OL_DEVICE_INFO_VENDOR"),
+            OL_DEVICE_INFO_DRIVER_VERSION => Some("OL_DEVICE_INFO_DRIVER_VERSION"),
+            OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE => Some("OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE"),
+            OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE_PER_DIMENSION => {
+                Some("OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE_PER_DIMENSION")
+            }
+            OL_DEVICE_INFO_MAX_WORK_SIZE => Some("OL_DEVICE_INFO_MAX_WORK_SIZE"),
+            OL_DEVICE_INFO_MAX_WORK_SIZE_PER_DIMENSION => {
+                Some("OL_DEVICE_INFO_MAX_WORK_SIZE_PER_DIMENSION")
+            }
+            OL_DEVICE_INFO_VENDOR_ID => Some("OL_DEVICE_INFO_VENDOR_ID"),
+            OL_DEVICE_INFO_NUM_COMPUTE_UNITS => Some("OL_DEVICE_INFO_NUM_COMPUTE_UNITS"),
+            OL_DEVICE_INFO_MAX_CLOCK_FREQUENCY => Some("OL_DEVICE_INFO_MAX_CLOCK_FREQUENCY"),
+            OL_DEVICE_INFO_MEMORY_CLOCK_RATE => Some("OL_DEVICE_INFO_MEMORY_CLOCK_RATE"),
+            OL_DEVICE_INFO_ADDRESS_BITS => Some("OL_DEVICE_INFO_ADDRESS_BITS"),
+            OL_DEVICE_INFO_MAX_MEM_ALLOC_SIZE => Some("OL_DEVICE_INFO_MAX_MEM_ALLOC_SIZE"),
+            OL_DEVICE_INFO_GLOBAL_MEM_SIZE => Some("OL_DEVICE_INFO_GLOBAL_MEM_SIZE"),
+            OL_DEVICE_INFO_WORK_GROUP_LOCAL_MEM_SIZE => {
+                Some("OL_DEVICE_INFO_WORK_GROUP_LOCAL_MEM_SIZE")
+            }
+            OL_DEVICE_INFO_SINGLE_FP_CONFIG => Some("OL_DEVICE_INFO_SINGLE_FP_CONFIG"),
+            OL_DEVICE_INFO_DOUBLE_FP_CONFIG => Some("OL_DEVICE_INFO_DOUBLE_FP_CONFIG"),
+            OL_DEVICE_INFO_HALF_FP_CONFIG => Some("OL_DEVICE_INFO_HALF_FP_CONFIG"),
+            OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_CHAR => {
+                Some("OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_CHAR")
+            }
+            OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_SHORT => {
+                Some("OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_SHORT")
+            }
+            OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_INT => {
+                Some("OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_INT")
+            }
+            OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG => {
+                Some("OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG")
+            }
+            OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT => {
+                Some("OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT")
+            }
+            OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE => {
+                Some("OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE")
+            }
+            OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF => {
+                Some("OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF")
+            }
+            OLX_DEVICE_INFO_WARP_SIZE => Some("OLX_DEVICE_INFO_WARP_SIZE"),
+            OLX_DEVICE_INFO_ARCHITECTURE => Some("OLX_DEVICE_INFO_ARCHITECTURE"),
+            _ => None,
+        }
+    }
+}
+
+/// The properties of an event.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ol_event_info_t(pub u32);
+/// Its queue. That may have been destroyed.
+pub const OL_EVENT_INFO_QUEUE: ol_event_info_t = ol_event_info_t(0);
+/// Whether the work before it has finished.
+pub const OL_EVENT_INFO_IS_COMPLETE: ol_event_info_t = ol_event_info_t(1);
+
+impl ol_event_info_t {
+    /// The enumerator's C name, if it has one.
+    pub const fn name(self) -> Option<&'static str> {
+        match self {
+            OL_EVENT_INFO_QUEUE => Some("OL_EVENT_INFO_QUEUE"),
+            OL_EVENT_INFO_IS_COMPLETE => Some("OL_EVENT_INFO_IS_COMPLETE"),
+            _ => None,
+        }
+    }
+}
+
+/// Where an allocation lives.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ol_alloc_type_t(pub u32);
+/// On the host and within reach of the device.
+pub const OL_ALLOC_TYPE_HOST: ol_alloc_type_t = ol_alloc_type_t(0);
+/// On the device. Portable programs reach it from the host only by copying.
+pub const OL_ALLOC_TYPE_DEVICE: ol_alloc_type_t = ol_alloc_type_t(1);
+/// Wherever it is used. Both host and kernels may touch it.
+pub const OL_ALLOC_TYPE_MANAGED: ol_alloc_type_t = ol_alloc_type_t(2);
+
+impl ol_alloc_type_t {
+    /// The enumerator's C name, if it has one.
+    pub const fn name(self) -> Option<&'static str> {
+        match self {
+            OL_ALLOC_TYPE_HOST => Some("OL_ALLOC_TYPE_HOST"),
+            OL_ALLOC_TYPE_DEVICE => Some("OL_ALLOC_TYPE_DEVICE"),
+            OL_ALLOC_TYPE_MANAGED => Some("OL_ALLOC_TYPE_MANAGED"),
+            _ => None,
+        }
+    }
+}
+
+/// The properties of an allocation.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ol_mem_info_t(pub u32);
+/// The device that it was made for.
+pub const OL_MEM_INFO_DEVICE: ol_mem_info_t = ol_mem_info_t(0);
+/// Its first byte.
+pub const OL_MEM_INFO_BASE: ol_mem_info_t = ol_mem_info_t(1);
+/// The size that was asked for.
+pub const OL_MEM_INFO_SIZE: ol_mem_info_t = ol_mem_info_t(2);
+/// Where it lives.
+pub const OL_MEM_INFO_TYPE: ol_mem_info_t = ol_mem_info_t(3);
+
+impl ol_mem_info_t {
+    /// The enumerator's C name, if it has one.
+    pub const fn name(self) -> Option<&'static str> {
+        match self {
+            OL_MEM_INFO_DEVICE => Some("OL_MEM_INFO_DEVICE"),
+            OL_MEM_INFO_BASE => Some("OL_MEM_INFO_BASE"),
+            OL_MEM_INFO_SIZE => Some("OL_MEM_INFO_SIZE"),
+            OL_MEM_INFO_TYPE => Some("OL_MEM_INFO_TYPE"),
+            _ => None,
+        }
+    }
+}
+
+/// The driver behind a platform.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ol_platform_backend_t(pub u32);
+/// None of the others.
+pub const OL_PLATFORM_BACKEND_UNKNOWN: ol_platform_backend_t = ol_platform_backend_t(0);
+/// NVIDIA's CUDA driver.
+pub const OL_PLATFORM_BACKEND_CUDA: ol_platform_backend_t = ol_platform_backend_t(1);
+/// AMD's HSA runtime.
+pub const OL_PLATFORM_BACKEND_AMDGPU: ol_platform_backend_t = ol_platform_backend_t(2);
+/// Intel's Level Zero.
+pub const OL_PLATFORM_BACKEND_LEVEL_ZERO: ol_platform_backend_t = ol_platform_backend_t(3);
+/// The platform of the host device.
+pub const OL_PLATFORM_BACKEND_HOST: ol_platform_backend_t = ol_platform_backend_t(4);
+/// The platform of the CPU device.
+pub const OLX_PLATFORM_BACKEND_CPU: ol_platform_backend_t = ol_platform_backend_t(65536);
+
+impl ol_platform_backend_t {
+    /// The enumerator's C name, if it has one.
+    pub const fn name(self) -> Option<&'static str> {
+        match self {
+            OL_PLATFORM_BACKEND_UNKNOWN => Some("OL_PLATFORM_BACKEND_UNKNOWN"),
+            OL_PLATFORM_BACKEND_CUDA => Some("OL_PLATFORM_BACKEND_CUDA"),
+            OL_PLATFORM_BACKEND_AMDGPU => Some("OL_PLATFORM_BACKEND_AMDGPU"),
+            OL_PLATFORM_BACKEND_LEVEL_ZERO => Some("OL_PLATFORM_BACKEND_LEVEL_ZERO"),
+            OL_PLATFORM_BACKEND_HOST => Some("OL_PLATFORM_BACKEND_HOST"),
+            OLX_PLATFORM_BACKEND_CPU => Some("OLX_PLATFORM_BACKEND_CPU"),
+            _ => None,
+        }
+    }
+}
+
+/// The properties of a platform.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ol_platform_info_t(pub u32);
+/// Its name.
+pub const OL_PLATFORM_INFO_NAME: ol_platform_info_t = ol_platform_info_t(0);
+/// Who makes its driver.
+pub const OL_PLATFORM_INFO_VENDOR_NAME: ol_platform_info_t = ol_platform_info_t(1);
+/// The version of its driver.
+pub const OL_PLATFORM_INFO_VERSION: ol_platform_info_t = ol_platform_info_t(2);
+/// Its driver.
+pub const OL_PLATFORM_INFO_BACKEND: ol_platform_info_t = ol_platform_info_t(3);
+/// Why it has no devices. Empty if it has some.
+pub const OLX_PLATFORM_INFO_ABSENCE_REASON: ol_platform_info_t = ol_platform_info_t(65536);
+
+impl ol_platform_info_t {
+    /// The enumerator's C name, if it has one.
+    pub const fn name(self) -> Option<&'static str> {
+        match self {
+            OL_PLATFORM_INFO_NAME => Some("OL_PLATFORM_INFO_NAME"),
+            OL_PLATFORM_INFO_VENDOR_NAME => Some("OL_PLATFORM_INFO_VENDOR_NAME"),
+            OL_PLATFORM_INFO_VERSION => Some("OL_PLATFORM_INFO_VERSION"),
+            OL_PLATFORM_INFO_BACKEND => Some("OL_PLATFORM_INFO_BACKEND"),
+            OLX_PLATFORM_INFO_ABSENCE_REASON => Some("OLX_PLATFORM_INFO_ABSENCE_REASON"),
+            _ => None,
+        }
+    }
+}
+
+/// What a symbol is.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ol_symbol_kind_t(pub u32);
+/// A kernel.
+pub const OL_SYMBOL_KIND_KERNEL: ol_symbol_kind_t = ol_symbol_kind_t(0);
+/// A global variable.
+pub const OL_SYMBOL_KIND_GLOBAL_VARIABLE: ol_symbol_kind_t = ol_symbol_kind_t(1);
+
+impl ol_symbol_kind_t {
+    /// The enumerator's C name, if it has one.
+    pub const fn name(self) -> Option<&'static str> {
+        match self {
+            OL_SYMBOL_KIND_KERNEL => Some("OL_SYMBOL_KIND_KERNEL"),
+            OL_SYMBOL_KIND_GLOBAL_VARIABLE => Some("OL_SYMBOL_KIND_GLOBAL_VARIABLE"),
+            _ => None,
+        }
+    }
+}
+
+/// The properties of a symbol.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ol_symbol_info_t(pub u32);
+/// What it is.
+pub const OL_SYMBOL_INFO_KIND: ol_symbol_info_t = ol_symbol_info_t(0);
+/// A variable's address on the device.
+pub const OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS: ol_symbol_info_t = ol_symbol_info_t(1);
+/// A variable's size in bytes.
+pub const OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE: ol_symbol_info_t = ol_symbol_info_t(2);
+/// How a kernel runs: `native` on a GPU, `vector` or `reference` on a CPU.
+pub const OLX_SYMBOL_INFO_KERNEL_EXECUTOR: ol_symbol_info_t = ol_symbol_info_t(65536);
+
+impl ol_symbol_info_t {
+    /// The enumerator's C name, if it has one.
+    pub const fn name(self) -> Option<&'static str> {
+        match self {
+            OL_SYMBOL_INFO_KIND => Some("OL_SYMBOL_INFO_KIND"),
+            OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS => {
+                Some("OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS")
+            }
+            OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE => Some("OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE"),
+            OLX_SYMBOL_INFO_KERNEL_EXECUTOR => Some("OLX_SYMBOL_INFO_KERNEL_EXECUTOR"),
+            _ => None,
+        }
+    }
+}
+
+/// The properties of a queue.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ol_queue_info_t(pub u32);
+/// Its device.
+pub const OL_QUEUE_INFO_DEVICE: ol_queue_info_t = ol_queue_info_t(0);
+/// Whether all its work has finished.
+pub const OL_QUEUE_INFO_EMPTY: ol_queue_info_t = ol_queue_info_t(1);
+
+impl ol_queue_info_t {
+    /// The enumerator's C name, if it has one.
+    pub const fn name(self) -> Option<&'static str> {
+        match self {
+            OL_QUEUE_INFO_DEVICE => Some("OL_QUEUE_INFO_DEVICE"),
+            OL_QUEUE_INFO_EMPTY => Some("OL_QUEUE_INFO_EMPTY"),
+            _ => None,
+        }
+    }
+}
+
+/// What every call returns. Null (`OL_SUCCESS`) or an error record, which is never freed.
+pub type ol_result_t = *const ol_error_struct_t;
+
+/// A set of `ol_device_fp_capability_flag_t`.
+pub type ol_device_fp_capability_flags_t = u32;
+
+/// Options for `olMemRegister`. None are defined.
+pub type ol_memory_register_flags_t = u32;
+
+/// An error.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct ol_error_struct_t {
+    /// Its kind.
+    pub Code: ol_errc_t,
+    /// The call, the argument at fault and what was expected.
+    pub Details: *const c_char,
+}
+
+/// A place in the caller's source, which the `WithCodeLoc` form of a call adds to its
+/// trace.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct ol_code_location_t {
+    /// The calling function. May be null.
+    pub FunctionName: *const c_char,
+    /// Its file. May be null.
+    pub SourceFile: *const c_char,
+    /// The line of the call.
+    pub LineNumber: u32,
+    /// The column of the call.
+    pub ColumnNumber: u32,
+}
+
+/// An extent in three dimensions.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct ol_dimensions_t {
+    /// The dimension that varies fastest.
+    pub x: u32,
+    /// The middle dimension.
+    pub y: u32,
+    /// The dimension that varies slowest.
+    pub z: u32,
+}
+
+/// The size of a launch. Set unused dimensions to 1.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct ol_kernel_launch_size_args_t {
+    /// Ignored.
+    pub Dimensions: usize,
+    /// The groups in each dimension.
+    pub NumGroups: ol_dimensions_t,
+    /// The threads of a group in each dimension.
+    pub GroupSize: ol_dimensions_t,
+    /// Bytes of shared memory for each group beyond what the kernel declares.
+    pub DynSharedMemory: usize,
+}
+
+/// Visits a device. Returns false to stop.
+pub type ol_device_iterate_cb_t =
+    Option<unsafe extern "C" fn(device: ol_device_handle_t, user_data: *mut c_void) -> bool>;
+
+/// Visits a platform. Returns false to stop.
+pub type olx_platform_iterate_cb_t =
+    Option<unsafe extern "C" fn(platform: ol_platform_handle_t, user_data: *mut c_void) -> bool>;
+
+/// A step of a queue that runs on the host. It must return, not throw or jump out.
+pub type ol_host_function_cb_t = Option<unsafe extern "C" fn(user_data: *mut c_void)>;
+
+unsafe extern "C" {
+    /// Starts the library, or counts one more user of it. Match each call with one
+    /// `olShutDown`. Backends start later, when their devices are first listed.
+    pub fn olInit() -> ol_result_t;
+    /// [`olInit`], with the caller's location for the trace.
+    pub fn olInitWithCodeLoc(code_location: *mut ol_code_location_t) -> ol_result_t;
+    /// Undoes one `olInit`. The last one waits for all pending work, runs programs' destructors
+    /// and releases everything; every handle and allocation is then invalid.
+    pub fn olShutDown() -> ol_result_t;
+    /// [`olShutDown`], with the caller's location for the trace.
+    pub fn olShutDownWithCodeLoc(code_location: *mut ol_code_location_t) -> ol_result_t;
+    /// Visits every device: GPUs first, then the CPU device, then the host device. The callback
+    /// may call the API.
+    pub fn olIterateDevices(
+        callback: ol_device_iterate_cb_t,
+        user_data: *mut c_void,
+    ) -> ol_result_t;
+    /// [`olIterateDevices`], with the caller's location for the trace.
+    pub fn olIterateDevicesWithCodeLoc(
+        callback: ol_device_iterate_cb_t,
+        user_data: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Reads a property of a device.
+    pub fn olGetDeviceInfo(
+        device: ol_device_handle_t,
+        prop_name: ol_device_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+    ) -> ol_result_t;
+    /// [`olGetDeviceInfo`], with the caller's location for the trace.
+    pub fn olGetDeviceInfoWithCodeLoc(
+        device: ol_device_handle_t,
+        prop_name: ol_device_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Gives the size of a property of a device, counting a string's NUL.
+    pub fn olGetDeviceInfoSize(
+        device: ol_device_handle_t,
+        prop_name: ol_device_info_t,
+        prop_size_ret: *mut usize,
+    ) -> ol_result_t;
+    /// [`olGetDeviceInfoSize`], with the caller's location for the trace.
+    pub fn olGetDeviceInfoSizeWithCodeLoc(
+        device: ol_device_handle_t,
+        prop_name: ol_device_info_t,
+        prop_size_ret: *mut usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Makes an event behind the work that is in a queue now.
+    pub fn olCreateEvent(queue: ol_queue_handle_t, event: *mut ol_event_handle_t) -> ol_result_t;
+    /// [`olCreateEvent`], with the caller's location for the trace.
+    pub fn olCreateEventWithCodeLoc(
+        queue: ol_queue_handle_t,
+        event: *mut ol_event_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Releases an event without waiting. Queues that wait for it still do.
+    pub fn olDestroyEvent(event: ol_event_handle_t) -> ol_result_t;
+    /// [`olDestroyEvent`], with the caller's location for the trace.
+    pub fn olDestroyEventWithCodeLoc(
+        event: ol_event_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Waits for an event, and reports a failure in the work before it that no wait had
+    /// reported by the time the event completed.
+    pub fn olSyncEvent(event: ol_event_handle_t) -> ol_result_t;
+    /// [`olSyncEvent`], with the caller's location for the trace.
+    pub fn olSyncEventWithCodeLoc(
+        event: ol_event_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Reads a property of an event.
+    pub fn olGetEventInfo(
+        event: ol_event_handle_t,
+        prop_name: ol_event_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+    ) -> ol_result_t;
+    /// [`olGetEventInfo`], with the caller's location for the trace.
+    pub fn olGetEventInfoWithCodeLoc(
+        event: ol_event_handle_t,
+        prop_name: ol_event_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Gives the size of a property of an event, counting a string's NUL.
+    pub fn olGetEventInfoSize(
+        event: ol_event_handle_t,
+        prop_name: ol_event_info_t,
+        prop_size_ret: *mut usize,
+    ) -> ol_result_t;
+    /// [`olGetEventInfoSize`], with the caller's location for the trace.
+    pub fn olGetEventInfoSizeWithCodeLoc(
+        event: ol_event_handle_t,
+        prop_name: ol_event_info_t,
+        prop_size_ret: *mut usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Runs a kernel over a grid of groups.
+    pub fn olLaunchKernel(
+        queue: ol_queue_handle_t,
+        device: ol_device_handle_t,
+        kernel: ol_symbol_handle_t,
+        arguments_data: *const c_void,
+        arguments_size: usize,
+        launch_size_args: *const ol_kernel_launch_size_args_t,
+    ) -> ol_result_t;
+    /// [`olLaunchKernel`], with the caller's location for the trace.
+    pub fn olLaunchKernelWithCodeLoc(
+        queue: ol_queue_handle_t,
+        device: ol_device_handle_t,
+        kernel: ol_symbol_handle_t,
+        arguments_data: *const c_void,
+        arguments_size: usize,
+        launch_size_args: *const ol_kernel_launch_size_args_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Suggests the group size that keeps a device busiest.
+    pub fn olCalculateOptimalOccupancy(
+        device: ol_device_handle_t,
+        kernel: ol_symbol_handle_t,
+        shared_memory: usize,
+        group_size: *mut usize,
+    ) -> ol_result_t;
+    /// [`olCalculateOptimalOccupancy`], with the caller's location for the trace.
+    pub fn olCalculateOptimalOccupancyWithCodeLoc(
+        device: ol_device_handle_t,
+        kernel: ol_symbol_handle_t,
+        shared_memory: usize,
+        group_size: *mut usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Allocates memory, aligned to 256 bytes and not cleared.
+    pub fn olMemAlloc(
+        device: ol_device_handle_t,
+        r#type: ol_alloc_type_t,
+        size: usize,
+        allocation_out: *mut *mut c_void,
+    ) -> ol_result_t;
+    /// [`olMemAlloc`], with the caller's location for the trace.
+    pub fn olMemAllocWithCodeLoc(
+        device: ol_device_handle_t,
+        r#type: ol_alloc_type_t,
+        size: usize,
+        allocation_out: *mut *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Frees an allocation without waiting. Work that is already pending may still use it: the
+    /// memory is not reused until that work has finished.
+    pub fn olMemFree(address: *mut c_void) -> ol_result_t;
+    /// [`olMemFree`], with the caller's location for the trace.
+    pub fn olMemFreeWithCodeLoc(
+        address: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Reads a property of an allocation.
+    pub fn olGetMemInfo(
+        ptr: *const c_void,
+        prop_name: ol_mem_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+    ) -> ol_result_t;
+    /// [`olGetMemInfo`], with the caller's location for the trace.
+    pub fn olGetMemInfoWithCodeLoc(
+        ptr: *const c_void,
+        prop_name: ol_mem_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Gives the size of a property of an allocation, counting a string's NUL.
+    pub fn olGetMemInfoSize(
+        ptr: *const c_void,
+        prop_name: ol_mem_info_t,
+        prop_size_ret: *mut usize,
+    ) -> ol_result_t;
+    /// [`olGetMemInfoSize`], with the caller's location for the trace.
+    pub fn olGetMemInfoSizeWithCodeLoc(
+        ptr: *const c_void,
+        prop_name: ol_mem_info_t,
+        prop_size_ret: *mut usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Copies bytes. An operand on the host device is any host memory; on another device it is
+    /// an allocation, a registered range or a program's variable. Both must stay valid, and the
+    /// source is read, when the queue reaches the copy.
+    pub fn olMemcpy(
+        queue: ol_queue_handle_t,
+        dst_ptr: *mut c_void,
+        dst_device: ol_device_handle_t,
+        src_ptr: *const c_void,
+        src_device: ol_device_handle_t,
+        size: usize,
+    ) -> ol_result_t;
+    /// [`olMemcpy`], with the caller's location for the trace.
+    pub fn olMemcpyWithCodeLoc(
+        queue: ol_queue_handle_t,
+        dst_ptr: *mut c_void,
+        dst_device: ol_device_handle_t,
+        src_ptr: *const c_void,
+        src_device: ol_device_handle_t,
+        size: usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Repeats a pattern over memory.
+    pub fn olMemFill(
+        queue: ol_queue_handle_t,
+        ptr: *mut c_void,
+        pattern_size: usize,
+        pattern_ptr: *const c_void,
+        fill_size: usize,
+    ) -> ol_result_t;
+    /// [`olMemFill`], with the caller's location for the trace.
+    pub fn olMemFillWithCodeLoc(
+        queue: ol_queue_handle_t,
+        ptr: *mut c_void,
+        pattern_size: usize,
+        pattern_ptr: *const c_void,
+        fill_size: usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Pins host memory and brings it within a device's reach. Registering all or part of a
+    /// registered range again counts one more reference to that range.
+    pub fn olMemRegister(
+        device: ol_device_handle_t,
+        ptr: *mut c_void,
+        size: usize,
+        flags: ol_memory_register_flags_t,
+        pinned_ptr: *mut *mut c_void,
+    ) -> ol_result_t;
+    /// [`olMemRegister`], with the caller's location for the trace.
+    pub fn olMemRegisterWithCodeLoc(
+        device: ol_device_handle_t,
+        ptr: *mut c_void,
+        size: usize,
+        flags: ol_memory_register_flags_t,
+        pinned_ptr: *mut *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Undoes one `olMemRegister`. The range stays pinned until pending work has finished.
+    pub fn olMemUnregister(device: ol_device_handle_t, ptr: *mut c_void) -> ol_result_t;
+    /// [`olMemUnregister`], with the caller's location for the trace.
+    pub fn olMemUnregisterWithCodeLoc(
+        device: ol_device_handle_t,
+        ptr: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Visits every platform, also those with no devices. The callback may call the API.
+    pub fn olxIteratePlatforms(
+        callback: olx_platform_iterate_cb_t,
+        user_data: *mut c_void,
+    ) -> ol_result_t;
+    /// [`olxIteratePlatforms`], with the caller's location for the trace.
+    pub fn olxIteratePlatformsWithCodeLoc(
+        callback: olx_platform_iterate_cb_t,
+        user_data: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Reads a property of a platform.
+    pub fn olGetPlatformInfo(
+        platform: ol_platform_handle_t,
+        prop_name: ol_platform_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+    ) -> ol_result_t;
+    /// [`olGetPlatformInfo`], with the caller's location for the trace.
+    pub fn olGetPlatformInfoWithCodeLoc(
+        platform: ol_platform_handle_t,
+        prop_name: ol_platform_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Gives the size of a property of a platform, counting a string's NUL.
+    pub fn olGetPlatformInfoSize(
+        platform: ol_platform_handle_t,
+        prop_name: ol_platform_info_t,
+        prop_size_ret: *mut usize,
+    ) -> ol_result_t;
+    /// [`olGetPlatformInfoSize`], with the caller's location for the trace.
+    pub fn olGetPlatformInfoSizeWithCodeLoc(
+        platform: ol_platform_handle_t,
+        prop_name: ol_platform_info_t,
+        prop_size_ret: *mut usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Loads an image and runs its constructors, by ascending priority.
+    pub fn olCreateProgram(
+        device: ol_device_handle_t,
+        prog_data: *const c_void,
+        prog_data_size: usize,
+        program: *mut ol_program_handle_t,
+    ) -> ol_result_t;
+    /// [`olCreateProgram`], with the caller's location for the trace.
+    pub fn olCreateProgramWithCodeLoc(
+        device: ol_device_handle_t,
+        prog_data: *const c_void,
+        prog_data_size: usize,
+        program: *mut ol_program_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Says whether an image suits a device, without loading it. A bad image is no error.
+    pub fn olIsValidBinary(
+        device: ol_device_handle_t,
+        prog_data: *const c_void,
+        prog_data_size: usize,
+        valid: *mut bool,
+    ) -> ol_result_t;
+    /// [`olIsValidBinary`], with the caller's location for the trace.
+    pub fn olIsValidBinaryWithCodeLoc(
+        device: ol_device_handle_t,
+        prog_data: *const c_void,
+        prog_data_size: usize,
+        valid: *mut bool,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Runs a program's destructors and releases it and its symbols. While a queue that has
+    /// used the program is busy, the call returns at once and the destructors run after that
+    /// work.
+    pub fn olDestroyProgram(program: ol_program_handle_t) -> ol_result_t;
+    /// [`olDestroyProgram`], with the caller's location for the trace.
+    pub fn olDestroyProgramWithCodeLoc(
+        program: ol_program_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Finds a kernel or variable. Asking again gives the same handle.
+    pub fn olGetSymbol(
+        program: ol_program_handle_t,
+        name: *const c_char,
+        kind: ol_symbol_kind_t,
+        symbol: *mut ol_symbol_handle_t,
+    ) -> ol_result_t;
+    /// [`olGetSymbol`], with the caller's location for the trace.
+    pub fn olGetSymbolWithCodeLoc(
+        program: ol_program_handle_t,
+        name: *const c_char,
+        kind: ol_symbol_kind_t,
+        symbol: *mut ol_symbol_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Reads a property of a symbol.
+    pub fn olGetSymbolInfo(
+        symbol: ol_symbol_handle_t,
+        prop_name: ol_symbol_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+    ) -> ol_result_t;
+    /// [`olGetSymbolInfo`], with the caller's location for the trace.
+    pub fn olGetSymbolInfoWithCodeLoc(
+        symbol: ol_symbol_handle_t,
+        prop_name: ol_symbol_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Gives the size of a property of a symbol, counting a string's NUL.
+    pub fn olGetSymbolInfoSize(
+        symbol: ol_symbol_handle_t,
+        prop_name: ol_symbol_info_t,
+        prop_size_ret: *mut usize,
+    ) -> ol_result_t;
+    /// [`olGetSymbolInfoSize`], with the caller's location for the trace.
+    pub fn olGetSymbolInfoSizeWithCodeLoc(
+        symbol: ol_symbol_handle_t,
+        prop_name: ol_symbol_info_t,
+        prop_size_ret: *mut usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Makes an empty queue.
+    pub fn olCreateQueue(device: ol_device_handle_t, queue: *mut ol_queue_handle_t) -> ol_result_t;
+    /// [`olCreateQueue`], with the caller's location for the trace.
+    pub fn olCreateQueueWithCodeLoc(
+        device: ol_device_handle_t,
+        queue: *mut ol_queue_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Releases a queue without waiting. Its pending work still runs, and its events stay
+    /// usable.
+    pub fn olDestroyQueue(queue: ol_queue_handle_t) -> ol_result_t;
+    /// [`olDestroyQueue`], with the caller's location for the trace.
+    pub fn olDestroyQueueWithCodeLoc(
+        queue: ol_queue_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Waits for the work that is in a queue now, and reports the first failure in it since the
+    /// last such wait. Other threads can go on adding work meanwhile.
+    pub fn olSyncQueue(queue: ol_queue_handle_t) -> ol_result_t;
+    /// [`olSyncQueue`], with the caller's location for the trace.
+    pub fn olSyncQueueWithCodeLoc(
+        queue: ol_queue_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Holds a queue's later work until some events, of any devices, have completed. The call
+    /// itself does not wait. A failure that an event reports becomes a failure of this queue
+    /// too.
+    pub fn olWaitEvents(
+        queue: ol_queue_handle_t,
+        events: *mut ol_event_handle_t,
+        num_events: usize,
+    ) -> ol_result_t;
+    /// [`olWaitEvents`], with the caller's location for the trace.
+    pub fn olWaitEventsWithCodeLoc(
+        queue: ol_queue_handle_t,
+        events: *mut ol_event_handle_t,
+        num_events: usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Adds a call to a queue. It runs on a thread of the library, may use the API, and may
+    /// block for as long as it likes without holding up other queues.
+    pub fn olLaunchHostFunction(
+        queue: ol_queue_handle_t,
+        callback: ol_host_function_cb_t,
+        user_data: *mut c_void,
+    ) -> ol_result_t;
+    /// [`olLaunchHostFunction`], with the caller's location for the trace.
+    pub fn olLaunchHostFunctionWithCodeLoc(
+        queue: ol_queue_handle_t,
+        callback: ol_host_function_cb_t,
+        user_data: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Reads a property of a queue.
+    pub fn olGetQueueInfo(
+        queue: ol_queue_handle_t,
+        prop_name: ol_queue_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+    ) -> ol_result_t;
+    /// [`olGetQueueInfo`], with the caller's location for the trace.
+    pub fn olGetQueueInfoWithCodeLoc(
+        queue: ol_queue_handle_t,
+        prop_name: ol_queue_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Gives the size of a property of a queue, counting a string's NUL.
+    pub fn olGetQueueInfoSize(
+        queue: ol_queue_handle_t,
+        prop_name: ol_queue_info_t,
+        prop_size_ret: *mut usize,
+    ) -> ol_result_t;
+    /// [`olGetQueueInfoSize`], with the caller's location for the trace.
+    pub fn olGetQueueInfoSizeWithCodeLoc(
+        queue: ol_queue_handle_t,
+        prop_name: ol_queue_info_t,
+        prop_size_ret: *mut usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+}

@@ -1,0 +1,899 @@
+// Generated from api-spec/ by `cargo xtask gen`. Do not edit.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+// `<<` for the API's enumerations, structs, results and argument lists. It suits any stream with a
+// `write(const char *, size)` member, such as `std::ostream` and `llvm::raw_ostream`.
+
+#pragma once
+
+#include "OffloadExt.h"
+
+#include <type_traits>
+#include <utility>
+
+namespace ol_print_detail {
+
+template <typename Stream>
+using IfStream = decltype(void(std::declval<Stream &>().write("", 0)), std::declval<Stream &>());
+
+// Pointers are printed as addresses and never followed, since they may be outputs not yet written.
+template <typename Stream, typename T> void print(Stream &Out, const T &Value) {
+  if constexpr (std::is_pointer_v<T>) {
+    if (Value == nullptr)
+      Out << "nullptr";
+    else
+      Out << reinterpret_cast<const void *>(Value);
+  } else {
+    Out << Value;
+  }
+}
+
+template <typename Stream> void printString(Stream &Out, const char *Text) {
+  Out << (Text == nullptr ? "nullptr" : Text);
+}
+
+} // namespace ol_print_detail
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_errc_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_ERRC_SUCCESS:
+    Out << "OL_ERRC_SUCCESS";
+    break;
+  case OL_ERRC_UNKNOWN:
+    Out << "OL_ERRC_UNKNOWN";
+    break;
+  case OL_ERRC_HOST_IO:
+    Out << "OL_ERRC_HOST_IO";
+    break;
+  case OL_ERRC_INVALID_BINARY:
+    Out << "OL_ERRC_INVALID_BINARY";
+    break;
+  case OL_ERRC_INVALID_NULL_POINTER:
+    Out << "OL_ERRC_INVALID_NULL_POINTER";
+    break;
+  case OL_ERRC_INVALID_ARGUMENT:
+    Out << "OL_ERRC_INVALID_ARGUMENT";
+    break;
+  case OL_ERRC_NOT_FOUND:
+    Out << "OL_ERRC_NOT_FOUND";
+    break;
+  case OL_ERRC_OUT_OF_RESOURCES:
+    Out << "OL_ERRC_OUT_OF_RESOURCES";
+    break;
+  case OL_ERRC_INVALID_SIZE:
+    Out << "OL_ERRC_INVALID_SIZE";
+    break;
+  case OL_ERRC_INVALID_ENUMERATION:
+    Out << "OL_ERRC_INVALID_ENUMERATION";
+    break;
+  case OL_ERRC_HOST_TOOL_NOT_FOUND:
+    Out << "OL_ERRC_HOST_TOOL_NOT_FOUND";
+    break;
+  case OL_ERRC_INVALID_VALUE:
+    Out << "OL_ERRC_INVALID_VALUE";
+    break;
+  case OL_ERRC_UNIMPLEMENTED:
+    Out << "OL_ERRC_UNIMPLEMENTED";
+    break;
+  case OL_ERRC_UNSUPPORTED:
+    Out << "OL_ERRC_UNSUPPORTED";
+    break;
+  case OL_ERRC_ASSEMBLE_FAILURE:
+    Out << "OL_ERRC_ASSEMBLE_FAILURE";
+    break;
+  case OL_ERRC_COMPILE_FAILURE:
+    Out << "OL_ERRC_COMPILE_FAILURE";
+    break;
+  case OL_ERRC_LINK_FAILURE:
+    Out << "OL_ERRC_LINK_FAILURE";
+    break;
+  case OL_ERRC_BACKEND_FAILURE:
+    Out << "OL_ERRC_BACKEND_FAILURE";
+    break;
+  case OL_ERRC_UNINITIALIZED:
+    Out << "OL_ERRC_UNINITIALIZED";
+    break;
+  case OL_ERRC_INVALID_NULL_HANDLE:
+    Out << "OL_ERRC_INVALID_NULL_HANDLE";
+    break;
+  case OL_ERRC_INVALID_PLATFORM:
+    Out << "OL_ERRC_INVALID_PLATFORM";
+    break;
+  case OL_ERRC_INVALID_DEVICE:
+    Out << "OL_ERRC_INVALID_DEVICE";
+    break;
+  case OL_ERRC_INVALID_QUEUE:
+    Out << "OL_ERRC_INVALID_QUEUE";
+    break;
+  case OL_ERRC_INVALID_EVENT:
+    Out << "OL_ERRC_INVALID_EVENT";
+    break;
+  case OL_ERRC_SYMBOL_KIND:
+    Out << "OL_ERRC_SYMBOL_KIND";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_device_type_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_DEVICE_TYPE_DEFAULT:
+    Out << "OL_DEVICE_TYPE_DEFAULT";
+    break;
+  case OL_DEVICE_TYPE_ALL:
+    Out << "OL_DEVICE_TYPE_ALL";
+    break;
+  case OL_DEVICE_TYPE_GPU:
+    Out << "OL_DEVICE_TYPE_GPU";
+    break;
+  case OL_DEVICE_TYPE_CPU:
+    Out << "OL_DEVICE_TYPE_CPU";
+    break;
+  case OL_DEVICE_TYPE_HOST:
+    Out << "OL_DEVICE_TYPE_HOST";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_device_fp_capability_flag_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_DEVICE_FP_CAPABILITY_FLAG_CORRECTLY_ROUNDED_DIVIDE_SQRT:
+    Out << "OL_DEVICE_FP_CAPABILITY_FLAG_CORRECTLY_ROUNDED_DIVIDE_SQRT";
+    break;
+  case OL_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_NEAREST:
+    Out << "OL_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_NEAREST";
+    break;
+  case OL_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_ZERO:
+    Out << "OL_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_ZERO";
+    break;
+  case OL_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_INF:
+    Out << "OL_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_INF";
+    break;
+  case OL_DEVICE_FP_CAPABILITY_FLAG_INF_NAN:
+    Out << "OL_DEVICE_FP_CAPABILITY_FLAG_INF_NAN";
+    break;
+  case OL_DEVICE_FP_CAPABILITY_FLAG_DENORM:
+    Out << "OL_DEVICE_FP_CAPABILITY_FLAG_DENORM";
+    break;
+  case OL_DEVICE_FP_CAPABILITY_FLAG_FMA:
+    Out << "OL_DEVICE_FP_CAPABILITY_FLAG_FMA";
+    break;
+  case OL_DEVICE_FP_CAPABILITY_FLAG_SOFT_FLOAT:
+    Out << "OL_DEVICE_FP_CAPABILITY_FLAG_SOFT_FLOAT";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_device_info_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_DEVICE_INFO_TYPE:
+    Out << "OL_DEVICE_INFO_TYPE";
+    break;
+  case OL_DEVICE_INFO_PLATFORM:
+    Out << "OL_DEVICE_INFO_PLATFORM";
+    break;
+  case OL_DEVICE_INFO_NAME:
+    Out << "OL_DEVICE_INFO_NAME";
+    break;
+  case OL_DEVICE_INFO_PRODUCT_NAME:
+    Out << "OL_DEVICE_INFO_PRODUCT_NAME";
+    break;
+  case OL_DEVICE_INFO_UID:
+    Out << "OL_DEVICE_INFO_UID";
+    break;
+  case OL_DEVICE_INFO_VENDOR:
+    Out << "OL_DEVICE_INFO_VENDOR";
+    break;
+  case OL_DEVICE_INFO_DRIVER_VERSION:
+    Out << "OL_DEVICE_INFO_DRIVER_VERSION";
+    break;
+  case OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE:
+    Out << "OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE";
+    break;
+  case OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE_PER_DIMENSION:
+    Out << "OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE_PER_DIMENSION";
+    break;
+  case OL_DEVICE_INFO_MAX_WORK_SIZE:
+    Out << "OL_DEVICE_INFO_MAX_WORK_SIZE";
+    break;
+  case OL_DEVICE_INFO_MAX_WORK_SIZE_PER_DIMENSION:
+    Out << "OL_DEVICE_INFO_MAX_WORK_SIZE_PER_DIMENSION";
+    break;
+  case OL_DEVICE_INFO_VENDOR_ID:
+    Out << "OL_DEVICE_INFO_VENDOR_ID";
+    break;
+  case OL_DEVICE_INFO_NUM_COMPUTE_UNITS:
+    Out << "OL_DEVICE_INFO_NUM_COMPUTE_UNITS";
+    break;
+  case OL_DEVICE_INFO_MAX_CLOCK_FREQUENCY:
+    Out << "OL_DEVICE_INFO_MAX_CLOCK_FREQUENCY";
+    break;
+  case OL_DEVICE_INFO_MEMORY_CLOCK_RATE:
+    Out << "OL_DEVICE_INFO_MEMORY_CLOCK_RATE";
+    break;
+  case OL_DEVICE_INFO_ADDRESS_BITS:
+    Out << "OL_DEVICE_INFO_ADDRESS_BITS";
+    break;
+  case OL_DEVICE_INFO_MAX_MEM_ALLOC_SIZE:
+    Out << "OL_DEVICE_INFO_MAX_MEM_ALLOC_SIZE";
+    break;
+  case OL_DEVICE_INFO_GLOBAL_MEM_SIZE:
+    Out << "OL_DEVICE_INFO_GLOBAL_MEM_SIZE";
+    break;
+  case OL_DEVICE_INFO_WORK_GROUP_LOCAL_MEM_SIZE:
+    Out << "OL_DEVICE_INFO_WORK_GROUP_LOCAL_MEM_SIZE";
+    break;
+  case OL_DEVICE_INFO_SINGLE_FP_CONFIG:
+    Out << "OL_DEVICE_INFO_SINGLE_FP_CONFIG";
+    break;
+  case OL_DEVICE_INFO_DOUBLE_FP_CONFIG:
+    Out << "OL_DEVICE_INFO_DOUBLE_FP_CONFIG";
+    break;
+  case OL_DEVICE_INFO_HALF_FP_CONFIG:
+    Out << "OL_DEVICE_INFO_HALF_FP_CONFIG";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_CHAR:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_CHAR";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_SHORT:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_SHORT";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_INT:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_INT";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF";
+    break;
+  case OLX_DEVICE_INFO_WARP_SIZE:
+    Out << "OLX_DEVICE_INFO_WARP_SIZE";
+    break;
+  case OLX_DEVICE_INFO_ARCHITECTURE:
+    Out << "OLX_DEVICE_INFO_ARCHITECTURE";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_event_info_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_EVENT_INFO_QUEUE:
+    Out << "OL_EVENT_INFO_QUEUE";
+    break;
+  case OL_EVENT_INFO_IS_COMPLETE:
+    Out << "OL_EVENT_INFO_IS_COMPLETE";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_alloc_type_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_ALLOC_TYPE_HOST:
+    Out << "OL_ALLOC_TYPE_HOST";
+    break;
+  case OL_ALLOC_TYPE_DEVICE:
+    Out << "OL_ALLOC_TYPE_DEVICE";
+    break;
+  case OL_ALLOC_TYPE_MANAGED:
+    Out << "OL_ALLOC_TYPE_MANAGED";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_mem_info_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_MEM_INFO_DEVICE:
+    Out << "OL_MEM_INFO_DEVICE";
+    break;
+  case OL_MEM_INFO_BASE:
+    Out << "OL_MEM_INFO_BASE";
+    break;
+  case OL_MEM_INFO_SIZE:
+    Out << "OL_MEM_INFO_SIZE";
+    break;
+  case OL_MEM_INFO_TYPE:
+    Out << "OL_MEM_INFO_TYPE";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_platform_backend_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_PLATFORM_BACKEND_UNKNOWN:
+    Out << "OL_PLATFORM_BACKEND_UNKNOWN";
+    break;
+  case OL_PLATFORM_BACKEND_CUDA:
+    Out << "OL_PLATFORM_BACKEND_CUDA";
+    break;
+  case OL_PLATFORM_BACKEND_AMDGPU:
+    Out << "OL_PLATFORM_BACKEND_AMDGPU";
+    break;
+  case OL_PLATFORM_BACKEND_LEVEL_ZERO:
+    Out << "OL_PLATFORM_BACKEND_LEVEL_ZERO";
+    break;
+  case OL_PLATFORM_BACKEND_HOST:
+    Out << "OL_PLATFORM_BACKEND_HOST";
+    break;
+  case OLX_PLATFORM_BACKEND_CPU:
+    Out << "OLX_PLATFORM_BACKEND_CPU";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_platform_info_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_PLATFORM_INFO_NAME:
+    Out << "OL_PLATFORM_INFO_NAME";
+    break;
+  case OL_PLATFORM_INFO_VENDOR_NAME:
+    Out << "OL_PLATFORM_INFO_VENDOR_NAME";
+    break;
+  case OL_PLATFORM_INFO_VERSION:
+    Out << "OL_PLATFORM_INFO_VERSION";
+    break;
+  case OL_PLATFORM_INFO_BACKEND:
+    Out << "OL_PLATFORM_INFO_BACKEND";
+    break;
+  case OLX_PLATFORM_INFO_ABSENCE_REASON:
+    Out << "OLX_PLATFORM_INFO_ABSENCE_REASON";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_symbol_kind_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_SYMBOL_KIND_KERNEL:
+    Out << "OL_SYMBOL_KIND_KERNEL";
+    break;
+  case OL_SYMBOL_KIND_GLOBAL_VARIABLE:
+    Out << "OL_SYMBOL_KIND_GLOBAL_VARIABLE";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_symbol_info_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_SYMBOL_INFO_KIND:
+    Out << "OL_SYMBOL_INFO_KIND";
+    break;
+  case OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS:
+    Out << "OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS";
+    break;
+  case OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE:
+    Out << "OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE";
+    break;
+  case OLX_SYMBOL_INFO_KERNEL_EXECUTOR:
+    Out << "OLX_SYMBOL_INFO_KERNEL_EXECUTOR";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_queue_info_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_QUEUE_INFO_DEVICE:
+    Out << "OL_QUEUE_INFO_DEVICE";
+    break;
+  case OL_QUEUE_INFO_EMPTY:
+    Out << "OL_QUEUE_INFO_EMPTY";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_error_struct_t &Value) {
+  Out << "{";
+  Out << ".Code = ";
+  ol_print_detail::print(Out, Value.Code);
+  Out << ", .Details = ";
+  ol_print_detail::printString(Out, Value.Details);
+  Out << "}";
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_code_location_t &Value) {
+  Out << "{";
+  Out << ".FunctionName = ";
+  ol_print_detail::printString(Out, Value.FunctionName);
+  Out << ", .SourceFile = ";
+  ol_print_detail::printString(Out, Value.SourceFile);
+  Out << ", .LineNumber = ";
+  ol_print_detail::print(Out, Value.LineNumber);
+  Out << ", .ColumnNumber = ";
+  ol_print_detail::print(Out, Value.ColumnNumber);
+  Out << "}";
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_dimensions_t &Value) {
+  Out << "{";
+  Out << ".x = ";
+  ol_print_detail::print(Out, Value.x);
+  Out << ", .y = ";
+  ol_print_detail::print(Out, Value.y);
+  Out << ", .z = ";
+  ol_print_detail::print(Out, Value.z);
+  Out << "}";
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_kernel_launch_size_args_t &Value) {
+  Out << "{";
+  Out << ".Dimensions = ";
+  ol_print_detail::print(Out, Value.Dimensions);
+  Out << ", .NumGroups = ";
+  ol_print_detail::print(Out, Value.NumGroups);
+  Out << ", .GroupSize = ";
+  ol_print_detail::print(Out, Value.GroupSize);
+  Out << ", .DynSharedMemory = ";
+  ol_print_detail::print(Out, Value.DynSharedMemory);
+  Out << "}";
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_result_t Result) {
+  if (Result == nullptr)
+    Out << "OL_SUCCESS";
+  else
+    Out << Result->Code;
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_iterate_devices_params_t *Params) {
+  Out << ".Callback = ";
+  ol_print_detail::print(Out, *Params->pCallback);
+  Out << ", .UserData = ";
+  ol_print_detail::print(Out, *Params->pUserData);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_get_device_info_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .PropName = ";
+  ol_print_detail::print(Out, *Params->pPropName);
+  Out << ", .PropSize = ";
+  ol_print_detail::print(Out, *Params->pPropSize);
+  Out << ", .PropValue = ";
+  ol_print_detail::print(Out, *Params->pPropValue);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_get_device_info_size_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .PropName = ";
+  ol_print_detail::print(Out, *Params->pPropName);
+  Out << ", .PropSizeRet = ";
+  ol_print_detail::print(Out, *Params->pPropSizeRet);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_create_event_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .Event = ";
+  ol_print_detail::print(Out, *Params->pEvent);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_destroy_event_params_t *Params) {
+  Out << ".Event = ";
+  ol_print_detail::print(Out, *Params->pEvent);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_sync_event_params_t *Params) {
+  Out << ".Event = ";
+  ol_print_detail::print(Out, *Params->pEvent);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_get_event_info_params_t *Params) {
+  Out << ".Event = ";
+  ol_print_detail::print(Out, *Params->pEvent);
+  Out << ", .PropName = ";
+  ol_print_detail::print(Out, *Params->pPropName);
+  Out << ", .PropSize = ";
+  ol_print_detail::print(Out, *Params->pPropSize);
+  Out << ", .PropValue = ";
+  ol_print_detail::print(Out, *Params->pPropValue);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_get_event_info_size_params_t *Params) {
+  Out << ".Event = ";
+  ol_print_detail::print(Out, *Params->pEvent);
+  Out << ", .PropName = ";
+  ol_print_detail::print(Out, *Params->pPropName);
+  Out << ", .PropSizeRet = ";
+  ol_print_detail::print(Out, *Params->pPropSizeRet);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_launch_kernel_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Kernel = ";
+  ol_print_detail::print(Out, *Params->pKernel);
+  Out << ", .ArgumentsData = ";
+  ol_print_detail::print(Out, *Params->pArgumentsData);
+  Out << ", .ArgumentsSize = ";
+  ol_print_detail::print(Out, *Params->pArgumentsSize);
+  Out << ", .LaunchSizeArgs = ";
+  ol_print_detail::print(Out, *Params->pLaunchSizeArgs);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream>
+operator<<(Stream &Out, const ol_calculate_optimal_occupancy_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Kernel = ";
+  ol_print_detail::print(Out, *Params->pKernel);
+  Out << ", .SharedMemory = ";
+  ol_print_detail::print(Out, *Params->pSharedMemory);
+  Out << ", .GroupSize = ";
+  ol_print_detail::print(Out, *Params->pGroupSize);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_mem_alloc_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Type = ";
+  ol_print_detail::print(Out, *Params->pType);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  Out << ", .AllocationOut = ";
+  ol_print_detail::print(Out, *Params->pAllocationOut);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_mem_free_params_t *Params) {
+  Out << ".Address = ";
+  ol_print_detail::print(Out, *Params->pAddress);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_get_mem_info_params_t *Params) {
+  Out << ".Ptr = ";
+  ol_print_detail::print(Out, *Params->pPtr);
+  Out << ", .PropName = ";
+  ol_print_detail::print(Out, *Params->pPropName);
+  Out << ", .PropSize = ";
+  ol_print_detail::print(Out, *Params->pPropSize);
+  Out << ", .PropValue = ";
+  ol_print_detail::print(Out, *Params->pPropValue);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_get_mem_info_size_params_t *Params) {
+  Out << ".Ptr = ";
+  ol_print_detail::print(Out, *Params->pPtr);
+  Out << ", .PropName = ";
+  ol_print_detail::print(Out, *Params->pPropName);
+  Out << ", .PropSizeRet = ";
+  ol_print_detail::print(Out, *Params->pPropSizeRet);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_memcpy_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .DstPtr = ";
+  ol_print_detail::print(Out, *Params->pDstPtr);
+  Out << ", .DstDevice = ";
+  ol_print_detail::print(Out, *Params->pDstDevice);
+  Out << ", .SrcPtr = ";
+  ol_print_detail::print(Out, *Params->pSrcPtr);
+  Out << ", .SrcDevice = ";
+  ol_print_detail::print(Out, *Params->pSrcDevice);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_mem_fill_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .Ptr = ";
+  ol_print_detail::print(Out, *Params->pPtr);
+  Out << ", .PatternSize = ";
+  ol_print_detail::print(Out, *Params->pPatternSize);
+  Out << ", .PatternPtr = ";
+  ol_print_detail::print(Out, *Params->pPatternPtr);
+  Out << ", .FillSize = ";
+  ol_print_detail::print(Out, *Params->pFillSize);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_mem_register_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Ptr = ";
+  ol_print_detail::print(Out, *Params->pPtr);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  Out << ", .Flags = ";
+  ol_print_detail::print(Out, *Params->pFlags);
+  Out << ", .PinnedPtr = ";
+  ol_print_detail::print(Out, *Params->pPinnedPtr);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_mem_unregister_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Ptr = ";
+  ol_print_detail::print(Out, *Params->pPtr);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_iterate_platforms_params_t *Params) {
+  Out << ".Callback = ";
+  ol_print_detail::print(Out, *Params->pCallback);
+  Out << ", .UserData = ";
+  ol_print_detail::print(Out, *Params->pUserData);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_get_platform_info_params_t *Params) {
+  Out << ".Platform = ";
+  ol_print_detail::print(Out, *Params->pPlatform);
+  Out << ", .PropName = ";
+  ol_print_detail::print(Out, *Params->pPropName);
+  Out << ", .PropSize = ";
+  ol_print_detail::print(Out, *Params->pPropSize);
+  Out << ", .PropValue = ";
+  ol_print_detail::print(Out, *Params->pPropValue);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_get_platform_info_size_params_t *Params) {
+  Out << ".Platform = ";
+  ol_print_detail::print(Out, *Params->pPlatform);
+  Out << ", .PropName = ";
+  ol_print_detail::print(Out, *Params->pPropName);
+  Out << ", .PropSizeRet = ";
+  ol_print_detail::print(Out, *Params->pPropSizeRet);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_create_program_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .ProgData = ";
+  ol_print_detail::print(Out, *Params->pProgData);
+  Out << ", .ProgDataSize = ";
+  ol_print_detail::print(Out, *Params->pProgDataSize);
+  Out << ", .Program = ";
+  ol_print_detail::print(Out, *Params->pProgram);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_is_valid_binary_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .ProgData = ";
+  ol_print_detail::print(Out, *Params->pProgData);
+  Out << ", .ProgDataSize = ";
+  ol_print_detail::print(Out, *Params->pProgDataSize);
+  Out << ", .Valid = ";
+  ol_print_detail::print(Out, *Params->pValid);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_destroy_program_params_t *Params) {
+  Out << ".Program = ";
+  ol_print_detail::print(Out, *Params->pProgram);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_get_symbol_params_t *Params) {
+  Out << ".Program = ";
+  ol_print_detail::print(Out, *Params->pProgram);
+  Out << ", .Name = ";
+  ol_print_detail::printString(Out, *Params->pName);
+  Out << ", .Kind = ";
+  ol_print_detail::print(Out, *Params->pKind);
+  Out << ", .Symbol = ";
+  ol_print_detail::print(Out, *Params->pSymbol);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_get_symbol_info_params_t *Params) {
+  Out << ".Symbol = ";
+  ol_print_detail::print(Out, *Params->pSymbol);
+  Out << ", .PropName = ";
+  ol_print_detail::print(Out, *Params->pPropName);
+  Out << ", .PropSize = ";
+  ol_print_detail::print(Out, *Params->pPropSize);
+  Out << ", .PropValue = ";
+  ol_print_detail::print(Out, *Params->pPropValue);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_get_symbol_info_size_params_t *Params) {
+  Out << ".Symbol = ";
+  ol_print_detail::print(Out, *Params->pSymbol);
+  Out << ", .PropName = ";
+  ol_print_detail::print(Out, *Params->pPropName);
+  Out << ", .PropSizeRet = ";
+  ol_print_detail::print(Out, *Params->pPropSizeRet);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_create_queue_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_destroy_queue_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_sync_queue_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_wait_events_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .Events = ";
+  ol_print_detail::print(Out, *Params->pEvents);
+  Out << ", .NumEvents = ";
+  ol_print_detail::print(Out, *Params->pNumEvents);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_launch_host_function_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .Callback = ";
+  ol_print_detail::print(Out, *Params->pCallback);
+  Out << ", .UserData = ";
+  ol_print_detail::print(Out, *Params->pUserData);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_get_queue_info_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .PropName = ";
+  ol_print_detail::print(Out, *Params->pPropName);
+  Out << ", .PropSize = ";
+  ol_print_detail::print(Out, *Params->pPropSize);
+  Out << ", .PropValue = ";
+  ol_print_detail::print(Out, *Params->pPropValue);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_get_queue_info_size_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .PropName = ";
+  ol_print_detail::print(Out, *Params->pPropName);
+  Out << ", .PropSizeRet = ";
+  ol_print_detail::print(Out, *Params->pPropSizeRet);
+  return Out;
+}

@@ -1,0 +1,71 @@
+//! The API reference.
+
+use super::spelling::{c_declaration, c_params, c_type, join, sentence};
+use crate::model::Spec;
+
+const INTRODUCTION: &str = "# API reference
+
+Names that start with `ol` or `OL_` are LLVM 22.1's, declared in `<offload/OffloadAPI.h>`. Those with
+`olx` or `OLX_` are extensions, declared in `<offload/OffloadExt.h>`. Each function returns
+`ol_result_t`, and has a twin whose name ends in `WithCodeLoc` and which also takes an
+`ol_code_location_t *`. Error codes are listed without `OL_ERRC_`. The rules that span calls, and the
+errors that any call can give, are in [Threads, lifetimes and errors](rules.md).
+";
+
+pub fn page(spec: &Spec<'_>) -> String {
+    let mut out = String::from(INTRODUCTION);
+    line!(out, "\n## Functions");
+    for function in &spec.functions {
+        section(&mut out, function.name, &function.doc);
+        line!(out, "\n```c\nol_result_t {}({});\n```", function.name, c_params(function, false));
+        let params = function.params.iter().map(|p| (format!("`{}`", p.name), p.doc.clone()));
+        table(&mut out, "Parameter | Meaning", params);
+        let errors = spec.errors(function).into_iter();
+        table(&mut out, "Error | When", errors.map(|(code, when)| (format!("`{code}`"), when)));
+    }
+    line!(out, "\n## Types");
+    let handles = spec.handles.iter().map(|item| (item.name, &item.doc));
+    let aliases = spec.aliases.iter().map(|item| (item.name, &item.doc));
+    let simple = handles.chain(aliases).map(|(name, doc)| (format!("`{name}`"), doc.clone()));
+    table(&mut out, "Type | Meaning", simple);
+    for item in &spec.structs {
+        section(&mut out, item.name, &item.doc);
+        let fields = item.fields.iter().map(|field| {
+            (format!("`{}`", c_declaration(field.ty, None, field.name)), field.doc.clone())
+        });
+        table(&mut out, "Field | Meaning", fields);
+    }
+    for item in &spec.callbacks {
+        section(&mut out, item.name, &item.doc);
+        let returns = item.returns.map_or("void".to_owned(), |ty| c_type(ty, None));
+        let params = join(item.params.iter().map(|p| c_declaration(p.ty, None, p.name)));
+        line!(out, "\n```c\ntypedef {returns} (*{})({params});\n```", item.name);
+    }
+    for item in &spec.enums {
+        section(&mut out, item.name, &item.doc);
+        let values = item.values.iter().map(|value| {
+            let doc = match value.ty {
+                Some("string") => format!("`char[]`: {}", value.doc),
+                Some(ty) => format!("`{}`: {}", c_type(ty, None), value.doc),
+                None => value.doc.clone(),
+            };
+            (format!("`{}` | {}", item.full_name(value), value.value), doc)
+        });
+        table(&mut out, "Enumerator | Value | Meaning", values);
+    }
+    out
+}
+
+fn section(out: &mut String, name: &str, doc: &str) {
+    line!(out, "\n### {name}\n\n{}", sentence(doc));
+}
+
+/// Each row is its leading cells and the prose of its last. No rows, no table.
+fn table(out: &mut String, heading: &str, rows: impl Iterator<Item = (String, String)>) {
+    for (index, (cells, prose)) in rows.enumerate() {
+        if index == 0 {
+            line!(out, "\n| {heading} |\n|{}", " --- |".repeat(heading.split('|').count()));
+        }
+        line!(out, "| {cells} | {} |", sentence(&prose).replace('|', "\\|"));
+    }
+}

@@ -1,0 +1,92 @@
+//! How the spec's types, names and prose are written in C and in Rust.
+
+use crate::model::{BUILTINS, Function, Param};
+use heck::ToSnakeCase;
+
+/// The parameter that the `WithCodeLoc` twin of a function adds.
+pub const C_LOCATION: &str = "ol_code_location_t *CodeLocation";
+pub const RUST_LOCATION: &str = "code_location: *mut ol_code_location_t";
+
+/// `indirection` is as [`Param::indirection`] gives it.
+pub fn c_type(ty: &str, indirection: Option<bool>) -> String {
+    let base = BUILTINS.iter().find(|builtin| builtin.0 == ty).map_or(ty, |builtin| builtin.1);
+    let gap = if base.ends_with('*') { "" } else { " " };
+    match indirection {
+        None => base.to_owned(),
+        Some(true) if gap.is_empty() => format!("{base}const *"),
+        Some(true) => format!("const {base} *"),
+        Some(false) => format!("{base}{gap}*"),
+    }
+}
+
+pub fn c_declaration(ty: &str, indirection: Option<bool>, name: &str) -> String {
+    let ty = c_type(ty, indirection);
+    format!("{ty}{}{name}", if ty.ends_with('*') { "" } else { " " })
+}
+
+/// The parameter list of a function, or of its `WithCodeLoc` twin.
+pub fn c_params(function: &Function<'_>, with_location: bool) -> String {
+    let params = function.params.iter().map(|p| c_declaration(p.ty, p.indirection(), p.name));
+    let list = join(params.chain(with_location.then(|| C_LOCATION.to_owned())));
+    if list.is_empty() { "void".to_owned() } else { list }
+}
+
+pub fn rust_type(ty: &str, indirection: Option<bool>) -> String {
+    let base = BUILTINS.iter().find(|builtin| builtin.0 == ty).map_or(ty, |builtin| builtin.2);
+    match indirection {
+        None => base.to_owned(),
+        Some(true) => format!("*const {base}"),
+        Some(false) => format!("*mut {base}"),
+    }
+}
+
+pub fn rust_name(name: &str) -> String {
+    const KEYWORDS: &[&str] = &["box", "fn", "in", "loop", "match", "move", "ref", "type", "use"];
+    let name = name.to_snake_case();
+    if KEYWORDS.contains(&name.as_str()) { format!("r#{name}") } else { name }
+}
+
+pub fn rust_param(param: &Param<'_>) -> String {
+    format!("{}: {}", rust_name(param.name), rust_type(param.ty, param.indirection()))
+}
+
+/// The parameter list of a function, or of its `WithCodeLoc` twin.
+pub fn rust_params(function: &Function<'_>, with_location: bool) -> String {
+    let params = function.params.iter().map(rust_param);
+    join(params.chain(with_location.then(|| RUST_LOCATION.to_owned())))
+}
+
+/// `olMemAlloc` gives `mem_alloc`, and `olxIteratePlatforms` gives `x_iterate_platforms`.
+pub fn method_name(function: &Function<'_>) -> String {
+    function.name["ol".len()..].to_snake_case()
+}
+
+pub fn params_struct(function: &Function<'_>) -> String {
+    format!("{}_params_t", function.name.to_snake_case())
+}
+
+pub fn join(items: impl IntoIterator<Item = String>) -> String {
+    items.into_iter().collect::<Vec<_>>().join(", ")
+}
+
+/// Prose on one line.
+pub fn sentence(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Prose as `///` lines, which suit both languages.
+pub fn comment(text: &str) -> String {
+    const WIDTH: usize = 92;
+    let mut lines = vec![String::from("///")];
+    for word in text.split_whitespace() {
+        if lines.last().is_some_and(|line| line.len() + 1 + word.len() > WIDTH) {
+            lines.push(String::from("///"));
+        }
+        if let Some(line) = lines.last_mut() {
+            line.extend([" ", word]);
+        }
+    }
+    // In C, a backslash at the end of a comment would swallow the next line of code.
+    let closed = |line: String| if line.ends_with('\\') { line + "." } else { line };
+    lines.into_iter().map(closed).collect::<Vec<_>>().join("\n")
+}
