@@ -1,0 +1,145 @@
+//! Launching kernels, within the limits of the device and of the kernel.
+
+use crate::device::Device;
+use crate::program::{Item, Symbol};
+use crate::queue::Queue;
+use crate::{Handle, Runtime};
+use offload_hal::{self as hal, Command, DeviceInfo, KernelInfo, Result, Shape, error};
+use std::sync::Arc;
+
+/// The most threads in one launch, so that a backend can count them in 64 bits.
+const MAX_THREADS: u128 = 1 << 62;
+
+impl Runtime {
+    /// Runs a kernel, in `queue` or, if that is null, before returning.
+    ///
+    /// # Safety
+    ///
+    /// The kernel must be sound for these arguments.
+    #[inline]
+    pub unsafe fn launch(
+        &self,
+        queue: Handle,
+        device: Handle,
+        kernel: Handle,
+        arguments: &[u8],
+        shape: Shape,
+    ) -> Result {
+        let queue = self.optional_queue(queue)?;
+        let device = self.device(device, "Device")?;
+        let symbol = self.symbols.get(kernel, "Kernel")?;
+        if let Some(queue) = &queue {
+            check_owner(queue.device, device).map_err(|error| error.about("Queue"))?;
+        }
+        let kernel = kernel_of(&symbol, device)?;
+        let info = kernel.info();
+        check_shape(&shape, info, device.info())?;
+        let Some(arguments) = arguments.get(..info.argument_bytes) else {
+            let error = error!(
+                InvalidArgument,
+                "is {}, but the parameters of kernel {:?} take {} bytes",
+                arguments.len(),
+                symbol.name,
+                info.argument_bytes
+            );
+            return Err(error.about("ArgumentsSize"));
+        };
+        let command = Command::Launch { kernel, arguments, shape };
+        match queue {
+            Some(queue) => {
+                symbol.program.used_by(&queue);
+                // SAFETY: `symbol` holds the program, and the caller vouches for the kernel.
+                unsafe { self.submit(&queue, command) }
+            }
+            None => {
+                // Another thread may free the kernel's memory while it runs.
+                let watch = |queue: &Arc<Queue>| self.pending.submitted_to(queue);
+                // SAFETY: as above.
+                let result = unsafe { device.run_now(command, watch) };
+                self.pending.collect();
+                result
+            }
+        }
+    }
+
+    /// The group size that keeps a device busiest.
+    pub fn best_group_size(&self, device: Handle, kernel: Handle, shared: usize) -> Result<usize> {
+        let device = self.device(device, "Device")?;
+        let symbol = self.symbols.get(kernel, "Kernel")?;
+        let kernel = kernel_of(&symbol, device)?;
+        check_shared(shared, kernel.info(), device.info())
+            .map_err(|it| it.about("SharedMemory"))?;
+        kernel.best_group_size(shared)
+    }
+}
+
+#[inline]
+fn check_owner(owner: Handle, device: &Device) -> Result {
+    if owner == device.handle {
+        return Ok(());
+    }
+    Err(error!(
+        InvalidDevice,
+        "belongs to device {:#x}; expected Device, {:#x} ({})",
+        owner.0,
+        device.handle.0,
+        device.info().name
+    ))
+}
+
+#[inline]
+fn kernel_of<'s>(symbol: &'s Symbol, device: &Device) -> Result<&'s dyn hal::Kernel> {
+    match &symbol.item {
+        Item::Kernel(kernel) => check_owner(symbol.program.device, device).map(|()| &**kernel),
+        Item::Variable(_) => {
+            Err(error!(SymbolKind, "is the global variable {:?}; expected a kernel", symbol.name))
+        }
+    }
+    .map_err(|error| error.about("Kernel"))
+}
+
+#[inline]
+fn check_shape(shape: &Shape, kernel: &KernelInfo, device: &DeviceInfo) -> Result {
+    let groups = volume(shape.grid, device.max_grid).map_err(|error| error.about("NumGroups"))?;
+    let threads =
+        volume(shape.group, device.max_group).map_err(|error| error.about("GroupSize"))?;
+    let limit = kernel.max_group_threads;
+    if threads > limit.into() {
+        let error = error!(
+            InvalidSize,
+            "{:?} has {threads} threads; a group of this kernel can have at most {limit}",
+            shape.group
+        );
+        return Err(error.about("GroupSize"));
+    }
+    if groups * threads > MAX_THREADS {
+        let error = error!(InvalidSize, "{:?} makes more than 2^62 threads", shape.grid);
+        return Err(error.about("NumGroups"));
+    }
+    check_shared(shape.dynamic_shared_bytes, kernel, device)
+        .map_err(|it| it.about("DynSharedMemory"))
+}
+
+#[inline]
+fn volume(extents: [u32; 3], limits: [u32; 3]) -> Result<u128> {
+    if (0..3).all(|axis| (1..=limits[axis]).contains(&extents[axis])) {
+        return Ok(extents.into_iter().map(u128::from).product());
+    }
+    Err(error!(
+        InvalidSize,
+        "is {extents:?}; expected at least 1 in every dimension, also unused ones, and at most \
+         {limits:?}"
+    ))
+}
+
+#[inline]
+fn check_shared(dynamic: usize, kernel: &KernelInfo, device: &DeviceInfo) -> Result {
+    let (fixed, limit) = (kernel.static_shared_bytes, device.max_shared_bytes);
+    if dynamic.saturating_add(fixed) <= limit {
+        return Ok(());
+    }
+    Err(error!(
+        InvalidSize,
+        "is {dynamic} bytes and the kernel declares {fixed}; a group can have at most {limit}"
+    ))
+}

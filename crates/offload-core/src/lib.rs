@@ -1,0 +1,29 @@
+//! Identity and lifetime: which handles and addresses are live, and when what they name may go.
+//!
+//! The C layer converts arguments, this crate decides whether a call makes sense, and a backend
+//! executes it. No backend is named here, and no thread of this crate stands between a caller and a
+//! backend's queue.
+//!
+//! Objects are `Arc`s in tables. A call clones what it needs and lets go of the table, so an object
+//! that another thread destroys meanwhile lives until the call returns. After that, [`pending`]
+//! keeps memory and programs until the work that may use them has finished.
+
+mod device;
+mod event;
+mod handle;
+mod launch;
+mod lifecycle;
+mod memory;
+mod pending;
+mod program;
+mod queue;
+mod region;
+mod runtime;
+mod transfer;
+
+pub use handle::Handle;
+pub use lifecycle::{init, is_initialized, shut_down, with_runtime};
+pub use memory::AllocationInfo;
+pub use program::{SymbolInfo, SymbolKind};
+pub use runtime::Runtime;
+pub use transfer::Pointer;

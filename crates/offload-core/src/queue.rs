@@ -1,0 +1,125 @@
+//! Queues and host functions.
+
+use crate::device::Device;
+use crate::{Handle, Runtime};
+use offload_hal::{self as hal, Command, Result, error};
+use std::cell::Cell;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+pub(crate) struct Queue {
+    pub handle: Handle,
+    pub device: Handle,
+    pub backend: Box<dyn hal::Queue>,
+    /// Has taken work since [`Pending`](crate::pending::Pending) last looked.
+    pub unfenced: AtomicBool,
+    /// The program that last noted this queue as one of its users.
+    pub last_program: AtomicU64,
+}
+
+impl Queue {
+    pub fn new(handle: Handle, device: &Device) -> Result<Self> {
+        Ok(Self {
+            handle,
+            device: device.handle,
+            backend: device.backend.create_queue()?,
+            unfenced: AtomicBool::new(false),
+            last_program: AtomicU64::new(0),
+        })
+    }
+}
+
+thread_local! {
+    /// The queue whose host function this thread is running.
+    static HOST_FUNCTION_OF: Cell<Option<Handle>> = const { Cell::new(None) };
+}
+
+pub(crate) fn inside_host_function() -> bool {
+    HOST_FUNCTION_OF.get().is_some()
+}
+
+pub(crate) fn inside_host_function_of(queue: Handle) -> bool {
+    HOST_FUNCTION_OF.get() == Some(queue)
+}
+
+pub(crate) fn leave_host_function() {
+    HOST_FUNCTION_OF.set(None);
+}
+
+impl Runtime {
+    /// Makes an empty queue.
+    pub fn create_queue(&self, device: Handle) -> Result<Handle> {
+        let queue = Queue::new(Handle(0), self.device(device, "Device")?)?;
+        self.queues.insert(|handle| Queue { handle, ..queue })
+    }
+
+    /// Releases a queue. Its pending work still runs.
+    pub fn destroy_queue(&self, queue: Handle) -> Result {
+        self.queues.remove(queue, "Queue")?;
+        self.pending.collect();
+        Ok(())
+    }
+
+    /// Waits for the work that is in a queue now.
+    #[inline]
+    pub fn sync_queue(&self, handle: Handle) -> Result {
+        let queue = self.queues.get(handle, "Queue")?;
+        if inside_host_function_of(handle) {
+            let error = error!(
+                InvalidQueue,
+                "{:#x} is running the host function that made this call, which would wait for \
+                 itself; expected another queue",
+                handle.0
+            );
+            return Err(error.about("Queue"));
+        }
+        let result = queue.backend.synchronize();
+        self.pending.collect();
+        result
+    }
+
+    /// A queue's device.
+    pub fn queue_device(&self, queue: Handle) -> Result<Handle> {
+        Ok(self.queues.get(queue, "Queue")?.device)
+    }
+
+    /// Whether all of a queue's work has finished.
+    pub fn queue_is_idle(&self, queue: Handle) -> Result<bool> {
+        Ok(self.queues.get(queue, "Queue")?.backend.is_idle())
+    }
+
+    /// Adds a call of `function`, which must not panic, to a queue.
+    pub fn launch_host_function(
+        &self,
+        handle: Handle,
+        function: impl FnOnce() + Send + 'static,
+    ) -> Result {
+        let queue = self.queues.get(handle, "Queue")?;
+        let call = move || {
+            HOST_FUNCTION_OF.set(Some(handle));
+            function();
+            leave_host_function();
+            Ok(())
+        };
+        // SAFETY: the command owns all that it uses.
+        unsafe { self.submit(&queue, Command::Call(Box::new(call))) }
+    }
+
+    /// The queue that a call names, if it names one.
+    #[inline]
+    pub(crate) fn optional_queue(&self, queue: Handle) -> Result<Option<Arc<Queue>>> {
+        (queue.0 != 0).then(|| self.queues.get(queue, "Queue")).transpose()
+    }
+
+    /// # Safety
+    ///
+    /// The caller must hold the regions and the program that the command uses until this returns.
+    /// Other memory must stay valid until the command has finished.
+    #[inline]
+    pub(crate) unsafe fn submit(&self, queue: &Arc<Queue>, command: Command<'_>) -> Result {
+        // SAFETY: what the caller holds is retired after the next line, so it outlives the command.
+        unsafe { queue.backend.submit(command) }?;
+        self.pending.submitted_to(queue);
+        Ok(())
+    }
+}

@@ -1,0 +1,111 @@
+//! The address ranges that the library knows, in ordered maps so that any inner address finds one.
+
+use crate::Handle;
+use crate::pending::Retiring;
+use crate::program::Program;
+use offload_hal::{Memory, MemoryKind};
+use offload_sync::{Rank, RwLock};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// Holding one keeps its memory valid.
+pub(crate) struct Region {
+    pub base: usize,
+    pub size: usize,
+    pub device: Handle,
+    pub owner: Owner,
+}
+
+pub(crate) enum Owner {
+    Allocation(MemoryKind, Retiring<Box<dyn Memory>>),
+    Registration(Retiring<Box<dyn Memory>>),
+    Variable { writable: bool, program: Arc<Program> },
+}
+
+impl Region {
+    pub fn contains(&self, address: usize) -> bool {
+        address.wrapping_sub(self.base) < self.size
+    }
+
+    /// The bytes from `address`, which is inside, to the end.
+    pub fn remaining(&self, address: usize) -> usize {
+        self.size - (address - self.base)
+    }
+
+    /// Where the device sees the first byte.
+    pub fn device_base(&self) -> usize {
+        match &self.owner {
+            Owner::Allocation(_, memory) | Owner::Registration(memory) => memory.get().address(),
+            Owner::Variable { .. } => self.base,
+        }
+    }
+
+    pub fn noun(&self) -> &'static str {
+        match self.owner {
+            Owner::Allocation(..) => "allocation",
+            Owner::Registration(_) => "registered range",
+            Owner::Variable { .. } => "variable",
+        }
+    }
+}
+
+pub(crate) struct Registration {
+    pub region: Arc<Region>,
+    pub references: usize,
+}
+
+pub(crate) type Registrations = BTreeMap<(Handle, usize), Registration>;
+
+pub(crate) struct Regions {
+    /// Allocations and variables, by base. All devices share one address space.
+    pub owned: RwLock<BTreeMap<usize, Arc<Region>>>,
+    /// By device and base, since a range may be registered with several devices.
+    pub registered: RwLock<Registrations>,
+}
+
+impl Regions {
+    pub fn new() -> Self {
+        Self {
+            owned: RwLock::new(Rank::Table, BTreeMap::new()),
+            registered: RwLock::new(Rank::Registrations, BTreeMap::new()),
+        }
+    }
+
+    pub fn insert(&self, region: Region) {
+        let replaced = self.owned.write().insert(region.base, Arc::new(region));
+        // Two names for one variable. Dropping a region may take locks, so not under ours.
+        drop(replaced);
+    }
+
+    /// The allocation or variable that holds `address`.
+    pub fn owning(&self, address: usize) -> Option<Arc<Region>> {
+        let owned = self.owned.read();
+        let (_, region) = owned.range(..=address).next_back()?;
+        region.contains(address).then(|| Arc::clone(region))
+    }
+
+    /// The range registered with `device` that holds `address`.
+    pub fn registering(&self, device: Handle, address: usize) -> Option<Arc<Region>> {
+        let registered = self.registered.read();
+        let region = &last_at_or_before(&registered, device, address)?.region;
+        region.contains(address).then(|| Arc::clone(region))
+    }
+
+    /// A range registered with any device that holds `address`.
+    pub fn registering_anywhere(&self, address: usize) -> Option<Arc<Region>> {
+        let next_device = |after: Handle| {
+            let registered = self.registered.read();
+            registered.range((Handle(after.0 + 1), 0)..).next().map(|(key, _)| key.0)
+        };
+        std::iter::successors(next_device(Handle(0)), |&device| next_device(device))
+            .find_map(|device| self.registering(device, address))
+    }
+}
+
+pub(crate) fn last_at_or_before(
+    registered: &Registrations,
+    device: Handle,
+    address: usize,
+) -> Option<&Registration> {
+    registered.range((device, 0)..=(device, address)).next_back().map(|(_, found)| found)
+}

@@ -1,0 +1,51 @@
+//! Everything that exists between the first `olInit` and the last `olShutDown`.
+
+use crate::device::LazyBackend;
+use crate::event::Event;
+use crate::handle::{Kind, Table};
+use crate::pending::Pending;
+use crate::program::{Program, Symbol};
+use crate::queue::Queue;
+use crate::region::Regions;
+use offload_hal::Backend;
+use std::sync::Arc;
+
+/// The live objects. Other modules add the operations on each kind.
+// Fields are dropped in this order, so the devices outlive all that was made on them.
+pub struct Runtime {
+    pub(crate) symbols: Table<Symbol>,
+    pub(crate) programs: Table<Program>,
+    pub(crate) regions: Regions,
+    pub(crate) events: Table<Event>,
+    pub(crate) queues: Table<Queue>,
+    pub(crate) pending: Arc<Pending>,
+    pub(crate) backends: Box<[LazyBackend]>,
+}
+
+impl Runtime {
+    pub(crate) fn new(backends: &[Backend]) -> Self {
+        Self {
+            symbols: Table::new(Kind::Symbol),
+            programs: Table::new(Kind::Program),
+            regions: Regions::new(),
+            events: Table::new(Kind::Event),
+            queues: Table::new(Kind::Queue),
+            pending: Arc::new(Pending::new()),
+            backends: backends.iter().copied().map(LazyBackend::new).collect(),
+        }
+    }
+
+    /// Waits for the work that has been submitted so far.
+    pub(crate) fn finish_work(&self) {
+        self.pending.finish();
+    }
+
+    /// Releases everything. Destructors run first, newest program first, while memory still exists.
+    pub(crate) fn close(self) {
+        self.finish_work();
+        for program in self.programs.handles() {
+            // A destructor's failure must not stop the shutdown, and there is nobody left to tell.
+            let _ = self.destroy_program(program);
+        }
+    }
+}

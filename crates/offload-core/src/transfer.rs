@@ -1,0 +1,274 @@
+//! Copies and fills: checking their operands, and finding a device that can carry them out.
+
+use crate::device::Device;
+use crate::queue::Queue;
+use crate::region::{Owner, Region};
+use crate::{Handle, Runtime};
+use offload_hal::{Command, DeviceKind, Location, MemoryKind, Operand, Result, error};
+use std::ops::Deref;
+use std::sync::Arc;
+
+/// The piece of a copy between unrelated devices that passes through host memory at a time.
+const BOUNCE_BYTES: usize = 4 << 20;
+
+/// An address, and the device whose memory the caller says it is.
+#[derive(Clone, Copy)]
+pub struct Pointer {
+    /// The first byte.
+    pub address: usize,
+    /// The device.
+    pub device: Handle,
+}
+
+/// A checked operand. `D` borrows its device during a call, and owns it in a staged command.
+#[derive(Clone, Copy)]
+struct Place<D> {
+    address: usize,
+    device: D,
+    /// `None` is pageable host memory.
+    kind: Option<MemoryKind>,
+}
+
+impl<D: Deref<Target = Device>> Place<D> {
+    fn operand(&self, offset: usize) -> Operand<'_> {
+        let device = &*self.device.backend;
+        let location = match self.kind {
+            None => Location::Pageable,
+            Some(MemoryKind::Host) => Location::Pinned(device),
+            Some(MemoryKind::Managed) => Location::Managed(device),
+            Some(MemoryKind::Device) => Location::Device(device),
+        };
+        Operand { address: self.address + offset, location }
+    }
+}
+
+/// An operand, and what keeps its memory valid while the call lasts.
+struct Resolved<'r> {
+    address: usize,
+    device: &'r Arc<Device>,
+    kind: Option<MemoryKind>,
+    region: Option<Arc<Region>>,
+}
+
+impl<'r> Resolved<'r> {
+    fn place(&self) -> Place<&'r Device> {
+        Place { address: self.address, device: self.device, kind: self.kind }
+    }
+
+    fn owned_place(&self) -> Place<Arc<Device>> {
+        Place { address: self.address, device: Arc::clone(self.device), kind: self.kind }
+    }
+
+    fn writable(self) -> Result<Self> {
+        match self.region.as_deref() {
+            Some(Region { owner: Owner::Variable { writable: false, .. }, .. }) => Err(error!(
+                InvalidArgument,
+                "{:#x} is in a constant variable; expected memory that can be written",
+                self.address
+            )),
+            _ => Ok(self),
+        }
+    }
+
+    /// A program's destructors must wait for a copy or fill of one of its variables.
+    fn used_by(&self, queue: &Arc<Queue>) {
+        if let Some(Region { owner: Owner::Variable { program, .. }, .. }) = self.region.as_deref()
+        {
+            program.used_by(queue);
+        }
+    }
+}
+
+pub(crate) fn check_no_wrap(address: usize, size: usize) -> Result {
+    match address.checked_add(size) {
+        Some(_) if isize::try_from(size).is_ok() => Ok(()),
+        _ => Err(error!(
+            InvalidSize,
+            "{address:#x} with {size} bytes runs past the end of the address space"
+        )),
+    }
+}
+
+impl Runtime {
+    /// Copies `size` bytes, in `queue` or, if that is null, before returning.
+    ///
+    /// # Safety
+    ///
+    /// An operand that the library did not allocate must stay valid until the copy has finished.
+    pub unsafe fn copy(&self, queue: Handle, to: Pointer, from: Pointer, size: usize) -> Result {
+        let queue = self.optional_queue(queue)?;
+        let to_device = self.device(to.device, "DstDevice")?;
+        let from_device = self.device(from.device, "SrcDevice")?;
+        let is_host = |device: &Device| device.info().kind == DeviceKind::Host;
+        if queue.is_some() && is_host(to_device) && is_host(from_device) {
+            let error = error!(
+                InvalidArgument,
+                "is given, but DstDevice and SrcDevice are both the host; expected no queue"
+            );
+            return Err(error.about("Queue"));
+        }
+        if size == 0 {
+            return Ok(());
+        }
+        let to = (self.resolve(to.address, Some(to_device), size).and_then(Resolved::writable))
+            .map_err(|error| error.about("DstPtr"))?;
+        let from = (self.resolve(from.address, Some(from_device), size))
+            .map_err(|error| error.about("SrcPtr"))?;
+        let (to_place, from_place) = (to.place(), from.place());
+        let Some(queue) = queue else {
+            // SAFETY: `to` and `from` hold their regions, and the caller vouches for other memory.
+            return unsafe { copy_now(&to_place, &from_place, size) };
+        };
+        let (destination, source) = (to_place.operand(0), from_place.operand(0));
+        let command = if self.device(queue.device, "Queue")?.backend.can_copy(&destination, &source)
+        {
+            Command::Copy { destination, source, size }
+        } else {
+            let (to, from) = (to.owned_place(), from.owned_place());
+            // SAFETY: the operands stay valid until this command has finished.
+            Command::Call(Box::new(move || unsafe { copy_now(&to, &from, size) }))
+        };
+        to.used_by(&queue);
+        from.used_by(&queue);
+        // SAFETY: `to` and `from` hold their regions, and the caller vouches for other memory.
+        unsafe { self.submit(&queue, command) }
+    }
+
+    /// Repeats `pattern` over `size` bytes, in `queue` or, if that is null, before returning.
+    ///
+    /// # Safety
+    ///
+    /// Memory that the library did not allocate must stay valid until the fill has finished.
+    pub unsafe fn fill(
+        &self,
+        queue: Handle,
+        address: usize,
+        pattern: &[u8],
+        size: usize,
+    ) -> Result {
+        let queue = self.optional_queue(queue)?;
+        let device = queue.as_ref().map(|queue| self.device(queue.device, "Queue")).transpose()?;
+        // Only whole patterns are written. Validation refuses any other size before this.
+        let size = size.checked_div(pattern.len()).unwrap_or(0) * pattern.len();
+        if size == 0 {
+            return Ok(());
+        }
+        let to = (self.resolve(address, device, size).and_then(Resolved::writable))
+            .map_err(|error| error.about("Ptr"))?;
+        let place = to.place();
+        let Some((queue, device)) = queue.zip(device) else {
+            // SAFETY: `to` holds its region, and the caller vouches for other memory.
+            return unsafe { fill_now(&place, pattern, size) };
+        };
+        let destination = place.operand(0);
+        let command = if device.backend.can_fill(&destination) {
+            Command::Fill { destination, pattern, size }
+        } else {
+            let (to, mut kept) = (to.owned_place(), buffer(pattern.len())?);
+            kept.extend_from_slice(pattern);
+            // SAFETY: the operand stays valid until this command has finished.
+            Command::Call(Box::new(move || unsafe { fill_now(&to, &kept, size) }))
+        };
+        to.used_by(&queue);
+        // SAFETY: `to` holds its region, and the caller vouches for other memory.
+        unsafe { self.submit(&queue, command) }
+    }
+
+    /// Finds out what `size` bytes at `address` are. What the tables say outranks `claimed`, the
+    /// device that the caller named, which only decides whether unknown memory is acceptable.
+    fn resolve<'r>(
+        &'r self,
+        address: usize,
+        claimed: Option<&'r Arc<Device>>,
+        size: usize,
+    ) -> Result<Resolved<'r>> {
+        check_no_wrap(address, size)?;
+        let host = claimed.filter(|device| device.info().kind == DeviceKind::Host);
+        let region = self.regions.owning(address).or_else(|| {
+            let own = claimed.and_then(|device| self.regions.registering(device.handle, address));
+            let region = own.or_else(|| self.regions.registering_anywhere(address))?;
+            // Host memory does not end where its registered part does.
+            (host.is_none() || size <= region.remaining(address)).then_some(region)
+        });
+        let Some(region) = region else {
+            let foreign = || claimed.filter(|device| device.backend.holds_foreign(address, size));
+            let kind = host.is_none().then_some(MemoryKind::Device);
+            let Some(device) = host.or_else(foreign) else {
+                return Err(error!(
+                    InvalidArgument,
+                    "{address:#x} was freed or never allocated; expected an allocation, a \
+                     registered range or a program's variable, or the host device with host memory"
+                ));
+            };
+            return Ok(Resolved { address, device, kind, region: None });
+        };
+        if size > region.remaining(address) {
+            return Err(error!(
+                InvalidSize,
+                "{address:#x} with {size} bytes runs past the end of the {} of {} bytes at {:#x}",
+                region.noun(),
+                region.size,
+                region.base
+            ));
+        }
+        let device = self.device(region.device, "Device")?;
+        let kind = (!device.info().shares_host_memory).then_some(match region.owner {
+            Owner::Allocation(kind, _) => kind,
+            Owner::Registration(_) => MemoryKind::Host,
+            Owner::Variable { .. } => MemoryKind::Device,
+        });
+        Ok(Resolved { address, device, kind, region: Some(region) })
+    }
+}
+
+fn buffer(size: usize) -> Result<Vec<u8>> {
+    let mut buffer = Vec::new();
+    match buffer.try_reserve_exact(size) {
+        Ok(()) => Ok(buffer),
+        Err(_) => Err(error!(OutOfResources, "no memory for a staging buffer of {size} bytes")),
+    }
+}
+
+/// # Safety
+///
+/// Both places must be valid for `size` bytes until this returns.
+unsafe fn copy_now<D: Deref<Target = Device>>(
+    to: &Place<D>,
+    from: &Place<D>,
+    size: usize,
+) -> Result {
+    let run = |device: &Device, destination, source, size| {
+        // SAFETY: each operand is within a place or within the bounce buffer.
+        unsafe { device.run_now(Command::Copy { destination, source, size }, |_| ()) }
+    };
+    let (destination, source) = (to.operand(0), from.operand(0));
+    // A GPU moves its managed memory faster than the host would fault it in.
+    let candidates = if to.kind.is_some() { [to, from] } else { [from, to] };
+    if let Some(place) =
+        candidates.iter().find(|it| it.device.backend.can_copy(&destination, &source))
+    {
+        return run(&place.device, destination, source, size);
+    }
+    let mut bounce = buffer(size.min(BOUNCE_BYTES))?;
+    let middle = Operand { address: bounce.as_mut_ptr() as usize, location: Location::Pageable };
+    for offset in (0..size).step_by(BOUNCE_BYTES) {
+        let piece = BOUNCE_BYTES.min(size - offset);
+        run(&from.device, middle, from.operand(offset), piece)?;
+        run(&to.device, to.operand(offset), middle, piece)?;
+    }
+    Ok(())
+}
+
+/// # Safety
+///
+/// The place must be valid for `size` bytes until this returns.
+unsafe fn fill_now<D: Deref<Target = Device>>(
+    to: &Place<D>,
+    pattern: &[u8],
+    size: usize,
+) -> Result {
+    // SAFETY: the caller vouches for the place.
+    unsafe {
+        to.device.run_now(Command::Fill { destination: to.operand(0), pattern, size }, |_| ())
+    }
+}
