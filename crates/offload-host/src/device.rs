@@ -1,0 +1,123 @@
+//! The CPU device and the host device, which differ only in what they are called.
+
+use crate::machine::Machine;
+use crate::memory::{Allocation, Mapped};
+use crate::program::HostProgram;
+use crate::queue::HostQueue;
+use crate::workers::Workers;
+use offload_exec::{Isa, LoadOptions, MAX_GROUP_THREADS, MAX_SHARED_BYTES, WARP_SIZE};
+use offload_hal::{
+    Device, DeviceInfo, DeviceKind, Location, Memory, MemoryKind, Operand, Program, Queue, Result,
+    VERSION, VectorWidths, error,
+};
+use std::sync::Arc;
+
+pub const ISA_NAMES: [(&str, Isa); 3] =
+    [("baseline", Isa::Baseline), ("avx2", Isa::Avx2), ("avx512", Isa::Avx512)];
+
+pub struct HostDevice {
+    info: DeviceInfo,
+    options: LoadOptions,
+    workers: Arc<Workers>,
+}
+
+pub fn describe(
+    machine: &Machine,
+    kind: DeviceKind,
+    index: usize,
+    threads: usize,
+    isa: Isa,
+) -> DeviceInfo {
+    let (name, uid) = match kind {
+        DeviceKind::Host => ("Host".to_owned(), "HOST".to_owned()),
+        _ => (machine.model.clone(), format!("CPU-{index}")),
+    };
+    let isa_name = ISA_NAMES.iter().find(|named| named.1 == isa).map_or("", |named| named.0);
+    let bytes = match isa {
+        Isa::Baseline => 16,
+        Isa::Avx2 => 32,
+        Isa::Avx512 => 64,
+    };
+    DeviceInfo {
+        kind,
+        product_name: name.clone(),
+        name,
+        uid,
+        vendor: machine.vendor.clone(),
+        vendor_id: machine.vendor_id,
+        driver_version: VERSION.to_owned(),
+        architecture: isa_name.to_owned(),
+        compute_units: threads as u32,
+        clock_mhz: machine.clock_mhz,
+        // Only the firmware knows the clock of the memory modules. The caches run at the core's.
+        memory_clock_mhz: machine.clock_mhz,
+        warp_size: WARP_SIZE,
+        max_group_threads: MAX_GROUP_THREADS,
+        max_group: [MAX_GROUP_THREADS; 3],
+        max_grid: [u32::MAX; 3],
+        max_shared_bytes: MAX_SHARED_BYTES,
+        memory_bytes: machine.memory_bytes,
+        max_allocation_bytes: machine.memory_bytes,
+        shares_host_memory: true,
+        has_half: false,
+        vector_widths: VectorWidths {
+            char: bytes,
+            short: bytes / 2,
+            int: bytes / 4,
+            long: bytes / 8,
+            float: bytes / 4,
+            double: bytes / 8,
+            half: 0,
+        },
+    }
+}
+
+impl HostDevice {
+    pub fn new(info: DeviceInfo, options: LoadOptions, workers: Arc<Workers>) -> Self {
+        Self { info, options, workers }
+    }
+}
+
+fn within_reach(operand: &Operand<'_>) -> bool {
+    !matches!(operand.location, Location::Device(_))
+}
+
+impl Device for HostDevice {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn allocate(&self, _: MemoryKind, size: usize) -> Result<Box<dyn Memory>> {
+        // Linux may grant more than there is, and kill the process when a kernel touches it.
+        let limit = self.info.memory_bytes;
+        if size as u64 > limit {
+            let error = error!(OutOfResources, "is {size} bytes; this process can have {limit}");
+            return Err(error.about("Size"));
+        }
+        Ok(Box::new(Allocation::new(size)?))
+    }
+
+    fn pin(&self, address: usize, size: usize) -> Result<Box<dyn Memory>> {
+        Ok(Box::new(Mapped::new(address, size)?))
+    }
+
+    fn can_copy(&self, destination: &Operand<'_>, source: &Operand<'_>) -> bool {
+        within_reach(destination) && within_reach(source)
+    }
+
+    fn can_fill(&self, destination: &Operand<'_>) -> bool {
+        within_reach(destination)
+    }
+
+    fn create_queue(&self) -> Result<Box<dyn Queue>> {
+        Ok(Box::new(HostQueue::new(self.workers.0.clone())))
+    }
+
+    fn accepts(&self, image: &[u8]) -> bool {
+        offload_exec::check(image).is_ok()
+    }
+
+    fn load(&self, image: &[u8]) -> Result<Box<dyn Program>> {
+        Ok(Box::new(HostProgram::load(image, self.options)?))
+    }
+}

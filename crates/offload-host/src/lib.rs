@@ -1,0 +1,65 @@
+//! The backend that needs no driver. It provides the CPU devices, which run GPU kernels on CPU
+//! cores, and the host device, which names the program's own memory.
+//!
+//! All of them share one set of workers. Loading an image and running its groups is left to
+//! `offload-exec`; this crate decides which thread runs what, and when.
+
+mod cgroup;
+mod device;
+mod float_mode;
+mod machine;
+mod memory;
+mod operation;
+mod program;
+mod queue;
+mod workers;
+
+use device::HostDevice;
+use machine::Machine;
+use offload_exec::{Executor, Isa, LoadOptions};
+use offload_hal::{Device, DeviceKind, Platform, PlatformInfo, PlatformKind, Result, VERSION, env};
+use std::sync::Arc;
+use workers::Workers;
+
+/// The most worker threads. A queue counts the threads in a launch in 16 bits.
+const MAX_THREADS: usize = 4096;
+const MAX_DEVICES: usize = 64;
+
+/// Starts the backend. Threads start later, with the first work.
+pub fn start() -> Result<Vec<Platform>> {
+    let machine = Machine::probe();
+    let threads = env::number("OFFLOAD_CPU_THREADS", 1..=MAX_THREADS)?;
+    let threads = threads.unwrap_or(machine.usable_cores.min(MAX_THREADS));
+    let cpu_devices = env::number("OFFLOAD_CPU_DEVICES", 0..=MAX_DEVICES)?.unwrap_or(1);
+    let options = load_options()?;
+    let workers = Arc::new(Workers::new(threads, machine.cpus.clone()));
+
+    let platform = |kind, name: &str, device_kind, count| {
+        let device = |index| -> Arc<dyn Device> {
+            let info = device::describe(&machine, device_kind, index, threads, options.isa);
+            Arc::new(HostDevice::new(info, options, Arc::clone(&workers)))
+        };
+        let info = PlatformInfo {
+            kind,
+            name: name.to_owned(),
+            vendor: "liboffload".to_owned(),
+            version: VERSION.to_owned(),
+            absence: if count == 0 { "OFFLOAD_CPU_DEVICES is 0" } else { "" }.to_owned(),
+        };
+        Platform { info, devices: (0..count).map(device).collect() }
+    };
+    Ok(vec![
+        platform(PlatformKind::Cpu, "CPU", DeviceKind::Cpu, cpu_devices),
+        platform(PlatformKind::Host, "Host", DeviceKind::Host, 1),
+    ])
+}
+
+fn load_options() -> Result<LoadOptions> {
+    let ceiling = env::choice("OFFLOAD_CPU_ISA", &device::ISA_NAMES)?;
+    let executors = [("vector", Executor::Vector), ("reference", Executor::Reference)];
+    let executor = env::choice("OFFLOAD_CPU_EXECUTOR", &executors)?;
+    Ok(LoadOptions {
+        isa: ceiling.map_or(Isa::detect(), |ceiling| ceiling.min(Isa::detect())),
+        force_reference: executor == Some(Executor::Reference),
+    })
+}

@@ -1,0 +1,134 @@
+//! The commands that several threads can share: launches, copies and fills.
+//!
+//! Each is a row of independent *units*: the groups of a launch, or the pieces of a copy or fill.
+
+use crate::float_mode::DefaultFloatMode;
+use crate::program::{KernelRef, failure};
+use offload_exec::{Launch, Workspace};
+use offload_hal::Result;
+use std::cell::Cell;
+use std::ops::Range;
+use std::ptr;
+
+/// The size of a unit of a copy or fill: about ten microseconds, so that a second thread pays.
+/// A model uses a few bytes, to split small buffers.
+const PIECE_BYTES: usize = if cfg!(loom) { 4 } else { 128 << 10 };
+
+/// A fill copies its first bytes over the rest. This many stay in the first-level cache.
+const FILL_BLOCK_BYTES: usize = 8 << 10;
+
+/// A fill's pattern and a launch's arguments are kept beside it, as its *payload*.
+#[derive(Clone, Copy)]
+pub enum Operation {
+    Copy { to: usize, from: usize, size: usize },
+    Fill { to: usize, pattern_size: usize, size: usize },
+    Launch { kernel: KernelRef, grid: [u32; 3], group: [u32; 3], shared: u32, on_fibers: bool },
+}
+
+thread_local!(static WORKSPACE: Cell<Option<Box<Workspace>>> = const { Cell::new(None) });
+
+impl Operation {
+    #[inline]
+    pub fn units(&self) -> u64 {
+        match *self {
+            Self::Copy { size, .. } | Self::Fill { size, .. } => size.div_ceil(self.piece()) as u64,
+            Self::Launch { grid, .. } => grid.into_iter().map(u64::from).product(),
+        }
+    }
+
+    /// The bytes in one unit of a copy or fill.
+    fn piece(&self) -> usize {
+        match *self {
+            // Overlapping ranges must be copied in order.
+            Self::Copy { to, from, size } if to.abs_diff(from) < size => size,
+            Self::Fill { pattern_size, .. } => PIECE_BYTES.next_multiple_of(pattern_size),
+            _ => PIECE_BYTES,
+        }
+    }
+
+    /// Fibers need a stack each, which would pile up if every thread that waits had a set.
+    pub fn needs_worker(&self) -> bool {
+        matches!(self, Self::Launch { on_fibers: true, .. })
+    }
+
+    /// Runs some of the units, stopping at the first failure.
+    ///
+    /// # Safety
+    ///
+    /// The operands, the program and the payload must be valid, and nobody else may run these units.
+    #[inline]
+    pub unsafe fn run(
+        &self,
+        payload: *const u8,
+        mut units: impl Iterator<Item = Range<u64>>,
+    ) -> Result {
+        let bytes = |units: Range<u64>, size: usize| {
+            let start = units.start as usize * self.piece();
+            (start, size.min(units.end as usize * self.piece()) - start)
+        };
+        match *self {
+            Self::Copy { to, from, size } => {
+                for (start, length) in units.map(|units| bytes(units, size)) {
+                    // SAFETY: both ranges lie within the operands.
+                    unsafe {
+                        ptr::copy((from + start) as *const u8, (to + start) as *mut u8, length)
+                    };
+                }
+                Ok(())
+            }
+            Self::Fill { to, pattern_size, size } => {
+                // SAFETY: the payload is the pattern.
+                let pattern = unsafe { std::slice::from_raw_parts(payload, pattern_size) };
+                for (start, length) in units.map(|units| bytes(units, size)) {
+                    // SAFETY: the range lies within the operand, and pieces are whole patterns.
+                    unsafe { fill((to + start) as *mut u8, pattern, length) };
+                }
+                Ok(())
+            }
+            Self::Launch { kernel, grid, group, shared, .. } => {
+                let launch =
+                    Launch { arguments: payload, grid, group, dynamic_shared_bytes: shared };
+                let _mode = DefaultFloatMode::enter();
+                with_workspace(|workspace| {
+                    // SAFETY: the caller vouches for the program and the arguments.
+                    units.try_for_each(|groups| unsafe {
+                        kernel.get().run(&launch, groups, workspace)
+                    })
+                })
+                .map_err(failure)
+            }
+        }
+    }
+}
+
+/// Lends this thread's workspace, or a temporary one to a thread that is already exiting.
+#[inline]
+fn with_workspace<R>(action: impl FnOnce(&mut Workspace) -> R) -> R {
+    let kept = WORKSPACE.try_with(Cell::take).ok().flatten();
+    let mut workspace = kept.unwrap_or_else(|| Box::new(Workspace::new()));
+    let result = action(&mut workspace);
+    let _ = WORKSPACE.try_with(|slot| slot.set(Some(workspace)));
+    result
+}
+
+/// # Safety
+///
+/// `to` must be writable for `size` bytes, a positive multiple of the pattern's size.
+unsafe fn fill(to: *mut u8, pattern: &[u8], size: usize) {
+    if pattern.iter().all(|&byte| byte == pattern[0]) {
+        // SAFETY: the caller vouches for the range.
+        return unsafe { to.write_bytes(pattern[0], size) };
+    }
+    // SAFETY: the pattern is our own copy, and fits at least once.
+    unsafe { ptr::copy_nonoverlapping(pattern.as_ptr(), to, pattern.len()) };
+    let (mut block, mut done) = (pattern.len(), pattern.len());
+    while done < size {
+        let length = block.min(size - done);
+        // SAFETY: `block <= done`, so the ranges are apart, and both end within `size`.
+        unsafe { ptr::copy_nonoverlapping(to, to.add(done), length) };
+        done += length;
+        if block < FILL_BLOCK_BYTES {
+            block = done;
+        }
+    }
+}

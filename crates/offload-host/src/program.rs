@@ -1,0 +1,108 @@
+//! Loaded images and their kernels.
+
+use crate::float_mode::DefaultFloatMode;
+use offload_exec::{self as exec, Fault, Launch, LoadError, LoadOptions, Module, Workspace};
+use offload_hal::{Error, Executor, Global, Kernel, KernelInfo, Program, Result, error};
+
+pub struct HostProgram(Module);
+
+impl HostProgram {
+    pub fn load(image: &[u8], options: LoadOptions) -> Result<Self> {
+        let module = Module::load(image, options).map_err(|cause| match cause {
+            LoadError::InvalidImage(_) => {
+                error!(InvalidBinary, "cannot be loaded on the CPU: {cause}").about("ProgData")
+            }
+            LoadError::OutOfResources(_) => error!(OutOfResources, "cannot load: {cause}"),
+        })?;
+        run_alone(module.constructor())?;
+        Ok(Self(module))
+    }
+}
+
+/// Runs a constructor or destructor kernel on the calling thread.
+fn run_alone(kernel: Option<&exec::Kernel>) -> Result {
+    let Some(kernel) = kernel else { return Ok(()) };
+    let arguments = std::ptr::null();
+    let launch = Launch { arguments, grid: [1; 3], group: [1; 3], dynamic_shared_bytes: 0 };
+    let _mode = DefaultFloatMode::enter();
+    // SAFETY: the kernel takes no arguments, and its module is loaded.
+    unsafe { kernel.run(&launch, 0..1, &mut Workspace::new()) }.map_err(failure)
+}
+
+pub fn failure(fault: Fault) -> Error {
+    match fault {
+        Fault::OutOfResources(_) => error!(OutOfResources, "a kernel could not run: {fault}"),
+        Fault::Trap(_) => error!(BackendFailure, "a kernel failed: {fault}"),
+    }
+}
+
+impl Program for HostProgram {
+    fn kernel(&self, name: &str) -> Result<Option<Box<dyn Kernel>>> {
+        let kernel = self.0.kernels().iter().find(|kernel| kernel.name() == name);
+        Ok(kernel.map(|kernel| Box::new(HostKernel::new(kernel)) as _))
+    }
+
+    fn global(&self, name: &str) -> Result<Option<Global>> {
+        let global = self.0.globals().iter().find(|global| global.name == name);
+        Ok(global.map(|it| Global { address: it.address, size: it.size, writable: it.writable }))
+    }
+
+    fn finalize(&self) -> Result {
+        run_alone(self.0.destructor())
+    }
+}
+
+/// A kernel inside its module, which the core keeps loaded while launches are pending. Counting
+/// references instead would pass a cache line between submitter and worker at every launch.
+#[derive(Clone, Copy)]
+pub struct KernelRef(*const exec::Kernel);
+
+// SAFETY: it stands for a shared reference to a type that is `Sync`.
+unsafe impl Send for KernelRef {}
+// SAFETY: as above.
+unsafe impl Sync for KernelRef {}
+
+impl KernelRef {
+    /// # Safety
+    ///
+    /// The kernel's program must still be loaded.
+    pub unsafe fn get(&self) -> &exec::Kernel {
+        // SAFETY: a loaded module never moves its kernels.
+        unsafe { &*self.0 }
+    }
+}
+
+pub struct HostKernel {
+    pub code: KernelRef,
+    info: KernelInfo,
+}
+
+impl HostKernel {
+    fn new(kernel: &exec::Kernel) -> Self {
+        let info = KernelInfo {
+            argument_bytes: kernel.argument_bytes(),
+            static_shared_bytes: kernel.static_shared_bytes(),
+            max_group_threads: exec::MAX_GROUP_THREADS,
+            executor: match kernel.executor() {
+                exec::Executor::Vector => Executor::Vector,
+                exec::Executor::Reference => Executor::Reference,
+            },
+        };
+        Self { code: KernelRef(kernel), info }
+    }
+}
+
+impl Kernel for HostKernel {
+    fn info(&self) -> &KernelInfo {
+        &self.info
+    }
+
+    /// A worker runs one group at a time, so shared memory does not limit how many are in flight.
+    /// What counts is that a group's state stays in the first-level cache.
+    fn best_group_size(&self, _dynamic_shared_bytes: usize) -> Result<usize> {
+        Ok(match self.info.executor {
+            Executor::Vector => 256,
+            _ => exec::WARP_SIZE as usize,
+        })
+    }
+}

@@ -1,0 +1,66 @@
+//! Events: a ticket of a queue, and the queues that are waiting for it.
+
+use super::Stream;
+use offload_hal::{Error, Event, Result};
+use offload_sync::{Mutex, Rank};
+use std::sync::{Arc, OnceLock};
+use std::task::Waker;
+
+pub struct HostEvent {
+    stream: Arc<Stream>,
+    ticket: u64,
+    /// Set, if ever, before the ticket completes.
+    failure: OnceLock<Error>,
+    /// `None` once they have been woken.
+    wakers: Mutex<Option<Vec<Waker>>>,
+}
+
+impl HostEvent {
+    /// An event that is a step of the queue, with that step's ticket.
+    pub(super) fn pending(stream: &Arc<Stream>, ticket: u64) -> Self {
+        let wakers = Mutex::new(Rank::Event, Some(Vec::new()));
+        Self { stream: Arc::clone(stream), ticket, failure: OnceLock::new(), wakers }
+    }
+
+    /// An event behind work that has all finished.
+    pub(super) fn completed(stream: &Arc<Stream>, ticket: u64) -> Self {
+        let event = Self { wakers: Mutex::new(Rank::Event, None), ..Self::pending(stream, ticket) };
+        event.capture_failure();
+        event
+    }
+
+    pub(super) fn capture_failure(&self) {
+        if let Some(error) = self.stream.with_failures(|failures| failures.for_event()) {
+            self.failure.get_or_init(|| error);
+        }
+    }
+
+    /// Call once the ticket has completed.
+    pub(super) fn wake_waiting_queues(&self) {
+        let wakers = self.wakers.lock().take();
+        wakers.into_iter().flatten().for_each(Waker::wake);
+    }
+
+    fn outcome(&self) -> Result {
+        self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+}
+
+impl Event for HostEvent {
+    fn poll(&self) -> Option<Result> {
+        (self.stream.completed() >= self.ticket).then(|| self.outcome())
+    }
+
+    fn wait(&self) -> Result {
+        self.stream.wait_for(self.ticket);
+        self.stream.with_failures(|failures| failures.report_to_event(self.ticket));
+        self.outcome()
+    }
+
+    fn wake_when_complete(self: Arc<Self>, waker: Waker) {
+        if let Some(wakers) = &mut *self.wakers.lock() {
+            return wakers.push(waker);
+        }
+        waker.wake();
+    }
+}

@@ -1,0 +1,92 @@
+//! Shares out the units of an open step.
+//!
+//! The units are cut into a few contiguous lanes, each with a cursor on a cache line of its own. A
+//! thread starts in the lane of the core it is on, so a core sees the same data launch after launch
+//! and threads do not meet at one counter. When its lane is done it helps with the others.
+
+use offload_sync::Padded;
+use offload_sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::ops::Range;
+
+/// The owner resets every lane for each step, so more would cost more than they save.
+const MAX_LANES: usize = 16;
+
+/// A claim takes this fraction of what its lane has left for each thread, so that claims are few
+/// while the last ones are small enough for threads to finish together.
+const CLAIM_DIVISOR: u64 = 4;
+
+/// No claim is less than this fraction of a thread's fair share.
+const SMALLEST_CLAIM_DIVISOR: u64 = 64;
+
+pub struct Lanes {
+    /// How far into each lane units have been claimed.
+    cursors: Box<[Padded<AtomicU64>]>,
+    threads: u64,
+}
+
+impl Lanes {
+    pub fn new(threads: usize) -> Self {
+        let cursors = (0..threads.min(MAX_LANES)).map(|_| Padded::default()).collect();
+        Self { cursors, threads: threads as u64 }
+    }
+
+    /// Makes every unit unclaimed. Opening the step publishes this.
+    pub fn reset(&self) {
+        self.cursors.iter().for_each(|cursor| cursor.store(0, Relaxed));
+    }
+
+    /// Drops the units that nobody has claimed yet.
+    pub fn abandon(&self) {
+        self.cursors.iter().for_each(|cursor| cursor.store(u64::MAX, Relaxed));
+    }
+
+    /// The calling thread's claims on a step of `units`, made as they are asked for.
+    pub fn claims(&self, units: u64) -> impl Iterator<Item = Range<u64>> {
+        let lanes = self.cursors.len() as u64;
+        let lane_units = units.div_ceil(lanes);
+        let divisor = CLAIM_DIVISOR * self.threads.div_ceil(lanes);
+        let smallest = (units / self.threads / SMALLEST_CLAIM_DIVISOR).max(1);
+        let home = current_core();
+        (0..lanes).map(move |step| (home + step) % lanes).flat_map(move |lane| {
+            let first = lane * lane_units;
+            let length = lane_units.min(units.saturating_sub(first));
+            let advance = move |done: u64| {
+                let left = length.checked_sub(done).filter(|&left| left > 0)?;
+                Some(done + (left / divisor).max(smallest).min(left))
+            };
+            std::iter::from_fn(move || {
+                let done =
+                    self.cursors[lane as usize].fetch_update(Relaxed, Relaxed, advance).ok()?;
+                Some(first + done..first + advance(done)?)
+            })
+        })
+    }
+}
+
+fn current_core() -> u64 {
+    // A model must take the same path every time.
+    if cfg!(loom) {
+        return 0;
+    }
+    // SAFETY: `sched_getcpu` has no preconditions.
+    unsafe { libc::sched_getcpu() }.max(0) as u64
+}
+
+#[cfg(all(test, not(loom)))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_unit_is_claimed_once_in_a_bounded_number_of_claims() {
+        for threads in [1, 2, 3, 16, 17, 128] {
+            for units in [1, 2, 3, 15, 16, 17, 1000, 65_537, 1 << 62] {
+                let lanes = Lanes::new(threads);
+                let mut claims: Vec<_> = lanes.claims(units).collect();
+                assert!(claims.len() <= 24 * threads, "{} claims for {threads}", claims.len());
+                claims.sort_by_key(|claim| claim.start);
+                let end = claims.iter().try_fold(0, |at, it| (it.start == at).then_some(it.end));
+                assert_eq!(end, Some(units), "{threads} threads, {units} units");
+            }
+        }
+    }
+}

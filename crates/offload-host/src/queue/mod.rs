@@ -1,0 +1,203 @@
+//! In-order queues with no thread of their own.
+//!
+//! Submitters append [steps](batch) to an inbox. At most one thread at a time *owns* the queue: it
+//! takes the whole inbox and [drives](drive) through it. A step with many units is opened to other
+//! threads, and whichever of them finishes last owns the queue next, so nobody waits at a barrier.
+//! [`turn`] is the one word through which threads get the queue or a share of a step.
+//!
+//! A thread that waits for a queue drives it too, if it gets there first. A short launch and its
+//! wait then never leave the caller's core, which is most of what makes them quick.
+//!
+//! Each step has a *ticket*, counting from 1. Steps finish in order, so progress is one number.
+
+mod batch;
+mod drive;
+mod event;
+mod failures;
+mod lanes;
+#[cfg(all(test, loom))]
+mod models;
+mod turn;
+mod wait;
+
+use crate::operation::Operation;
+use crate::program::HostKernel;
+use crate::workers::{Pools, ensure_started};
+use batch::{Batch, Step};
+use event::HostEvent;
+use failures::Failures;
+use lanes::Lanes;
+use offload_hal::{Command, Event, Executor, Kernel, Queue, Result, error};
+use offload_sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use offload_sync::{Condvar, Mutex, Padded, Rank, UnsafeCell};
+use std::any::Any;
+use std::sync::Arc;
+use turn::{Takers, Turn};
+
+pub struct HostQueue(Arc<Stream>);
+
+/// What a queue shares with its events and with the threads that drive it.
+struct Stream {
+    pools: Pools,
+    input: Padded<Input>,
+    output: Padded<Output>,
+    turn: Padded<Turn>,
+    /// The steps taken from the inbox. The owner may change them; sharers may read the first.
+    current: Padded<UnsafeCell<Batch>>,
+    lanes: Lanes,
+}
+
+// SAFETY: `turn` gives `current` to one owner, or to any number of readers, at a time, and orders
+// each hand-over. The other fields are `Sync`.
+unsafe impl Sync for Stream {}
+
+/// What submitters write.
+struct Input {
+    inbox: Mutex<Inbox>,
+    /// The last ticket given out. Written under the inbox's lock.
+    submitted: AtomicU64,
+}
+
+/// What the owner writes.
+struct Output {
+    /// The last ticket that has finished.
+    completed: AtomicU64,
+    /// The lowest ticket that a sleeper waits for.
+    wake_at: AtomicU64,
+    /// Signalled under the inbox's lock.
+    progressed: Condvar,
+    /// Whether `failures` may hold any.
+    has_failures: AtomicBool,
+    failures: Mutex<Failures>,
+}
+
+#[derive(Default)]
+struct Inbox {
+    batch: Batch,
+    /// Some thread owns the queue or has been offered it, and will look here before it stops.
+    active: bool,
+}
+
+impl HostQueue {
+    pub fn new(pools: Pools) -> Self {
+        Self(Arc::new(Stream {
+            input: Padded(Input {
+                inbox: Mutex::new(Rank::Queue, Inbox::default()),
+                submitted: AtomicU64::new(0),
+            }),
+            output: Padded(Output {
+                completed: AtomicU64::new(0),
+                wake_at: AtomicU64::new(u64::MAX),
+                progressed: Condvar::default(),
+                has_failures: AtomicBool::new(false),
+                failures: Mutex::new(Rank::Event, Failures::default()),
+            }),
+            turn: Padded::default(),
+            current: Padded(UnsafeCell::new(Batch::default())),
+            lanes: Lanes::new(pools.width),
+            pools,
+        }))
+    }
+
+    #[inline]
+    fn add(&self, command: Command<'_>, caller_waits: bool) -> Result {
+        let stream = &self.0;
+        let (step, payload) = translate(command)?;
+        let is_call = matches!(step, Step::Call(_));
+        ensure_started(if is_call { &stream.pools.blocking } else { &stream.pools.compute })?;
+        let mut inbox = stream.input.inbox.lock();
+        stream.append(&mut inbox, step, payload)?;
+        let was_active = std::mem::replace(&mut inbox.active, true);
+        drop(inbox);
+        match (was_active, is_call) {
+            (true, _) => {}
+            (false, true) => stream.pass_to_host_thread(),
+            (false, false) if caller_waits => stream.turn.release_unlisted(),
+            (false, false) => stream.release(Takers::Anyone),
+        }
+        Ok(())
+    }
+}
+
+impl Stream {
+    #[inline]
+    fn append(&self, inbox: &mut Inbox, step: Step, payload: &[u8]) -> Result {
+        inbox.batch.push(step, payload)?;
+        self.input.submitted.store(self.submitted() + 1, Ordering::Relaxed);
+        Ok(())
+    }
+
+    #[inline]
+    fn submitted(&self) -> u64 {
+        self.input.submitted.load(Ordering::Relaxed)
+    }
+
+    /// Once a ticket is seen here, so is all that its step wrote.
+    #[inline]
+    fn completed(&self) -> u64 {
+        self.output.completed.load(Ordering::Acquire)
+    }
+}
+
+#[inline]
+fn translate(command: Command<'_>) -> Result<(Step, &[u8])> {
+    let (operation, payload): (_, &[u8]) = match command {
+        Command::Call(function) => return Ok((Step::Call(function), &[])),
+        Command::Wait(event) => return Ok((Step::Wait(event), &[])),
+        Command::Copy { destination, source, size } => {
+            (Operation::Copy { to: destination.address, from: source.address, size }, &[])
+        }
+        Command::Fill { destination, pattern, size } => (
+            Operation::Fill { to: destination.address, pattern_size: pattern.len(), size },
+            pattern,
+        ),
+        Command::Launch { kernel, arguments, shape } => {
+            let Some(kernel) = (kernel as &dyn Any).downcast_ref::<HostKernel>() else {
+                return Err(error!(InvalidDevice, "the kernel was not loaded on a CPU"));
+            };
+            let launch = Operation::Launch {
+                kernel: kernel.code,
+                grid: shape.grid,
+                group: shape.group,
+                shared: shape.dynamic_shared_bytes as u32,
+                on_fibers: kernel.info().executor == Executor::Reference,
+            };
+            (launch, arguments)
+        }
+    };
+    Ok((Step::Run(operation), payload))
+}
+
+impl Queue for HostQueue {
+    unsafe fn submit(&self, command: Command<'_>) -> Result {
+        self.add(command, false)
+    }
+
+    unsafe fn submit_before_wait(&self, command: Command<'_>) -> Result {
+        self.add(command, true)
+    }
+
+    fn record(&self) -> Result<Arc<dyn Event>> {
+        let stream = &self.0;
+        let mut inbox = stream.input.inbox.lock();
+        let last = stream.submitted();
+        if stream.completed() == last {
+            return Ok(Arc::new(HostEvent::completed(stream, last)));
+        }
+        // Unfinished work means that the queue is active, so nobody needs waking.
+        let event = Arc::new(HostEvent::pending(stream, last + 1));
+        stream.append(&mut inbox, Step::Record(Arc::clone(&event)), &[])?;
+        Ok(event)
+    }
+
+    fn synchronize(&self) -> Result {
+        let (stream, ticket) = (&self.0, self.0.submitted());
+        stream.wait_for(ticket);
+        stream.with_failures(|failures| failures.report_to_queue(ticket)).map_or(Ok(()), Err)
+    }
+
+    fn is_idle(&self) -> bool {
+        let _ordered_with_submitters = self.0.input.inbox.lock();
+        self.0.completed() == self.0.submitted()
+    }
+}
