@@ -1,3 +1,71 @@
-//! Project commands.
+//! Everything that CI or a maintainer does, as commands that also work on a laptop.
+//!
+//! This program builds with Rust alone, since its first job is to install everything else.
 
-fn main() {}
+mod bench;
+mod demo;
+mod generate;
+mod install;
+mod lint;
+mod packages;
+mod shell;
+mod test;
+
+use clap::Parser;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+#[derive(Parser)]
+#[command(name = "cargo xtask", bin_name = "cargo xtask", about = "Builds and tests liboffload")]
+enum Task {
+    /// Build everything and run a matrix product on the best device
+    Demo,
+    /// Run the lints, the check of generated files and all tests
+    Test {
+        /// Run only these steps
+        #[arg(value_name = "STEP")]
+        steps: Vec<String>,
+    },
+    /// Run the long forms of the tests
+    Stress {
+        /// Run only these steps
+        #[arg(value_name = "STEP")]
+        steps: Vec<String>,
+    },
+    /// Install the library, its headers and its tools
+    Install {
+        /// The folder that gets bin/, include/ and lib/
+        #[arg(long, value_name = "DIR")]
+        prefix: PathBuf,
+    },
+    /// Write everything that derives from api-spec/
+    Gen {
+        /// Write nothing, and fail if a file is out of date
+        #[arg(long)]
+        check: bool,
+    },
+    /// Compare speed with Intel's OpenCL runtime and PoCL
+    Bench {
+        /// Passed on to the benchmark; see `cargo xtask bench -- --help`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+}
+
+fn main() -> ExitCode {
+    let result = match Task::parse() {
+        Task::Demo => demo::run(),
+        Task::Test { steps } => test::run(test::Length::Quick, &steps),
+        Task::Stress { steps } => test::run(test::Length::Long, &steps),
+        Task::Install { prefix } => install::run(&prefix),
+        Task::Gen { check } => generate::run(check),
+        Task::Bench { arguments } => bench::run(&arguments),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,1187 @@
+// Generated from api-spec/ by `cargo xtask gen`. Do not edit.
+
+use super::api::Api;
+use super::{trace, validate};
+use crate::{Liboffload, arg, entry};
+use offload_sys::*;
+use std::ffi::{c_char, c_void};
+use std::ptr::null_mut;
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olInit() -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olInitWithCodeLoc(null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olInitWithCodeLoc(code_location: *mut ol_code_location_t) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olInit`.
+    unsafe { entry::call("olInit", code_location, || Ok(()), || Liboffload::init(), |_| ()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olShutDown() -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olShutDownWithCodeLoc(null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olShutDownWithCodeLoc(code_location: *mut ol_code_location_t) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olShutDown`.
+    unsafe {
+        entry::call("olShutDown", code_location, || Ok(()), || Liboffload::shut_down(), |_| ())
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olIterateDevices(
+    callback: ol_device_iterate_cb_t,
+    user_data: *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olIterateDevicesWithCodeLoc(callback, user_data, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olIterateDevicesWithCodeLoc(
+    callback: ol_device_iterate_cb_t,
+    user_data: *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olIterateDevices`.
+    unsafe {
+        entry::call(
+            "olIterateDevices",
+            code_location,
+            || validate::iterate_devices(callback),
+            || Liboffload::iterate_devices(arg::callback(callback, "Callback")?, user_data),
+            |line| trace::iterate_devices(line, callback, user_data),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetDeviceInfo(
+    device: ol_device_handle_t,
+    prop_name: ol_device_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olGetDeviceInfoWithCodeLoc(device, prop_name, prop_size, prop_value, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetDeviceInfoWithCodeLoc(
+    device: ol_device_handle_t,
+    prop_name: ol_device_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olGetDeviceInfo`.
+    unsafe {
+        entry::call(
+            "olGetDeviceInfo",
+            code_location,
+            || validate::get_device_info(device, prop_size, prop_value),
+            || {
+                Liboffload::get_device_info(
+                    device,
+                    prop_name,
+                    arg::out_bytes(prop_value, prop_size, "PropValue")?,
+                )
+            },
+            |line| trace::get_device_info(line, device, prop_name, prop_size, prop_value),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetDeviceInfoSize(
+    device: ol_device_handle_t,
+    prop_name: ol_device_info_t,
+    prop_size_ret: *mut usize,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olGetDeviceInfoSizeWithCodeLoc(device, prop_name, prop_size_ret, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetDeviceInfoSizeWithCodeLoc(
+    device: ol_device_handle_t,
+    prop_name: ol_device_info_t,
+    prop_size_ret: *mut usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olGetDeviceInfoSize`.
+    unsafe {
+        entry::call(
+            "olGetDeviceInfoSize",
+            code_location,
+            || validate::get_device_info_size(device, prop_size_ret),
+            || {
+                Liboffload::get_device_info_size(
+                    device,
+                    prop_name,
+                    arg::out(prop_size_ret, "PropSizeRet")?,
+                )
+            },
+            |line| trace::get_device_info_size(line, device, prop_name, prop_size_ret),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olCreateEvent(
+    queue: ol_queue_handle_t,
+    event: *mut ol_event_handle_t,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olCreateEventWithCodeLoc(queue, event, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olCreateEventWithCodeLoc(
+    queue: ol_queue_handle_t,
+    event: *mut ol_event_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olCreateEvent`.
+    unsafe {
+        entry::call(
+            "olCreateEvent",
+            code_location,
+            || validate::create_event(queue, event),
+            || Liboffload::create_event(queue, arg::out(event, "Event")?),
+            |line| trace::create_event(line, queue, event),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olDestroyEvent(event: ol_event_handle_t) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olDestroyEventWithCodeLoc(event, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olDestroyEventWithCodeLoc(
+    event: ol_event_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olDestroyEvent`.
+    unsafe {
+        entry::call(
+            "olDestroyEvent",
+            code_location,
+            || validate::destroy_event(event),
+            || Liboffload::destroy_event(event),
+            |line| trace::destroy_event(line, event),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olSyncEvent(event: ol_event_handle_t) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olSyncEventWithCodeLoc(event, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olSyncEventWithCodeLoc(
+    event: ol_event_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olSyncEvent`.
+    unsafe {
+        entry::call(
+            "olSyncEvent",
+            code_location,
+            || validate::sync_event(event),
+            || Liboffload::sync_event(event),
+            |line| trace::sync_event(line, event),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetEventInfo(
+    event: ol_event_handle_t,
+    prop_name: ol_event_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olGetEventInfoWithCodeLoc(event, prop_name, prop_size, prop_value, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetEventInfoWithCodeLoc(
+    event: ol_event_handle_t,
+    prop_name: ol_event_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olGetEventInfo`.
+    unsafe {
+        entry::call(
+            "olGetEventInfo",
+            code_location,
+            || validate::get_event_info(event, prop_size, prop_value),
+            || {
+                Liboffload::get_event_info(
+                    event,
+                    prop_name,
+                    arg::out_bytes(prop_value, prop_size, "PropValue")?,
+                )
+            },
+            |line| trace::get_event_info(line, event, prop_name, prop_size, prop_value),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetEventInfoSize(
+    event: ol_event_handle_t,
+    prop_name: ol_event_info_t,
+    prop_size_ret: *mut usize,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olGetEventInfoSizeWithCodeLoc(event, prop_name, prop_size_ret, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetEventInfoSizeWithCodeLoc(
+    event: ol_event_handle_t,
+    prop_name: ol_event_info_t,
+    prop_size_ret: *mut usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olGetEventInfoSize`.
+    unsafe {
+        entry::call(
+            "olGetEventInfoSize",
+            code_location,
+            || validate::get_event_info_size(event, prop_size_ret),
+            || {
+                Liboffload::get_event_info_size(
+                    event,
+                    prop_name,
+                    arg::out(prop_size_ret, "PropSizeRet")?,
+                )
+            },
+            |line| trace::get_event_info_size(line, event, prop_name, prop_size_ret),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olLaunchKernel(
+    queue: ol_queue_handle_t,
+    device: ol_device_handle_t,
+    kernel: ol_symbol_handle_t,
+    arguments_data: *const c_void,
+    arguments_size: usize,
+    launch_size_args: *const ol_kernel_launch_size_args_t,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe {
+        olLaunchKernelWithCodeLoc(
+            queue,
+            device,
+            kernel,
+            arguments_data,
+            arguments_size,
+            launch_size_args,
+            null_mut(),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olLaunchKernelWithCodeLoc(
+    queue: ol_queue_handle_t,
+    device: ol_device_handle_t,
+    kernel: ol_symbol_handle_t,
+    arguments_data: *const c_void,
+    arguments_size: usize,
+    launch_size_args: *const ol_kernel_launch_size_args_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olLaunchKernel`.
+    unsafe {
+        entry::call(
+            "olLaunchKernel",
+            code_location,
+            || {
+                validate::launch_kernel(
+                    device,
+                    kernel,
+                    arguments_data,
+                    arguments_size,
+                    launch_size_args,
+                )
+            },
+            || {
+                Liboffload::launch_kernel(
+                    queue,
+                    device,
+                    kernel,
+                    arg::slice(arguments_data.cast(), arguments_size, "ArgumentsData")?,
+                    arg::read(launch_size_args, "LaunchSizeArgs")?,
+                )
+            },
+            |line| {
+                trace::launch_kernel(
+                    line,
+                    queue,
+                    device,
+                    kernel,
+                    arguments_data,
+                    arguments_size,
+                    launch_size_args,
+                )
+            },
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olCalculateOptimalOccupancy(
+    device: ol_device_handle_t,
+    kernel: ol_symbol_handle_t,
+    shared_memory: usize,
+    group_size: *mut usize,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe {
+        olCalculateOptimalOccupancyWithCodeLoc(
+            device,
+            kernel,
+            shared_memory,
+            group_size,
+            null_mut(),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olCalculateOptimalOccupancyWithCodeLoc(
+    device: ol_device_handle_t,
+    kernel: ol_symbol_handle_t,
+    shared_memory: usize,
+    group_size: *mut usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olCalculateOptimalOccupancy`.
+    unsafe {
+        entry::call(
+            "olCalculateOptimalOccupancy",
+            code_location,
+            || validate::calculate_optimal_occupancy(device, kernel, group_size),
+            || {
+                Liboffload::calculate_optimal_occupancy(
+                    device,
+                    kernel,
+                    shared_memory,
+                    arg::out(group_size, "GroupSize")?,
+                )
+            },
+            |line| {
+                trace::calculate_optimal_occupancy(line, device, kernel, shared_memory, group_size)
+            },
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olMemAlloc(
+    device: ol_device_handle_t,
+    r#type: ol_alloc_type_t,
+    size: usize,
+    allocation_out: *mut *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olMemAllocWithCodeLoc(device, r#type, size, allocation_out, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olMemAllocWithCodeLoc(
+    device: ol_device_handle_t,
+    r#type: ol_alloc_type_t,
+    size: usize,
+    allocation_out: *mut *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olMemAlloc`.
+    unsafe {
+        entry::call(
+            "olMemAlloc",
+            code_location,
+            || validate::mem_alloc(device, size, allocation_out),
+            || {
+                Liboffload::mem_alloc(
+                    device,
+                    r#type,
+                    size,
+                    arg::out(allocation_out, "AllocationOut")?,
+                )
+            },
+            |line| trace::mem_alloc(line, device, r#type, size, allocation_out),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olMemFree(address: *mut c_void) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olMemFreeWithCodeLoc(address, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olMemFreeWithCodeLoc(
+    address: *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olMemFree`.
+    unsafe {
+        entry::call(
+            "olMemFree",
+            code_location,
+            || validate::mem_free(address),
+            || Liboffload::mem_free(address),
+            |line| trace::mem_free(line, address),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetMemInfo(
+    ptr: *const c_void,
+    prop_name: ol_mem_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olGetMemInfoWithCodeLoc(ptr, prop_name, prop_size, prop_value, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetMemInfoWithCodeLoc(
+    ptr: *const c_void,
+    prop_name: ol_mem_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olGetMemInfo`.
+    unsafe {
+        entry::call(
+            "olGetMemInfo",
+            code_location,
+            || validate::get_mem_info(ptr, prop_size, prop_value),
+            || {
+                Liboffload::get_mem_info(
+                    ptr,
+                    prop_name,
+                    arg::out_bytes(prop_value, prop_size, "PropValue")?,
+                )
+            },
+            |line| trace::get_mem_info(line, ptr, prop_name, prop_size, prop_value),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetMemInfoSize(
+    ptr: *const c_void,
+    prop_name: ol_mem_info_t,
+    prop_size_ret: *mut usize,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olGetMemInfoSizeWithCodeLoc(ptr, prop_name, prop_size_ret, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetMemInfoSizeWithCodeLoc(
+    ptr: *const c_void,
+    prop_name: ol_mem_info_t,
+    prop_size_ret: *mut usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olGetMemInfoSize`.
+    unsafe {
+        entry::call(
+            "olGetMemInfoSize",
+            code_location,
+            || validate::get_mem_info_size(ptr, prop_size_ret),
+            || {
+                Liboffload::get_mem_info_size(
+                    ptr,
+                    prop_name,
+                    arg::out(prop_size_ret, "PropSizeRet")?,
+                )
+            },
+            |line| trace::get_mem_info_size(line, ptr, prop_name, prop_size_ret),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olMemcpy(
+    queue: ol_queue_handle_t,
+    dst_ptr: *mut c_void,
+    dst_device: ol_device_handle_t,
+    src_ptr: *const c_void,
+    src_device: ol_device_handle_t,
+    size: usize,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe {
+        olMemcpyWithCodeLoc(queue, dst_ptr, dst_device, src_ptr, src_device, size, null_mut())
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olMemcpyWithCodeLoc(
+    queue: ol_queue_handle_t,
+    dst_ptr: *mut c_void,
+    dst_device: ol_device_handle_t,
+    src_ptr: *const c_void,
+    src_device: ol_device_handle_t,
+    size: usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olMemcpy`.
+    unsafe {
+        entry::call(
+            "olMemcpy",
+            code_location,
+            || validate::memcpy(dst_ptr, dst_device, src_ptr, src_device),
+            || Liboffload::memcpy(queue, dst_ptr, dst_device, src_ptr, src_device, size),
+            |line| trace::memcpy(line, queue, dst_ptr, dst_device, src_ptr, src_device, size),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olMemFill(
+    queue: ol_queue_handle_t,
+    ptr: *mut c_void,
+    pattern_size: usize,
+    pattern_ptr: *const c_void,
+    fill_size: usize,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olMemFillWithCodeLoc(queue, ptr, pattern_size, pattern_ptr, fill_size, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olMemFillWithCodeLoc(
+    queue: ol_queue_handle_t,
+    ptr: *mut c_void,
+    pattern_size: usize,
+    pattern_ptr: *const c_void,
+    fill_size: usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olMemFill`.
+    unsafe {
+        entry::call(
+            "olMemFill",
+            code_location,
+            || validate::mem_fill(ptr, pattern_size, pattern_ptr, fill_size),
+            || {
+                Liboffload::mem_fill(
+                    queue,
+                    ptr,
+                    arg::slice(pattern_ptr.cast(), pattern_size, "PatternPtr")?,
+                    fill_size,
+                )
+            },
+            |line| trace::mem_fill(line, queue, ptr, pattern_size, pattern_ptr, fill_size),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olMemRegister(
+    device: ol_device_handle_t,
+    ptr: *mut c_void,
+    size: usize,
+    flags: ol_memory_register_flags_t,
+    pinned_ptr: *mut *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olMemRegisterWithCodeLoc(device, ptr, size, flags, pinned_ptr, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olMemRegisterWithCodeLoc(
+    device: ol_device_handle_t,
+    ptr: *mut c_void,
+    size: usize,
+    flags: ol_memory_register_flags_t,
+    pinned_ptr: *mut *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olMemRegister`.
+    unsafe {
+        entry::call(
+            "olMemRegister",
+            code_location,
+            || validate::mem_register(device, ptr, size, pinned_ptr),
+            || {
+                Liboffload::mem_register(
+                    device,
+                    ptr,
+                    size,
+                    flags,
+                    arg::out(pinned_ptr, "PinnedPtr")?,
+                )
+            },
+            |line| trace::mem_register(line, device, ptr, size, flags, pinned_ptr),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olMemUnregister(device: ol_device_handle_t, ptr: *mut c_void) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olMemUnregisterWithCodeLoc(device, ptr, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olMemUnregisterWithCodeLoc(
+    device: ol_device_handle_t,
+    ptr: *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olMemUnregister`.
+    unsafe {
+        entry::call(
+            "olMemUnregister",
+            code_location,
+            || validate::mem_unregister(device, ptr),
+            || Liboffload::mem_unregister(device, ptr),
+            |line| trace::mem_unregister(line, device, ptr),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxIteratePlatforms(
+    callback: olx_platform_iterate_cb_t,
+    user_data: *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxIteratePlatformsWithCodeLoc(callback, user_data, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxIteratePlatformsWithCodeLoc(
+    callback: olx_platform_iterate_cb_t,
+    user_data: *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxIteratePlatforms`.
+    unsafe {
+        entry::call(
+            "olxIteratePlatforms",
+            code_location,
+            || validate::x_iterate_platforms(callback),
+            || Liboffload::x_iterate_platforms(arg::callback(callback, "Callback")?, user_data),
+            |line| trace::x_iterate_platforms(line, callback, user_data),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetPlatformInfo(
+    platform: ol_platform_handle_t,
+    prop_name: ol_platform_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olGetPlatformInfoWithCodeLoc(platform, prop_name, prop_size, prop_value, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetPlatformInfoWithCodeLoc(
+    platform: ol_platform_handle_t,
+    prop_name: ol_platform_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olGetPlatformInfo`.
+    unsafe {
+        entry::call(
+            "olGetPlatformInfo",
+            code_location,
+            || validate::get_platform_info(platform, prop_size, prop_value),
+            || {
+                Liboffload::get_platform_info(
+                    platform,
+                    prop_name,
+                    arg::out_bytes(prop_value, prop_size, "PropValue")?,
+                )
+            },
+            |line| trace::get_platform_info(line, platform, prop_name, prop_size, prop_value),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetPlatformInfoSize(
+    platform: ol_platform_handle_t,
+    prop_name: ol_platform_info_t,
+    prop_size_ret: *mut usize,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olGetPlatformInfoSizeWithCodeLoc(platform, prop_name, prop_size_ret, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetPlatformInfoSizeWithCodeLoc(
+    platform: ol_platform_handle_t,
+    prop_name: ol_platform_info_t,
+    prop_size_ret: *mut usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olGetPlatformInfoSize`.
+    unsafe {
+        entry::call(
+            "olGetPlatformInfoSize",
+            code_location,
+            || validate::get_platform_info_size(platform, prop_size_ret),
+            || {
+                Liboffload::get_platform_info_size(
+                    platform,
+                    prop_name,
+                    arg::out(prop_size_ret, "PropSizeRet")?,
+                )
+            },
+            |line| trace::get_platform_info_size(line, platform, prop_name, prop_size_ret),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olCreateProgram(
+    device: ol_device_handle_t,
+    prog_data: *const c_void,
+    prog_data_size: usize,
+    program: *mut ol_program_handle_t,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olCreateProgramWithCodeLoc(device, prog_data, prog_data_size, program, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olCreateProgramWithCodeLoc(
+    device: ol_device_handle_t,
+    prog_data: *const c_void,
+    prog_data_size: usize,
+    program: *mut ol_program_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olCreateProgram`.
+    unsafe {
+        entry::call(
+            "olCreateProgram",
+            code_location,
+            || validate::create_program(device, prog_data, program),
+            || {
+                Liboffload::create_program(
+                    device,
+                    arg::slice(prog_data.cast(), prog_data_size, "ProgData")?,
+                    arg::out(program, "Program")?,
+                )
+            },
+            |line| trace::create_program(line, device, prog_data, prog_data_size, program),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olIsValidBinary(
+    device: ol_device_handle_t,
+    prog_data: *const c_void,
+    prog_data_size: usize,
+    valid: *mut bool,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olIsValidBinaryWithCodeLoc(device, prog_data, prog_data_size, valid, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olIsValidBinaryWithCodeLoc(
+    device: ol_device_handle_t,
+    prog_data: *const c_void,
+    prog_data_size: usize,
+    valid: *mut bool,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olIsValidBinary`.
+    unsafe {
+        entry::call(
+            "olIsValidBinary",
+            code_location,
+            || validate::is_valid_binary(device, prog_data, valid),
+            || {
+                Liboffload::is_valid_binary(
+                    device,
+                    arg::slice(prog_data.cast(), prog_data_size, "ProgData")?,
+                    arg::out(valid, "Valid")?,
+                )
+            },
+            |line| trace::is_valid_binary(line, device, prog_data, prog_data_size, valid),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olDestroyProgram(program: ol_program_handle_t) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olDestroyProgramWithCodeLoc(program, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olDestroyProgramWithCodeLoc(
+    program: ol_program_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olDestroyProgram`.
+    unsafe {
+        entry::call(
+            "olDestroyProgram",
+            code_location,
+            || validate::destroy_program(program),
+            || Liboffload::destroy_program(program),
+            |line| trace::destroy_program(line, program),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetSymbol(
+    program: ol_program_handle_t,
+    name: *const c_char,
+    kind: ol_symbol_kind_t,
+    symbol: *mut ol_symbol_handle_t,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olGetSymbolWithCodeLoc(program, name, kind, symbol, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetSymbolWithCodeLoc(
+    program: ol_program_handle_t,
+    name: *const c_char,
+    kind: ol_symbol_kind_t,
+    symbol: *mut ol_symbol_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olGetSymbol`.
+    unsafe {
+        entry::call(
+            "olGetSymbol",
+            code_location,
+            || validate::get_symbol(program, name, symbol),
+            || {
+                Liboffload::get_symbol(
+                    program,
+                    arg::string(name, "Name")?,
+                    kind,
+                    arg::out(symbol, "Symbol")?,
+                )
+            },
+            |line| trace::get_symbol(line, program, name, kind, symbol),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetSymbolInfo(
+    symbol: ol_symbol_handle_t,
+    prop_name: ol_symbol_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olGetSymbolInfoWithCodeLoc(symbol, prop_name, prop_size, prop_value, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetSymbolInfoWithCodeLoc(
+    symbol: ol_symbol_handle_t,
+    prop_name: ol_symbol_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olGetSymbolInfo`.
+    unsafe {
+        entry::call(
+            "olGetSymbolInfo",
+            code_location,
+            || validate::get_symbol_info(symbol, prop_size, prop_value),
+            || {
+                Liboffload::get_symbol_info(
+                    symbol,
+                    prop_name,
+                    arg::out_bytes(prop_value, prop_size, "PropValue")?,
+                )
+            },
+            |line| trace::get_symbol_info(line, symbol, prop_name, prop_size, prop_value),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetSymbolInfoSize(
+    symbol: ol_symbol_handle_t,
+    prop_name: ol_symbol_info_t,
+    prop_size_ret: *mut usize,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olGetSymbolInfoSizeWithCodeLoc(symbol, prop_name, prop_size_ret, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetSymbolInfoSizeWithCodeLoc(
+    symbol: ol_symbol_handle_t,
+    prop_name: ol_symbol_info_t,
+    prop_size_ret: *mut usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olGetSymbolInfoSize`.
+    unsafe {
+        entry::call(
+            "olGetSymbolInfoSize",
+            code_location,
+            || validate::get_symbol_info_size(symbol, prop_size_ret),
+            || {
+                Liboffload::get_symbol_info_size(
+                    symbol,
+                    prop_name,
+                    arg::out(prop_size_ret, "PropSizeRet")?,
+                )
+            },
+            |line| trace::get_symbol_info_size(line, symbol, prop_name, prop_size_ret),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olCreateQueue(
+    device: ol_device_handle_t,
+    queue: *mut ol_queue_handle_t,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olCreateQueueWithCodeLoc(device, queue, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olCreateQueueWithCodeLoc(
+    device: ol_device_handle_t,
+    queue: *mut ol_queue_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olCreateQueue`.
+    unsafe {
+        entry::call(
+            "olCreateQueue",
+            code_location,
+            || validate::create_queue(device, queue),
+            || Liboffload::create_queue(device, arg::out(queue, "Queue")?),
+            |line| trace::create_queue(line, device, queue),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olDestroyQueue(queue: ol_queue_handle_t) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olDestroyQueueWithCodeLoc(queue, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olDestroyQueueWithCodeLoc(
+    queue: ol_queue_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olDestroyQueue`.
+    unsafe {
+        entry::call(
+            "olDestroyQueue",
+            code_location,
+            || validate::destroy_queue(queue),
+            || Liboffload::destroy_queue(queue),
+            |line| trace::destroy_queue(line, queue),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olSyncQueue(queue: ol_queue_handle_t) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olSyncQueueWithCodeLoc(queue, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olSyncQueueWithCodeLoc(
+    queue: ol_queue_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olSyncQueue`.
+    unsafe {
+        entry::call(
+            "olSyncQueue",
+            code_location,
+            || validate::sync_queue(queue),
+            || Liboffload::sync_queue(queue),
+            |line| trace::sync_queue(line, queue),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olWaitEvents(
+    queue: ol_queue_handle_t,
+    events: *mut ol_event_handle_t,
+    num_events: usize,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olWaitEventsWithCodeLoc(queue, events, num_events, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olWaitEventsWithCodeLoc(
+    queue: ol_queue_handle_t,
+    events: *mut ol_event_handle_t,
+    num_events: usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olWaitEvents`.
+    unsafe {
+        entry::call(
+            "olWaitEvents",
+            code_location,
+            || validate::wait_events(queue, events),
+            || Liboffload::wait_events(queue, arg::slice(events.cast(), num_events, "Events")?),
+            |line| trace::wait_events(line, queue, events, num_events),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olLaunchHostFunction(
+    queue: ol_queue_handle_t,
+    callback: ol_host_function_cb_t,
+    user_data: *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olLaunchHostFunctionWithCodeLoc(queue, callback, user_data, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olLaunchHostFunctionWithCodeLoc(
+    queue: ol_queue_handle_t,
+    callback: ol_host_function_cb_t,
+    user_data: *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olLaunchHostFunction`.
+    unsafe {
+        entry::call(
+            "olLaunchHostFunction",
+            code_location,
+            || validate::launch_host_function(queue, callback),
+            || {
+                Liboffload::launch_host_function(
+                    queue,
+                    arg::callback(callback, "Callback")?,
+                    user_data,
+                )
+            },
+            |line| trace::launch_host_function(line, queue, callback, user_data),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetQueueInfo(
+    queue: ol_queue_handle_t,
+    prop_name: ol_queue_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olGetQueueInfoWithCodeLoc(queue, prop_name, prop_size, prop_value, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetQueueInfoWithCodeLoc(
+    queue: ol_queue_handle_t,
+    prop_name: ol_queue_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olGetQueueInfo`.
+    unsafe {
+        entry::call(
+            "olGetQueueInfo",
+            code_location,
+            || validate::get_queue_info(queue, prop_size, prop_value),
+            || {
+                Liboffload::get_queue_info(
+                    queue,
+                    prop_name,
+                    arg::out_bytes(prop_value, prop_size, "PropValue")?,
+                )
+            },
+            |line| trace::get_queue_info(line, queue, prop_name, prop_size, prop_value),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetQueueInfoSize(
+    queue: ol_queue_handle_t,
+    prop_name: ol_queue_info_t,
+    prop_size_ret: *mut usize,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olGetQueueInfoSizeWithCodeLoc(queue, prop_name, prop_size_ret, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olGetQueueInfoSizeWithCodeLoc(
+    queue: ol_queue_handle_t,
+    prop_name: ol_queue_info_t,
+    prop_size_ret: *mut usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olGetQueueInfoSize`.
+    unsafe {
+        entry::call(
+            "olGetQueueInfoSize",
+            code_location,
+            || validate::get_queue_info_size(queue, prop_size_ret),
+            || {
+                Liboffload::get_queue_info_size(
+                    queue,
+                    prop_name,
+                    arg::out(prop_size_ret, "PropSizeRet")?,
+                )
+            },
+            |line| trace::get_queue_info_size(line, queue, prop_name, prop_size_ret),
+        )
+    }
+}

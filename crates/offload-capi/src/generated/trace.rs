@@ -1,0 +1,707 @@
+// Generated from api-spec/ by `cargo xtask gen`. Do not edit.
+
+use crate::trace::{Line, Property, Show};
+use offload_sys::*;
+use std::ffi::{c_char, c_void};
+
+impl Show for ol_errc_t {
+    unsafe fn show(&self, line: &mut Line) {
+        line.enumerator(self.name(), self.0);
+    }
+}
+
+impl Show for ol_device_type_t {
+    unsafe fn show(&self, line: &mut Line) {
+        line.enumerator(self.name(), self.0);
+    }
+}
+
+impl Show for ol_device_fp_capability_flag_t {
+    unsafe fn show(&self, line: &mut Line) {
+        line.enumerator(self.name(), self.0);
+    }
+}
+
+impl Show for ol_device_info_t {
+    unsafe fn show(&self, line: &mut Line) {
+        line.enumerator(self.name(), self.0);
+    }
+}
+
+impl Property for ol_device_info_t {
+    unsafe fn show_value(self, line: &mut Line, value: *const c_void) {
+        // SAFETY: the query has just written a value of the property's type.
+        unsafe {
+            match self {
+                OL_DEVICE_INFO_TYPE => line.pointee::<ol_device_type_t>(value.cast()),
+                OL_DEVICE_INFO_PLATFORM => line.pointee::<ol_platform_handle_t>(value.cast()),
+                OL_DEVICE_INFO_NAME => line.string(value.cast()),
+                OL_DEVICE_INFO_PRODUCT_NAME => line.string(value.cast()),
+                OL_DEVICE_INFO_UID => line.string(value.cast()),
+                OL_DEVICE_INFO_VENDOR => line.string(value.cast()),
+                OL_DEVICE_INFO_DRIVER_VERSION => line.string(value.cast()),
+                OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE => line.pointee::<u32>(value.cast()),
+                OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE_PER_DIMENSION => {
+                    line.pointee::<ol_dimensions_t>(value.cast())
+                }
+                OL_DEVICE_INFO_MAX_WORK_SIZE => line.pointee::<u32>(value.cast()),
+                OL_DEVICE_INFO_MAX_WORK_SIZE_PER_DIMENSION => {
+                    line.pointee::<ol_dimensions_t>(value.cast())
+                }
+                OL_DEVICE_INFO_VENDOR_ID => line.pointee::<u32>(value.cast()),
+                OL_DEVICE_INFO_NUM_COMPUTE_UNITS => line.pointee::<u32>(value.cast()),
+                OL_DEVICE_INFO_MAX_CLOCK_FREQUENCY => line.pointee::<u32>(value.cast()),
+                OL_DEVICE_INFO_MEMORY_CLOCK_RATE => line.pointee::<u32>(value.cast()),
+                OL_DEVICE_INFO_ADDRESS_BITS => line.pointee::<u32>(value.cast()),
+                OL_DEVICE_INFO_MAX_MEM_ALLOC_SIZE => line.pointee::<u64>(value.cast()),
+                OL_DEVICE_INFO_GLOBAL_MEM_SIZE => line.pointee::<u64>(value.cast()),
+                OL_DEVICE_INFO_WORK_GROUP_LOCAL_MEM_SIZE => line.pointee::<u64>(value.cast()),
+                OL_DEVICE_INFO_SINGLE_FP_CONFIG => {
+                    line.pointee::<ol_device_fp_capability_flags_t>(value.cast())
+                }
+                OL_DEVICE_INFO_DOUBLE_FP_CONFIG => {
+                    line.pointee::<ol_device_fp_capability_flags_t>(value.cast())
+                }
+                OL_DEVICE_INFO_HALF_FP_CONFIG => {
+                    line.pointee::<ol_device_fp_capability_flags_t>(value.cast())
+                }
+                OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_CHAR => line.pointee::<u32>(value.cast()),
+                OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_SHORT => line.pointee::<u32>(value.cast()),
+                OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_INT => line.pointee::<u32>(value.cast()),
+                OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG => line.pointee::<u32>(value.cast()),
+                OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT => line.pointee::<u32>(value.cast()),
+                OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE => line.pointee::<u32>(value.cast()),
+                OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF => line.pointee::<u32>(value.cast()),
+                OLX_DEVICE_INFO_WARP_SIZE => line.pointee::<u32>(value.cast()),
+                OLX_DEVICE_INFO_ARCHITECTURE => line.string(value.cast()),
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Show for ol_event_info_t {
+    unsafe fn show(&self, line: &mut Line) {
+        line.enumerator(self.name(), self.0);
+    }
+}
+
+impl Property for ol_event_info_t {
+    unsafe fn show_value(self, line: &mut Line, value: *const c_void) {
+        // SAFETY: the query has just written a value of the property's type.
+        unsafe {
+            match self {
+                OL_EVENT_INFO_QUEUE => line.pointee::<ol_queue_handle_t>(value.cast()),
+                OL_EVENT_INFO_IS_COMPLETE => line.pointee::<bool>(value.cast()),
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Show for ol_alloc_type_t {
+    unsafe fn show(&self, line: &mut Line) {
+        line.enumerator(self.name(), self.0);
+    }
+}
+
+impl Show for ol_mem_info_t {
+    unsafe fn show(&self, line: &mut Line) {
+        line.enumerator(self.name(), self.0);
+    }
+}
+
+impl Property for ol_mem_info_t {
+    unsafe fn show_value(self, line: &mut Line, value: *const c_void) {
+        // SAFETY: the query has just written a value of the property's type.
+        unsafe {
+            match self {
+                OL_MEM_INFO_DEVICE => line.pointee::<ol_device_handle_t>(value.cast()),
+                OL_MEM_INFO_BASE => line.pointee::<*mut c_void>(value.cast()),
+                OL_MEM_INFO_SIZE => line.pointee::<usize>(value.cast()),
+                OL_MEM_INFO_TYPE => line.pointee::<ol_alloc_type_t>(value.cast()),
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Show for ol_platform_backend_t {
+    unsafe fn show(&self, line: &mut Line) {
+        line.enumerator(self.name(), self.0);
+    }
+}
+
+impl Show for ol_platform_info_t {
+    unsafe fn show(&self, line: &mut Line) {
+        line.enumerator(self.name(), self.0);
+    }
+}
+
+impl Property for ol_platform_info_t {
+    unsafe fn show_value(self, line: &mut Line, value: *const c_void) {
+        // SAFETY: the query has just written a value of the property's type.
+        unsafe {
+            match self {
+                OL_PLATFORM_INFO_NAME => line.string(value.cast()),
+                OL_PLATFORM_INFO_VENDOR_NAME => line.string(value.cast()),
+                OL_PLATFORM_INFO_VERSION => line.string(value.cast()),
+                OL_PLATFORM_INFO_BACKEND => line.pointee::<ol_platform_backend_t>(value.cast()),
+                OLX_PLATFORM_INFO_ABSENCE_REASON => line.string(value.cast()),
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Show for ol_symbol_kind_t {
+    unsafe fn show(&self, line: &mut Line) {
+        line.enumerator(self.name(), self.0);
+    }
+}
+
+impl Show for ol_symbol_info_t {
+    unsafe fn show(&self, line: &mut Line) {
+        line.enumerator(self.name(), self.0);
+    }
+}
+
+impl Property for ol_symbol_info_t {
+    unsafe fn show_value(self, line: &mut Line, value: *const c_void) {
+        // SAFETY: the query has just written a value of the property's type.
+        unsafe {
+            match self {
+                OL_SYMBOL_INFO_KIND => line.pointee::<ol_symbol_kind_t>(value.cast()),
+                OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS => line.pointee::<*mut c_void>(value.cast()),
+                OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE => line.pointee::<usize>(value.cast()),
+                OLX_SYMBOL_INFO_KERNEL_EXECUTOR => line.string(value.cast()),
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Show for ol_queue_info_t {
+    unsafe fn show(&self, line: &mut Line) {
+        line.enumerator(self.name(), self.0);
+    }
+}
+
+impl Property for ol_queue_info_t {
+    unsafe fn show_value(self, line: &mut Line, value: *const c_void) {
+        // SAFETY: the query has just written a value of the property's type.
+        unsafe {
+            match self {
+                OL_QUEUE_INFO_DEVICE => line.pointee::<ol_device_handle_t>(value.cast()),
+                OL_QUEUE_INFO_EMPTY => line.pointee::<bool>(value.cast()),
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Show for ol_error_struct_t {
+    unsafe fn show(&self, line: &mut Line) {
+        // SAFETY: the caller vouches for the struct's strings.
+        unsafe {
+            line.fields(&[("Code", &self.Code), ("Details", &crate::trace::Text(self.Details))])
+        }
+    }
+}
+
+impl Show for ol_code_location_t {
+    unsafe fn show(&self, line: &mut Line) {
+        // SAFETY: the caller vouches for the struct's strings.
+        unsafe {
+            line.fields(&[
+                ("FunctionName", &crate::trace::Text(self.FunctionName)),
+                ("SourceFile", &crate::trace::Text(self.SourceFile)),
+                ("LineNumber", &self.LineNumber),
+                ("ColumnNumber", &self.ColumnNumber),
+            ])
+        }
+    }
+}
+
+impl Show for ol_dimensions_t {
+    unsafe fn show(&self, line: &mut Line) {
+        // SAFETY: the caller vouches for the struct's strings.
+        unsafe { line.fields(&[("x", &self.x), ("y", &self.y), ("z", &self.z)]) }
+    }
+}
+
+impl Show for ol_kernel_launch_size_args_t {
+    unsafe fn show(&self, line: &mut Line) {
+        // SAFETY: the caller vouches for the struct's strings.
+        unsafe {
+            line.fields(&[
+                ("Dimensions", &self.Dimensions),
+                ("NumGroups", &self.NumGroups),
+                ("GroupSize", &self.GroupSize),
+                ("DynSharedMemory", &self.DynSharedMemory),
+            ])
+        }
+    }
+}
+
+pub unsafe fn iterate_devices(
+    line: &mut Line,
+    callback: ol_device_iterate_cb_t,
+    user_data: *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olIterateDevices`.
+    unsafe {
+        line.value("Callback", &callback.map_or(std::ptr::null(), |f| f as *const c_void));
+        line.value("UserData", &user_data);
+    }
+}
+
+pub unsafe fn get_device_info(
+    line: &mut Line,
+    device: ol_device_handle_t,
+    prop_name: ol_device_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olGetDeviceInfo`.
+    unsafe {
+        line.value("Device", &device);
+        line.value("PropName", &prop_name);
+        line.value("PropSize", &prop_size);
+        line.property("PropValue", prop_value, prop_name);
+    }
+}
+
+pub unsafe fn get_device_info_size(
+    line: &mut Line,
+    device: ol_device_handle_t,
+    prop_name: ol_device_info_t,
+    prop_size_ret: *mut usize,
+) {
+    // SAFETY: the arguments meet the contract of `olGetDeviceInfoSize`.
+    unsafe {
+        line.value("Device", &device);
+        line.value("PropName", &prop_name);
+        line.output("PropSizeRet", prop_size_ret);
+    }
+}
+
+pub unsafe fn create_event(
+    line: &mut Line,
+    queue: ol_queue_handle_t,
+    event: *mut ol_event_handle_t,
+) {
+    // SAFETY: the arguments meet the contract of `olCreateEvent`.
+    unsafe {
+        line.value("Queue", &queue);
+        line.output("Event", event);
+    }
+}
+
+pub unsafe fn destroy_event(line: &mut Line, event: ol_event_handle_t) {
+    // SAFETY: the arguments meet the contract of `olDestroyEvent`.
+    unsafe {
+        line.value("Event", &event);
+    }
+}
+
+pub unsafe fn sync_event(line: &mut Line, event: ol_event_handle_t) {
+    // SAFETY: the arguments meet the contract of `olSyncEvent`.
+    unsafe {
+        line.value("Event", &event);
+    }
+}
+
+pub unsafe fn get_event_info(
+    line: &mut Line,
+    event: ol_event_handle_t,
+    prop_name: ol_event_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olGetEventInfo`.
+    unsafe {
+        line.value("Event", &event);
+        line.value("PropName", &prop_name);
+        line.value("PropSize", &prop_size);
+        line.property("PropValue", prop_value, prop_name);
+    }
+}
+
+pub unsafe fn get_event_info_size(
+    line: &mut Line,
+    event: ol_event_handle_t,
+    prop_name: ol_event_info_t,
+    prop_size_ret: *mut usize,
+) {
+    // SAFETY: the arguments meet the contract of `olGetEventInfoSize`.
+    unsafe {
+        line.value("Event", &event);
+        line.value("PropName", &prop_name);
+        line.output("PropSizeRet", prop_size_ret);
+    }
+}
+
+pub unsafe fn launch_kernel(
+    line: &mut Line,
+    queue: ol_queue_handle_t,
+    device: ol_device_handle_t,
+    kernel: ol_symbol_handle_t,
+    arguments_data: *const c_void,
+    arguments_size: usize,
+    launch_size_args: *const ol_kernel_launch_size_args_t,
+) {
+    // SAFETY: the arguments meet the contract of `olLaunchKernel`.
+    unsafe {
+        line.value("Queue", &queue);
+        line.value("Device", &device);
+        line.value("Kernel", &kernel);
+        line.value("ArgumentsData", &arguments_data);
+        line.value("ArgumentsSize", &arguments_size);
+        line.input("LaunchSizeArgs", launch_size_args);
+    }
+}
+
+pub unsafe fn calculate_optimal_occupancy(
+    line: &mut Line,
+    device: ol_device_handle_t,
+    kernel: ol_symbol_handle_t,
+    shared_memory: usize,
+    group_size: *mut usize,
+) {
+    // SAFETY: the arguments meet the contract of `olCalculateOptimalOccupancy`.
+    unsafe {
+        line.value("Device", &device);
+        line.value("Kernel", &kernel);
+        line.value("SharedMemory", &shared_memory);
+        line.output("GroupSize", group_size);
+    }
+}
+
+pub unsafe fn mem_alloc(
+    line: &mut Line,
+    device: ol_device_handle_t,
+    r#type: ol_alloc_type_t,
+    size: usize,
+    allocation_out: *mut *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olMemAlloc`.
+    unsafe {
+        line.value("Device", &device);
+        line.value("Type", &r#type);
+        line.value("Size", &size);
+        line.output("AllocationOut", allocation_out);
+    }
+}
+
+pub unsafe fn mem_free(line: &mut Line, address: *mut c_void) {
+    // SAFETY: the arguments meet the contract of `olMemFree`.
+    unsafe {
+        line.value("Address", &address);
+    }
+}
+
+pub unsafe fn get_mem_info(
+    line: &mut Line,
+    ptr: *const c_void,
+    prop_name: ol_mem_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olGetMemInfo`.
+    unsafe {
+        line.value("Ptr", &ptr);
+        line.value("PropName", &prop_name);
+        line.value("PropSize", &prop_size);
+        line.property("PropValue", prop_value, prop_name);
+    }
+}
+
+pub unsafe fn get_mem_info_size(
+    line: &mut Line,
+    ptr: *const c_void,
+    prop_name: ol_mem_info_t,
+    prop_size_ret: *mut usize,
+) {
+    // SAFETY: the arguments meet the contract of `olGetMemInfoSize`.
+    unsafe {
+        line.value("Ptr", &ptr);
+        line.value("PropName", &prop_name);
+        line.output("PropSizeRet", prop_size_ret);
+    }
+}
+
+pub unsafe fn memcpy(
+    line: &mut Line,
+    queue: ol_queue_handle_t,
+    dst_ptr: *mut c_void,
+    dst_device: ol_device_handle_t,
+    src_ptr: *const c_void,
+    src_device: ol_device_handle_t,
+    size: usize,
+) {
+    // SAFETY: the arguments meet the contract of `olMemcpy`.
+    unsafe {
+        line.value("Queue", &queue);
+        line.value("DstPtr", &dst_ptr);
+        line.value("DstDevice", &dst_device);
+        line.value("SrcPtr", &src_ptr);
+        line.value("SrcDevice", &src_device);
+        line.value("Size", &size);
+    }
+}
+
+pub unsafe fn mem_fill(
+    line: &mut Line,
+    queue: ol_queue_handle_t,
+    ptr: *mut c_void,
+    pattern_size: usize,
+    pattern_ptr: *const c_void,
+    fill_size: usize,
+) {
+    // SAFETY: the arguments meet the contract of `olMemFill`.
+    unsafe {
+        line.value("Queue", &queue);
+        line.value("Ptr", &ptr);
+        line.value("PatternSize", &pattern_size);
+        line.value("PatternPtr", &pattern_ptr);
+        line.value("FillSize", &fill_size);
+    }
+}
+
+pub unsafe fn mem_register(
+    line: &mut Line,
+    device: ol_device_handle_t,
+    ptr: *mut c_void,
+    size: usize,
+    flags: ol_memory_register_flags_t,
+    pinned_ptr: *mut *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olMemRegister`.
+    unsafe {
+        line.value("Device", &device);
+        line.value("Ptr", &ptr);
+        line.value("Size", &size);
+        line.value("Flags", &flags);
+        line.output("PinnedPtr", pinned_ptr);
+    }
+}
+
+pub unsafe fn mem_unregister(line: &mut Line, device: ol_device_handle_t, ptr: *mut c_void) {
+    // SAFETY: the arguments meet the contract of `olMemUnregister`.
+    unsafe {
+        line.value("Device", &device);
+        line.value("Ptr", &ptr);
+    }
+}
+
+pub unsafe fn x_iterate_platforms(
+    line: &mut Line,
+    callback: olx_platform_iterate_cb_t,
+    user_data: *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olxIteratePlatforms`.
+    unsafe {
+        line.value("Callback", &callback.map_or(std::ptr::null(), |f| f as *const c_void));
+        line.value("UserData", &user_data);
+    }
+}
+
+pub unsafe fn get_platform_info(
+    line: &mut Line,
+    platform: ol_platform_handle_t,
+    prop_name: ol_platform_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olGetPlatformInfo`.
+    unsafe {
+        line.value("Platform", &platform);
+        line.value("PropName", &prop_name);
+        line.value("PropSize", &prop_size);
+        line.property("PropValue", prop_value, prop_name);
+    }
+}
+
+pub unsafe fn get_platform_info_size(
+    line: &mut Line,
+    platform: ol_platform_handle_t,
+    prop_name: ol_platform_info_t,
+    prop_size_ret: *mut usize,
+) {
+    // SAFETY: the arguments meet the contract of `olGetPlatformInfoSize`.
+    unsafe {
+        line.value("Platform", &platform);
+        line.value("PropName", &prop_name);
+        line.output("PropSizeRet", prop_size_ret);
+    }
+}
+
+pub unsafe fn create_program(
+    line: &mut Line,
+    device: ol_device_handle_t,
+    prog_data: *const c_void,
+    prog_data_size: usize,
+    program: *mut ol_program_handle_t,
+) {
+    // SAFETY: the arguments meet the contract of `olCreateProgram`.
+    unsafe {
+        line.value("Device", &device);
+        line.value("ProgData", &prog_data);
+        line.value("ProgDataSize", &prog_data_size);
+        line.output("Program", program);
+    }
+}
+
+pub unsafe fn is_valid_binary(
+    line: &mut Line,
+    device: ol_device_handle_t,
+    prog_data: *const c_void,
+    prog_data_size: usize,
+    valid: *mut bool,
+) {
+    // SAFETY: the arguments meet the contract of `olIsValidBinary`.
+    unsafe {
+        line.value("Device", &device);
+        line.value("ProgData", &prog_data);
+        line.value("ProgDataSize", &prog_data_size);
+        line.output("Valid", valid);
+    }
+}
+
+pub unsafe fn destroy_program(line: &mut Line, program: ol_program_handle_t) {
+    // SAFETY: the arguments meet the contract of `olDestroyProgram`.
+    unsafe {
+        line.value("Program", &program);
+    }
+}
+
+pub unsafe fn get_symbol(
+    line: &mut Line,
+    program: ol_program_handle_t,
+    name: *const c_char,
+    kind: ol_symbol_kind_t,
+    symbol: *mut ol_symbol_handle_t,
+) {
+    // SAFETY: the arguments meet the contract of `olGetSymbol`.
+    unsafe {
+        line.value("Program", &program);
+        line.value("Name", &crate::trace::Text(name));
+        line.value("Kind", &kind);
+        line.output("Symbol", symbol);
+    }
+}
+
+pub unsafe fn get_symbol_info(
+    line: &mut Line,
+    symbol: ol_symbol_handle_t,
+    prop_name: ol_symbol_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olGetSymbolInfo`.
+    unsafe {
+        line.value("Symbol", &symbol);
+        line.value("PropName", &prop_name);
+        line.value("PropSize", &prop_size);
+        line.property("PropValue", prop_value, prop_name);
+    }
+}
+
+pub unsafe fn get_symbol_info_size(
+    line: &mut Line,
+    symbol: ol_symbol_handle_t,
+    prop_name: ol_symbol_info_t,
+    prop_size_ret: *mut usize,
+) {
+    // SAFETY: the arguments meet the contract of `olGetSymbolInfoSize`.
+    unsafe {
+        line.value("Symbol", &symbol);
+        line.value("PropName", &prop_name);
+        line.output("PropSizeRet", prop_size_ret);
+    }
+}
+
+pub unsafe fn create_queue(
+    line: &mut Line,
+    device: ol_device_handle_t,
+    queue: *mut ol_queue_handle_t,
+) {
+    // SAFETY: the arguments meet the contract of `olCreateQueue`.
+    unsafe {
+        line.value("Device", &device);
+        line.output("Queue", queue);
+    }
+}
+
+pub unsafe fn destroy_queue(line: &mut Line, queue: ol_queue_handle_t) {
+    // SAFETY: the arguments meet the contract of `olDestroyQueue`.
+    unsafe {
+        line.value("Queue", &queue);
+    }
+}
+
+pub unsafe fn sync_queue(line: &mut Line, queue: ol_queue_handle_t) {
+    // SAFETY: the arguments meet the contract of `olSyncQueue`.
+    unsafe {
+        line.value("Queue", &queue);
+    }
+}
+
+pub unsafe fn wait_events(
+    line: &mut Line,
+    queue: ol_queue_handle_t,
+    events: *mut ol_event_handle_t,
+    num_events: usize,
+) {
+    // SAFETY: the arguments meet the contract of `olWaitEvents`.
+    unsafe {
+        line.value("Queue", &queue);
+        line.value("Events", &events);
+        line.value("NumEvents", &num_events);
+    }
+}
+
+pub unsafe fn launch_host_function(
+    line: &mut Line,
+    queue: ol_queue_handle_t,
+    callback: ol_host_function_cb_t,
+    user_data: *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olLaunchHostFunction`.
+    unsafe {
+        line.value("Queue", &queue);
+        line.value("Callback", &callback.map_or(std::ptr::null(), |f| f as *const c_void));
+        line.value("UserData", &user_data);
+    }
+}
+
+pub unsafe fn get_queue_info(
+    line: &mut Line,
+    queue: ol_queue_handle_t,
+    prop_name: ol_queue_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olGetQueueInfo`.
+    unsafe {
+        line.value("Queue", &queue);
+        line.value("PropName", &prop_name);
+        line.value("PropSize", &prop_size);
+        line.property("PropValue", prop_value, prop_name);
+    }
+}
+
+pub unsafe fn get_queue_info_size(
+    line: &mut Line,
+    queue: ol_queue_handle_t,
+    prop_name: ol_queue_info_t,
+    prop_size_ret: *mut usize,
+) {
+    // SAFETY: the arguments meet the contract of `olGetQueueInfoSize`.
+    unsafe {
+        line.value("Queue", &queue);
+        line.value("PropName", &prop_name);
+        line.output("PropSizeRet", prop_size_ret);
+    }
+}

@@ -1,0 +1,316 @@
+// Generated from api-spec/ by `cargo xtask gen`. Do not edit.
+
+use crate::check;
+use offload_hal::Result;
+use offload_sys::*;
+use std::ffi::{c_char, c_void};
+
+#[inline]
+pub fn iterate_devices(callback: ol_device_iterate_cb_t) -> Result {
+    check::callback(callback, "Callback")?;
+    Ok(())
+}
+
+#[inline]
+pub fn get_device_info(
+    device: ol_device_handle_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+) -> Result {
+    check::nonzero(prop_size, "PropSize")?;
+    check::handle(device, "Device")?;
+    check::pointer(prop_value, "PropValue")?;
+    Ok(())
+}
+
+#[inline]
+pub fn get_device_info_size(device: ol_device_handle_t, prop_size_ret: *mut usize) -> Result {
+    check::handle(device, "Device")?;
+    check::pointer(prop_size_ret, "PropSizeRet")?;
+    Ok(())
+}
+
+#[inline]
+pub fn create_event(queue: ol_queue_handle_t, event: *mut ol_event_handle_t) -> Result {
+    check::handle(queue, "Queue")?;
+    check::pointer(event, "Event")?;
+    Ok(())
+}
+
+#[inline]
+pub fn destroy_event(event: ol_event_handle_t) -> Result {
+    check::handle(event, "Event")?;
+    Ok(())
+}
+
+#[inline]
+pub fn sync_event(event: ol_event_handle_t) -> Result {
+    check::handle(event, "Event")?;
+    Ok(())
+}
+
+#[inline]
+pub fn get_event_info(
+    event: ol_event_handle_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+) -> Result {
+    check::nonzero(prop_size, "PropSize")?;
+    check::handle(event, "Event")?;
+    check::pointer(prop_value, "PropValue")?;
+    Ok(())
+}
+
+#[inline]
+pub fn get_event_info_size(event: ol_event_handle_t, prop_size_ret: *mut usize) -> Result {
+    check::handle(event, "Event")?;
+    check::pointer(prop_size_ret, "PropSizeRet")?;
+    Ok(())
+}
+
+#[inline]
+pub fn launch_kernel(
+    device: ol_device_handle_t,
+    kernel: ol_symbol_handle_t,
+    arguments_data: *const c_void,
+    arguments_size: usize,
+    launch_size_args: *const ol_kernel_launch_size_args_t,
+) -> Result {
+    check::empty_if_null(arguments_data, "ArgumentsData", arguments_size, "ArgumentsSize")?;
+    check::handle(device, "Device")?;
+    check::handle(kernel, "Kernel")?;
+    check::pointer(launch_size_args, "LaunchSizeArgs")?;
+    Ok(())
+}
+
+#[inline]
+pub fn calculate_optimal_occupancy(
+    device: ol_device_handle_t,
+    kernel: ol_symbol_handle_t,
+    group_size: *mut usize,
+) -> Result {
+    check::handle(device, "Device")?;
+    check::handle(kernel, "Kernel")?;
+    check::pointer(group_size, "GroupSize")?;
+    Ok(())
+}
+
+#[inline]
+pub fn mem_alloc(
+    device: ol_device_handle_t,
+    size: usize,
+    allocation_out: *mut *mut c_void,
+) -> Result {
+    check::nonzero(size, "Size")?;
+    check::handle(device, "Device")?;
+    check::pointer(allocation_out, "AllocationOut")?;
+    Ok(())
+}
+
+#[inline]
+pub fn mem_free(address: *mut c_void) -> Result {
+    check::pointer(address, "Address")?;
+    Ok(())
+}
+
+#[inline]
+pub fn get_mem_info(ptr: *const c_void, prop_size: usize, prop_value: *mut c_void) -> Result {
+    check::nonzero(prop_size, "PropSize")?;
+    check::pointer(ptr, "Ptr")?;
+    check::pointer(prop_value, "PropValue")?;
+    Ok(())
+}
+
+#[inline]
+pub fn get_mem_info_size(ptr: *const c_void, prop_size_ret: *mut usize) -> Result {
+    check::pointer(ptr, "Ptr")?;
+    check::pointer(prop_size_ret, "PropSizeRet")?;
+    Ok(())
+}
+
+#[inline]
+pub fn memcpy(
+    dst_ptr: *mut c_void,
+    dst_device: ol_device_handle_t,
+    src_ptr: *const c_void,
+    src_device: ol_device_handle_t,
+) -> Result {
+    check::handle(dst_device, "DstDevice")?;
+    check::handle(src_device, "SrcDevice")?;
+    check::pointer(dst_ptr, "DstPtr")?;
+    check::pointer(src_ptr, "SrcPtr")?;
+    Ok(())
+}
+
+#[inline]
+pub fn mem_fill(
+    ptr: *mut c_void,
+    pattern_size: usize,
+    pattern_ptr: *const c_void,
+    fill_size: usize,
+) -> Result {
+    check::nonzero(pattern_size, "PatternSize")?;
+    check::multiple_of(fill_size, "FillSize", pattern_size, "PatternSize")?;
+    check::pointer(ptr, "Ptr")?;
+    check::pointer(pattern_ptr, "PatternPtr")?;
+    Ok(())
+}
+
+#[inline]
+pub fn mem_register(
+    device: ol_device_handle_t,
+    ptr: *mut c_void,
+    size: usize,
+    pinned_ptr: *mut *mut c_void,
+) -> Result {
+    check::nonzero(size, "Size")?;
+    check::handle(device, "Device")?;
+    check::pointer(ptr, "Ptr")?;
+    check::pointer(pinned_ptr, "PinnedPtr")?;
+    Ok(())
+}
+
+#[inline]
+pub fn mem_unregister(device: ol_device_handle_t, ptr: *mut c_void) -> Result {
+    check::handle(device, "Device")?;
+    check::pointer(ptr, "Ptr")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_iterate_platforms(callback: olx_platform_iterate_cb_t) -> Result {
+    check::callback(callback, "Callback")?;
+    Ok(())
+}
+
+#[inline]
+pub fn get_platform_info(
+    platform: ol_platform_handle_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+) -> Result {
+    check::nonzero(prop_size, "PropSize")?;
+    check::handle(platform, "Platform")?;
+    check::pointer(prop_value, "PropValue")?;
+    Ok(())
+}
+
+#[inline]
+pub fn get_platform_info_size(platform: ol_platform_handle_t, prop_size_ret: *mut usize) -> Result {
+    check::handle(platform, "Platform")?;
+    check::pointer(prop_size_ret, "PropSizeRet")?;
+    Ok(())
+}
+
+#[inline]
+pub fn create_program(
+    device: ol_device_handle_t,
+    prog_data: *const c_void,
+    program: *mut ol_program_handle_t,
+) -> Result {
+    check::handle(device, "Device")?;
+    check::pointer(prog_data, "ProgData")?;
+    check::pointer(program, "Program")?;
+    Ok(())
+}
+
+#[inline]
+pub fn is_valid_binary(
+    device: ol_device_handle_t,
+    prog_data: *const c_void,
+    valid: *mut bool,
+) -> Result {
+    check::handle(device, "Device")?;
+    check::pointer(prog_data, "ProgData")?;
+    check::pointer(valid, "Valid")?;
+    Ok(())
+}
+
+#[inline]
+pub fn destroy_program(program: ol_program_handle_t) -> Result {
+    check::handle(program, "Program")?;
+    Ok(())
+}
+
+#[inline]
+pub fn get_symbol(
+    program: ol_program_handle_t,
+    name: *const c_char,
+    symbol: *mut ol_symbol_handle_t,
+) -> Result {
+    check::handle(program, "Program")?;
+    check::pointer(name, "Name")?;
+    check::pointer(symbol, "Symbol")?;
+    Ok(())
+}
+
+#[inline]
+pub fn get_symbol_info(
+    symbol: ol_symbol_handle_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+) -> Result {
+    check::nonzero(prop_size, "PropSize")?;
+    check::handle(symbol, "Symbol")?;
+    check::pointer(prop_value, "PropValue")?;
+    Ok(())
+}
+
+#[inline]
+pub fn get_symbol_info_size(symbol: ol_symbol_handle_t, prop_size_ret: *mut usize) -> Result {
+    check::handle(symbol, "Symbol")?;
+    check::pointer(prop_size_ret, "PropSizeRet")?;
+    Ok(())
+}
+
+#[inline]
+pub fn create_queue(device: ol_device_handle_t, queue: *mut ol_queue_handle_t) -> Result {
+    check::handle(device, "Device")?;
+    check::pointer(queue, "Queue")?;
+    Ok(())
+}
+
+#[inline]
+pub fn destroy_queue(queue: ol_queue_handle_t) -> Result {
+    check::handle(queue, "Queue")?;
+    Ok(())
+}
+
+#[inline]
+pub fn sync_queue(queue: ol_queue_handle_t) -> Result {
+    check::handle(queue, "Queue")?;
+    Ok(())
+}
+
+#[inline]
+pub fn wait_events(queue: ol_queue_handle_t, events: *mut ol_event_handle_t) -> Result {
+    check::handle(queue, "Queue")?;
+    check::pointer(events, "Events")?;
+    Ok(())
+}
+
+#[inline]
+pub fn launch_host_function(queue: ol_queue_handle_t, callback: ol_host_function_cb_t) -> Result {
+    check::handle(queue, "Queue")?;
+    check::callback(callback, "Callback")?;
+    Ok(())
+}
+
+#[inline]
+pub fn get_queue_info(
+    queue: ol_queue_handle_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+) -> Result {
+    check::nonzero(prop_size, "PropSize")?;
+    check::handle(queue, "Queue")?;
+    check::pointer(prop_value, "PropValue")?;
+    Ok(())
+}
+
+#[inline]
+pub fn get_queue_info_size(queue: ol_queue_handle_t, prop_size_ret: *mut usize) -> Result {
+    check::handle(queue, "Queue")?;
+    check::pointer(prop_size_ret, "PropSizeRet")?;
+    Ok(())
+}

@@ -1,0 +1,24 @@
+//! The C API: the exported functions, and the only crate that names the backends.
+//!
+//! Each export is generated from `api-spec/`. It passes through [`entry::call`], which validates,
+//! converts the arguments, calls one method of [`Liboffload`] and traces. This crate only converts:
+//! what a call means is decided in `offload-core`.
+//!
+//! `cargo xtask` links the static library into `liboffload.so`, with the export list in `link/`.
+
+mod api;
+mod arg;
+mod check;
+mod convert;
+mod entry;
+mod generated;
+mod info;
+mod records;
+mod reserve;
+mod trace;
+
+/// In the order in which their devices are listed.
+const BACKENDS: &[offload_hal::Backend] = &[offload_host::start];
+
+/// The implementation of the generated `Api` trait.
+struct Liboffload;

@@ -1,0 +1,67 @@
+//! Lists platforms and devices, and says why a platform has none.
+//!
+//! It is an ordinary client of the C API, with the runtime linked in so that it stands alone.
+
+mod query;
+mod report;
+
+use clap::Parser;
+use offload_capi as _;
+use serde_json::Value;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+#[derive(Parser)]
+#[command(version, about)]
+struct Arguments {
+    /// Print JSON instead of text
+    #[arg(long)]
+    json: bool,
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let printed = report::gather().and_then(|report| {
+        let text = if arguments.json { format!("{report:#}\n") } else { as_text(&report) };
+        match io::stdout().write_all(text.as_bytes()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.to_string()),
+            _ => Ok(()),
+        }
+    });
+    printed.map_or_else(
+        |message| {
+            eprintln!("ol-info: {message}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn as_text(report: &Value) -> String {
+    let mut lines = Vec::new();
+    for platform in report["platforms"].as_array().into_iter().flatten() {
+        let [name, vendor, version] =
+            ["name", "vendor", "version"].map(|key| plain(&platform[key]));
+        lines.push(format!("Platform {name} ({vendor}, version {version})"));
+        if let Some(reason) = platform["absence_reason"].as_str() {
+            lines.push(format!("  No devices: {reason}"));
+        }
+        for device in platform["devices"].as_array().into_iter().flatten() {
+            lines.push(format!("  Device {}: {}", device["index"], plain(&device["name"])));
+            let facts = device.as_object().into_iter().flatten();
+            for (key, value) in facts.filter(|(key, _)| *key != "index" && *key != "name") {
+                lines.push(format!("    {:<24} {}", key.replace('_', " "), plain(value)));
+            }
+        }
+        lines.push(String::new());
+    }
+    lines.join("\n")
+}
+
+fn plain(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(extents) => extents.iter().map(plain).collect::<Vec<_>>().join(" x "),
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,22 @@
+//! `cargo xtask bench`.
+
+use crate::shell::{CommandExt, cargo, scratch};
+use crate::{install, packages};
+use anyhow::Result;
+use std::env;
+
+/// They need different versions of one library, so each gets a prefix of its own.
+const PEERS: [(&str, &str); 2] = [("intel", "intel-opencl-rt=2026.2"), ("pocl", "pocl-cpu=7.1")];
+
+pub fn run(arguments: &[String]) -> Result<()> {
+    let prefix = install::stage()?;
+    let mut bench = cargo("run");
+    bench.args(["--release", "--package", "bench", "--"]).args(arguments);
+    if env::var_os("OFFLOAD_BENCH_PEERS").is_none() {
+        for (folder, package) in PEERS {
+            packages::conda(folder, package)?;
+        }
+        bench.env("OFFLOAD_BENCH_PEERS", scratch("conda")?);
+    }
+    bench.env("OFFLOAD_PREFIX", prefix.0).run()
+}

@@ -1,0 +1,152 @@
+//! Building the product, and laying it out under a prefix.
+
+use crate::packages;
+use crate::shell::{CommandExt, cargo, command, files, is_stale, root, scratch, target};
+use anyhow::{Context, Result};
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const SONAME: &str = "liboffload.so.1";
+const COMPAT_SONAME: &str = "libLLVMOffload.so.22.1";
+const TOOLS: [&str; 2] = ["olcc", "ol-info"];
+
+/// An installed tree.
+pub struct Prefix(pub PathBuf);
+
+impl Prefix {
+    pub fn tool(&self, name: &str) -> PathBuf {
+        self.0.join("bin").join(name)
+    }
+
+    pub fn include(&self) -> PathBuf {
+        self.0.join("include")
+    }
+
+    pub fn lib(&self) -> PathBuf {
+        self.0.join("lib")
+    }
+
+    pub fn library(&self) -> PathBuf {
+        self.lib().join(SONAME)
+    }
+
+    pub fn compat(&self) -> PathBuf {
+        self.lib().join("offload/compat")
+    }
+}
+
+/// The compiler arguments that link a program with `library`, and let it find that when it runs.
+pub fn link_arguments(library: &Path) -> Vec<OsString> {
+    let folder = library.parent().unwrap_or(Path::new("."));
+    // `-Wl,` would split a path at its commas.
+    vec![library.into(), "-Xlinker".into(), "-rpath".into(), "-Xlinker".into(), folder.into()]
+}
+
+/// `cargo xtask install`.
+pub fn run(prefix: &Path) -> Result<()> {
+    let (staged, prefix) = (stage()?, Prefix(std::path::absolute(prefix)?));
+    copy_headers(&prefix)?;
+    let stripped = |from: PathBuf, to: PathBuf| {
+        replace(&to, |new| command("strip").arg("--strip-debug").arg(from).arg("-o").arg(new).run())
+    };
+    for tool in TOOLS {
+        stripped(staged.tool(tool), prefix.tool(tool))?;
+    }
+    stripped(staged.library(), prefix.library())?;
+    stripped(staged.compat().join(COMPAT_SONAME), prefix.compat().join(COMPAT_SONAME))?;
+    link_development_name(&prefix)?;
+    println!("Installed in {}", prefix.0.display());
+    Ok(())
+}
+
+/// Builds everything, and installs it with debug information under `target/`.
+pub fn stage() -> Result<Prefix> {
+    packages::require(&[packages::BUILD])?;
+    let mut build = cargo("build");
+    build.args(["--release", "--package", "offload-capi"]);
+    build.args(TOOLS.iter().flat_map(|tool| ["--package", tool])).run()?;
+    let (built, prefix) = (target().join("release"), Prefix(scratch("prefix")?));
+    copy_headers(&prefix)?;
+    for tool in TOOLS {
+        copy(&built.join(tool), &prefix.tool(tool))?;
+    }
+    link_library(&built.join("liboffload_capi.a"), &prefix.library(), &["-Wl,-z,defs"])?;
+    link_development_name(&prefix)?;
+    link_compat(&prefix)?;
+    Ok(prefix)
+}
+
+fn link_script(name: &str) -> PathBuf {
+    root().join("crates/offload-capi/link").join(name)
+}
+
+fn shared_object(soname: &str, exports: &Path) -> Command {
+    let mut cc = command("cc");
+    cc.arg("-shared").arg(format!("-Wl,-soname,{soname}"));
+    cc.args(["-Wl,-z,relro,-z,now,-z,noexecstack,--as-needed", "-Xlinker", "--version-script"]);
+    cc.arg("-Xlinker").arg(exports);
+    cc
+}
+
+/// Makes `liboffload.so.1` from the static library. Cargo's own shared libraries cannot be given
+/// symbol versions.
+pub fn link_library(archive: &Path, library: &Path, flags: &[&str]) -> Result<()> {
+    let exports = link_script("liboffload.map");
+    if !is_stale(library, &[archive, &exports]) {
+        return Ok(());
+    }
+    let names = fs::read_to_string(&exports)?;
+    let names = names.lines().filter_map(|line| line.trim().strip_suffix(';'));
+    replace(library, |new| {
+        let mut cc = shared_object(SONAME, &exports);
+        // Threads, fork handlers and error records outlive any `dlclose`.
+        cc.arg("-Wl,-z,nodelete,-Bsymbolic-functions,--gc-sections").args(flags);
+        cc.args(names.filter(|name| name.starts_with("ol")).map(|name| format!("-Wl,-u,{name}")));
+        cc.arg(archive).args(["-lpthread", "-ldl", "-lm", "-o"]).arg(new).run()
+    })
+}
+
+fn link_compat(prefix: &Prefix) -> Result<()> {
+    let (source, exports) = (link_script("level22.c"), link_script("level22.map"));
+    let output = prefix.compat().join(COMPAT_SONAME);
+    if !is_stale(&output, &[&source, &exports, &prefix.library()]) {
+        return Ok(());
+    }
+    replace(&output, |new| {
+        let mut cc = shared_object(COMPAT_SONAME, &exports);
+        cc.args(["-O2", "-fPIC", "-fno-plt", "-Wl,-z,defs,-rpath,$ORIGIN/../..", "-I"]);
+        cc.arg(prefix.include()).arg(source).arg(prefix.library()).arg("-o").arg(new).run()
+    })
+}
+
+fn link_development_name(prefix: &Prefix) -> Result<()> {
+    replace(&prefix.lib().join("liboffload.so"), |new| Ok(std::os::unix::fs::symlink(SONAME, new)?))
+}
+
+fn copy_headers(prefix: &Prefix) -> Result<()> {
+    let include = root().join("include");
+    for header in files(&include, &["h", "hpp"])? {
+        copy(&header, &prefix.include().join(header.strip_prefix(&include)?))?;
+    }
+    Ok(())
+}
+
+fn copy(from: &Path, to: &Path) -> Result<()> {
+    if fs::read(to).is_ok_and(|old| fs::read(from).is_ok_and(|new| new == old)) {
+        return Ok(());
+    }
+    replace(to, |new| Ok(fs::copy(from, new).map(drop)?))
+}
+
+/// Has `write` make a file beside `path`, then renames it: a running program keeps the old file.
+fn replace(path: &Path, write: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+    let new = path.with_extension(format!("new-{}", std::process::id()));
+    let attempt = || {
+        fs::create_dir_all(path.parent().unwrap_or(path))?;
+        write(&new)?;
+        anyhow::Ok(fs::rename(&new, path)?)
+    };
+    attempt().with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,107 @@
+//! The system packages that each command needs, by their names in Debian 12.
+
+use crate::shell::{CommandExt, command, on_path, scratch};
+use anyhow::{Result, bail, ensure};
+use std::io::{IsTerminal, Write};
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::{env, fs, io};
+
+/// To build the library and `olcc`, and to compile kernels.
+pub const BUILD: &[&str] = &["gcc", "libc6-dev", "clang-22", "lld-22", "llvm-22-dev"];
+
+/// To format generated C.
+pub const GENERATE: &[&str] = &["clang-format-22"];
+
+/// To build and run the conformance suite.
+pub const CONFORMANCE: &[&str] = &["g++", "libgtest-dev"];
+
+/// For the rest of the tests.
+pub const TEST: &[&str] = &[
+    "binutils",
+    "clang-tidy-22",
+    "libclang-22-dev",
+    "libclang-rt-22-dev",
+    "liboffload-22-dev",
+    "llvm-22",
+    "valgrind",
+];
+
+/// Makes sure that the packages are installed. On other systems it can only name them.
+pub fn require(groups: &[&[&str]]) -> Result<()> {
+    let wanted = groups.concat();
+    if !is_debian_12() {
+        eprintln!("This needs your system's equivalents of these Debian 12 packages:");
+        eprintln!("    {}", wanted.join(" "));
+        return Ok(());
+    }
+    let missing: Vec<_> = wanted.into_iter().filter(|package| !is_installed(package)).collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let list = missing.join(" ");
+    eprintln!("Missing system packages: {list}");
+    let is_root = fs::metadata("/proc/self").is_ok_and(|process| process.uid() == 0);
+    let in_ci = env::var("CI").is_ok_and(|value| !["", "0", "false"].contains(&value.as_str()));
+    if !(is_root || in_ci || confirm("Install them with sudo apt-get?")?) {
+        bail!("install them first: sudo apt-get install {list}");
+    }
+    let apt_get = || {
+        let mut apt_get = command(if is_root { "env" } else { "sudo" });
+        apt_get.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]).stdout(io::stderr());
+        apt_get
+    };
+    // One unreachable source fails the update, yet the others may have what we need.
+    if let Err(error) = apt_get().arg("update").run() {
+        eprintln!("warning: {error}");
+    }
+    apt_get().args(["install", "--yes", "--no-install-recommends"]).args(missing).run()
+}
+
+fn is_debian_12() -> bool {
+    let release = fs::read_to_string("/etc/os-release").unwrap_or_default();
+    ["ID=debian", "VERSION_ID=\"12\""].iter().all(|fact| release.lines().any(|line| line == *fact))
+}
+
+fn is_installed(package: &str) -> bool {
+    let mut query = command("dpkg-query");
+    query.args(["--show", "--showformat=${db:Status-Status}\n", package]).stderr(Stdio::null());
+    query.text().is_ok_and(|states| states.lines().any(|state| state == "installed"))
+}
+
+fn confirm(question: &str) -> Result<bool> {
+    if !io::stdin().is_terminal() {
+        return Ok(false);
+    }
+    eprint!("{question} [y/N] ");
+    io::stderr().flush()?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
+/// Makes sure that a component of the Rust toolchain, which provides `cargo SUBCOMMAND`, is there.
+pub fn require_component(component: &str, subcommand: &str) -> Result<()> {
+    let mut probe = crate::shell::cargo(subcommand);
+    if probe.arg("--version").stderr(Stdio::null()).text().is_ok() {
+        return Ok(());
+    }
+    command("rustup").args(["component", "add", component]).run()
+}
+
+/// Installs a conda-forge package in a folder of its own under `target/`, unless it is there.
+pub fn conda(folder: &str, package: &str) -> Result<PathBuf> {
+    let prefix = scratch("conda")?.join(folder);
+    let stamp = prefix.join("installed-package");
+    if fs::read_to_string(&stamp).is_ok_and(|installed| installed == package) {
+        return Ok(prefix);
+    }
+    ensure!(on_path("micromamba"), "{package} comes from conda-forge; install micromamba first");
+    eprintln!("Installing {package} from conda-forge");
+    let mut create = command("micromamba");
+    create.args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"]);
+    create.arg("--prefix").arg(&prefix).arg(package).run()?;
+    fs::write(stamp, package)?;
+    Ok(prefix)
+}
