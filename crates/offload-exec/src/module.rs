@@ -6,6 +6,7 @@ use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::fs::MetadataExt;
 
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
+use offload_image::cpu;
 use offload_kernel_abi::{Isa, Manifest, Role, TABLE_SYMBOL, Table};
 
 use crate::{Kernel, LoadError, fiber};
@@ -53,14 +54,16 @@ pub fn check(image: &[u8]) -> Result<(), LoadError> {
     parse(image).map(drop)
 }
 
-fn parse(image: &[u8]) -> Result<Manifest, LoadError> {
-    offload_image::cpu::parse(image).map_err(|error| LoadError::InvalidImage(error.to_string()))
+/// The CPU image, which may be one member of a bundle, and its manifest.
+fn parse(image: &[u8]) -> Result<(&[u8], Manifest), LoadError> {
+    let parsed = cpu::select(image).and_then(|image| Ok((image, cpu::parse(image)?)));
+    parsed.map_err(|error| LoadError::InvalidImage(error.to_string()))
 }
 
 impl Module {
     /// Loads a fresh copy of `image`, leaving no file and keeping no descriptor.
     pub fn load(image: &[u8], options: LoadOptions) -> Result<Self, LoadError> {
-        let manifest = parse(image)?;
+        let (image, manifest) = parse(image)?;
         let library = open(image)?;
         // SAFETY: the symbol is only used as an address.
         let table = *unsafe { library.get::<*mut Table>(TABLE_SYMBOL) }.map_err(|_| {

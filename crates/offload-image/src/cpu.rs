@@ -11,8 +11,9 @@ use offload_kernel_abi::{
     VERSION, Variant,
 };
 
+use crate::inventory::inventory;
 use crate::reader::Reader;
-use crate::{Error, describe, elf};
+use crate::{Error, bundle, elf};
 
 /// The section that the bytes from [`note`] belong in.
 pub const NOTE_SECTION: &str = ".note.offload";
@@ -26,6 +27,19 @@ const ROLES: [Role; 3] = [Role::Kernel, Role::Constructor, Role::Destructor];
 const ISAS: [Isa; 3] = [Isa::Baseline, Isa::Avx2, Isa::Avx512];
 const LAYOUTS: [Layout; 3] = [Layout::Rectangle, Layout::Warp, Layout::Flat];
 const FLAGS: [bool; 2] = [false, true];
+
+/// The member of a bundle that is for this CPU, or else `image` itself if that is no bundle.
+pub fn select(image: &[u8]) -> Result<&[u8], Error> {
+    if !bundle::is_bundle(image) {
+        return Ok(image);
+    }
+    let mut images = bundle::members(image)?.into_iter().map(|member| member.image);
+    images.find(|image| locate(image).is_ok()).ok_or_else(|| foreign(image))
+}
+
+fn foreign(image: &[u8]) -> Error {
+    Error(format!("the image is {}; expected a CPU image built by olcc", inventory(image)))
+}
 
 /// Checks that `image` is an intact CPU image for this architecture, and reads its manifest.
 pub fn parse(image: &[u8]) -> Result<Manifest, Error> {
@@ -66,8 +80,7 @@ pub fn seal(image: &mut [u8]) -> Result<(), Error> {
 }
 
 fn locate(image: &[u8]) -> Result<(Vec<elf::Segment>, Range<usize>), Error> {
-    let foreign =
-        || Error(format!("the image is {}; expected a CPU image built by olcc", describe(image)));
+    let foreign = || foreign(image);
     if elf::machine(image) != Some(HOST_MACHINE) {
         return Err(foreign());
     }

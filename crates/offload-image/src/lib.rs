@@ -5,8 +5,11 @@
 
 #![forbid(unsafe_code)]
 
+pub mod bundle;
 pub mod cpu;
 mod elf;
+mod inventory;
+pub mod nvidia;
 mod reader;
 
 use std::fmt;
@@ -22,6 +25,14 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+type Result<T> = std::result::Result<T, Error>;
+
+/// Builds an [`Error`] from a format string.
+macro_rules! invalid {
+    ($($format:tt)*) => { $crate::Error(format!($($format)*)) };
+}
+use invalid;
 
 /// Says what kind of file `bytes` seem to be, as a noun phrase for an error message.
 pub fn describe(bytes: &[u8]) -> &'static str {

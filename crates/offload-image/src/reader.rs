@@ -49,3 +49,15 @@ impl<'a> Reader<'a> {
         Ok(usize::try_from(self.u64()?).unwrap_or(usize::MAX))
     }
 }
+
+/// The `size` bytes at `offset`, if `bytes` holds them all.
+pub(crate) fn range(bytes: &[u8], offset: u64, size: u64) -> Option<&[u8]> {
+    bytes.get(usize::try_from(offset).ok()?..)?.get(..usize::try_from(size).ok()?)
+}
+
+/// The unsigned field of `size` bytes, at most 8, in a record that is known to hold it.
+pub(crate) fn field(record: &[u8], offset: usize, size: usize) -> u64 {
+    let mut word = [0; 8];
+    word[..size].copy_from_slice(&record[offset..offset + size]);
+    u64::from_le_bytes(word)
+}

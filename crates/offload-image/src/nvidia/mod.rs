@@ -1,0 +1,153 @@
+//! Code for NVIDIA GPUs: PTX and cubins, alone or inside fatbins and bundles.
+//!
+//! The driver takes an image with no length, so everything that it will follow is checked here
+//! first. It is only ever given one plain PTX text or cubin, whatever that was packed in.
+
+mod arch;
+mod cubin;
+mod fatbin;
+mod ptx;
+
+pub use arch::{Arch, Scope};
+
+use crate::inventory::inventory;
+use crate::{Result, bundle, invalid};
+use fatbin::Packing;
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::fmt;
+
+/// The two things that the driver loads, the better one last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Form {
+    /// Text, which the driver compiles for its own GPU or any later one.
+    Ptx,
+    /// Machine code for one generation of GPUs.
+    Cubin,
+}
+
+/// One PTX text or cubin in an image, of which only the header has been read.
+#[derive(Clone, Copy, Debug)]
+pub struct Code<'a> {
+    /// Which of the two it is.
+    pub form: Form,
+    /// What it was compiled for.
+    pub arch: Arch,
+    bytes: &'a [u8],
+    packing: Packing,
+}
+
+/// A [`Code`], unpacked and checked.
+#[derive(Debug)]
+pub struct Module<'a> {
+    /// The cubin, or the PTX with no final NUL.
+    pub bytes: Cow<'a, [u8]>,
+    /// What is in it.
+    pub contents: Contents,
+}
+
+/// What a loader must know about a module and cannot ask every driver.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Contents {
+    /// For each kernel, where its last parameter ends.
+    pub argument_bytes: BTreeMap<String, usize>,
+    /// The variables that hold the constructors' addresses, by ascending priority.
+    pub constructors: Vec<String>,
+    /// The same for destructors.
+    pub destructors: Vec<String>,
+}
+
+/// The code in `image` that runs on a GPU of compute capability `sm`, such as 90, best first.
+/// If there is none, the error says what the image holds and what the GPU needs.
+pub fn choose(image: &[u8], sm: u32) -> Result<Vec<Code<'_>>> {
+    let mut codes = Vec::new();
+    if bundle::is_bundle(image) {
+        for member in bundle::members(image)? {
+            codes.extend(list(member.image)?);
+        }
+    } else {
+        codes = list(image)?;
+    }
+    codes.retain(|code| code.runs_on(sm));
+    if codes.is_empty() {
+        return Err(invalid!(
+            "the image is {}; this device needs a cubin for sm_{sm}, or PTX for sm_{sm} or \
+             earlier (olcc --target sm_{sm})",
+            inventory(image)
+        ));
+    }
+    codes.sort_by_key(|code| Reverse((code.form, code.arch)));
+    Ok(codes)
+}
+
+/// The code in a PTX text, cubin or fatbin. Anything else holds none.
+pub(crate) fn list(image: &[u8]) -> Result<Vec<Code<'_>>> {
+    let plain = |form, arch| vec![Code { form, arch, bytes: image, packing: Packing::Plain }];
+    Ok(if fatbin::is_fatbin(image) {
+        fatbin::list(image)?
+    } else if cubin::is_cubin(image) {
+        plain(Form::Cubin, cubin::arch(image)?)
+    } else if ptx::is_ptx(image) {
+        plain(Form::Ptx, ptx::arch(image)?)
+    } else {
+        Vec::new()
+    })
+}
+
+impl<'a> Code<'a> {
+    fn runs_on(&self, sm: u32) -> bool {
+        let Arch { sm: built, scope } = self.arch;
+        match (scope, self.form) {
+            (Scope::Exact, _) => built == sm,
+            (Scope::Family, _) | (_, Form::Cubin) => built / 10 == sm / 10 && built <= sm,
+            (Scope::Portable, Form::Ptx) => built <= sm,
+        }
+    }
+
+    /// Unpacks and checks the whole of it.
+    pub fn open(&self) -> Result<Module<'a>> {
+        let mut bytes = self.packing.unpack(self.bytes)?;
+        let mut contents = match self.form {
+            Form::Cubin => cubin::contents(&bytes)?,
+            Form::Ptx => {
+                let length = ptx::text(&bytes)?.len();
+                match &mut bytes {
+                    Cow::Borrowed(bytes) => *bytes = &bytes[..length],
+                    Cow::Owned(bytes) => bytes.truncate(length),
+                }
+                ptx::contents(&bytes)?
+            }
+        };
+        // The sort is stable, so equal priorities keep the order of the source.
+        contents.constructors.sort_by_key(|name| priority(name));
+        contents.destructors.sort_by_key(|name| priority(name));
+        Ok(Module { bytes, contents })
+    }
+}
+
+impl fmt::Display for Code<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.form {
+            Form::Ptx => write!(f, "PTX for {}", self.arch),
+            Form::Cubin => write!(f, "a cubin for {}", self.arch),
+        }
+    }
+}
+
+impl Contents {
+    /// Keeps a variable's name if clang made it for a constructor or destructor.
+    fn note_variable(&mut self, name: &[u8]) {
+        let list = match name {
+            _ if name.starts_with(b"__init_array_object_") => &mut self.constructors,
+            _ if name.starts_with(b"__fini_array_object_") => &mut self.destructors,
+            _ => return,
+        };
+        list.push(String::from_utf8_lossy(name).into_owned());
+    }
+}
+
+/// The number that ends the name of a constructor's or destructor's variable.
+fn priority(name: &str) -> u32 {
+    name.rsplit('_').next().and_then(|digits| digits.parse().ok()).unwrap_or(u32::MAX)
+}
