@@ -11,6 +11,10 @@ pub enum Rank {
     Table,
     /// The core's record of busy queues and of what waits for them.
     Pending,
+    /// The turn to submit to a GPU queue, which is held across driver calls.
+    Submission,
+    /// The host ranges that a GPU driver has pinned, also held across driver calls.
+    Pins,
     /// The commands of one backend queue.
     Queue,
     /// The state of one backend event.

@@ -1,0 +1,183 @@
+//! A device's primary context: making it current, remembering its fault, and its spare objects.
+
+use crate::driver::ffi::*;
+use crate::driver::{Driver, Failure, Outcome, unless};
+use offload_hal::{Error, Result, error};
+use offload_sync::{Mutex, Rank};
+use std::sync::{Arc, OnceLock};
+
+const KEPT_STREAMS: usize = 64;
+const KEPT_EVENTS: usize = 4096;
+
+/// One reference to a primary context. Everything made in the context holds this.
+pub(crate) struct Context {
+    pub(crate) driver: Arc<Driver>,
+    pub(crate) device: CUdevice,
+    pub(crate) handle: CUcontext,
+    /// What ended the context's use, if something has.
+    fault: OnceLock<(CUresult, Error)>,
+    streams: Mutex<Vec<CUstream>>,
+    events: Mutex<Vec<CUevent>>,
+    /// The devices to which direct access has been enabled, or cannot be.
+    peers: Mutex<Vec<CUdevice>>,
+}
+
+impl Context {
+    pub(crate) fn retain(driver: &Arc<Driver>, device: CUdevice) -> Result<Self> {
+        let mut handle = CUcontext::default();
+        // SAFETY: the driver writes one handle.
+        unsafe { driver.cuDevicePrimaryCtxRetain(&mut handle, device) }
+            .map_err(|failure| driver.error(failure, ""))?;
+        Ok(Self {
+            driver: Arc::clone(driver),
+            device,
+            handle,
+            fault: OnceLock::new(),
+            streams: Mutex::new(Rank::Spares, Vec::new()),
+            events: Mutex::new(Rank::Spares, Vec::new()),
+            peers: Mutex::new(Rank::Spares, Vec::new()),
+        })
+    }
+
+    /// Makes driver calls with this context current, and then restores the thread's own.
+    ///
+    /// Pushing and popping is two calls whatever was current. Asking first would save one when this
+    /// context is, and cost a third on every thread that has never used CUDA by itself.
+    #[inline]
+    pub(crate) fn attempt<T>(&self, calls: impl FnOnce(&Driver) -> Outcome<T>) -> Outcome<T> {
+        // SAFETY: the context is retained.
+        unsafe { self.driver.cuCtxPushCurrent_v2(self.handle) }?;
+        let outcome = calls(&self.driver);
+        // SAFETY: the driver writes one handle. A failure cannot undo the calls, so theirs counts.
+        let _ = unsafe { self.driver.cuCtxPopCurrent_v2(&mut CUcontext::default()) };
+        outcome
+    }
+
+    /// As [`Self::attempt`], with a failure put into words.
+    #[inline]
+    pub(crate) fn enter<T>(&self, calls: impl FnOnce(&Driver) -> Outcome<T>) -> Result<T> {
+        self.attempt(calls).map_err(|failure| self.error(failure))
+    }
+
+    /// Destroys something. Nobody is left to hear of a failure, but the destruction is not skipped
+    /// just because the context could not be made current at the first try.
+    pub(crate) fn release(&self, call: impl Fn(&Driver) -> Outcome) {
+        let try_once = || self.attempt(|driver| Ok(call(driver)));
+        let _ = try_once().or_else(|_| try_once());
+    }
+
+    /// Puts a failure into words, and remembers it if the context does not survive it.
+    #[cold]
+    pub(crate) fn error(&self, failure: Failure) -> Error {
+        if failure.is_fatal() { self.give_up(failure) } else { self.driver.error(failure, "") }
+    }
+
+    /// Treats the context as lost from now on.
+    #[cold]
+    pub(crate) fn give_up(&self, failure: Failure) -> Error {
+        let text = self.driver.explain(failure);
+        let fault =
+            error!(BackendFailure, "the device has faulted and accepts no more work: {text}");
+        self.fault.get_or_init(|| (failure.status, fault)).1.clone()
+    }
+
+    /// Fails once the context has faulted.
+    #[inline]
+    pub(crate) fn health(&self) -> Result {
+        self.fault.get().map_or(Ok(()), |(_, fault)| Err(fault.clone()))
+    }
+
+    /// Whether the driver has shut itself down because the process is exiting.
+    pub(crate) fn has_exited(&self) -> bool {
+        matches!(self.fault.get(), Some((CUDA_ERROR_DEINITIALIZED, _)))
+    }
+
+    pub(crate) fn take_stream(&self) -> Result<CUstream> {
+        let spare = self.streams.lock().pop();
+        let mut stream = spare.unwrap_or_default();
+        if spare.is_none() {
+            // SAFETY: the driver writes one handle.
+            self.enter(|cu| unsafe { cu.cuStreamCreate(&mut stream, CU_STREAM_NON_BLOCKING) })?;
+        }
+        Ok(stream)
+    }
+
+    /// Takes back an idle stream.
+    pub(crate) fn return_stream(&self, stream: CUstream) {
+        if !keep(&self.streams, stream, KEPT_STREAMS) {
+            // SAFETY: the caller has given the stream up.
+            self.release(|cu| unsafe { cu.cuStreamDestroy_v2(stream) });
+        }
+    }
+
+    /// Records an event at the end of a stream of this context.
+    #[inline]
+    pub(crate) fn record_event(&self, stream: CUstream) -> Result<CUevent> {
+        let mut event = self.events.lock().pop();
+        // SAFETY: the driver writes one handle, and both objects are of this context.
+        let recorded = self.enter(|cu| unsafe {
+            let mut handle = event.unwrap_or_default();
+            if event.is_none() {
+                cu.cuEventCreate(&mut handle, CU_EVENT_DISABLE_TIMING)?;
+                event = Some(handle);
+            }
+            cu.cuEventRecord(handle, stream).map(|()| handle)
+        });
+        if let (Err(_), Some(event)) = (&recorded, event) {
+            self.return_event(event);
+        }
+        recorded
+    }
+
+    /// Takes back an event. It may be pending: a stream that waits for it has copied its state.
+    #[inline]
+    pub(crate) fn return_event(&self, event: CUevent) {
+        if !keep(&self.events, event, KEPT_EVENTS) {
+            // SAFETY: the caller has given the event up.
+            self.release(|cu| unsafe { cu.cuEventDestroy_v2(event) });
+        }
+    }
+
+    /// Lets this device reach the peer's memory directly, if the hardware can. Copies between the
+    /// two work either way, through the host if they must.
+    pub(crate) fn connect(&self, peer: &Self) -> Result {
+        if self.peers.lock().contains(&peer.device) {
+            return Ok(());
+        }
+        // SAFETY: the driver writes one integer, and the peer's context is retained.
+        self.enter(|cu| unsafe {
+            let mut can = 0;
+            cu.cuDeviceCanAccessPeer(&mut can, self.device, peer.device)?;
+            let enabled = if can == 0 { Ok(()) } else { cu.cuCtxEnablePeerAccess(peer.handle, 0) };
+            unless(
+                CUDA_ERROR_TOO_MANY_PEERS,
+                unless(CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED, enabled),
+            )
+        })?;
+        self.peers.lock().push(peer.device);
+        Ok(())
+    }
+}
+
+#[inline]
+fn keep(spares: &Mutex<Vec<Handle>>, handle: Handle, limit: usize) -> bool {
+    let mut spares = spares.lock();
+    let has_room = spares.len() < limit;
+    if has_room {
+        spares.push(handle);
+    }
+    has_room
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        let events = std::mem::take(&mut *self.events.lock());
+        let streams = std::mem::take(&mut *self.streams.lock());
+        // SAFETY: nothing else holds the spares, and this is the one release of our retain.
+        unsafe {
+            events.into_iter().for_each(|event| self.release(|cu| cu.cuEventDestroy_v2(event)));
+            streams.into_iter().for_each(|stream| self.release(|cu| cu.cuStreamDestroy_v2(stream)));
+            let _ = self.driver.cuDevicePrimaryCtxRelease_v2(self.device);
+        }
+    }
+}

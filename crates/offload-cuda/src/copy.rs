@@ -1,0 +1,175 @@
+//! Choosing and making the driver calls for a copy or a fill.
+
+use crate::context::Context;
+use crate::device::CudaDevice;
+use crate::driver::ffi::*;
+use crate::driver::{Driver, Outcome};
+use crate::pin::PinTable;
+use offload_gpu::{FillStep, Timing};
+use offload_hal::{Location, Operand, Result, error};
+use std::any::Any;
+
+/// The largest copy of pageable memory that the submitting thread makes itself. It takes about as
+/// long as waking another thread to make it.
+const BRIEF_BYTES: usize = 64 << 10;
+
+/// An operand, as one device sees it.
+#[derive(Clone, Copy)]
+pub(crate) enum End<'a> {
+    Pageable,
+    /// Pinned by any CUDA device, and so for all of them.
+    Pinned,
+    /// Device or managed memory of this device.
+    Own,
+    /// The same of another CUDA device.
+    Peer(&'a CudaDevice),
+    /// Device memory of another backend.
+    Unreachable,
+}
+
+impl<'a> End<'a> {
+    #[inline]
+    pub(crate) fn of(operand: &Operand<'a>, viewer: CUdevice) -> Self {
+        let (Location::Pinned(owner) | Location::Managed(owner) | Location::Device(owner)) =
+            operand.location
+        else {
+            return Self::Pageable;
+        };
+        match (operand.location, (owner as &dyn Any).downcast_ref::<CudaDevice>()) {
+            (Location::Device(_), None) => Self::Unreachable,
+            (_, None) => Self::Pageable,
+            (Location::Pinned(_), Some(_)) => Self::Pinned,
+            (_, Some(owner)) if owner.handle == viewer => Self::Own,
+            (_, Some(owner)) => Self::Peer(owner),
+        }
+    }
+}
+
+#[inline]
+pub(crate) fn is_possible(to: End<'_>, from: End<'_>) -> bool {
+    use End::{Own, Unreachable};
+    !matches!((to, from), (Unreachable, _) | (_, Unreachable))
+        && matches!((to, from), (Own, _) | (_, Own))
+}
+
+/// A copy that the driver can make.
+#[derive(Clone, Copy)]
+pub(crate) struct Transfer {
+    pub(crate) to: usize,
+    pub(crate) from: usize,
+    pub(crate) size: usize,
+    pub(crate) route: Route,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Route {
+    Upload,
+    Download,
+    Within,
+    /// Both contexts outlive the copy, because the memory in them does.
+    Between {
+        to: CUcontext,
+        from: CUcontext,
+    },
+}
+
+impl Transfer {
+    #[inline]
+    pub(crate) fn plan(
+        context: &Context,
+        to: Operand<'_>,
+        from: Operand<'_>,
+        size: usize,
+    ) -> Result<(Self, Timing)> {
+        let pageable = |brief| if size <= BRIEF_BYTES { brief } else { Timing::Blocking };
+        let connect = |peer: &CudaDevice| {
+            let peer = peer.context()?;
+            context.connect(peer).map(|()| peer.handle)
+        };
+        let (route, timing) = match (End::of(&to, context.device), End::of(&from, context.device)) {
+            (End::Own, End::Own) => (Route::Within, Timing::Queued),
+            (End::Own, End::Pinned) => (Route::Upload, Timing::Queued),
+            (End::Pinned, End::Own) => (Route::Download, Timing::Queued),
+            (End::Own, End::Pageable) => (Route::Upload, pageable(Timing::BriefUpload)),
+            (End::Pageable, End::Own) => (Route::Download, pageable(Timing::BriefDownload)),
+            (End::Own, End::Peer(peer)) => {
+                (Route::Between { to: context.handle, from: connect(peer)? }, Timing::Queued)
+            }
+            (End::Peer(peer), End::Own) => {
+                (Route::Between { to: connect(peer)?, from: context.handle }, Timing::Queued)
+            }
+            _ => return Err(error!(Unsupported, "this GPU cannot copy between these operands")),
+        };
+        Ok((Self { to: to.address, from: from.address, size, route }, timing))
+    }
+
+    /// # Safety
+    ///
+    /// Both ranges must stay valid until the copy has finished.
+    #[inline]
+    pub(crate) unsafe fn issue(&self, cu: &Driver, stream: CUstream) -> Outcome {
+        let Self { to, from, size, route } = *self;
+        // SAFETY: the route matches the two kinds of memory, and the caller vouches for the ranges.
+        unsafe {
+            match route {
+                Route::Upload => cu.cuMemcpyHtoDAsync_v2(to as _, from as _, size, stream),
+                Route::Download => cu.cuMemcpyDtoHAsync_v2(to as _, from as _, size, stream),
+                Route::Within => cu.cuMemcpyDtoDAsync_v2(to as _, from as _, size, stream),
+                Route::Between { to: to_context, from: from_context } => {
+                    cu.cuMemcpyPeerAsync(to as _, to_context, from as _, from_context, size, stream)
+                }
+            }
+        }
+    }
+
+    /// The same copy in parts, none of which crosses the edge of a registration on the host.
+    #[cold]
+    pub(crate) fn split(&self, pins: &PinTable) -> Vec<Self> {
+        let host = match self.route {
+            Route::Upload => self.from,
+            Route::Download => self.to,
+            Route::Within | Route::Between { .. } => return vec![*self],
+        };
+        let parts = pins.split(host..host + self.size).into_iter().map(|part| {
+            let offset = part.start - host;
+            Self { to: self.to + offset, from: self.from + offset, size: part.len(), ..*self }
+        });
+        parts.collect()
+    }
+}
+
+/// Issues one step of the fill that starts at `start`.
+///
+/// # Safety
+///
+/// The range that is being filled must stay valid until the step has finished.
+pub(crate) unsafe fn issue_fill_step(
+    cu: &Driver,
+    stream: CUstream,
+    start: usize,
+    step: FillStep<'_>,
+) -> Outcome {
+    let at = |offset| (start + offset) as CUdeviceptr;
+    // SAFETY: the plan keeps every step aligned and inside the range, and the caller that valid.
+    unsafe {
+        match step {
+            FillStep::Store { offset, value, stride, count } => {
+                let (to, word) = (at(offset), value.iter().rfold(0, |w, &b| w << 8 | u32::from(b)));
+                match (value.len(), stride == value.len()) {
+                    (1, true) => cu.cuMemsetD8Async(to, word as u8, count, stream),
+                    (2, true) => cu.cuMemsetD16Async(to, word as u16, count, stream),
+                    (_, true) => cu.cuMemsetD32Async(to, word, count, stream),
+                    (1, _) => cu.cuMemsetD2D8Async(to, stride, word as u8, 1, count, stream),
+                    (2, _) => cu.cuMemsetD2D16Async(to, stride, word as u16, 1, count, stream),
+                    (_, _) => cu.cuMemsetD2D32Async(to, stride, word, 1, count, stream),
+                }
+            }
+            FillStep::Upload(bytes) => {
+                cu.cuMemcpyHtoDAsync_v2(at(0), bytes.as_ptr().cast(), bytes.len(), stream)
+            }
+            FillStep::Repeat { offset, size } => {
+                cu.cuMemcpyDtoDAsync_v2(at(offset), at(0), size, stream)
+            }
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! A kernel: its facts, its shared memory, and the launch call.
+
+use crate::context::Context;
+use crate::driver::ffi::*;
+use crate::driver::{Driver, Outcome, unless};
+use crate::info::Facts;
+use offload_hal::{Executor, Kernel, KernelInfo, Result, Shape, error};
+use std::ffi::{c_int, c_uint, c_void};
+use std::ptr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+pub(crate) struct CudaKernel {
+    context: Arc<Context>,
+    function: CUfunction,
+    info: KernelInfo,
+    /// The dynamic shared memory that the driver lets a launch have now, and after opting in.
+    dynamic_allowed: AtomicUsize,
+    dynamic_limit: usize,
+}
+
+/// A launch, less its arguments. The function lives as long as its program.
+pub(crate) struct Launch {
+    pub(crate) function: CUfunction,
+    pub(crate) shape: Shape,
+}
+
+impl CudaKernel {
+    /// `declared_bytes` is the size of the arguments by our own reading of the image, which is used
+    /// if the driver is too old to be asked.
+    pub(crate) fn new(
+        context: &Arc<Context>,
+        facts: &Facts,
+        function: CUfunction,
+        declared_bytes: usize,
+    ) -> Result<Self> {
+        let info = context.enter(|cu| {
+            let get = |attribute| {
+                let mut value = 0;
+                // SAFETY: the driver writes one integer.
+                unsafe { cu.cuFuncGetAttribute(&mut value, attribute, function) }.map(|()| value)
+            };
+            let asked = unless(CUDA_ERROR_NOT_SUPPORTED, argument_bytes(cu, function))?;
+            Ok(KernelInfo {
+                argument_bytes: asked.unwrap_or(declared_bytes),
+                static_shared_bytes: get(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)? as usize,
+                max_group_threads: get(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)? as u32,
+                executor: Executor::Native,
+            })
+        })?;
+        let left_of = |total: usize| total.saturating_sub(info.static_shared_bytes);
+        Ok(Self {
+            context: Arc::clone(context),
+            function,
+            info,
+            dynamic_allowed: left_of(facts.default_shared_bytes).into(),
+            dynamic_limit: left_of(facts.info.max_shared_bytes),
+        })
+    }
+
+    #[inline]
+    pub(crate) fn prepare(&self, shape: Shape) -> Result<Launch> {
+        self.allow_shared(shape.dynamic_shared_bytes)?;
+        Ok(Launch { function: self.function, shape })
+    }
+
+    /// Opts in to more shared memory than the default. The setting is only a ceiling, so it goes
+    /// straight to the highest, and threads that race here all write the same value.
+    #[inline]
+    fn allow_shared(&self, dynamic_bytes: usize) -> Result {
+        if dynamic_bytes > self.dynamic_allowed.load(Ordering::Acquire) {
+            let (attribute, limit) =
+                (CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, self.dynamic_limit as c_int);
+            self.context.enter(|cu| {
+                // SAFETY: the function's program is loaded.
+                unsafe { cu.cuFuncSetAttribute(self.function, attribute, limit) }
+            })?;
+            self.dynamic_allowed.store(self.dynamic_limit, Ordering::Release);
+        }
+        Ok(())
+    }
+}
+
+/// Where the last parameter ends. The driver shows how many there are by refusing the next index.
+fn argument_bytes(cu: &Driver, function: CUfunction) -> Outcome<usize> {
+    let (mut index, mut end) = (0, 0);
+    loop {
+        let (mut offset, mut size) = (0, 0);
+        // SAFETY: the driver writes two sizes.
+        let outcome = unsafe { cu.cuFuncGetParamInfo(function, index, &mut offset, &mut size) };
+        if unless(CUDA_ERROR_INVALID_VALUE, outcome)?.is_none() {
+            return Ok(end);
+        }
+        (index, end) = (index + 1, end.max(offset + size));
+    }
+}
+
+impl Kernel for CudaKernel {
+    fn info(&self) -> &KernelInfo {
+        &self.info
+    }
+
+    fn best_group_size(&self, dynamic_shared_bytes: usize) -> Result<usize> {
+        self.allow_shared(dynamic_shared_bytes)?;
+        let (mut groups, mut threads, shared) = (0, 0, dynamic_shared_bytes);
+        // SAFETY: the driver writes two integers.
+        self.context.enter(|cu| unsafe {
+            cu.cuOccupancyMaxPotentialBlockSize(
+                &mut groups,
+                &mut threads,
+                self.function,
+                None,
+                shared,
+                0,
+            )
+        })?;
+        if threads <= 0 {
+            return Err(error!(InvalidSize, "no group fits with {shared} bytes of shared memory"));
+        }
+        Ok(threads as usize)
+    }
+}
+
+impl Launch {
+    /// # Safety
+    ///
+    /// `arguments` must be exactly the kernel's, and what it uses must stay valid until it ends.
+    #[inline]
+    pub(crate) unsafe fn issue(&self, cu: &Driver, stream: CUstream, arguments: &[u8]) -> Outcome {
+        let Shape { grid: [gx, gy, gz], group: [x, y, z], dynamic_shared_bytes } = self.shape;
+        let mut size = arguments.len();
+        let mut extra: [*mut c_void; 5] = [
+            ptr::without_provenance_mut(CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT),
+            arguments.as_ptr().cast_mut().cast(),
+            ptr::without_provenance_mut(CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT),
+            (&raw mut size).cast(),
+            ptr::without_provenance_mut(CU_LAUNCH_PARAM_END_AS_INT),
+        ];
+        let extra = if arguments.is_empty() { ptr::null_mut() } else { extra.as_mut_ptr() };
+        let (shared, no_array) = (dynamic_shared_bytes as c_uint, ptr::null_mut());
+        // SAFETY: the driver only reads the buffer, during the call. The caller vouches for the rest.
+        unsafe {
+            cu.cuLaunchKernel(self.function, gx, gy, gz, x, y, z, shared, stream, no_array, extra)
+        }
+    }
+}

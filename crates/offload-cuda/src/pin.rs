@@ -1,0 +1,126 @@
+//! Pinning ranges of host memory that may overlap.
+//!
+//! The driver registers a byte once for the whole process. The core may ask for it again: for
+//! another device, or while an earlier pin waits for work to finish. So a pin is a run of counted
+//! *pieces*, each of which is one registration, and only the gaps between them are registered anew.
+
+use crate::context::Context;
+use crate::driver::ffi::*;
+use crate::memory::Pointer;
+use offload_hal::{Memory, Result};
+use offload_sync::{Mutex, Rank};
+use std::collections::BTreeMap;
+use std::ffi::c_void;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// The pieces of all devices, by their first address.
+pub(crate) struct PinTable(Mutex<Pieces>);
+
+type Pieces = BTreeMap<usize, Piece>;
+
+struct Piece {
+    end: usize,
+    pins: usize,
+    /// The context that registered it, or `None` if it was pinned by someone else.
+    context: Option<Arc<Context>>,
+}
+
+pub(crate) struct Pin {
+    table: Arc<PinTable>,
+    /// Every piece that overlaps this counts the pin.
+    range: Range<usize>,
+}
+
+impl Default for PinTable {
+    fn default() -> Self {
+        Self(Mutex::new(Rank::Pins, Pieces::new()))
+    }
+}
+
+impl PinTable {
+    pub(crate) fn pin(
+        self: &Arc<Self>,
+        context: &Arc<Context>,
+        range: Range<usize>,
+    ) -> Result<Pin> {
+        // On a failure, this is dropped after the lock and undoes what has been pinned so far.
+        let mut pin = Pin { table: Arc::clone(self), range: range.start..range.start };
+        let mut pieces = self.0.lock();
+        while pin.range.end < range.end {
+            let at = pin.range.end;
+            let end = match pieces.range_mut(..=at).next_back() {
+                Some((_, piece)) if piece.end > at => {
+                    piece.pins += 1;
+                    piece.end
+                }
+                _ => {
+                    let next = pieces.range(at..range.end).next();
+                    let end = next.map_or(range.end, |(&start, _)| start);
+                    pieces.insert(at, register(context, at..end)?);
+                    end
+                }
+            };
+            pin.range.end = end.min(range.end);
+        }
+        Ok(pin)
+    }
+
+    /// The range, cut wherever a piece starts or ends.
+    pub(crate) fn split(&self, range: Range<usize>) -> Vec<Range<usize>> {
+        let pieces = self.0.lock();
+        let edges = overlapping(&pieces, &range).flat_map(|piece| [piece.start, piece.end]);
+        let mut cuts: Vec<_> = edges.filter(|edge| range.contains(edge)).collect();
+        cuts.extend([range.start, range.end]);
+        cuts.sort_unstable();
+        cuts.dedup();
+        cuts.windows(2).map(|pair| pair[0]..pair[1]).collect()
+    }
+}
+
+fn overlapping(pieces: &Pieces, range: &Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let before_end = pieces.range(..range.end).rev().map(|(&start, piece)| start..piece.end);
+    before_end.take_while(|piece| piece.end > range.start)
+}
+
+fn register(context: &Arc<Context>, range: Range<usize>) -> Result<Piece> {
+    let flags = CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP;
+    let is_ours = context.enter(|cu| {
+        // SAFETY: the driver checks that the range is mapped, and changes none of its bytes.
+        let outcome = unsafe { cu.cuMemHostRegister_v2(range.start as _, range.len(), flags) };
+        let is_pinned_already = |found: Pointer| {
+            found.memory_type == CU_MEMORYTYPE_HOST && found.range.end >= range.end
+        };
+        match outcome {
+            Err(_) if Pointer::query(cu, range.start).is_ok_and(is_pinned_already) => Ok(false),
+            outcome => outcome.map(|()| true),
+        }
+    })?;
+    Ok(Piece { end: range.end, pins: 1, context: is_ours.then(|| Arc::clone(context)) })
+}
+
+impl Memory for Pin {
+    fn address(&self) -> usize {
+        self.range.start
+    }
+}
+
+impl Drop for Pin {
+    fn drop(&mut self) {
+        if self.range.is_empty() {
+            return;
+        }
+        let mut pieces = self.table.0.lock();
+        let starts: Vec<_> = overlapping(&pieces, &self.range).map(|piece| piece.start).collect();
+        for start in starts {
+            let Some(mut piece) = pieces.remove(&start) else { continue };
+            piece.pins -= 1;
+            if piece.pins > 0 {
+                pieces.insert(start, piece);
+            } else if let Some(context) = piece.context {
+                // SAFETY: this is the start of our own registration, which no work uses any more.
+                context.release(|cu| unsafe { cu.cuMemHostUnregister(start as *mut c_void) });
+            }
+        }
+    }
+}

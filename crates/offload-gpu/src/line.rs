@@ -1,0 +1,220 @@
+//! The part of a queue that its events and its pool thread share: progress, and the held commands.
+//!
+//! Commands are numbered from 1, and a *position* is the point just after the command of that
+//! number. While nothing is held, every submitted command is in the driver's stream. While
+//! something is, only the one thread that runs [`Line::drain`] gives the driver work.
+
+use crate::Stream;
+use crate::event::Event;
+use crate::threads::Workers;
+use offload_hal::{Error, HostFunction, Result};
+use offload_sync::{Mutex, Rank};
+use std::any::Any;
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::task::Wake;
+
+/// A command that is being held.
+pub(crate) enum Step<S: Stream> {
+    /// Work for the driver, once the position `barrier` has finished.
+    Work {
+        work: S::Work,
+        bytes: Box<[u8]>,
+        barrier: u64,
+    },
+    Call(HostFunction),
+    Wait(Arc<dyn offload_hal::Event>),
+    /// An event, which has no number of its own. One that `reports` uses up the queue's failure.
+    Place {
+        event: Arc<Event<S>>,
+        reports: bool,
+    },
+}
+
+pub(crate) struct Line<S: Stream> {
+    pub(crate) stream: S,
+    pub(crate) workers: Arc<Workers>,
+    /// Advances only once the command is in the driver, or `holding` is set.
+    submitted: AtomicU64,
+    /// A position that is known to have finished.
+    finished: AtomicU64,
+    /// Whether a thread is, or will be, draining `state.held`. Changes under that lock.
+    holding: AtomicBool,
+    /// Whether `state.failure` is set. Changes under that lock.
+    failed: AtomicBool,
+    state: Mutex<State<S>>,
+}
+
+struct State<S: Stream> {
+    /// Each step, with the position after it.
+    held: VecDeque<(u64, Step<S>)>,
+    /// The first failure that no wait on the queue has reported.
+    failure: Option<Error>,
+}
+
+impl<S: Stream> Line<S> {
+    pub(crate) fn new(stream: S, workers: Arc<Workers>) -> Self {
+        Self {
+            stream,
+            workers,
+            submitted: AtomicU64::new(0),
+            finished: AtomicU64::new(0),
+            holding: AtomicBool::new(false),
+            failed: AtomicBool::new(false),
+            state: Mutex::new(Rank::Queue, State { held: VecDeque::new(), failure: None }),
+        }
+    }
+
+    pub(crate) fn submitted(&self) -> u64 {
+        self.submitted.load(Ordering::Acquire)
+    }
+
+    /// For the submitter whose turn it is.
+    pub(crate) fn next_position(&self) -> u64 {
+        self.submitted() + 1
+    }
+
+    /// Counts a command that went straight to the driver.
+    pub(crate) fn count_issued(&self) {
+        self.submitted.fetch_add(1, Ordering::AcqRel);
+    }
+
+    pub(crate) fn is_holding(&self) -> bool {
+        self.holding.load(Ordering::Acquire)
+    }
+
+    pub(crate) fn has_finished(&self, position: u64) -> bool {
+        self.finished.load(Ordering::Acquire) >= position
+    }
+
+    pub(crate) fn is_idle(&self) -> bool {
+        // A write, like the submitter's, which orders the two threads as a lock would.
+        let position = self.submitted.fetch_add(0, Ordering::AcqRel);
+        self.has_finished(position) || (!self.is_holding() && self.poll(position, None).is_some())
+    }
+
+    /// The outcome of an issued position, for which `marker` or else the whole stream stands.
+    pub(crate) fn poll(&self, position: u64, marker: Option<&S::Marker>) -> Option<Result> {
+        if self.has_finished(position) {
+            return Some(self.stream.health());
+        }
+        let outcome = self.stream.poll(marker)?;
+        self.finished.fetch_max(position, Ordering::AcqRel);
+        Some(outcome)
+    }
+
+    /// Waits for that outcome.
+    pub(crate) fn wait(&self, position: u64, marker: Option<&S::Marker>) -> Result {
+        if self.has_finished(position) {
+            return self.stream.health();
+        }
+        let outcome = self.stream.wait(marker);
+        self.finished.fetch_max(position, Ordering::AcqRel);
+        outcome
+    }
+
+    /// The failure that the driver does not know of. It is kept unless the caller `reports` it.
+    pub(crate) fn failure(&self, reports: bool) -> Result {
+        if !self.failed.load(Ordering::Acquire) {
+            return Ok(());
+        }
+        let mut state = self.state.lock();
+        let failure = if reports { state.failure.take() } else { state.failure.clone() };
+        self.failed.store(state.failure.is_some(), Ordering::Release);
+        failure.map_or(Ok(()), Err)
+    }
+
+    pub(crate) fn note(&self, outcome: Result) {
+        if let Err(failure) = outcome {
+            let mut state = self.state.lock();
+            state.failure.get_or_insert(failure);
+            self.failed.store(true, Ordering::Release);
+        }
+    }
+
+    /// Puts later work behind an event if that takes no thread, and says how the driver took it.
+    pub(crate) fn try_pass(&self, event: &dyn offload_hal::Event) -> Option<Result> {
+        let sibling = (event as &dyn Any).downcast_ref::<Event<S>>();
+        if let Some((marker, failure)) = sibling.and_then(|event| event.marker_for(&self.stream)) {
+            return Some(self.stream.follow(marker).map(|()| self.note(failure.clone())));
+        }
+        self.note(event.poll()?);
+        Some(Ok(()))
+    }
+
+    /// Holds a command. For the submitter whose turn it is.
+    pub(crate) fn hold(self: &Arc<Self>, step: Step<S>) {
+        let mut state = self.state.lock();
+        let was_holding = self.holding.swap(true, Ordering::AcqRel);
+        let position = self.submitted.fetch_add(1, Ordering::AcqRel) + 1;
+        state.held.push_back((position, step));
+        drop(state);
+        if !was_holding {
+            Arc::clone(self).wake();
+        }
+    }
+
+    /// Puts an event behind the held commands, if there are any.
+    pub(crate) fn hold_event(self: &Arc<Self>, reports: bool) -> Option<Arc<Event<S>>> {
+        let mut state = self.is_holding().then(|| self.state.lock())?;
+        self.is_holding().then(|| {
+            let position = self.submitted();
+            let event = Event::held(self, position);
+            state.held.push_back((position, Step::Place { event: Arc::clone(&event), reports }));
+            event
+        })
+    }
+
+    /// Runs the held steps until none is left, or one must wait for an event.
+    fn drain(self: Arc<Self>) {
+        while let Some((position, step)) = self.next_step() {
+            match step {
+                Step::Work { work, bytes, barrier } => {
+                    if !self.has_finished(barrier) {
+                        self.note(self.wait(position - 1, None));
+                    }
+                    // SAFETY: the submitter keeps what the work uses alive until it has finished.
+                    self.note(unsafe { self.stream.issue(&work, &bytes) });
+                }
+                Step::Call(function) => {
+                    self.note(self.wait(position - 1, None));
+                    // It runs even after a fault: the program may be waiting for its signal.
+                    self.note(function());
+                    self.finished.fetch_max(position, Ordering::AcqRel);
+                }
+                Step::Wait(event) => match self.try_pass(&*event) {
+                    Some(Ok(())) => {}
+                    // Too late to refuse the command, so the order is kept the slow way.
+                    Some(refusal) => self.note(event.wait().and(refusal)),
+                    None => {
+                        let again = Step::Wait(Arc::clone(&event));
+                        self.state.lock().held.push_front((position, again));
+                        return event.wake_when_complete(self.into());
+                    }
+                },
+                Step::Place { event, reports } => event.place(reports),
+            }
+        }
+    }
+
+    fn next_step(&self) -> Option<(u64, Step<S>)> {
+        let mut state = self.state.lock();
+        let next = state.held.pop_front();
+        if next.is_none() {
+            self.holding.store(false, Ordering::Release);
+            state.held.shrink_to(KEPT_STEPS);
+        }
+        next
+    }
+}
+
+/// How many steps an idle queue keeps room for.
+const KEPT_STEPS: usize = 64;
+
+impl<S: Stream> Wake for Line<S> {
+    fn wake(self: Arc<Self>) {
+        let workers = Arc::clone(&self.workers);
+        workers.spawn(|| self.drain());
+    }
+}

@@ -1,0 +1,66 @@
+//! What a backend provides to get a [`Queue`](crate::Queue).
+
+use offload_hal::{Kernel, Operand, Result, Shape};
+
+/// How the driver may treat the thread that gives it a piece of work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timing {
+    /// It queues the work and returns.
+    Queued,
+    /// A brief copy from pageable memory. The driver may read that at once, or wait for the stream.
+    BriefUpload,
+    /// A brief copy to pageable memory. The driver may wait for the stream.
+    BriefDownload,
+    /// Either of those, or anything else that may block, for too long to make the caller wait.
+    Blocking,
+}
+
+/// An in-order stream of a driver.
+///
+/// The methods that ask about progress give an outcome only when the work has finished or will
+/// never run, because the memory that it uses is released on their word.
+pub trait Stream: Send + Sync + 'static {
+    /// A command, reduced to plain values so that it can be issued later.
+    type Work: Send;
+    /// The driver's record of a point in the stream.
+    type Marker: Send + Sync;
+
+    /// Prepares a [`Command::Copy`](offload_hal::Command::Copy).
+    fn copy(&self, to: Operand<'_>, from: Operand<'_>, size: usize)
+    -> Result<(Self::Work, Timing)>;
+
+    /// Prepares a [`Command::Fill`](offload_hal::Command::Fill).
+    fn fill(&self, to: Operand<'_>, pattern: &[u8], size: usize) -> (Self::Work, Timing);
+
+    /// Prepares a [`Command::Launch`](offload_hal::Command::Launch), which is always queued.
+    fn launch(&self, kernel: &dyn Kernel, shape: Shape) -> Result<Self::Work>;
+
+    /// Gives work to the driver. `bytes` is the pattern of a fill or the arguments of a launch.
+    ///
+    /// # Safety
+    ///
+    /// The memory and the program that the work uses must stay valid until it has finished.
+    unsafe fn issue(&self, work: &Self::Work, bytes: &[u8]) -> Result;
+
+    /// Marks the end of the work issued so far.
+    fn mark(&self) -> Result<Self::Marker>;
+
+    /// Takes back a marker, which may not have been reached yet.
+    fn recycle(&self, marker: Self::Marker);
+
+    /// Whether [`Self::follow`] works on the other stream's markers, and a fault that stops that
+    /// stream also stops this one.
+    fn can_follow(&self, other: &Self) -> bool;
+
+    /// Makes later work wait for a marker, inside the driver.
+    fn follow(&self, marker: &Self::Marker) -> Result;
+
+    /// The outcome of the work before the marker, or of all work, unless it is still pending.
+    fn poll(&self, marker: Option<&Self::Marker>) -> Option<Result>;
+
+    /// Waits for that outcome.
+    fn wait(&self, marker: Option<&Self::Marker>) -> Result;
+
+    /// The fault that has stopped the device for good, if one is known. Makes no driver call.
+    fn health(&self) -> Result;
+}
