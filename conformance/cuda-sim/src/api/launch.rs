@@ -1,0 +1,117 @@
+//! Checking a launch against the kernel in the real image.
+
+use super::device::{MAX_GRID, MAX_GROUP};
+use crate::call::{Call, entries};
+use crate::engine::Action;
+use crate::image::Kernel;
+use crate::kernel::{CONSTRUCTORS, DESTRUCTORS, FunctionList, Job};
+use crate::status::*;
+use crate::world::Id;
+use std::slice;
+
+const EXTRA_END: usize = 0;
+const EXTRA_BUFFER: usize = 1;
+const EXTRA_SIZE: usize = 2;
+
+impl Call {
+    /// # Safety
+    ///
+    /// `array` and `extra` must each be null or as the driver's manual describes.
+    unsafe fn arguments(
+        &self,
+        kernel: &Kernel,
+        array: *const *const u8,
+        mut extra: *const usize,
+    ) -> Result<Vec<u8>> {
+        self.require(array.is_null() || extra.is_null(), "the arguments are given both ways")?;
+        let mut bytes = vec![0; kernel.argument_bytes()];
+        // SAFETY: by the caller's guarantee. The buffer is only read once its size is known.
+        unsafe {
+            if !array.is_null() {
+                for (index, &(offset, size)) in kernel.parameters.iter().enumerate() {
+                    let value = slice::from_raw_parts(*array.add(index), size);
+                    bytes[offset..offset + size].copy_from_slice(value);
+                }
+                return Ok(bytes);
+            }
+            let (mut buffer, mut size) = (0, 0);
+            while !extra.is_null() && *extra != EXTRA_END {
+                match *extra {
+                    EXTRA_BUFFER => buffer = *extra.add(1),
+                    EXTRA_SIZE => size = *(*extra.add(1) as *const usize),
+                    _ => return Err(self.refuse(INVALID_VALUE, "`extra` has an unknown key")),
+                }
+                extra = extra.add(2);
+            }
+            if size != bytes.len() || (size > 0 && buffer == 0) {
+                let (name, wanted) = (&kernel.name, bytes.len());
+                let why = format_args!("{name} takes {wanted} bytes of arguments, not {size}");
+                return Err(self.refuse(LAUNCH_OUT_OF_RESOURCES, why));
+            }
+            if size > 0 {
+                bytes.copy_from_slice(slice::from_raw_parts(buffer as *const u8, size));
+            }
+        }
+        Ok(bytes)
+    }
+
+    fn check_shape(&self, function: Id, job: &Job) -> Result {
+        let (function, Job { grid, group, shared, .. }) = (&self.functions[&function], job);
+        let fits = |sizes: &[u32; 3], limits: [u32; 3]| {
+            sizes.iter().zip(limits).all(|(size, limit)| (1..=limit).contains(size))
+        };
+        let is_valid = fits(grid, MAX_GRID)
+            && fits(group, MAX_GROUP)
+            && group.iter().product::<u32>() as usize <= function.kernel.max_threads;
+        self.require(is_valid, format_args!("{grid:?} groups of {group:?} is out of range"))?;
+        let allowed = function.max_dynamic_shared;
+        let why = format_args!("{shared} bytes of shared memory is over the function's {allowed}");
+        self.require(*shared as usize <= allowed, why)
+    }
+
+    /// Finds what the twin runs for a kernel, and holds the launch to the order of construction.
+    fn bind(&mut self, id: Id, kernel: &Kernel, job: &mut Job) -> Result {
+        let name = kernel.name.as_str();
+        self.modules.entry(id).and_modify(|it| it.needs_constructing &= name != CONSTRUCTORS.0);
+        let module = &self.modules[&id];
+        self.require(!module.needs_constructing, "the module's constructors have not run")?;
+        let walker = [CONSTRUCTORS, DESTRUCTORS].into_iter().find(|walker| walker.0 == name);
+        job.list = walker.and_then(|(_, prefix)| FunctionList::of(module, prefix));
+
+        let Some(twin) = &module.twin else { return Ok(()) };
+        let code = match walker {
+            Some(CONSTRUCTORS) => twin.constructor(),
+            Some(_) => twin.destructor(),
+            None => {
+                let code = twin.kernels().iter().find(|code| code.name() == name);
+                let agrees = code.is_some_and(|code| code.argument_bytes() == job.arguments.len());
+                self.require(agrees, format_args!("the CPU image has no kernel like {name}"))?;
+                code
+            }
+        };
+        job.code = code.map(|code| (twin.clone(), code.clone()));
+        Ok(())
+    }
+}
+
+entries! {
+    fn cuLaunchKernel(
+        call, function: Id, gx: u32, gy: u32, gz: u32, x: u32, y: u32, z: u32, shared: u32,
+        stream: Id, array: *const *const u8, extra: *const usize,
+    ) {
+        let stream = call.stream(stream)?;
+        let (module, kernel) = call.function(function).map(|it| (it.module, it.kernel.clone()))?;
+        // SAFETY: the caller passes the arguments as the manual says.
+        let arguments = unsafe { call.arguments(&kernel, array, extra) }?;
+        let mut job =
+            Job { code: None, list: None, arguments, grid: [gx, gy, gz], group: [x, y, z], shared };
+        call.check_shape(function, &job)?;
+        call.bind(module, &kernel, &mut job)?;
+
+        // Any aligned word of the arguments that points into an allocation is taken to use it.
+        let words = job.arguments.as_chunks().0.iter().map(|word| usize::from_le_bytes(*word));
+        let regions = words.filter_map(|word| Some(call.region_at(word)?.0));
+        let uses = regions.chain([module]).collect();
+        call.submit(stream, uses, Action::Launch(job)).map(drop)
+    } unchecked {}
+}

@@ -1,0 +1,93 @@
+//! One device's memory: a range of addresses that faults unless the device itself is at work.
+//!
+//! Protection is for the whole process, so a host access is missed if it falls while a copy or a
+//! kernel is running on that device.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+const GRANULE: usize = 512;
+/// A multiple of every page size in use.
+const PAGE: usize = 64 << 10;
+/// How much of a new allocation is filled with junk, so that nobody can count on zeros.
+const JUNK_BYTES: usize = 16 << 10;
+
+pub struct Arena {
+    pub range: Range<usize>,
+    /// The end of each block, by its start.
+    blocks: BTreeMap<usize, usize>,
+    /// Where the next search starts, so that a freed address stays invalid for a long time.
+    cursor: usize,
+    openers: usize,
+}
+
+impl Arena {
+    pub fn reserve(size: usize) -> Self {
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+        // SAFETY: a new mapping, wherever the kernel likes.
+        let start =
+            unsafe { libc::mmap(std::ptr::null_mut(), size, libc::PROT_NONE, flags, -1, 0) };
+        let size = if start == libc::MAP_FAILED { 0 } else { size };
+        let start = start as usize;
+        Self { range: start..start + size, blocks: BTreeMap::new(), cursor: start, openers: 0 }
+    }
+
+    pub fn allocate(&mut self, size: usize) -> Option<usize> {
+        let padded = size.checked_next_multiple_of(GRANULE)?;
+        let start = self.gap(self.cursor, padded).or_else(|| self.gap(self.range.start, padded))?;
+        self.cursor = start + padded;
+        self.blocks.insert(start, self.cursor);
+        self.open();
+        // SAFETY: the block is new, and the arena is open.
+        unsafe { fill_with_junk(start, size) };
+        self.close();
+        Some(start)
+    }
+
+    fn gap(&self, mut from: usize, size: usize) -> Option<usize> {
+        for (&start, &end) in self.blocks.range(from..) {
+            if start - from >= size {
+                break;
+            }
+            from = end;
+        }
+        (self.range.end - from >= size).then_some(from)
+    }
+
+    /// Does nothing for an address that is not the start of a block.
+    pub fn free(&mut self, start: usize) {
+        let Some(end) = self.blocks.remove(&start) else { return };
+        let pages = start.next_multiple_of(PAGE)..end - end % PAGE;
+        if !pages.is_empty() {
+            // SAFETY: the pages lie inside a block that is no longer anyone's.
+            unsafe { libc::madvise(pages.start as _, pages.len(), libc::MADV_DONTNEED) };
+        }
+    }
+
+    pub fn open(&mut self) {
+        self.openers += 1;
+        if self.openers == 1 {
+            self.protect(libc::PROT_READ | libc::PROT_WRITE);
+        }
+    }
+
+    pub fn close(&mut self) {
+        self.openers -= 1;
+        if self.openers == 0 {
+            self.protect(libc::PROT_NONE);
+        }
+    }
+
+    fn protect(&self, access: i32) {
+        // SAFETY: the range is this arena's own mapping.
+        unsafe { libc::mprotect(self.range.start as _, self.range.len(), access) };
+    }
+}
+
+/// # Safety
+///
+/// The range must be writable.
+pub unsafe fn fill_with_junk(start: usize, size: usize) {
+    // SAFETY: no more than the caller's range is written.
+    unsafe { (start as *mut u8).write_bytes(0xcd, size.min(JUNK_BYTES)) };
+}

@@ -1,0 +1,118 @@
+//! The settings in `CUDA_SIM`, a list such as `devices=1,arch=sm_80`.
+
+use crate::status::Status;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+pub static OPTIONS: LazyLock<Options> = LazyLock::new(|| {
+    let mut options = Options::default();
+    let settings = std::env::var("CUDA_SIM").unwrap_or_default();
+    for setting in settings.split(',').filter(|setting| !setting.is_empty()) {
+        if options.set(setting).is_none() {
+            eprintln!("cuda-sim: CUDA_SIM has {setting:?}; the settings are {USAGE}");
+            std::process::exit(2);
+        }
+    }
+    options
+});
+
+const USAGE: &str = "devices=0..16, arch=sm_NN, driver=MAJOR.MINOR, memory=MIB, delay=MICROSECONDS, \
+    pageable=eager|late|mixed, peers=on|off, misalign=on|off, exit=early|late, checks=on|off, \
+    fail=FUNCTION:NTH:STATUS, report=FILE";
+
+pub struct Options {
+    pub devices: usize,
+    pub sm: u32,
+    /// As `cuDriverGetVersion` gives it.
+    pub driver: u32,
+    pub memory: usize,
+    /// How long work waits to run if nobody waits for it.
+    pub delay: Duration,
+    pub pageable: Pageable,
+    pub peers: bool,
+    /// Whether pinned allocations are aligned to only 64 bytes.
+    pub misalign: bool,
+    /// Whether the driver shuts down in an exit handler of its own.
+    pub exits_early: bool,
+    /// Without checks, the calls that a benchmark times do nothing at all.
+    pub checks: bool,
+    pub fail: Option<Injection>,
+    /// A file that findings are appended to.
+    pub report: Option<PathBuf>,
+}
+
+/// When a copy of pageable memory touches that memory.
+#[derive(Clone, Copy)]
+pub enum Pageable {
+    /// An upload reads it at once. Either direction then blocks until the stream has drained.
+    Eager,
+    /// When its turn in the stream comes, long after the call has returned.
+    Late,
+    /// Each way in turn.
+    Mixed,
+}
+
+/// A failure to come.
+#[derive(Clone)]
+pub struct Injection {
+    /// The function whose calls count, or `*` for all.
+    pub function: String,
+    /// How many more calls until the one that fails, which is included.
+    pub countdown: u64,
+    pub status: Status,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            devices: 2,
+            sm: 90,
+            driver: 12090,
+            memory: 8 << 30,
+            delay: Duration::from_millis(1),
+            pageable: Pageable::Mixed,
+            peers: true,
+            misalign: false,
+            exits_early: false,
+            checks: true,
+            fail: None,
+            report: None,
+        }
+    }
+}
+
+impl Options {
+    fn set(&mut self, setting: &str) -> Option<()> {
+        match setting.split_once('=')? {
+            ("devices", count) => self.devices = count.parse().ok().filter(|&count| count <= 16)?,
+            ("arch", name) => self.sm = name.strip_prefix("sm_")?.parse().ok()?,
+            ("driver", version) => {
+                let (major, minor) = version.split_once('.')?;
+                let [major, minor] = [major, minor].map(|part| part.parse::<u8>().ok());
+                self.driver = u32::from(major?) * 1000 + u32::from(minor?) * 10;
+            }
+            ("memory", mib) => self.memory = (mib.parse::<u32>().ok()?.max(1) as usize) << 20,
+            ("delay", micros) => {
+                self.delay = Duration::from_micros(micros.parse::<u32>().ok()?.into())
+            }
+            ("pageable", "eager") => self.pageable = Pageable::Eager,
+            ("pageable", "late") => self.pageable = Pageable::Late,
+            ("pageable", "mixed") => self.pageable = Pageable::Mixed,
+            ("peers", switch @ ("on" | "off")) => self.peers = switch == "on",
+            ("misalign", switch @ ("on" | "off")) => self.misalign = switch == "on",
+            ("checks", switch @ ("on" | "off")) => self.checks = switch == "on",
+            ("exit", time @ ("early" | "late")) => self.exits_early = time == "early",
+            ("fail", what) => {
+                let (function, numbers) = what.split_once(':')?;
+                let (nth, status) = numbers.split_once(':')?;
+                let countdown = nth.parse().ok().filter(|&nth| nth > 0)?;
+                let status = status.parse().ok()?;
+                self.fail = Some(Injection { function: function.into(), countdown, status });
+            }
+            ("report", path) => self.report = Some(path.into()),
+            _ => return None,
+        }
+        Some(())
+    }
+}
