@@ -18,7 +18,7 @@ mod reserve;
 mod trace;
 
 /// In the order in which their devices are listed.
-const BACKENDS: &[offload_hal::Backend] = &[offload_host::start];
+const BACKENDS: &[offload_hal::Backend] = &[offload_cuda::start, offload_host::start];
 
 /// The implementation of the generated `Api` trait.
 struct Liboffload;

@@ -5,6 +5,7 @@ use crate::device::CudaDevice;
 use crate::driver::ffi::*;
 use crate::driver::{Driver, Outcome};
 use crate::pin::PinTable;
+use crate::stream::Work;
 use offload_gpu::{FillStep, Timing};
 use offload_hal::{Location, Operand, Result, error};
 use std::any::Any;
@@ -28,6 +29,10 @@ pub(crate) enum End<'a> {
 }
 
 impl<'a> End<'a> {
+    pub(crate) fn is_host(self) -> bool {
+        matches!(self, Self::Pageable | Self::Pinned)
+    }
+
     #[inline]
     pub(crate) fn of(operand: &Operand<'a>, viewer: CUdevice) -> Self {
         let (Location::Pinned(owner) | Location::Managed(owner) | Location::Device(owner)) =
@@ -47,12 +52,14 @@ impl<'a> End<'a> {
 
 #[inline]
 pub(crate) fn is_possible(to: End<'_>, from: End<'_>) -> bool {
-    use End::{Own, Unreachable};
-    !matches!((to, from), (Unreachable, _) | (_, Unreachable))
-        && matches!((to, from), (Own, _) | (_, Own))
+    match (to, from) {
+        (End::Unreachable, _) | (_, End::Unreachable) => false,
+        (End::Own, _) | (_, End::Own) => true,
+        _ => to.is_host() && from.is_host(),
+    }
 }
 
-/// A copy that the driver can make.
+/// A copy that the driver can make in one call.
 #[derive(Clone, Copy)]
 pub(crate) struct Transfer {
     pub(crate) to: usize,
@@ -73,36 +80,46 @@ pub(crate) enum Route {
     },
 }
 
-impl Transfer {
-    #[inline]
-    pub(crate) fn plan(
-        context: &Context,
-        to: Operand<'_>,
-        from: Operand<'_>,
-        size: usize,
-    ) -> Result<(Self, Timing)> {
-        let pageable = |brief| if size <= BRIEF_BYTES { brief } else { Timing::Blocking };
-        let connect = |peer: &CudaDevice| {
-            let peer = peer.context()?;
-            context.connect(peer).map(|()| peer.handle)
-        };
-        let (route, timing) = match (End::of(&to, context.device), End::of(&from, context.device)) {
-            (End::Own, End::Own) => (Route::Within, Timing::Queued),
-            (End::Own, End::Pinned) => (Route::Upload, Timing::Queued),
-            (End::Pinned, End::Own) => (Route::Download, Timing::Queued),
-            (End::Own, End::Pageable) => (Route::Upload, pageable(Timing::BriefUpload)),
-            (End::Pageable, End::Own) => (Route::Download, pageable(Timing::BriefDownload)),
-            (End::Own, End::Peer(peer)) => {
-                (Route::Between { to: context.handle, from: connect(peer)? }, Timing::Queued)
-            }
-            (End::Peer(peer), End::Own) => {
-                (Route::Between { to: connect(peer)?, from: context.handle }, Timing::Queued)
-            }
-            _ => return Err(error!(Unsupported, "this GPU cannot copy between these operands")),
-        };
-        Ok((Self { to: to.address, from: from.address, size, route }, timing))
-    }
+/// Decides how a copy that [`is_possible`] is made.
+#[inline]
+pub(crate) fn plan(
+    context: &Context,
+    to: Operand<'_>,
+    from: Operand<'_>,
+    size: usize,
+) -> Result<(Work, Timing)> {
+    let pageable = |brief| if size <= BRIEF_BYTES { brief } else { Timing::Blocking };
+    let connect = |peer: &CudaDevice| {
+        let peer = peer.context()?;
+        context.connect(peer).map(|()| peer.handle)
+    };
+    let ends = (End::of(&to, context.device), End::of(&from, context.device));
+    let (to, from) = (to.address, from.address);
+    let (route, timing) = match ends {
+        (End::Own, End::Own) if to.abs_diff(from) < size => {
+            return Ok((Work::Shift { to, from, size }, Timing::Blocking));
+        }
+        (End::Own, End::Own) => (Route::Within, Timing::Queued),
+        (End::Own, End::Pinned) => (Route::Upload, Timing::Queued),
+        (End::Pinned, End::Own) => (Route::Download, Timing::Queued),
+        (End::Own, End::Pageable) => (Route::Upload, pageable(Timing::BriefUpload)),
+        (End::Pageable, End::Own) => (Route::Download, pageable(Timing::BriefDownload)),
+        (End::Own, End::Peer(peer)) => {
+            (Route::Between { to: context.handle, from: connect(peer)? }, Timing::Queued)
+        }
+        (End::Peer(peer), End::Own) => {
+            (Route::Between { to: connect(peer)?, from: context.handle }, Timing::Queued)
+        }
+        // The driver would make this copy at once, perhaps ahead of the stream.
+        (a, b) if a.is_host() && b.is_host() => {
+            return Ok((Work::HostCopy { to, from, size }, Timing::Blocking));
+        }
+        _ => return Err(error!(Unsupported, "this GPU cannot copy between these operands")),
+    };
+    Ok((Work::Copy(Transfer { to, from, size, route }), timing))
+}
 
+impl Transfer {
     /// # Safety
     ///
     /// Both ranges must stay valid until the copy has finished.

@@ -93,7 +93,7 @@ impl Device for CudaDevice {
     }
 
     fn can_fill(&self, destination: &Operand<'_>) -> bool {
-        matches!(End::of(destination, self.handle), End::Own)
+        matches!(End::of(destination, self.handle), End::Own | End::Pinned)
     }
 
     fn create_queue(&self) -> Result<Box<dyn Queue>> {

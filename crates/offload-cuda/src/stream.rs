@@ -1,7 +1,7 @@
 //! A CUDA stream, in the shape that `offload_gpu::Queue` drives.
 
 use crate::context::Context;
-use crate::copy::{Transfer, issue_fill_step};
+use crate::copy::{self, End, Route, Transfer, issue_fill_step};
 use crate::driver::ffi::*;
 use crate::driver::{Driver, Outcome, unless};
 use crate::kernel::{CudaKernel, Launch};
@@ -9,7 +9,11 @@ use crate::pin::PinTable;
 use offload_gpu::{FillPlan, FillStep, Stream, Timing};
 use offload_hal::{Kernel, Operand, Result, Shape, error};
 use std::any::Any;
+use std::ptr;
 use std::sync::Arc;
+
+/// How much of a [`Work::Shift`] passes through host memory at a time.
+const SHIFT_BYTES: usize = 1 << 20;
 
 /// A stream on loan from its context. It must be idle when it is dropped.
 pub(crate) struct CudaStream {
@@ -21,7 +25,25 @@ pub(crate) struct CudaStream {
 pub(crate) enum Work {
     Launch(Launch),
     Copy(Transfer),
-    Fill { address: usize, plan: FillPlan },
+    /// A copy between ranges of this device that overlap, which the driver would garble.
+    Shift {
+        to: usize,
+        from: usize,
+        size: usize,
+    },
+    HostCopy {
+        to: usize,
+        from: usize,
+        size: usize,
+    },
+    Fill {
+        address: usize,
+        plan: FillPlan,
+    },
+    HostFill {
+        address: usize,
+        size: usize,
+    },
 }
 
 impl CudaStream {
@@ -34,30 +56,55 @@ impl CudaStream {
     ///
     /// As for [`Transfer::issue`].
     #[inline]
-    unsafe fn issue_copy(&self, cu: &Driver, copy: &Transfer) -> Outcome {
+    unsafe fn issue_copy(&self, copy: &Transfer) -> Result {
         // SAFETY: the caller's guarantee covers the copy and each part of it.
-        let issue = |copy: &Transfer| unsafe { copy.issue(cu, self.handle) };
-        issue(copy).or_else(|failure| {
-            // The driver refuses a range that runs out of a registration. That is too rare to
-            // look for before every copy.
-            match (failure.status, copy.split(&self.pins)) {
-                (CUDA_ERROR_INVALID_VALUE, parts) if parts.len() > 1 => {
-                    parts.iter().try_for_each(issue)
-                }
-                _ => Err(failure),
+        let issue = |cu: &Driver, copy: &Transfer| unsafe { copy.issue(cu, self.handle) };
+        let Err(failure) = self.context.attempt(|cu| issue(cu, copy)) else { return Ok(()) };
+        // The driver refuses a range that runs out of a registration. That is too rare to look for
+        // before every copy.
+        match (failure.status, copy.split(&self.pins)) {
+            (CUDA_ERROR_INVALID_VALUE, parts) if parts.len() > 1 => self
+                .settle(self.context.enter(|cu| parts.iter().try_for_each(|part| issue(cu, part)))),
+            _ => Err(self.context.error(failure)),
+        }
+    }
+
+    /// # Safety
+    ///
+    /// Both ranges must be valid until this returns.
+    unsafe fn shift(&self, to: usize, from: usize, size: usize) -> Result {
+        let mut bounce = vec![0u8; size.min(SHIFT_BYTES)];
+        let (host, pieces) = (bounce.as_mut_ptr() as usize, size.div_ceil(SHIFT_BYTES));
+        for index in 0..pieces {
+            // Each piece is read before another overwrites it.
+            let offset = SHIFT_BYTES * if to < from { index } else { pieces - 1 - index };
+            let size = SHIFT_BYTES.min(size - offset);
+            for (route, to, from) in
+                [(Route::Download, host, from + offset), (Route::Upload, to + offset, host)]
+            {
+                // SAFETY: the piece is within the caller's ranges and the buffer, and is waited for.
+                unsafe { self.issue_copy(&Transfer { to, from, size, route }) }?;
+                self.wait(None)?;
             }
-        })
+        }
+        Ok(())
     }
 
     /// # Safety
     ///
     /// As for [`issue_fill_step`].
     unsafe fn issue_fill(&self, address: usize, plan: &FillPlan, pattern: &[u8]) -> Result {
-        plan.run(pattern, |step| {
+        self.settle(plan.run(pattern, |step| {
             // SAFETY: the caller vouches for the range, and the pattern is waited for below.
             self.context.enter(|cu| unsafe { issue_fill_step(cu, self.handle, address, step) })?;
             if matches!(step, FillStep::Upload(_)) { self.wait(None) } else { Ok(()) }
-        })
+        }))
+    }
+
+    /// Passes on the outcome of several calls. After a failure it waits for the ones that went in,
+    /// since whoever is told that a command failed may release its memory.
+    fn settle(&self, outcome: Result) -> Result {
+        outcome.inspect_err(|_| drop(self.wait(None)))
     }
 
     /// Asks about progress. A failure that is no fault does not say that the work has stopped, so
@@ -83,11 +130,13 @@ impl Stream for CudaStream {
 
     #[inline]
     fn copy(&self, to: Operand<'_>, from: Operand<'_>, size: usize) -> Result<(Work, Timing)> {
-        let (copy, timing) = Transfer::plan(&self.context, to, from, size)?;
-        Ok((Work::Copy(copy), timing))
+        copy::plan(&self.context, to, from, size)
     }
 
     fn fill(&self, to: Operand<'_>, pattern: &[u8], size: usize) -> (Work, Timing) {
+        if End::of(&to, self.context.device).is_host() {
+            return (Work::HostFill { address: to.address, size }, Timing::Blocking);
+        }
         let plan = FillPlan::new(to.address, pattern, size);
         let timing = if plan.uploads() { Timing::Blocking } else { Timing::Queued };
         (Work::Fill { address: to.address, plan }, timing)
@@ -109,7 +158,16 @@ impl Stream for CudaStream {
                 Work::Launch(launch) => {
                     self.context.enter(|cu| launch.issue(cu, self.handle, bytes))
                 }
-                Work::Copy(copy) => self.context.enter(|cu| self.issue_copy(cu, copy)),
+                Work::Copy(copy) => self.issue_copy(copy),
+                &Work::Shift { to, from, size } => self.shift(to, from, size),
+                &Work::HostCopy { to, from, size } => {
+                    ptr::copy(from as *const u8, to as *mut u8, size);
+                    Ok(())
+                }
+                &Work::HostFill { address, size } => {
+                    fill_host(address as *mut u8, bytes, size);
+                    Ok(())
+                }
                 Work::Fill { address, plan } => self.issue_fill(*address, plan, bytes),
             }
         }
@@ -161,6 +219,18 @@ impl Stream for CudaStream {
     #[inline]
     fn health(&self) -> Result {
         self.context.health()
+    }
+}
+
+/// # Safety
+///
+/// `size` bytes at `start` must be writable, and a positive multiple of the pattern.
+unsafe fn fill_host(start: *mut u8, pattern: &[u8], size: usize) {
+    // Short patterns are repeated first, so that each copy is long.
+    let chunk = pattern.repeat((size.min(4096) / pattern.len()).max(1));
+    for offset in (0..size).step_by(chunk.len()) {
+        // SAFETY: the copy ends within the caller's range.
+        unsafe { start.add(offset).copy_from(chunk.as_ptr(), chunk.len().min(size - offset)) };
     }
 }
 

@@ -91,10 +91,9 @@ impl<S: Stream> Queue<S> {
             return Ok(());
         }
         // SAFETY: the caller keeps what the command uses alive.
-        let outcome = unsafe { stream.issue(&work, bytes) };
-        // Counted even on failure: a fill takes several calls, and the first may be running.
+        unsafe { stream.issue(&work, bytes) }?;
         line.count_issued();
-        outcome
+        Ok(())
     }
 
     /// Locks out other submitters, for a command that may take any time.

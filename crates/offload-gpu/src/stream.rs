@@ -11,7 +11,7 @@ pub enum Timing {
     BriefUpload,
     /// A brief copy to pageable memory. The driver may wait for the stream.
     BriefDownload,
-    /// Either of those, or anything else that may block, for too long to make the caller wait.
+    /// It is done during the call, or may be, and takes too long to make the caller wait.
     Blocking,
 }
 
@@ -36,6 +36,7 @@ pub trait Stream: Send + Sync + 'static {
     fn launch(&self, kernel: &dyn Kernel, shape: Shape) -> Result<Self::Work>;
 
     /// Gives work to the driver. `bytes` is the pattern of a fill or the arguments of a launch.
+    /// After an error, no part of the work is pending.
     ///
     /// # Safety
     ///

@@ -5,6 +5,8 @@ use nvidia_tools::Toolkit;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
+const PRELUDE: &str = "#define QUOTED(name) #name\n#define EXPANDED(name) QUOTED(name)\n";
+
 fn c_type(rust: &str) -> String {
     let rust = rust.replace("* ", "*");
     match rust.split_once(' ') {
@@ -25,7 +27,7 @@ fn function_claim(name: &str, parameters: &[&str]) -> String {
     let parameters = parameters.iter().map(|rust| c_type(rust)).collect::<Vec<_>>().join(", ");
     // The header renames a function that has a newer ABI, which would hide a missing suffix.
     format!(
-        "#ifdef {name}\n#error {name} has a newer ABI\n#endif\n\
+        "_Static_assert(sizeof EXPANDED({name}) == sizeof \"{name}\", \"has a newer ABI\");\n\
          _Static_assert(__builtin_types_compatible_p(__typeof__({name}), CUresult({parameters})));\n"
     )
 }
@@ -39,7 +41,7 @@ fn objections(toolkit: Toolkit, claims: &str) -> String {
         .stderr(Stdio::piped())
         .spawn()
         .expect("clang-22 should be installed");
-    clang.stdin.take().unwrap().write_all(claims.as_bytes()).unwrap();
+    clang.stdin.take().unwrap().write_all([PRELUDE, claims].concat().as_bytes()).unwrap();
     String::from_utf8_lossy(&clang.wait_with_output().unwrap().stderr).into_owned()
 }
 
