@@ -51,6 +51,11 @@ impl StackSize {
         }
     }
 
+    /// Vector code adds a frame with many wide values, and needs only one stack.
+    pub fn for_vector_code(self) -> Self {
+        Self { usable: self.usable + (16 << 20), ..self }
+    }
+
     pub fn total(self) -> usize {
         self.usable + self.reserve
     }

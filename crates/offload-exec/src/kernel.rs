@@ -153,7 +153,8 @@ impl Kernel {
         };
 
         let outcome = if let Some(&(variant, entry)) = self.variant_for(launch) {
-            let stack_bytes = code.stack.total();
+            let size = code.stack.for_vector_code();
+            let stack_bytes = size.total();
             let bytes = stack_bytes + variant.scratch_bytes(launch.group);
             let stack = workspace.private.reserve(bytes, "private memory")?;
             let (scratch, count) = (stack.wrapping_add(stack_bytes), groups.end - groups.start);
@@ -161,7 +162,7 @@ impl Kernel {
             // SAFETY: the stack and scratch memory were just reserved, the fiber stays in place,
             // and the caller vouches for the launch.
             unsafe {
-                fiber.start(stack, code.stack, bytes, move |t| entry(t, shared, scratch, count));
+                fiber.start(stack, size, bytes, move |t| entry(t, shared, scratch, count));
                 match fiber.resume() {
                     Wait::Trapped(trap) => Err(trap),
                     _ => Ok(()),

@@ -100,7 +100,7 @@ impl Isa {
 pub enum Layout {
     /// A tile is a rectangle in x and y. Lanes beyond the group's edge are switched off.
     Rectangle,
-    /// The same, for a kernel with lane operations: the rectangle has to be a warp.
+    /// The same, for a kernel with lane operations: the rectangle has to be a whole warp.
     Warp,
     /// A tile is a warp, whatever the shape of the group; nothing is known of its thread ids.
     Flat,
@@ -132,15 +132,15 @@ impl Tile {
     }
 
     /// Whether code for this tile may run a launch of the given shape.
-    pub fn serves(self, grid: [u32; 3], [x, y, z]: [u32; 3]) -> bool {
+    pub fn serves(self, grid: [u32; 3], [x, y, _]: [u32; 3]) -> bool {
         // The code takes `group_id.x * group.x + thread_id.x` to cross no multiple of 2^31
         // within a row of a tile.
         let threads_along_x = u64::from(grid[0]) * u64::from(x);
         let no_wrap = x % self.columns == 0 || threads_along_x + u64::from(self.columns) <= 1 << 31;
         match self.layout {
             Layout::Rectangle => no_wrap,
-            Layout::Warp if self.rows == 1 => no_wrap && (x % self.columns == 0 || y * z == 1),
-            Layout::Warp => x == self.columns && (y % self.rows == 0 || z == 1),
+            Layout::Warp if self.rows == 1 => x % self.columns == 0,
+            Layout::Warp => x == self.columns && y % self.rows == 0,
             Layout::Flat => true,
         }
     }

@@ -5,7 +5,6 @@
 
 mod clang;
 mod cpu;
-#[allow(dead_code)]
 mod ir;
 mod report;
 

@@ -3,11 +3,12 @@
 use std::mem::offset_of;
 
 use offload_image::cpu::{NOTE_SECTION, note, seal};
-use offload_kernel_abi::{GlobalInfo, KernelInfo, Manifest, TABLE_SYMBOL, Table};
+use offload_kernel_abi::{GlobalInfo, KernelInfo, Manifest, TABLE_SYMBOL, Table, Variant};
 
 use super::Unit;
 use super::reference::{self, StackSize};
 use super::scalar::Program;
+use super::vector::Code;
 use crate::Error;
 use crate::clang::Clang;
 use crate::ir::{Builder, Linkage, Module, Type, Value};
@@ -29,7 +30,8 @@ pub fn link(
     unit: &Unit,
     program: &Program,
     stack: StackSize,
-    mut objects: Vec<Vec<u8>>,
+    reference_object: Vec<u8>,
+    vector_code: Vec<Code>,
 ) -> Result<Vec<u8>, Error> {
     let module = Module::new();
     let mut addresses = Vec::new();
@@ -43,7 +45,10 @@ pub fn link(
         parameters: kernel.parameters.clone(),
         shared_bytes: kernel.shared_bytes,
         reference: address_of(&reference::entry_symbol(kernel)),
-        variants: Vec::new(),
+        variants: (vector_code.iter().filter_map(|code| code.kernels.get(&kernel.name)))
+            .flat_map(|code| &code.variants)
+            .map(|(symbol, variant)| Variant { entry: address_of(symbol), ..*variant })
+            .collect(),
     });
     let kernels = kernels.collect();
     let globals = program.globals.iter().map(|global| GlobalInfo {
@@ -68,7 +73,8 @@ pub fn link(
         module.define_global("note", Value::bytes(&note(&manifest)), Linkage::LLVMInternalLinkage);
     note.aligned(4).set_section(NOTE_SECTION);
     note.set_read_only(true);
-    objects.push(unit.machine.emit(module).map_err(Error::Internal)?);
+    let mut objects = vec![unit.machine.emit(module).map_err(Error::Internal)?, reference_object];
+    objects.extend(vector_code.into_iter().map(|code| code.object));
 
     let mut image = clang.link(&objects, &LINKER_FLAGS)?;
     seal(&mut image).map_err(|error| Error::Internal(error.to_string()))?;

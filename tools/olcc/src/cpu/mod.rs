@@ -6,14 +6,18 @@
 
 mod frontend;
 mod image;
+mod maths;
 mod primitive;
 mod reference;
 mod scalar;
+mod vector;
 
 use std::path::Path;
+use std::thread::{self, Scope};
 
 use offload_kernel_abi::Isa;
 
+use self::vector::legality::Legality;
 use crate::clang::Clang;
 use crate::ir::{Context, Function, Machine, Module, Value};
 use crate::{Error, KernelReport, Options, Output, SourceLine};
@@ -43,7 +47,6 @@ impl<'a> Unit<'a> {
         self.module.run_passes(&self.machine, None, pipeline);
     }
 
-    #[allow(dead_code)]
     fn run_on(&self, function: Function, pipeline: &str) {
         self.module.run_passes(&self.machine, Some(function), pipeline);
     }
@@ -81,18 +84,67 @@ fn source_error(at: Value, message: &str) -> Error {
     Error::Source(format!("{place}: error: {message}"))
 }
 
+/// The passes recurse as deep as a kernel's branches and calls follow each other.
+const STACK_BYTES: usize = 1 << 30;
+
+fn spawn<'scope, T: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    work: impl FnOnce() -> Result<T, Error> + Send + 'scope,
+) -> impl FnOnce() -> Result<T, Error> {
+    let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+    move || match thread {
+        Ok(thread) => {
+            thread.join().unwrap_or_else(|_| Err(Error::Internal("a pass panicked".into())))
+        }
+        Err(cause) => Err(Error::Environment(format!("cannot start a thread: {cause}"))),
+    }
+}
+
 pub fn compile(clang: &Clang, source: &Path, options: &Options) -> Result<Output, Error> {
     let translation = frontend::translate(clang, source, options)?;
-    let unit = Unit::new(&translation.bitcode, Isa::Baseline, options)?;
-    let program = scalar::prepare(&unit)?;
-    let stack = reference::lower(&unit, &program)?;
-    let objects = vec![unit.emit()?];
-    let image = image::link(clang, &unit, &program, stack, objects)?;
-    let kernels = program.user_kernels();
-    let kernels = kernels.map(|kernel| KernelReport {
-        name: kernel.name.clone(),
-        fallback: Some("there is no vector code generator".into()),
-        remarks: Vec::new(),
-    });
-    Ok(Output { image, kernels: kernels.collect(), warnings: translation.warnings })
+    let (image, kernels) =
+        thread::scope(|scope| spawn(scope, || build(clang, &translation.bitcode, options))())?;
+    Ok(Output { image, kernels, warnings: translation.warnings })
+}
+
+fn build(
+    clang: &Clang,
+    bitcode: &[u8],
+    options: &Options,
+) -> Result<(Vec<u8>, Vec<KernelReport>), Error> {
+    let unit = Unit::new(bitcode, Isa::Baseline, options)?;
+    let program = scalar::prepare(&unit, clang)?;
+    let legality = Legality::new(unit.module);
+    let (mut reports, mut accepted) = (Vec::new(), Vec::new());
+    for kernel in program.user_kernels() {
+        let fallback = match options.optimise {
+            true => legality.obstacle(unit.function(&kernel.symbol)),
+            false => Some("compiled with -O0".into()),
+        };
+        accepted.extend(fallback.is_none().then_some(kernel));
+        reports.push(KernelReport { name: kernel.name.clone(), fallback, remarks: Vec::new() });
+    }
+
+    let (bitcode, accepted) = (&unit.module.bitcode(), &accepted);
+    let isas = Machine::ISAS.iter().filter(|_| !accepted.is_empty());
+    let (stack, object, codes) = thread::scope(|scope| {
+        let jobs: Vec<_> = isas
+            .map(|&isa| spawn(scope, move || vector::compile(bitcode, accepted, isa, options)))
+            .collect();
+        let reference =
+            reference::lower(&unit, &program).and_then(|stack| Ok((stack, unit.emit()?)));
+        let codes: Vec<_> = jobs.into_iter().map(|wait| wait()).collect();
+        let (stack, object) = reference?;
+        Ok::<_, Error>((stack, object, codes.into_iter().collect::<Result<Vec<_>, _>>()?))
+    })?;
+
+    // AVX2 where there is a choice, so that the report does not depend on this machine.
+    if let Some(code) = codes.get(1).or(codes.first()) {
+        for report in &mut reports {
+            let remarks =
+                code.kernels.get(&report.name).into_iter().flat_map(|kernel| &kernel.remarks);
+            report.remarks.extend(remarks.cloned());
+        }
+    }
+    Ok((image::link(clang, &unit, &program, stack, object, codes)?, reports))
 }

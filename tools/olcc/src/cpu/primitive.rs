@@ -32,11 +32,19 @@ pub enum Primitive {
     Shared,
     /// The start of dynamic shared memory.
     DynamicShared,
+    /// `group_id.x * group.x + thread_id.x`. This one and those below exist only in vector code.
+    GlobalX,
+    /// The start of the private variables of all the lanes of the tile.
+    Private,
+    /// The number of the lane in its tile.
+    TileLane,
+    /// The number of lanes in a tile.
+    TileLanes,
 }
 
 use Primitive::*;
 
-const NAMES: [(&str, Primitive); 24] = [
+const NAMES: [(&str, Primitive); 28] = [
     ("num_blocks_x", GridSize(0)),
     ("num_blocks_y", GridSize(1)),
     ("num_blocks_z", GridSize(2)),
@@ -61,6 +69,10 @@ const NAMES: [(&str, Primitive); 24] = [
     ("trap", Trap),
     ("shared", Shared),
     ("dynamic_shared", DynamicShared),
+    ("global_x", GlobalX),
+    ("private", Private),
+    ("tile_lane", TileLane),
+    ("tile_lanes", TileLanes),
 ];
 
 impl Primitive {
@@ -82,7 +94,7 @@ impl Primitive {
 
     /// Whether this takes nothing and gives the same answer throughout a thread's life.
     pub fn is_query(self) -> bool {
-        self.thread_field().is_some()
+        self.thread_field().is_some() || matches!(self, GlobalX | Private | TileLane | TileLanes)
     }
 
     /// Where a query's answer lies in a [`Thread`].
@@ -103,8 +115,12 @@ impl Primitive {
     pub fn call(self, b: &Builder, result: Type, arguments: &[Value]) -> Value {
         let (name, _) = NAMES.iter().find(|(_, known)| *known == self).expect("all are named");
         let parameters: Vec<_> = arguments.iter().map(|argument| argument.ty()).collect();
-        let function = b.module().declare(&format!("{PREFIX}{name}"), result, &parameters);
-        self.describe(function);
+        let (module, name) = (b.module(), format!("{PREFIX}{name}"));
+        let function = module.function(&name).unwrap_or_else(|| {
+            let function = module.add_function(&name, Type::function(result, &parameters));
+            self.describe(function);
+            function
+        });
         b.call(function, arguments)
     }
 

@@ -114,10 +114,7 @@ fn guard_stack(unit: &Unit, called: &[Function], uncalled: &[Function]) -> Stack
 fn reconverge_loops(cfg: &Cfg, calls_may_exchange: bool) {
     let exchanges = |instruction: Value| match Primitive::called_by(instruction) {
         Some(primitive) => primitive.is_lane_operation(),
-        None => {
-            let is_call = instruction.is(Opcode::LLVMCall);
-            calls_may_exchange && is_call && instruction.callee().is_none_or(Function::is_defined)
-        }
+        None => calls_may_exchange && instruction.is_real_call(),
     };
     let nodes = (0..cfg.blocks.len())
         .filter(|&node| cfg.blocks[node].instructions().into_iter().any(exchanges));

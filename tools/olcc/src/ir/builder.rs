@@ -56,14 +56,14 @@ impl Builder {
         Module(llvm!(LLVMGetGlobalParent(self.block().function().0.0)))
     }
 
-    /// Emits a copy of `instruction` with its operands mapped.
-    pub fn copy(&self, instruction: Value, mut map: impl FnMut(Value) -> Value) -> Value {
-        let operands: Vec<_> = instruction.operands().into_iter().map(&mut map).collect();
+    /// Emits a copy of `instruction` with other operands, and without what it claims about
+    /// aliasing, which holds within one thread only.
+    pub fn copy(&self, instruction: Value, operands: &[Value]) -> Value {
         let copy = Value(llvm!(LLVMInstructionClone(instruction.0)));
-        operands
-            .into_iter()
-            .enumerate()
-            .for_each(|(index, operand)| copy.set_operand(index, operand));
+        operands.iter().enumerate().for_each(|(index, &operand)| copy.set_operand(index, operand));
+        for kind in ["tbaa", "tbaa.struct", "alias.scope", "noalias", "llvm.loop"] {
+            copy.drop_metadata(kind);
+        }
         llvm!(LLVMInsertIntoBuilder(self.0, copy.0));
         copy
     }
@@ -147,6 +147,15 @@ impl Builder {
         self.cast(Opcode::LLVMBitCast, value, ty)
     }
 
+    /// The same bits as another type of the same size, which may be a pointer.
+    pub fn reinterpret(&self, value: Value, ty: Type) -> Value {
+        match (value.ty().is_pointer(), ty.is_pointer()) {
+            (true, _) => self.cast_pointer(value, ty),
+            (false, true) => self.cast(Opcode::LLVMIntToPtr, value, ty),
+            (false, false) => self.bitcast(value, ty),
+        }
+    }
+
     /// Truncates or extends an integer.
     pub fn resize(&self, value: Value, ty: Type, signed: bool) -> Value {
         Value(llvm!(LLVMBuildIntCast2(self.0, value.0, ty.0, signed.into(), UNNAMED)))
@@ -182,22 +191,25 @@ impl Builder {
         Value(llvm!(LLVMBuildExtractElement(self.0, vector.0, index.0, UNNAMED)))
     }
 
-    pub fn insert(&self, vector: Value, element: Value, index: u32) -> Value {
-        Value(llvm!(LLVMBuildInsertElement(
-            self.0,
-            vector.0,
-            element.0,
-            Value::i32(index).0,
-            UNNAMED
-        )))
+    /// A field of a struct, or an element of an array or vector.
+    pub fn part(&self, whole: Value, index: u32) -> Value {
+        if whole.ty().is_vector() {
+            return self.extract(whole, Value::i32(index));
+        }
+        Value(llvm!(LLVMBuildExtractValue(self.0, whole.0, index, UNNAMED)))
     }
 
-    pub fn field(&self, aggregate: Value, index: u32) -> Value {
-        Value(llvm!(LLVMBuildExtractValue(self.0, aggregate.0, index, UNNAMED)))
+    pub fn with_part(&self, whole: Value, part: Value, index: u32) -> Value {
+        Value(match whole.ty().is_vector() {
+            true => {
+                llvm!(LLVMBuildInsertElement(self.0, whole.0, part.0, Value::i32(index).0, UNNAMED))
+            }
+            false => llvm!(LLVMBuildInsertValue(self.0, whole.0, part.0, index, UNNAMED)),
+        })
     }
 
-    pub fn with_field(&self, aggregate: Value, field: Value, index: u32) -> Value {
-        Value(llvm!(LLVMBuildInsertValue(self.0, aggregate.0, field.0, index, UNNAMED)))
+    pub fn assemble(&self, ty: Type, parts: impl Iterator<Item = Value>) -> Value {
+        parts.zip(0..).fold(ty.poison(), |whole, (part, index)| self.with_part(whole, part, index))
     }
 
     /// Picks elements from `first` followed by `second`.
@@ -211,7 +223,7 @@ impl Builder {
     }
 
     pub fn splat(&self, value: Value, length: u32) -> Value {
-        let first = self.insert(value.ty().vector(length).poison(), value, 0);
+        let first = self.with_part(value.ty().vector(length).poison(), value, 0);
         self.pick(first, (0..length).map(|_| 0))
     }
 
@@ -254,6 +266,52 @@ impl Builder {
     /// The address of element `index` in an array of `ty`.
     pub fn index(&self, ty: Type, pointer: Value, mut index: Value) -> Value {
         Value(llvm!(LLVMBuildGEP2(self.0, ty.0, pointer.0, &mut index.0, 1, UNNAMED)))
+    }
+
+    /// Repeats the address computation `model` on other operands, without its flags.
+    pub fn index_like(&self, model: Value, operands: &[Value]) -> Value {
+        let (ty, indices) = (llvm!(LLVMGetGEPSourceElementType(model.0)), &operands[1..]);
+        Value(llvm!(LLVMBuildGEP2(
+            self.0,
+            ty,
+            operands[0].0,
+            raw(indices),
+            indices.len() as u32,
+            UNNAMED
+        )))
+    }
+
+    /// A masked `load` or `gather`, with `rest` the mask and the value for lanes that are off; or
+    /// a masked `store` or `scatter`, with `rest` the value and the mask.
+    pub fn masked(
+        &self,
+        name: &str,
+        ty: Type,
+        address: Value,
+        alignment: u32,
+        rest: &[Value; 2],
+    ) -> Value {
+        let position = usize::from(matches!(name, "store" | "scatter"));
+        let mut arguments = rest.to_vec();
+        arguments.insert(position, address);
+        let call = self.intrinsic(&format!("masked.{name}"), &[ty, address.ty()], &arguments);
+        llvm!(LLVMSetInstrParamAlignment(call.0, position as u32 + 1, alignment));
+        call
+    }
+
+    pub fn load_relaxed(&self, ty: Type, pointer: Value) -> Value {
+        let load = self.load(ty, pointer);
+        llvm!(LLVMSetOrdering(load.0, Ordering::LLVMAtomicOrderingMonotonic));
+        load
+    }
+
+    /// Compares and exchanges, and says whether that succeeded.
+    pub fn try_replace(&self, pointer: Value, old: Value, new: Value) -> Value {
+        let order = Ordering::LLVMAtomicOrderingSequentiallyConsistent;
+        self.part(
+            Value(llvm!(LLVMBuildAtomicCmpXchg(self.0, pointer.0, old.0, new.0, order, order, 0))),
+            1,
+        )
     }
 
     pub fn offset(&self, pointer: Value, bytes: i64) -> Value {

@@ -49,10 +49,6 @@ impl Function {
         Block(llvm!(LLVMAppendBasicBlockInContext(context(), self.0.0, c"".as_ptr())))
     }
 
-    pub fn erase(self) {
-        llvm!(LLVMDeleteFunction(self.0.0));
-    }
-
     pub fn calling_convention(self) -> u32 {
         llvm!(LLVMGetFunctionCallConv(self.0.0))
     }
@@ -149,6 +145,30 @@ impl Block {
     pub fn phis(self) -> Vec<Value> {
         let phi = |value: Value| value.is(Opcode::LLVMPHI).then_some(value);
         std::iter::successors(self.first().and_then(phi), |value| phi(value.next())).collect()
+    }
+
+    pub fn first_after_phis(self) -> Value {
+        self.phis().last().map(|phi| phi.next()).or(self.first()).expect("a block has a terminator")
+    }
+
+    /// Moves `instruction` and all that follow it into a new block, leaving this one unfinished.
+    pub fn split_before(self, instruction: Value) -> Self {
+        let tail = self.function().append_block();
+        // Only replacing a block updates the phis of its successors, but it also redirects the
+        // branches to it, which have to be put back.
+        self.as_value().replace_uses(tail.as_value());
+        for branch in tail.as_value().users() {
+            let uses =
+                branch.operands().into_iter().enumerate().filter(|(_, v)| *v == tail.as_value());
+            uses.for_each(|(index, _)| branch.set_operand(index, self.as_value()));
+        }
+        let moved: Vec<_> = std::iter::successors(Some(instruction), |&i| {
+            (i != self.terminator()).then(|| i.next())
+        })
+        .collect();
+        let b = super::Builder::at_end(tail);
+        moved.into_iter().for_each(|instruction| b.adopt(instruction));
+        tail
     }
 
     pub fn terminator(self) -> Value {

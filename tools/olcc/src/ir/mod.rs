@@ -33,7 +33,7 @@ pub use llvm_sys::{
 };
 
 pub use builder::Builder;
-pub use cfg::Cfg;
+pub use cfg::{Cfg, Loop};
 pub use function::{Block, Function};
 pub use machine::Machine;
 pub use module::Module;

@@ -123,12 +123,6 @@ impl Module {
         function
     }
 
-    /// The function of this name, declared now if need be.
-    pub fn declare(self, name: &str, result: Type, parameters: &[Type]) -> Function {
-        self.function(name)
-            .unwrap_or_else(|| self.add_function(name, Type::function(result, parameters)))
-    }
-
     /// The intrinsic `llvm.{name}` for the given overloaded types.
     pub fn intrinsic(self, name: &str, types: &[Type]) -> Function {
         let name = format!("llvm.{name}");

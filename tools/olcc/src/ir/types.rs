@@ -23,16 +23,37 @@ impl Type {
         Self(llvm!(LLVMDoubleTypeInContext(context())))
     }
 
-    pub fn float() -> Self {
-        Self(llvm!(LLVMFloatTypeInContext(context())))
-    }
-
     pub fn pointer() -> Self {
         Self(llvm!(LLVMPointerTypeInContext(context(), 0)))
     }
 
     pub fn function(result: Self, parameters: &[Self]) -> Self {
         Self(llvm!(LLVMFunctionType(result.0, raw(parameters), parameters.len() as u32, 0)))
+    }
+
+    pub fn structure(fields: &[Self]) -> Self {
+        Self(llvm!(LLVMStructTypeInContext(context(), raw(fields), fields.len() as u32, 0)))
+    }
+
+    /// The fields of a struct, or the elements of an array or vector.
+    pub fn parts(self) -> Option<Vec<Self>> {
+        match self.kind() {
+            Kind::LLVMStructTypeKind => Some(
+                (0..llvm!(LLVMCountStructElementTypes(self.0))).map(|i| self.field(i).0).collect(),
+            ),
+            Kind::LLVMArrayTypeKind => {
+                Some(vec![self.element(); llvm!(LLVMGetArrayLength2(self.0)) as usize])
+            }
+            Kind::LLVMVectorTypeKind => Some(vec![self.element(); self.length() as usize]),
+            _ => None,
+        }
+    }
+
+    /// Whether this is a number or pointer of 1, 2, 4 or 8 bytes.
+    pub fn is_machine_scalar(self) -> bool {
+        self.is_float()
+            || self.is_pointer()
+            || self.is_int() && matches!(self.bits(), 8 | 16 | 32 | 64)
     }
 
     pub fn vector(self, length: u32) -> Self {

@@ -38,11 +38,6 @@ impl Value {
         Self(llvm!(LLVMConstStringInContext2(context(), bytes.as_ptr().cast(), bytes.len(), 1)))
     }
 
-    /// A constant pointer, moved to the default address space.
-    pub fn as_generic_pointer(self) -> Self {
-        Self(llvm!(LLVMConstPointerCast(self.0, Type::pointer().0)))
-    }
-
     pub fn is_constant(self) -> bool {
         llvm!(LLVMIsConstant(self.0)) != 0
     }
@@ -116,11 +111,6 @@ impl Value {
 
     pub fn as_function(self) -> Option<Function> {
         (!llvm!(LLVMIsAFunction(self.0)).is_null()).then_some(Function(self))
-    }
-
-    pub fn as_block(self) -> Option<Block> {
-        let is_block = llvm!(LLVMValueIsBasicBlock(self.0)) != 0;
-        is_block.then(|| Block(llvm!(LLVMValueAsBasicBlock(self.0))))
     }
 
     pub fn is_inline_assembly(self) -> bool {
@@ -251,6 +241,39 @@ impl Value {
         self.is(Opcode::LLVMCall).then(|| self.called_value().as_function())?
     }
 
+    /// Whether this calls a function of the program, as opposed to an intrinsic or a library.
+    pub fn is_real_call(self) -> bool {
+        self.is(Opcode::LLVMCall) && self.callee().is_none_or(Function::is_defined)
+    }
+
+    pub fn is_min_or_max(self) -> bool {
+        matches!(self.intrinsic().as_deref(), Some("smin" | "smax" | "umin" | "umax"))
+    }
+
+    /// The alignment that a call states for a pointer argument.
+    pub fn argument_alignment(self, index: u32) -> u32 {
+        let kind = super::function::attribute_kind("align");
+        let attribute = llvm!(LLVMGetCallSiteEnumAttribute(self.0, index + 1, kind));
+        if attribute.is_null() { 1 } else { llvm!(LLVMGetEnumAttributeValue(attribute)) as u32 }
+    }
+
+    /// The indices of an `extractvalue`.
+    pub fn field_path(self) -> Vec<u32> {
+        llvm!(std::slice::from_raw_parts(
+            LLVMGetIndices(self.0),
+            LLVMGetNumIndices(self.0) as usize
+        ))
+        .to_vec()
+    }
+
+    /// The pointer that this one is an offset from.
+    pub fn base_object(mut self) -> Self {
+        while self.is(Opcode::LLVMGetElementPtr) || self.is(Opcode::LLVMAddrSpaceCast) {
+            self = self.operand(0);
+        }
+        self
+    }
+
     pub fn called_value(self) -> Self {
         Self(llvm!(LLVMGetCalledValue(self.0)))
     }
@@ -297,9 +320,10 @@ impl Value {
         self.is(Opcode::LLVMOr) && llvm!(LLVMGetIsDisjoint(self.0)) != 0
     }
 
-    /// Whether this is a zero extension of a value that is not negative.
+    /// Whether this is an unsigned conversion of a value that is not negative.
     pub fn extends_non_negative(self) -> bool {
-        self.is(Opcode::LLVMZExt) && llvm!(LLVMGetNNeg(self.0)) != 0
+        (self.is(Opcode::LLVMZExt) || self.is(Opcode::LLVMUIToFP))
+            && llvm!(LLVMGetNNeg(self.0)) != 0
     }
 
     /// The address that a load, store or atomic operation accesses, and the type it moves.
@@ -391,6 +415,12 @@ impl Value {
             llvm!(LLVMGetInlineAsmAsmString(callee.0, &mut length));
             length == 0
         }
+    }
+
+    pub fn has_call_attribute(self, name: &str) -> bool {
+        let kind = super::function::attribute_kind(name);
+        !llvm!(LLVMGetCallSiteEnumAttribute(self.0, llvm_sys::LLVMAttributeFunctionIndex, kind))
+            .is_null()
     }
 
     pub fn remove_call_attribute(self, name: &str) {

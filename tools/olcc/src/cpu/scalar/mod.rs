@@ -17,10 +17,12 @@ mod traps;
 use offload_kernel_abi::Role;
 
 pub use kernels::Kernel;
+pub use retarget::{forget_gpu, source_name};
 pub use support::frame_bytes;
 
-use super::Unit;
+use super::{Unit, maths};
 use crate::Error;
+use crate::clang::Clang;
 use crate::ir::Linkage;
 
 /// What the host will see of a module.
@@ -42,7 +44,7 @@ const OPTIMISE: &str = "thinlto-pre-link<O2>";
 
 const CANONICALISE: &str = "function(lower-constant-intrinsics,lower-switch,unreachableblockelim,fix-irreducible,loop-simplify)";
 
-pub fn prepare(unit: &Unit) -> Result<Program, Error> {
+pub fn prepare(unit: &Unit, clang: &Clang) -> Result<Program, Error> {
     let module = unit.module;
     unit.checkpoint("source")?;
     let mut kernels = kernels::collect(module)?;
@@ -58,13 +60,16 @@ pub fn prepare(unit: &Unit) -> Result<Program, Error> {
     let wanted = support::undefined_symbols(module);
     unit.run(if unit.options.optimise { OPTIMISE } else { "always-inline,globaldce" });
     support::check(module, &wanted)?;
+    if unit.options.optimise {
+        maths::inline(unit, clang)?;
+    }
     shared.lay_out(module, &mut kernels)?;
     traps::run(module);
     division::run(module);
     unit.run(CANONICALISE);
 
     let functions = module.defined_functions().into_iter().map(|function| function.0);
-    for symbol in functions.chain(module.globals()).chain(module.aliases()) {
+    for symbol in functions.chain(module.globals()) {
         if matches!(symbol.linkage(), Linkage::LLVMInternalLinkage | Linkage::LLVMPrivateLinkage) {
             symbol.set_name(&format!("local.{}", symbol.name()));
             symbol.set_linkage(Linkage::LLVMExternalLinkage);

@@ -8,22 +8,28 @@ use crate::cpu::SHARED_SPACE;
 use crate::cpu::primitive::{Primitive, functions_reaching};
 use crate::ir::{Linkage, Module, Opcode, Value};
 
-pub fn run(module: Module, kernels: &mut [Kernel]) -> Vec<Global> {
+/// Resets calling conventions and processor options.
+pub fn forget_gpu(module: Module) {
     for function in module.functions() {
         function.use_c_convention();
         for option in ["target-cpu", "target-features", "frame-pointer"] {
             function.set_option(option, None);
         }
-        if let Some(primitive) = Primitive::of(function) {
-            primitive.describe(function);
-        }
     }
     for call in module.instructions().into_iter().filter(|i| i.is(Opcode::LLVMCall)) {
         call.use_c_convention();
     }
+}
+
+pub fn run(module: Module, kernels: &mut [Kernel]) -> Vec<Global> {
+    forget_gpu(module);
+    for function in module.functions() {
+        Primitive::of(function).into_iter().for_each(|primitive| primitive.describe(function));
+    }
     weaken_restrict(module, kernels);
 
     let functions = module.defined_functions().into_iter().map(|function| function.0);
+    module.aliases().into_iter().for_each(|alias| alias.replace_uses(alias.operand(0)));
     for symbol in functions.chain(module.aliases()) {
         rename(symbol).set_linkage(Linkage::LLVMInternalLinkage);
     }
@@ -37,6 +43,11 @@ pub fn run(module: Module, kernels: &mut [Kernel]) -> Vec<Global> {
 
 fn symbol_for(name: &str) -> String {
     format!("user.{name}")
+}
+
+/// The name that the source gave to what is now called `symbol`.
+pub fn source_name(symbol: &str) -> &str {
+    symbol.split_once("user.").map_or(symbol, |(_, name)| name)
 }
 
 fn rename(symbol: Value) -> Value {

@@ -83,10 +83,8 @@ impl Variables {
 
         let mut sizes = HashMap::new();
         for function in module.defined_functions() {
-            let is_real_call =
-                |i: &Value| i.is(Opcode::LLVMCall) && i.callee().is_none_or(Function::is_defined);
-            let sees_common =
-                function.0.is_used() || function.instructions().iter().any(is_real_call);
+            let sees_common = function.0.is_used()
+                || function.instructions().into_iter().any(Value::is_real_call);
             let mut layout = if sees_common { common.clone() } else { Layout::default() };
             owned.get(&function).into_iter().flatten().for_each(|&variable| layout.place(variable));
             if layout.bytes > MAX_SHARED_BYTES as u64 {
@@ -172,12 +170,7 @@ impl Rewriter<'_> {
             Some(Opcode::LLVMGetElementPtr) => b.offset(new[0], constant.address_terms().0),
             Some(opcode) if new.len() == 1 => b.cast(opcode, new[0], ty),
             Some(opcode) => b.binary(opcode, new[0], new[1]),
-            None => new.iter().zip(0..).fold(ty.poison(), |whole, (&part, index)| {
-                match ty.is_vector() {
-                    true => b.insert(whole, part, index),
-                    false => b.with_field(whole, part, index),
-                }
-            }),
+            None => b.assemble(ty, new.iter().copied()),
         })
     }
 }

@@ -1,0 +1,113 @@
+//! Finds how each value and each branch of a function varies across threads that run together.
+//!
+//! Shapes start unknown and only ever rise, so sweeping the function until nothing changes gives
+//! the most precise answer. [`shape`] has the rules for values, [`divergence`] those for control
+//! flow, and [`slots`] carries shapes across barriers.
+
+mod divergence;
+mod shape;
+pub mod slots;
+
+use std::collections::{HashMap, HashSet};
+
+use offload_kernel_abi::{Layout, Tile};
+
+pub use divergence::Divergence;
+pub use shape::{Shape, linear_stride};
+
+use crate::ir::{Cfg, Function, Opcode, Value};
+
+/// The threads that are compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    Tile(Tile),
+    /// All those of a group. Values are then either uniform or varying.
+    Group,
+}
+
+impl Scope {
+    /// For decisions that are made before the tile is chosen, and affect only speed.
+    pub const TYPICAL_TILE: Self =
+        Self::Tile(Tile { columns: 32, rows: 1, layout: Layout::Rectangle });
+}
+
+/// The shape of what each slot holds.
+pub type SlotShapes = HashMap<Value, Shape>;
+
+pub struct Analysis {
+    pub cfg: Cfg,
+    pub control: Divergence,
+    scope: Scope,
+    shapes: HashMap<Value, Shape>,
+    /// The phis whose lanes arrive by different edges or in different iterations.
+    blended: HashSet<Value>,
+}
+
+impl Analysis {
+    /// Expects loop-closed form.
+    pub fn new(function: Function, scope: Scope, slots: &SlotShapes) -> Self {
+        let cfg = Cfg::new(function);
+        let bodies: Vec<_> = cfg.blocks.iter().map(|block| block.instructions()).collect();
+        let control = Divergence::new(&cfg);
+        let mut analysis =
+            Self { cfg, control, scope, shapes: HashMap::new(), blended: HashSet::new() };
+        while analysis.sweep(&bodies, slots) {}
+        analysis
+    }
+
+    pub fn shape(&self, value: Value) -> Shape {
+        match self.shapes.get(&value) {
+            Some(&shape) => shape,
+            None if value.opcode().is_some() => Shape::Unknown,
+            None => Shape::UNIFORM,
+        }
+    }
+
+    /// Whether assigning to `phi` must leave the other lanes as they are.
+    pub fn is_blended(&self, phi: Value) -> bool {
+        self.blended.contains(&phi)
+    }
+
+    /// Returns whether anything changed.
+    fn sweep(&mut self, bodies: &[Vec<Value>], slots: &SlotShapes) -> bool {
+        let mut changed = false;
+        for (node, body) in bodies.iter().enumerate() {
+            for &instruction in body.iter().filter(|i| !i.ty().is_void()) {
+                let found = match instruction.opcode() {
+                    Some(Opcode::LLVMPHI) => self.phi_shape(node, instruction),
+                    Some(Opcode::LLVMLoad) if slots.contains_key(&instruction.operand(0)) => {
+                        slots[&instruction.operand(0)]
+                    }
+                    _ => self.instruction_shape(instruction),
+                };
+                let old = self.shape(instruction);
+                if old.join(found) != old {
+                    self.shapes.insert(instruction, old.join(found));
+                    changed = true;
+                }
+            }
+            let condition = self.cfg.blocks[node].condition().map(|c| self.shape(c));
+            if condition.is_some_and(|shape| shape != Shape::Unknown && !shape.is_uniform()) {
+                changed |= self.control.diverge_at(&self.cfg, node);
+            }
+        }
+        changed
+    }
+
+    fn phi_shape(&mut self, node: usize, phi: Value) -> Shape {
+        let mut values = phi.operands();
+        values.retain(|value| !value.is_undefined());
+        let differs = values.iter().any(|&value| value != values[0]);
+        let outlives_loop = |value: &Value| {
+            let home = value.opcode().and_then(|_| self.cfg.node(value.block()));
+            let mut loops = home.into_iter().flat_map(|home| self.cfg.loops_around(home));
+            loops.any(|l| self.control.divergent_loop[l] && !self.cfg.loops[l].contains(node))
+        };
+        if self.control.is_join[node] && (differs || values.iter().any(outlives_loop)) {
+            self.blended.insert(phi);
+            return Shape::Varying;
+        }
+        let shapes = values.iter().map(|&value| self.shape(value));
+        shapes.reduce(Shape::join).unwrap_or(Shape::UNIFORM)
+    }
+}

@@ -1,0 +1,58 @@
+//! Finds the shapes of the values that cross barriers, and so where each has to be kept.
+
+use offload_kernel_abi::Tile;
+
+use super::{Analysis, Scope, Shape, SlotShapes};
+use crate::cpu::vector::prepare::Prepared;
+use crate::ir::{Opcode, Value};
+
+/// All the regions of a kernel, analysed for one tile.
+pub struct KernelAnalysis {
+    pub regions: Vec<Analysis>,
+    pub slots: SlotShapes,
+    across_group: SlotShapes,
+    /// Whether all the threads that have not returned always wait at the same barrier.
+    pub is_in_step: bool,
+}
+
+impl KernelAnalysis {
+    pub fn new(kernel: &Prepared, tile: Tile) -> Self {
+        let all = |shape| kernel.slots.iter().map(|&slot| (slot, shape)).collect::<SlotShapes>();
+        let (_, across_group) = solve(kernel, Scope::Group, all(Shape::Unknown));
+        let is_in_step = kernel.slots.first().is_none_or(|next| across_group[next].is_uniform());
+        let start = all(if is_in_step { Shape::Unknown } else { Shape::Varying });
+        let (regions, slots) = solve(kernel, Scope::Tile(tile), start);
+        Self { regions, slots, across_group, is_in_step }
+    }
+
+    /// Whether one copy of `slot` serves the whole group.
+    pub fn is_common(&self, slot: Value) -> bool {
+        self.is_in_step && self.across_group[&slot].is_uniform()
+    }
+}
+
+fn solve(kernel: &Prepared, scope: Scope, mut slots: SlotShapes) -> (Vec<Analysis>, SlotShapes) {
+    loop {
+        let before = slots.clone();
+        let analyse = |&region| {
+            let analysis = Analysis::new(region, scope, &slots);
+            for store in region.instructions().into_iter().filter(|i| i.is(Opcode::LLVMStore)) {
+                let value = store.operand(0);
+                if let Some(shape) =
+                    slots.get_mut(&store.operand(1)).filter(|_| !value.is_undefined())
+                {
+                    *shape = shape.join(analysis.shape(value));
+                }
+            }
+            analysis
+        };
+        let regions = kernel.regions.iter().map(analyse).collect();
+        if slots == before {
+            // A slot that is never given a value may as well hold the same one everywhere.
+            let unknown = slots.values_mut().filter(|shape| **shape == Shape::Unknown);
+            if unknown.map(|shape| *shape = Shape::UNIFORM).count() == 0 {
+                return (regions, slots);
+            }
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! Widens atomic operations, keeping the order of the lanes.
+//!
+//! A group runs on one thread, so in local memory a plain load and store will do. When all lanes
+//! update the same place, their updates are combined and reach memory as one.
+
+use super::Emitter;
+use super::address::is_local;
+use super::lanes::Buffer;
+use super::mask::Mask;
+use super::wide::Wide;
+use crate::SlowOperation;
+use crate::ir::{AtomicOp, Builder, Opcode, Type, Value};
+
+/// What an update does to the value in memory.
+#[derive(Clone, Copy)]
+enum Update {
+    Binary(Opcode),
+    Intrinsic(&'static str),
+    Replace,
+}
+
+impl Update {
+    fn of(op: AtomicOp) -> Option<Self> {
+        use AtomicOp::*;
+        Some(match op {
+            LLVMAtomicRMWBinOpXchg => Self::Replace,
+            LLVMAtomicRMWBinOpAdd => Self::Binary(Opcode::LLVMAdd),
+            LLVMAtomicRMWBinOpSub => Self::Binary(Opcode::LLVMSub),
+            LLVMAtomicRMWBinOpAnd => Self::Binary(Opcode::LLVMAnd),
+            LLVMAtomicRMWBinOpOr => Self::Binary(Opcode::LLVMOr),
+            LLVMAtomicRMWBinOpXor => Self::Binary(Opcode::LLVMXor),
+            LLVMAtomicRMWBinOpFAdd => Self::Binary(Opcode::LLVMFAdd),
+            LLVMAtomicRMWBinOpFSub => Self::Binary(Opcode::LLVMFSub),
+            LLVMAtomicRMWBinOpMax => Self::Intrinsic("smax"),
+            LLVMAtomicRMWBinOpMin => Self::Intrinsic("smin"),
+            LLVMAtomicRMWBinOpUMax => Self::Intrinsic("umax"),
+            LLVMAtomicRMWBinOpUMin => Self::Intrinsic("umin"),
+            LLVMAtomicRMWBinOpFMax => Self::Intrinsic("maxnum"),
+            LLVMAtomicRMWBinOpFMin => Self::Intrinsic("minnum"),
+            _ => return None,
+        })
+    }
+
+    fn apply(self, b: &Builder, old: Value, operand: Value) -> Value {
+        match self {
+            Self::Binary(opcode) => b.binary(opcode, old, operand),
+            Self::Intrinsic(name) => b.apply(name, &[old, operand]),
+            Self::Replace => operand,
+        }
+    }
+
+    /// If the order of such updates does not matter: how to combine them, and one with no effect.
+    fn reduction(self, ty: Type) -> Option<(&'static str, Value)> {
+        let lowest = || ty.constant(i64::MIN >> (64 - ty.bits()));
+        Some(match self {
+            _ if !ty.is_int() || ty.bits() > 64 => return None,
+            Self::Binary(Opcode::LLVMAdd | Opcode::LLVMSub) => ("add", ty.zero()),
+            Self::Binary(Opcode::LLVMAnd) => ("and", ty.ones()),
+            Self::Binary(Opcode::LLVMOr) => ("or", ty.zero()),
+            Self::Binary(Opcode::LLVMXor) => ("xor", ty.zero()),
+            Self::Intrinsic("umax") => ("umax", ty.zero()),
+            Self::Intrinsic("umin") => ("umin", ty.ones()),
+            Self::Intrinsic("smax") => ("smax", lowest()),
+            Self::Intrinsic("smin") => ("smin", ty.constant(i64::MAX >> (64 - ty.bits()))),
+            _ => return None,
+        })
+    }
+}
+
+impl Emitter<'_> {
+    pub fn atomic(&self, instruction: Value, mask: Mask) -> Option<Wide> {
+        let b = self.b;
+        let (address, ty) = instruction.memory_access()?;
+        let is_uniform = self.shape(address).is_uniform();
+        if instruction.is(Opcode::LLVMLoad) && self.shape(instruction).is_uniform() {
+            return Some(Wide::uniform(b.copy(instruction, &[self.scalar(address)])));
+        }
+        let update =
+            instruction.is(Opcode::LLVMAtomicRMW).then(|| Update::of(instruction.atomic_op()));
+        let Some(update) = update.flatten() else {
+            self.remark(instruction, SlowOperation::Scalarised("atomic operation".into()));
+            return self.repeat_per_lane(instruction, Mask::partial(mask.bits));
+        };
+        let perform = |place: Value, operand: Value| {
+            if !is_local(address) {
+                return b.copy(instruction, &[place, operand]);
+            }
+            let old = b.load(ty, place);
+            b.store(update.apply(b, old, operand), place);
+            old
+        };
+
+        let reduction = update.reduction(ty).filter(|_| is_uniform);
+        if let Some((name, neutral)) = reduction.filter(|_| !instruction.is_used()) {
+            let neutral = b.splat(neutral, self.tile.lanes());
+            let operands = self.frame.blend(mask, self.vector(instruction.operand(1)), neutral);
+            perform(self.scalar(address), b.apply(&format!("vector.reduce.{name}"), &[operands]));
+            return None;
+        }
+        self.remark(instruction, SlowOperation::Scalarised("atomic operation".into()));
+        if !is_uniform || is_local(address) {
+            return self
+                .per_lane(instruction, mask, |_, operands| perform(operands[0], operands[1]));
+        }
+        let (place, seen) = (self.scalar(address), Buffer::new(self.frame, ty));
+        if reduction.is_some_and(|(name, _)| name == "add") {
+            let total = self.fold_lanes(
+                instruction,
+                mask,
+                Update::Binary(Opcode::LLVMAdd),
+                ty.zero(),
+                &seen,
+            );
+            let first = b.splat(perform(place, total), self.tile.lanes());
+            return Some(Wide::Varying(update.apply(b, first, seen.vector(self.frame))));
+        }
+        b.repeat(|| {
+            let bits = Type::int(ty.bits());
+            let old = b.load_relaxed(bits, place);
+            let new = self.fold_lanes(instruction, mask, update, b.reinterpret(old, ty), &seen);
+            b.not(b.try_replace(place, old, b.reinterpret(new, bits)))
+        });
+        Some(Wide::Varying(seen.vector(self.frame)))
+    }
+
+    /// Applies each lane's update to `start` in turn, noting in `seen` what each found.
+    fn fold_lanes(
+        &self,
+        instruction: Value,
+        mask: Mask,
+        update: Update,
+        start: Value,
+        seen: &Buffer,
+    ) -> Value {
+        let (b, frame) = (self.b, self.frame);
+        let (current, operands) = (b.variable(start.ty()), self.recipe(instruction.operand(1)));
+        b.set(current, start);
+        frame.for_each_lane(mask, |lane| {
+            seen.write(frame, lane, b.get(current));
+            b.set(current, update.apply(b, b.get(current), operands.read(frame, lane)));
+        });
+        b.get(current)
+    }
+}

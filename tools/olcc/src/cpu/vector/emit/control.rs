@@ -1,0 +1,212 @@
+//! Emits a region's control flow.
+//!
+//! Uniform branches and loops stay what they are. At a divergent branch both sides run, each with
+//! its lanes and only if it has any, and lanes wait at a block with several ways in until its
+//! turn comes. Where all lanes may well be on, a subtree is emitted twice, once without masks.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+
+use super::Emitter;
+use super::mask::{Coverage, Mask};
+use super::structure::{Node, arrange};
+use super::wide::Wide;
+use crate::ir::{Cfg, Opcode, Value};
+
+/// Second copies may add this many times a region's size, plus the allowance.
+const COPIES: usize = 3;
+const ALLOWANCE: usize = 200;
+
+pub fn emit_region(emitter: &Emitter, mask: Mask) {
+    let cfg = &emitter.analysis.cfg;
+    let nodes = arrange(emitter.analysis);
+    let budget = Cell::new(COPIES * nodes[0].size + ALLOWANCE);
+    let waiting = nodes.iter().map(|_| emitter.b.variable(emitter.frame.mask_type())).collect();
+    let repeating =
+        cfg.loops.iter().map(|_| emitter.b.variable(emitter.frame.mask_type())).collect();
+    Control { e: emitter, cfg, nodes, budget, waiting, repeating, phis: RefCell::default() }
+        .tree(0, mask);
+}
+
+struct Control<'a> {
+    e: &'a Emitter<'a>,
+    cfg: &'a Cfg,
+    nodes: Vec<Node>,
+    /// The instructions that may still be emitted a second time.
+    budget: Cell<usize>,
+    /// For each node, a variable with the lanes that wait for it. Where those are all or none of
+    /// the parent's, it holds a constant, so that LLVM can restore the direct branch.
+    waiting: Vec<Value>,
+    /// The same for the next iteration of each loop.
+    repeating: Vec<Value>,
+    phis: RefCell<HashMap<Value, Vec<Value>>>,
+}
+
+impl Control<'_> {
+    /// Emits `node` and all that it dominates. Some lane of `mask` is on.
+    fn tree(&self, node: usize, mask: Mask) {
+        let (b, full) = (self.e.b, self.e.frame.full_mask());
+        let headed = self.cfg.loop_headed_by(node);
+        let is_divergent_loop = headed.is_some_and(|l| self.e.analysis.control.divergent_loop[l]);
+        let Node { gains_from_full_mask, size, ref after_loop, .. } = self.nodes[node];
+        if mask.coverage == Coverage::Untested && gains_from_full_mask && !is_divergent_loop {
+            let partial = || self.tree(node, Mask::partial(mask.bits));
+            return match self.can_afford(size) {
+                true => b.either(b.equal(mask.bits, full.bits), || self.tree(node, full), partial),
+                false => partial(),
+            };
+        }
+        let Some(l) = headed else { return self.block(node, mask) };
+        self.clear(after_loop);
+        if is_divergent_loop {
+            self.divergent_loop(l, mask);
+        } else {
+            b.repeat(|| b.non_zero(self.iteration(l, mask)));
+        }
+        self.resume(after_loop, mask);
+    }
+
+    fn can_afford(&self, size: usize) -> bool {
+        self.budget.get().checked_sub(size).map(|rest| self.budget.set(rest)).is_some()
+    }
+
+    /// Returns the lanes that go round again.
+    fn iteration(&self, l: usize, mask: Mask) -> Value {
+        self.e.b.set(self.repeating[l], mask.bits.ty().zero());
+        self.block(self.cfg.loops[l].header, mask);
+        self.e.b.get(self.repeating[l])
+    }
+
+    /// Runs without masks for as long as all lanes stay in the loop, and with them from then on.
+    fn divergent_loop(&self, l: usize, mask: Mask) {
+        let (b, full) = (self.e.b, self.e.frame.full_mask());
+        let header = &self.nodes[self.cfg.loops[l].header];
+        let size =
+            header.size - header.after_loop.iter().map(|&n| self.nodes[n].size).sum::<usize>();
+        b.set(self.repeating[l], mask.bits);
+        if mask.coverage != Coverage::Partial && self.can_afford(size) {
+            let unmasked = || b.repeat(|| b.equal(self.iteration(l, full), full.bits));
+            b.when(b.equal(mask.bits, full.bits), unmasked);
+        }
+        b.when(b.non_zero(b.get(self.repeating[l])), || {
+            b.repeat(|| b.non_zero(self.iteration(l, Mask::partial(b.get(self.repeating[l])))));
+        });
+    }
+
+    fn block(&self, node: usize, mask: Mask) {
+        let (e, b, block) = (self.e, self.e.b, self.cfg.blocks[node]);
+        let mut body = block.instructions();
+        body.pop();
+        for instruction in body {
+            if instruction.is(Opcode::LLVMPHI) {
+                let registers = self.variables(instruction).into_iter().map(|v| b.get(v)).collect();
+                e.define(instruction, Wide::from_registers(registers, e.shape(instruction)));
+            } else {
+                e.instruction(instruction, mask);
+            }
+        }
+
+        self.clear(&self.nodes[node].merges);
+        match (block.condition(), &self.cfg.successors[node][..]) {
+            (Some(condition), &[yes, no]) if e.analysis.control.divergent_branch[node] => {
+                let holds = e.condition_bits(condition);
+                for (target, lanes) in [(yes, holds), (no, b.not(holds))] {
+                    let side = mask.narrowed(b.and(mask.bits, lanes));
+                    // Other edges only blend, which costs less than a test that is hard to predict.
+                    let is_rare = mask.is_full() && self.leaves_loop(node, target);
+                    if is_rare || self.is_nested(node, target) {
+                        b.when(b.non_zero(side.bits), || self.edge(node, target, side));
+                    } else {
+                        self.edge(node, target, side);
+                    }
+                }
+            }
+            (Some(condition), &[yes, no]) => {
+                b.either(
+                    e.scalar(condition),
+                    || self.edge(node, yes, mask),
+                    || self.edge(node, no, mask),
+                );
+            }
+            (_, targets) => targets.iter().for_each(|&target| self.edge(node, target, mask)),
+        }
+        self.resume(&self.nodes[node].merges, mask);
+    }
+
+    fn is_nested(&self, from: usize, to: usize) -> bool {
+        to > from && self.nodes[to].is_nested
+    }
+
+    fn leaves_loop(&self, from: usize, to: usize) -> bool {
+        self.cfg.loop_of[from].is_some_and(|l| !self.cfg.loops[l].contains(to))
+    }
+
+    fn edge(&self, from: usize, to: usize, mask: Mask) {
+        let (e, b) = (self.e, self.e.b);
+        for phi in self.cfg.blocks[to].phis() {
+            let incoming =
+                phi.incoming().into_iter().find(|&(_, block)| block == self.cfg.blocks[from]);
+            let Some((value, _)) = incoming.filter(|(value, _)| !value.is_undefined()) else {
+                continue;
+            };
+            let wide = e.frame.reshape(&e.wide(value), e.shape(phi));
+            for (variable, &new) in self.variables(phi).into_iter().zip(wide.registers()) {
+                let is_blended = e.analysis.is_blended(phi);
+                b.set(
+                    variable,
+                    if is_blended { e.frame.blend(mask, new, b.get(variable)) } else { new },
+                );
+            }
+        }
+        if self.is_nested(from, to) {
+            return self.tree(to, mask);
+        }
+        let (variable, is_partial) = match self.cfg.loop_headed_by(to).filter(|_| to <= from) {
+            Some(l) => (self.repeating[l], e.analysis.control.divergent_loop[l]),
+            None => (self.waiting[to], self.nodes[to].is_partial),
+        };
+        b.set(
+            variable,
+            if is_partial { b.or(b.get(variable), mask.bits) } else { mask.bits.ty().ones() },
+        );
+    }
+
+    /// Starts the wait for each of `nodes`, so that nothing is carried over from an earlier time.
+    fn clear(&self, nodes: &[usize]) {
+        let b = self.e.b;
+        for &node in nodes {
+            b.set(self.waiting[node], self.e.frame.mask_type().zero());
+            for phi in self.cfg.blocks[node].phis() {
+                let may_stay_unset = phi.operands().into_iter().any(Value::is_undefined);
+                for variable in self.variables(phi) {
+                    let ty = variable.allocated_type();
+                    b.set(variable, if may_stay_unset { ty.undefined() } else { ty.poison() });
+                }
+            }
+        }
+    }
+
+    /// Gives each of `nodes` its turn; `mask` is that of their parent.
+    fn resume(&self, nodes: &[usize], mask: Mask) {
+        let b = self.e.b;
+        for &node in nodes {
+            let Node { is_certain, is_partial, .. } = self.nodes[node];
+            if is_certain {
+                self.tree(node, mask);
+                continue;
+            }
+            let lanes = b.get(self.waiting[node]);
+            b.when(b.non_zero(lanes), || {
+                self.tree(node, if is_partial { mask.narrowed(lanes) } else { mask })
+            });
+        }
+    }
+
+    fn variables(&self, phi: Value) -> Vec<Value> {
+        let create = || {
+            let types = self.e.frame.register_types(phi.ty(), self.e.shape(phi));
+            types.into_iter().map(|ty| self.e.b.variable(ty)).collect()
+        };
+        self.phis.borrow_mut().entry(phi).or_insert_with(create).clone()
+    }
+}

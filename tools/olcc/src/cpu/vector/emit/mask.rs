@@ -1,0 +1,197 @@
+//! The lanes that are on, as an integer with one bit for each.
+//!
+//! In that form masks combine and are tested in scalar registers, and a bounds check on a linear
+//! index needs no vector instruction at all.
+
+use super::wide::Wide;
+use super::{Emitter, Frame};
+use crate::ir::{Opcode, Predicate, Type, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    /// Every lane is on.
+    Full,
+    /// Every lane may well be on, and testing for that may pay.
+    Untested,
+    /// Some lanes are taken to be off.
+    Partial,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Mask {
+    pub bits: Value,
+    pub coverage: Coverage,
+}
+
+impl Mask {
+    pub fn is_full(self) -> bool {
+        self.coverage == Coverage::Full
+    }
+
+    pub fn partial(bits: Value) -> Self {
+        Self { bits, coverage: Coverage::Partial }
+    }
+
+    /// The mask for `bits`, which are some of this one's.
+    pub fn narrowed(self, bits: Value) -> Self {
+        let is_partial = self.coverage == Coverage::Partial;
+        Self { bits, coverage: if is_partial { Coverage::Partial } else { Coverage::Untested } }
+    }
+}
+
+impl Frame {
+    pub fn mask_type(&self) -> Type {
+        Type::int(self.tile.lanes())
+    }
+
+    pub fn row_type(&self) -> Type {
+        Type::int(self.tile.columns)
+    }
+
+    pub fn full_mask(&self) -> Mask {
+        Mask { bits: self.mask_type().ones(), coverage: Coverage::Full }
+    }
+
+    /// Bits as a vector of booleans.
+    pub fn flags(&self, bits: Value) -> Value {
+        self.b.bitcast(bits, Type::int(1).vector(bits.ty().bits()))
+    }
+
+    /// A vector of booleans as bits. Lanes that are off may hold poison, which must not spread.
+    pub fn bits(&self, flags: Value) -> Value {
+        let frozen = if flags.is_constant() { flags } else { self.b.freeze(flags) };
+        self.b.bitcast(frozen, self.mask_type())
+    }
+
+    pub fn row_bits(&self, bits: Value, row: u32) -> Value {
+        let shifted = self.b.lshr(bits, bits.ty().constant((row * self.tile.columns).into()));
+        self.b.resize(shifted, self.row_type(), false)
+    }
+
+    /// The columns in which some lane is on.
+    pub fn column_bits(&self, bits: Value) -> Value {
+        let rows = (0..self.tile.rows).map(|row| self.row_bits(bits, row));
+        rows.reduce(|all, row| self.b.or(all, row)).expect("a tile has a row")
+    }
+
+    /// The mask in which every row has the given columns on.
+    pub fn in_every_row(&self, columns: Value) -> Value {
+        let row_starts = (0..self.tile.rows).map(|row| 1 << (row * self.tile.columns)).sum();
+        self.b.mul_constant(self.b.resize(columns, self.mask_type(), false), row_starts)
+    }
+
+    /// The lowest `count` bits of a row; all of them if `count` is larger.
+    pub fn first_columns(&self, count: Value) -> Value {
+        let (b, one) = (&self.b, Value::i64(1));
+        let count = b.apply("umin", &[count, count.ty().constant(self.tile.columns.into())]);
+        b.resize(b.sub(b.shl(one, b.resize(count, one.ty(), false)), one), self.row_type(), false)
+    }
+
+    /// The number of the lowest bit that is set, as a 32-bit integer.
+    pub fn first_lane(&self, bits: Value) -> Value {
+        if bits.as_int() == Some(-1) {
+            return Value::i32(0);
+        }
+        self.b.resize(self.b.apply("cttz", &[bits, Value::bool(true)]), Type::int(32), false)
+    }
+
+    pub fn last_lane(&self, bits: Value) -> Value {
+        let (b, last) = (&self.b, Value::i32(bits.ty().bits() - 1));
+        if bits.as_int() == Some(-1) {
+            return last;
+        }
+        b.sub(last, b.resize(b.apply("ctlz", &[bits, Value::bool(true)]), Type::int(32), false))
+    }
+
+    /// `new` in the lanes of `mask`, and `old` in the others.
+    pub fn blend(&self, mask: Mask, new: Value, old: Value) -> Value {
+        if mask.is_full() { new } else { self.choose(self.flags(mask.bits), new, old) }
+    }
+}
+
+/// How deep a condition is searched for parts that scalar code can decide.
+const MAX_DEPTH: u32 = 6;
+
+impl Emitter<'_> {
+    /// The lanes in which a boolean is true; anything in those that are off.
+    pub fn condition_bits(&self, condition: Value) -> Value {
+        self.scalar_bits(condition, MAX_DEPTH)
+            .unwrap_or_else(|| self.frame.bits(self.vector(condition)))
+    }
+
+    fn scalar_bits(&self, condition: Value, depth: u32) -> Option<Value> {
+        let (b, ty) = (self.b, self.frame.mask_type());
+        if let Wide::Linear { starts, .. } = self.wide(condition) {
+            let row_width = self.tile.lanes() / starts.len() as u32;
+            let rows = starts.iter().zip(0..).map(|(&holds, row)| {
+                let lanes = (u64::MAX >> (64 - row_width)) << (row * row_width);
+                let holds = if holds.is_constant() { holds } else { b.freeze(holds) };
+                b.select(holds, ty.constant(lanes as i64), ty.zero())
+            });
+            return rows.reduce(|all, row| b.or(all, row));
+        }
+        let operands = condition.operands();
+        let (opcode, left, right) = match (condition.opcode()?, &operands[..]) {
+            (Opcode::LLVMICmp, _) => return self.linear_comparison(condition),
+            (Opcode::LLVMFreeze, &[inner]) => return self.scalar_bits(inner, depth),
+            (Opcode::LLVMSelect, &[c, t, f]) if f.is_zero() => (Opcode::LLVMAnd, c, t),
+            (Opcode::LLVMSelect, &[c, t, f]) if t == Value::bool(true) => (Opcode::LLVMOr, c, f),
+            (op @ (Opcode::LLVMAnd | Opcode::LLVMOr | Opcode::LLVMXor), &[l, r]) => (op, l, r),
+            _ => return None,
+        };
+        let depth = depth.checked_sub(1)?;
+        let sides = [left, right].map(|side| (side, self.scalar_bits(side, depth)));
+        sides.iter().find(|(_, bits)| bits.is_some())?;
+        let [left, right] =
+            sides.map(|(side, bits)| bits.unwrap_or_else(|| self.frame.bits(self.vector(side))));
+        Some(b.binary(opcode, left, right))
+    }
+
+    /// Compares a consecutive integer with a uniform one.
+    fn linear_comparison(&self, comparison: Value) -> Option<Value> {
+        use Predicate::*;
+        let (b, frame) = (self.b, self.frame);
+        let is_consecutive = |v| self.shape(v).stride() == Some(1) && !self.shape(v).is_by_row();
+        let swapped = is_consecutive(comparison.operand(1));
+        let [index, bound] = [swapped, !swapped].map(|second| comparison.operand(second.into()));
+        let ty = index.ty();
+        if !ty.is_int() || !is_consecutive(index) || !self.shape(bound).is_uniform() {
+            return None;
+        }
+        let predicate = comparison.predicate();
+        let signed = matches!(predicate, LLVMIntSLT | LLVMIntSLE | LLVMIntSGT | LLVMIntSGE);
+        let [start, bound] = [index, bound].map(|value| {
+            let value = b.freeze(self.scalar(value));
+            if signed { b.xor(value, ty.constant(1 << (ty.bits() - 1))) } else { value }
+        });
+
+        let (row, columns) = (frame.row_type(), ty.constant(self.tile.columns.into()));
+        // The bits of `pattern`, moved up to the column in which the index is `value`.
+        let from_value = |value: Value, pattern: Value| {
+            let column = b.sub(value, start);
+            b.select(
+                b.below(column, columns),
+                b.shl(pattern, b.resize(column, row, false)),
+                row.zero(),
+            )
+        };
+        let equal = || from_value(bound, row.constant(1));
+        let below = || {
+            let before_wrap = frame.first_columns(b.apply("usub.sat", &[bound, start]));
+            match self.analysis.never_crosses_limit(index) {
+                true => before_wrap,
+                false => b.or(before_wrap, from_value(ty.zero(), frame.first_columns(bound))),
+            }
+        };
+        Some(frame.in_every_row(match (predicate, swapped) {
+            (LLVMIntEQ, _) => equal(),
+            (LLVMIntNE, _) => b.not(equal()),
+            (LLVMIntULT | LLVMIntSLT, false) | (LLVMIntUGT | LLVMIntSGT, true) => below(),
+            (LLVMIntUGE | LLVMIntSGE, false) | (LLVMIntULE | LLVMIntSLE, true) => b.not(below()),
+            (LLVMIntULE | LLVMIntSLE, false) | (LLVMIntUGE | LLVMIntSGE, true) => {
+                b.or(below(), equal())
+            }
+            _ => b.not(b.or(below(), equal())),
+        }))
+    }
+}

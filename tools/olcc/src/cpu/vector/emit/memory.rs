@@ -1,0 +1,263 @@
+//! Widens loads and stores by the shape of their addresses.
+//!
+//! A lane that is off never touches global memory. In local memory it may: reading a whole row,
+//! or writing back what was there, is harmless and much faster than a masked store.
+
+use offload_kernel_abi::Isa;
+
+use super::Emitter;
+use super::address::is_local;
+use super::mask::Mask;
+use super::wide::Wide;
+use crate::SlowOperation;
+use crate::ir::{Type, Value};
+
+/// The largest stride, in elements, at which loading everything in between still pays.
+const MAX_SPREAD: i64 = 4;
+
+/// A load or a store.
+#[derive(Clone, Copy)]
+struct Access {
+    instruction: Value,
+    address: Value,
+    ty: Type,
+    mask: Mask,
+}
+
+impl Access {
+    fn new(instruction: Value, mask: Mask) -> Self {
+        let (address, ty) = instruction.memory_access().expect("it is a load or a store");
+        Self { instruction, address, ty, mask }
+    }
+
+    fn size(self) -> i64 {
+        self.ty.size() as i64
+    }
+
+    fn alignment(self) -> u32 {
+        self.instruction.alignment().min(self.ty.alignment())
+    }
+
+    /// Whether lanes that are off may be treated like the others.
+    fn may_overreach(self) -> bool {
+        self.mask.is_full() || is_local(self.address)
+    }
+}
+
+impl Emitter<'_> {
+    pub fn has_gather(&self, ty: Type) -> bool {
+        self.frame.isa > Isa::Baseline && ty.is_machine_scalar() && ty.size() >= 4
+    }
+
+    fn has_masked_moves(&self, ty: Type) -> bool {
+        self.frame.isa == Isa::Avx512 || self.has_gather(ty)
+    }
+
+    /// Whether a row with this stride can be moved as one vector.
+    fn is_dense(&self, access: Access, stride: i64) -> bool {
+        access.ty.is_machine_scalar()
+            && stride.abs() == access.size()
+            && (access.may_overreach() || self.has_masked_moves(access.ty))
+    }
+
+    /// The lanes that use the given one of `count` row addresses, as the bits of a row.
+    fn users_of_row(&self, mask: Mask, row: u32, count: usize) -> Value {
+        if count == 1 {
+            self.frame.column_bits(mask.bits)
+        } else {
+            self.frame.row_bits(mask.bits, row)
+        }
+    }
+
+    /// The address of a row with no lane on may be anything, so a harmless one takes its place.
+    fn safe_start(&self, start: Value, lanes: Value) -> Value {
+        if self.tile.rows == 1 || lanes.is_constant() {
+            return start;
+        }
+        self.b.select(
+            self.b.non_zero(lanes),
+            start,
+            self.b.cast_pointer(self.frame.shared, start.ty()),
+        )
+    }
+
+    pub fn load(&self, instruction: Value, mask: Mask) -> Wide {
+        let (b, access) = (self.b, Access::new(instruction, mask));
+        let is_fast = |stride| {
+            let is_regular = access.ty.is_machine_scalar() && mask.is_full();
+            stride == 0 || is_regular || self.is_dense(access, stride)
+        };
+        if let Some(stride) = self.shape(access.address).stride().filter(|&stride| is_fast(stride))
+        {
+            if stride.abs() > MAX_SPREAD * access.size() {
+                self.remark(instruction, SlowOperation::Gather);
+            }
+            return self.load_rows(access, &self.wide(access.address));
+        }
+        let is_useful = |stride: i64| is_fast(stride) && stride.abs() <= MAX_SPREAD * access.size();
+        let Some(guess) = self.guess(access.address, mask, is_useful) else {
+            self.remark(instruction, SlowOperation::Gather);
+            return self.gather(access);
+        };
+        let result = b.variable(self.frame.wide_type(access.ty));
+        let keep = |wide: Wide| b.set(result, self.frame.to_vector(&wide));
+        let fast = || keep(self.load_rows(access, &guess.addresses));
+        if guess.is_near_certain {
+            b.usually(guess.holds, fast, || {
+                keep(self.load_per_lane(access, Mask::partial(mask.bits)))
+            });
+        } else {
+            b.either(guess.holds, fast, || keep(self.gather(access)));
+        }
+        Wide::Varying(b.get(result))
+    }
+
+    fn load_rows(&self, access: Access, addresses: &Wide) -> Wide {
+        let Wide::Linear { starts, stride } = addresses else { unreachable!("they are linear") };
+        let rows = starts.iter().zip(0..).map(|(&start, row)| {
+            let lanes = self.users_of_row(access.mask, row, starts.len());
+            let is_guarded = starts.len() > 1 && (*stride == 0 || access.may_overreach());
+            self.load_row(
+                access,
+                if is_guarded { self.safe_start(start, lanes) } else { start },
+                *stride,
+                lanes,
+            )
+        });
+        let rows = rows.collect();
+        if *stride == 0 {
+            Wide::Linear { starts: rows, stride: 0 }
+        } else {
+            Wide::Varying(self.frame.join_rows(&rows))
+        }
+    }
+
+    fn load_row(&self, access: Access, start: Value, stride: i64, lanes: Value) -> Value {
+        let (b, ty, columns) = (self.b, access.ty, self.tile.columns);
+        let load = |ty, address| b.load(ty, address).aligned(access.alignment());
+        if stride == 0 {
+            let value = load(ty, start);
+            value.set_volatile(access.instruction.is_volatile());
+            return value;
+        }
+        let (row, spread) = (ty.vector(columns), stride / access.size());
+        if self.is_dense(access, stride) {
+            let lowest = self.lowest_address(start, stride);
+            return self.ascending(
+                stride,
+                match access.may_overreach() {
+                    true => load(row, lowest),
+                    false => {
+                        let flags = self.ascending(stride, self.frame.flags(lanes));
+                        b.masked("load", row, lowest, access.alignment(), &[flags, row.zero()])
+                    }
+                },
+            );
+        }
+        if stride % access.size() == 0 && (2..=MAX_SPREAD).contains(&spread) {
+            // Each half is loaded from its own end of the row, so nothing beyond either is read.
+            let (spread, half) = (spread as u32, columns / 2);
+            let length = half * spread;
+            let second_start = i64::from((columns - 1) * spread + 1 - length) * access.size();
+            let [low, high] =
+                [0, second_start].map(|offset| load(ty.vector(length), b.offset(start, offset)));
+            let picks = (0..columns)
+                .map(|column| column * spread + if column < half { 0 } else { spread - 1 });
+            return b.shuffle(low, high, picks);
+        }
+        let elements =
+            (0..columns).map(|column| load(ty, b.offset(start, stride * i64::from(column))));
+        b.assemble(row, elements)
+    }
+
+    fn lowest_address(&self, start: Value, stride: i64) -> Value {
+        self.b.offset(start, stride.min(0) * (i64::from(self.tile.columns) - 1))
+    }
+
+    /// Converts between the order of a row's lanes and that of their addresses.
+    fn ascending(&self, stride: i64, row: Value) -> Value {
+        if stride < 0 { self.b.pick(row, (0..self.tile.columns).rev()) } else { row }
+    }
+
+    fn gather(&self, access: Access) -> Wide {
+        if !self.has_gather(access.ty) {
+            return self.load_per_lane(access, access.mask);
+        }
+        Wide::Varying(self.gather_from(
+            access.ty,
+            self.gather_addresses(access.address),
+            access.mask,
+        ))
+    }
+
+    pub fn gather_from(&self, ty: Type, addresses: Value, mask: Mask) -> Value {
+        let result = self.frame.wide_type(ty);
+        self.b.masked("gather", result, addresses, 1, &[self.frame.flags(mask.bits), result.zero()])
+    }
+
+    fn load_per_lane(&self, access: Access, mask: Mask) -> Wide {
+        let unused = || Wide::Varying(self.frame.wide_type(access.ty).poison());
+        self.repeat_per_lane(access.instruction, mask).unwrap_or_else(unused)
+    }
+
+    pub fn store(&self, instruction: Value, mask: Mask) {
+        let (b, access) = (self.b, Access::new(instruction, mask));
+        let shape = self.shape(access.address);
+        if shape.is_uniform() {
+            // Of several threads that write to one place, the last wins.
+            let value = self
+                .recipe(instruction.operand(0))
+                .read(self.frame, self.frame.last_lane(mask.bits));
+            let store = b.store(value, self.scalar(access.address)).aligned(access.alignment());
+            return store.set_volatile(instruction.is_volatile());
+        }
+        if shape.stride().is_some_and(|stride| self.is_dense(access, stride)) {
+            return self.store_rows(access, &self.wide(access.address));
+        }
+        let Some(guess) = self.guess(access.address, mask, |stride| self.is_dense(access, stride))
+        else {
+            self.remark(instruction, SlowOperation::Scatter);
+            return self.scatter(access);
+        };
+        let fast = || self.store_rows(access, &guess.addresses);
+        if guess.is_near_certain {
+            b.usually(guess.holds, fast, || {
+                drop(self.repeat_per_lane(instruction, Mask::partial(mask.bits)))
+            });
+        } else {
+            b.either(guess.holds, fast, || self.scatter(access));
+        }
+    }
+
+    fn store_rows(&self, access: Access, addresses: &Wide) {
+        let Wide::Linear { stride, .. } = *addresses else { unreachable!("they are linear") };
+        let (b, frame, alignment) = (self.b, self.frame, access.alignment());
+        let values = self.vector(access.instruction.operand(0));
+        for row in 0..self.tile.rows {
+            let lanes = frame.row_bits(access.mask.bits, row);
+            let value = self.ascending(stride, frame.row_of(values, row));
+            let flags = self.ascending(stride, frame.flags(lanes));
+            let lowest = self.lowest_address(addresses.start(row), stride);
+            if access.mask.is_full() {
+                b.store(value, lowest).aligned(alignment);
+            } else if access.may_overreach() && frame.isa != Isa::Avx512 {
+                let lowest = self.safe_start(lowest, lanes);
+                let old = b.load(value.ty(), lowest).aligned(alignment);
+                b.store(b.select(flags, value, old), lowest).aligned(alignment);
+            } else {
+                b.masked("store", value.ty(), lowest, alignment, &[value, flags]);
+            }
+        }
+    }
+
+    fn scatter(&self, access: Access) {
+        if self.frame.isa == Isa::Avx512 && self.has_gather(access.ty) {
+            let values = self.vector(access.instruction.operand(0));
+            let (addresses, flags) =
+                (self.gather_addresses(access.address), self.frame.flags(access.mask.bits));
+            self.b.masked("scatter", values.ty(), addresses, 1, &[values, flags]);
+        } else {
+            self.repeat_per_lane(access.instruction, access.mask);
+        }
+    }
+}

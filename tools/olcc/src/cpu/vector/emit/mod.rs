@@ -1,0 +1,138 @@
+//! Writes the function that runs whole groups of a kernel with one tile on one instruction set.
+//!
+//! [`driver`] loops over groups, regions and tiles, [`control`] turns a region's branches into
+//! masks, and the other modules widen instructions. The output keeps its state in stack variables
+//! and leaves dead code behind; LLVM cleans up both.
+
+mod address;
+mod arithmetic;
+mod atomic;
+mod control;
+mod driver;
+mod lanes;
+mod mask;
+mod memory;
+mod primitives;
+mod storage;
+mod structure;
+mod wide;
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
+
+use offload_kernel_abi::{Isa, Tile};
+
+pub use driver::kernel;
+
+use self::mask::Mask;
+use self::storage::Storage;
+use self::wide::Wide;
+use super::analysis::{Analysis, Shape};
+use crate::cpu::primitive::Primitive;
+use crate::cpu::source_line;
+use crate::ir::{Builder, Opcode, Value};
+use crate::{Remark, SlowOperation};
+
+/// What all the regions of the function being written have in common.
+struct Frame {
+    b: Builder,
+    tile: Tile,
+    isa: Isa,
+    /// The runtime's `Thread`.
+    thread: Value,
+    shared: Value,
+    dynamic_shared: Value,
+    arguments: Vec<Value>,
+    grid: [Value; 3],
+    group: [Value; 3],
+    remarks: RefCell<BTreeSet<Remark>>,
+}
+
+/// The tile that is running.
+#[derive(Clone, Copy)]
+struct Place {
+    group_id: [Value; 3],
+    /// The id of its first thread; for a flat tile, that thread's linear id and two zeros.
+    origin: [Value; 3],
+    scratch: Value,
+}
+
+/// Widens the instructions of one region.
+struct Emitter<'a> {
+    frame: &'a Frame,
+    b: &'a Builder,
+    tile: Tile,
+    analysis: &'a Analysis,
+    storage: &'a Storage,
+    place: Place,
+    /// A block may be emitted several times, each time before all that it dominates, so the
+    /// latest entry for a value is always the right one.
+    values: RefCell<HashMap<Value, Wide>>,
+}
+
+impl Emitter<'_> {
+    fn shape(&self, value: Value) -> Shape {
+        self.analysis.shape(value)
+    }
+
+    fn wide(&self, value: Value) -> Wide {
+        self.values.borrow().get(&value).cloned().unwrap_or_else(|| Wide::uniform(value))
+    }
+
+    fn vector(&self, value: Value) -> Value {
+        self.frame.to_vector(&self.wide(value))
+    }
+
+    /// A uniform value.
+    fn scalar(&self, value: Value) -> Value {
+        self.wide(value).start(0)
+    }
+
+    fn define(&self, value: Value, wide: Wide) {
+        self.values.borrow_mut().insert(value, wide);
+    }
+
+    fn remark(&self, instruction: Value, operation: SlowOperation) {
+        self.frame
+            .remarks
+            .borrow_mut()
+            .insert(Remark { place: source_line(instruction), operation });
+    }
+
+    /// Emits an instruction that is neither a phi nor a terminator. Some lane of `mask` is on.
+    fn instruction(&self, instruction: Value, mask: Mask) {
+        let slot = instruction.memory_access().and_then(|(place, _)| self.storage.slot(place));
+        let result = match (instruction.opcode(), slot, Primitive::called_by(instruction)) {
+            (Some(Opcode::LLVMLoad), Some(slot), _) => Some(slot.read(self.frame, self.place)),
+            (_, Some(slot), _) => {
+                self.storage.write(
+                    self.frame,
+                    self.place,
+                    slot,
+                    &self.wide(instruction.operand(0)),
+                    mask,
+                );
+                None
+            }
+            (_, _, Some(primitive)) => self.primitive(primitive, instruction, mask),
+            _ if instruction.is_atomic() => self.atomic(instruction, mask),
+            (Some(Opcode::LLVMLoad), ..) => Some(self.load(instruction, mask)),
+            (Some(Opcode::LLVMStore), ..) => {
+                self.store(instruction, mask);
+                None
+            }
+            (Some(Opcode::LLVMFence), ..) => {
+                self.b.copy(instruction, &[]);
+                None
+            }
+            _ if self.shape(instruction).stride().is_some() => Some(self.linear(instruction)),
+            _ => self
+                .varying(instruction)
+                .map(Wide::Varying)
+                .or_else(|| self.scalarise(instruction, mask)),
+        };
+        if let Some(result) = result {
+            self.define(instruction, self.frame.reshape(&result, self.shape(instruction)));
+        }
+    }
+}

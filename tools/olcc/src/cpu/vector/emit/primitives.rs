@@ -1,0 +1,133 @@
+//! Gives the primitives their meaning in vector code.
+
+use std::mem::offset_of;
+
+use offload_kernel_abi::{Layout, Services};
+
+use super::Emitter;
+use super::lanes::Buffer;
+use super::mask::Mask;
+use super::wide::Wide;
+use crate::cpu::image::call_service;
+use crate::cpu::primitive::Primitive;
+use crate::cpu::reference::classify_pointer;
+use crate::ir::{Opcode, Type, Value};
+
+impl Emitter<'_> {
+    pub fn primitive(&self, primitive: Primitive, call: Value, mask: Mask) -> Option<Wide> {
+        let (b, frame) = (self.b, self.frame);
+        match primitive {
+            // The lanes are in lockstep already.
+            Primitive::SyncLanes => None,
+            Primitive::Ballot => {
+                Some(Wide::uniform(b.and(self.non_zero_bits(call.operand(0)), mask.bits)))
+            }
+            Primitive::Shuffle => Some(self.shuffle(call, mask)),
+            Primitive::Trap => {
+                let lane = frame.first_lane(mask.bits);
+                self.publish_identity(&self.identity(), lane);
+                let reason = self.recipe(call.operand(0)).read(frame, lane);
+                call_service(b, offset_of!(Services, trap), Type::void(), &[reason]);
+                None
+            }
+            Primitive::IsShared | Primitive::IsPrivate => {
+                let classify = |pointer| classify_pointer(b, primitive, frame.thread, pointer);
+                match self.wide(call.operand(0)) {
+                    Wide::Linear { starts, stride: 0 } => Some(Wide::Linear {
+                        starts: starts.into_iter().map(classify).collect(),
+                        stride: 0,
+                    }),
+                    _ => self.per_lane(call, mask, |_, operands| classify(operands[0])),
+                }
+            }
+            query => Some(self.query(query, call.ty())),
+        }
+    }
+
+    pub fn query(&self, query: Primitive, ty: Type) -> Wide {
+        let (b, frame, tile) = (self.b, self.frame, self.tile);
+        let by_row = |stride, start: &dyn Fn(u32) -> Value| Wide::Linear {
+            starts: (0..tile.rows).map(start).collect(),
+            stride,
+        };
+        let origin = self.place.origin;
+        Wide::uniform(match query {
+            Primitive::ThreadId(axis) if tile.layout == Layout::Flat => {
+                return self.flat_thread_id(axis);
+            }
+            Primitive::ThreadId(0) => return Wide::Linear { starts: vec![origin[0]], stride: 1 },
+            Primitive::ThreadId(1) => {
+                return by_row(0, &|row| b.add_constant(origin[1], row.into()));
+            }
+            Primitive::LaneId | Primitive::TileLane => {
+                return by_row(1, &|row| Value::i32(row * tile.columns));
+            }
+            Primitive::GlobalX => {
+                let first = b.mul(self.place.group_id[0], frame.group[0]);
+                return match self.query(Primitive::ThreadId(0), ty) {
+                    Wide::Varying(ids) => Wide::Varying(b.add(ids, b.splat(first, tile.lanes()))),
+                    ids => Wide::Linear { starts: vec![b.add(first, ids.start(0))], stride: 1 },
+                };
+            }
+            Primitive::ThreadId(_) => origin[2],
+            Primitive::GridSize(axis) => frame.grid[axis],
+            Primitive::GroupSize(axis) => frame.group[axis],
+            Primitive::GroupId(axis) => self.place.group_id[axis],
+            Primitive::TileLanes => Value::i32(tile.lanes()),
+            Primitive::Shared => b.cast_pointer(frame.shared, ty),
+            Primitive::DynamicShared => b.cast_pointer(frame.dynamic_shared, ty),
+            Primitive::Private => self.storage.private(frame, self.place),
+            _ => unreachable!("{query:?} does not survive until here"),
+        })
+    }
+
+    fn flat_thread_id(&self, axis: usize) -> Wide {
+        let (b, frame, lanes) = (self.b, self.frame, self.tile.lanes());
+        // Multiplying by a rounded-up reciprocal is exact for numbers this small.
+        const SHIFT: i64 = 20;
+        let divide = |ids: Value, size: Value| {
+            let reciprocal = b.udiv(b.add_constant(size, (1 << SHIFT) - 1), size);
+            b.lshr(b.mul(ids, b.splat(reciprocal, lanes)), ids.ty().constant(SHIFT))
+        };
+        let linear =
+            frame.to_vector(&Wide::Linear { starts: vec![self.place.origin[0]], stride: 1 });
+        let ids = frame.group[..axis].iter().fold(linear, |ids, &size| divide(ids, size));
+        let size = frame.group[axis];
+        Wide::Varying(b.sub(ids, b.mul(divide(ids, size), b.splat(size, lanes))))
+    }
+
+    fn non_zero_bits(&self, value: Value) -> Value {
+        match value.as_int() {
+            Some(constant) => self.condition_bits(Value::bool(constant != 0)),
+            None if value.is(Opcode::LLVMZExt) && value.operand(0).ty().is_bool() => {
+                self.condition_bits(value.operand(0))
+            }
+            None => self.frame.bits(self.b.non_zero(self.vector(value))),
+        }
+    }
+
+    fn shuffle(&self, call: Value, mask: Mask) -> Wide {
+        let (b, frame, source) = (self.b, self.frame, call.operand(1));
+        let values = self.vector(call.operand(0));
+        let values = frame.blend(mask, values, values.ty().zero());
+        if self.shape(source).is_uniform() {
+            return Wide::uniform(b.extract(values, self.scalar(source)));
+        }
+        let sources = self.vector(source);
+        let constant = |lane| Some(sources.element(lane)?.as_int()? as u32 % self.tile.lanes());
+        if sources.is_constant()
+            && let Some(picks) = (0..self.tile.lanes()).map(constant).collect::<Option<Vec<_>>>()
+        {
+            return Wide::Varying(b.pick(values, picks.into_iter()));
+        }
+        let ty = call.ty();
+        if !self.has_gather(ty) {
+            let table = Buffer::holding(frame, ty, values);
+            let shuffled = self.per_lane(call, mask, |_, operands| table.read(frame, operands[1]));
+            return shuffled.unwrap_or(Wide::Varying(values));
+        }
+        let table = b.variable(values.ty());
+        b.set(table, values);
+        Wide::Varying(self.gather_from(ty, b.index(ty, table, sources), mask))
+    }
+}

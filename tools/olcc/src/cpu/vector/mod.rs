@@ -1,0 +1,92 @@
+//! Builds the vector executor's code, in which the threads of a tile are SIMD lanes.
+//!
+//! [`legality`] picks the kernels, [`prepare`] rewrites each and cuts it at its barriers, and
+//! then, for each tile that [`tiles`] asks for, [`analysis`] finds how values and branches vary
+//! across the lanes and [`emit`] writes the function that runs whole groups.
+
+mod analysis;
+mod emit;
+pub mod legality;
+mod prepare;
+mod tiles;
+
+use std::collections::{BTreeSet, HashMap};
+
+use offload_kernel_abi::{Isa, Variant};
+
+use super::Unit;
+use super::scalar::Kernel;
+use crate::ir::Linkage;
+use crate::{Error, Options, Remark};
+
+/// Tidies the emitter's output. The scalar code was optimised already, so this is mostly about
+/// turning variables into registers and hoisting what all tiles have in common.
+const CLEAN_UP: &str = "function(mem2reg,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,\
+    jump-threading,simplifycfg,loop-mssa(licm),early-cse<memssa>,\
+    instcombine<no-verify-fixpoint>,adce,simplifycfg)";
+
+/// The code for one instruction set.
+pub struct Code {
+    pub object: Vec<u8>,
+    /// By the kernel's name.
+    pub kernels: HashMap<String, KernelCode>,
+}
+
+pub struct KernelCode {
+    /// Each with the symbol of its entry point, the preferred first.
+    pub variants: Vec<(String, Variant)>,
+    /// The slow operations of the preferred variant.
+    pub remarks: BTreeSet<Remark>,
+}
+
+/// Compiles `kernels`, all of which [`legality`] accepts, from the scalar module in `bitcode`.
+pub fn compile(
+    bitcode: &[u8],
+    kernels: &[&Kernel],
+    isa: Isa,
+    options: &Options,
+) -> Result<Code, Error> {
+    let unit = Unit::new(bitcode, isa, options)?;
+    let style = if options.emulate_avx512 && isa == Isa::Avx2 { Isa::Avx512 } else { isa };
+    let stage = |name: &str| format!("{isa:?}-{name}").to_lowercase();
+
+    let prepared: Vec<_> =
+        kernels.iter().map(|kernel| prepare::run(&unit, unit.function(&kernel.symbol))).collect();
+    if options.dump_folder.is_some() || cfg!(debug_assertions) {
+        unit.checkpoint(&stage("regions"))?;
+    }
+    let scalar_functions = unit.module.defined_functions();
+
+    let compile_kernel = |(kernel, prepared): (&&Kernel, &prepare::Prepared)| {
+        let mut code = KernelCode { variants: Vec::new(), remarks: BTreeSet::new() };
+        for (index, tile) in tiles::choose(prepared, style).into_iter().enumerate() {
+            let symbol = stage(&index.to_string()) + "." + &kernel.symbol;
+            let emitted = emit::kernel(unit.module, &symbol, kernel, prepared, tile, style);
+            let has_barriers = prepared.regions.len() > 1;
+            let tile_bytes = emitted.tile_bytes;
+            code.variants.push((symbol, Variant { isa, tile, entry: 0, tile_bytes, has_barriers }));
+            if index == 0 {
+                code.remarks = emitted.remarks;
+            }
+        }
+        (kernel.name.clone(), code)
+    };
+    let kernels = kernels.iter().zip(&prepared).map(compile_kernel).collect();
+
+    // The reference executor's object defines all that the scalar module did.
+    let variables = unit.module.globals().into_iter().filter(|global| !global.is_declaration());
+    for symbol in scalar_functions.into_iter().map(|function| function.0).chain(variables) {
+        match symbol.linkage() {
+            Linkage::LLVMAppendingLinkage => symbol.erase_global(),
+            _ => symbol.set_linkage(Linkage::LLVMAvailableExternallyLinkage),
+        }
+    }
+    unit.module.strip_debug_info();
+    unit.run("elim-avail-extern");
+    unit.checkpoint(&stage("emitted"))?;
+    unit.run(CLEAN_UP);
+    if options.dump_folder.is_some() {
+        unit.checkpoint(&stage("final"))?;
+    }
+    Ok(Code { object: unit.emit()?, kernels })
+}

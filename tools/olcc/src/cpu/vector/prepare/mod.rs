@@ -1,0 +1,78 @@
+//! Rewrites a scalar kernel into the form that the emitter expects, whatever the tile.
+//!
+//! Guarantees functions in loop-closed form with one preheader and latch to a loop, and without
+//! barriers, stack allocations or calls of [`Primitive::Exit`](crate::cpu::primitive::Primitive).
+
+mod induction;
+mod private;
+mod recompute;
+mod regions;
+mod simplify;
+
+use std::collections::{BTreeSet, HashSet};
+
+use crate::cpu::Unit;
+use crate::ir::{Function, Opcode, Value};
+
+/// The form that the analysis needs.
+const CANONICALISE: &str = "early-cse,adce,unreachableblockelim,loop-simplify,lcssa";
+
+/// A kernel cut at its barriers.
+pub struct Prepared {
+    /// What a thread runs until its next barrier or its end: first from the start, then from each
+    /// barrier. All have the kernel's parameters.
+    pub regions: Vec<Function>,
+    /// Global variables that stand for the values a thread keeps across barriers. A region loads
+    /// them first and stores them last. The first holds the region to run next, and a thread that
+    /// ends without storing it has returned.
+    pub slots: Vec<Value>,
+    /// The size of one thread's private variables.
+    pub private_bytes: u64,
+    /// Whether it calls scalar code.
+    pub makes_calls: bool,
+}
+
+impl Prepared {
+    /// The regions that a thread may go on to from the given one.
+    pub fn followers(&self, region: usize) -> BTreeSet<usize> {
+        let stores =
+            self.regions[region].instructions().into_iter().filter(|i| i.is(Opcode::LLVMStore));
+        let mut work: Vec<_> =
+            stores.filter(|s| s.operand(1) == self.slots[0]).map(|s| s.operand(0)).collect();
+        let (mut seen, mut followers) = (HashSet::new(), BTreeSet::new());
+        while let Some(value) = work.pop() {
+            match value.as_int() {
+                Some(number) => drop(followers.insert(number as usize)),
+                None if seen.insert(value) => work.extend(value.operands()),
+                None => {}
+            }
+        }
+        followers
+    }
+}
+
+pub fn run(unit: &Unit, kernel: Function) -> Prepared {
+    simplify::run(kernel);
+    unit.run_on(kernel, "scalarizer<load-store>,instsimplify");
+    let private_bytes = private::run(kernel);
+    unit.run_on(kernel, CANONICALISE);
+    induction::run(kernel);
+    let makes_calls = kernel.instructions().into_iter().any(Value::is_real_call);
+
+    let barriers = regions::split_at_barriers(kernel);
+    let (regions, slots) = if barriers.is_empty() {
+        (vec![kernel], Vec::new())
+    } else {
+        unit.run_on(kernel, "lcssa");
+        recompute::run(kernel);
+        unit.run_on(kernel, "dce,reg2mem");
+        let (regions, slots) = regions::extract(unit.module, kernel, &barriers);
+        for &region in &regions {
+            unit.run_on(region, "mem2reg,instsimplify");
+            regions::drop_unchanged_slots(region);
+        }
+        (regions, slots)
+    };
+    regions.iter().for_each(|&region| unit.run_on(region, CANONICALISE));
+    Prepared { regions, slots, private_bytes, makes_calls }
+}

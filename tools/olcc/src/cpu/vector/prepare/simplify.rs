@@ -1,0 +1,85 @@
+//! Small rewrites that leave the emitter fewer cases.
+//!
+//! Guarantees that hints are gone, that an exit is a return, that short block copies and those of
+//! private variables are loads and stores, and that the usual global index is one primitive.
+
+use crate::cpu::primitive::Primitive;
+use crate::ir::{Builder, Function, Opcode, Type, Value};
+
+/// The most loads and stores that a block copy is unrolled into.
+const UNROLLED_UNITS: u64 = 16;
+
+const HINTS: [&str; 6] = [
+    "assume",
+    "experimental.noalias.scope.decl",
+    "invariant.start",
+    "lifetime.end",
+    "lifetime.start",
+    "prefetch",
+];
+
+pub fn run(kernel: Function) {
+    for instruction in kernel.instructions() {
+        match instruction.intrinsic().as_deref() {
+            Some(name) if HINTS.contains(&name) && !instruction.is_used() => instruction.erase(),
+            Some("memcpy" | "memset") => expand_block_operation(instruction),
+            _ if is_global_index(instruction) => {
+                let index =
+                    Primitive::GlobalX.call(&Builder::before(instruction), Type::int(32), &[]);
+                instruction.replace_and_erase(index);
+            }
+            _ => {}
+        }
+    }
+    for block in kernel.blocks() {
+        let is_exit = |call: &Value| Primitive::called_by(*call) == Some(Primitive::Exit);
+        if let Some(exit) = block.instructions().into_iter().find(is_exit) {
+            block.split_before(exit);
+            Builder::at_end(block).finish(None);
+        }
+    }
+}
+
+/// Matches `group_id.x * group.x + thread_id.x`.
+fn is_global_index(sum: Value) -> bool {
+    let either_way = |value: Value, opcode, first: &dyn Fn(Value) -> bool, second: Primitive| {
+        let matches = |a, b| {
+            first(value.operand(a)) && Primitive::called_by(value.operand(b)) == Some(second)
+        };
+        value.is(opcode) && (matches(0, 1) || matches(1, 0))
+    };
+    let is_group_id = |value| Primitive::called_by(value) == Some(Primitive::GroupId(0));
+    let is_start =
+        |value| either_way(value, Opcode::LLVMMul, &is_group_id, Primitive::GroupSize(0));
+    either_way(sum, Opcode::LLVMAdd, &is_start, Primitive::ThreadId(0))
+}
+
+fn expand_block_operation(call: Value) {
+    let (to, from) = (call.operand(0), call.operand(1));
+    let Some(bytes) = call.operand(2).as_int().filter(|&bytes| bytes > 0) else { return };
+    let is_copy = from.ty().is_pointer();
+    let alignment =
+        call.argument_alignment(0).min(if is_copy { call.argument_alignment(1) } else { 8 });
+    let unit_bytes = alignment.min(8).min(1 << bytes.trailing_zeros().min(3));
+    let (unit, count) = (Type::int(8 * unit_bytes), bytes / i64::from(unit_bytes));
+    let move_unit = |b: &Builder, index: Value| {
+        let value = match is_copy {
+            true => b.load(unit, b.index(unit, from, index)).aligned(unit_bytes),
+            false => b.mul_constant(b.resize(from, unit, false), 0x0101_0101_0101_0101),
+        };
+        b.store(value, b.index(unit, to, index)).aligned(unit_bytes);
+    };
+
+    if count as u64 <= UNROLLED_UNITS {
+        let b = Builder::before(call);
+        (0..count).for_each(|index| move_unit(&b, Value::i64(index)));
+    } else if [to, from].iter().any(|pointer| pointer.base_object().is(Opcode::LLVMAlloca)) {
+        let head = call.block();
+        let (tail, b) = (head.split_before(call), Builder::at_end(head));
+        b.count(Value::i64(count), 1, |index| move_unit(&b, index));
+        b.jump(tail);
+    } else {
+        return;
+    }
+    call.erase();
+}
