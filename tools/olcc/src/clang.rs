@@ -46,6 +46,21 @@ impl Clang {
         options: &Options,
         target_flags: &[&OsStr],
     ) -> Result<Translation, Error> {
+        let lines = if options.debug_info { "-g" } else { "-gline-tables-only" };
+        let bitcode =
+            ["-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", lines].map(OsStr::new);
+        let (bitcode, warnings) =
+            self.compile(source, options, &[target_flags, &bitcode].concat())?;
+        Ok(Translation { bitcode, warnings })
+    }
+
+    /// Compiles `source` to whatever `flags` ask for, and gives that and the warnings.
+    pub fn compile(
+        &self,
+        source: &Path,
+        options: &Options,
+        flags: &[&OsStr],
+    ) -> Result<(Vec<u8>, String), Error> {
         let is_cxx = match source.extension().and_then(OsStr::to_str) {
             Some("c") => false,
             Some("cpp" | "cc" | "cxx" | "c++" | "C") => true,
@@ -57,10 +72,8 @@ impl Clang {
             }
         };
         let mut command = Command::new(&self.program);
-        command.args(target_flags);
-        command.args(["-c", "-emit-llvm", "-o", "-", "-Xclang", "-disable-llvm-passes"]);
+        command.args(flags).args(["-o", "-"]);
         command.arg(if options.optimise { "-O2" } else { "-O0" });
-        command.arg(if options.debug_info { "-g" } else { "-gline-tables-only" });
         if is_cxx {
             command.args(["-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics"]);
         }
@@ -77,7 +90,7 @@ impl Clang {
         let output = self.run(&mut command)?;
         let messages = String::from_utf8_lossy(&output.stderr).into_owned();
         if output.status.success() {
-            Ok(Translation { bitcode: output.stdout, warnings: messages })
+            Ok((output.stdout, messages))
         } else if messages.is_empty() {
             Err(Error::Environment(format!("{} failed: {}", self.program.display(), output.status)))
         } else {

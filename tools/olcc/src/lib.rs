@@ -6,13 +6,16 @@
 mod clang;
 mod cpu;
 mod ir;
+mod nvidia;
 mod report;
+mod target;
 
 use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 pub use report::{KernelReport, Remark, SlowOperation, SourceLine};
+pub use target::{Target, compile_for};
 
 /// How to compile a source file.
 #[derive(Clone, Debug)]

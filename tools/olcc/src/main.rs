@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
-use olcc::{Error, Options};
+use olcc::{Error, Options, Target};
 
-/// Compiles GPU kernels written in C or C++ against <gpuintrin.h> for liboffload's CPU device.
+/// Compiles GPU kernels written in C or C++ against <gpuintrin.h> for liboffload's devices.
 #[derive(Parser)]
 #[command(version, args_override_self = true)]
 #[command(after_help = "Environment:
@@ -20,6 +20,10 @@ struct Arguments {
     /// The image to write [default: the source's name with .bin, in the current folder]
     #[arg(short, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// cpu; sm_NN for an NVIDIA GPU, as a cubin if ptxas is on PATH and otherwise as PTX; or
+    /// compute_NN for PTX in any case. Several targets give one bundle
+    #[arg(long = "target", value_name = "TARGET", default_value = "cpu")]
+    targets: Vec<Target>,
     /// Search a folder for headers
     #[arg(short = 'I', value_name = "FOLDER")]
     include: Vec<PathBuf>,
@@ -70,7 +74,7 @@ fn run(arguments: Arguments) -> Result<(), Error> {
         return Err(Error::Environment(format!("the output {} is the source", path.display())));
     }
 
-    let output = olcc::compile(source, &options)?;
+    let output = olcc::compile_for(&arguments.targets, source, &options)?;
     let mut messages = output.warnings;
     if arguments.verbose {
         messages.extend(output.kernels.iter().map(ToString::to_string));
