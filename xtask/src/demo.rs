@@ -2,6 +2,7 @@
 
 use crate::install::{self, link_arguments};
 use crate::shell::{CommandExt, command, scratch};
+use crate::sim;
 use anyhow::Result;
 use std::process::Command;
 
@@ -13,7 +14,10 @@ pub fn run() -> Result<()> {
 pub fn build() -> Result<Command> {
     let (prefix, folder) = (install::stage()?, scratch("demo")?);
     let (image, program) = (folder.join("matmul.bin"), folder.join("matmul"));
-    command(prefix.tool("olcc")).arg("examples/matmul/kernel.c").arg("-o").arg(&image).run()?;
+    let mut olcc = command(prefix.tool("olcc"));
+    let gpus = sim::gpu_architectures(&prefix)?;
+    olcc.args(gpus.iter().map(String::as_str).chain(["cpu"]).flat_map(|name| ["--target", name]));
+    olcc.arg("examples/matmul/kernel.c").arg("-o").arg(&image).run()?;
     let mut cc = command("cc");
     cc.args(["-std=c11", "-O2", "examples/matmul/main.c", "-I"]).arg(prefix.include());
     cc.args(link_arguments(&prefix.library())).arg("-o").arg(&program).run()?;

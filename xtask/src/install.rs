@@ -141,7 +141,7 @@ fn copy(from: &Path, to: &Path) -> Result<()> {
 }
 
 /// Has `write` make a file beside `path`, then renames it: a running program keeps the old file.
-fn replace(path: &Path, write: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+pub fn replace(path: &Path, write: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
     let new = path.with_extension(format!("new-{}", std::process::id()));
     let attempt = || {
         fs::create_dir_all(path.parent().unwrap_or(path))?;

@@ -9,9 +9,11 @@ mod install;
 mod lint;
 mod packages;
 mod shell;
+mod sim;
 mod test;
 
 use clap::Parser;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -50,6 +52,18 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
+    /// Measure what we and LLVM add to the CUDA driver, on a GPU or else on the simulator
+    BenchCuda {
+        /// Passed on to the benchmark; see `cargo xtask bench-cuda -- --help`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Run a program on a simulated GPU driver; docs/cuda.md lists the settings in CUDA_SIM
+    Sim {
+        driver: sim::Driver,
+        #[arg(last = true, required = true)]
+        command: Vec<OsString>,
+    },
 }
 
 fn main() -> ExitCode {
@@ -60,6 +74,8 @@ fn main() -> ExitCode {
         Task::Install { prefix } => install::run(&prefix),
         Task::Gen { check } => generate::run(check),
         Task::Bench { arguments } => bench::run(&arguments),
+        Task::BenchCuda { arguments } => sim::overhead(&arguments),
+        Task::Sim { driver, command } => sim::run(driver, &command),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

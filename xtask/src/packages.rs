@@ -25,6 +25,7 @@ pub const TEST: &[&str] = &[
     "libclang-rt-22-dev",
     "liboffload-22-dev",
     "llvm-22",
+    "python3-pip",
     "valgrind",
 ];
 

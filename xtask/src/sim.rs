@@ -1,0 +1,89 @@
+//! `cargo xtask sim`, and choosing between a GPU and the simulator.
+
+use crate::install::{self, Prefix};
+use crate::packages;
+use crate::shell::{CommandExt, cargo, command, scratch, target};
+use anyhow::{Context, Result};
+use std::env;
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt as _;
+use std::path::PathBuf;
+use std::process::Command;
+
+/// Debian's build of LLVM's implementation of the API.
+pub const LLVM_LIBRARY: &str = "/usr/lib/llvm-22/lib/libLLVMOffload.so.22.1";
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Driver {
+    Cuda,
+}
+
+/// The folder that holds the simulator under the driver's names.
+pub struct Simulator(pub PathBuf);
+
+impl Simulator {
+    pub fn build() -> Result<Self> {
+        cargo("build").args(["--quiet", "--release", "--package", "cuda-sim"]).run()?;
+        let folder = scratch("sim/cuda")?;
+        // LLVM's library asks for the second name.
+        for name in ["libcuda.so.1", "libcuda.so"] {
+            let built = target().join("release/libcuda_sim.so");
+            install::replace(&folder.join(name), |new| {
+                Ok(std::os::unix::fs::symlink(built, new)?)
+            })?;
+        }
+        Ok(Self(folder))
+    }
+
+    /// The variables that put a program on the simulator. The user's own settings come last, and win.
+    pub fn environment(&self, settings: &str) -> [(&'static str, OsString); 2] {
+        let before_users = |name, first: OsString, separator| {
+            let users = env::var_os(name).filter(|value| !value.is_empty());
+            let rest = users.into_iter().flat_map(|value| [OsString::from(separator), value]);
+            (name, [first].into_iter().chain(rest).collect())
+        };
+        [
+            before_users("LD_LIBRARY_PATH", self.0.clone().into(), ":"),
+            before_users("CUDA_SIM", settings.into(), ","),
+        ]
+    }
+}
+
+/// `cargo xtask sim`. The program takes this process's place, so its status and signals are ours.
+pub fn run(Driver::Cuda: Driver, words: &[OsString]) -> Result<()> {
+    let (program, arguments) = words.split_first().context("there is no command to run")?;
+    let [library_path, _] = Simulator::build()?.environment("");
+    let failure = Command::new(program).args(arguments).envs([library_path]).exec();
+    Err(failure).with_context(|| format!("cannot start {}", program.display()))
+}
+
+/// The architectures of the NVIDIA GPUs that our library finds, each once.
+pub fn gpu_architectures(prefix: &Prefix) -> Result<Vec<String>> {
+    let report = command(prefix.tool("ol-info")).arg("--json").text()?;
+    let report: serde_json::Value = serde_json::from_str(&report)?;
+    let platforms = report["platforms"].as_array().into_iter().flatten();
+    let devices = platforms.filter_map(|platform| platform["devices"].as_array()).flatten();
+    let names = devices.filter_map(|device| device["architecture"].as_str());
+    let mut names: Vec<_> =
+        names.filter(|name| name.starts_with("sm_")).map(String::from).collect();
+    names.sort();
+    names.dedup();
+    Ok(names)
+}
+
+pub fn build_overhead_benchmark() -> Result<PathBuf> {
+    cargo("build").args(["--release", "--package", "cuda-overhead"]).run()?;
+    Ok(target().join("release/cuda-overhead"))
+}
+
+/// `cargo xtask bench-cuda`.
+pub fn overhead(arguments: &[String]) -> Result<()> {
+    packages::require(&[&["liboffload-22-dev"]])?;
+    let prefix = install::stage()?;
+    let mut bench = command(build_overhead_benchmark()?);
+    bench.arg(prefix.library()).args(["--llvm", LLVM_LIBRARY]).args(arguments);
+    if gpu_architectures(&prefix)?.is_empty() {
+        bench.envs(Simulator::build()?.environment("checks=off"));
+    }
+    bench.run()
+}
