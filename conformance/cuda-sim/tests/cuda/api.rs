@@ -1,0 +1,211 @@
+//! The C API with results in place of output parameters, and addresses as numbers.
+
+extern crate offload_capi;
+
+use crate::harness::bundle_of;
+pub use offload_sys::*;
+use std::ffi::{CStr, c_void};
+use std::mem::MaybeUninit;
+use std::ptr::null_mut;
+
+pub type Device = ol_device_handle_t;
+pub type Queue = ol_queue_handle_t;
+pub type Failure = (ol_errc_t, String);
+pub type Result<T = ()> = std::result::Result<T, Failure>;
+
+pub const NOW: Queue = null_mut();
+pub const KINDS: [ol_alloc_type_t; 3] =
+    [OL_ALLOC_TYPE_DEVICE, OL_ALLOC_TYPE_HOST, OL_ALLOC_TYPE_MANAGED];
+
+pub fn check(result: ol_result_t) -> Result {
+    let Some(error) = (unsafe { result.as_ref() }) else { return Ok(()) };
+    Err((error.Code, unsafe { CStr::from_ptr(error.Details) }.to_string_lossy().into_owned()))
+}
+
+/// The value that a call writes through its last parameter.
+pub fn output<T>(call: impl FnOnce(*mut T) -> ol_result_t) -> Result<T> {
+    let mut value = MaybeUninit::zeroed();
+    check(call(value.as_mut_ptr())).map(|()| unsafe { value.assume_init() })
+}
+
+#[track_caller]
+pub fn assert_fails<T>(result: Result<T>, code: ol_errc_t, words: &[&str]) {
+    let (found, text) = result.err().expect("the call should fail");
+    assert!(found == code && words.iter().all(|word| text.contains(word)), "{found:?}: {text}");
+}
+
+pub fn text(call: impl FnOnce(usize, *mut c_void) -> ol_result_t) -> String {
+    let bytes: [u8; 1024] = output(|to: *mut [u8; 1024]| call(1024, to.cast())).unwrap();
+    CStr::from_bytes_until_nul(&bytes).unwrap().to_string_lossy().into_owned()
+}
+
+pub fn device_info<T>(device: Device, property: ol_device_info_t) -> T {
+    output(|to: *mut T| unsafe { olGetDeviceInfo(device, property, size_of::<T>(), to.cast()) })
+        .unwrap()
+}
+
+pub unsafe extern "C" fn collect<T>(item: T, all: *mut c_void) -> bool {
+    unsafe { (*all.cast::<Vec<T>>()).push(item) };
+    true
+}
+
+/// An address, and the device that it is passed with.
+#[derive(Clone, Copy)]
+pub struct Buffer(pub usize, pub Device);
+
+impl Buffer {
+    pub fn at(self, offset: usize) -> Self {
+        Self(self.0 + offset, self.1)
+    }
+
+    pub fn free(self) -> Result {
+        check(unsafe { olMemFree(self.0 as _) })
+    }
+}
+
+/// The library, from `olInit` until this is dropped.
+pub struct Runtime {
+    pub gpus: Vec<Device>,
+    pub cpu: Device,
+    pub host: Device,
+}
+
+impl Runtime {
+    pub fn start() -> Self {
+        let mut gpus = Vec::<Device>::new();
+        check(unsafe { olInit() }).unwrap();
+        check(unsafe { olIterateDevices(Some(collect), (&raw mut gpus).cast()) }).unwrap();
+        let (host, cpu) = (gpus.pop().unwrap(), gpus.pop().unwrap());
+        Self { gpus, cpu, host }
+    }
+
+    pub fn pageable(&self, bytes: &mut [u8]) -> Buffer {
+        Buffer(bytes.as_mut_ptr() as usize, self.host)
+    }
+
+    pub fn write(&self, to: Buffer, bytes: &[u8]) -> Result {
+        copy(NOW, to, Buffer(bytes.as_ptr() as usize, self.host), bytes.len())
+    }
+
+    pub fn read(&self, from: Buffer, size: usize) -> Result<Vec<u8>> {
+        let mut bytes = vec![0; size];
+        copy(NOW, self.pageable(&mut bytes), from, size).map(|()| bytes)
+    }
+
+    pub fn read_word(&self, from: Buffer) -> Result<u32> {
+        Ok(u32::from_le_bytes(self.read(from, 4)?.try_into().unwrap()))
+    }
+}
+
+impl Drop for Runtime {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            check(unsafe { olShutDown() }).unwrap();
+        }
+    }
+}
+
+pub fn allocate(device: Device, kind: ol_alloc_type_t, size: usize) -> Result<Buffer> {
+    output(|to| unsafe { olMemAlloc(device, kind, size, to) }).map(|at| Buffer(at as usize, device))
+}
+
+pub fn register(device: Device, memory: Buffer, size: usize) -> Result {
+    output(|to| unsafe { olMemRegister(device, memory.0 as _, size, 0, to) }).map(drop)
+}
+
+pub fn unregister(device: Device, memory: Buffer) -> Result {
+    check(unsafe { olMemUnregister(device, memory.0 as _) })
+}
+
+pub fn copy(queue: Queue, to: Buffer, from: Buffer, size: usize) -> Result {
+    check(unsafe { olMemcpy(queue, to.0 as _, to.1, from.0 as _, from.1, size) })
+}
+
+pub fn fill(queue: Queue, to: Buffer, pattern: &[u8], size: usize) -> Result {
+    check(unsafe { olMemFill(queue, to.0 as _, pattern.len(), pattern.as_ptr().cast(), size) })
+}
+
+pub fn queue(device: Device) -> Result<Queue> {
+    output(|to| unsafe { olCreateQueue(device, to) })
+}
+
+pub fn sync(queue: Queue) -> Result {
+    check(unsafe { olSyncQueue(queue) })
+}
+
+pub fn event(queue: Queue) -> Result<ol_event_handle_t> {
+    output(|to| unsafe { olCreateEvent(queue, to) })
+}
+
+pub fn sync_event(event: ol_event_handle_t) -> Result {
+    check(unsafe { olSyncEvent(event) })
+}
+
+/// Puts the later work of `queue` behind what is in `other` now.
+pub fn follow(queue: Queue, other: Queue) -> Result {
+    let mut event = event(other)?;
+    check(unsafe { olWaitEvents(queue, &mut event, 1) })?;
+    check(unsafe { olDestroyEvent(event) })
+}
+
+pub fn host_function<F: FnOnce() + 'static>(queue: Queue, function: F) -> Result {
+    unsafe extern "C" fn call<F: FnOnce()>(function: *mut c_void) {
+        (unsafe { Box::from_raw(function.cast::<F>()) })();
+    }
+    let function = Box::into_raw(Box::new(function));
+    check(unsafe { olLaunchHostFunction(queue, Some(call::<F>), function.cast()) })
+}
+
+#[derive(Clone, Copy)]
+pub struct Program(pub ol_program_handle_t, pub Device);
+
+impl Program {
+    pub fn load(device: Device, image: &[u8]) -> Result<Self> {
+        let (bytes, size) = (image.as_ptr().cast(), image.len());
+        output(|to| unsafe { olCreateProgram(device, bytes, size, to) }).map(|it| Self(it, device))
+    }
+
+    /// `kernels.c`, with real results.
+    pub fn standard(device: Device) -> Result<Self> {
+        Self::load(device, &bundle_of(&["sm_90.ptx"]))
+    }
+
+    pub fn symbol(self, name: &CStr, kind: ol_symbol_kind_t) -> Result<ol_symbol_handle_t> {
+        output(|to| unsafe { olGetSymbol(self.0, name.as_ptr(), kind, to) })
+    }
+
+    pub fn variable(self, name: &CStr) -> Result<Buffer> {
+        let symbol = self.symbol(name, OL_SYMBOL_KIND_GLOBAL_VARIABLE)?;
+        let property = OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS;
+        let address =
+            output(|to: *mut usize| unsafe { olGetSymbolInfo(symbol, property, 8, to.cast()) });
+        Ok(Buffer(address?, self.1))
+    }
+
+    /// Launches one group of one thread, with a word for each argument.
+    pub fn run(self, queue: Queue, name: &CStr, words: &[usize]) -> Result {
+        self.launch(queue, name, words, (1, 0))
+    }
+
+    pub fn launch(
+        self,
+        queue: Queue,
+        name: &CStr,
+        words: &[usize],
+        (x, shared): (u32, usize),
+    ) -> Result {
+        let kernel = self.symbol(name, OL_SYMBOL_KIND_KERNEL)?;
+        let shape = ol_kernel_launch_size_args_t {
+            Dimensions: 1,
+            NumGroups: ol_dimensions_t { x: 1, y: 1, z: 1 },
+            GroupSize: ol_dimensions_t { x, y: 1, z: 1 },
+            DynSharedMemory: shared,
+        };
+        let (bytes, size) = (words.as_ptr().cast(), size_of_val(words));
+        check(unsafe { olLaunchKernel(queue, self.1, kernel, bytes, size, &shape) })
+    }
+
+    pub fn destroy(self) -> Result {
+        check(unsafe { olDestroyProgram(self.0) })
+    }
+}

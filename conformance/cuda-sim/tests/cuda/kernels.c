@@ -1,0 +1,45 @@
+// The kernels of the CUDA backend's tests.
+
+#include <gpuintrin.h>
+#include <stdint.h>
+
+// Volatile, or the compiler would run the constructors itself.
+volatile uint32_t Digits = 0;
+uint32_t *volatile Farewell = 0;
+
+__attribute__((constructor)) static void last(void) { Digits = Digits * 10 + 3; }
+__attribute__((constructor(1000))) static void second(void) { Digits = Digits * 10 + 2; }
+__attribute__((constructor(200))) static void first(void) { Digits = Digits * 10 + 1; }
+
+static void sayFarewell(uint32_t Digit) {
+  if (Farewell)
+    *Farewell = *Farewell * 10 + Digit;
+}
+
+__attribute__((destructor(200))) static void closing(void) { sayFarewell(2); }
+__attribute__((destructor(1000))) static void leaving(void) { sayFarewell(1); }
+
+// Its parameters end at byte 18, where a C struct of them would have 24.
+__gpu_kernel void mixed(uint8_t Small, uint32_t *Out, uint16_t Medium) { *Out = Small + Medium; }
+
+__gpu_kernel void increment(uint8_t *Bytes) { ++Bytes[__gpu_thread_id_x()]; }
+
+extern __gpu_local uint32_t Dynamic[];
+static __gpu_local uint32_t Fixed[256] __attribute__((loader_uninitialized));
+
+__gpu_kernel void share(uint32_t *Out, uint32_t LastWord) {
+  uint32_t Thread = __gpu_thread_id_x();
+  Fixed[Thread] = Thread;
+  Dynamic[LastWord - Thread] = 100 + Thread;
+  __gpu_sync_threads();
+  Out[Thread] = Fixed[1 - Thread] + Dynamic[LastWord - 1 + Thread];
+}
+
+// Counts itself in the second word, and spins until the first is set.
+__gpu_kernel void spin(uint32_t *Words) {
+  __atomic_fetch_add(Words + 1, 1, __ATOMIC_SEQ_CST);
+  while (!__atomic_load_n(Words, __ATOMIC_SEQ_CST)) {
+  }
+}
+
+__gpu_kernel void trap(void) { __builtin_trap(); }

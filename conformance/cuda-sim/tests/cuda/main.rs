@@ -1,0 +1,14 @@
+//! What the conformance suite cannot see: the CUDA backend against a driver that is old, failing or
+//! watched, and the simulator against a client that breaks its rules.
+
+// These tests drive two C APIs, with buffers and handles that they have just made.
+#![allow(clippy::undocumented_unsafe_blocks)]
+
+mod api;
+mod failures;
+mod harness;
+mod memory;
+mod programs;
+mod queues;
+mod rules;
+mod startup;
