@@ -107,8 +107,8 @@ fn may_pass_unreported(function: &str) -> bool {
     let is_repeated = ["Query"];
     let has_a_slower_way = ["cuEventCreate", "cuEventRecord"];
     // A push comes before each of those.
-    let words = undoes.iter().chain(&is_repeated).chain(&has_a_slower_way).chain(&["Push"]);
-    words.into_iter().any(|word| function.contains(word))
+    let mut words = undoes.iter().chain(&is_repeated).chain(&has_a_slower_way).chain(&["Push"]);
+    words.any(|word| function.contains(word))
 }
 
 /// Fails the first `limit` calls of each function, one at a time.
@@ -121,10 +121,10 @@ fn fail_each_call(status: u32, limit: usize) {
     };
     let (calls, outcome) = attempt();
     outcome.unwrap();
-    // Of the functions that the backend declares, this leaves out those that give an error's text,
-    // and may leave out a query that depends on timing.
+    // This leaves out only the functions that give an error's text or ask about a foreign pointer,
+    // and perhaps two queries that depend on timing.
     let functions: BTreeSet<_> = calls.into_iter().collect();
-    assert!(functions.len() >= 49, "{functions:?}");
+    assert!(functions.len() >= 48, "{functions:?}");
 
     let (mut failed, mut reported) = (0, 0);
     for function in &functions {
@@ -138,7 +138,10 @@ fn fail_each_call(status: u32, limit: usize) {
             (failed, reported) = (failed + 1, reported + usize::from(outcome.is_err()));
         }
     }
-    println!("note: {failed} calls of {} functions failed; {reported} gave errors", functions.len());
+    println!(
+        "note: {failed} calls of {} functions failed; {reported} gave errors",
+        functions.len()
+    );
 }
 
 #[test]

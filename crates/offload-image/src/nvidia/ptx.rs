@@ -180,16 +180,6 @@ impl<'a> Tokens<'a> {
         let found = self.0[start..].windows(end.len()).position(|window| window == end);
         found.map_or(self.0.len(), |offset| start + offset + end.len())
     }
-
-    fn string_length(&self) -> usize {
-        let mut escaped = false;
-        let close = self.0[1..].iter().position(|&byte| {
-            let closes = byte == b'"' && !escaped;
-            escaped = byte == b'\\' && !escaped;
-            closes
-        });
-        close.map_or(self.0.len(), |offset| offset + 2)
-    }
 }
 
 impl<'a> Iterator for Tokens<'a> {
@@ -203,7 +193,7 @@ impl<'a> Iterator for Tokens<'a> {
                 [] => return None,
                 [b'/', b'/', ..] => (self.length_through(2, b"\n"), true),
                 [b'/', b'*', ..] => (self.length_through(2, b"*/"), true),
-                [b'"', ..] => (self.string_length(), false),
+                [b'"', ..] => (self.length_through(1, b"\""), false),
                 // A dot starts a new token, as in `.ptr.global`, except in a number such as `8.0`.
                 [b'0'..=b'9', rest @ ..] => {
                     (1 + rest.iter().take_while(|b| in_word(b) || **b == b'.').count(), false)
