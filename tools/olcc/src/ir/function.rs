@@ -162,6 +162,16 @@ impl Block {
                 branch.operands().into_iter().enumerate().filter(|(_, v)| *v == tail.as_value());
             uses.for_each(|(index, _)| branch.set_operand(index, self.as_value()));
         }
+        // A block that is its own successor was redirected before its phis could be updated.
+        let own_phis = self
+            .phis()
+            .into_iter()
+            .filter(|phi| phi.incoming().iter().any(|(_, from)| *from == self));
+        for phi in own_phis {
+            let redirect = |(value, from)| (value, if from == self { tail } else { from });
+            let incoming: Vec<_> = phi.incoming().into_iter().map(redirect).collect();
+            phi.replace_and_erase(super::Builder::before(phi).phi(phi.ty(), &incoming));
+        }
         let moved: Vec<_> = std::iter::successors(Some(instruction), |&i| {
             (i != self.terminator()).then(|| i.next())
         })

@@ -10,6 +10,13 @@ use offload_kernel_abi::Isa;
 use super::module::take_buffer;
 use super::{Module, c_string, recorded_error, take_message};
 
+/// LLVM's global options, which have no other switch.
+const OPTIONS: [&std::ffi::CStr; 2] = [
+    c"olcc",
+    // Partial redundancy elimination turns indices into phis, which hide their strides.
+    c"-enable-pre=false",
+];
+
 pub struct Machine(pub(super) LLVMTargetMachineRef);
 
 impl Machine {
@@ -31,6 +38,13 @@ impl Machine {
         REGISTER_TARGET.call_once(|| {
             llvm!(LLVM_InitializeNativeTarget());
             llvm!(LLVM_InitializeNativeAsmPrinter());
+            let arguments = OPTIONS.map(std::ffi::CStr::as_ptr);
+            let count = arguments.len() as i32;
+            llvm!(llvm_sys::support::LLVMParseCommandLineOptions(
+                count,
+                arguments.as_ptr(),
+                ptr::null()
+            ));
         });
         let (cpu, features) = match isa {
             Isa::Baseline if cfg!(target_arch = "x86_64") => (c"x86-64", c""),

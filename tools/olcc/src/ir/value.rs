@@ -316,6 +316,19 @@ impl Value {
         }
     }
 
+    /// Whether two instructions differ in nothing but their operands.
+    pub fn is_same_operation(self, other: Self) -> bool {
+        let traits = |i: Self| {
+            let address = i.is(Opcode::LLVMGetElementPtr).then(|| {
+                (llvm!(LLVMGetGEPSourceElementType(i.0)), llvm!(LLVMGEPGetNoWrapFlags(i.0)))
+            });
+            let flags = [i.never_wraps(true), i.never_wraps(false), i.extends_non_negative()];
+            let types: Vec<_> = i.operands().into_iter().chain([i]).map(Self::ty).collect();
+            (address, flags, types)
+        };
+        self.opcode() == other.opcode() && traits(self) == traits(other)
+    }
+
     pub fn is_disjoint_or(self) -> bool {
         self.is(Opcode::LLVMOr) && llvm!(LLVMGetIsDisjoint(self.0)) != 0
     }

@@ -83,20 +83,26 @@ impl Emitter<'_> {
 
     pub fn load(&self, instruction: Value, mask: Mask) -> Wide {
         let (b, access) = (self.b, Access::new(instruction, mask));
+        if self
+            .shape(access.address)
+            .stride()
+            .is_some_and(|stride| stride.abs() > MAX_SPREAD * access.size())
+        {
+            self.remark(instruction, SlowOperation::Gather);
+        }
         let is_fast = |stride| {
             let is_regular = access.ty.is_machine_scalar() && mask.is_full();
             stride == 0 || is_regular || self.is_dense(access, stride)
         };
-        if let Some(stride) = self.shape(access.address).stride().filter(|&stride| is_fast(stride))
+        if self.shape(access.address).stride().is_some_and(is_fast)
         {
-            if stride.abs() > MAX_SPREAD * access.size() {
-                self.remark(instruction, SlowOperation::Gather);
-            }
             return self.load_rows(access, &self.wide(access.address));
         }
         let is_useful = |stride: i64| is_fast(stride) && stride.abs() <= MAX_SPREAD * access.size();
         let Some(guess) = self.guess(access.address, mask, is_useful) else {
-            self.remark(instruction, SlowOperation::Gather);
+            if self.shape(access.address).stride().is_none() {
+                self.remark(instruction, SlowOperation::Gather);
+            }
             return self.gather(access);
         };
         let result = b.variable(self.frame.wide_type(access.ty));
@@ -216,7 +222,9 @@ impl Emitter<'_> {
         }
         let Some(guess) = self.guess(access.address, mask, |stride| self.is_dense(access, stride))
         else {
-            self.remark(instruction, SlowOperation::Scatter);
+            if shape.stride().is_none_or(|stride| stride.abs() != access.size()) {
+                self.remark(instruction, SlowOperation::Scatter);
+            }
             return self.scatter(access);
         };
         let fast = || self.store_rows(access, &guess.addresses);

@@ -4,6 +4,7 @@
 //! barriers, stack allocations or calls of [`Primitive::Exit`](crate::cpu::primitive::Primitive).
 
 mod induction;
+mod merge;
 mod private;
 mod recompute;
 mod regions;
@@ -52,6 +53,7 @@ impl Prepared {
 }
 
 pub fn run(unit: &Unit, kernel: Function) -> Prepared {
+    merge::run(kernel);
     simplify::run(kernel);
     unit.run_on(kernel, "scalarizer<load-store>,instsimplify");
     let private_bytes = private::run(kernel);
