@@ -1,0 +1,7 @@
+// Does nothing, to time a launch.
+
+#include <gpuintrin.h>
+
+#include "dialect.h"
+
+KERNEL run(void) {}

@@ -1,0 +1,113 @@
+//! Times the CPU device against Intel's OpenCL runtime and PoCL; `cargo xtask bench` runs it.
+//!
+//! Each runtime lives in a process of its own, since their libraries clash. This process asks them
+//! for one timing after another, in turn, so that a change in the machine's speed hits all alike.
+
+mod cases;
+mod chart;
+mod plain;
+mod report;
+mod runtime;
+mod worker;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+
+use crate::report::{Report, Row};
+use crate::worker::{Contender, Measure, Worker};
+
+#[derive(Parser)]
+#[command(about = "Times the CPU device against Intel's OpenCL runtime and PoCL")]
+struct Arguments {
+    /// Run only the lines whose name contains one of these words
+    #[arg(long, value_delimiter = ',')]
+    filter: Vec<String>,
+    /// Check each result on liboffload alone, with one round of timing
+    #[arg(long)]
+    quick: bool,
+    /// How often each runtime takes its turn at each line
+    #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u32).range(1..))]
+    rounds: u32,
+    /// Put the tables into this page, between its markers, and the chart beside it
+    #[arg(long, value_name = "PAGE", conflicts_with_all = ["filter", "quick"])]
+    write: Option<PathBuf>,
+    /// An installed liboffload
+    #[arg(long, env = "OFFLOAD_PREFIX")]
+    prefix: PathBuf,
+    /// A folder with the conda prefixes `intel` and `pocl`
+    #[arg(long, env = "OFFLOAD_BENCH_PEERS", required_unless_present_any = ["quick", "serve"])]
+    peers: Option<PathBuf>,
+    /// Be the process of one runtime, and time the lines named on standard input
+    #[arg(long, hide = true)]
+    serve: Option<Contender>,
+}
+
+/// The median time of each worker over the rounds; absent where it has no such operation.
+fn compare(measure: Measure, workers: &mut [&mut Worker], rounds: u32) -> Result<Row> {
+    let mut samples = vec![Vec::new(); workers.len()];
+    for _ in 0..rounds {
+        for (worker, samples) in workers.iter_mut().zip(&mut samples) {
+            samples.extend(worker.time(measure)?);
+        }
+    }
+    let median = |mut samples: Vec<f64>| {
+        samples.sort_by(f64::total_cmp);
+        samples.get(samples.len() / 2).copied()
+    };
+    let row = Row { name: measure.name(), seconds: samples.into_iter().map(median).collect() };
+    eprintln!("{}", row.cells().join("  "));
+    Ok(row)
+}
+
+fn main() -> Result<()> {
+    let arguments = Arguments::parse();
+    if let Some(contender) = arguments.serve {
+        return worker::serve(contender, &arguments.prefix);
+    }
+    let rounds = if arguments.quick { 1 } else { arguments.rounds };
+    let start = |contender, threads| Worker::start(contender, &arguments.prefix, threads);
+    let mut ours = start(Contender::Offload, None)?;
+    let mut peers = Vec::new();
+    if let Some(folder) = arguments.peers.as_ref().filter(|_| !arguments.quick) {
+        for (contender, name) in [(Contender::Intel, "intel"), (Contender::Pocl, "pocl")] {
+            peers.push(Worker::start(contender, &folder.join(name), None)?);
+        }
+    }
+    let is_wanted = |measure: &Measure| {
+        arguments.filter.is_empty()
+            || arguments.filter.iter().any(|word| measure.name().contains(word))
+    };
+    ensure!(
+        Measure::all().any(|m| is_wanted(&m)),
+        "no line's name contains {:?}",
+        arguments.filter
+    );
+
+    let mut report = Report::default();
+    for measure in Measure::all().filter(is_wanted) {
+        let mut others = match measure {
+            Measure::Bandwidth(_) => vec![start(Contender::Plain, None)?],
+            Measure::Scaling => {
+                vec![start(Contender::Offload, Some(2))?, start(Contender::Offload, Some(1))?]
+            }
+            _ => Vec::new(),
+        };
+        let (rows, mut workers): (_, Vec<_>) = match measure {
+            Measure::Kernel(_) => {
+                (&mut report.kernels, [&mut ours].into_iter().chain(&mut peers).collect())
+            }
+            Measure::Overhead(_) => {
+                (&mut report.overheads, [&mut ours].into_iter().chain(&mut peers).collect())
+            }
+            Measure::Bandwidth(_) => {
+                (&mut report.bandwidths, [&mut ours].into_iter().chain(&mut others).collect())
+            }
+            Measure::Scaling => (&mut report.scaling, others.iter_mut().collect()),
+        };
+        rows.push(compare(measure, &mut workers, rounds)?);
+    }
+    println!("\n{}", report.markdown());
+    arguments.write.map_or(Ok(()), |page| report.write(&page))
+}
