@@ -4,7 +4,7 @@ use crate::options::OPTIONS;
 use crate::status::*;
 use crate::world::{self, Guard, Id, World, finding};
 use std::cell::Cell;
-use std::fmt::{Display, Write};
+use std::fmt::Display;
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
@@ -121,14 +121,7 @@ impl Call {
     /// Counts the call, and says if it is the one to fail.
     fn take_injection(&mut self) -> Option<Status> {
         let name = self.name;
-        let due = self.injection.take_if(|injection| {
-            injection.countdown -= u64::from(["*", name].contains(&&*injection.function));
-            injection.countdown == 0
-        });
-        if let Some(trace) = &mut self.trace {
-            let _ = write!(trace, "{name}{} ", if due.is_some() { "!" } else { "" });
-        }
-        let status = due?.status;
+        let status = self.plan.count(name)?;
         if let Some(device) = self.current().filter(|_| is_sticky(status)) {
             self.fault_device(device, status);
         }

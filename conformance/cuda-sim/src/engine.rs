@@ -7,9 +7,9 @@ use crate::call::IN_CALLBACK;
 use crate::kernel::Job;
 use crate::options::OPTIONS;
 use crate::status::*;
-use crate::trap;
 use crate::world::{self, Guard, Id, World};
 use offload_exec::Workspace;
+use sim_kit::trap;
 use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -262,7 +262,7 @@ fn next_due(id: Id) -> Option<Guard> {
 unsafe fn perform(
     action: Action,
     status: Status,
-    running: trap::Running<'_>,
+    (stream, opened): (Id, &[usize]),
     workspace: &mut Workspace,
 ) -> Result {
     // SAFETY: by the caller's guarantee.
@@ -279,8 +279,15 @@ unsafe fn perform(
                 }
             }
         }
-        // SAFETY: by the caller's guarantee; a kernel that strays beyond it is caught.
-        Action::Launch(job) => return trap::guard(running, || unsafe { job.run(workspace) }),
+        Action::Launch(job) => {
+            // There is no frame to return to, so the stream's cancelled work is seen off from here.
+            let on_fault = |_| {
+                world::lock().finish(stream, opened, Err(ILLEGAL_ADDRESS));
+                run(stream);
+            };
+            // SAFETY: by the caller's guarantee; a kernel that strays beyond it is caught.
+            return trap::guard(&on_fault, || unsafe { job.run(workspace) });
+        }
         Action::Wait(point) => drop(wait_for(world::lock(), point)),
         Action::Callback { function, .. } => {
             // The driver has one thread for all callbacks.

@@ -3,7 +3,7 @@
 use crate::image::Kernel;
 use crate::status::*;
 use crate::world::{Id, finding};
-use offload_exec::{Launch, Workspace};
+use offload_exec::Workspace;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -84,15 +84,9 @@ impl Job {
             return Err(LAUNCH_FAILED);
         }
         let Some((_twin, kernel)) = self.code else { return Ok(()) };
-        let mut aligned = vec![0u128; self.arguments.len().div_ceil(size_of::<u128>())];
-        let arguments = aligned.as_mut_ptr().cast::<u8>();
-        let Self { grid, group, shared, .. } = self;
-        let launch = Launch { arguments, grid, group, dynamic_shared_bytes: shared };
+        let shape = (self.grid, self.group, self.shared);
         // SAFETY: the twin is alive, and the shape and the size of the arguments were checked.
-        let outcome = unsafe {
-            arguments.copy_from(self.arguments.as_ptr(), self.arguments.len());
-            kernel.run(&launch, 0..grid.map(u64::from).iter().product(), workspace)
-        };
+        let outcome = unsafe { sim_kit::twin::run(&kernel, &self.arguments, shape, workspace) };
         outcome.map_err(|_| LAUNCH_FAILED)
     }
 }

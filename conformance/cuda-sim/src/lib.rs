@@ -11,7 +11,6 @@
 #![allow(non_snake_case)]
 
 mod api;
-mod arena;
 mod call;
 mod control;
 mod engine;
@@ -19,5 +18,4 @@ mod image;
 mod kernel;
 mod options;
 mod status;
-mod trap;
 mod world;

@@ -1,6 +1,6 @@
 //! The settings in `CUDA_SIM`, a list such as `devices=1,arch=sm_80`.
 
-use crate::status::Status;
+use sim_kit::Injection;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -53,16 +53,6 @@ pub enum Pageable {
     Mixed,
 }
 
-/// A failure to come.
-#[derive(Clone)]
-pub struct Injection {
-    /// The function whose calls count, or `*` for all.
-    pub function: String,
-    /// How many more calls until the one that fails, which is included.
-    pub countdown: u64,
-    pub status: Status,
-}
-
 impl Default for Options {
     fn default() -> Self {
         Self {
@@ -103,13 +93,7 @@ impl Options {
             ("misalign", switch @ ("on" | "off")) => self.misalign = switch == "on",
             ("checks", switch @ ("on" | "off")) => self.checks = switch == "on",
             ("exit", time @ ("early" | "late")) => self.exits_early = time == "early",
-            ("fail", what) => {
-                let (function, numbers) = what.split_once(':')?;
-                let (nth, status) = numbers.split_once(':')?;
-                let countdown = nth.parse().ok().filter(|&nth| nth > 0)?;
-                let status = status.parse().ok()?;
-                self.fail = Some(Injection { function: function.into(), countdown, status });
-            }
+            ("fail", what) => self.fail = Some(Injection::parse(what)?),
             ("report", path) => self.report = Some(path.into()),
             _ => return None,
         }

@@ -1,14 +1,12 @@
 //! Everything that the simulated driver knows, behind one lock.
 
-use crate::arena::Arena;
 use crate::engine::{Point, Stream};
 use crate::kernel::{Function, Module};
-use crate::options::{Injection, OPTIONS};
+use crate::options::OPTIONS;
 use crate::status::Status;
+use sim_kit::{Arena, Findings, Plan};
 use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::fs::File;
-use std::io::Write;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
@@ -16,7 +14,7 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 pub type Id = usize;
 pub type Guard = MutexGuard<'static, World>;
 
-pub static FINDINGS: AtomicUsize = AtomicUsize::new(0);
+pub static FINDINGS: Findings = Findings::new("cuda-sim");
 
 #[derive(Default)]
 pub struct World {
@@ -29,9 +27,7 @@ pub struct World {
     /// By first address.
     pub regions: BTreeMap<usize, Region>,
     pub pageable_copies: u64,
-    pub injection: Option<Injection>,
-    /// The calls since a test last took this list, if it ever has.
-    pub trace: Option<String>,
+    pub plan: Plan,
 }
 
 /// A device and its primary context.
@@ -89,7 +85,7 @@ pub fn lock() -> Guard {
             arena: Arena::reserve(OPTIONS.memory),
         };
         let devices = (0..OPTIONS.devices).map(device).collect();
-        Mutex::new(World { devices, injection: OPTIONS.fail.clone(), ..World::default() })
+        Mutex::new(World { devices, plan: Plan::new(OPTIONS.fail.clone()), ..World::default() })
     });
     WORLD.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -101,13 +97,7 @@ pub fn new_id() -> Id {
 
 /// Reports a broken rule.
 pub fn finding(text: impl Display) {
-    FINDINGS.fetch_add(1, Ordering::Relaxed);
-    let line = format!("cuda-sim: {text}\n");
-    let _ = std::io::stderr().write_all(line.as_bytes());
-    if let Some(path) = &OPTIONS.report {
-        let file = File::options().create(true).append(true).open(path);
-        file.and_then(|mut file| file.write_all(line.as_bytes())).expect("the report is writable");
-    }
+    FINDINGS.add(text, OPTIONS.report.as_deref());
 }
 
 impl World {

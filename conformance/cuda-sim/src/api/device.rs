@@ -4,7 +4,7 @@ use crate::call::{OWNER, Out, UNCHECKED, entries};
 use crate::image::MAX_THREADS;
 use crate::options::OPTIONS;
 use crate::status::{self, *};
-use crate::{trap, world};
+use crate::world;
 use std::ffi::c_char;
 use std::sync::atomic::Ordering;
 
@@ -60,7 +60,8 @@ entries! {
         }
         if OWNER.swap(std::process::id(), Ordering::Relaxed) == 0 {
             UNCHECKED.store(!OPTIONS.checks, Ordering::Relaxed);
-            trap::install(call.devices.iter().map(|device| device.arena.range.clone()).collect());
+            let arenas = call.devices.iter().map(|device| device.arena.range.clone());
+sim_kit::trap::install(arenas.collect(), |text| world::finding(text));
             if OPTIONS.exits_early {
                 // SAFETY: the library is never unloaded.
                 unsafe { libc::atexit(shut_down) };

@@ -1,10 +1,10 @@
 //! Allocating, registering and asking about memory.
 
-use crate::arena::fill_with_junk;
 use crate::call::{Call, Out, entries};
 use crate::options::OPTIONS;
 use crate::status::*;
 use crate::world::{Kind, Region, World, new_id};
+use sim_kit::fill_with_junk;
 use std::alloc::{self, Layout};
 
 const ALIGNMENT: usize = 256;

@@ -52,8 +52,7 @@ impl Call {
         let Variable { name, size, mut initial } = variable;
         let mut twins = module.twin.iter().flat_map(|twin| twin.globals());
         let address = match twins.find(|global| global.name == name && global.size >= size) {
-            Some(global) if global.writable => global.address,
-            Some(global) => make_writable(global.address, size),
+            Some(global) => sim_kit::twin::variable(global),
             None => {
                 let arena = &mut self.devices[module.device].arena;
                 let address = arena.allocate(size.max(1)).ok_or(OUT_OF_MEMORY)?;
@@ -84,17 +83,6 @@ impl Call {
         self.own("function", module.map(|module| self.modules[&module].device))?;
         Ok(&self.functions[&id])
     }
-}
-
-/// The host may write a GPU's constants, which a twin keeps in read-only pages.
-fn make_writable(address: usize, size: usize) -> usize {
-    // SAFETY: this only adds rights, to pages that may hold code as well.
-    unsafe {
-        let slack = address % libc::sysconf(libc::_SC_PAGESIZE) as usize;
-        let access = libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC;
-        libc::mprotect((address - slack) as _, size + slack, access);
-    }
-    address
 }
 
 /// # Safety

@@ -4,9 +4,8 @@ mod cubin;
 mod ptx;
 
 use crate::status::*;
-use std::collections::BTreeMap;
+use sim_kit::twin::{self, number};
 use std::ffi::CStr;
-use std::sync::Mutex;
 
 pub struct Image {
     pub kernels: Vec<Kernel>,
@@ -57,43 +56,6 @@ pub unsafe fn read(image: *const u8) -> std::result::Result<Image, Refusal> {
             (text, ptx::read(&String::from_utf8_lossy(text))?)
         }
     };
-    let twin = twin_in(&take_offer(), bytes);
+    let twin = twin::find(bytes);
     Ok(Image { kernels: contents.0, variables: contents.1, twin })
-}
-
-/// The latest offer of each thread that has not loaded an image since. Thread-local storage would
-/// be gone by the time that exit handlers run.
-static OFFERS: Mutex<BTreeMap<libc::pid_t, Vec<u8>>> = Mutex::new(BTreeMap::new());
-
-fn thread() -> libc::pid_t {
-    // SAFETY: the call has no preconditions.
-    unsafe { libc::gettid() }
-}
-
-pub fn offer_bundle(bundle: &[u8]) {
-    OFFERS.lock().unwrap().insert(thread(), bundle.to_vec());
-}
-
-fn take_offer() -> Vec<u8> {
-    OFFERS.lock().unwrap().remove(&thread()).unwrap_or_default()
-}
-
-/// The bundle's CPU image, provided that it also holds the given GPU image.
-fn twin_in(mut bundle: &[u8], gpu_image: &[u8]) -> Option<Vec<u8>> {
-    let (mut twin, mut holds_it) = (None, false);
-    while bundle.starts_with(b"\x10\xff\x10\xad") {
-        let entry = number(bundle, 16, 8)?;
-        let member = bundle.get(number(bundle, entry + 24, 8)?..)?;
-        let member = member.get(..number(bundle, entry + 32, 8)?)?;
-        holds_it |= member.starts_with(gpu_image);
-        twin = twin.or(offload_exec::check(member).ok().map(|()| member));
-        bundle = bundle.get(number(bundle, 8, 8)?.max(1)..)?;
-    }
-    twin.filter(|_| holds_it).map(<[u8]>::to_vec)
-}
-
-/// A little-endian number of `size` bytes.
-fn number(bytes: &[u8], offset: usize, size: usize) -> Option<usize> {
-    let bytes = bytes.get(offset..)?.get(..size)?;
-    Some(bytes.iter().rev().fold(0, |value, &byte| value << 8 | usize::from(byte)))
 }

@@ -12,7 +12,9 @@ const PAGE: usize = 64 << 10;
 /// How much of a new allocation is filled with junk, so that nobody can count on zeros.
 const JUNK_BYTES: usize = 16 << 10;
 
+/// The addresses of one device, and the blocks among them.
 pub struct Arena {
+    /// All of them.
     pub range: Range<usize>,
     /// The end of each block, by its start.
     blocks: BTreeMap<usize, usize>,
@@ -22,6 +24,7 @@ pub struct Arena {
 }
 
 impl Arena {
+    /// The range is empty if the system refuses it.
     pub fn reserve(size: usize) -> Self {
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: a new mapping, wherever the kernel likes.
@@ -32,6 +35,7 @@ impl Arena {
         Self { range: start..start + size, blocks: BTreeMap::new(), cursor: start, openers: 0 }
     }
 
+    /// Gives the start of a new block.
     pub fn allocate(&mut self, size: usize) -> Option<usize> {
         let padded = size.checked_next_multiple_of(GRANULE)?;
         let start = self.gap(self.cursor, padded).or_else(|| self.gap(self.range.start, padded))?;
@@ -64,6 +68,7 @@ impl Arena {
         }
     }
 
+    /// Makes the memory usable until the matching [`Self::close`].
     pub fn open(&mut self) {
         self.openers += 1;
         if self.openers == 1 {
@@ -71,6 +76,7 @@ impl Arena {
         }
     }
 
+    /// Undoes one [`Self::open`].
     pub fn close(&mut self) {
         self.openers -= 1;
         if self.openers == 0 {
@@ -84,6 +90,8 @@ impl Arena {
     }
 }
 
+/// Spoils the start of new memory.
+///
 /// # Safety
 ///
 /// The range must be writable.

@@ -1,11 +1,8 @@
 //! Turning a bad address into what it would be with a GPU.
 //!
-//! In a kernel it faults the context and the process goes on. On the host it is still a crash, but
+//! In a kernel it faults the device and the process goes on. On the host it is still a crash, but
 //! one that says so if the address was device memory.
 
-use crate::engine;
-use crate::status::ILLEGAL_ADDRESS;
-use crate::world::{self, Id, finding};
 use libc::{c_int, c_void, siginfo_t};
 use std::cell::Cell;
 use std::ops::Range;
@@ -14,26 +11,27 @@ use std::{mem, ptr};
 
 const SIGNAL_STACK_BYTES: usize = 256 << 10;
 
-/// A stream, and the devices whose memory is open for its kernel.
-pub type Running<'a> = (Id, &'a [usize]);
+type OnFault<'a> = &'a dyn Fn(usize);
 
-thread_local!(static RUNNING: Cell<Option<(Id, *const [usize])>> = const { Cell::new(None) });
+thread_local!(static RUNNING: Cell<*const ()> = const { Cell::new(ptr::null()) });
 
 struct Handler {
     previous: libc::sigaction,
     arenas: Vec<Range<usize>>,
+    finding: fn(&str),
 }
 
 static HANDLER: OnceLock<Handler> = OnceLock::new();
 
-pub fn install(arenas: Vec<Range<usize>>) {
+/// Starts catching bad addresses. `finding` hears of a host access to one of the arenas.
+pub fn install(arenas: Vec<Range<usize>>, finding: fn(&str)) {
     // SAFETY: the structures are plain data, and the handler has the signature for `SA_SIGINFO`.
     HANDLER.get_or_init(|| unsafe {
         let (mut action, mut previous): (libc::sigaction, _) = (mem::zeroed(), mem::zeroed());
         action.sa_sigaction = on_fault as *const () as usize;
         action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
         libc::sigaction(libc::SIGSEGV, &action, &mut previous);
-        Handler { previous, arenas }
+        Handler { previous, arenas, finding }
     });
 }
 
@@ -50,30 +48,29 @@ pub fn with_signal_stack(body: impl FnOnce()) {
     set(ptr::null_mut(), libc::SS_DISABLE);
 }
 
-/// Runs a kernel. If it uses a bad address, this never returns and the thread ends.
-pub fn guard<R>((stream, opened): Running<'_>, kernel: impl FnOnce() -> R) -> R {
-    RUNNING.set(Some((stream, opened)));
+/// Runs a kernel. If it uses a bad address, `on_fault` gets that and the thread then ends.
+pub fn guard<R>(on_fault: OnFault<'_>, kernel: impl FnOnce() -> R) -> R {
+    RUNNING.set((&raw const on_fault).cast());
     let outcome = kernel();
-    RUNNING.set(None);
+    RUNNING.set(ptr::null());
     outcome
 }
 
 extern "C" fn on_fault(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
-    if let Some((stream, opened)) = RUNNING.take() {
-        // Kernel code holds no lock, so this is as safe as a call from it. There is no frame to
-        // return to, so the stream's cancelled work is seen off from here.
-        // SAFETY: the slice belongs to a frame of this thread, which is never unwound.
-        world::lock().finish(stream, unsafe { &*opened }, Err(ILLEGAL_ADDRESS));
-        engine::run(stream);
+    // SAFETY: the kernel passes a valid record.
+    let address = unsafe { (*info).si_addr() } as usize;
+    // SAFETY: the pointer is into a frame of this thread, which is never unwound.
+    if let Some(on_fault) = unsafe { RUNNING.replace(ptr::null()).cast::<OnFault>().as_ref() } {
+        // Kernel code holds no lock, so this is as safe as a call from it.
+        on_fault(address);
         // SAFETY: this ends only the calling thread, and leaks what its frames own.
         unsafe { libc::syscall(libc::SYS_exit, 0) };
     }
-    let Some(Handler { previous, arenas }) = HANDLER.get() else { return };
-    // SAFETY: the kernel passes a valid record, and the previous handler has the type its flags say.
+    let Some(Handler { previous, arenas, finding }) = HANDLER.get() else { return };
+    // SAFETY: the previous handler has the type its flags say.
     unsafe {
-        let address = (*info).si_addr() as usize;
         if arenas.iter().any(|arena| arena.contains(&address)) {
-            finding(format_args!("the host touched device memory at {address:#x}"));
+            finding(&format!("the host touched device memory at {address:#x}"));
         }
         if previous.sa_flags & libc::SA_SIGINFO != 0 {
             type Action = extern "C" fn(c_int, *mut siginfo_t, *mut c_void);

@@ -1,0 +1,81 @@
+//! A simulator cannot run GPU code. For results it runs the CPU image of the same bundle, the *twin*.
+
+use offload_exec::{Fault, Kernel, Launch, Workspace};
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+/// The latest offer of each thread that has not loaded an image since. Thread-local storage would
+/// be gone by the time that exit handlers run.
+static OFFERS: Mutex<BTreeMap<libc::pid_t, Vec<u8>>> = Mutex::new(BTreeMap::new());
+
+fn thread() -> libc::pid_t {
+    // SAFETY: the call has no preconditions.
+    unsafe { libc::gettid() }
+}
+
+/// Shows the bundle that this thread's next image comes from.
+pub fn offer(bundle: &[u8]) {
+    OFFERS.lock().unwrap().insert(thread(), bundle.to_vec());
+}
+
+/// The twin of the image that this thread is loading.
+pub fn find(gpu_image: &[u8]) -> Option<Vec<u8>> {
+    let offer = OFFERS.lock().unwrap().remove(&thread());
+    twin_in(&offer?, gpu_image)
+}
+
+/// The bundle's CPU image, provided that it also holds the given GPU image.
+fn twin_in(mut bundle: &[u8], gpu_image: &[u8]) -> Option<Vec<u8>> {
+    let (mut twin, mut holds_it) = (None, false);
+    while bundle.starts_with(b"\x10\xff\x10\xad") {
+        let entry = number(bundle, 16, 8)?;
+        let member = bundle.get(number(bundle, entry + 24, 8)?..)?;
+        let member = member.get(..number(bundle, entry + 32, 8)?)?;
+        holds_it |= member.starts_with(gpu_image);
+        twin = twin.or(offload_exec::check(member).ok().map(|()| member));
+        bundle = bundle.get(number(bundle, 8, 8)?.max(1)..)?;
+    }
+    twin.filter(|_| holds_it).map(<[u8]>::to_vec)
+}
+
+/// A little-endian number of `size` bytes.
+pub fn number(bytes: &[u8], offset: usize, size: usize) -> Option<usize> {
+    let bytes = bytes.get(offset..)?.get(..size)?;
+    Some(bytes.iter().rev().fold(0, |value, &byte| value << 8 | usize::from(byte)))
+}
+
+/// The address of a twin's variable. The host may write a GPU's constants, which a twin keeps in
+/// read-only pages, so those are made writable.
+pub fn variable(global: &offload_exec::Global) -> usize {
+    if !global.writable {
+        // SAFETY: this only adds rights, to pages that may hold code as well.
+        unsafe {
+            let slack = global.address % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+            let access = libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC;
+            libc::mprotect((global.address - slack) as _, global.size + slack, access);
+        }
+    }
+    global.address
+}
+
+/// Runs every group of a launch on this thread.
+///
+/// # Safety
+///
+/// The twin must be alive, and the shape and the size of the arguments must suit the kernel, which
+/// may touch any address.
+pub unsafe fn run(
+    kernel: &Kernel,
+    bytes: &[u8],
+    (grid, group, dynamic_shared_bytes): ([u32; 3], [u32; 3], u32),
+    workspace: &mut Workspace,
+) -> Result<(), Fault> {
+    let mut aligned = vec![0u128; bytes.len().div_ceil(size_of::<u128>())];
+    let arguments = aligned.as_mut_ptr().cast::<u8>();
+    let launch = Launch { arguments, grid, group, dynamic_shared_bytes };
+    // SAFETY: the buffer holds the bytes, and the caller vouches for the rest.
+    unsafe {
+        arguments.copy_from(bytes.as_ptr(), bytes.len());
+        kernel.run(&launch, 0..grid.map(u64::from).iter().product(), workspace)
+    }
+}
