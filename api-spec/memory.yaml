@@ -110,3 +110,15 @@ functions:
       - { name: Ptr, type: pointer, doc: Any address inside the range as the host or the device sees it. }
     errors:
       - { code: INVALID_ARGUMENT, when: The address is in no registered range. }
+
+  - name: olxMemIsAccessible
+    doc: >
+      Says whether a device's kernels can use the whole of a range, at that address. The range must
+      lie within one allocation, registered range or program's variable; on the host device, other
+      memory is taken to be the host's. A GPU may see a registered range only at the address that
+      `olMemRegister` gave.
+    params:
+      - { name: Device, type: ol_device_handle_t, doc: The device. }
+      - { name: Ptr, type: const_pointer, doc: The first byte. }
+      - { name: Size, type: size_t, nonzero: true, doc: The size in bytes. }
+      - { name: Accessible, type: bool, pass: out, doc: Receives the answer. }

@@ -29,6 +29,37 @@ extern "C" {
 /// Visits a platform. Returns false to stop.
 typedef bool (*olx_platform_iterate_cb_t)(ol_platform_handle_t Platform, void *UserData);
 
+/// Says whether a device's kernels can use the whole of a range, at that address. The range
+/// must lie within one allocation, registered range or program's variable; on the host
+/// device, other memory is taken to be the host's. A GPU may see a registered range only at
+/// the address that `olMemRegister` gave.
+///
+/// @param Device The device.
+/// @param Ptr The first byte.
+/// @param Size The size in bytes.
+/// @param Accessible Receives the answer.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_SIZE `Size` is zero.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Device` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `Ptr` is null. `Accessible` is null.
+/// @retval OL_ERRC_INVALID_DEVICE `Device` is not live.
+OL_APIEXPORT ol_result_t OL_APICALL olxMemIsAccessible(ol_device_handle_t Device, const void *Ptr,
+                                                       size_t Size, bool *Accessible);
+
+/// `olxMemIsAccessible`, with the caller's location for the trace.
+OL_APIEXPORT ol_result_t OL_APICALL olxMemIsAccessibleWithCodeLoc(ol_device_handle_t Device,
+                                                                  const void *Ptr, size_t Size,
+                                                                  bool *Accessible,
+                                                                  ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olxMemIsAccessible`.
+typedef struct olx_mem_is_accessible_params_t {
+  ol_device_handle_t *pDevice;
+  const void **pPtr;
+  size_t *pSize;
+  bool **pAccessible;
+} olx_mem_is_accessible_params_t;
+
 /// Visits every platform, also those with no devices. The callback may call the API.
 ///
 /// @param Callback Called for each platform.

@@ -717,6 +717,20 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
 
 template <typename Stream>
 ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_mem_is_accessible_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Ptr = ";
+  ol_print_detail::print(Out, *Params->pPtr);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  Out << ", .Accessible = ";
+  ol_print_detail::print(Out, *Params->pAccessible);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
                                              const olx_iterate_platforms_params_t *Params) {
   Out << ".Callback = ";
   ol_print_detail::print(Out, *Params->pCallback);

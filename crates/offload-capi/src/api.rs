@@ -90,6 +90,16 @@ impl Api for Liboffload {
         with_runtime(|runtime| runtime.unregister(handle(device), address as usize))
     }
 
+    unsafe fn x_mem_is_accessible(
+        device: ol_device_handle_t,
+        address: *const c_void,
+        size: usize,
+        out: Out<bool>,
+    ) -> Result {
+        with_runtime(|runtime| runtime.is_accessible(handle(device), address as usize, size))
+            .map(|it| out.set(it))
+    }
+
     unsafe fn memcpy(
         queue: ol_queue_handle_t,
         to: *mut c_void,

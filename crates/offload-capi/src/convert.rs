@@ -46,6 +46,7 @@ pub fn symbol_kind(kind: ol_symbol_kind_t) -> Result<SymbolKind> {
 pub fn backend(kind: PlatformKind) -> ol_platform_backend_t {
     match kind {
         PlatformKind::Cuda => OL_PLATFORM_BACKEND_CUDA,
+        PlatformKind::Hsa => OL_PLATFORM_BACKEND_AMDGPU,
         PlatformKind::Cpu => OLX_PLATFORM_BACKEND_CPU,
         PlatformKind::Host => OL_PLATFORM_BACKEND_HOST,
     }

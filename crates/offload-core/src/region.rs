@@ -91,6 +91,16 @@ impl Regions {
         region.contains(address).then(|| Arc::clone(region))
     }
 
+    /// The device that sees a registered byte at `address`, and the host's address for that byte.
+    /// This looks at every registration, so it is for addresses that nothing else explains.
+    pub fn behind_alias(&self, address: usize) -> Option<(Handle, usize)> {
+        self.registered.read().values().find_map(|Registration { region, .. }| {
+            let offset = address.wrapping_sub(region.device_base());
+            (offset < region.size && region.device_base() != region.base)
+                .then(|| (region.device, region.base + offset))
+        })
+    }
+
     /// A range registered with any device that holds `address`.
     pub fn registering_anywhere(&self, address: usize) -> Option<Arc<Region>> {
         let next_device = |after: Handle| {

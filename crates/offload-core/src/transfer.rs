@@ -24,6 +24,7 @@ pub struct Pointer {
 #[derive(Clone, Copy)]
 struct Place<D> {
     address: usize,
+    device_address: usize,
     device: D,
     /// `None` is pageable host memory.
     kind: Option<MemoryKind>,
@@ -38,7 +39,8 @@ impl<D: Deref<Target = Device>> Place<D> {
             Some(MemoryKind::Managed) => Location::Managed(device),
             Some(MemoryKind::Device) => Location::Device(device),
         };
-        Operand { address: self.address + offset, location }
+        let device_address = self.device_address + offset;
+        Operand { address: self.address + offset, device_address, location }
     }
 }
 
@@ -52,11 +54,21 @@ struct Resolved<'r> {
 
 impl<'r> Resolved<'r> {
     fn place(&self) -> Place<&'r Device> {
-        Place { address: self.address, device: self.device, kind: self.kind }
+        self.place_on(self.device)
     }
 
     fn owned_place(&self) -> Place<Arc<Device>> {
-        Place { address: self.address, device: Arc::clone(self.device), kind: self.kind }
+        self.place_on(Arc::clone(self.device))
+    }
+
+    fn place_on<D>(&self, device: D) -> Place<D> {
+        let device_address = match self.region.as_deref() {
+            Some(region @ Region { owner: Owner::Registration(_), .. }) => {
+                region.device_base() + (self.address - region.base)
+            }
+            _ => self.address,
+        };
+        Place { address: self.address, device_address, device, kind: self.kind }
     }
 
     fn writable(self) -> Result<Self> {
@@ -174,6 +186,20 @@ impl Runtime {
         unsafe { self.submit(&queue, command) }
     }
 
+    /// Whether a device's kernels can use the whole of a range, at that address.
+    pub fn is_accessible(&self, device: Handle, address: usize, size: usize) -> Result<bool> {
+        let device = self.device(device, "Device")?;
+        let Ok(found) = self.resolve(address, Some(device), size.max(1)) else { return Ok(false) };
+        let place = found.place();
+        Ok(if device.info().shares_host_memory {
+            place.address == address && place.kind != Some(MemoryKind::Device)
+        } else {
+            place.device_address == address
+                && (place.device.handle == device.handle
+                    || device.backend.reaches(&place.operand(0)))
+        })
+    }
+
     /// Finds out what `size` bytes at `address` are. What the tables say outranks `claimed`, the
     /// device that the caller named, which only decides whether unknown memory is acceptable.
     fn resolve<'r>(
@@ -191,6 +217,11 @@ impl Runtime {
             (host.is_none() || size <= region.remaining(address)).then_some(region)
         });
         let Some(region) = region else {
+            if host.is_none()
+                && let Some((device, address)) = self.regions.behind_alias(address)
+            {
+                return self.resolve(address, Some(self.device(device, "Device")?), size);
+            }
             let foreign = || claimed.filter(|device| device.backend.holds_foreign(address, size));
             let kind = host.is_none().then_some(MemoryKind::Device);
             let Some(device) = host.or_else(foreign) else {
@@ -250,7 +281,8 @@ unsafe fn copy_now<D: Deref<Target = Device>>(
         return run(&place.device, destination, source, size);
     }
     let mut bounce = buffer(size.min(BOUNCE_BYTES))?;
-    let middle = Operand { address: bounce.as_mut_ptr() as usize, location: Location::Pageable };
+    let address = bounce.as_mut_ptr() as usize;
+    let middle = Operand { address, device_address: address, location: Location::Pageable };
     for offset in (0..size).step_by(BOUNCE_BYTES) {
         let piece = BOUNCE_BYTES.min(size - offset);
         run(&from.device, middle, from.operand(offset), piece)?;

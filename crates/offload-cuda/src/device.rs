@@ -88,6 +88,15 @@ impl Device for CudaDevice {
         self.heap().is_ok_and(|heap| heap.is_foreign(self.ordinal, address, size))
     }
 
+    fn reaches(&self, memory: &Operand<'_>) -> bool {
+        match End::of(memory, self.handle) {
+            End::Own | End::Pinned => true,
+            // Device memory of a peer is opened only for copies, and only once there is one.
+            End::Peer(_) => matches!(memory.location, offload_hal::Location::Managed(_)),
+            End::Pageable | End::Unreachable => false,
+        }
+    }
+
     fn can_copy(&self, destination: &Operand<'_>, source: &Operand<'_>) -> bool {
         copy::is_possible(End::of(destination, self.handle), End::of(source, self.handle))
     }

@@ -6,7 +6,7 @@ use crate::driver::ffi::*;
 use crate::driver::{Driver, Outcome, unless};
 use crate::kernel::{CudaKernel, Launch};
 use crate::pin::PinTable;
-use offload_gpu::{FillPlan, FillStep, Stream, Timing};
+use offload_gpu::{FillPlan, FillStep, Stream, Timing, fill_host};
 use offload_hal::{Kernel, Operand, Result, Shape, error};
 use std::any::Any;
 use std::ptr;
@@ -219,18 +219,6 @@ impl Stream for CudaStream {
     #[inline]
     fn health(&self) -> Result {
         self.context.health()
-    }
-}
-
-/// # Safety
-///
-/// `size` bytes at `start` must be writable, and a positive multiple of the pattern.
-unsafe fn fill_host(start: *mut u8, pattern: &[u8], size: usize) {
-    // Short patterns are repeated first, so that each copy is long.
-    let chunk = pattern.repeat((size.min(4096) / pattern.len()).max(1));
-    for offset in (0..size).step_by(chunk.len()) {
-        // SAFETY: the copy ends within the caller's range.
-        unsafe { start.add(offset).copy_from(chunk.as_ptr(), chunk.len().min(size - offset)) };
     }
 }
 

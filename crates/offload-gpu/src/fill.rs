@@ -85,6 +85,20 @@ impl FillPlan {
     }
 }
 
+/// Fills host memory on this thread.
+///
+/// # Safety
+///
+/// `size` bytes at `start` must be writable, and a positive multiple of the pattern.
+pub unsafe fn fill_host(start: *mut u8, pattern: &[u8], size: usize) {
+    // Short patterns are repeated first, so that each copy is long.
+    let chunk = pattern.repeat((size.min(4096) / pattern.len()).max(1));
+    for offset in (0..size).step_by(chunk.len()) {
+        // SAFETY: the copy ends within the caller's range.
+        unsafe { start.add(offset).copy_from(chunk.as_ptr(), chunk.len().min(size - offset)) };
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -14,7 +14,7 @@ mod stream;
 mod threads;
 
 pub use cache::BlockCache;
-pub use fill::{FillPlan, FillStep};
+pub use fill::{FillPlan, FillStep, fill_host};
 pub use queue::Queue;
 pub use stream::{Stream, Timing};
 pub use threads::Threads;

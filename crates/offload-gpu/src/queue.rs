@@ -86,13 +86,11 @@ impl<S: Stream> Queue<S> {
         let direct = !line.is_holding()
             && (timing != Timing::Blocking || may_block)
             && (line.has_finished(barrier) || line.is_idle());
-        if !direct {
-            line.hold(Step::Work { work, bytes: bytes.into(), barrier });
-            return Ok(());
-        }
         // SAFETY: the caller keeps what the command uses alive.
-        unsafe { stream.issue(&work, bytes) }?;
-        line.count_issued();
+        match direct.then(|| unsafe { stream.try_issue(&work, bytes) }).flatten() {
+            Some(issued) => issued.map(|()| line.count_issued())?,
+            None => line.hold(Step::Work { work, bytes: bytes.into(), barrier }),
+        }
         Ok(())
     }
 

@@ -43,6 +43,17 @@ pub trait Stream: Send + Sync + 'static {
     /// The memory and the program that the work uses must stay valid until it has finished.
     unsafe fn issue(&self, work: &Self::Work, bytes: &[u8]) -> Result;
 
+    /// As [`Self::issue`], unless that would have to wait for room in the driver's queue.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::issue`].
+    #[inline]
+    unsafe fn try_issue(&self, work: &Self::Work, bytes: &[u8]) -> Option<Result> {
+        // SAFETY: the caller gives the same guarantee.
+        Some(unsafe { self.issue(work, bytes) })
+    }
+
     /// Marks the end of the work issued so far.
     fn mark(&self) -> Result<Self::Marker>;
 

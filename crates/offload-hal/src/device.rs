@@ -38,6 +38,8 @@ pub struct PlatformInfo {
 pub enum PlatformKind {
     /// NVIDIA's driver.
     Cuda,
+    /// AMD's HSA runtime.
+    Hsa,
     /// CPU cores presented as a device.
     Cpu,
     /// The program's own memory.
@@ -147,6 +149,11 @@ pub trait Device: Any + Send + Sync {
 
     /// Whether the range lies in memory that another library allocated on this device.
     fn holds_foreign(&self, _address: usize, _size: usize) -> bool {
+        false
+    }
+
+    /// Whether this device's kernels can use memory that was allocated or pinned for another.
+    fn reaches(&self, _memory: &Operand<'_>) -> bool {
         false
     }
 

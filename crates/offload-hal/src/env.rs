@@ -10,7 +10,12 @@ fn value(name: &str) -> Option<String> {
 
 /// A switch: on if set to anything but `0`, `false`, `no` or `off`.
 pub fn flag(name: &str) -> bool {
-    value(name).is_some_and(|value| {
+    flag_or(name, false)
+}
+
+/// As [`flag`], with the state that it has when unset.
+pub fn flag_or(name: &str, unset: bool) -> bool {
+    value(name).map_or(unset, |value| {
         !["0", "false", "no", "off"].iter().any(|off| value.eq_ignore_ascii_case(off))
     })
 }

@@ -21,6 +21,8 @@ pub struct Shape {
 pub struct Operand<'a> {
     /// Its first byte.
     pub address: usize,
+    /// The same byte as its device sees it, which differs only in a range that was registered.
+    pub device_address: usize,
     /// What kind of memory that is.
     pub location: Location<'a>,
 }

@@ -19,6 +19,12 @@ pub enum Rank {
     Queue,
     /// The state of one backend event.
     Event,
+    /// The work that one HSA stream has in flight.
+    Stream,
+    /// The hardware queues of an HSA device.
+    Rings,
+    /// The turn to write packets to one of those.
+    Ring,
     /// A list of spare objects.
     Spares,
     /// A thread pool's tasks and threads.

@@ -889,6 +889,24 @@ unsafe extern "C" {
         ptr: *mut c_void,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
+    /// Says whether a device's kernels can use the whole of a range, at that address. The range
+    /// must lie within one allocation, registered range or program's variable; on the host
+    /// device, other memory is taken to be the host's. A GPU may see a registered range only at
+    /// the address that `olMemRegister` gave.
+    pub fn olxMemIsAccessible(
+        device: ol_device_handle_t,
+        ptr: *const c_void,
+        size: usize,
+        accessible: *mut bool,
+    ) -> ol_result_t;
+    /// [`olxMemIsAccessible`], with the caller's location for the trace.
+    pub fn olxMemIsAccessibleWithCodeLoc(
+        device: ol_device_handle_t,
+        ptr: *const c_void,
+        size: usize,
+        accessible: *mut bool,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
     /// Visits every platform, also those with no devices. The callback may call the API.
     pub fn olxIteratePlatforms(
         callback: olx_platform_iterate_cb_t,

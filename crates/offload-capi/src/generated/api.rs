@@ -140,6 +140,17 @@ pub trait Api {
     /// Undoes one `olMemRegister`. The range stays pinned until pending work has finished.
     unsafe fn mem_unregister(device: ol_device_handle_t, ptr: *mut c_void) -> Result;
 
+    /// Says whether a device's kernels can use the whole of a range, at that address. The range
+    /// must lie within one allocation, registered range or program's variable; on the host
+    /// device, other memory is taken to be the host's. A GPU may see a registered range only at
+    /// the address that `olMemRegister` gave.
+    unsafe fn x_mem_is_accessible(
+        device: ol_device_handle_t,
+        ptr: *const c_void,
+        size: usize,
+        accessible: Out<bool>,
+    ) -> Result;
+
     /// Visits every platform, also those with no devices. The callback may call the API.
     unsafe fn x_iterate_platforms(
         callback: Callback<olx_platform_iterate_cb_t>,

@@ -672,6 +672,44 @@ unsafe extern "C" fn olMemUnregisterWithCodeLoc(
 }
 
 #[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemIsAccessible(
+    device: ol_device_handle_t,
+    ptr: *const c_void,
+    size: usize,
+    accessible: *mut bool,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxMemIsAccessibleWithCodeLoc(device, ptr, size, accessible, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemIsAccessibleWithCodeLoc(
+    device: ol_device_handle_t,
+    ptr: *const c_void,
+    size: usize,
+    accessible: *mut bool,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxMemIsAccessible`.
+    unsafe {
+        entry::call(
+            "olxMemIsAccessible",
+            code_location,
+            || validate::x_mem_is_accessible(device, ptr, size, accessible),
+            || {
+                Liboffload::x_mem_is_accessible(
+                    device,
+                    ptr,
+                    size,
+                    arg::out(accessible, "Accessible")?,
+                )
+            },
+            |line| trace::x_mem_is_accessible(line, device, ptr, size, accessible),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
 unsafe extern "C" fn olxIteratePlatforms(
     callback: olx_platform_iterate_cb_t,
     user_data: *mut c_void,

@@ -495,6 +495,22 @@ pub unsafe fn mem_unregister(line: &mut Line, device: ol_device_handle_t, ptr: *
     }
 }
 
+pub unsafe fn x_mem_is_accessible(
+    line: &mut Line,
+    device: ol_device_handle_t,
+    ptr: *const c_void,
+    size: usize,
+    accessible: *mut bool,
+) {
+    // SAFETY: the arguments meet the contract of `olxMemIsAccessible`.
+    unsafe {
+        line.value("Device", &device);
+        line.value("Ptr", &ptr);
+        line.value("Size", &size);
+        line.output("Accessible", accessible);
+    }
+}
+
 pub unsafe fn x_iterate_platforms(
     line: &mut Line,
     callback: olx_platform_iterate_cb_t,

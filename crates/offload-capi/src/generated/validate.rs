@@ -178,6 +178,20 @@ pub fn mem_unregister(device: ol_device_handle_t, ptr: *mut c_void) -> Result {
 }
 
 #[inline]
+pub fn x_mem_is_accessible(
+    device: ol_device_handle_t,
+    ptr: *const c_void,
+    size: usize,
+    accessible: *mut bool,
+) -> Result {
+    check::nonzero(size, "Size")?;
+    check::handle(device, "Device")?;
+    check::pointer(ptr, "Ptr")?;
+    check::pointer(accessible, "Accessible")?;
+    Ok(())
+}
+
+#[inline]
 pub fn x_iterate_platforms(callback: olx_platform_iterate_cb_t) -> Result {
     check::callback(callback, "Callback")?;
     Ok(())
