@@ -5,7 +5,7 @@ use crate::convert::{self, c_handle, handle};
 use crate::generated::api::Api;
 use crate::info::{self, Reply};
 use crate::{BACKENDS, Liboffload, entry, reserve};
-use offload_core::{Handle, Pointer, Runtime, with_runtime};
+use offload_core::{Handle, Pointer, Recent, Runtime, with_recent, with_runtime};
 use offload_hal::Result;
 use offload_sys::*;
 use std::ffi::{CStr, c_void};
@@ -14,6 +14,14 @@ use std::ffi::{CStr, c_void};
 #[inline]
 fn growing<R>(call: impl FnOnce(&Runtime) -> Result<R>) -> Result<R> {
     with_runtime(|runtime| reserve::require_room().and_then(|()| call(runtime)))
+}
+
+/// [`growing`], for a call that is worth remembering unless it has no queue, and so waits.
+#[inline]
+fn submitting(queue: Handle, call: impl FnOnce(&Runtime, Option<&mut Recent>) -> Result) -> Result {
+    with_recent(queue.0 != 0, |runtime, recent| {
+        reserve::require_room().and_then(|()| call(runtime, recent))
+    })
 }
 
 /// Visits what `list` gives for each backend in turn, so that stopping early starts no more of them.
@@ -111,7 +119,9 @@ impl Api for Liboffload {
         let to = Pointer { address: to as usize, device: handle(to_device) };
         let from = Pointer { address: from as usize, device: handle(from_device) };
         // SAFETY: the caller keeps its own memory valid until the copy has finished.
-        growing(|runtime| unsafe { runtime.copy(handle(queue), to, from, size) })
+        submitting(handle(queue), |runtime, recent| unsafe {
+            runtime.copy(recent, handle(queue), to, from, size)
+        })
     }
 
     unsafe fn mem_fill(
@@ -205,7 +215,9 @@ impl Api for Liboffload {
         let (queue, device, kernel) = (handle(queue), handle(device), handle(kernel));
         let shape = convert::shape(size);
         // SAFETY: the caller vouches for the kernel and its arguments.
-        growing(|runtime| unsafe { runtime.launch(queue, device, kernel, arguments, shape) })
+        submitting(queue, |runtime, recent| unsafe {
+            runtime.launch(recent, [queue, device, kernel], arguments, shape)
+        })
     }
 
     unsafe fn calculate_optimal_occupancy(

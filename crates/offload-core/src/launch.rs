@@ -3,12 +3,20 @@
 use crate::device::Device;
 use crate::program::{Item, Symbol};
 use crate::queue::Queue;
-use crate::{Handle, Runtime};
+use crate::{Handle, Recent, Runtime};
 use offload_hal::{self as hal, Command, DeviceInfo, KernelInfo, Result, Shape, error};
 use std::sync::Arc;
 
 /// The most threads in one launch, so that a backend can count them in 64 bits.
 const MAX_THREADS: u128 = 1 << 62;
+
+/// A queue, a device and a kernel that have been found to belong together.
+pub(crate) struct KnownLaunch {
+    handles: [Handle; 3],
+    queue: Arc<Queue>,
+    symbol: Arc<Symbol>,
+    device: Arc<Device>,
+}
 
 impl Runtime {
     /// Runs a kernel, in `queue` or, if that is null, before returning.
@@ -19,47 +27,45 @@ impl Runtime {
     #[inline]
     pub unsafe fn launch(
         &self,
-        queue: Handle,
-        device: Handle,
-        kernel: Handle,
+        recent: Option<&mut Recent>,
+        handles @ [queue, device, kernel]: [Handle; 3],
         arguments: &[u8],
         shape: Shape,
     ) -> Result {
+        if let Some(known) =
+            recent.as_ref().and_then(|it| it.launches.find(|it| it.handles == handles))
+        {
+            let command = command(&known.symbol, &known.device, arguments, shape)?;
+            // SAFETY: `known` holds the program, and the caller vouches for the kernel.
+            return unsafe { self.submit(&known.queue, command) };
+        }
         let queue = self.optional_queue(queue)?;
         let device = self.device(device, "Device")?;
         let symbol = self.symbols.get(kernel, "Kernel")?;
         if let Some(queue) = &queue {
             check_owner(queue.device, device).map_err(|error| error.about("Queue"))?;
         }
-        let kernel = kernel_of(&symbol, device)?;
-        let info = kernel.info();
-        check_shape(&shape, info, device.info())?;
-        let Some(arguments) = arguments.get(..info.argument_bytes) else {
-            let error = error!(
-                InvalidArgument,
-                "is {}, but the parameters of kernel {:?} take {} bytes",
-                arguments.len(),
-                symbol.name,
-                info.argument_bytes
-            );
-            return Err(error.about("ArgumentsSize"));
+        let command = command(&symbol, device, arguments, shape)?;
+        let Some(queue) = queue else {
+            // Another thread may free the kernel's memory while it runs.
+            let watch = |queue: &Arc<Queue>| self.pending.submitted_to(queue);
+            // SAFETY: `symbol` holds the program, and the caller vouches for the kernel.
+            let result = unsafe { device.run_now(command, watch) };
+            self.pending.collect();
+            return result;
         };
-        let command = Command::Launch { kernel, arguments, shape };
-        match queue {
-            Some(queue) => {
-                symbol.program.used_by(&queue);
-                // SAFETY: `symbol` holds the program, and the caller vouches for the kernel.
-                unsafe { self.submit(&queue, command) }
-            }
-            None => {
-                // Another thread may free the kernel's memory while it runs.
-                let watch = |queue: &Arc<Queue>| self.pending.submitted_to(queue);
-                // SAFETY: as above.
-                let result = unsafe { device.run_now(command, watch) };
-                self.pending.collect();
-                result
-            }
+        symbol.program.used_by(&queue);
+        // SAFETY: as above.
+        unsafe { self.submit(&queue, command) }?;
+        if let Some(recent) = recent {
+            recent.launches.insert(KnownLaunch {
+                handles,
+                queue,
+                symbol,
+                device: Arc::clone(device),
+            });
         }
+        Ok(())
     }
 
     /// The group size that keeps a device busiest.
@@ -71,6 +77,30 @@ impl Runtime {
             .map_err(|it| it.about("SharedMemory"))?;
         kernel.best_group_size(shared)
     }
+}
+
+/// Checks what may differ from one launch of a kernel to the next.
+#[inline(always)]
+fn command<'a>(
+    symbol: &'a Symbol,
+    device: &Device,
+    arguments: &'a [u8],
+    shape: Shape,
+) -> Result<Command<'a>> {
+    let kernel = kernel_of(symbol, device)?;
+    let info = kernel.info();
+    check_shape(&shape, info, device.info())?;
+    let Some(arguments) = arguments.get(..info.argument_bytes) else {
+        let error = error!(
+            InvalidArgument,
+            "is {}, but the parameters of kernel {:?} take {} bytes",
+            arguments.len(),
+            symbol.name,
+            info.argument_bytes
+        );
+        return Err(error.about("ArgumentsSize"));
+    };
+    Ok(Command::Launch { kernel, arguments, shape })
 }
 
 #[inline]

@@ -7,6 +7,7 @@
 //! Objects are `Arc`s in tables. A call clones what it needs and lets go of the table, so an object
 //! that another thread destroys meanwhile lives until the call returns. After that, [`pending`]
 //! keeps memory and programs until the work that may use them has finished.
+//! [`recent`] saves a thread the lookups when it repeats a launch or a copy.
 
 mod device;
 mod event;
@@ -17,13 +18,15 @@ mod memory;
 mod pending;
 mod program;
 mod queue;
+mod recent;
 mod region;
 mod runtime;
 mod transfer;
 
 pub use handle::Handle;
-pub use lifecycle::{init, is_initialized, shut_down, with_runtime};
+pub use lifecycle::{init, is_initialized, shut_down, with_recent, with_runtime};
 pub use memory::AllocationInfo;
 pub use program::{SymbolInfo, SymbolKind};
+pub use recent::Recent;
 pub use runtime::Runtime;
 pub use transfer::Pointer;

@@ -2,6 +2,7 @@
 //!
 //! Nothing here takes a lock, so a fork at any moment leaves the child able to start afresh.
 
+use crate::recent::{self, Contents, Recent, Slot};
 use crate::{Runtime, queue};
 use arc_swap::ArcSwapOption;
 use offload_hal::{Backend, Error, Result, error};
@@ -9,7 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
-struct Instance {
+pub(crate) struct Instance {
     /// Unmatched calls of [`init`]. Zero is final: the next `init` makes a new instance.
     users: AtomicUsize,
     runtime: Runtime,
@@ -24,6 +25,8 @@ static INHERITED_USERS: AtomicUsize = AtomicUsize::new(0);
 /// Starts the runtime, or counts one more user. `backends` are in the order of their devices.
 pub fn init(backends: &'static [Backend]) -> Result {
     watch_for_forks()?;
+    // The first use makes the thread's slot, which the fork handler should not have to.
+    Slot::with_mine(true, |_| ());
     loop {
         let current = CURRENT.load();
         let join = |instance: &Arc<Instance>| {
@@ -76,6 +79,7 @@ pub fn shut_down() -> Result {
 /// Waits for calls that other threads are still making.
 fn sole_owner(mut instance: Arc<Instance>) -> Instance {
     loop {
+        instance.runtime.threads.detach_from(&instance);
         match Arc::try_unwrap(instance) {
             Ok(instance) => return instance,
             Err(shared) => instance = shared,
@@ -95,6 +99,40 @@ pub fn with_runtime<R>(call: impl FnOnce(&Runtime) -> Result<R>) -> Result<R> {
     match &*CURRENT.load() {
         Some(instance) => call(&instance.runtime),
         None => Err(uninitialized()),
+    }
+}
+
+/// As [`with_runtime`], and with the thread's latest lookups if the call `is_brief`: other threads
+/// may wait for it to give them back.
+#[inline]
+pub fn with_recent<R>(
+    is_brief: bool,
+    call: impl FnOnce(&Runtime, Option<&mut Recent>) -> Result<R>,
+) -> Result<R> {
+    Slot::with_mine(is_brief, |mine| {
+        let current;
+        let (instance, recent) = match mine {
+            Some((slot, contents)) => {
+                if contents.instance.as_ref().is_none_or(|it| it.users.load(SeqCst) == 0) {
+                    attach(slot, contents);
+                }
+                (&contents.instance, Some(&mut contents.recent))
+            }
+            None => {
+                current = CURRENT.load();
+                (&*current, None)
+            }
+        };
+        call(&instance.as_ref().ok_or_else(uninitialized)?.runtime, recent)
+    })
+}
+
+/// Moves a thread on from no runtime, or one that has ended, to the current one.
+#[cold]
+fn attach(slot: &Arc<Slot>, contents: &mut Contents) {
+    *contents = Contents { recent: Recent::default(), instance: CURRENT.load_full() };
+    if let Some(instance) = &contents.instance {
+        instance.runtime.threads.add(slot);
     }
 }
 
@@ -127,6 +165,7 @@ fn watch_for_forks() -> Result {
 /// runtime is leaked untouched, which also leaves the memory that it allocated readable.
 extern "C" fn abandon_in_child() {
     queue::leave_host_function();
+    recent::abandon();
     if let Some(instance) = CURRENT.swap(None) {
         INHERITED_USERS.fetch_add(instance.users.load(SeqCst), SeqCst);
         std::mem::forget(instance);

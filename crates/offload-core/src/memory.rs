@@ -61,7 +61,8 @@ impl Runtime {
             }
             _ => None,
         };
-        if removed.is_some() {
+        if let Some(region) = removed {
+            self.threads.forget(&region);
             return Ok(());
         }
         Err(match self.regions.owning(address) {
@@ -120,6 +121,7 @@ impl Runtime {
         }
         let seen = region.device_base();
         registered.insert((device.handle, base), Registration { region, references: 1 });
+        self.regions.count_addition();
         Ok(seen)
     }
 
@@ -142,7 +144,9 @@ impl Runtime {
         entry.get_mut().references -= 1;
         let unpinned = (entry.get().references == 0).then(|| entry.remove());
         drop(registered);
-        drop(unpinned);
+        if let Some(Registration { region, .. }) = unpinned {
+            self.threads.forget(&region);
+        }
         Ok(())
     }
 }

@@ -10,6 +10,11 @@ use offload_sync::{Mutex, Rank};
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+/// How long destroying a program waits for another thread to finish adding to a queue. Only a driver
+/// whose own queue is full takes that long, and then the destructors run late.
+const SUBMISSION_PATIENCE: Duration = Duration::from_secs(1);
 
 /// What to look for in a program.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -123,6 +128,7 @@ impl Runtime {
                 drop(region);
             }
         }
+        self.threads.forget_within(&program, SUBMISSION_PATIENCE);
         match Arc::into_inner(program) {
             Some(program) if !program.is_in_use() => program.image.get().finalize(),
             _ => Ok(()),

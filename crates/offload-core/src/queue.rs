@@ -55,7 +55,7 @@ impl Runtime {
 
     /// Releases a queue. Its pending work still runs.
     pub fn destroy_queue(&self, queue: Handle) -> Result {
-        self.queues.remove(queue, "Queue")?;
+        self.threads.forget(&self.queues.remove(queue, "Queue")?);
         self.pending.collect();
         Ok(())
     }

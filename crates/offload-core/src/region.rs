@@ -7,6 +7,7 @@ use offload_hal::{Memory, MemoryKind};
 use offload_sync::{Rank, RwLock};
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Holding one keeps its memory valid.
 pub(crate) struct Region {
@@ -61,6 +62,8 @@ pub(crate) struct Regions {
     pub owned: RwLock<BTreeMap<usize, Arc<Region>>>,
     /// By device and base, since a range may be registered with several devices.
     pub registered: RwLock<Registrations>,
+    /// Changes whenever an address that was in no region may have come to be in one.
+    edition: AtomicU64,
 }
 
 impl Regions {
@@ -68,13 +71,25 @@ impl Regions {
         Self {
             owned: RwLock::new(Rank::Table, BTreeMap::new()),
             registered: RwLock::new(Rank::Registrations, BTreeMap::new()),
+            edition: AtomicU64::new(0),
         }
     }
 
     pub fn insert(&self, region: Region) {
         let replaced = self.owned.write().insert(region.base, Arc::new(region));
+        self.count_addition();
         // Two names for one variable. Dropping a region may take locks, so not under ours.
         drop(replaced);
+    }
+
+    /// Call after adding a region.
+    pub fn count_addition(&self) {
+        self.edition.fetch_add(1, Ordering::Release);
+    }
+
+    #[inline]
+    pub fn edition(&self) -> u64 {
+        self.edition.load(Ordering::Acquire)
     }
 
     /// The allocation or variable that holds `address`.

@@ -6,6 +6,7 @@ use crate::handle::{Kind, Table};
 use crate::pending::Pending;
 use crate::program::{Program, Symbol};
 use crate::queue::Queue;
+use crate::recent::Threads;
 use crate::region::Regions;
 use offload_hal::Backend;
 use std::sync::Arc;
@@ -19,6 +20,7 @@ pub struct Runtime {
     pub(crate) events: Table<Event>,
     pub(crate) queues: Table<Queue>,
     pub(crate) pending: Arc<Pending>,
+    pub(crate) threads: Threads,
     pub(crate) backends: Box<[LazyBackend]>,
 }
 
@@ -31,6 +33,7 @@ impl Runtime {
             events: Table::new(Kind::Event),
             queues: Table::new(Kind::Queue),
             pending: Arc::new(Pending::new()),
+            threads: Threads::new(),
             backends: backends.iter().copied().map(LazyBackend::new).collect(),
         }
     }

@@ -3,9 +3,9 @@
 use crate::device::Device;
 use crate::queue::Queue;
 use crate::region::{Owner, Region};
-use crate::{Handle, Runtime};
+use crate::{Handle, Recent, Runtime};
 use offload_hal::{Command, DeviceKind, Location, MemoryKind, Operand, Result, error};
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 /// The piece of a copy between unrelated devices that passes through host memory at a time.
@@ -91,6 +91,57 @@ impl<'r> Resolved<'r> {
     }
 }
 
+/// A queue and two operands that have been found to make a copy which the queue's device can do.
+pub(crate) struct KnownCopy {
+    queue_handle: Handle,
+    queue: Arc<Queue>,
+    to: KnownOperand,
+    from: KnownOperand,
+}
+
+/// The pointers that resolve as one did.
+struct KnownOperand {
+    claimed: Handle,
+    starts: Range<usize>,
+    end: usize,
+    place: Place<Arc<Device>>,
+    /// What keeps the memory valid, or else the edition of the regions in which it was in none.
+    source: std::result::Result<Arc<Region>, u64>,
+}
+
+impl KnownOperand {
+    /// Gives `None` for another library's memory, which may go at any time.
+    fn new(pointer: Pointer, size: usize, found: Resolved<'_>, edition: u64) -> Option<Self> {
+        let (starts, end) = match &found.region {
+            Some(region) => (region.base..region.base + region.size, region.base + region.size),
+            None if found.kind.is_none() => {
+                (pointer.address..pointer.address + 1, pointer.address + size)
+            }
+            None => return None,
+        };
+        Some(Self {
+            claimed: pointer.device,
+            starts,
+            end,
+            place: found.owned_place(),
+            source: found.region.ok_or(edition),
+        })
+    }
+
+    #[inline]
+    fn covers(&self, pointer: Pointer, size: usize, edition: u64) -> bool {
+        self.starts.contains(&pointer.address)
+            && (1..=self.end - pointer.address).contains(&size)
+            && self.claimed == pointer.device
+            && self.source.as_ref().err().is_none_or(|&seen| seen == edition)
+    }
+
+    #[inline]
+    fn at(&self, pointer: Pointer) -> Operand<'_> {
+        Operand { address: pointer.address, ..self.place.operand(0) }
+    }
+}
+
 pub(crate) fn check_no_wrap(address: usize, size: usize) -> Result {
     match address.checked_add(size) {
         Some(_) if isize::try_from(size).is_ok() => Ok(()),
@@ -107,7 +158,43 @@ impl Runtime {
     /// # Safety
     ///
     /// An operand that the library did not allocate must stay valid until the copy has finished.
-    pub unsafe fn copy(&self, queue: Handle, to: Pointer, from: Pointer, size: usize) -> Result {
+    #[inline]
+    pub unsafe fn copy(
+        &self,
+        recent: Option<&mut Recent>,
+        queue: Handle,
+        to: Pointer,
+        from: Pointer,
+        size: usize,
+    ) -> Result {
+        let edition = self.regions.edition();
+        let matches = |it: &KnownCopy| {
+            it.queue_handle == queue
+                && it.to.covers(to, size, edition)
+                && it.from.covers(from, size, edition)
+        };
+        if let Some(known) = recent.as_ref().and_then(|recent| recent.copies.find(matches)) {
+            let (destination, source) = (known.to.at(to), known.from.at(from));
+            // SAFETY: `known` holds the regions, and the caller vouches for other memory.
+            return unsafe {
+                self.submit(&known.queue, Command::Copy { destination, source, size })
+            };
+        }
+        // SAFETY: the caller gives the same guarantee.
+        unsafe { self.look_up_and_copy(recent, queue, [to, from], size) }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Self::copy`].
+    unsafe fn look_up_and_copy(
+        &self,
+        recent: Option<&mut Recent>,
+        queue: Handle,
+        pointers @ [to, from]: [Pointer; 2],
+        size: usize,
+    ) -> Result {
+        let edition = self.regions.edition();
         let queue = self.optional_queue(queue)?;
         let to_device = self.device(to.device, "DstDevice")?;
         let from_device = self.device(from.device, "SrcDevice")?;
@@ -132,8 +219,8 @@ impl Runtime {
             return unsafe { copy_now(&to_place, &from_place, size) };
         };
         let (destination, source) = (to_place.operand(0), from_place.operand(0));
-        let command = if self.device(queue.device, "Queue")?.backend.can_copy(&destination, &source)
-        {
+        let is_direct = self.device(queue.device, "Queue")?.backend.can_copy(&destination, &source);
+        let command = if is_direct {
             Command::Copy { destination, source, size }
         } else {
             let (to, from) = (to.owned_place(), from.owned_place());
@@ -143,7 +230,14 @@ impl Runtime {
         to.used_by(&queue);
         from.used_by(&queue);
         // SAFETY: `to` and `from` hold their regions, and the caller vouches for other memory.
-        unsafe { self.submit(&queue, command) }
+        unsafe { self.submit(&queue, command) }?;
+        if let Some(recent) = recent.filter(|_| is_direct)
+            && let Some(to) = KnownOperand::new(pointers[0], size, to, edition)
+            && let Some(from) = KnownOperand::new(pointers[1], size, from, edition)
+        {
+            recent.copies.insert(KnownCopy { queue_handle: queue.handle, queue, to, from });
+        }
+        Ok(())
     }
 
     /// Repeats `pattern` over `size` bytes, in `queue` or, if that is null, before returning.

@@ -11,6 +11,7 @@ mod pool;
 mod rank;
 mod spin;
 mod thread;
+mod try_lock;
 
 pub use cell::{Padded, UnsafeCell};
 pub use lock::{Condvar, Guard, Mutex, MutexGuard, RwLock};
@@ -18,6 +19,7 @@ pub use pool::{Claim, Pool, PoolOptions, Task};
 pub use rank::Rank;
 pub use spin::Spin;
 pub use thread::CpuSet;
+pub use try_lock::{TryGuard, TryLock};
 
 #[cfg(loom)]
 pub use loom::sync::atomic;
