@@ -187,25 +187,29 @@ impl Program {
         self.launch(queue, name, words, (1, 0))
     }
 
-    pub fn launch(
-        self,
-        queue: Queue,
-        name: &CStr,
-        words: &[usize],
-        (x, shared): (u32, usize),
-    ) -> Result {
-        let kernel = self.symbol(name, OL_SYMBOL_KIND_KERNEL)?;
-        let shape = ol_kernel_launch_size_args_t {
-            Dimensions: 1,
-            NumGroups: ol_dimensions_t { x: 1, y: 1, z: 1 },
-            GroupSize: ol_dimensions_t { x, y: 1, z: 1 },
-            DynSharedMemory: shared,
-        };
-        let (bytes, size) = (words.as_ptr().cast(), size_of_val(words));
-        check(unsafe { olLaunchKernel(queue, self.1, kernel, bytes, size, &shape) })
+    pub fn launch(self, queue: Queue, name: &CStr, words: &[usize], shape: (u32, usize)) -> Result {
+        launch(queue, self.1, self.symbol(name, OL_SYMBOL_KIND_KERNEL)?, words, shape)
     }
 
     pub fn destroy(self) -> Result {
         check(unsafe { olDestroyProgram(self.0) })
     }
+}
+
+/// Launches one group of `x` threads.
+pub fn launch(
+    queue: Queue,
+    device: Device,
+    kernel: ol_symbol_handle_t,
+    words: &[usize],
+    (x, shared): (u32, usize),
+) -> Result {
+    let shape = ol_kernel_launch_size_args_t {
+        Dimensions: 1,
+        NumGroups: ol_dimensions_t { x: 1, y: 1, z: 1 },
+        GroupSize: ol_dimensions_t { x, y: 1, z: 1 },
+        DynSharedMemory: shared,
+    };
+    let (bytes, size) = (words.as_ptr().cast(), size_of_val(words));
+    check(unsafe { olLaunchKernel(queue, device, kernel, bytes, size, &shape) })
 }

@@ -3,6 +3,7 @@
 use crate::api::*;
 use crate::harness::*;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+use std::sync::mpsc;
 
 /// A kernel that keeps a queue busy until it is released.
 pub struct Spinner(&'static [AtomicU32; 2]);
@@ -180,5 +181,47 @@ fn threads_that_share_a_queue_lose_no_command_and_overlap_none() {
         });
         sync(queue).unwrap();
         assert_eq!(runtime.read(counter, 1).unwrap(), [(5 * rounds) as u8]);
+    });
+}
+
+/// The core lets each thread remember what it looked up. The driver shows what that keeps alive.
+#[test]
+fn what_another_thread_has_used_is_released_at_once_and_refused_afterwards() {
+    on_simulator("", || {
+        let runtime = Runtime::start();
+        let gpu = runtime.gpus[0];
+        let [memory, pinned, _] = KINDS.map(|kind| allocate(gpu, kind, 2 << 20).unwrap());
+        let (program, queue) = (Program::standard(gpu).unwrap(), queue(gpu).unwrap());
+        let kernel = program.symbol(c"increment", OL_SYMBOL_KIND_KERNEL).unwrap();
+        let handles = [gpu as usize, queue as usize, kernel as usize];
+        let (to, from) = (memory.0, pinned.0);
+        let ((ask, asked), (answer, answered)) = (mpsc::channel(), mpsc::channel());
+        let other = std::thread::spawn(move || {
+            let (gpu, queue) = (handles[0] as Device, handles[1] as Queue);
+            for size in asked {
+                let launched = launch(queue, gpu, handles[2] as _, &[from], (1, 0));
+                let copied = copy(queue, Buffer(to, gpu), Buffer(from, gpu), size);
+                answer.send([launched, copied].map(|result| result.err().map(|it| it.0))).unwrap();
+            }
+        });
+        let submit = |size| ask.send(size).map(|()| answered.recv().unwrap()).unwrap();
+        let makes_call = |name: &str, action: &dyn Fn() -> Result| {
+            sync(queue).unwrap();
+            trace(|| action().unwrap()).contains(&name.into())
+        };
+
+        assert_eq!([submit(8), submit(8)], [[None; 2]; 2]);
+        assert_eq!(submit(3 << 20), [None, Some(OL_ERRC_INVALID_SIZE)]);
+        assert!(makes_call("cuMemFree_v2", &|| memory.free()));
+        assert_eq!(submit(8), [None, Some(OL_ERRC_INVALID_ARGUMENT)]);
+        assert!(makes_call("cuModuleUnload", &|| program.destroy()));
+        assert_eq!(submit(8), [Some(OL_ERRC_INVALID_ARGUMENT); 2]);
+        check(unsafe { olDestroyQueue(queue) }).unwrap();
+        assert_eq!(submit(8), [Some(OL_ERRC_INVALID_QUEUE); 2]);
+        drop(runtime);
+        assert_clean();
+        assert_eq!(submit(8), [Some(OL_ERRC_UNINITIALIZED); 2]);
+        drop(ask);
+        other.join().unwrap();
     });
 }

@@ -94,8 +94,7 @@ impl Emitter<'_> {
             let is_regular = access.ty.is_machine_scalar() && mask.is_full();
             stride == 0 || is_regular || self.is_dense(access, stride)
         };
-        if self.shape(access.address).stride().is_some_and(is_fast)
-        {
+        if self.shape(access.address).stride().is_some_and(is_fast) {
             return self.load_rows(access, &self.wide(access.address));
         }
         let is_useful = |stride: i64| is_fast(stride) && stride.abs() <= MAX_SPREAD * access.size();
