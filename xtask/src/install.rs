@@ -103,6 +103,8 @@ pub fn link_library(archive: &Path, library: &Path, flags: &[&str]) -> Result<()
         let mut cc = shared_object(SONAME, &exports);
         // Threads, fork handlers and error records outlive any `dlclose`.
         cc.arg("-Wl,-z,nodelete,-Bsymbolic-functions,--gc-sections").args(flags);
+        // See offload-capi's thread_exit.rs. The reference is weak, so it pulls in nothing itself.
+        cc.arg("-Wl,--wrap=__cxa_thread_atexit_impl,-u,__wrap___cxa_thread_atexit_impl");
         cc.args(names.filter(|name| name.starts_with("ol")).map(|name| format!("-Wl,-u,{name}")));
         cc.arg(archive).args(["-lpthread", "-ldl", "-lm", "-o"]).arg(new).run()
     })

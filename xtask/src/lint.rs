@@ -13,6 +13,7 @@ pub fn rust() -> Result<()> {
 pub fn c() -> Result<()> {
     let all = files(root(), &["c", "cpp", "h", "hpp"])?;
     command("clang-format-22").args(["--dry-run", "--Werror"]).args(all).run()?;
+    crate::cts::build_support()?;
     // Headers are checked through the sources that include them.
     let results = in_parallel(&files(root(), &["c", "cpp"])?, |source| tidy(source));
     let failures: Vec<_> = results.into_iter().filter_map(Result::err).collect();

@@ -3,6 +3,7 @@
 //! This program builds with Rust alone, since its first job is to install everything else.
 
 mod bench;
+mod cts;
 mod demo;
 mod generate;
 mod install;
@@ -34,6 +35,8 @@ enum Task {
         #[arg(value_name = "STEP")]
         steps: Vec<String>,
     },
+    /// Run the conformance suite on each device
+    Cts(cts::Options),
     /// Install the library, its headers and its tools
     Install {
         /// The folder that gets bin/, include/ and lib/
@@ -71,6 +74,7 @@ fn main() -> ExitCode {
         Task::Demo => demo::run(),
         Task::Test { steps } => test::run(test::Length::Quick, &steps),
         Task::Stress { steps } => test::run(test::Length::Long, &steps),
+        Task::Cts(options) => cts::run(&options, test::Length::Quick),
         Task::Install { prefix } => install::run(&prefix),
         Task::Gen { check } => generate::run(check),
         Task::Bench { arguments } => bench::run(&arguments),

@@ -1,7 +1,7 @@
 //! `cargo xtask test` and `cargo xtask stress`: the same kind of steps, in quick and long forms.
 
 use crate::shell::{CommandExt, cargo};
-use crate::{generate, lint, packages};
+use crate::{cts, generate, lint, packages};
 use anyhow::{Result, ensure};
 use std::time::Instant;
 
@@ -25,10 +25,15 @@ const QUICK_ONLY: &[Step] =
     &[("gen", |_| generate::run(true)), ("lint-rust", |_| lint::rust()), ("lint-c", |_| lint::c())];
 
 /// What both commands run.
-const BOTH: &[Step] = &[("rust", rust_tests)];
+const BOTH: &[Step] = &[
+    ("rust", rust_tests),
+    ("cts-host", |length| conformance(cts::Backend::Host, length)),
+    ("memory-checker", cts::checkers::memory),
+    ("race-checker", cts::checkers::races),
+];
 
 /// What `stress` runs last.
-const LONG_ONLY: &[Step] = &[];
+const LONG_ONLY: &[Step] = &[("planted-faults", |_| cts::planted::run())];
 
 /// Runs the `chosen` steps, or all of them, and goes on after a failure.
 pub fn run(length: Length, chosen: &[String]) -> Result<()> {
@@ -72,4 +77,8 @@ fn rust_tests(length: Length) -> Result<()> {
         .args(["--workspace", "--locked", "--no-fail-fast"])
         .envs([length.variable()])
         .run()
+}
+
+fn conformance(backend: cts::Backend, length: Length) -> Result<()> {
+    cts::run(&cts::Options { backend: Some(backend), ..Default::default() }, length)
 }

@@ -15,6 +15,7 @@ mod generated;
 mod info;
 mod records;
 mod reserve;
+mod thread_exit;
 mod trace;
 
 /// In the order in which their devices are listed.

@@ -4,7 +4,7 @@
 
 use crate::records::Record;
 use offload_sys::ol_code_location_t;
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::{CStr, c_char, c_void};
 use std::fmt::{Display, Write};
 
 /// The text of one call.
@@ -71,11 +71,8 @@ pub unsafe fn print(
 
 /// One system call keeps threads' lines apart, and needs no lock that a fork could leave held.
 fn write_to_stderr(mut bytes: &[u8]) {
-    unsafe extern "C" {
-        fn write(descriptor: c_int, bytes: *const u8, count: usize) -> isize;
-    }
     // SAFETY: the slice is readable for its length.
-    while let written @ 1.. = unsafe { write(2, bytes.as_ptr(), bytes.len()) } {
+    while let written @ 1.. = unsafe { libc::write(2, bytes.as_ptr().cast(), bytes.len()) } {
         bytes = &bytes[written as usize..];
         if bytes.is_empty() {
             break;

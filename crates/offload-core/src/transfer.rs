@@ -302,6 +302,9 @@ impl Runtime {
         claimed: Option<&'r Arc<Device>>,
         size: usize,
     ) -> Result<Resolved<'r>> {
+        if address == 0 {
+            return Err(error!(InvalidNullPointer, "is null; expected a pointer"));
+        }
         check_no_wrap(address, size)?;
         let host = claimed.filter(|device| device.info().kind == DeviceKind::Host);
         let region = self.regions.owning(address).or_else(|| {

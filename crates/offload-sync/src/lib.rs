@@ -6,6 +6,7 @@
 //! point into the stacks of threads that no longer exist.
 
 mod cell;
+mod cpus;
 mod lock;
 mod pool;
 mod rank;
@@ -14,11 +15,11 @@ mod thread;
 mod try_lock;
 
 pub use cell::{Padded, UnsafeCell};
+pub use cpus::CpuSet;
 pub use lock::{Condvar, Guard, Mutex, MutexGuard, RwLock};
 pub use pool::{Claim, Pool, PoolOptions, Task};
 pub use rank::Rank;
 pub use spin::Spin;
-pub use thread::CpuSet;
 pub use try_lock::{TryGuard, TryLock};
 
 #[cfg(loom)]

@@ -6,9 +6,10 @@
 //! one thread; the last searcher to find work wakes however many more are wanted.
 
 use crate::atomic::{AtomicBool, AtomicUsize, Ordering, fence};
-use crate::thread::{self, CpuSet, JoinHandle};
-use crate::{Condvar, Mutex, MutexGuard, Padded, Rank, Spin};
+use crate::thread::Thread;
+use crate::{Condvar, CpuSet, Mutex, MutexGuard, Padded, Rank, Spin};
 use std::collections::VecDeque;
+use std::ffi::CString;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -68,7 +69,7 @@ pub struct Pool {
 #[derive(Default)]
 struct State {
     tasks: VecDeque<Arc<dyn Task>>,
-    threads: Vec<JoinHandle<()>>,
+    threads: Vec<Thread>,
     /// Sleepers that nobody has woken yet.
     sleeping: usize,
     /// Wake-ups that no sleeper has taken yet.
@@ -142,12 +143,7 @@ impl Pool {
         if !threads.is_empty() {
             self.wake.notify_all();
         }
-        for handle in threads {
-            if handle.thread().id() != thread::current().id() {
-                // Tasks' panics are caught, so there is no outcome to look at.
-                let _ = handle.join();
-            }
-        }
+        threads.into_iter().filter(|thread| !thread.is_current()).for_each(Thread::join);
         // Listed tasks usually hold the pool, which would keep both alive.
         let stale = std::mem::take(&mut self.state.lock().tasks);
         drop(stale);
@@ -173,8 +169,9 @@ impl Pool {
 
     fn start_thread(self: &Arc<Self>, state: &mut State) -> io::Result<()> {
         let pool = Arc::clone(self);
+        let name = CString::new(self.options.name)?;
         // The thread cannot stop searching before this count: its first task needs the lock we hold.
-        state.threads.push(thread::spawn(self.options.name, move || pool.work())?);
+        state.threads.push(Thread::spawn(&name, move || pool.work())?);
         self.searching.fetch_add(1, Ordering::Relaxed);
         Ok(())
     }
@@ -271,8 +268,7 @@ impl Pool {
             let surplus = state.threads.len() > self.options.keep;
             if self.stopping.load(Ordering::Relaxed) || (surplus && timed_out) {
                 state.sleeping -= 1;
-                let me = thread::current().id();
-                state.threads.retain(|handle| handle.thread().id() != me);
+                state.threads.retain(|thread| !thread.is_current());
                 return false;
             }
             (state, timed_out) = match surplus {

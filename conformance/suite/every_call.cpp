@@ -1,0 +1,274 @@
+// The mistakes that apply to every function: each argument of a good call is spoiled in turn.
+
+#include "fixture.hpp"
+
+#include <utility>
+
+using namespace cts;
+
+namespace {
+
+// Marks an argument that may be null.
+template <typename T> struct Optional {
+  T Value;
+};
+template <typename T> Optional(T) -> Optional<T>;
+
+enum class Sort { Number, Enumeration, Pointer, Handle };
+
+struct Argument {
+  uintptr_t Value;
+  Sort Is;
+  // For a handle: the error for one that is not live.
+  ol_errc_t NotLive;
+  // Tells the kinds of handle apart.
+  int Kind;
+  bool MayBeNull;
+};
+
+// The position of `T` among the handle types, or -1.
+template <typename T, typename... Handles> constexpr int positionIn() {
+  int Index = 0, Found = -1;
+  ((Found = std::is_same_v<T, Handles> ? Index : Found, ++Index), ...);
+  return Found;
+}
+
+template <typename T> Argument argument(T Value) {
+  constexpr int Kind = positionIn<T, ol_platform_handle_t, ol_device_handle_t, ol_queue_handle_t,
+                                  ol_event_handle_t, ol_program_handle_t, ol_symbol_handle_t>();
+  constexpr ol_errc_t NotLive[] = {OL_ERRC_INVALID_PLATFORM, OL_ERRC_INVALID_DEVICE,
+                                   OL_ERRC_INVALID_QUEUE,    OL_ERRC_INVALID_EVENT,
+                                   OL_ERRC_INVALID_ARGUMENT, OL_ERRC_INVALID_ARGUMENT};
+  if constexpr (Kind >= 0)
+    return {reinterpret_cast<uintptr_t>(Value), Sort::Handle, NotLive[Kind], Kind, false};
+  else if constexpr (std::is_pointer_v<T>)
+    return {reinterpret_cast<uintptr_t>(Value), Sort::Pointer, {}, Kind, false};
+  else
+    return {Value, std::is_enum_v<T> ? Sort::Enumeration : Sort::Number, {}, Kind, false};
+}
+
+template <typename Param, typename T> Argument argumentFor(T Value) {
+  return argument<Param>(Value);
+}
+
+template <typename Param, typename T> Argument argumentFor(Optional<T> Given) {
+  Argument Made = argument<Param>(Given.Value);
+  Made.MayBeNull = true;
+  return Made;
+}
+
+template <typename T> T fromWord(uintptr_t Word) {
+  if constexpr (std::is_pointer_v<T>)
+    return reinterpret_cast<T>(Word);
+  else
+    return static_cast<T>(Word);
+}
+
+using Arguments = std::vector<Argument>;
+
+// A call that succeeds as it stands.
+struct Call {
+  std::string Name;
+  Arguments Good;
+  std::function<ol_result_t(const Arguments &, ol_code_location_t *)> Invoke;
+
+  testing::AssertionResult with(size_t Index, uintptr_t Value, ol_errc_t Code,
+                                const std::string &Says) const {
+    Arguments Spoiled = Good;
+    Spoiled[Index].Value = Value;
+    return gave(Invoke(Spoiled, nullptr), Code, Name, Says) << " (argument " << Index << ")";
+  }
+};
+
+template <typename... Params, typename Twin, size_t... Index>
+auto invoker(ol_result_t (*Plain)(Params...), Twin Located, std::index_sequence<Index...>) {
+  return [=](const Arguments &Args, ol_code_location_t *Location) {
+    return Location ? Located(fromWord<Params>(Args[Index].Value)..., Location)
+                    : Plain(fromWord<Params>(Args[Index].Value)...);
+  };
+}
+
+template <typename... Params, typename Twin, typename... Given>
+Call call(const char *Name, ol_result_t (*Plain)(Params...), Twin Located, Given... Values) {
+  return {Name,
+          {argumentFor<Params>(Values)...},
+          invoker(Plain, Located, std::index_sequence_for<Params...>())};
+}
+
+#define CALL(Function, ...) call(#Function, Function, Function##WithCodeLoc, __VA_ARGS__)
+
+class EveryCall : public DeviceTest {
+protected:
+  // Every function that has arguments, on fresh objects, in an order in which all succeed.
+  std::vector<Call> calls() {
+    ol_platform_handle_t Platform = platformOf(Device);
+    ol_queue_handle_t In = newQueue();
+    ol_program_handle_t Program = load("basic");
+    ol_symbol_handle_t Kernel = kernel(Program, "empty");
+    char *Memory = allocate<char>(64);
+    Event = newEvent(In);
+    void *Nothing = nullptr;
+    std::vector<Call> All = {
+        CALL(
+            olIterateDevices, +[](ol_device_handle_t, void *) { return true; }, Optional{Nothing}),
+        CALL(olGetPlatformInfo, Platform, OL_PLATFORM_INFO_BACKEND, 8, Buffer),
+        CALL(olGetPlatformInfoSize, Platform, OL_PLATFORM_INFO_NAME, &Size),
+        CALL(olGetDeviceInfo, Device, OL_DEVICE_INFO_TYPE, 8, Buffer),
+        CALL(olGetDeviceInfoSize, Device, OL_DEVICE_INFO_NAME, &Size),
+        CALL(olMemAlloc, Device, OL_ALLOC_TYPE_DEVICE, 64, &Address),
+        CALL(olGetMemInfo, Memory, OL_MEM_INFO_SIZE, 8, Buffer),
+        CALL(olGetMemInfoSize, Memory, OL_MEM_INFO_SIZE, &Size),
+        CALL(olMemRegister, Device, Buffer, sizeof Buffer, 0, &Address),
+        CALL(olMemUnregister, Device, Buffer),
+        CALL(olMemFill, Optional{In}, Memory, 1, Buffer, 64),
+        CALL(olMemcpy, Optional{ol_queue_handle_t{}}, Memory + 8, Device, Memory, Device, 0),
+        CALL(olCreateQueue, Device, &MadeQueue),
+        CALL(olGetQueueInfo, In, OL_QUEUE_INFO_DEVICE, 8, Buffer),
+        CALL(olGetQueueInfoSize, In, OL_QUEUE_INFO_DEVICE, &Size),
+        CALL(
+            olLaunchHostFunction, In, +[](void *) {}, Optional{Nothing}),
+        CALL(olCreateEvent, In, &MadeEvent),
+        CALL(olWaitEvents, In, &Event, 1),
+        CALL(olSyncEvent, Event),
+        CALL(olGetEventInfo, Event, OL_EVENT_INFO_QUEUE, 8, Buffer),
+        CALL(olGetEventInfoSize, Event, OL_EVENT_INFO_QUEUE, &Size),
+        CALL(olIsValidBinary, Device, Image.data(), Image.size(), &Valid),
+        CALL(olCreateProgram, Device, Image.data(), Image.size(), &MadeProgram),
+        CALL(olGetSymbol, Program, "empty", OL_SYMBOL_KIND_KERNEL, &MadeSymbol),
+        CALL(olGetSymbolInfo, Kernel, OL_SYMBOL_INFO_KIND, 8, Buffer),
+        CALL(olGetSymbolInfoSize, Kernel, OL_SYMBOL_INFO_KIND, &Size),
+        CALL(olCalculateOptimalOccupancy, Device, Kernel, 0, &Size),
+        CALL(olLaunchKernel, Optional{In}, Device, Kernel, Optional{Nothing}, 0, &One),
+        CALL(olSyncQueue, In),
+        CALL(olMemFree, Memory),
+        CALL(olDestroyEvent, Event),
+        CALL(olDestroyQueue, In),
+        CALL(olDestroyProgram, Program),
+    };
+    if (hasExtensions())
+      All.push_back(CALL(
+          olxIteratePlatforms, +[](ol_platform_handle_t, void *) { return true; },
+          Optional{Nothing}));
+    return All;
+  }
+
+  // Spoils each argument of one sort, then shows that the unspoiled call still works.
+  void spoil(Sort Is, const std::function<void(const Call &, size_t, const Argument &)> &Check) {
+    for (const Call &Each : calls()) {
+      for (size_t Index = 0; Index < Each.Good.size(); ++Index)
+        if (Each.Good[Index].Is == Is)
+          Check(Each, Index, Each.Good[Index]);
+      EXPECT_TRUE(gave(Each.Invoke(Each.Good, nullptr), OL_ERRC_SUCCESS, Each.Name));
+    }
+  }
+
+  // One handle of each kind, in the order of `Argument::Kind`.
+  std::vector<uintptr_t> handles() {
+    ol_program_handle_t Program = load("basic");
+    ol_queue_handle_t In = newQueue();
+    return {argument(platformOf(Device)).Value,
+            argument(Device).Value,
+            argument(In).Value,
+            argument(newEvent(In)).Value,
+            argument(Program).Value,
+            argument(kernel(Program, "empty")).Value};
+  }
+
+  Bytes Image = image("basic");
+  Shape One = shape(1, 1);
+  alignas(8) char Buffer[64] = {};
+  size_t Size = 0;
+  bool Valid = false;
+  void *Address = nullptr;
+  ol_event_handle_t Event = nullptr, MadeEvent = nullptr;
+  ol_queue_handle_t MadeQueue = nullptr;
+  ol_program_handle_t MadeProgram = nullptr;
+  ol_symbol_handle_t MadeSymbol = nullptr;
+};
+
+TEST_F(EveryCall, HasATwinWithALocation) {
+  ol_code_location_t Here = {"test", __FILE__, __LINE__, 1};
+  EXPECT_OL(olInitWithCodeLoc(&Here));
+  for (const Call &Each : calls())
+    EXPECT_TRUE(gave(Each.Invoke(Each.Good, &Here), OL_ERRC_SUCCESS, Each.Name + "WithCodeLoc"));
+  EXPECT_OL(olShutDownWithCodeLoc(&Here));
+}
+
+TEST_F(EveryCall, NeedsInitBeforeAnythingElse) {
+  std::vector<Call> All = calls();
+  shutDown();
+  for (const Call &Each : All) {
+    EXPECT_TRUE(gave(Each.Invoke(Each.Good, nullptr), OL_ERRC_UNINITIALIZED, Each.Name, "olInit"));
+    for (size_t Index = 0; Index < Each.Good.size(); ++Index)
+      EXPECT_TRUE(Each.with(Index, 0, OL_ERRC_UNINITIALIZED, "olInit"));
+  }
+  EXPECT_OL_ERROR(UNINITIALIZED, olShutDown(), "olInit");
+}
+
+TEST_F(EveryCall, RefusesNullHandles) {
+  spoil(Sort::Handle, [](const Call &Each, size_t Index, const Argument &Good) {
+    if (!Good.MayBeNull)
+      EXPECT_TRUE(Each.with(Index, 0, OL_ERRC_INVALID_NULL_HANDLE, "is null"));
+  });
+}
+
+TEST_F(EveryCall, RefusesNullPointers) {
+  spoil(Sort::Pointer, [](const Call &Each, size_t Index, const Argument &Good) {
+    if (!Good.MayBeNull)
+      EXPECT_TRUE(Each.with(Index, 0, OL_ERRC_INVALID_NULL_POINTER, "is null"));
+  });
+}
+
+TEST_F(EveryCall, RefusesUnknownEnumerators) {
+  spoil(Sort::Enumeration, [](const Call &Each, size_t Index, const Argument &) {
+    for (uintptr_t Unknown : {99u, 0x10fffu, 0x7fffffffu})
+      EXPECT_TRUE(Each.with(Index, Unknown, OL_ERRC_INVALID_ENUMERATION, std::to_string(Unknown)));
+  });
+}
+
+TEST_F(EveryCall, RefusesGarbageHandles) {
+  spoil(Sort::Handle, [&](const Call &Each, size_t Index, const Argument &Good) {
+    for (uintptr_t Garbage : {uintptr_t{1}, uintptr_t{0xdeadbeef}, ~uintptr_t{0},
+                              argument(&Size).Value, Good.Value ^ uintptr_t{1} << 50})
+      EXPECT_TRUE(Each.with(Index, Garbage, Good.NotLive, "not a handle"));
+  });
+}
+
+TEST_F(EveryCall, RefusesHandlesOfTheWrongKind) {
+  std::vector<uintptr_t> Live = handles();
+  spoil(Sort::Handle, [&](const Call &Each, size_t Index, const Argument &Good) {
+    for (int Kind = 0; Kind < 6; ++Kind)
+      if (Kind != Good.Kind)
+        EXPECT_TRUE(Each.with(Index, Live[Kind], Good.NotLive, " is a"));
+  });
+}
+
+TEST_F(EveryCall, RefusesDestroyedHandles) {
+  std::vector<uintptr_t> Dead = handles();
+  ASSERT_OL(olDestroyQueue(fromWord<ol_queue_handle_t>(Dead[2])));
+  ASSERT_OL(olDestroyEvent(fromWord<ol_event_handle_t>(Dead[3])));
+  ASSERT_OL(olDestroyProgram(fromWord<ol_program_handle_t>(Dead[4])));
+  spoil(Sort::Handle, [&](const Call &Each, size_t Index, const Argument &Good) {
+    if (Good.Kind >= 2)
+      EXPECT_TRUE(Each.with(Index, Dead[Good.Kind], Good.NotLive, "stale"));
+  });
+}
+
+TEST_F(EveryCall, RefusesHandlesFromBeforeAShutdown) {
+  std::vector<uintptr_t> Old = handles();
+  shutDown();
+  start();
+  spoil(Sort::Handle, [&](const Call &Each, size_t Index, const Argument &Good) {
+    EXPECT_TRUE(Each.with(Index, Old[Good.Kind], Good.NotLive, "stale"));
+  });
+}
+
+TEST_F(EveryCall, ChecksValuesThenHandlesThenPointers) {
+  EXPECT_OL_ERROR(INVALID_SIZE, olMemAlloc(nullptr, OL_ALLOC_TYPE_HOST, 0, nullptr), "Size");
+  EXPECT_OL_ERROR(INVALID_NULL_HANDLE, olMemAlloc(nullptr, OL_ALLOC_TYPE_HOST, 1, nullptr),
+                  "Device");
+  EXPECT_OL_ERROR(INVALID_NULL_HANDLE, olMemcpy(nullptr, nullptr, Device, nullptr, nullptr, 1),
+                  "SrcDevice");
+}
+
+} // namespace

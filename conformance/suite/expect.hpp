@@ -1,0 +1,52 @@
+// Assertions about API calls. Each also notes what it has shown, so that `cargo xtask cts` can
+// prove that every function, error and property in the spec has a test.
+
+#pragma once
+
+#include <gtest/gtest.h>
+#include <offload/OffloadPrint.hpp>
+
+#include <sstream>
+#include <string>
+
+// Another implementation has no extensions.
+#pragma weak olxIteratePlatforms
+#pragma weak olxIteratePlatformsWithCodeLoc
+
+namespace cts {
+
+// Whether the library under test is this project's, and not just any that has LLVM's API.
+inline bool hasExtensions() { return &olxIteratePlatforms != nullptr; }
+
+template <typename T> std::string printed(const T &Value) {
+  std::ostringstream Text;
+  Text << Value;
+  return Text.str();
+}
+
+// Notes that a test has checked `Fact`: a property, or a function and a result.
+void covered(const std::string &Fact);
+void printCoverage();
+
+// `Call` is the source text of a call. An error's message must name the function and hold `Says`.
+testing::AssertionResult gave(ol_result_t Result, ol_errc_t Code, const std::string &Call,
+                              const std::string &Says = "");
+
+// Throws unless the call succeeded, for helpers that have a value to return.
+void require(ol_result_t Result, const char *Call);
+
+} // namespace cts
+
+#define EXPECT_OL(Call) EXPECT_TRUE(::cts::gave((Call), OL_ERRC_SUCCESS, #Call))
+#define ASSERT_OL(Call) ASSERT_TRUE(::cts::gave((Call), OL_ERRC_SUCCESS, #Call))
+#define REQUIRE_OL(Call) ::cts::require((Call), #Call)
+#define EXPECT_OL_ERROR(Code, Call, Says)                                                          \
+  EXPECT_TRUE(::cts::gave((Call), OL_ERRC_##Code, #Call, Says))
+
+// A skip is only ever for something that the device or the library cannot do.
+#define NEEDS(Capability, What)                                                                    \
+  if (!(Capability))                                                                               \
+  GTEST_SKIP() << "needs " << (What)
+#define NEEDS_EXTENSIONS() NEEDS(::cts::hasExtensions(), "liboffload's extensions")
+#define NEEDS_CPU() NEEDS(Type == OL_DEVICE_TYPE_CPU && ::cts::hasExtensions(), "the CPU device")
+#define NEEDS_QUEUED_COPIES() NEEDS(Device != Host, "queued copies, which are never host to host")

@@ -1,0 +1,161 @@
+// Allocating, freeing and registering.
+
+#include "fixture.hpp"
+
+#include <algorithm>
+
+using namespace cts;
+using Memory = DeviceTest;
+
+constexpr ol_alloc_type_t Kinds[] = {OL_ALLOC_TYPE_HOST, OL_ALLOC_TYPE_DEVICE,
+                                     OL_ALLOC_TYPE_MANAGED};
+
+TEST_F(Memory, AnyInnerAddressDescribesTheAllocation) {
+  for (ol_alloc_type_t Kind : Kinds)
+    for (size_t Size : {1, 1000, 5 << 20}) {
+      char *Base = allocate<char>(Size, Kind);
+      EXPECT_EQ(reinterpret_cast<uintptr_t>(Base) % 256, 0u);
+      for (char *Inside : {Base, Base + Size / 2, Base + Size - 1}) {
+        EXPECT_EQ(info<ol_device_handle_t>(Inside, OL_MEM_INFO_DEVICE), Device);
+        EXPECT_EQ(info<void *>(Inside, OL_MEM_INFO_BASE), static_cast<void *>(Base));
+        EXPECT_EQ(info<size_t>(Inside, OL_MEM_INFO_SIZE), Size);
+        EXPECT_EQ(info<ol_alloc_type_t>(Inside, OL_MEM_INFO_TYPE), Kind);
+      }
+      EXPECT_OL(olMemFree(Base));
+    }
+}
+
+TEST_F(Memory, OtherAddressesAreNotFound) {
+  char *Live = allocate<char>(100), *Freed = allocate<char>(100);
+  ASSERT_OL(olMemFree(Freed));
+  size_t Size = 0;
+  for (void *Outside : std::initializer_list<void *>{Live + 100, Freed, &Size}) {
+    EXPECT_OL_ERROR(NOT_FOUND, olGetMemInfo(Outside, OL_MEM_INFO_SIZE, sizeof Size, &Size), "Ptr");
+    EXPECT_OL_ERROR(NOT_FOUND, olGetMemInfoSize(Outside, OL_MEM_INFO_SIZE, &Size), "Ptr");
+  }
+}
+
+TEST_F(Memory, HostAndKernelsShareHostAndManagedMemory) {
+  for (ol_alloc_type_t Kind : {OL_ALLOC_TYPE_HOST, OL_ALLOC_TYPE_MANAGED}) {
+    auto *Data = allocate<uint32_t>(500, Kind);
+    std::fill_n(Data, 500, 4);
+    run("basic", "step", shape(8, 64), StepArguments{Data, 500, 1});
+    EXPECT_EQ(Words(Data, Data + 500), Words(500, 13));
+  }
+}
+
+TEST_F(Memory, ZeroAndHugeSizesAreRefused) {
+  void *Untouched = this;
+  for (ol_alloc_type_t Kind : Kinds) {
+    EXPECT_OL_ERROR(INVALID_SIZE, olMemAlloc(Device, Kind, 0, &Untouched), "Size");
+    for (size_t Huge : {size_t{1} << 50, SIZE_MAX / 2, SIZE_MAX - 100, SIZE_MAX})
+      EXPECT_OL_ERROR(OUT_OF_RESOURCES, olMemAlloc(Device, Kind, Huge, &Untouched), "");
+  }
+  EXPECT_EQ(Untouched, this);
+  expectUsable();
+}
+
+TEST_F(Memory, BadFreesAreRefusedAndFreeNothing) {
+  uint32_t *Data = upload(Words(16, 9));
+  int Local = 0;
+  EXPECT_OL_ERROR(INVALID_ARGUMENT, olMemFree(Data + 1), "4 bytes into");
+  EXPECT_OL_ERROR(INVALID_ARGUMENT, olMemFree(&Local), "never allocated");
+  EXPECT_OL_ERROR(INVALID_ARGUMENT, olMemFree(addressOf(load("globals"), "Counter")), "variable");
+  EXPECT_EQ(download(Data, 16), Words(16, 9));
+  EXPECT_OL(olMemFree(Data));
+  EXPECT_OL_ERROR(INVALID_ARGUMENT, olMemFree(Data), "freed already");
+  expectUsable();
+}
+
+TEST_F(Memory, FreedMemoryIsNotReusedWhileWorkIsPending) {
+  ol_symbol_handle_t Step = kernel(load("basic"), "step");
+  // Small blocks would be handed out again, and large ones unmapped.
+  for (uint32_t Count : {256u, 1u << 20}) {
+    uint32_t *Doomed = upload(Words(Count, 1));
+    Gate Held(Queue);
+    launch(Queue, Step, shape(Count / 256, 256), StepArguments{Doomed, Count, 0xbad});
+    ASSERT_OL(olMemFree(Doomed));
+    // A second release must wait too, although the queue has taken no work since the first.
+    ASSERT_OL(olMemFree(allocate<char>(1)));
+    std::vector<uint32_t *> Fresh(4);
+    for (uint32_t *&Each : Fresh)
+      EXPECT_NE(Each = upload(Words(Count, 5)), Doomed);
+    Held.open();
+    ASSERT_OL(olSyncQueue(Queue));
+    for (uint32_t *Each : Fresh)
+      EXPECT_TRUE(download(Each, Count) == Words(Count, 5));
+  }
+}
+
+TEST_F(Memory, PendingCopiesStillReadFreedSources) {
+  NEEDS_QUEUED_COPIES();
+  constexpr size_t Count = 1 << 16;
+  uint32_t *Sources[] = {upload(Words(Count, 1)), upload(Words(Count, 2))};
+  Words Results[] = {Words(Count), Words(Count)};
+  ol_queue_handle_t Gone = newQueue();
+  Gate Held(Gone);
+  for (int Index : {0, 1})
+    ASSERT_OL(olMemcpy(Gone, Results[Index].data(), Host, Sources[Index], Device, Count * 4));
+  ol_event_handle_t Done = newEvent(Gone);
+  ASSERT_OL(olDestroyQueue(Gone));
+  for (uint32_t *Source : Sources) {
+    ASSERT_OL(olMemFree(Source));
+    upload(Words(Count, 7));
+  }
+  Held.open();
+  ASSERT_OL(olSyncEvent(Done));
+  EXPECT_TRUE(Results[0] == Words(Count, 1) && Results[1] == Words(Count, 2));
+}
+
+TEST_F(Memory, RegisteredMemoryIsWithinReach) {
+  Words Data(1024, 2);
+  void *Pinned = nullptr;
+  size_t Size = 0;
+  ASSERT_OL(olMemRegister(Device, Data.data(), 4096, 0, &Pinned));
+  run("basic", "step", shape(4, 256), StepArguments{static_cast<uint32_t *>(Pinned), 1024, 0});
+  EXPECT_EQ(Data, Words(1024, 6));
+  EXPECT_OL_ERROR(NOT_FOUND, olGetMemInfoSize(Data.data(), OL_MEM_INFO_SIZE, &Size), "Ptr");
+  EXPECT_OL_ERROR(INVALID_ARGUMENT, olMemFree(Data.data()), "Address");
+  EXPECT_OL(olMemUnregister(Device, Pinned));
+}
+
+TEST_F(Memory, RegistrationIsCounted) {
+  Bytes Data(8192);
+  void *Whole = nullptr, *Part = nullptr;
+  ASSERT_OL(olMemRegister(Device, &Data[1000], 4000, 0xffff, &Whole));
+  ASSERT_OL(olMemRegister(Device, &Data[1500], 3500, 0, &Part));
+  EXPECT_EQ(static_cast<char *>(Part) - static_cast<char *>(Whole), 500);
+  EXPECT_OL_ERROR(INVALID_ARGUMENT, olMemUnregister(Device, &Data[5000]), "no range");
+  EXPECT_OL(olMemUnregister(Device, &Data[4999]));
+  EXPECT_OL(olMemUnregister(Device, &Data[1000]));
+  EXPECT_OL_ERROR(INVALID_ARGUMENT, olMemUnregister(Device, &Data[1000]), "no range");
+}
+
+TEST_F(Memory, BadRegistrationsAreRefused) {
+  Bytes Data(8192);
+  void *Pinned = nullptr;
+  ASSERT_OL(olMemRegister(Device, &Data[1000], 4000, 0, &Pinned));
+  for (auto [Start, Size] : {std::pair{0, 1001}, {4999, 2}, {1000, 4001}, {0, 8192}})
+    EXPECT_OL_ERROR(INVALID_ARGUMENT, olMemRegister(Device, &Data[Start], Size, 0, &Pinned),
+                    "overlaps");
+  EXPECT_OL_ERROR(INVALID_SIZE, olMemRegister(Device, &Data[6000], 0, 0, &Pinned), "Size");
+  EXPECT_OL_ERROR(INVALID_SIZE, olMemRegister(Device, &Data[6000], SIZE_MAX, 0, &Pinned), "Ptr");
+  EXPECT_OL(olMemUnregister(Device, &Data[1000]));
+  EXPECT_OL_ERROR(INVALID_ARGUMENT, olMemUnregister(Device, &Data[1000]), "Ptr");
+}
+
+TEST_F(Memory, RangeCanBeRegisteredAgainWhileWorkIsPending) {
+  Words Data(1024, 1);
+  void *Pinned = nullptr;
+  ASSERT_OL(olMemRegister(Device, Data.data(), 4096, 0, &Pinned));
+  Gate Held(Queue);
+  uint32_t Pattern = 8;
+  ASSERT_OL(olMemFill(Queue, Pinned, 4, &Pattern, 4096));
+  ASSERT_OL(olMemUnregister(Device, Data.data()));
+  ASSERT_OL(olMemRegister(Device, Data.data(), 4096, 0, &Pinned));
+  Held.open();
+  ASSERT_OL(olSyncQueue(Queue));
+  run("basic", "step", shape(4, 256), StepArguments{static_cast<uint32_t *>(Pinned), 1024, 0});
+  EXPECT_EQ(Data, Words(1024, 24));
+  EXPECT_OL(olMemUnregister(Device, Data.data()));
+}

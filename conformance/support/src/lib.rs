@@ -1,0 +1,64 @@
+//! Support for the C++ conformance suite: its kernel images, ways to damage them, and what the
+//! process is using. No `ol` call goes through here; those use the real header and library.
+
+use std::{env, fs, io};
+
+#[cxx::bridge(namespace = "cts")]
+mod bridge {
+    /// What the process holds.
+    struct Usage {
+        threads: usize,
+        descriptors: usize,
+        mappings: usize,
+        resident_bytes: usize,
+    }
+
+    extern "Rust" {
+        fn beside_program(name: &str) -> Result<String>;
+        fn kernel_image(name: &str) -> Result<Vec<u8>>;
+        fn damaged(image: &[u8], seed: u64) -> Vec<u8>;
+        fn process_usage() -> Result<Usage>;
+    }
+}
+
+/// The path of a file that was built with the suite.
+fn beside_program(name: &str) -> io::Result<String> {
+    Ok(env::current_exe()?.with_file_name(name).to_string_lossy().into_owned())
+}
+
+/// The image of the file `name` in `conformance/kernels/`, for the devices under test.
+fn kernel_image(name: &str) -> io::Result<Vec<u8>> {
+    let path = beside_program(&format!("kernels/{name}.bin"))?;
+    fs::read(&path).map_err(|cause| io::Error::new(cause.kind(), format!("{path}: {cause}")))
+}
+
+/// A copy of `image` with a few bytes changed, more often near the start, where headers are.
+fn damaged(image: &[u8], seed: u64) -> Vec<u8> {
+    let mut state = seed;
+    let mut below = |limit: usize| {
+        state =
+            state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (state >> 33) as usize % limit
+    };
+    let mut copy = image.to_vec();
+    for _ in 0..=below(4) {
+        let reach = [64, 1024, copy.len()][below(3)].min(copy.len());
+        copy[below(reach)] ^= 1 + below(255) as u8;
+    }
+    copy
+}
+
+fn process_usage() -> io::Result<bridge::Usage> {
+    let status = fs::read_to_string("/proc/self/status")?;
+    let field = |name: &str| {
+        let line = status.lines().find_map(|line| line.strip_prefix(name));
+        let number = line.and_then(|rest| rest.split_whitespace().next()?.parse::<usize>().ok());
+        number.ok_or_else(|| io::Error::other(format!("/proc/self/status has no {name}")))
+    };
+    Ok(bridge::Usage {
+        threads: field("Threads:")?,
+        descriptors: fs::read_dir("/proc/self/fd")?.count(),
+        mappings: fs::read_to_string("/proc/self/maps")?.lines().count(),
+        resident_bytes: field("VmRSS:")? << 10,
+    })
+}

@@ -1,0 +1,39 @@
+//! Proves from the spec that the suite tests all of it. A test prints each fact that it has
+//! asserted, so only what ran and passed counts.
+
+use super::run::{DeviceRun, Outcome};
+use crate::generate;
+use anyhow::{Result, ensure};
+use apigen::{Enum, Spec};
+use std::collections::HashSet;
+
+pub fn prove(runs: &[DeviceRun]) -> Result<()> {
+    let passed = runs.iter().flat_map(|run| &run.tests).filter(|it| it.outcome == Outcome::Passed);
+    let lines = passed.flat_map(|test| test.output.lines());
+    let covered: HashSet<_> = lines.filter_map(|line| line.strip_prefix("covered: ")).collect();
+
+    let sources = generate::sources()?;
+    let spec = Spec::parse(&sources)?;
+    let mut facts: Vec<_> = spec.enums.iter().flat_map(Enum::properties).collect();
+    let properties = facts.len();
+    for function in &spec.functions {
+        let (name, errors) = (function.name, spec.errors(function));
+        facts.extend([
+            format!("{name} OL_ERRC_SUCCESS"),
+            format!("{name}WithCodeLoc OL_ERRC_SUCCESS"),
+        ]);
+        facts.extend(errors.iter().map(|(code, _)| format!("{name} OL_ERRC_{code}")));
+    }
+    let functions = spec.functions.len();
+    let errors = facts.len() - properties - 2 * functions;
+    facts.retain(|fact| !covered.contains(fact.as_str()));
+    ensure!(
+        facts.is_empty(),
+        "the spec declares what no test shows:\n    {}",
+        facts.join("\n    ")
+    );
+    println!(
+        "The suite shows all {functions} functions, {errors} errors and {properties} properties."
+    );
+    Ok(())
+}

@@ -1,0 +1,139 @@
+//! Runs each test in a process of its own, so that a crash or a hang costs only that test.
+
+use super::site::{Backend, Site};
+use crate::shell::{CommandExt, command, in_parallel};
+use crate::test::Length;
+use anyhow::{Context, Result, ensure};
+use std::ffi::OsString;
+use std::io::{self, Read};
+use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+/// What `timeout` exits with when it has had to end its command.
+const TIMED_OUT: i32 = 124;
+
+pub struct Device {
+    pub backend: Option<Backend>,
+    pub uid: String,
+    pub name: String,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Outcome {
+    Passed,
+    /// With what the device lacks.
+    Skipped(String),
+    /// With how: an assertion, a signal or a hang.
+    Failed(String),
+    /// With the reason from the list.
+    KnownFailure(String),
+}
+
+pub struct TestRun {
+    pub name: String,
+    pub outcome: Outcome,
+    pub output: String,
+    pub elapsed: Duration,
+}
+
+pub struct DeviceRun {
+    pub device: Device,
+    pub tests: Vec<TestRun>,
+}
+
+pub struct Runner {
+    program: PathBuf,
+    environment: Vec<(&'static str, OsString)>,
+    /// After this many seconds a test counts as hung.
+    pub patience: u32,
+}
+
+impl Runner {
+    pub fn new(program: PathBuf, site: &Site, length: Length) -> Self {
+        let (name, value) = length.variable();
+        let environment = site.environment.iter().cloned().chain([(name, value.into())]).collect();
+        Self { program, environment, patience: if length == Length::Long { 1200 } else { 120 } }
+    }
+
+    /// The suite's program under `wrapper`, ended with all its children if it hangs.
+    pub fn command(&self, wrapper: &[&str]) -> Command {
+        let mut suite = command("timeout");
+        suite.args(["--kill-after=5", &self.patience.to_string()]).args(wrapper).arg(&self.program);
+        suite.envs(self.environment.iter().cloned()).stdin(Stdio::null());
+        suite
+    }
+
+    /// The name of the implementation, and its devices on `backend`.
+    pub fn devices(&self, backend: Option<Backend>) -> Result<(String, Vec<Device>)> {
+        let listing = self.command(&[]).arg("--list-devices").text()?;
+        let mut lines = listing.lines();
+        let implementation = lines.next().context("the suite listed nothing")?.to_owned();
+        let device = |line: &str| {
+            let mut fields = line.splitn(3, '\t');
+            let backend = Backend::of_platform(fields.next()?);
+            Some(Device {
+                backend,
+                uid: fields.next()?.to_owned(),
+                name: fields.next()?.to_owned(),
+            })
+        };
+        let wanted = |device: &Device| backend.is_none() || device.backend == backend;
+        let devices: Vec<_> = lines.filter_map(device).filter(wanted).collect();
+        ensure!(!devices.is_empty(), "the library has no device to test; ol-info says why");
+        Ok((implementation, devices))
+    }
+
+    /// The full names of the tests that match.
+    pub fn tests(&self, filter: Option<&str>) -> Result<Vec<String>> {
+        let pattern = match filter {
+            Some(pattern) if pattern.contains(['*', '?', ':', '-']) => pattern.to_owned(),
+            word => format!("*{}*", word.unwrap_or_default()),
+        };
+        let mut list = self.command(&[]);
+        let listing =
+            list.arg("--gtest_list_tests").arg(format!("--gtest_filter={pattern}")).text()?;
+        let (mut group, mut tests) = ("", Vec::new());
+        for line in listing.lines() {
+            match line.strip_prefix("  ") {
+                Some(test) => tests.push(format!("{group}{test}")),
+                None => group = line,
+            }
+        }
+        ensure!(!tests.is_empty(), "no test matches {pattern}");
+        Ok(tests)
+    }
+
+    pub fn run(&self, device: Device, tests: &[String]) -> Result<DeviceRun> {
+        let tests = in_parallel(tests, |name| self.run_one(&device, name));
+        Ok(DeviceRun { tests: tests.into_iter().collect::<Result<_>>()?, device })
+    }
+
+    pub fn run_one(&self, device: &Device, name: &str) -> Result<TestRun> {
+        let started = Instant::now();
+        let (mut reader, writer) = io::pipe()?;
+        let mut child = (self.command(&[]).arg(format!("--gtest_filter={name}")))
+            .env("OFFLOAD_CTS_DEVICE", &device.uid)
+            .stdout(writer.try_clone()?)
+            .stderr(writer)
+            .spawn()?;
+        let mut output = Vec::new();
+        reader.read_to_end(&mut output)?;
+        let (status, output) = (child.wait()?, String::from_utf8_lossy(&output).into_owned());
+        let outcome = match (status.code(), status.signal()) {
+            (Some(0), _) if output.contains("[  SKIPPED ]") => {
+                let need = output.lines().find(|line| line.starts_with("needs "));
+                need.map_or(Outcome::Failed("skipped with no reason".into()), |need| {
+                    Outcome::Skipped(need.to_owned())
+                })
+            }
+            (Some(0), _) if output.contains("[  PASSED  ] 1 test") => Outcome::Passed,
+            (Some(0), _) => Outcome::Failed("exited before the test had ended".into()),
+            (Some(TIMED_OUT), _) => Outcome::Failed(format!("hung for {} s", self.patience)),
+            (_, Some(signal)) => Outcome::Failed(format!("crashed with signal {signal}")),
+            _ => Outcome::Failed("failed".into()),
+        };
+        Ok(TestRun { name: name.to_owned(), outcome, output, elapsed: started.elapsed() })
+    }
+}

@@ -1,0 +1,60 @@
+//! Where the suite runs: on this machine's own devices, or on a simulator.
+
+use crate::install::Prefix;
+use crate::sim::{self, Simulator};
+use anyhow::Result;
+use std::ffi::OsString;
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Backend {
+    Host,
+    Cuda,
+    Hsa,
+}
+
+impl Backend {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Host => "host",
+            Self::Cuda => "cuda",
+            Self::Hsa => "hsa",
+        }
+    }
+
+    /// The backend behind a platform, from the enumerator that it reports.
+    pub fn of_platform(enumerator: &str) -> Option<Self> {
+        match enumerator {
+            "OL_PLATFORM_BACKEND_HOST" | "OLX_PLATFORM_BACKEND_CPU" => Some(Self::Host),
+            "OL_PLATFORM_BACKEND_CUDA" => Some(Self::Cuda),
+            "OL_PLATFORM_BACKEND_AMDGPU" => Some(Self::Hsa),
+            _ => None,
+        }
+    }
+}
+
+pub struct Site {
+    /// What a result rests on, in a word or two.
+    pub description: &'static str,
+    /// What kernels are built for, besides the CPU.
+    pub gpu_targets: Vec<String>,
+    pub environment: Vec<(&'static str, OsString)>,
+}
+
+impl Site {
+    pub fn choose(backend: Option<Backend>, prefix: &Prefix) -> Result<Self> {
+        let hardware =
+            |gpu_targets| Self { description: "hardware", gpu_targets, environment: vec![] };
+        if backend == Some(Backend::Host) {
+            return Ok(hardware(Vec::new()));
+        }
+        let gpus = sim::gpu_architectures(prefix)?;
+        if backend != Some(Backend::Cuda) || !gpus.is_empty() {
+            return Ok(hardware(gpus));
+        }
+        Ok(Self {
+            description: "simulator",
+            gpu_targets: vec!["sm_90".to_owned()],
+            environment: Simulator::build()?.environment("").into(),
+        })
+    }
+}
