@@ -14,21 +14,33 @@ macro_rules! source {
 
 type Setup = fn() -> Case;
 
-pub const ALL: [(&str, Setup); 18] = [
+pub const ALL: [(&str, Setup); 23] = [
     ("triad", || triad_of(1 << 22)),
     ("grid-stride triad", || Case {
         source: source!("grid_stride"),
         size: line(1 << 16, 256),
         ..triad_of(1 << 22)
     }),
+    ("pixel bytes", brighten),
     ("stencil", stencil),
     ("convolution", convolution),
     ("naive matrix product", || matmul(source!("matmul_naive"))),
     ("tiled matrix product", || matmul(source!("matmul_tiled"))),
-    ("transpose", transpose),
+    ("blocked matrix product", || Case {
+        size: Size { grid: [8; 2], group: [16; 2] },
+        ..matmul(source!("matmul_blocked"))
+    }),
+    ("matrix-vector", matvec),
+    ("naive transpose", || Case {
+        source: source!("transpose_naive"),
+        size: square(2016),
+        ..transpose()
+    }),
+    ("tiled transpose", transpose),
     ("tree reduction", || reduction(source!("reduce_tree"))),
     ("warp reduction", || reduction(source!("reduce_warp"))),
     ("scan", scan),
+    ("tree scan", || Case { source: source!("scan_tree"), size: line(1 << 20, 128), ..scan() }),
     ("bitonic sort", bitonic_sort),
     ("histogram", histogram),
     ("n-body", nbody),
@@ -170,6 +182,24 @@ fn matmul(source: &'static str) -> Case {
     let expected =
         points(n).map(|(row, column)| (0..n).map(|k| a[row * n + k] * b[k * n + column]).sum());
     Case::of_floats(source, square(n), &[n], &[&a, &b], expected)
+}
+
+fn matvec() -> Case {
+    let n = 2048;
+    let (matrix, x) = (floats(1, n * n, -1.0, 1.0), floats(2, n, -1.0, 1.0));
+    let expected = matrix.chunks(n).map(|row| row.iter().zip(&x).map(|(a, x)| a * x).sum());
+    Case::of_floats(source!("matvec"), line(n, 64), &[n], &[&matrix, &x], expected)
+}
+
+fn brighten() -> Case {
+    let pixels = integers(1, 1 << 21, u32::MAX);
+    let expected = pixels.iter().map(|pixel| {
+        let mut bytes = pixel.to_ne_bytes();
+        bytes[..3].iter_mut().for_each(|colour| *colour = colour.saturating_add(*colour / 4));
+        u32::from_ne_bytes(bytes)
+    });
+    let (n, expected) = (pixels.len(), expected.collect());
+    Case::new(source!("brighten"), line(n, 256), &[n], vec![pixels], expected)
 }
 
 fn transpose() -> Case {
