@@ -25,7 +25,7 @@ const HOST_MACHINE: u16 = if cfg!(target_arch = "aarch64") { elf::AARCH64 } else
 // An enumerator is stored as its position in one of these lists, so they only ever grow.
 const ROLES: [Role; 3] = [Role::Kernel, Role::Constructor, Role::Destructor];
 const ISAS: [Isa; 3] = [Isa::Baseline, Isa::Avx2, Isa::Avx512];
-const LAYOUTS: [Layout; 3] = [Layout::Rectangle, Layout::Warp, Layout::Flat];
+const LAYOUTS: [Layout; 4] = [Layout::Rectangle, Layout::Warp, Layout::Flat, Layout::Exact];
 const FLAGS: [bool; 2] = [false, true];
 
 /// The member of a bundle that is for this CPU, or else `image` itself if that is no bundle.

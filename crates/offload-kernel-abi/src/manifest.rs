@@ -100,7 +100,9 @@ impl Isa {
 pub enum Layout {
     /// A tile is a rectangle in x and y. Lanes beyond the group's edge are switched off.
     Rectangle,
-    /// The same, for a kernel with lane operations: the rectangle has to be a whole warp.
+    /// The same, for groups that the rectangles cover exactly.
+    Exact,
+    /// The same, for a kernel with lane operations: each rectangle has to be a warp.
     Warp,
     /// A tile is a warp, whatever the shape of the group; nothing is known of its thread ids.
     Flat,
@@ -123,6 +125,11 @@ impl Tile {
         self.columns * self.rows
     }
 
+    /// Whether every lane of every tile is a thread.
+    pub fn fits_exactly(self) -> bool {
+        matches!(self.layout, Layout::Exact | Layout::Warp)
+    }
+
     /// How many tiles cover a group.
     pub fn count(self, [x, y, z]: [u32; 3]) -> u32 {
         match self.layout {
@@ -139,8 +146,8 @@ impl Tile {
         let no_wrap = x % self.columns == 0 || threads_along_x + u64::from(self.columns) <= 1 << 31;
         match self.layout {
             Layout::Rectangle => no_wrap,
-            Layout::Warp if self.rows == 1 => x % self.columns == 0,
-            Layout::Warp => x == self.columns && y % self.rows == 0,
+            Layout::Warp if self.rows > 1 && x != self.columns => false,
+            Layout::Exact | Layout::Warp => x % self.columns == 0 && y % self.rows == 0,
             Layout::Flat => true,
         }
     }

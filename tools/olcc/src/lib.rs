@@ -14,6 +14,7 @@ use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use offload_kernel_abi::Isa;
 pub use report::{KernelReport, Remark, SlowOperation, SourceLine};
 pub use target::{Target, compile_for};
 
@@ -34,6 +35,9 @@ pub struct Options {
     pub clang: Option<PathBuf>,
     /// A folder to write the IR into after each stage.
     pub dump_folder: Option<PathBuf>,
+    /// Leaves out the code for better instruction sets, which makes tests faster.
+    #[doc(hidden)]
+    pub best_isa: Isa,
     /// Lowers the code meant for AVX-512 to AVX2 and puts it in the place of the AVX2 code, so
     /// that machines without AVX-512 can test it.
     #[doc(hidden)]
@@ -50,6 +54,7 @@ impl Default for Options {
             debug_info: false,
             clang: None,
             dump_folder: None,
+            best_isa: Isa::Avx512,
             emulate_avx512: false,
         }
     }

@@ -85,7 +85,7 @@ fn source_error(at: Value, message: &str) -> Error {
 }
 
 /// The passes recurse as deep as a kernel's branches and calls follow each other.
-const STACK_BYTES: usize = 1 << 30;
+const STACK_BYTES: usize = 256 << 20;
 
 fn spawn<'scope, T: Send + 'scope>(
     scope: &'scope Scope<'scope, '_>,
@@ -125,12 +125,21 @@ fn build(
         reports.push(KernelReport { name: kernel.name.clone(), fallback, remarks: Vec::new() });
     }
 
-    let (bitcode, accepted) = (&unit.module.bitcode(), &accepted);
-    let isas = Machine::ISAS.iter().filter(|_| !accepted.is_empty());
+    // Each job compiles a share of the kernels for one instruction set.
+    let bitcode = &unit.module.bitcode();
+    let isas = Machine::ISAS.iter().copied().filter(|&isa| isa <= options.best_isa);
+    let shares = match options.dump_folder {
+        Some(_) => 1,
+        None => {
+            thread::available_parallelism().map_or(1, usize::from).div_ceil(Machine::ISAS.len())
+        }
+    };
+    let shares = accepted.chunks(accepted.len().div_ceil(shares).max(1));
+    let work = isas.flat_map(|isa| shares.clone().map(move |share| (isa, share)));
     let (stack, object, codes) = thread::scope(|scope| {
-        let jobs: Vec<_> = isas
-            .map(|&isa| spawn(scope, move || vector::compile(bitcode, accepted, isa, options)))
-            .collect();
+        let start =
+            |(isa, share)| spawn(scope, move || vector::compile(bitcode, share, isa, options));
+        let jobs: Vec<_> = work.map(start).collect();
         let reference =
             reference::lower(&unit, &program).and_then(|stack| Ok((stack, unit.emit()?)));
         let codes: Vec<_> = jobs.into_iter().map(|wait| wait()).collect();
@@ -139,12 +148,11 @@ fn build(
     })?;
 
     // AVX2 where there is a choice, so that the report does not depend on this machine.
-    if let Some(code) = codes.get(1).or(codes.first()) {
-        for report in &mut reports {
-            let remarks =
-                code.kernels.get(&report.name).into_iter().flat_map(|kernel| &kernel.remarks);
-            report.remarks.extend(remarks.cloned());
-        }
+    for report in &mut reports {
+        let kernels = codes.iter().filter_map(|code| code.kernels.get(&report.name));
+        report.remarks.extend(
+            kernels.take(2).last().into_iter().flat_map(|code| code.remarks.iter().cloned()),
+        );
     }
     Ok((image::link(clang, &unit, &program, stack, object, codes)?, reports))
 }

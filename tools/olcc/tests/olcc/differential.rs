@@ -40,7 +40,12 @@ fn compare(seeds: Range<u64>, input: &mut [u32]) {
     let source = [COMMON, &kernels.concat()].concat();
     let emulate_avx512 = Isa::detect() == Isa::Avx2 && seeds.start / KERNELS_PER_FILE % 3 == 2;
     let targets = Target::all(
-        &compile("k.c", &source, &Options { emulate_avx512, ..Options::default() }).image,
+        &compile(
+            "k.c",
+            &source,
+            &Options { best_isa: Isa::detect(), emulate_avx512, ..Options::default() },
+        )
+        .image,
     );
 
     for (seed, kernel) in seeds.zip(&kernels) {

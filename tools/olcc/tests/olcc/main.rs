@@ -1,7 +1,11 @@
 //! Compiles kernels and runs them through `offload-exec`.
 
+mod addresses;
+mod command;
+mod control_flow;
 mod differential;
 mod generator;
 mod harness;
+mod images;
 mod language;
 mod maths;

@@ -5,6 +5,7 @@
 //! across the lanes and [`emit`] writes the function that runs whole groups.
 
 mod analysis;
+mod conversions;
 mod emit;
 pub mod legality;
 mod prepare;
@@ -21,7 +22,7 @@ use crate::{Error, Options, Remark};
 
 /// Tidies the emitter's output. The scalar code was optimised already, so this is mostly about
 /// turning variables into registers and hoisting what all tiles have in common.
-const CLEAN_UP: &str = "function(mem2reg,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,\
+const CLEAN_UP: &str = "function(unreachableblockelim,mem2reg,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,\
     jump-threading,simplifycfg,loop-mssa(licm),early-cse<memssa>,\
     instcombine<no-verify-fixpoint>,adce,simplifycfg)";
 
@@ -85,6 +86,7 @@ pub fn compile(
     unit.run("elim-avail-extern");
     unit.checkpoint(&stage("emitted"))?;
     unit.run(CLEAN_UP);
+    conversions::expand(unit.module, style);
     if options.dump_folder.is_some() {
         unit.checkpoint(&stage("final"))?;
     }

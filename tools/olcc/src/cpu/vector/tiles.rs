@@ -5,14 +5,17 @@
 
 use offload_kernel_abi::{Isa, Layout, Tile, WARP_SIZE};
 
+use super::analysis::slots::KernelAnalysis;
 use super::prepare::Prepared;
 use crate::cpu::primitive::Primitive;
-use crate::ir::Cfg;
+use crate::ir::Value;
+
+/// For decisions that are made before the tile is chosen, and affect only speed.
+pub const TYPICAL: Tile = Tile { columns: 32, rows: 1, layout: Layout::Rectangle };
 
 /// The preferred tile comes first.
 pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
-    let instructions = || kernel.regions.iter().flat_map(|region| region.instructions());
-    let primitives: Vec<_> = instructions().filter_map(Primitive::called_by).collect();
+    let primitives: Vec<_> = kernel.instructions().filter_map(Primitive::called_by).collect();
     let has_rows = primitives.contains(&Primitive::ThreadId(1));
     let tile = |columns, rows, layout| Tile { columns, rows, layout };
 
@@ -22,14 +25,40 @@ pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
         let any_shape = tile(WARP_SIZE, 1, Layout::Flat);
         return [Some(whole_rows), half_rows, Some(any_shape)].into_iter().flatten().collect();
     }
-    let rectangle = |columns, rows| tile(columns, rows, Layout::Rectangle);
+    let rectangle = |columns| tile(columns, 1, Layout::Rectangle);
     // Old code leaves out barriers within a warp, and marks its shared memory volatile instead.
-    let expects_lockstep = instructions().any(|instruction| instruction.is_volatile());
-    let has_loops = kernel.regions.iter().any(|&region| !Cfg::new(region).loops.is_empty());
-    match isa {
-        _ if expects_lockstep && !has_rows => vec![rectangle(32, 1)],
-        Isa::Baseline => vec![rectangle(8, 1)],
-        _ if !has_rows => vec![rectangle(32, 1)],
-        _ => vec![rectangle(16, if has_loops { 4 } else { 2 }), rectangle(32, 1), rectangle(8, 2)],
+    if kernel.instructions().any(Value::is_volatile) {
+        return vec![rectangle(WARP_SIZE)];
+    }
+    let typical = KernelAnalysis::new(kernel, TYPICAL);
+    let loops = || {
+        typical
+            .regions
+            .iter()
+            .flat_map(|region| (0..region.cfg.loops.len()).map(move |l| (region, l)))
+    };
+    // Where each lane streams through a row of its own, more lanes than a cache has ways may
+    // evict each other's lines.
+    let has_many_streams = loops().any(|(region, l)| {
+        let found = &region.cfg.loops[l];
+        region.is_gather_bound(found) && !region.prefers_serial(l)
+    });
+    if isa == Isa::Baseline || has_many_streams {
+        return vec![rectangle(8)];
+    }
+
+    // As many lanes as leave what is carried from one step to the next in registers.
+    let in_slots = typical.slots.iter().filter(|(_, shape)| shape.stride().is_none());
+    let in_loops = loops().map(|(region, l)| region.carried_bytes(&region.cfg.loops[l]));
+    let carried = in_loops.fold(in_slots.map(|(slot, _)| slot.value_type().size()).sum(), u64::max);
+    let (narrowest, register_bytes) = if isa == Isa::Avx512 { (16, 24 * 64) } else { (8, 12 * 32) };
+    let widest = if has_rows && carried > 0 { 64 } else { 32 };
+    let lanes = (1 << (register_bytes / carried.max(1)).max(1).ilog2()).clamp(narrowest, widest);
+
+    match lanes {
+        _ if !has_rows => vec![rectangle(lanes)],
+        8 => vec![rectangle(8)],
+        16 => vec![rectangle(16), tile(8, 2, Layout::Exact)],
+        _ => vec![tile(16, lanes / 16, Layout::Exact), tile(8, 4, Layout::Exact), rectangle(16)],
     }
 }

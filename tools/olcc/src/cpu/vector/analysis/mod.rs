@@ -2,20 +2,27 @@
 //!
 //! Shapes start unknown and only ever rise, so sweeping the function until nothing changes gives
 //! the most precise answer. [`shape`] has the rules for values, [`divergence`] those for control
-//! flow, and [`slots`] carries shapes across barriers.
+//! flow, and [`slots`] carries shapes across barriers. [`plan`] and [`cost`] make predictions
+//! from the result.
 
+mod cost;
 mod divergence;
+mod plan;
 mod shape;
 pub mod slots;
 
 use std::collections::{HashMap, HashSet};
 
-use offload_kernel_abi::{Layout, Tile};
+use offload_kernel_abi::Tile;
 
 pub use divergence::Divergence;
+pub use plan::Plan;
 pub use shape::{Shape, linear_stride};
 
 use crate::ir::{Cfg, Function, Opcode, Value};
+
+/// The largest stride, in elements, at which loading everything in between still pays.
+pub const MAX_SPREAD: i64 = 4;
 
 /// The threads that are compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,12 +30,6 @@ pub enum Scope {
     Tile(Tile),
     /// All those of a group. Values are then either uniform or varying.
     Group,
-}
-
-impl Scope {
-    /// For decisions that are made before the tile is chosen, and affect only speed.
-    pub const TYPICAL_TILE: Self =
-        Self::Tile(Tile { columns: 32, rows: 1, layout: Layout::Rectangle });
 }
 
 /// The shape of what each slot holds.

@@ -181,7 +181,7 @@ impl Analysis {
         let operand = |index| depth > 0 && self.is_aligned(value.operand(index), depth - 1);
         match (Primitive::called_by(value), value.opcode()) {
             (Some(Primitive::ThreadId(0) | Primitive::LaneId | Primitive::TileLane), _) => true,
-            (Some(Primitive::GlobalX | Primitive::GroupSize(0)), _) => tile.layout == Layout::Warp,
+            (Some(Primitive::GlobalX | Primitive::GroupSize(0)), _) => tile.fits_exactly(),
             (_, Some(LLVMAdd | LLVMSub | LLVMOr | LLVMXor)) => operand(0) && operand(1),
             (_, Some(LLVMMul | LLVMAnd)) => operand(0) || operand(1),
             (_, Some(LLVMShl)) => {

@@ -4,7 +4,7 @@ use offload_kernel_abi::Tile;
 
 use super::{Analysis, Scope, Shape, SlotShapes};
 use crate::cpu::vector::prepare::Prepared;
-use crate::ir::{Opcode, Value};
+use crate::ir::{Function, Opcode, Value};
 
 /// All the regions of a kernel, analysed for one tile.
 pub struct KernelAnalysis {
@@ -13,16 +13,27 @@ pub struct KernelAnalysis {
     across_group: SlotShapes,
     /// Whether all the threads that have not returned always wait at the same barrier.
     pub is_in_step: bool,
+    /// Whether, beyond that, no thread returns before the last barrier and no lane is ever idle.
+    pub is_always_full: bool,
 }
 
 impl KernelAnalysis {
     pub fn new(kernel: &Prepared, tile: Tile) -> Self {
         let all = |shape| kernel.slots.iter().map(|&slot| (slot, shape)).collect::<SlotShapes>();
-        let (_, across_group) = solve(kernel, Scope::Group, all(Shape::Unknown));
+        let (whole_group, across_group) = solve(kernel, Scope::Group, all(Shape::Unknown));
         let is_in_step = kernel.slots.first().is_none_or(|next| across_group[next].is_uniform());
         let start = all(if is_in_step { Shape::Unknown } else { Shape::Varying });
         let (regions, slots) = solve(kernel, Scope::Tile(tile), start);
-        Self { regions, slots, across_group, is_in_step }
+        let all_or_none_park = |(region, analysis): (&Function, &Analysis)| {
+            let parks = region.instructions().into_iter().filter(|&i| kernel.is_park(i));
+            parks
+                .filter_map(|park| analysis.cfg.node(park.block()))
+                .all(|n| analysis.control.split_by[n].is_none())
+        };
+        let is_always_full = is_in_step
+            && tile.fits_exactly()
+            && kernel.regions.iter().zip(&whole_group).all(all_or_none_park);
+        Self { regions, slots, across_group, is_in_step, is_always_full }
     }
 
     /// Whether one copy of `slot` serves the whole group.

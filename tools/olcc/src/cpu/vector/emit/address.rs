@@ -1,8 +1,7 @@
 //! Works out what the addresses of a memory access have in common.
 //!
-//! Many that are not provably linear nearly always are: `a[row * n + column]` unless the unsigned
-//! index wraps around, `a[i % n]` except at the end of a row, `a[min(i + 1, n)]` except at the
-//! edge. For those a few scalar instructions check each time, and the access takes either path.
+//! For an address with a [`Plan`], a few scalar instructions check each time whether the plan
+//! holds, and the access then takes the fast path or the slow one.
 
 use std::collections::HashMap;
 
@@ -12,10 +11,8 @@ use super::mask::Mask;
 use super::wide::Wide;
 use crate::cpu::SHARED_SPACE;
 use crate::cpu::primitive::Primitive;
-use crate::cpu::vector::analysis::linear_stride;
+use crate::cpu::vector::analysis::{Plan, linear_stride};
 use crate::ir::{Opcode, Predicate, Type, Value};
-
-const MAX_DEPTH: u32 = 12;
 
 /// Addresses that are linear in the lanes that are on, provided that `holds`.
 pub struct Guess {
@@ -33,14 +30,6 @@ pub fn is_local(address: Value) -> bool {
             Primitive::called_by(address.base_object()),
             Some(Shared | DynamicShared | Private)
         )
-}
-
-/// The expression of an address, with the stride that each part is expected to have.
-#[derive(Default)]
-struct Plan {
-    strides: HashMap<Value, i64>,
-    by_row: bool,
-    is_doubtful: bool,
 }
 
 /// The evaluation of a plan at the first column that is on, in one row.
@@ -64,9 +53,8 @@ impl Emitter<'_> {
         is_useful: impl Fn(i64) -> bool,
     ) -> Option<Guess> {
         let (b, frame) = (self.b, self.frame);
-        let mut plan = Plan::default();
-        let stride =
-            self.expected_stride(address, &mut plan, MAX_DEPTH).filter(|&s| is_useful(s))?;
+        let plan = self.analysis.plan(address).filter(|plan| is_useful(plan.strides[&address]))?;
+        let stride = plan.strides[&address];
         let columns = frame.column_bits(mask.bits);
         let first = frame.first_lane(columns);
         let span = b.sub(frame.last_lane(columns), first);
@@ -87,75 +75,6 @@ impl Emitter<'_> {
         })
     }
 
-    fn expected_stride(&self, value: Value, plan: &mut Plan, depth: u32) -> Option<i64> {
-        if let Some(stride) = self.shape(value).stride() {
-            plan.by_row |= self.shape(value).is_by_row();
-            plan.strides.insert(value, stride);
-        } else if !plan.strides.contains_key(&value) {
-            let stride = self.expected_result(value, plan, depth.checked_sub(1)?)?;
-            plan.strides.insert(value, stride);
-        }
-        Some(plan.strides[&value])
-    }
-
-    fn expected_result(&self, value: Value, plan: &mut Plan, depth: u32) -> Option<i64> {
-        use Opcode::*;
-        let (opcode, ty) = (value.opcode()?, value.ty());
-        let is_arithmetic = value.is_binary() || value.is_cast() || value.is_min_or_max();
-        if !(ty.is_int() || ty.is_pointer())
-            || !(is_arithmetic || matches!(opcode, LLVMGetElementPtr | LLVMFreeze | LLVMSelect))
-        {
-            return None;
-        }
-        if opcode == LLVMSelect {
-            plan.is_doubtful = true;
-            return self.expected_stride(self.likely_choice(value), plan, depth);
-        }
-        let operands = value.operands().into_iter().map(|v| self.expected_stride(v, plan, depth));
-        let strides = operands.collect::<Option<Vec<_>>>()?;
-        if strides.iter().all(|&stride| stride == 0) {
-            return Some(0);
-        }
-        if let Some(stride) = linear_stride(value, |operand| plan.strides.get(&operand).copied()) {
-            return Some(stride);
-        }
-        if matches!(opcode, LLVMZExt | LLVMSExt) {
-            return Some(strides[0]).filter(|_| ty.bits() <= 64);
-        }
-
-        plan.is_doubtful = true;
-        let constant = value.operands().get(1).and_then(|operand| operand.as_int());
-        let columns = i64::from(self.tile.columns);
-        // With a constant, it is known whether a whole row can pass.
-        let allows = |test: &dyn Fn(i64) -> bool| constant.is_none_or(test);
-        match (opcode, &strides[..]) {
-            (LLVMUDiv | LLVMSDiv, [1, 0]) if allows(&|n| n >= columns) => Some(0),
-            (LLVMLShr | LLVMAShr, [1, 0]) if allows(&|n| n >= columns.ilog2().into()) => Some(0),
-            (LLVMURem | LLVMSRem, [1, 0]) if allows(&|n| n >= columns) => Some(1),
-            (LLVMAnd, [1, 0] | [0, 1]) if self.clears_low_bits(value) => Some(0),
-            (LLVMAnd, [1, 0] | [0, 1]) if allows(&|n| !n % columns == 0) => Some(1),
-            (LLVMOr | LLVMXor, [1, 0] | [0, 1]) if allows(&|n| n % columns == 0) => Some(1),
-            (LLVMCall, [1, 0, _] | [0, 1, _]) => Some(1),
-            _ => None,
-        }
-    }
-
-    /// Whether `and` rounds down to a multiple of a power of two, as `i & -n` does.
-    fn clears_low_bits(&self, and: Value) -> bool {
-        and.operands().into_iter().any(|operand| match operand.as_int() {
-            Some(constant) => constant % i64::from(self.tile.columns) == 0,
-            None => {
-                let is_negation = operand.is(Opcode::LLVMSub) && operand.operand(0).is_zero();
-                self.shape(operand).is_uniform() && (is_negation || operand.is(Opcode::LLVMXor))
-            }
-        })
-    }
-
-    /// The side of a selection that is not the edge case: the one that varies, or else the first.
-    fn likely_choice(&self, select: Value) -> Value {
-        select.operand(if self.shape(select.operand(1)).stride() == Some(0) { 2 } else { 1 })
-    }
-
     fn probe(&self, value: Value, probe: &mut Probe) -> Value {
         if let Some(&known) = probe.values.get(&value) {
             return known;
@@ -165,7 +84,7 @@ impl Emitter<'_> {
             frame.advance(self.wide(value).start(probe.row), stride, probe.first)
         } else if value.is(Opcode::LLVMSelect) {
             let (choice, chosen) =
-                (self.likely_choice(value), self.condition_bits(value.operand(0)));
+                (self.analysis.likely_choice(value), self.condition_bits(value.operand(0)));
             let others = if choice == value.operand(1) { b.not(chosen) } else { chosen };
             probe.holds = b.and(probe.holds, b.not(b.non_zero(b.and(others, probe.mask.bits))));
             self.probe(choice, probe)
@@ -220,6 +139,12 @@ impl Emitter<'_> {
         lasts[moving] = frame.advance(firsts[moving], strides[&operands[moving]], probe.span);
         let (first, last) = (firsts[moving], lasts[moving]);
 
+        if value.is_cast() {
+            let (low, high) = if strides[&value] > 0 { (first, last) } else { (last, first) };
+            let in_order =
+                if opcode == LLVMSExt { Predicate::LLVMIntSLE } else { Predicate::LLVMIntULE };
+            return Some(b.compare(in_order, low, high));
+        }
         if matches!(opcode, LLVMAnd | LLVMOr | LLVMXor) {
             // Every bit that changes along the row has to lie below the first one that matters.
             let other = firsts[1 - moving];
@@ -233,9 +158,7 @@ impl Emitter<'_> {
             self.recompute_safely(value, &lasts),
             frame.advance(result, strides[&value], probe.span),
         );
-        if value.is_cast() {
-            return Some(ends_agree);
-        }
+
         let same_half = b.compare(Predicate::LLVMIntSGE, b.xor(first, last), value.ty().zero());
         Some(b.and(positive.map_or(same_half, |positive| b.and(positive, same_half)), ends_agree))
     }

@@ -9,9 +9,10 @@ use std::collections::HashMap;
 
 use super::Emitter;
 use super::mask::{Coverage, Mask};
+use super::serial::Departure;
 use super::structure::{Node, arrange};
 use super::wide::Wide;
-use crate::ir::{Cfg, Opcode, Value};
+use crate::ir::{Block, Cfg, Value};
 
 /// Second copies may add this many times a region's size, plus the allowance.
 const COPIES: usize = 3;
@@ -24,8 +25,18 @@ pub fn emit_region(emitter: &Emitter, mask: Mask) {
     let waiting = nodes.iter().map(|_| emitter.b.variable(emitter.frame.mask_type())).collect();
     let repeating =
         cfg.loops.iter().map(|_| emitter.b.variable(emitter.frame.mask_type())).collect();
-    Control { e: emitter, cfg, nodes, budget, waiting, repeating, phis: RefCell::default() }
-        .tree(0, mask);
+    let headers = vec![Cell::new(None); cfg.loops.len()];
+    Control {
+        e: emitter,
+        cfg,
+        nodes,
+        budget,
+        waiting,
+        repeating,
+        headers,
+        phis: RefCell::default(),
+    }
+    .tree(0, mask);
 }
 
 struct Control<'a> {
@@ -37,8 +48,10 @@ struct Control<'a> {
     /// For each node, a variable with the lanes that wait for it. Where those are all or none of
     /// the parent's, it holds a constant, so that LLVM can restore the direct branch.
     waiting: Vec<Value>,
-    /// The same for the next iteration of each loop.
+    /// For each divergent loop, a variable with the lanes that wait for its next iteration.
     repeating: Vec<Value>,
+    /// For each uniform loop, where the copy that is being emitted starts.
+    headers: Vec<Cell<Option<Block>>>,
     phis: RefCell<HashMap<Value, Vec<Value>>>,
 }
 
@@ -52,16 +65,25 @@ impl Control<'_> {
         if mask.coverage == Coverage::Untested && gains_from_full_mask && !is_divergent_loop {
             let partial = || self.tree(node, Mask::partial(mask.bits));
             return match self.can_afford(size) {
+                true if node == 0 => {
+                    b.usually(b.equal(mask.bits, full.bits), || self.tree(node, full), partial)
+                }
                 true => b.either(b.equal(mask.bits, full.bits), || self.tree(node, full), partial),
                 false => partial(),
             };
         }
         let Some(l) = headed else { return self.block(node, mask) };
         self.clear(after_loop);
-        if is_divergent_loop {
+        if self.e.analysis.prefers_serial(l) {
+            self.serial_loop(l, mask);
+        } else if is_divergent_loop {
             self.divergent_loop(l, mask);
         } else {
-            b.repeat(|| b.non_zero(self.iteration(l, mask)));
+            let header = b.new_block();
+            b.jump(header);
+            b.move_to(header);
+            self.headers[l].set(Some(header));
+            self.block(node, mask);
         }
         self.resume(after_loop, mask);
     }
@@ -93,18 +115,28 @@ impl Control<'_> {
         });
     }
 
-    fn block(&self, node: usize, mask: Mask) {
-        let (e, b, block) = (self.e, self.e.b, self.cfg.blocks[node]);
-        let mut body = block.instructions();
-        body.pop();
-        for instruction in body {
-            if instruction.is(Opcode::LLVMPHI) {
-                let registers = self.variables(instruction).into_iter().map(|v| b.get(v)).collect();
-                e.define(instruction, Wide::from_registers(registers, e.shape(instruction)));
-            } else {
-                e.instruction(instruction, mask);
+    fn serial_loop(&self, l: usize, mask: Mask) {
+        let (e, b) = (self.e, self.e.b);
+        for Departure { exit, lanes, phis } in e.run_serially(&self.cfg.loops[l], mask) {
+            b.set(self.waiting[exit], lanes);
+            for (phi, wide) in phis {
+                let wide = e.frame.reshape(&wide, e.shape(phi));
+                self.variables(phi)
+                    .into_iter()
+                    .zip(wide.registers())
+                    .for_each(|(v, &new)| b.set(v, new));
             }
         }
+    }
+
+    fn block(&self, node: usize, mask: Mask) {
+        let (e, b, block) = (self.e, self.e.b, self.cfg.blocks[node]);
+        let (body, phis) = (block.instructions(), block.phis());
+        for &phi in &phis {
+            let registers = self.variables(phi).into_iter().map(|v| b.get(v)).collect();
+            e.define(phi, Wide::from_registers(registers, e.shape(phi)));
+        }
+        e.instructions(&body[phis.len()..body.len() - 1], mask);
 
         self.clear(&self.nodes[node].merges);
         match (block.condition(), &self.cfg.successors[node][..]) {
@@ -161,14 +193,17 @@ impl Control<'_> {
         if self.is_nested(from, to) {
             return self.tree(to, mask);
         }
-        let (variable, is_partial) = match self.cfg.loop_headed_by(to).filter(|_| to <= from) {
-            Some(l) => (self.repeating[l], e.analysis.control.divergent_loop[l]),
-            None => (self.waiting[to], self.nodes[to].is_partial),
-        };
-        b.set(
-            variable,
-            if is_partial { b.or(b.get(variable), mask.bits) } else { mask.bits.ty().ones() },
-        );
+        let join = |variable| b.set(variable, b.or(b.get(variable), mask.bits));
+        match self.cfg.loop_headed_by(to).filter(|_| to <= from).map(|l| (l, self.headers[l].get()))
+        {
+            Some((_, Some(header))) => {
+                b.jump(header);
+                b.move_to(b.new_block());
+            }
+            Some((l, None)) => join(self.repeating[l]),
+            None if self.nodes[to].is_partial => join(self.waiting[to]),
+            None => b.set(self.waiting[to], mask.bits.ty().ones()),
+        }
     }
 
     /// Starts the wait for each of `nodes`, so that nothing is carried over from an earlier time.

@@ -3,7 +3,9 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use offload_kernel_abi::{Isa, Layout, SHARED_MARGIN, Tile, dynamic_shared_offset};
+use offload_kernel_abi::{
+    Isa, Layout, MAX_GROUP_THREADS, SHARED_MARGIN, Tile, dynamic_shared_offset,
+};
 
 use super::control::emit_region;
 use super::mask::{Coverage, Mask};
@@ -77,48 +79,52 @@ pub fn kernel(
     let storage = Storage::new(&frame, prepared, &analysis);
     let driver =
         Driver { frame: &frame, kernel: prepared, analysis: &analysis, storage: &storage, scratch };
-    let groups = Odometer::new(&frame.b, first_group, [1; 3], grid);
-    frame.b.count(count, 1, |_| {
-        driver.group(groups.read(&frame.b));
-        groups.advance(&frame.b);
-    });
+    driver.groups(first_group, count);
     frame.b.finish(None);
     Emitted { tile_bytes: storage.tile_bytes as u32, remarks: frame.remarks.take() }
 }
 
-/// Steps through a box, x fastest, without a branch.
-struct Odometer {
-    position: [Value; 3],
-    steps: [u32; 3],
-    limits: [Value; 3],
+/// The most groups that run as one strip.
+const STRIP_GROUPS: u32 = 64;
+
+/// Steps through a box, the first axis fastest, without a branch.
+struct Odometer<const AXES: usize> {
+    position: [Value; AXES],
+    limits: [Value; AXES],
 }
 
-impl Odometer {
-    fn new(b: &Builder, start: [Value; 3], steps: [u32; 3], limits: [Value; 3]) -> Self {
+impl<const AXES: usize> Odometer<AXES> {
+    fn new(b: &Builder, start: [Value; AXES], limits: [Value; AXES]) -> Self {
         let position = start.map(|start| {
             let variable = b.variable(start.ty());
             b.set(variable, start);
             variable
         });
-        Self { position, steps, limits }
+        Self { position, limits }
     }
 
-    fn read(&self, b: &Builder) -> [Value; 3] {
+    fn read(&self, b: &Builder) -> [Value; AXES] {
         self.position.map(|variable| b.get(variable))
     }
 
-    fn advance(&self, b: &Builder) {
+    fn advance(&self, b: &Builder, steps: [Value; AXES]) {
         let mut carry = Value::bool(true);
-        for ((variable, step), limit) in self.position.into_iter().zip(self.steps).zip(self.limits)
-        {
-            let moved = b.add(
-                b.get(variable),
-                b.mul_constant(b.resize(carry, limit.ty(), false), step.into()),
-            );
-            carry = b.not(b.below(moved, limit));
-            b.set(variable, b.select(carry, limit.ty().zero(), moved));
+        for ((variable, step), limit) in self.position.into_iter().zip(steps).zip(self.limits) {
+            // An axis of one step stays at zero, and passes the carry on.
+            if step != limit {
+                let moved = b.add(b.get(variable), b.select(carry, step, step.ty().zero()));
+                carry = b.not(b.below(moved, limit));
+                b.set(variable, b.select(carry, limit.ty().zero(), moved));
+            }
         }
     }
+}
+
+/// Neighbouring groups along x that run as if they were one wide group.
+#[derive(Clone, Copy)]
+struct Strip {
+    first: [Value; 3],
+    length: Value,
 }
 
 struct Driver<'a> {
@@ -130,24 +136,58 @@ struct Driver<'a> {
 }
 
 impl Driver<'_> {
-    fn group(&self, group_id: [Value; 3]) {
+    /// Runs `count` groups from `first` on.
+    fn groups(&self, first: [Value; 3], count: Value) {
+        let (b, grid, one) = (&self.frame.b, self.frame.grid, Value::i32(1));
+        let (groups, left) = (Odometer::new(b, first, grid), b.variable(count.ty()));
+        b.set(left, count);
+        b.repeat(|| {
+            let first = groups.read(b);
+            let length = if self.runs_in_strips() {
+                let most = b.apply("umin", &[b.get(left), Value::i64(STRIP_GROUPS.into())]);
+                b.apply("umin", &[b.resize(most, one.ty(), false), b.sub(grid[0], first[0])])
+            } else {
+                one
+            };
+            self.strip(Strip { first, length });
+            groups.advance(b, [length, one, one]);
+            b.set(left, b.sub(b.get(left), b.resize(length, count.ty(), false)));
+            b.non_zero(b.get(left))
+        });
+    }
+
+    /// A kernel that streams through an image touches a cache line or two of each row in a group,
+    /// which defeats prefetching. Running its groups side by side gives it long rows instead.
+    fn runs_in_strips(&self) -> bool {
+        let [analysis] = &self.analysis.regions[..] else { return false };
+        let calls =
+            |wanted| self.kernel.instructions().any(|i| Primitive::called_by(i) == Some(wanted));
+        calls(Primitive::ThreadId(1))
+            && !(calls(Primitive::Shared)
+                || calls(Primitive::DynamicShared)
+                || self.kernel.makes_calls)
+            && analysis.cfg.loops.is_empty()
+            && !self.kernel.instructions().any(|instruction| analysis.is_scattered(instruction))
+    }
+
+    fn strip(&self, strip: Strip) {
         let (frame, has_barriers) = (self.frame, self.kernel.regions.len() > 1);
         self.storage.start_group(frame);
-        self.for_each_tile(group_id, |place| {
-            if has_barriers {
+        self.for_each_tile(strip, |place| {
+            if self.storage.tracks_threads {
                 Storage::set_parked(frame, place, frame.mask_type().zero());
             }
             self.region(0, place, self.threads_in(place));
         });
         match (has_barriers, self.analysis.is_in_step) {
             (false, _) => {}
-            (true, true) => self.regions_in_step(group_id),
-            (true, false) => self.regions_out_of_step(group_id),
+            (true, true) => self.regions_in_step(strip),
+            (true, false) => self.regions_out_of_step(strip),
         }
     }
 
     /// Runs one region at a time for the whole group.
-    fn regions_in_step(&self, group_id: [Value; 3]) {
+    fn regions_in_step(&self, strip: Strip) {
         let (frame, b) = (self.frame, &self.frame.b);
         let blocks: Vec<_> = self.kernel.regions.iter().map(|_| b.new_block()).collect();
         let done = blocks[0];
@@ -164,7 +204,10 @@ impl Driver<'_> {
         dispatch(0);
         for (region, &block) in blocks.iter().enumerate().skip(1) {
             b.move_to(block);
-            self.for_each_tile(group_id, |place| {
+            self.for_each_tile(strip, |place| {
+                if self.analysis.is_always_full {
+                    return self.region(region, place, frame.full_mask());
+                }
                 let lanes = self.unpark(place);
                 b.when(b.non_zero(lanes), || self.region(region, place, self.likely_full(lanes)));
             });
@@ -174,12 +217,12 @@ impl Driver<'_> {
     }
 
     /// Lets each thread run the region that it is waiting for, until all have returned.
-    fn regions_out_of_step(&self, group_id: [Value; 3]) {
+    fn regions_out_of_step(&self, strip: Strip) {
         let (frame, b) = (self.frame, &self.frame.b);
         let any_parked = b.variable(frame.mask_type());
         b.repeat(|| {
             b.set(any_parked, frame.mask_type().zero());
-            self.for_each_tile(group_id, |place| {
+            self.for_each_tile(strip, |place| {
                 let parked = self.unpark(place);
                 let next = frame.to_vector(&self.storage.next_region().read(frame, place));
                 for region in 1..self.kernel.regions.len() {
@@ -216,34 +259,35 @@ impl Driver<'_> {
         }
     }
 
-    fn for_each_tile(&self, group_id: [Value; 3], body: impl FnOnce(Place)) {
-        let (b, tile, extent) = (&self.frame.b, self.frame.tile, self.extent());
-        let steps = [tile.columns, tile.rows, 1];
-        let along = |axis: usize| {
-            b.udiv(
-                b.add_constant(extent[axis], i64::from(steps[axis]) - 1),
-                Value::i32(steps[axis]),
-            )
+    fn for_each_tile(&self, strip: Strip, body: impl FnOnce(Place)) {
+        let (b, tile, [x, y, z]) = (&self.frame.b, self.frame.tile, self.extent());
+        let (limits, steps) = ([x, strip.length, y, z], [tile.columns, 1, tile.rows, 1]);
+        let along = |(&limit, step): (&Value, u32)| {
+            b.udiv(b.add_constant(limit, i64::from(step) - 1), Value::i32(step))
         };
-        let count = b.resize(b.mul(b.mul(along(0), along(1)), extent[2]), Type::int(64), false);
-        let tiles = Odometer::new(b, [Value::i32(0); 3], steps, extent);
+        let count = limits
+            .iter()
+            .zip(steps)
+            .map(along)
+            .fold(Value::i32(1), |count, more| b.mul(count, more));
+        let tiles = Odometer::new(b, [Value::i32(0); 4], limits);
         let stride = if self.kernel.regions.len() > 1 { self.storage.tile_bytes } else { 0 };
-        b.count(count, 1, |index| {
+        b.count(b.resize(count, Type::int(64), false), 1, |index| {
             let scratch = b.index(Type::int(8).array(stride), self.scratch, index);
+            let [x, group, y, z] = tiles.read(b);
             // The mask changes nothing, but tells LLVM that ids are small and aligned.
-            let limit = offload_kernel_abi::MAX_GROUP_THREADS;
-            let position = tiles.read(b);
-            let origin =
-                [0, 1, 2].map(|axis| b.and(position[axis], Value::i32(limit - steps[axis])));
+            let origin = [(x, tile.columns), (y, tile.rows), (z, 1)]
+                .map(|(id, step)| b.and(id, Value::i32(MAX_GROUP_THREADS - step)));
+            let group_id = [b.add(strip.first[0], group), strip.first[1], strip.first[2]];
             body(Place { group_id, origin, scratch });
-            tiles.advance(b);
+            tiles.advance(b, steps.map(Value::i32));
         });
     }
 
     /// The lanes of a tile that lie within the group.
     fn threads_in(&self, place: Place) -> Mask {
         let (frame, b, tile) = (self.frame, &self.frame.b, self.frame.tile);
-        if tile.layout == Layout::Warp {
+        if tile.fits_exactly() {
             return frame.full_mask();
         }
         let [columns, rows] = [0, 1].map(|axis| b.sub(self.extent()[axis], place.origin[axis]));

@@ -5,6 +5,7 @@
 
 use super::wide::Wide;
 use super::{Emitter, Frame};
+use crate::cpu::vector::conversions::convert;
 use crate::ir::{Opcode, Predicate, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,13 +55,12 @@ impl Frame {
 
     /// Bits as a vector of booleans.
     pub fn flags(&self, bits: Value) -> Value {
-        self.b.bitcast(bits, Type::int(1).vector(bits.ty().bits()))
+        convert(&self.b, bits)
     }
 
-    /// A vector of booleans as bits. Lanes that are off may hold poison, which must not spread.
+    /// A vector of booleans as bits.
     pub fn bits(&self, flags: Value) -> Value {
-        let frozen = if flags.is_constant() { flags } else { self.b.freeze(flags) };
-        self.b.bitcast(frozen, self.mask_type())
+        convert(&self.b, flags)
     }
 
     pub fn row_bits(&self, bits: Value, row: u32) -> Value {

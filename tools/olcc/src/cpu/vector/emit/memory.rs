@@ -10,10 +10,8 @@ use super::address::is_local;
 use super::mask::Mask;
 use super::wide::Wide;
 use crate::SlowOperation;
+use crate::cpu::vector::analysis::MAX_SPREAD;
 use crate::ir::{Type, Value};
-
-/// The largest stride, in elements, at which loading everything in between still pays.
-const MAX_SPREAD: i64 = 4;
 
 /// A load or a store.
 #[derive(Clone, Copy)]
@@ -83,11 +81,7 @@ impl Emitter<'_> {
 
     pub fn load(&self, instruction: Value, mask: Mask) -> Wide {
         let (b, access) = (self.b, Access::new(instruction, mask));
-        if self
-            .shape(access.address)
-            .stride()
-            .is_some_and(|stride| stride.abs() > MAX_SPREAD * access.size())
-        {
+        if self.analysis.is_scattered(instruction) {
             self.remark(instruction, SlowOperation::Gather);
         }
         let is_fast = |stride| {
@@ -99,9 +93,6 @@ impl Emitter<'_> {
         }
         let is_useful = |stride: i64| is_fast(stride) && stride.abs() <= MAX_SPREAD * access.size();
         let Some(guess) = self.guess(access.address, mask, is_useful) else {
-            if self.shape(access.address).stride().is_none() {
-                self.remark(instruction, SlowOperation::Gather);
-            }
             return self.gather(access);
         };
         let result = b.variable(self.frame.wide_type(access.ty));
@@ -221,7 +212,8 @@ impl Emitter<'_> {
         }
         let Some(guess) = self.guess(access.address, mask, |stride| self.is_dense(access, stride))
         else {
-            if shape.stride().is_none_or(|stride| stride.abs() != access.size()) {
+            // What is slow only in the ragged edge of a launch is not worth a remark.
+            if mask.is_full() || self.analysis.is_scattered(instruction) {
                 self.remark(instruction, SlowOperation::Scatter);
             }
             return self.scatter(access);
@@ -250,9 +242,15 @@ impl Emitter<'_> {
             } else if access.may_overreach() && frame.isa != Isa::Avx512 {
                 let lowest = self.safe_start(lowest, lanes);
                 let old = b.load(value.ty(), lowest).aligned(alignment);
+                // Otherwise LLVM recognises the pattern, and makes it a masked store after all.
+                old.set_volatile(true);
                 b.store(b.select(flags, value, old), lowest).aligned(alignment);
             } else {
-                b.masked("store", value.ty(), lowest, alignment, &[value, flags]);
+                let store = || {
+                    b.masked("store", value.ty(), lowest, alignment, &[value, flags]);
+                };
+                // A masked store costs AMD's processors a dozen cycles, even if it stores nothing.
+                if self.tile.rows > 1 { b.when(b.non_zero(lanes), store) } else { store() }
             }
         }
     }

@@ -13,6 +13,8 @@ mod lanes;
 mod mask;
 mod memory;
 mod primitives;
+mod records;
+mod serial;
 mod storage;
 mod structure;
 mod wide;
@@ -99,7 +101,25 @@ impl Emitter<'_> {
             .insert(Remark { place: source_line(instruction), operation });
     }
 
-    /// Emits an instruction that is neither a phi nor a terminator. Some lane of `mask` is on.
+    /// Emits instructions that are neither phis nor terminators. Some lane of `mask` is on.
+    fn instructions(&self, mut rest: &[Value], mask: Mask) {
+        while let Some(&first) = rest.first() {
+            let Some(stores) = self.find_record(rest, mask) else {
+                self.instruction(first, mask);
+                rest = &rest[1..];
+                continue;
+            };
+            let places = rest.iter().enumerate().filter(|(_, i)| stores.contains(i));
+            let (last, _) = places.take(stores.len()).last().expect("the stores are among them");
+            rest[..last]
+                .iter()
+                .filter(|i| !stores.contains(i))
+                .for_each(|&i| self.instruction(i, mask));
+            self.store_record(&stores, mask);
+            rest = &rest[last + 1..];
+        }
+    }
+
     fn instruction(&self, instruction: Value, mask: Mask) {
         let slot = instruction.memory_access().and_then(|(place, _)| self.storage.slot(place));
         let result = match (instruction.opcode(), slot, Primitive::called_by(instruction)) {

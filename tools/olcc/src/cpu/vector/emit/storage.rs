@@ -33,6 +33,8 @@ pub struct Storage {
     slots: Vec<Slot>,
     numbers: std::collections::HashMap<Value, usize>,
     is_in_step: bool,
+    /// Whether the threads that wait at a barrier have to be recorded.
+    pub tracks_threads: bool,
     private_offset: u64,
     pub tile_bytes: u64,
 }
@@ -66,6 +68,7 @@ impl Storage {
             slots,
             numbers: kernel.slots.iter().copied().zip(0..).collect(),
             is_in_step: analysis.is_in_step,
+            tracks_threads: !kernel.slots.is_empty() && !analysis.is_always_full,
             private_offset,
             tile_bytes: private_offset + private_bytes.next_multiple_of(CACHE_LINE),
         }
@@ -96,7 +99,7 @@ impl Storage {
 
     pub fn write(&self, frame: &Frame, place: Place, slot: &Slot, value: &Wide, mask: Mask) {
         let b = &frame.b;
-        if slot.parks {
+        if slot.parks && self.tracks_threads {
             Self::set_parked(frame, place, b.or(Self::parked(frame, place), mask.bits));
         }
         if value.registers()[0].is_undefined() {

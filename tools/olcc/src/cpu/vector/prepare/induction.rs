@@ -5,10 +5,11 @@
 //! stays an expression that the emitter can look into.
 
 use crate::cpu::vector::analysis::{Analysis, Scope, Shape};
+use crate::cpu::vector::tiles;
 use crate::ir::{Builder, Function, Opcode, Type, Value};
 
 pub fn run(kernel: Function) {
-    let analysis = Analysis::new(kernel, Scope::TYPICAL_TILE, &Default::default());
+    let analysis = Analysis::new(kernel, Scope::Tile(tiles::TYPICAL), &Default::default());
     let cfg = &analysis.cfg;
     let mut rewrites = Vec::new();
     for found in &cfg.loops {

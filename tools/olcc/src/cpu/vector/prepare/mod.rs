@@ -34,12 +34,19 @@ pub struct Prepared {
 }
 
 impl Prepared {
+    pub fn instructions(&self) -> impl Iterator<Item = Value> {
+        self.regions.iter().flat_map(|region| region.instructions())
+    }
+
+    /// Whether `instruction` stores the region to run next.
+    pub fn is_park(&self, instruction: Value) -> bool {
+        instruction.is(Opcode::LLVMStore) && self.slots.first() == Some(&instruction.operand(1))
+    }
+
     /// The regions that a thread may go on to from the given one.
     pub fn followers(&self, region: usize) -> BTreeSet<usize> {
-        let stores =
-            self.regions[region].instructions().into_iter().filter(|i| i.is(Opcode::LLVMStore));
-        let mut work: Vec<_> =
-            stores.filter(|s| s.operand(1) == self.slots[0]).map(|s| s.operand(0)).collect();
+        let parks = self.regions[region].instructions().into_iter().filter(|&i| self.is_park(i));
+        let mut work: Vec<_> = parks.map(|park| park.operand(0)).collect();
         let (mut seen, mut followers) = (HashSet::new(), BTreeSet::new());
         while let Some(value) = work.pop() {
             match value.as_int() {

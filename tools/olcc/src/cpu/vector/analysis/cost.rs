@@ -1,0 +1,54 @@
+//! Rough judgements of what is slow as vector code. They affect only speed.
+
+use super::Analysis;
+use crate::cpu::primitive::Primitive;
+use crate::ir::{Loop, Opcode, Value};
+
+/// The scalar instructions that run in the time a gather or scatter spends on one useful lane.
+const GATHER_COST: usize = 8;
+
+impl Analysis {
+    /// Whether `instruction` accesses memory that lies far apart from lane to lane.
+    pub fn is_scattered(&self, instruction: Value) -> bool {
+        instruction.memory_access().is_some_and(|(address, ty)| {
+            let stride = self.plan(address).map(|plan| plan.strides[&address]);
+            stride.is_none_or(|stride| stride.unsigned_abs() > super::MAX_SPREAD as u64 * ty.size())
+        })
+    }
+
+    fn body(&self, found: &Loop) -> impl Iterator<Item = Value> {
+        self.cfg.blocks[found.header..=found.last].iter().flat_map(|block| block.instructions())
+    }
+
+    /// Whether gathers and scatters take longer than the whole loop would as scalar code.
+    pub fn is_gather_bound(&self, found: &Loop) -> bool {
+        let is_free =
+            |i: &Value| i.is_cast() || i.is(Opcode::LLVMPHI) || i.is(Opcode::LLVMGetElementPtr);
+        let scattered = self.body(found).filter(|&i| self.is_scattered(i)).count();
+        GATHER_COST * scattered > self.body(found).filter(|i| !is_free(i)).count()
+    }
+
+    /// The bytes of varying values that each lane carries around the loop.
+    pub fn carried_bytes(&self, found: &Loop) -> u64 {
+        let results = found
+            .exits
+            .iter()
+            .flat_map(|&exit| self.cfg.blocks[exit].phis())
+            .filter(|&phi| self.is_blended(phi));
+        let phis = self.cfg.blocks[found.header].phis().into_iter().chain(results);
+        phis.filter(|&phi| self.shape(phi).stride().is_none()).map(|phi| phi.ty().size()).sum()
+    }
+
+    /// Whether the loop with this index can, and had better, run for one lane after another.
+    pub fn prefers_serial(&self, index: usize) -> bool {
+        let found = &self.cfg.loops[index];
+        let is_plain = |i: Value| {
+            !i.is_real_call()
+                && !i.is_volatile()
+                && Primitive::called_by(i).is_none_or(Primitive::is_query)
+        };
+        self.control.divergent_loop[index]
+            && self.is_gather_bound(found)
+            && self.body(found).all(is_plain)
+    }
+}

@@ -1,0 +1,103 @@
+//! Predicts the stride of an address that is not provably linear.
+//!
+//! Many nearly always are: `a[row * n + column]` unless the unsigned index wraps around,
+//! `a[i % n]` except at the end of a row, `a[min(i + 1, n)]` except at the edge.
+
+use std::collections::HashMap;
+
+use super::{Analysis, Scope, linear_stride};
+use crate::ir::{Opcode, Value};
+
+const MAX_DEPTH: u32 = 12;
+
+/// The expression of an address, with the stride that each part is expected to have.
+#[derive(Default)]
+pub struct Plan {
+    pub strides: HashMap<Value, i64>,
+    pub by_row: bool,
+    /// Whether it rests on more than that no index wraps around.
+    pub is_doubtful: bool,
+}
+
+impl Analysis {
+    pub fn plan(&self, address: Value) -> Option<Plan> {
+        let mut plan = Plan::default();
+        self.expected_stride(address, &mut plan, MAX_DEPTH).map(|_| plan)
+    }
+
+    fn columns(&self) -> u32 {
+        match self.scope {
+            Scope::Tile(tile) => tile.columns,
+            Scope::Group => offload_kernel_abi::MAX_GROUP_THREADS,
+        }
+    }
+
+    fn expected_stride(&self, value: Value, plan: &mut Plan, depth: u32) -> Option<i64> {
+        if let Some(stride) = self.shape(value).stride() {
+            plan.by_row |= self.shape(value).is_by_row();
+            plan.strides.insert(value, stride);
+        } else if !plan.strides.contains_key(&value) {
+            let stride = self.expected_result(value, plan, depth.checked_sub(1)?)?;
+            plan.strides.insert(value, stride);
+        }
+        Some(plan.strides[&value])
+    }
+
+    fn expected_result(&self, value: Value, plan: &mut Plan, depth: u32) -> Option<i64> {
+        use Opcode::*;
+        let (opcode, ty) = (value.opcode()?, value.ty());
+        let is_arithmetic = value.is_binary() || value.is_cast() || value.is_min_or_max();
+        if !(ty.is_int() || ty.is_pointer())
+            || !(is_arithmetic || matches!(opcode, LLVMGetElementPtr | LLVMFreeze | LLVMSelect))
+        {
+            return None;
+        }
+        if opcode == LLVMSelect {
+            plan.is_doubtful = true;
+            return self.expected_stride(self.likely_choice(value), plan, depth);
+        }
+        let operands = value.operands().into_iter().map(|v| self.expected_stride(v, plan, depth));
+        let strides = operands.collect::<Option<Vec<_>>>()?;
+        if strides.iter().all(|&stride| stride == 0) {
+            return Some(0);
+        }
+        if let Some(stride) = linear_stride(value, |operand| plan.strides.get(&operand).copied()) {
+            return Some(stride);
+        }
+        if matches!(opcode, LLVMZExt | LLVMSExt) {
+            return Some(strides[0]).filter(|_| ty.bits() <= 64);
+        }
+
+        plan.is_doubtful = true;
+        let constant = value.operands().get(1).and_then(|operand| operand.as_int());
+        let columns = i64::from(self.columns());
+        // With a constant, it is known whether a whole row can pass.
+        let allows = |test: &dyn Fn(i64) -> bool| constant.is_none_or(test);
+        match (opcode, &strides[..]) {
+            (LLVMUDiv | LLVMSDiv, [1, 0]) if allows(&|n| n >= columns) => Some(0),
+            (LLVMLShr | LLVMAShr, [1, 0]) if allows(&|n| n >= columns.ilog2().into()) => Some(0),
+            (LLVMURem | LLVMSRem, [1, 0]) if allows(&|n| n >= columns) => Some(1),
+            (LLVMAnd, [1, 0] | [0, 1]) if self.clears_low_bits(value) => Some(0),
+            (LLVMAnd, [1, 0] | [0, 1]) if allows(&|n| !n % columns == 0) => Some(1),
+            (LLVMOr | LLVMXor, [1, 0] | [0, 1]) if allows(&|n| n % columns == 0) => Some(1),
+            (LLVMCall, [1, 0, _] | [0, 1, _]) => Some(1),
+            _ => None,
+        }
+    }
+
+    /// Whether `and` rounds down to a multiple of a power of two, as `i & -n` does.
+    fn clears_low_bits(&self, and: Value) -> bool {
+        and.operands().into_iter().any(|operand| match operand.as_int() {
+            Some(constant) => constant % i64::from(self.columns()) == 0,
+            None => {
+                let is_negation = operand.is(Opcode::LLVMSub) && operand.operand(0).is_zero();
+                self.shape(operand).is_uniform() && (is_negation || operand.is(Opcode::LLVMXor))
+            }
+        })
+    }
+
+    /// The side of a selection that is not the edge case: the one that varies, or else the first.
+    pub fn likely_choice(&self, select: Value) -> Value {
+        select.operand(if self.shape(select.operand(1)).stride() == Some(0) { 2 } else { 1 })
+    }
+}

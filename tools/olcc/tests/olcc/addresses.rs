@@ -1,0 +1,109 @@
+//! Which accesses are fast, what `olcc -v` says of the others, and indices at their limits.
+
+use offload_exec::{Executor, Launch, Workspace};
+use olcc::{Options, SlowOperation};
+
+use crate::harness::{Fenced, Shape, Target, address, compile, expect};
+
+const INDEX: &str = "#define I (__gpu_block_id_x() * __gpu_num_threads_x() + TX)\n#line 1\n";
+
+#[test]
+fn usual_patterns_are_neither_gathered_nor_scattered() {
+    let source = "typedef struct { float x, y, z; } Point;
+    KERNEL guarded(float *a, u64 n) { u64 i = (u64)__gpu_block_id_x() * SIZE + TX; if (i < n) a[i] += a[n - i]; }
+    KERNEL rows(float *a, float *b, u32 n) { for (u32 k = 0; k < n; k++) a[TY * n + I] += b[k * n + I] * b[TY]; }
+    KERNEL strided(float *a, u32 n) { for (u32 i = I; i < n; i += SIZE) a[i] = expf(a[i]); }
+    KERNEL decomposed(float *a, float *b, int n) { int i = I; a[i] = b[i / n] + b[i % n] + b[i < n ? i + 1 : n]; }
+    KERNEL records(Point *p) { Point q = p[(int)I]; p[(int)I] = (Point){q.y + 1, q.z * 2, q.x - 3}; }
+    KERNEL own_array(float *a, int n) { float p[50]; for (int i = 0; i < n; i++) p[i] = a[I] * i; a[I] = p[n / 2]; }
+    KERNEL counted(u32 *count, u32 *a) { if (a[I]) __atomic_fetch_add(count, a[I], __ATOMIC_RELAXED); }";
+    for kernel in compile("k.c", &[INDEX, source].concat(), &Options::default()).kernels {
+        assert!(kernel.fallback.is_none() && kernel.remarks.is_empty(), "{kernel}");
+    }
+}
+
+#[test]
+fn slow_operations_and_fallbacks_are_reported_with_their_lines() {
+    let source = "KERNEL slow(float *a, u32 *b) {
+        float x = a[b[TX]];
+        x = tgammaf(x);
+        a[b[TX + 64]] = x;
+    }
+    KERNEL waits(u32 *flag) { while (!__atomic_load_n(flag, __ATOMIC_ACQUIRE)) {} }";
+    let kernels = compile("k.c", source, &Options::default()).kernels;
+    let remarks =
+        kernels[0].remarks.iter().map(|r| (r.place.as_ref().unwrap().line, r.operation.clone()));
+    let call = SlowOperation::Scalarised("call of tgammaf".into());
+    assert_eq!(
+        remarks.collect::<Vec<_>>(),
+        [(2, SlowOperation::Gather), (3, call), (4, SlowOperation::Scatter)]
+    );
+    let reason = kernels[1].fallback.as_deref().unwrap();
+    assert!(reason.starts_with("a loop that may wait") && reason.ends_with("k.c:6"), "{reason}");
+}
+
+#[test]
+fn an_index_may_wrap_around_within_a_tile() {
+    let source = "KERNEL by_unsigned(uint8_t *ring, u32 start) { ring[start + TX] += TX + 1; }
+    KERNEL by_signed(uint8_t *ring, u32 start) { (ring + 0x80000000)[(int)(start + 0x80000000 + TX)] += TX + 1; }";
+    for target in Target::all(&compile("k.c", source, &Options::default()).image) {
+        for name in ["by_unsigned", "by_signed"] {
+            let (mut ring, start) = (Fenced::<u8>::new(1 << 32), 5u32.wrapping_neg());
+            target.run(name, Shape::line(1, 64), &[address(&mut ring), start.into()]);
+            let found: Vec<_> = (0..64).map(|t| ring[start.wrapping_add(t) as usize]).collect();
+            assert_eq!(found, (1..=64).collect::<Vec<_>>(), "{name} on {}", target.label);
+        }
+    }
+}
+
+#[test]
+fn the_global_index_may_wrap_around_in_a_huge_grid() {
+    let source = "KERNEL k(u64 *out) { out[TX] = I; out[100 + TX] = (int)I; }";
+    for target in Target::all(&compile("k.c", &[INDEX, source].concat(), &Options::default()).image)
+    {
+        for (threads, limit) in [(64, 1u64 << 31), (100, 1 << 31), (100, 1 << 32)] {
+            let (mut out, group) = ([0u64; 200], limit / u64::from(threads));
+            let arguments = [address(&mut out)];
+            let (grid, arguments) = ([1 << 26, 1, 1], arguments.as_ptr().cast());
+            let launch =
+                Launch { arguments, grid, group: [threads, 1, 1], dynamic_shared_bytes: 0 };
+            // SAFETY: the kernel writes only to `out`.
+            unsafe { target.kernel("k").run(&launch, group..group + 1, &mut Workspace::new()) }
+                .unwrap();
+            for t in 0..threads as usize {
+                let index = (group * u64::from(threads) + t as u64) as u32;
+                assert_eq!(
+                    [out[t], out[100 + t]],
+                    [index.into(), index as i32 as u64],
+                    "{}",
+                    target.label
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn groups_that_run_side_by_side_cover_the_grid_once() {
+    let source = "KERNEL k(u32 *out) {
+        u32 width = __gpu_num_blocks_x() * __gpu_num_threads_x();
+        u32 y = (__gpu_block_id_z() * __gpu_num_blocks_y() + __gpu_block_id_y()) * __gpu_num_threads_y() + TY;
+        out[y * width + I] += y * width + I + 1;
+    }";
+    for group in [[16, 4, 1], [8, 4, 1], [19, 3, 1]] {
+        expect("k.c", &[INDEX, source].concat(), Shape::new([70, 2, 2], group), |i| i + 1);
+    }
+}
+
+#[test]
+fn records_of_mixed_fields_are_stored_whole() {
+    let source = "typedef struct { float a; u32 b, c; } Three;
+    KERNEL k(Three *out) { int i = I; out[i].c = 3 * i + 2; out[i].a = __builtin_bit_cast(float, 3 * i); out[i].b = 3 * i + 1; }";
+    for target in Target::all(&compile("k.c", &[INDEX, source].concat(), &Options::default()).image)
+    {
+        let mut out = Fenced::<u32>::new(3 * 210);
+        let executor = target.run("k", Shape::line(3, 70), &[address(&mut out)]);
+        assert_eq!(executor == Executor::Reference, target.label == "reference");
+        assert!(out.iter().copied().eq(0..630), "{}", target.label);
+    }
+}

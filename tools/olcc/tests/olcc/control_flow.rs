@@ -1,0 +1,79 @@
+//! One small kernel for each shape of control flow. Every way to run it must give what the
+//! unoptimised reference code does.
+
+use offload_exec::Executor;
+
+use crate::harness::{Shape, address, targets};
+
+/// `body` changes `x`, given the thread's id `t`, the group's size `size`, `n` and shared `s`.
+fn agrees(body: &str) {
+    let source = format!(
+        "static __gpu_local u32 s[1024];
+        KERNEL k(u32 *out, u32 n) {{
+            u32 t = TX, size = __gpu_num_threads_x(), x = t * 2654435761u + GROUP;
+            u32 *own = out + __gpu_block_id_x() * size + t;
+            {body}
+            *own = x;
+        }}"
+    );
+    let targets = targets("k.c", &source);
+    let (oracle, others) = targets.split_last().unwrap();
+    for (threads, n) in [(1, 3), (32, 0), (45, 7), (128, 40), (1024, 5)] {
+        let run = |target: &crate::harness::Target| {
+            let mut out = vec![1u32; 2 * threads as usize];
+            (target.run("k", Shape::line(2, threads), &[address(&mut out), n]), out)
+        };
+        let (_, expected) = run(oracle);
+        for (index, target) in others.iter().enumerate() {
+            let executor = if index == 0 { Executor::Reference } else { Executor::Vector };
+            assert_eq!(
+                run(target),
+                (executor, expected.clone()),
+                "{}, {threads} threads",
+                target.label
+            );
+        }
+    }
+}
+
+macro_rules! shapes {
+    ($($name:ident: $body:literal)*) => {$(
+        #[test]
+        fn $name() {
+            agrees($body);
+        }
+    )*};
+}
+
+shapes! {
+    early_return: "if (t >= n) return; x /= n - t;"
+    nested_branches: "if (x & 4) { if (n > 4) *own = 5; else if (x & 8) x += *own; } else x = *own / (t + 1);"
+    switch_with_fall_through: "switch (x % 5) { case 0: *own = 9; case 1: x += *own; break; case 4: return; }"
+    uniform_loop_in_divergent_branch: "if (x & 16) for (u32 i = 0; i < n; i++) x = x * 3 + i;"
+    counter_outlives_divergent_loop: "u32 i = 0; while (x % 7 != i % 9) x = x * 5 + i++; x = i;"
+    break_continue_and_return:
+        "for (u32 i = 0; i < n; i++) { x = x * 3 + 1; if (x & 2) continue; if (x % 11 == 0) break;
+            if (x % 13 == 0) return; *own += i; } x += *own;"
+    exit_from_two_loops:
+        "for (u32 i = 0; i < n; i++) for (u32 j = 0; j < x % 4; j++) if ((x += i * j + 7) % 19 == 0) goto out;
+         x = ~x; out:"
+    loop_with_two_entries: "u32 left = x % 4; if (x & 32) goto in; do { x *= 3; in: *own += x; } while (left--); x += *own;"
+    loop_that_mostly_gathers:
+        "s[t] = x; SYNC; u32 i = x % size, steps = 0; for (; s[i] % 5 && steps < n; steps++) i = s[s[i] % size] % size; x = i + steps;"
+    barrier_in_branch: "s[t] = x; if (n > 4) { SYNC; x += s[size - 1 - t]; }"
+    barrier_in_single_block_loop: "u32 i = 0; do { x = x * 3 + i; SYNC; } while (++i < n);"
+    barrier_in_nested_loops:
+        "for (u32 i = 0; i < n % 4; i++) for (u32 j = 0; j <= i; j++) { s[t] = x; SYNC; x += s[(t + j + 1) % size]; SYNC; }"
+    barrier_on_some_iterations:
+        "for (u32 i = 0; i < n; i++) { if (i % 3 == 1) { s[t] = x; SYNC; x ^= s[0]; SYNC; } x += __gpu_ballot(-1, x & 64); }"
+    threads_return_between_barriers:
+        "s[t] = x; for (u32 i = t; i < n; i += 3) { SYNC; x += s[0]; SYNC; s[t] = x; }"
+    threads_wait_at_different_barriers:
+        "if (t & 1) { s[t] = x; SYNC; x = s[t - 1] + 1; } else { s[t] = ~x; SYNC; x = t + 1 < size ? s[t + 1] : 2; }"
+    lanes_reconverge_after_branch: "if (x & 8) x += ACTIVE; else x ^= __gpu_lane_sum_u32(ACTIVE, t); x += ACTIVE;"
+    lanes_leave_loop_one_by_one: "for (u32 i = 0; i < t % 5; i++) { if ((x + i) & 4) x += ACTIVE; x ^= ACTIVE; } x += ACTIVE;"
+    private_array_across_barrier:
+        "u32 p[40]; for (u32 i = 0; i < 40; i++) p[i] = x + i * n; SYNC; p[x % 40]++; SYNC; x = p[n % 40] + p[t % 40];"
+    private_array_that_escapes:
+        "u32 p[3] = {x, n, t}, q[3] = {0}; u32 *volatile hidden = x & 4 ? p : q; SYNC; x = hidden[t % 3];"
+}
