@@ -13,7 +13,7 @@ static int listDevices() {
   for (ol_device_handle_t Device : allDevices())
     std::cout << info<ol_platform_backend_t>(platformOf(Device), OL_PLATFORM_INFO_BACKEND) << '\t'
               << text(Device, OL_DEVICE_INFO_UID) << '\t' << text(Device, OL_DEVICE_INFO_NAME)
-              << std::endl;
+              << '\n';
   REQUIRE_OL(olShutDown());
   return 0;
 }

@@ -144,6 +144,15 @@ TEST_F(Memory, BadRegistrationsAreRefused) {
   EXPECT_OL_ERROR(INVALID_ARGUMENT, olMemUnregister(Device, &Data[1000]), "Ptr");
 }
 
+TEST_F(Memory, UnmappedMemoryCannotBeRegistered) {
+  NEEDS_CPU();
+  void *Pinned = nullptr;
+  EXPECT_OL_ERROR(INVALID_ARGUMENT,
+                  olMemRegister(Device, reinterpret_cast<void *>(64), 8, 0, &Pinned), "mapped");
+  EXPECT_OL_ERROR(INVALID_ARGUMENT, olMemRegister(Device, &Pinned, size_t{1} << 40, 0, &Pinned),
+                  "mapped");
+}
+
 TEST_F(Memory, RangeCanBeRegisteredAgainWhileWorkIsPending) {
   Words Data(1024, 1);
   void *Pinned = nullptr;

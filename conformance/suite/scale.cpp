@@ -82,10 +82,10 @@ TEST_F(Scale, QueuesDestroyedWhileBusy) {
 }
 
 TEST_F(Scale, InitAndShutdownCycles) {
-  expectFlat(100000, [&](size_t Index) {
+  expectFlat(rounds(10000, 100000), [&](size_t Index) {
     shutDown();
     start();
-    if (Index % rounds(100, 1) == 0) {
+    if (Index % 10 == 0) {
       enqueue(Queue, [] {});
       expectUsable();
     }

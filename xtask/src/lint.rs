@@ -30,7 +30,13 @@ fn tidy(source: &Path) -> Result<()> {
     if fs::read_to_string(source)?.contains("#include <gpuintrin.h>") {
         // A kernel is checked as the GPU code that it is.
         tidy.args(["--target=nvptx64-nvidia-cuda", "-march=sm_90", "--cuda-feature=+ptx80"]);
-        tidy.args(["-ffreestanding", "-nogpulib", "-idirafter", "include/offload/cpu"]);
+        tidy.args([
+            "-ffreestanding",
+            "-nogpulib",
+            "-nostdlibinc",
+            "-idirafter",
+            "include/offload/cpu",
+        ]);
     } else {
         tidy.args(["-I", "include", "-isystem"]).arg(target().join("cxxbridge"));
     }

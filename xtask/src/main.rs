@@ -5,10 +5,12 @@
 mod bench;
 mod cts;
 mod demo;
+mod fuzz;
 mod generate;
 mod install;
 mod lint;
 mod packages;
+mod product;
 mod shell;
 mod sim;
 mod test;

@@ -1,7 +1,7 @@
 //! `cargo xtask test` and `cargo xtask stress`: the same kind of steps, in quick and long forms.
 
-use crate::shell::{CommandExt, cargo};
-use crate::{cts, generate, lint, packages};
+use crate::shell::{CommandExt, cargo, target};
+use crate::{cts, fuzz, generate, lint, packages, product};
 use anyhow::{Result, ensure};
 use std::time::Instant;
 
@@ -21,12 +21,19 @@ impl Length {
 type Step = (&'static str, fn(Length) -> Result<()>);
 
 /// What `test` runs first.
-const QUICK_ONLY: &[Step] =
-    &[("gen", |_| generate::run(true)), ("lint-rust", |_| lint::rust()), ("lint-c", |_| lint::c())];
+const QUICK_ONLY: &[Step] = &[
+    ("gen", |_| generate::run(true)),
+    ("lint-rust", |_| lint::rust()),
+    ("lint-c", |_| lint::c()),
+    ("links", |_| product::links()),
+    ("product", |_| product::check()),
+];
 
 /// What both commands run.
 const BOTH: &[Step] = &[
     ("rust", rust_tests),
+    ("loom", loom_models),
+    ("fuzz", fuzz::run),
     ("cts-host", |length| conformance(cts::Backend::Host, length)),
     ("memory-checker", cts::checkers::memory),
     ("race-checker", cts::checkers::races),
@@ -77,6 +84,13 @@ fn rust_tests(length: Length) -> Result<()> {
         .args(["--workspace", "--locked", "--no-fail-fast"])
         .envs([length.variable()])
         .run()
+}
+
+fn loom_models(length: Length) -> Result<()> {
+    let mut test = cargo("test");
+    test.args(["--package", "offload-host", "--lib", "--target-dir"]).arg(target().join("loom"));
+    test.env("RUSTFLAGS", "--cfg loom -Copt-level=1 -Cdebuginfo=0").envs([length.variable()]);
+    test.arg("queue::models").run()
 }
 
 fn conformance(backend: cts::Backend, length: Length) -> Result<()> {

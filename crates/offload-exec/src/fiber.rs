@@ -8,6 +8,8 @@ use corosensei::stack::{Stack, StackPointer};
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 use offload_kernel_abi::{Exchange, Manifest, Services, Thread};
 
+use crate::valgrind::KnownStack;
+
 /// A thread gives up its turn at one pause in this many, since most pauses are only atomics.
 const PAUSES_PER_TURN: u32 = 16;
 
@@ -64,6 +66,7 @@ impl StackSize {
 struct BorrowedStack {
     bottom: StackPointer,
     top: StackPointer,
+    _known: KnownStack,
 }
 
 // SAFETY: the range is writable and aligned. In place of a guard page, which would cost a kernel
@@ -119,7 +122,8 @@ impl Fiber {
         thread.stack_limit = memory.wrapping_add(size.reserve);
         // SAFETY: mapped memory is not at address zero.
         let bottom = unsafe { StackPointer::new_unchecked(memory as usize) };
-        let stack = BorrowedStack { bottom, top: bottom.saturating_add(size.total()) };
+        let _known = KnownStack::new(memory, size.total(), private_bytes);
+        let stack = BorrowedStack { bottom, top: bottom.saturating_add(size.total()), _known };
         self.coroutine = Some(Coroutine::with_stack(stack, move |yielder, ()| {
             let inside = RUNNING.get();
             // SAFETY: `resume` has just pointed `RUNNING` at this fiber.

@@ -8,6 +8,7 @@ mod fiber;
 mod kernel;
 mod module;
 mod reference;
+mod valgrind;
 mod workspace;
 
 use std::fmt;

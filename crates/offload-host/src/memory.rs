@@ -52,16 +52,22 @@ pub struct Mapped(usize);
 
 impl Mapped {
     pub fn new(address: usize, size: usize) -> Result<Self> {
-        let into_page = address % page_bytes();
-        // SAFETY: an asynchronous `msync` does nothing but fail where there is no mapping.
-        match unsafe { libc::msync((address - into_page) as _, size + into_page, libc::MS_ASYNC) } {
-            0 => Ok(Self(address)),
-            _ => Err(error!(
-                InvalidArgument,
-                "{address:#x} with {size} bytes is not all mapped; expected memory of this process"
-            )
-            .about("Ptr")),
+        let (page, end, mut resident) = (page_bytes(), address + size, [0; 4096]);
+        let stride = page * resident.len();
+        let is_mapped = |start: usize| {
+            // SAFETY: `mincore` writes a byte for each page, and a stride has as many as fit.
+            unsafe {
+                libc::mincore(start as _, stride.min(end - start), resident.as_mut_ptr()) == 0
+            }
+        };
+        if (address - address % page..end).step_by(stride).all(is_mapped) {
+            return Ok(Self(address));
         }
+        let error = error!(
+            InvalidArgument,
+            "{address:#x} with {size} bytes is not all mapped; expected memory of this process"
+        );
+        Err(error.about("Ptr"))
     }
 }
 

@@ -25,7 +25,7 @@ pub fn memory(length: Length) -> Result<()> {
         "--errors-for-leak-kinds=definite,indirect",
         "--show-leak-kinds=definite,indirect",
         "--fair-sched=yes",
-        "--suppressions=conformance/valgrind.supp",
+        "--read-inline-info=no",
     ];
     // Valgrind ignores the rounding mode, and runs one thread at a time: more rounds add nothing.
     let filter = format!("{LEFT_OUT}:*CallersRounding");

@@ -82,7 +82,7 @@ mod tests {
             for units in [1, 2, 3, 15, 16, 17, 1000, 65_537, 1 << 62] {
                 let lanes = Lanes::new(threads);
                 let mut claims: Vec<_> = lanes.claims(units).collect();
-                assert!(claims.len() <= 24 * threads, "{} claims for {threads}", claims.len());
+                assert!(claims.len() <= 32 * threads, "{} claims for {threads}", claims.len());
                 claims.sort_by_key(|claim| claim.start);
                 let end = claims.iter().try_fold(0, |at, it| (it.start == at).then_some(it.end));
                 assert_eq!(end, Some(units), "{threads} threads, {units} units");

@@ -1,0 +1,159 @@
+//! Tries the installed product as a user would, after moving it to a folder with an awkward name.
+
+use crate::install::{self, Prefix, link_arguments};
+use crate::shell::{CommandExt, command, root, scratch};
+use crate::{demo, generate};
+use anyhow::{Context, Result, ensure};
+use apigen::Spec;
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+pub fn check() -> Result<()> {
+    let folder = scratch("product")?;
+    fs::remove_dir_all(&folder)?;
+    install::run(&folder.join("first"))?;
+    let prefix = Prefix(folder.join("moved, with spaces and é"));
+    fs::rename(folder.join("first"), &prefix.0)?;
+    exports(&prefix).context("exports")?;
+    headers(&prefix, &folder).context("headers")?;
+    ol_info(&prefix).context("ol-info")?;
+    llvms_client(&prefix).context("llvm-offload-device-info")?;
+    the_demo().context("the demo")
+}
+
+/// Each library exports its functions under its version, and nothing else.
+fn exports(prefix: &Prefix) -> Result<()> {
+    let sources = generate::sources()?;
+    let spec = Spec::parse(&sources)?;
+    let compat = prefix.compat().join("libLLVMOffload.so.22.1");
+    for (library, version, extensions) in
+        [(prefix.library(), "OFFLOAD_1", true), (compat, "VERS1.0", false)]
+    {
+        let names = spec.functions.iter().map(|function| function.name);
+        let names = names.filter(|name| extensions || !name.starts_with("olx"));
+        let twins = names
+            .flat_map(|name| ["", "WithCodeLoc"].map(|twin| format!("{name}{twin}@@{version}")));
+        let expected: BTreeSet<_> = twins.chain([version.to_owned()]).collect();
+        let mut nm = command("nm");
+        let listing =
+            nm.args(["--dynamic", "--defined-only", "--just-symbols"]).arg(&library).text()?;
+        let found: BTreeSet<_> = listing.lines().map(str::to_owned).collect();
+        let odd: Vec<_> = found.symmetric_difference(&expected).collect();
+        ensure!(odd.is_empty(), "{} should not differ in {odd:?}", library.display());
+    }
+    let dynamic = command("readelf").arg("--dynamic").arg(prefix.library()).text()?;
+    ensure!(dynamic.contains("[liboffload.so.1]") && dynamic.contains("NODELETE"), "{dynamic}");
+    ensure!(!dynamic.contains("LLVM") && !dynamic.contains("stdc++"), "{dynamic}");
+    Ok(())
+}
+
+fn headers(prefix: &Prefix, folder: &Path) -> Result<()> {
+    const STRICT: [&str; 5] = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror"];
+    for compiler in ["gcc", "clang-22"] {
+        for (language, standard) in [("c", "-std=c11"), ("c++", "-std=c++17")] {
+            for header in ["OffloadAPI.h", "OffloadExt.h"] {
+                let mut compile = command(compiler);
+                compile.args(STRICT).args(["-fsyntax-only", standard, "-x", language, "-", "-I"]);
+                // LLVM's own clients name the header without its folder.
+                compile
+                    .arg(prefix.include().join("offload"))
+                    .filter(&format!("#include <{header}>\n"))?;
+            }
+        }
+    }
+    let (mut compile, program) = (command("g++"), folder.join("printing"));
+    compile
+        .args(STRICT)
+        .args(["-std=c++17", "conformance/clients/printing.cpp", "-I"])
+        .arg(prefix.include());
+    compile
+        .args(link_arguments(&prefix.lib().join("liboffload.so")))
+        .arg("-o")
+        .arg(&program)
+        .run()?;
+    let printed = command(program).text()?;
+    let expected = "OLX_PLATFORM_BACKEND_CPU
+unknown enumerator
+{.Dimensions = 2, .NumGroups = {.x = 3, .y = 4, .z = 1}, .GroupSize = {.x = 5, .y = 6, .z = 1}, \
+.DynSharedMemory = 7}
+{.Code = OL_ERRC_NOT_FOUND, .Details = gone}
+OL_ERRC_NOT_FOUND OL_SUCCESS
+.Program = nullptr, .Name = step, .Kind = OL_SYMBOL_KIND_KERNEL, .Symbol = nullptr
+";
+    ensure!(printed == expected, "OffloadPrint.hpp printed:\n{printed}");
+    Ok(())
+}
+
+fn ol_info(prefix: &Prefix) -> Result<()> {
+    let ol_info = |name, value| {
+        let mut ol_info = command(prefix.tool("ol-info"));
+        ol_info.env(name, value);
+        ol_info
+    };
+    let report = ol_info("OFFLOAD_CPU_THREADS", "3").arg("--json").text()?;
+    let report: serde_json::Value = serde_json::from_str(&report)?;
+    let mut platforms = report["platforms"].as_array().into_iter().flatten();
+    let cpu = platforms.find(|platform| platform["backend"] == "cpu").context("no CPU platform")?;
+    let device = &cpu["devices"][0];
+    ensure!(
+        device["type"] == "cpu" && device["compute_units"] == 3 && device["warp_size"] == 32,
+        "{cpu}"
+    );
+    let text = ol_info("OFFLOAD_CPU_DEVICES", "0").text()?;
+    ensure!(
+        text.contains("No devices: OFFLOAD_CPU_DEVICES is 0") && text.contains(": Host\n"),
+        "{text}"
+    );
+    let refusal = ol_info("OFFLOAD_CPU_THREADS", "-1").output()?;
+    let message = String::from_utf8_lossy(&refusal.stderr);
+    ensure!(
+        refusal.status.code() == Some(1) && message.contains("OFFLOAD_CPU_THREADS"),
+        "{message}"
+    );
+    Ok(())
+}
+
+/// A binary that was built against LLVM's library runs on ours.
+fn llvms_client(prefix: &Prefix) -> Result<()> {
+    let output =
+        command("llvm-offload-device-info-22").env("LD_LIBRARY_PATH", prefix.compat()).output()?;
+    let [listing, complaints] =
+        [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
+    ensure!(output.status.success() && complaints.is_empty(), "{}: {complaints}", output.status);
+    ensure!(
+        listing.contains("Platform Name: CPU\n") && listing.contains("Type: CPU\n"),
+        "{listing}"
+    );
+    Ok(())
+}
+
+fn the_demo() -> Result<()> {
+    let printed = demo::build()?.text()?;
+    print!("{printed}");
+    ensure!(printed.contains("product is correct") && printed.contains("GFLOP/s"), "no result");
+    if !printed.contains("executor: native") {
+        // The standard library rounds a fractional quota down, and we round it up.
+        let cores = std::thread::available_parallelism()?.get();
+        let on_all =
+            [cores, cores + 1].iter().any(|n| printed.contains(&format!("worker threads: {n}\n")));
+        ensure!(printed.contains("executor: vector") && on_all, "not vectorised on {cores} cores");
+    }
+    Ok(())
+}
+
+/// Every relative link in the manual leads to a file.
+pub fn links() -> Result<()> {
+    for page in crate::shell::files(root(), &["md"])? {
+        let text = fs::read_to_string(&page)?;
+        let targets = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
+        for target in targets.filter(|target| !target.is_empty() && !target.contains([':', ' '])) {
+            ensure!(
+                page.with_file_name(target).exists(),
+                "{} links to no {target}",
+                page.display()
+            );
+        }
+    }
+    Ok(())
+}
