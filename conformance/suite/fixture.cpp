@@ -11,6 +11,8 @@ namespace cts {
 
 Bytes image(const std::string &Name) {
   rust::Vec<uint8_t> Image = kernel_image(Name);
+  if (!hasExtensions())
+    Image = plain_image({Image.data(), Image.size()});
   return {Image.data(), Image.data() + Image.size()};
 }
 

@@ -17,6 +17,9 @@ pub const GENERATE: &[&str] = &["clang-format-22"];
 /// To build and run the conformance suite.
 pub const CONFORMANCE: &[&str] = &["g++", "libgtest-dev"];
 
+/// To fetch NVIDIA's header and assembler.
+pub const NVIDIA_TOOLS: &[&str] = &["python3-pip"];
+
 /// For the rest of the tests.
 pub const TEST: &[&str] = &[
     "binutils",
@@ -25,7 +28,6 @@ pub const TEST: &[&str] = &[
     "libclang-rt-22-dev",
     "liboffload-22-dev",
     "llvm-22",
-    "python3-pip",
     "valgrind",
 ];
 

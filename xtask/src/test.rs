@@ -35,6 +35,7 @@ const BOTH: &[Step] = &[
     ("loom", loom_models),
     ("fuzz", fuzz::run),
     ("cts-host", |length| conformance(cts::Backend::Host, length)),
+    ("cts-cuda", |length| conformance(cts::Backend::Cuda, length)),
     ("memory-checker", cts::checkers::memory),
     ("race-checker", cts::checkers::races),
 ];
@@ -58,6 +59,7 @@ pub fn run(length: Length, chosen: &[String]) -> Result<()> {
         packages::BUILD,
         packages::GENERATE,
         packages::CONFORMANCE,
+        packages::NVIDIA_TOOLS,
         packages::TEST,
     ])?;
     packages::require_component("rustfmt", "fmt")?;

@@ -4,7 +4,7 @@ use crate::status::Status;
 use crate::world::{self, FINDINGS};
 use std::ffi::c_char;
 
-/// Shows the bundle that this thread's next image comes from, so that its twin can be found.
+/// Shows a bundle from which an image is about to be loaded, so that its twin can be found.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cudaSimOfferBundle(bytes: *const u8, size: usize) {
     // SAFETY: the caller passes that many readable bytes.

@@ -113,8 +113,8 @@ impl World {
     /// Adds an operation, and gives the point just after it.
     pub fn submit(&mut self, id: Id, uses: Vec<usize>, action: Action) -> Result<Point> {
         if !self.stream_mut(id).has_thread {
-            let thread = std::thread::Builder::new().name("cuda-sim".into());
-            thread.spawn(move || trap::with_signal_stack(|| run(id))).map_err(|_| OUT_OF_MEMORY)?;
+            sim_kit::spawn(move || trap::with_signal_stack(|| run(id)))
+                .map_err(|_| OUT_OF_MEMORY)?;
             self.stream_mut(id).has_thread = true;
         }
         let waits = self.implicit_waits(id).into_iter().map(|point| (vec![], Action::Wait(point)));

@@ -5,9 +5,11 @@
 mod arena;
 mod findings;
 mod plan;
+mod thread;
 pub mod trap;
 pub mod twin;
 
 pub use arena::{Arena, fill_with_junk};
 pub use findings::Findings;
 pub use plan::{Injection, Plan};
+pub use thread::spawn;

@@ -1,27 +1,24 @@
 //! A simulator cannot run GPU code. For results it runs the CPU image of the same bundle, the *twin*.
 
 use offload_exec::{Fault, Kernel, Launch, Workspace};
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
 use std::sync::Mutex;
 
-/// The latest offer of each thread that has not loaded an image since. Thread-local storage would
-/// be gone by the time that exit handlers run.
-static OFFERS: Mutex<BTreeMap<libc::pid_t, Vec<u8>>> = Mutex::new(BTreeMap::new());
+/// The latest different bundles that have been offered, newest first.
+static OFFERS: Mutex<VecDeque<Vec<u8>>> = Mutex::new(VecDeque::new());
+const KEPT_OFFERS: usize = 256;
 
-fn thread() -> libc::pid_t {
-    // SAFETY: the call has no preconditions.
-    unsafe { libc::gettid() }
-}
-
-/// Shows the bundle that this thread's next image comes from.
+/// Shows a bundle from which an image is about to be loaded.
 pub fn offer(bundle: &[u8]) {
-    OFFERS.lock().unwrap().insert(thread(), bundle.to_vec());
+    let mut offers = OFFERS.lock().unwrap();
+    offers.retain(|earlier| earlier != bundle);
+    offers.push_front(bundle.to_vec());
+    offers.truncate(KEPT_OFFERS);
 }
 
-/// The twin of the image that this thread is loading.
+/// The twin of an image that is being loaded.
 pub fn find(gpu_image: &[u8]) -> Option<Vec<u8>> {
-    let offer = OFFERS.lock().unwrap().remove(&thread());
-    twin_in(&offer?, gpu_image)
+    OFFERS.lock().unwrap().iter().find_map(|bundle| twin_in(bundle, gpu_image))
 }
 
 /// The bundle's CPU image, provided that it also holds the given GPU image.

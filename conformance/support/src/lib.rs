@@ -1,7 +1,11 @@
 //! Support for the C++ conformance suite: its kernel images, ways to damage them, and what the
 //! process is using. No `ol` call goes through here; those use the real header and library.
 
+use libloading::os::unix::{Library, RTLD_NOW};
 use std::{env, fs, io};
+
+/// The name of each simulated driver, and its function that takes a bundle.
+const SIMULATORS: [(&str, &str); 1] = [("libcuda.so.1", "cudaSimOfferBundle")];
 
 #[cxx::bridge(namespace = "cts")]
 mod bridge {
@@ -16,6 +20,7 @@ mod bridge {
     extern "Rust" {
         fn beside_program(name: &str) -> Result<String>;
         fn kernel_image(name: &str) -> Result<Vec<u8>>;
+        fn plain_image(bundle: &[u8]) -> Vec<u8>;
         fn damaged(image: &[u8], seed: u64) -> Vec<u8>;
         fn process_usage() -> Result<Usage>;
     }
@@ -30,6 +35,25 @@ fn beside_program(name: &str) -> io::Result<String> {
 fn kernel_image(name: &str) -> io::Result<Vec<u8>> {
     let path = beside_program(&format!("kernels/{name}.bin"))?;
     fs::read(&path).map_err(|cause| io::Error::new(cause.kind(), format!("{path}: {cause}")))
+}
+
+/// For a library that reads no bundles: the first GPU image in one. A simulator that is loaded is
+/// shown the whole, as our own library would show it.
+fn plain_image(bundle: &[u8]) -> Vec<u8> {
+    for (driver, offer) in SIMULATORS {
+        // SAFETY: nothing new is loaded, and only a simulator has this function, with this type.
+        unsafe {
+            let Ok(driver) = Library::open(Some(driver), RTLD_NOW | libc::RTLD_NOLOAD) else {
+                continue;
+            };
+            if let Ok(offer) = driver.get::<unsafe extern "C" fn(*const u8, usize)>(offer) {
+                offer(bundle.as_ptr(), bundle.len());
+            }
+        }
+    }
+    let members = offload_image::bundle::members(bundle).unwrap_or_default();
+    let for_gpu = members.iter().find(|member| !member.arch.is_empty());
+    for_gpu.map_or(bundle, |member| member.image).to_vec()
 }
 
 /// A copy of `image` with a few bytes changed, more often near the start, where headers are.

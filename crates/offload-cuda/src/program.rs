@@ -55,7 +55,9 @@ impl CudaProgram {
         facts: &Arc<Facts>,
         image: &[u8],
     ) -> Result<Self> {
-        let invalid = |cause| error!(InvalidBinary, "{cause}");
+        let invalid = |cause| {
+            error!(InvalidBinary, "cannot be loaded on this GPU: {cause}").about("ProgData")
+        };
         let mut first_refusal = None;
         for code in nvidia::choose(image, facts.sm).map_err(invalid)? {
             let nvidia::Module { bytes, contents } = code.open().map_err(invalid)?;

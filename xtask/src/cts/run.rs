@@ -122,6 +122,9 @@ impl Runner {
         reader.read_to_end(&mut output)?;
         let (status, output) = (child.wait()?, String::from_utf8_lossy(&output).into_owned());
         let outcome = match (status.code(), status.signal()) {
+            (Some(0), _) if output.contains("-sim: ") => {
+                Outcome::Failed("broke a rule of the simulated driver".into())
+            }
             (Some(0), _) if output.contains("[  SKIPPED ]") => {
                 let need = output.lines().find(|line| line.starts_with("needs "));
                 need.map_or(Outcome::Failed("skipped with no reason".into()), |need| {

@@ -1,9 +1,12 @@
 //! Where the suite runs: on this machine's own devices, or on a simulator.
 
 use crate::install::Prefix;
+use crate::packages;
 use crate::sim::{self, Simulator};
 use anyhow::Result;
+use nvidia_tools::Toolkit;
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Backend {
@@ -37,13 +40,19 @@ pub struct Site {
     pub description: &'static str,
     /// What kernels are built for, besides the CPU.
     pub gpu_targets: Vec<String>,
+    /// The `ptxas` that makes cubins of them, in place of any on the search path.
+    pub ptxas: Option<PathBuf>,
     pub environment: Vec<(&'static str, OsString)>,
 }
 
 impl Site {
     pub fn choose(backend: Option<Backend>, prefix: &Prefix) -> Result<Self> {
-        let hardware =
-            |gpu_targets| Self { description: "hardware", gpu_targets, environment: vec![] };
+        let hardware = |gpu_targets| Self {
+            description: "hardware",
+            gpu_targets,
+            ptxas: None,
+            environment: vec![],
+        };
         if backend == Some(Backend::Host) {
             return Ok(hardware(Vec::new()));
         }
@@ -51,9 +60,11 @@ impl Site {
         if backend != Some(Backend::Cuda) || !gpus.is_empty() {
             return Ok(hardware(gpus));
         }
+        packages::require(&[packages::NVIDIA_TOOLS])?;
         Ok(Self {
             description: "simulator",
             gpu_targets: vec!["sm_90".to_owned()],
+            ptxas: Some(Toolkit::Cuda12.ptxas()?),
             environment: Simulator::build()?.environment("").into(),
         })
     }

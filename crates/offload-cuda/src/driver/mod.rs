@@ -35,7 +35,7 @@ pub(crate) struct Failure {
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(crate) struct Version(c_int);
 
-/// Tells the driver simulator which bundle the next image on this thread comes from.
+/// Tells the driver simulator which bundle an image comes from.
 type OfferBundle = unsafe extern "C" fn(*const u8, usize);
 
 /// An initialised driver.
