@@ -14,6 +14,7 @@ pub(crate) struct CudaKernel {
     context: Arc<Context>,
     function: CUfunction,
     info: KernelInfo,
+    offsets: Option<Arc<[usize]>>,
     /// The dynamic shared memory that the driver lets a launch have now, and after opting in.
     dynamic_allowed: AtomicUsize,
     dynamic_limit: usize,
@@ -23,16 +24,19 @@ pub(crate) struct CudaKernel {
 pub(crate) struct Launch {
     pub(crate) function: CUfunction,
     pub(crate) shape: Shape,
+    /// Where each argument starts, if the GPU may want them laid out differently.
+    pub(crate) offsets: Option<Arc<[usize]>>,
 }
 
 impl CudaKernel {
     /// `declared_bytes` is the size of the arguments by our own reading of the image, which is used
-    /// if the driver is too old to be asked.
+    /// if the driver is too old to be asked, or if there are `offsets` and it would give another size.
     pub(crate) fn new(
         context: &Arc<Context>,
         facts: &Facts,
         function: CUfunction,
         declared_bytes: usize,
+        offsets: Option<&[usize]>,
     ) -> Result<Self> {
         let info = context.enter(|cu| {
             let get = |attribute| {
@@ -42,7 +46,7 @@ impl CudaKernel {
             };
             let asked = unless(CUDA_ERROR_NOT_SUPPORTED, argument_bytes(cu, function))?;
             Ok(KernelInfo {
-                argument_bytes: asked.unwrap_or(declared_bytes),
+                argument_bytes: asked.filter(|_| offsets.is_none()).unwrap_or(declared_bytes),
                 static_shared_bytes: get(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)? as usize,
                 max_group_threads: get(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)? as u32,
                 executor: Executor::Native,
@@ -53,6 +57,7 @@ impl CudaKernel {
             context: Arc::clone(context),
             function,
             info,
+            offsets: offsets.map(Arc::from),
             dynamic_allowed: left_of(facts.default_shared_bytes).into(),
             dynamic_limit: left_of(facts.info.max_shared_bytes),
         })
@@ -61,7 +66,7 @@ impl CudaKernel {
     #[inline]
     pub(crate) fn prepare(&self, shape: Shape) -> Result<Launch> {
         self.allow_shared(shape.dynamic_shared_bytes)?;
-        Ok(Launch { function: self.function, shape })
+        Ok(Launch { function: self.function, shape, offsets: self.offsets.clone() })
     }
 
     /// Opts in to more shared memory than the default. The setting is only a ceiling, so it goes
@@ -136,11 +141,23 @@ impl Launch {
             (&raw mut size).cast(),
             ptr::without_provenance_mut(CU_LAUNCH_PARAM_END_AS_INT),
         ];
-        let extra = if arguments.is_empty() { ptr::null_mut() } else { extra.as_mut_ptr() };
-        let (shared, no_array) = (dynamic_shared_bytes as c_uint, ptr::null_mut());
+        let mut pointers: Vec<*mut c_void>;
+        let (array, extra) = match &self.offsets {
+            None if arguments.is_empty() => (ptr::null_mut(), ptr::null_mut()),
+            None => (ptr::null_mut(), extra.as_mut_ptr()),
+            // Given a pointer to each argument, the driver puts it where the kernel looks.
+            Some(offsets) => {
+                pointers = offsets
+                    .iter()
+                    .map(|&at| arguments.as_ptr().wrapping_add(at).cast_mut().cast())
+                    .collect();
+                (pointers.as_mut_ptr(), ptr::null_mut())
+            }
+        };
+        let shared = dynamic_shared_bytes as c_uint;
         // SAFETY: the driver only reads the buffer, during the call. The caller vouches for the rest.
         unsafe {
-            cu.cuLaunchKernel(self.function, gx, gy, gz, x, y, z, shared, stream, no_array, extra)
+            cu.cuLaunchKernel(self.function, gx, gy, gz, x, y, z, shared, stream, array, extra)
         }
     }
 }

@@ -118,7 +118,7 @@ impl CudaProgram {
             steps.push(copy(Route::Upload, self.pointer_variable(name)?, from));
         }
         let shape = Shape { grid: [1; 3], group: [1; 3], dynamic_shared_bytes: 0 };
-        steps.push(Work::Launch(Launch { function, shape }));
+        steps.push(Work::Launch(Launch { function, shape, offsets: None }));
 
         let stream = CudaStream::new(&self.heap.context, &self.pins)?;
         // SAFETY: `list` and `bounds` outlive the wait, which happens even after a failure.
@@ -169,7 +169,9 @@ impl Program for CudaProgram {
     fn kernel(&self, name: &str) -> Result<Option<Box<dyn Kernel>>> {
         let Some(&declared) = self.contents.argument_bytes.get(name) else { return Ok(None) };
         let Some(function) = self.function(name)? else { return Ok(None) };
-        Ok(Some(Box::new(CudaKernel::new(&self.heap.context, &self.facts, function, declared)?)))
+        let offsets = self.contents.over_aligned.get(name).map(Vec::as_slice);
+        let kernel = CudaKernel::new(&self.heap.context, &self.facts, function, declared, offsets)?;
+        Ok(Some(Box::new(kernel)))
     }
 
     fn global(&self, name: &str) -> Result<Option<Global>> {

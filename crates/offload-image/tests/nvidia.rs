@@ -62,6 +62,7 @@ fn every_form_of_a_module_has_the_same_contents() {
             .map(|name| format!("__init_array_object_{name}"))
             .into(),
         destructors: vec!["__fini_array_object_d_ab_101".into()],
+        over_aligned: [].into(),
     };
     for image in [ptx("sm_90"), [PTX, "\0\0"].concat().into()].into_iter().chain(packed_forms()) {
         assert_eq!(contents(&image, 90).unwrap(), expected);

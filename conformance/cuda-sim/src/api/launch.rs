@@ -84,14 +84,29 @@ impl Call {
             Some(_) => twin.destructor(),
             None => {
                 let code = twin.kernels().iter().find(|code| code.name() == name);
-                let agrees = code.is_some_and(|code| code.argument_bytes() == job.arguments.len());
-                self.require(agrees, format_args!("the CPU image has no kernel like {name}"))?;
+                let arguments = code.and_then(|code| for_twin(code, kernel, &job.arguments));
+                job.arguments = arguments.ok_or_else(|| {
+                    self.refuse(
+                        INVALID_VALUE,
+                        format_args!("the CPU image has no kernel like {name}"),
+                    )
+                })?;
                 code
             }
         };
         job.code = code.map(|code| (twin.clone(), code.clone()));
         Ok(())
     }
+}
+
+/// Moves each argument from where the GPU has it to where the twin does, if their sizes agree.
+fn for_twin(twin: &offload_exec::Kernel, kernel: &Kernel, bytes: &[u8]) -> Option<Vec<u8>> {
+    let mut moved = vec![0; twin.argument_bytes()];
+    for (to, &(from, size)) in twin.parameters().iter().zip(&kernel.parameters) {
+        moved[to.offset as usize..].get_mut(..size)?.copy_from_slice(&bytes[from..from + size]);
+    }
+    let sizes = twin.parameters().iter().map(|it| it.size as usize);
+    sizes.eq(kernel.parameters.iter().map(|it| it.1)).then_some(moved)
 }
 
 entries! {

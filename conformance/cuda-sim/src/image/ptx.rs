@@ -23,7 +23,8 @@ pub fn read(text: &str) -> std::result::Result<Contents, Refusal> {
         if let Some(kernel) = kernel.filter(|_| !has(".entry") && !has(".func")) {
             if depth == 0 && has(".param") {
                 let (parameter, alignment) = declared()?;
-                let offset = kernel.argument_bytes().next_multiple_of(alignment);
+                let offset = (bank_start() + kernel.argument_bytes()).next_multiple_of(alignment)
+                    - bank_start();
                 kernel.parameters.push((offset, parameter.size));
             } else if has(".maxntid") || has(".reqntid") {
                 kernel.max_threads = words(line).filter_map(|n| n.parse::<usize>().ok()).product();
@@ -64,6 +65,15 @@ pub fn read(text: &str) -> std::result::Result<Contents, Refusal> {
         return Err((INVALID_PTX, "error: the braces do not match".into()));
     }
     Ok((kernels, variables))
+}
+
+/// Where ptxas puts the parameters in their bank of constants, which is what it aligns them in.
+fn bank_start() -> usize {
+    match OPTIONS.sm {
+        ..90 => 0x160,
+        90..100 => 0x210,
+        100.. => 0x380,
+    }
 }
 
 fn check_header(lines: &[&str]) -> std::result::Result<(), Refusal> {

@@ -43,3 +43,12 @@ __gpu_kernel void spin(uint32_t *Words) {
 }
 
 __gpu_kernel void trap(void) { __builtin_trap(); }
+
+struct __attribute__((aligned(32))) Wide {
+  uint32_t Value;
+};
+
+// On sm_90 `Block` is at byte 16, and nothing in a cubin shows that C has it at 32.
+__gpu_kernel void wide(uint32_t *Out, uint64_t Addend, struct Wide Block) {
+  *Out = Block.Value + Addend;
+}

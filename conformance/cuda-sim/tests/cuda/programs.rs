@@ -137,3 +137,24 @@ fn a_launch_can_have_all_of_the_shared_memory() {
         }
     });
 }
+
+#[test]
+fn over_aligned_arguments_are_moved_to_where_the_gpu_wants_them() {
+    for driver in ["driver=12.2", "driver=12.9"] {
+        on_simulator(driver, || {
+            let runtime = Runtime::start();
+            let out = allocate(runtime.gpus[0], OL_ALLOC_TYPE_DEVICE, 4).unwrap();
+            for (name, addend) in [("sm_90.ptx", 1), ("12.cubin", 2)] {
+                let program = Program::load(out.1, &bundle_of(&[name])).unwrap();
+                let arguments = [out.0, addend, 0, 0, 40, 0, 0, 0];
+                assert_fails(
+                    program.run(NOW, c"wide", &arguments[..7]),
+                    OL_ERRC_INVALID_ARGUMENT,
+                    &["64 bytes"],
+                );
+                program.run(NOW, c"wide", &arguments).unwrap();
+                assert_eq!(runtime.read_word(out), Ok(40 + addend as u32));
+            }
+        });
+    }
+}

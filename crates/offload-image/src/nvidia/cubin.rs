@@ -92,6 +92,9 @@ pub(super) fn contents(cubin: &[u8]) -> Result<Contents> {
             *size = record(records, PARAMETER_BYTES)?.unwrap_or(0);
         }
     }
+    for symbol in symbols.iter().filter(|symbol| !symbol.is_undefined(Le)) {
+        contents.note_layout(symbols.symbol_name(Le, symbol).map_err(damaged)?);
+    }
     Ok(contents)
 }
 

@@ -50,8 +50,13 @@ pub struct Module<'a> {
 /// What a loader must know about a module and cannot ask every driver.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Contents {
-    /// For each kernel, where its last parameter ends.
+    /// For each kernel, where its last parameter ends in a C struct of them.
     pub argument_bytes: BTreeMap<String, usize>,
+    /// For each kernel that has a parameter aligned to more than 16 bytes, where each parameter starts.
+    ///
+    /// NVIDIA's assembler aligns within a bank of constants, where the parameters start at an odd
+    /// multiple of as little as 16. So the GPU may want these at other offsets than C has them.
+    pub over_aligned: BTreeMap<String, Vec<usize>>,
     /// The variables that hold the constructors' addresses, by ascending priority.
     pub constructors: Vec<String>,
     /// The same for destructors.
@@ -135,7 +140,32 @@ impl fmt::Display for Code<'_> {
     }
 }
 
+/// Starts the name of a variable that tells the C layout of a kernel's parameters, which a cubin would
+/// otherwise lose. The offsets and the end follow, each with a `_` before it, then `$` and the kernel.
+const LAYOUT_NOTE: &str = "__olcc_arguments";
+
 impl Contents {
+    /// PTX that, added to this module's, keeps [`Self::over_aligned`] in a cubin made from it.
+    pub fn layout_notes(&self) -> String {
+        let note = |(kernel, offsets): (&String, &Vec<usize>)| {
+            let numbers = offsets.iter().chain([&self.argument_bytes[kernel]]);
+            let numbers: String = numbers.map(|number| format!("_{number}")).collect();
+            format!(".visible .global .b8 {LAYOUT_NOTE}{numbers}${kernel};\n")
+        };
+        self.over_aligned.iter().map(note).collect()
+    }
+
+    /// Takes a kernel's layout from a variable's name, if that is a well-formed note.
+    fn note_layout(&mut self, name: &[u8]) -> Option<()> {
+        let note = str::from_utf8(name).ok()?.strip_prefix(LAYOUT_NOTE)?.strip_prefix('_')?;
+        let (numbers, kernel) = note.split_once('$')?;
+        let numbers = numbers.split('_').map(|number| number.parse::<u16>().ok().map(usize::from));
+        let mut offsets = numbers.collect::<Option<Vec<_>>>().filter(|it| it.is_sorted())?;
+        *self.argument_bytes.get_mut(kernel)? = offsets.pop()?;
+        self.over_aligned.insert(kernel.into(), offsets);
+        Some(())
+    }
+
     /// Keeps a variable's name if clang made it for a constructor or destructor.
     fn note_variable(&mut self, name: &[u8]) {
         let list = match name {

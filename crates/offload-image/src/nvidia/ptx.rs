@@ -5,6 +5,8 @@ use crate::{Error, Result, invalid};
 
 /// No PTX version allows more parameter bytes than this.
 const MAX_ARGUMENT_BYTES: usize = 32764;
+/// Up to this alignment, every architecture puts parameters where C does.
+const BANK_ALIGNMENT: usize = 16;
 
 pub(super) fn is_ptx(image: &[u8]) -> bool {
     Tokens(image).next() == Some(b".version")
@@ -55,7 +57,11 @@ pub(super) fn contents(ptx: &[u8]) -> Result<Contents> {
             b".global" | b".const" => (open, in_variable) = (true, true),
             b".entry" => {
                 let name = String::from_utf8_lossy(tokens.expect()?).into_owned();
-                contents.argument_bytes.insert(name, parameters(&mut tokens)?);
+                let Layout { offsets, end, alignment } = parameters(&mut tokens)?;
+                if alignment > BANK_ALIGNMENT {
+                    contents.over_aligned.insert(name.clone(), offsets);
+                }
+                contents.argument_bytes.insert(name, end);
                 open = true;
             }
             // The one top-level directive that ends with neither `;` nor a block.
@@ -68,21 +74,32 @@ pub(super) fn contents(ptx: &[u8]) -> Result<Contents> {
     if open { Err(cut_short()) } else { Ok(contents) }
 }
 
-/// Reads a kernel's parameter list, if it has one, and says where the last parameter ends.
-fn parameters(tokens: &mut Tokens<'_>) -> Result<usize> {
+/// A kernel's parameters as a C struct.
+#[derive(Default)]
+struct Layout {
+    offsets: Vec<usize>,
+    end: usize,
+    alignment: usize,
+}
+
+/// Reads a kernel's parameter list, if it has one.
+fn parameters(tokens: &mut Tokens<'_>) -> Result<Layout> {
+    let mut layout = Layout::default();
     if tokens.clone().next() != Some(b"(") {
-        return Ok(0);
+        return Ok(layout);
     }
     tokens.next();
-    let mut end = 0usize;
     loop {
         match tokens.expect()? {
-            b")" => return Ok(end),
+            b")" => return Ok(layout),
             b"," => {}
             b".param" => {
                 let (size, alignment) = parameter(tokens)?;
-                end = end.next_multiple_of(alignment).saturating_add(size);
-                if end > MAX_ARGUMENT_BYTES {
+                let offset = layout.end.next_multiple_of(alignment);
+                layout.offsets.push(offset);
+                layout.end = offset.saturating_add(size);
+                layout.alignment = layout.alignment.max(alignment);
+                if layout.end > MAX_ARGUMENT_BYTES {
                     return Err(invalid!(
                         "a kernel has over {MAX_ARGUMENT_BYTES} bytes of parameters"
                     ));
@@ -102,7 +119,7 @@ fn parameter(tokens: &mut Tokens<'_>) -> Result<(usize, usize)> {
         match tokens.expect()? {
             b".ptr" => is_pointer = true,
             b".align" if is_pointer => drop(tokens.number()?),
-            b".align" => alignment = tokens.number()?,
+            b".align" => alignment = tokens.number()?.max(1),
             b"[" => count = count.saturating_mul(tokens.number()?),
             b".v2" => alignment = alignment.max(widen(&mut element, 2)),
             b".v4" => alignment = alignment.max(widen(&mut element, 4)),

@@ -6,7 +6,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use offload_image::nvidia::{self, Arch, Scope};
+use offload_image::nvidia::{self, Arch, Contents, Scope};
 
 use crate::clang::Clang;
 use crate::{Error, Options};
@@ -69,9 +69,13 @@ pub fn compile(
 
     let (mut ptx, mut warnings) = to_ptx(ptx_version(arch))?;
     library::check_all_defined(&String::from_utf8_lossy(&ptx), arch)?;
-    if ptx_version(arch) < LARGE_ARGUMENTS_PTX && has_large_arguments(&ptx, arch)? {
+    let contents = contents(&ptx, arch)?;
+    let has_large_arguments =
+        contents.argument_bytes.values().any(|&bytes| bytes > SMALL_ARGUMENTS);
+    if has_large_arguments && ptx_version(arch) < LARGE_ARGUMENTS_PTX {
         (ptx, warnings) = to_ptx(LARGE_ARGUMENTS_PTX)?;
     }
+    ptx.extend(contents.layout_notes().bytes());
     let cubin = match ptxas.filter(|_| assemble) {
         Some(ptxas) => run_ptxas(&clang, &ptxas, &ptx, arch, &mut warnings)?,
         None => None,
@@ -79,10 +83,10 @@ pub fn compile(
     Ok(Built { ptx, cubin, warnings })
 }
 
-fn has_large_arguments(ptx: &[u8], arch: Arch) -> Result<bool, Error> {
+fn contents(ptx: &[u8], arch: Arch) -> Result<Contents, Error> {
     let module = nvidia::choose(ptx, arch.sm).and_then(|codes| codes[0].open());
     let module = module.map_err(|cause| Error::Source(format!("olcc: error: {cause}")))?;
-    Ok(module.contents.argument_bytes.values().any(|&bytes| bytes > SMALL_ARGUMENTS))
+    Ok(module.contents)
 }
 
 fn find_ptxas() -> Option<PathBuf> {
