@@ -141,13 +141,13 @@ impl Tile {
     /// Whether code for this tile may run a launch of the given shape.
     pub fn serves(self, grid: [u32; 3], [x, y, _]: [u32; 3]) -> bool {
         // The code takes `group_id.x * group.x + thread_id.x` to cross no multiple of 2^31
-        // within a row of a tile.
-        let threads_along_x = u64::from(grid[0]) * u64::from(x);
-        let no_wrap = x % self.columns == 0 || threads_along_x + u64::from(self.columns) <= 1 << 31;
+        // within a row of a tile, and if tiles fit exactly, to stay below the first.
+        let is_small = u64::from(grid[0]) * u64::from(x) + u64::from(self.columns) <= 1 << 31;
+        let fills_rows = x % self.columns == 0;
         match self.layout {
-            Layout::Rectangle => no_wrap,
+            Layout::Rectangle => is_small || fills_rows,
             Layout::Warp if self.rows > 1 && x != self.columns => false,
-            Layout::Exact | Layout::Warp => x % self.columns == 0 && y % self.rows == 0,
+            Layout::Exact | Layout::Warp => is_small && fills_rows && y % self.rows == 0,
             Layout::Flat => true,
         }
     }

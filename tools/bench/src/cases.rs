@@ -14,13 +14,14 @@ macro_rules! source {
 
 type Setup = fn() -> Case;
 
-pub const ALL: [(&str, Setup); 23] = [
+pub const ALL: [(&str, Setup); 24] = [
     ("triad", || triad_of(1 << 22)),
     ("grid-stride triad", || Case {
         source: source!("grid_stride"),
         size: line(1 << 16, 256),
         ..triad_of(1 << 22)
     }),
+    ("particle records", particles),
     ("pixel bytes", brighten),
     ("stencil", stencil),
     ("convolution", convolution),
@@ -189,6 +190,13 @@ fn matvec() -> Case {
     let (matrix, x) = (floats(1, n * n, -1.0, 1.0), floats(2, n, -1.0, 1.0));
     let expected = matrix.chunks(n).map(|row| row.iter().zip(&x).map(|(a, x)| a * x).sum());
     Case::of_floats(source!("matvec"), line(n, 64), &[n], &[&matrix, &x], expected)
+}
+
+fn particles() -> Case {
+    let n = 1 << 20;
+    let [positions, velocities] = [1, 2].map(|seed| floats(seed, 4 * n, 0.0, 1.0));
+    let expected = positions.iter().zip(&velocities).map(|(p, v)| p + 0.5 * v);
+    Case::of_floats(source!("particles"), line(n, 256), &[n], &[&positions, &velocities], expected)
 }
 
 fn brighten() -> Case {

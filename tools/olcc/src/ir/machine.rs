@@ -11,10 +11,12 @@ use super::module::take_buffer;
 use super::{Module, c_string, recorded_error, take_message};
 
 /// LLVM's global options, which have no other switch.
-const OPTIONS: [&std::ffi::CStr; 2] = [
+const OPTIONS: [&std::ffi::CStr; 3] = [
     c"olcc",
     // Partial redundancy elimination turns indices into phis, which hide their strides.
     c"-enable-pre=false",
+    // The scheduler takes time quadratic in this many memory accesses of a block.
+    c"-dag-maps-huge-region=100",
 ];
 
 pub struct Machine(pub(super) LLVMTargetMachineRef);

@@ -38,7 +38,7 @@ pub use function::{Block, Function};
 pub use machine::Machine;
 pub use module::Module;
 pub use types::Type;
-pub use value::Value;
+pub use value::{Value, nth_operands};
 
 thread_local! {
     static CONTEXT: Cell<LLVMContextRef> = const { Cell::new(ptr::null_mut()) };

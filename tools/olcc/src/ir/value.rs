@@ -246,8 +246,9 @@ impl Value {
         self.is(Opcode::LLVMCall) && self.callee().is_none_or(Function::is_defined)
     }
 
-    pub fn is_min_or_max(self) -> bool {
-        matches!(self.intrinsic().as_deref(), Some("smin" | "smax" | "umin" | "umax"))
+    /// Whether this keeps an integer from going beyond a bound.
+    pub fn is_clamp(self) -> bool {
+        matches!(self.intrinsic().as_deref(), Some("smin" | "smax" | "umin" | "umax" | "usub.sat"))
     }
 
     /// The alignment that a call states for a pointer argument.
@@ -445,4 +446,9 @@ impl Value {
         let kind = super::function::attribute_kind(name);
         llvm!(LLVMRemoveCallSiteEnumAttribute(self.0, index as u32 + 1, kind));
     }
+}
+
+/// The same operand of each of `instructions`.
+pub fn nth_operands(instructions: &[Value], index: usize) -> Vec<Value> {
+    instructions.iter().map(|instruction| instruction.operand(index)).collect()
 }

@@ -107,3 +107,28 @@ fn records_of_mixed_fields_are_stored_whole() {
         assert!(out.iter().copied().eq(0..630), "{}", target.label);
     }
 }
+
+#[test]
+fn arithmetic_on_whole_records_keeps_their_fields_apart() {
+    let source = "typedef struct { float x, y, z; } Three;
+    typedef double Four __attribute__((ext_vector_type(4)));
+    KERNEL three(Three *p) { int i = I; Three q = p[i]; p[i] = (Three){q.y * 2 + q.x, q.z * 3 + q.y, q.x * 4 + q.z}; }
+    KERNEL four(Four *p, u32 n) { if (I < n) p[I] = p[I].wzyx * (Four){1, 2, 3, 4} - p[I]; }";
+    for target in Target::all(&compile("k.c", &[INDEX, source].concat(), &Options::default()).image)
+    {
+        let mut threes = Fenced::<f32>::new(3 * 140);
+        threes.iter_mut().zip(0u16..).for_each(|(field, i)| *field = i.into());
+        target.run("three", Shape::line(2, 70), &[address(&mut threes)]);
+        let expected = (0..420).map(|i| ((i / 3 * 3 + (i + 1) % 3) * (2 + i % 3) + i) as f32);
+        assert!(threes.iter().copied().eq(expected), "{}", target.label);
+
+        let mut fours = Fenced::<f64>::new(4 * 100);
+        fours.iter_mut().zip(0..).for_each(|(field, i)| *field = i.into());
+        target.run("four", Shape::line(2, 64), &[address(&mut fours), 100]);
+        assert!(
+            fours.iter().copied().eq((0..400).map(|i| f64::from((i ^ 3) * (1 + i % 4) - i))),
+            "{}",
+            target.label
+        );
+    }
+}

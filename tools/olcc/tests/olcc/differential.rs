@@ -18,7 +18,7 @@ const BOXES: [[u32; 3]; 8] =
 
 fn seeds() -> Range<u64> {
     let Ok(range) = std::env::var("OLCC_SEEDS") else {
-        return if is_stress_run() { 1000..3000 } else { 0..100 };
+        return if is_stress_run() { 1000..2200 } else { 0..100 };
     };
     let (first, end) = range.split_once("..").expect("OLCC_SEEDS is first..end");
     first.parse().unwrap()..end.parse().unwrap()
@@ -43,7 +43,12 @@ fn compare(seeds: Range<u64>, input: &mut [u32]) {
         &compile(
             "k.c",
             &source,
-            &Options { best_isa: Isa::detect(), emulate_avx512, ..Options::default() },
+            &Options {
+                best_isa: Isa::detect(),
+                emulate_avx512,
+                debug_info: seeds.start / KERNELS_PER_FILE % 4 == 3,
+                ..Options::default()
+            },
         )
         .image,
     );

@@ -157,6 +157,9 @@ impl Generator {
                     "(u32)((int)($I - 40) / (int)($U % 64 + 1))",
                     "(u32)(uint8_t)$I",
                     "($I + 0x7fffffe7)",
+                    "(u32)((int)$I / 32)",
+                    "(u32)((int)$I % 32)",
+                    "__builtin_elementwise_sub_sat($I, $U)",
                 ],
             ),
         }

@@ -130,7 +130,10 @@ fn steers_without_updating(read: Value, inside: &dyn Fn(Value) -> bool) -> bool 
             if user.is(Opcode::LLVMAtomicCmpXchg) && user.operand(1) == value {
                 return false;
             }
-            steers |= user.is(Opcode::LLVMBr);
+            // Volatile is also how old code shares memory within a warp, so only an exit counts.
+            let is_exit =
+                || user.block().successors().iter().any(|next| !inside(next.terminator()));
+            steers |= user.is(Opcode::LLVMBr) && (read.is_atomic() || is_exit());
             if seen.insert(user) {
                 work.push(user);
             }

@@ -5,9 +5,9 @@
 //! across the lanes and [`emit`] writes the function that runs whole groups.
 
 mod analysis;
-mod conversions;
 mod emit;
 pub mod legality;
+mod opaque;
 mod prepare;
 mod tiles;
 
@@ -86,7 +86,7 @@ pub fn compile(
     unit.run("elim-avail-extern");
     unit.checkpoint(&stage("emitted"))?;
     unit.run(CLEAN_UP);
-    conversions::expand(unit.module, style);
+    opaque::expand(unit.module, style);
     if options.dump_folder.is_some() {
         unit.checkpoint(&stage("final"))?;
     }

@@ -13,6 +13,10 @@ use crate::ir::Value;
 /// For decisions that are made before the tile is chosen, and affect only speed.
 pub const TYPICAL: Tile = Tile { columns: 32, rows: 1, layout: Layout::Rectangle };
 
+/// A kernel with more instructions gets one narrow tile. It has parallelism enough of its own,
+/// and code generation takes time for each register of each tile.
+const LARGE_KERNEL: usize = 1500;
+
 /// The preferred tile comes first.
 pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
     let primitives: Vec<_> = kernel.instructions().filter_map(Primitive::called_by).collect();
@@ -43,6 +47,10 @@ pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
         let found = &region.cfg.loops[l];
         region.is_gather_bound(found) && !region.prefers_serial(l)
     });
+    let narrowest = if isa == Isa::Avx512 { 16 } else { 8 };
+    if kernel.instructions().count() > LARGE_KERNEL {
+        return vec![rectangle(narrowest)];
+    }
     if isa == Isa::Baseline || has_many_streams {
         return vec![rectangle(8)];
     }
@@ -50,8 +58,19 @@ pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
     // As many lanes as leave what is carried from one step to the next in registers.
     let in_slots = typical.slots.iter().filter(|(_, shape)| shape.stride().is_none());
     let in_loops = loops().map(|(region, l)| region.carried_bytes(&region.cfg.loops[l]));
-    let carried = in_loops.fold(in_slots.map(|(slot, _)| slot.value_type().size()).sum(), u64::max);
-    let (narrowest, register_bytes) = if isa == Isa::Avx512 { (16, 24 * 64) } else { (8, 12 * 32) };
+    // The fields of records that are shuffled into or out of memory are all live together.
+    let fields = kernel.regions.iter().zip(&typical.regions).map(|(region, analysis)| {
+        let accesses = region.instructions().into_iter().filter(|&i| analysis.is_interleaved(i));
+        if analysis.cfg.loops.is_empty() {
+            accesses.filter_map(Value::memory_access).map(|(_, ty)| ty.size()).sum()
+        } else {
+            0
+        }
+    });
+    let carried = in_loops
+        .chain(fields)
+        .fold(in_slots.map(|(slot, _)| slot.value_type().size()).sum(), u64::max);
+    let register_bytes = if isa == Isa::Avx512 { 24 * 64 } else { 12 * 32 };
     let widest = if has_rows && carried > 0 { 64 } else { 32 };
     let lanes = (1 << (register_bytes / carried.max(1)).max(1).ilog2()).clamp(narrowest, widest);
 

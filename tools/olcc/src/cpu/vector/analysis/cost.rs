@@ -2,7 +2,7 @@
 
 use super::Analysis;
 use crate::cpu::primitive::Primitive;
-use crate::ir::{Loop, Opcode, Value};
+use crate::ir::{Loop, Opcode, Type, Value};
 
 /// The scalar instructions that run in the time a gather or scatter spends on one useful lane.
 const GATHER_COST: usize = 8;
@@ -14,6 +14,14 @@ impl Analysis {
             let stride = self.plan(address).map(|plan| plan.strides[&address]);
             stride.is_none_or(|stride| stride.unsigned_abs() > super::MAX_SPREAD as u64 * ty.size())
         })
+    }
+
+    /// Whether `instruction` accesses one field of consecutive records.
+    pub fn is_interleaved(&self, instruction: Value) -> bool {
+        let has_gaps = |(address, ty): (Value, Type)| {
+            self.plan(address).is_some_and(|plan| plan.strides[&address] > ty.size() as i64)
+        };
+        instruction.memory_access().is_some_and(has_gaps) && !self.is_scattered(instruction)
     }
 
     fn body(&self, found: &Loop) -> impl Iterator<Item = Value> {
@@ -47,8 +55,13 @@ impl Analysis {
                 && !i.is_volatile()
                 && Primitive::called_by(i).is_none_or(Primitive::is_query)
         };
+        // Where neighbouring lanes read neighbouring memory, one lane alone would skip through it.
+        let is_coalesced = |i: Value| {
+            i.memory_access().is_some_and(|(address, _)| self.shape(address).stride() != Some(0))
+                && !self.is_scattered(i)
+        };
         self.control.divergent_loop[index]
             && self.is_gather_bound(found)
-            && self.body(found).all(is_plain)
+            && self.body(found).all(|i| is_plain(i) && !is_coalesced(i))
     }
 }

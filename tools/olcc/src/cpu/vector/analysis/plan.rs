@@ -46,7 +46,7 @@ impl Analysis {
     fn expected_result(&self, value: Value, plan: &mut Plan, depth: u32) -> Option<i64> {
         use Opcode::*;
         let (opcode, ty) = (value.opcode()?, value.ty());
-        let is_arithmetic = value.is_binary() || value.is_cast() || value.is_min_or_max();
+        let is_arithmetic = value.is_binary() || value.is_cast() || value.is_clamp();
         if !(ty.is_int() || ty.is_pointer())
             || !(is_arithmetic || matches!(opcode, LLVMGetElementPtr | LLVMFreeze | LLVMSelect))
         {

@@ -156,7 +156,9 @@ impl Analysis {
         match opcode {
             LLVMSelect if stride(0) == Some(0) && stride(1) == stride(2) => return stride(1),
             LLVMZExt | LLVMSExt => return self.exact_extension(instruction).and(stride(0)),
-            LLVMAnd | LLVMOr | LLVMXor | LLVMLShr | LLVMAShr | LLVMUDiv | LLVMSDiv | LLVMURem => {}
+            LLVMAnd | LLVMOr | LLVMXor | LLVMLShr | LLVMAShr | LLVMUDiv | LLVMURem => {}
+            // Tiles that fit exactly serve only launches in which this is not negative.
+            LLVMSDiv | LLVMSRem if Primitive::called_by(first) == Some(Primitive::GlobalX) => {}
             _ => return None,
         }
         // Along an aligned row only the lowest bits change, and they count the columns.
@@ -167,8 +169,8 @@ impl Analysis {
         }
         match (opcode, constant & low_bits) {
             (LLVMLShr | LLVMAShr, _) => (constant >= low_bits.count_ones().into()).then_some(0),
-            (LLVMAnd | LLVMUDiv, 0) => Some(0),
-            (LLVMOr | LLVMXor | LLVMURem, 0) => Some(1),
+            (LLVMAnd | LLVMUDiv | LLVMSDiv, 0) => Some(0),
+            (LLVMOr | LLVMXor | LLVMURem | LLVMSRem, 0) => Some(1),
             (LLVMAnd, bits) if bits == low_bits => Some(1),
             _ => None,
         }

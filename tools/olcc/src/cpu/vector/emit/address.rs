@@ -12,6 +12,7 @@ use super::wide::Wide;
 use crate::cpu::SHARED_SPACE;
 use crate::cpu::primitive::Primitive;
 use crate::cpu::vector::analysis::{Plan, linear_stride};
+use crate::cpu::vector::opaque::addresses;
 use crate::ir::{Opcode, Predicate, Type, Value};
 
 /// Addresses that are linear in the lanes that are on, provided that `holds`.
@@ -202,22 +203,20 @@ impl Emitter<'_> {
             let scaled = varying.iter().map(|&(index, scale)| {
                 b.mul_constant(b.resize(self.vector(index), words, true), scale)
             });
-            return b.index(
-                bytes,
-                origin,
-                scaled.fold(b.splat(b.sub(to, from), lanes), |sum, term| b.add(sum, term)),
-            );
+            let offsets =
+                scaled.fold(b.splat(b.sub(to, from), lanes), |sum, term| b.add(sum, term));
+            return addresses(b, origin, offsets, 1);
         }
-        match varying[..] {
-            [(index, scale)]
-                if index.is(Opcode::LLVMZExt) && index.operand(0).ty().bits() == 32 =>
-            {
-                // Gathers take signed indices, so the base moves up by half of the range.
-                let biased = b.xor(self.vector(index.operand(0)), words.constant(1 << 31));
-                b.index(bytes.array(scale as u64), b.offset(start, scale << 31), biased)
-            }
-            [(index, scale)] => b.index(bytes.array(scale as u64), start, self.vector(index)),
-            _ => self.vector(address),
+        let [(index, scale)] = varying[..] else { return self.vector(address) };
+        let is_signed = index.is(Opcode::LLVMSExt) || index.extends_non_negative();
+        if !(is_signed || index.is(Opcode::LLVMZExt)) || index.operand(0).ty().bits() > 32 {
+            return b.index(bytes.array(scale as u64), start, self.vector(index));
         }
+        let narrow = b.resize(self.vector(index.operand(0)), words, index.is(Opcode::LLVMSExt));
+        if is_signed || index.operand(0).ty().bits() < 32 {
+            return addresses(b, start, narrow, scale);
+        }
+        // Gathers take signed indices, so the start moves up by half of their range.
+        addresses(b, b.offset(start, scale << 31), b.xor(narrow, words.constant(1 << 31)), scale)
     }
 }

@@ -51,8 +51,9 @@ impl Emitter<'_> {
     }
 
     fn is_column_number(&self, linear: Value) -> bool {
-        linear.is(Opcode::LLVMAnd)
-            && linear.operand(1).as_int() == Some(i64::from(self.tile.columns) - 1)
+        let is_by = |constant: u32| linear.operand(1).as_int() == Some(constant.into());
+        linear.is(Opcode::LLVMAnd) && is_by(self.tile.columns - 1)
+            || linear.is(Opcode::LLVMSRem) && is_by(self.tile.columns)
     }
 
     /// Column 0 may have overflowed if it is off, so the arithmetic is done again in `ty`.

@@ -5,7 +5,7 @@
 
 use super::wide::Wide;
 use super::{Emitter, Frame};
-use crate::cpu::vector::conversions::convert;
+use crate::cpu::vector::opaque::convert;
 use crate::ir::{Opcode, Predicate, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -151,6 +151,9 @@ impl Emitter<'_> {
             );
         }
         if stride % access.size() == 0 && (2..=MAX_SPREAD).contains(&spread) {
+            if let Some(field) = self.load_field(access.instruction, start, spread as u32) {
+                return field;
+            }
             // Each half is loaded from its own end of the row, so nothing beyond either is read.
             let (spread, half) = (spread as u32, columns / 2);
             let length = half * spread;

@@ -1,14 +1,15 @@
-//! Stores all the fields of consecutive records at once.
+//! Moves all the fields of consecutive records at once.
 //!
 //! On its own each field of `points[i] = {x, y, z}` is a scatter. Together the three cover their
-//! memory without a gap, so a few shuffles and a plain store do.
+//! memory without a gap, so a few shuffles and a plain store do. The same goes for loads.
 
 use super::Emitter;
 use super::mask::Mask;
 use super::wide::Wide;
-use crate::ir::{Opcode, Type, Value};
+use crate::ir::{Builder, Opcode, Type, Value, nth_operands};
 
 const MAX_FIELDS: i64 = 8;
+const MAX_DEPTH: u32 = 4;
 
 /// An address as a constant offset from the sum of some values with their scales.
 #[derive(Default)]
@@ -84,6 +85,27 @@ impl Emitter<'_> {
             .then(|| fields.into_iter().map(|(_, store)| store).collect())
     }
 
+    /// Loads one row of a field from the whole records, which have `count` fields, if the block
+    /// reads their first and last fields anyway. LLVM then merges the loads of all fields.
+    pub fn load_field(&self, load: Value, start: Value, count: u32) -> Option<Value> {
+        let (own, ty) = (Sum::of(load.operand(0)), load.ty());
+        let loads = load
+            .block()
+            .instructions()
+            .into_iter()
+            .filter(|i| i.is(Opcode::LLVMLoad) && i.ty().size() == ty.size());
+        let siblings =
+            loads.map(|other| Sum::of(other.operand(0))).filter(|sum| sum.terms == own.terms);
+        let distances: Vec<_> = siblings.map(|sum| sum.offset.wrapping_sub(own.offset)).collect();
+        let reads = |field: u32, own_field: u32| {
+            distances.contains(&((i64::from(field) - i64::from(own_field)) * ty.size() as i64))
+        };
+        let field = (0..count).find(|&field| reads(0, field) && reads(count - 1, field))?;
+        let first = self.b.offset(start, -i64::from(field) * ty.size() as i64);
+        let records = self.b.load(ty.vector(count * self.tile.columns), first).aligned(1);
+        Some(deinterleave(self.b, records, field, count))
+    }
+
     pub fn store_record(&self, stores: &[Value], mask: Mask) {
         let one_by_one = || {
             for &store in stores {
@@ -103,25 +125,95 @@ impl Emitter<'_> {
     }
 
     fn store_fields(&self, stores: &[Value], addresses: &Wide) {
-        let (b, frame, count, columns) =
-            (self.b, self.frame, stores.len() as u32, self.tile.columns);
-        let ty = frame.wide_type(Type::int(stores[0].operand(0).ty().bits()));
-        let bits = |store: &Value| match store.operand(0) {
-            value if value.ty().is_pointer() => b.cast_pointer(self.vector(value), ty),
-            value => b.bitcast(self.vector(value), ty),
-        };
-        let fields: Vec<_> = stores.iter().map(bits).collect();
+        let fields: Vec<_> = stores.iter().map(|store| store.operand(0)).collect();
+        let is_fieldwise = self.is_fieldwise(&fields, MAX_DEPTH);
         for row in 0..self.tile.rows {
-            let mut parts: Vec<_> = fields.iter().map(|&field| frame.row_of(field, row)).collect();
-            parts.resize(parts.len().next_power_of_two(), parts[0].ty().poison());
-            // LLVM has special code for a store of one shuffle with this pattern.
-            let (low, high) = parts.split_at(parts.len() / 2);
-            let picks = (0..count * columns).map(|place| place % count * columns + place / count);
-            b.store(
-                b.shuffle(b.concatenate(low), b.concatenate(high), picks),
-                addresses.start(row),
-            )
-            .aligned(1);
+            let records = if is_fieldwise {
+                self.compute_records(&fields, row)
+            } else {
+                self.pack(&fields, row)
+            };
+            self.b.store(records, addresses.start(row)).aligned(1);
         }
     }
+
+    /// One row of `fields` in the order of memory, as integers.
+    fn pack(&self, fields: &[Value], row: u32) -> Value {
+        let (b, ty) = (self.b, self.frame.wide_type(Type::int(fields[0].ty().bits())));
+        let bits = |&field: &Value| match field.ty().is_pointer() {
+            true => b.cast_pointer(self.vector(field), ty),
+            false => b.bitcast(self.vector(field), ty),
+        };
+        interleave(
+            b,
+            &fields.iter().map(|field| self.frame.row_of(bits(field), row)).collect::<Vec<_>>(),
+        )
+    }
+
+    /// Whether all fields come by the same arithmetic from other records and uniform values.
+    fn is_fieldwise(&self, fields: &[Value], depth: u32) -> bool {
+        let first = fields[0];
+        let operands_are = || {
+            let mut operands = (0..arity(first)).map(|index| nth_operands(fields, index));
+            operands.all(|operands| self.is_fieldwise(&operands, depth - 1))
+        };
+        let is_alike =
+            |field: &Value| field.is_same_operation(first) && field.callee() == first.callee();
+        first.ty().is_float()
+            && fields.iter().all(|field| field.ty() == first.ty())
+            && (self.are_sources(fields)
+                || depth > 0 && arity(first) > 0 && fields.iter().all(is_alike) && operands_are())
+    }
+
+    fn are_sources(&self, fields: &[Value]) -> bool {
+        fields.iter().all(|&field| field.is(Opcode::LLVMLoad) || self.shape(field).is_uniform())
+    }
+
+    /// Does that arithmetic in the order of memory, where the shuffles of loads and stores cancel.
+    fn compute_records(&self, fields: &[Value], row: u32) -> Value {
+        if self.are_sources(fields) {
+            let rows = fields.iter().map(|&field| self.frame.row_of(self.vector(field), row));
+            return interleave(self.b, &rows.collect::<Vec<_>>());
+        }
+        let operands = (0..arity(fields[0]))
+            .map(|index| self.compute_records(&nth_operands(fields, index), row));
+        let operands: Vec<_> = operands.collect();
+        match fields[0].intrinsic() {
+            Some(name) => self.b.apply(&name, &operands),
+            None => super::arithmetic::recompute(self.b, fields[0], &operands),
+        }
+    }
+}
+
+/// The number of operands of floating-point arithmetic; zero for anything else.
+fn arity(value: Value) -> usize {
+    match value.intrinsic().as_deref() {
+        Some("fma" | "fmuladd") => 3,
+        Some("maxnum" | "minnum") => 2,
+        _ if value.is_binary() && !value.is(Opcode::LLVMFRem) => 2,
+        _ => 0,
+    }
+}
+
+/// Every `count`th element from `field` on. Halving in stages lets the fields share shuffles.
+fn deinterleave(b: &Builder, records: Value, field: u32, count: u32) -> Value {
+    let step = if count.is_multiple_of(2) { 2 } else { count };
+    let picked = b.pick(records, (field % step..records.ty().length()).step_by(step as usize));
+    if step == count { picked } else { deinterleave(b, picked, field / 2, count / 2) }
+}
+
+/// The inverse, for all fields.
+fn interleave(b: &Builder, fields: &[Value]) -> Value {
+    let mut parts = fields.to_vec();
+    if fields.len() > 2 && fields.len().is_multiple_of(2) {
+        let half = |first: usize| {
+            interleave(b, &fields[first..].iter().copied().step_by(2).collect::<Vec<_>>())
+        };
+        parts = vec![half(0), half(1)];
+    }
+    let (count, length) = (parts.len() as u32, parts[0].ty().length());
+    parts.resize(parts.len().next_power_of_two(), parts[0].ty().poison());
+    let (low, high) = parts.split_at(parts.len() / 2);
+    let picks = (0..count * length).map(|place| place % count * length + place / count);
+    b.shuffle(b.concatenate(low), b.concatenate(high), picks)
 }

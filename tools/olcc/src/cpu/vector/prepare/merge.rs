@@ -4,7 +4,7 @@
 //! branch the phi would hide that the index is uniform or consecutive.
 
 use crate::cpu::primitive::Primitive;
-use crate::ir::{Builder, Cfg, Function, Opcode, Value};
+use crate::ir::{Builder, Cfg, Function, Opcode, Value, nth_operands};
 
 const MAX_DEPTH: u32 = 4;
 
@@ -26,10 +26,6 @@ pub fn run(kernel: Function) {
 
 fn all_equal(values: &[Value]) -> bool {
     values.iter().all(|&value| value == values[0])
-}
-
-fn nth_operands(values: &[Value], index: usize) -> Vec<Value> {
-    values.iter().map(|value| value.operand(index)).collect()
 }
 
 fn is_one_expression(values: &[Value], depth: u32) -> bool {

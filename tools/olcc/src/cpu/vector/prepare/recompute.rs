@@ -52,7 +52,7 @@ impl Recipes {
         let is_cheap = match instruction.opcode()? {
             LLVMUDiv | LLVMSDiv | LLVMURem | LLVMSRem => instruction.operand(1).is_constant(),
             LLVMGetElementPtr | LLVMICmp | LLVMSelect | LLVMFreeze => true,
-            LLVMCall => instruction.is_min_or_max(),
+            LLVMCall => instruction.is_clamp(),
             _ => instruction.is_binary() || instruction.is_cast(),
         };
         // What the whole group agrees on crosses a barrier in a register, but a pointer should

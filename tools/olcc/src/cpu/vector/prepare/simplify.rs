@@ -62,21 +62,23 @@ fn expand_block_operation(call: Value) {
         call.argument_alignment(0).min(if is_copy { call.argument_alignment(1) } else { 8 });
     let unit_bytes = alignment.min(8).min(1 << bytes.trailing_zeros().min(3));
     let (unit, count) = (Type::int(8 * unit_bytes), bytes / i64::from(unit_bytes));
-    let move_unit = |b: &Builder, index: Value| {
-        let value = match is_copy {
-            true => b.load(unit, b.index(unit, from, index)).aligned(unit_bytes),
-            false => b.mul_constant(b.resize(from, unit, false), 0x0101_0101_0101_0101),
-        };
+    let read = |b: &Builder, index: Value| match is_copy {
+        true => b.load(unit, b.index(unit, from, index)).aligned(unit_bytes),
+        false => b.mul_constant(b.resize(from, unit, false), 0x0101_0101_0101_0101),
+    };
+    let write = |b: &Builder, index: Value, value: Value| {
         b.store(value, b.index(unit, to, index)).aligned(unit_bytes);
     };
 
     if count as u64 <= UNROLLED_UNITS {
+        // With nothing between them, the stores can become one.
         let b = Builder::before(call);
-        (0..count).for_each(|index| move_unit(&b, Value::i64(index)));
+        let values: Vec<_> = (0..count).map(|index| read(&b, Value::i64(index))).collect();
+        (0..).zip(values).for_each(|(index, value)| write(&b, Value::i64(index), value));
     } else if [to, from].iter().any(|pointer| pointer.base_object().is(Opcode::LLVMAlloca)) {
         let head = call.block();
         let (tail, b) = (head.split_before(call), Builder::at_end(head));
-        b.count(Value::i64(count), 1, |index| move_unit(&b, index));
+        b.count(Value::i64(count), 1, |index| write(&b, index, read(&b, index)));
         b.jump(tail);
     } else {
         return;

@@ -1,14 +1,15 @@
-//! Converts between a mask's two forms: an integer and a vector of booleans.
+//! Operations that stay opaque calls while LLVM optimises, and that [`expand`] spells out just
+//! before code generation.
 //!
-//! Without mask registers LLVM handles such vectors well only next to their use, and would happily
-//! move them elsewhere or do integer logic on them. So the conversions are opaque calls while it
-//! optimises, and [`expand`] spells them out just before code generation.
+//! The code generator handles a vector of booleans, and the addresses of a gather, well only in
+//! one form and next to their use. The optimiser would move them elsewhere and rearrange them.
 
 use offload_kernel_abi::Isa;
 
 use crate::ir::{Builder, Module, Type, Value};
 
 const PREFIX: &str = "mask.";
+const ADDRESSES: &str = "addresses.";
 const WORD: u32 = 32;
 
 /// Either form of a mask as the other. A lane that holds poison does not spoil the rest.
@@ -23,13 +24,51 @@ pub fn convert(b: &Builder, mask: Value) -> Value {
             &(0..from.bits()).map(|lane| Value::bool(bits >> lane & 1 == 1)).collect::<Vec<_>>(),
         );
     }
-    let (module, name) = (b.module(), format!("{PREFIX}{name}.{}", from.bits()));
-    let function = module.function(&name).unwrap_or_else(|| {
-        let function = module.add_function(&name, Type::function(to, &[from]));
+    fold_flags(mask)
+        .unwrap_or_else(|| opaque(b, &format!("{PREFIX}{name}.{}", from.bits()), to, &[mask]))
+}
+
+/// The addresses `start + scale * index`, for a vector of signed 32-bit indices.
+pub fn addresses(b: &Builder, start: Value, indices: Value, scale: i64) -> Value {
+    let (lanes, start) = (indices.ty().length(), b.cast_pointer(start, Type::pointer()));
+    opaque(
+        b,
+        &format!("{ADDRESSES}{lanes}"),
+        start.ty().vector(lanes),
+        &[start, indices, Value::i64(scale)],
+    )
+}
+
+fn opaque(b: &Builder, name: &str, result: Type, arguments: &[Value]) -> Value {
+    let function = b.module().function(name).unwrap_or_else(|| {
+        let parameters: Vec<_> = arguments.iter().map(|argument| argument.ty()).collect();
+        let function = b.module().add_function(name, Type::function(result, &parameters));
         function.add_attributes(&["memory", "willreturn", "nosync"]);
         function
     });
-    fold_flags(mask).unwrap_or_else(|| b.call(function, &[mask]))
+    b.call(function, arguments)
+}
+
+fn expand_addresses(call: Value) {
+    let compute = |b: &Builder| match call.operand(2).as_int() {
+        Some(scale) => b.index(Type::int(8).array(scale as u64), call.operand(0), call.operand(1)),
+        // LLVM has merged two calls with different scales.
+        None => {
+            let wide = Type::int(64).vector(call.ty().length());
+            let offsets = b.mul(
+                b.resize(call.operand(1), wide, true),
+                b.splat(call.operand(2), wide.length()),
+            );
+            b.index(Type::int(8), call.operand(0), offsets)
+        }
+    };
+    for user in call.users().into_iter().filter(|user| user.intrinsic().is_some()) {
+        let place = user.operands().iter().position(|&operand| operand == call);
+        place
+            .into_iter()
+            .for_each(|place| user.set_operand(place, compute(&Builder::before(user))));
+    }
+    call.replace_and_erase(compute(&Builder::before(call)));
 }
 
 fn fold_flags(flags: Value) -> Option<Value> {
@@ -43,6 +82,9 @@ fn is_conversion(call: Value) -> bool {
 }
 
 pub fn expand(module: Module, isa: Isa) {
+    let functions =
+        module.functions().into_iter().filter(|function| function.name().starts_with(ADDRESSES));
+    functions.flat_map(|function| function.calls()).for_each(expand_addresses);
     let calls: Vec<_> =
         module.instructions().into_iter().filter(|&call| is_conversion(call)).collect();
     let (to_flags, to_bits): (Vec<_>, Vec<_>) =
