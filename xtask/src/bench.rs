@@ -12,7 +12,9 @@ pub fn run(arguments: &[String]) -> Result<()> {
     let prefix = install::stage()?;
     let mut bench = cargo("run");
     bench.args(["--release", "--package", "bench", "--"]).args(arguments);
-    if env::var_os("OFFLOAD_BENCH_PEERS").is_none() {
+    let needs_peers =
+        !arguments.iter().any(|argument| ["--quick", "--help"].contains(&&**argument));
+    if needs_peers && env::var_os("OFFLOAD_BENCH_PEERS").is_none() {
         for (folder, package) in PEERS {
             packages::conda(folder, package)?;
         }

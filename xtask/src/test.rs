@@ -27,6 +27,7 @@ const QUICK_ONLY: &[Step] = &[
     ("lint-c", |_| lint::c()),
     ("links", |_| product::links()),
     ("product", |_| product::check()),
+    ("bench", |_| crate::bench::run(&["--quick".into()])),
 ];
 
 /// What both commands run.
