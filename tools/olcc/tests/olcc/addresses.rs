@@ -14,6 +14,7 @@ fn usual_patterns_are_neither_gathered_nor_scattered() {
     KERNEL rows(float *a, float *b, u32 n) { for (u32 k = 0; k < n; k++) a[TY * n + I] += b[k * n + I] * b[TY]; }
     KERNEL strided(float *a, u32 n) { for (u32 i = I; i < n; i += SIZE) a[i] = expf(a[i]); }
     KERNEL decomposed(float *a, float *b, int n) { int i = I; a[i] = b[i / n] + b[i % n] + b[i < n ? i + 1 : n]; }
+    KERNEL split(float *a, float *b, int n) { for (int k = 0; k < n; k++) a[I] += b[TX / 16 * n + k] * b[k + TX % 16]; }
     KERNEL records(Point *p) { Point q = p[(int)I]; p[(int)I] = (Point){q.y + 1, q.z * 2, q.x - 3}; }
     KERNEL own_array(float *a, int n) { float p[50]; for (int i = 0; i < n; i++) p[i] = a[I] * i; a[I] = p[n / 2]; }
     KERNEL counted(u32 *count, u32 *a) { if (a[I]) __atomic_fetch_add(count, a[I], __ATOMIC_RELAXED); }";

@@ -54,6 +54,11 @@ shapes! {
     break_continue_and_return:
         "for (u32 i = 0; i < n; i++) { x = x * 3 + 1; if (x & 2) continue; if (x % 11 == 0) break;
             if (x % 13 == 0) return; *own += i; } x += *own;"
+        variable_first_set_in_a_loop:
+        "u32 best, at; for (u32 i = 0; i <= n; i++) { x = x * 5 + 1; if (i == n / 2 || (i > n / 2 && x < best)) best = x, at = i; }
+         if (best & 4) return; x = at;"
+    variable_first_set_between_barriers:
+        "u32 last; for (u32 i = 0; i <= n; i++) { SYNC; if (i > 1 && last & 2) *own += i; if (i) last = x + i; } x = *own;"
     exit_from_two_loops:
         "for (u32 i = 0; i < n; i++) for (u32 j = 0; j < x % 4; j++) if ((x += i * j + 7) % 19 == 0) goto out;
          x = ~x; out:"

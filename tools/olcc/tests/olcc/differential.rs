@@ -12,7 +12,7 @@ use crate::generator::{COMMON, COUNTER_WORDS, Generator, INPUT_WORDS, WORDS_PER_
 use crate::harness::{Fenced, Shape, Target, address, compile, is_stress_run};
 
 const KERNELS_PER_FILE: u64 = 10;
-const LINES: [u32; 7] = [1, 7, 32, 50, 64, 96, 257];
+const LINES: [u32; 7] = [1, 7, 32, 50, 64, 128, 257];
 const BOXES: [[u32; 3]; 8] =
     [[16, 4, 1], [32, 2, 2], [8, 8, 1], [16, 6, 1], [5, 3, 3], [1, 40, 1], [20, 5, 1], [64, 1, 1]];
 
@@ -53,7 +53,13 @@ fn compare(seeds: Range<u64>, input: &mut [u32]) {
         .image,
     );
 
+    let unoptimised = compile("k.c", &source, &Options { optimise: false, ..Options::default() });
+    let unoptimised = Target { label: "-O0".into(), ..Target::reference(&unoptimised.image) };
+
     for (seed, kernel) in seeds.zip(&kernels) {
+        // Optimisation may move the places where lanes meet.
+        let unoptimised =
+            (!kernel.contains("ACTIVE") && !kernel.contains("shuffle")).then_some(&unoptimised);
         let (name, mut rng) = (format!("k{seed}"), Rng::with_seed(seed));
         let shapes = match Generator::is_one_dimensional(kernel) {
             true => LINES.map(|threads| Shape::line(3, threads)).to_vec(),
@@ -61,7 +67,7 @@ fn compare(seeds: Range<u64>, input: &mut [u32]) {
         };
         for shape in shapes {
             let n = [0, 1, 16, 32, 33, 64, 100, 1000][rng.usize(..8)];
-            let mut results = targets.iter().map(|target| {
+            let mut results = targets.iter().chain(unoptimised).map(|target| {
                 let mut out =
                     Fenced::<u32>::new(COUNTER_WORDS + WORDS_PER_THREAD * shape.threads());
                 (target, target.run(&name, shape, &[address(&mut out), address(input), n]), out)
@@ -69,7 +75,7 @@ fn compare(seeds: Range<u64>, input: &mut [u32]) {
             let (_, _, expected) = results.next().unwrap();
             for (target, executor, out) in results {
                 let case = format!("seed {seed} on {}, {shape:?}, n = {n}", target.label);
-                assert_eq!(executor, Executor::Vector, "{case}\n{kernel}");
+                assert_eq!(executor == Executor::Vector, target.label != "-O0", "{case}\n{kernel}");
                 if let Some(word) = (0..out.len()).find(|&word| out[word] != expected[word]) {
                     panic!(
                         "{case}: word {word} is {}, not {}\n{kernel}",

@@ -275,3 +275,36 @@ fn maths_headers_serve_c_and_cxx() {
         expect(file_name, source, Shape::line(1, 40), |i| i + i % 4 + i.min(1) + 4 + i * i);
     }
 }
+
+#[test]
+fn unusual_constructs_still_run() {
+    let source = "__attribute__((optnone, noinline)) static u32 tangled(u32 x, u32 depth) {
+        if (x & 1) goto inside;
+        do { x += 2; inside: x += depth ? tangled(0, 0) : 0; } while (x % 4 < 2);
+        return x;
+    }
+    __attribute__((alias(\"tangled\"))) static u32 other_name(u32, u32);
+    __attribute__((used)) static __gpu_local u32 kept;
+    KERNEL k(u32 *out) {
+        static const void *const steps[] = {&&even, &&odd};
+        unsigned __int128 big = (unsigned __int128)TX << 70;
+        _Float16 half = TX;
+        u32 x = other_name(4 * TX, 0) + (big / (out[TX] + 4) >> 68) + (u32)(half * 2);
+        __asm__ volatile(\"\" ::: \"memory\");
+        goto *steps[TX & 1];
+    even: x++; if (x % 4 < 2) goto *steps[x & 1];
+    odd: out[TX] = x;
+    }
+    KERNEL plain(u32 *out) { _Float16 h = TX; out[TX] = (u32)(h * 2) + (((unsigned __int128)TX << 70) / (out[TX] + 4) >> 68); }";
+    for target in targets("k.c", source) {
+        let expected = (0..40).map(|t| 7 * t + 2 + (t + 1) % 2);
+        assert!(
+            target.output("k", Shape::line(1, 40), 40).into_iter().eq(expected),
+            "{}",
+            target.label
+        );
+        assert!(
+            target.output("plain", Shape::line(1, 40), 40).into_iter().eq((0..40).map(|t| 3 * t))
+        );
+    }
+}

@@ -5,17 +5,23 @@
 
 use offload_kernel_abi::{Isa, Layout, Tile, WARP_SIZE};
 
+use super::analysis::Analysis;
 use super::analysis::slots::KernelAnalysis;
 use super::prepare::Prepared;
 use crate::cpu::primitive::Primitive;
-use crate::ir::Value;
+use crate::ir::{Opcode, Value};
 
 /// For decisions that are made before the tile is chosen, and affect only speed.
-pub const TYPICAL: Tile = Tile { columns: 32, rows: 1, layout: Layout::Rectangle };
+pub const TYPICAL: Tile = line(32);
 
 /// A kernel with more instructions gets one narrow tile. It has parallelism enough of its own,
 /// and code generation takes time for each register of each tile.
 const LARGE_KERNEL: usize = 1500;
+
+/// One row, for groups of any shape.
+const fn line(columns: u32) -> Tile {
+    Tile { columns, rows: 1, layout: Layout::Rectangle }
+}
 
 /// The preferred tile comes first.
 pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
@@ -29,55 +35,80 @@ pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
         let any_shape = tile(WARP_SIZE, 1, Layout::Flat);
         return [Some(whole_rows), half_rows, Some(any_shape)].into_iter().flatten().collect();
     }
-    let rectangle = |columns| tile(columns, 1, Layout::Rectangle);
     // Old code leaves out barriers within a warp, and marks its shared memory volatile instead.
     if kernel.instructions().any(Value::is_volatile) {
-        return vec![rectangle(WARP_SIZE)];
+        return vec![line(WARP_SIZE)];
     }
-    let typical = KernelAnalysis::new(kernel, TYPICAL);
-    let loops = || {
-        typical
-            .regions
-            .iter()
-            .flat_map(|region| (0..region.cfg.loops.len()).map(move |l| (region, l)))
-    };
-    // Where each lane streams through a row of its own, more lanes than a cache has ways may
-    // evict each other's lines.
-    let has_many_streams = loops().any(|(region, l)| {
-        let found = &region.cfg.loops[l];
-        region.is_gather_bound(found) && !region.prefers_serial(l)
-    });
-    let narrowest = if isa == Isa::Avx512 { 16 } else { 8 };
-    if kernel.instructions().count() > LARGE_KERNEL {
-        return vec![rectangle(narrowest)];
+    // The lanes in a register, and the bytes in the three quarters of them that we aim to fill.
+    let (narrowest, room) = if isa == Isa::Avx512 { (16, 24 * 64) } else { (8, 12 * 32) };
+    if isa == Isa::Baseline || kernel.instructions().count() > LARGE_KERNEL {
+        return vec![line(narrowest)];
     }
-    if isa == Isa::Baseline || has_many_streams {
-        return vec![rectangle(8)];
-    }
+    let typical = Survey::new(kernel, TYPICAL);
+    let fitting = (1 << (room / typical.live_bytes().max(1)).max(1).ilog2()).max(narrowest);
 
-    // As many lanes as leave what is carried from one step to the next in registers.
-    let in_slots = typical.slots.iter().filter(|(_, shape)| shape.stride().is_none());
-    let in_loops = loops().map(|(region, l)| region.carried_bytes(&region.cfg.loops[l]));
-    // The fields of records that are shuffled into or out of memory are all live together.
-    let fields = kernel.regions.iter().zip(&typical.regions).map(|(region, analysis)| {
-        let accesses = region.instructions().into_iter().filter(|&i| analysis.is_interleaved(i));
-        if analysis.cfg.loops.is_empty() {
-            accesses.filter_map(Value::memory_access).map(|(_, ty)| ty.size()).sum()
-        } else {
-            0
+    // A kernel that splits its one-dimensional id into rows needs a tile no wider than those.
+    let widest = if typical.has_long_chains() { 64 } else { 32 };
+    let widths = [64, 32, 16, 8].into_iter().filter(|&width| width <= fitting.min(widest));
+    let surveys = widths.map(|width| (width, Survey::new(kernel, line(width))));
+    let (width, survey) = surveys.min_by_key(|(_, survey)| survey.gathers()).expect("8 fits");
+    match width {
+        _ if survey.has_many_streams() => vec![line(8)],
+        8 => vec![line(8)],
+        _ if has_rows && fitting == 16 => vec![line(16), tile(8, 2, Layout::Exact)],
+        _ if has_rows => {
+            let rows = if fitting >= 64 && typical.live_bytes() > 0 { 4 } else { 2 };
+            vec![tile(16, rows, Layout::Exact), tile(8, 4, Layout::Exact), line(16)]
         }
-    });
-    let carried = in_loops
-        .chain(fields)
-        .fold(in_slots.map(|(slot, _)| slot.value_type().size()).sum(), u64::max);
-    let register_bytes = if isa == Isa::Avx512 { 24 * 64 } else { 12 * 32 };
-    let widest = if has_rows && carried > 0 { 64 } else { 32 };
-    let lanes = (1 << (register_bytes / carried.max(1)).max(1).ilog2()).clamp(narrowest, widest);
+        64 => vec![tile(64, 1, Layout::Exact), line(32)],
+        _ => vec![line(width)],
+    }
+}
 
-    match lanes {
-        _ if !has_rows => vec![rectangle(lanes)],
-        8 => vec![rectangle(8)],
-        16 => vec![rectangle(16), tile(8, 2, Layout::Exact)],
-        _ => vec![tile(16, lanes / 16, Layout::Exact), tile(8, 4, Layout::Exact), rectangle(16)],
+/// What a kernel would be like with one tile.
+struct Survey(Vec<Analysis>);
+
+impl Survey {
+    fn new(kernel: &Prepared, tile: Tile) -> Self {
+        Self(KernelAnalysis::new(kernel, tile).regions)
+    }
+
+    fn loops(&self) -> impl Iterator<Item = (&Analysis, usize)> {
+        self.0.iter().flat_map(|region| (0..region.cfg.loops.len()).map(move |l| (region, l)))
+    }
+
+    fn gathers(&self) -> usize {
+        let count =
+            |region: &Analysis| region.instructions().filter(|&i| region.is_scattered(i)).count();
+        self.0.iter().map(count).sum()
+    }
+
+    /// Whether a uniform loop accumulates, so that its speed is bound by latency.
+    fn has_long_chains(&self) -> bool {
+        self.loops()
+            .any(|(region, l)| !region.control.divergent_loop[l] && region.carried_bytes(l) > 0)
+    }
+
+    /// Whether each lane streams through a row of its own. More lanes than a cache has ways may
+    /// then evict each other's lines.
+    fn has_many_streams(&self) -> bool {
+        self.loops().any(|(region, l)| region.is_gather_bound(l) && !region.prefers_serial(l))
+    }
+
+    /// The most that a lane holds at once: around a loop, across a barrier, or as the fields of
+    /// records on their way to or from memory.
+    fn live_bytes(&self) -> u64 {
+        let in_region = |region: &Analysis| {
+            let is_restored = |i: Value| {
+                i.is(Opcode::LLVMLoad)
+                    && i.operand(0).is_global()
+                    && region.shape(i).stride().is_none()
+            };
+            let is_field = |i| region.cfg.loops.is_empty() && region.is_interleaved(i);
+            let accesses = region.instructions().filter(|&i| is_restored(i) || is_field(i));
+            accesses.filter_map(Value::memory_access).map(|(_, ty)| ty.size()).sum()
+        };
+        let in_loops = self.loops().map(|(region, l)| region.carried_bytes(l));
+        in_loops.chain(self.0.iter().map(in_region)).max().unwrap_or(0)
     }
 }

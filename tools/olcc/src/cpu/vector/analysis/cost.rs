@@ -24,12 +24,17 @@ impl Analysis {
         instruction.memory_access().is_some_and(has_gaps) && !self.is_scattered(instruction)
     }
 
+    pub fn instructions(&self) -> impl Iterator<Item = Value> {
+        self.cfg.blocks.iter().flat_map(|block| block.instructions())
+    }
+
     fn body(&self, found: &Loop) -> impl Iterator<Item = Value> {
         self.cfg.blocks[found.header..=found.last].iter().flat_map(|block| block.instructions())
     }
 
     /// Whether gathers and scatters take longer than the whole loop would as scalar code.
-    pub fn is_gather_bound(&self, found: &Loop) -> bool {
+    pub fn is_gather_bound(&self, index: usize) -> bool {
+        let found = &self.cfg.loops[index];
         let is_free =
             |i: &Value| i.is_cast() || i.is(Opcode::LLVMPHI) || i.is(Opcode::LLVMGetElementPtr);
         let scattered = self.body(found).filter(|&i| self.is_scattered(i)).count();
@@ -37,7 +42,8 @@ impl Analysis {
     }
 
     /// The bytes of varying values that each lane carries around the loop.
-    pub fn carried_bytes(&self, found: &Loop) -> u64 {
+    pub fn carried_bytes(&self, index: usize) -> u64 {
+        let found = &self.cfg.loops[index];
         let results = found
             .exits
             .iter()
@@ -61,7 +67,7 @@ impl Analysis {
                 && !self.is_scattered(i)
         };
         self.control.divergent_loop[index]
-            && self.is_gather_bound(found)
+            && self.is_gather_bound(index)
             && self.body(found).all(|i| is_plain(i) && !is_coalesced(i))
     }
 }

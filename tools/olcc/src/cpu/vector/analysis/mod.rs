@@ -108,7 +108,13 @@ impl Analysis {
             self.blended.insert(phi);
             return Shape::Varying;
         }
-        let shapes = values.iter().map(|&value| self.shape(value));
+        // A loop's variable that starts undefined may depend on nothing but itself.
+        let starts_undefined =
+            self.cfg.loop_headed_by(node).is_some() && values.len() < phi.operands().len();
+        let shapes = values
+            .iter()
+            .map(|&value| self.shape(value))
+            .chain(starts_undefined.then_some(Shape::UNIFORM));
         shapes.reduce(Shape::join).unwrap_or(Shape::UNIFORM)
     }
 }

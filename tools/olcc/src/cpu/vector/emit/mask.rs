@@ -82,9 +82,9 @@ impl Frame {
 
     /// The lowest `count` bits of a row; all of them if `count` is larger.
     pub fn first_columns(&self, count: Value) -> Value {
-        let (b, one) = (&self.b, Value::i64(1));
-        let count = b.apply("umin", &[count, count.ty().constant(self.tile.columns.into())]);
-        b.resize(b.sub(b.shl(one, b.resize(count, one.ty(), false)), one), self.row_type(), false)
+        let (b, row) = (&self.b, self.row_type());
+        let some = b.not(b.shl(row.ones(), b.resize(count, row, false)));
+        b.select(b.below(count, count.ty().constant(self.tile.columns.into())), some, row.ones())
     }
 
     /// The number of the lowest bit that is set, as a 32-bit integer.

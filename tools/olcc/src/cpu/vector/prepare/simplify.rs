@@ -22,6 +22,12 @@ pub fn run(kernel: Function) {
     for instruction in kernel.instructions() {
         match instruction.intrinsic().as_deref() {
             Some(name) if HINTS.contains(&name) && !instruction.is_used() => instruction.erase(),
+            None if instruction.is(Opcode::LLVMCall)
+                && instruction.is_empty_assembly()
+                && !instruction.is_used() =>
+            {
+                instruction.erase()
+            }
             Some("memcpy" | "memset") => expand_block_operation(instruction),
             _ if is_global_index(instruction) => {
                 let index =
