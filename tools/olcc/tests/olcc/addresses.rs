@@ -1,6 +1,6 @@
 //! Which accesses are fast, what `olcc -v` says of the others, and indices at their limits.
 
-use offload_exec::{Executor, Launch, Workspace};
+use offload_exec::{Executor, Isa, Launch, Workspace};
 use olcc::{Options, SlowOperation};
 
 use crate::harness::{Fenced, Shape, Target, address, compile, expect};
@@ -132,4 +132,87 @@ fn arithmetic_on_whole_records_keeps_their_fields_apart() {
             target.label
         );
     }
+}
+
+/// Runs each statement, with `i = TX + u` and uniform `v`, for values around every limit.
+fn agree_at_the_limits(statements: &[String]) {
+    let kernel = |(number, statement)| {
+        format!(
+            "KERNEL k{number}(u32 *out, const u32 *in, u64 u, u64 v, u64 skip) {{
+                u32 i = TX + u; u64 wide = TX + u;
+                if (!(skip >> (TX & 63) & 1)) {{ {statement} }} }}\n"
+        )
+    };
+    let source: String = statements.iter().enumerate().map(kernel).collect();
+    let options = Options { best_isa: Isa::detect(), ..Options::default() };
+    let targets = Target::all(&compile("k.c", &source, &options).image);
+    let mut input = Fenced::<u32>::new(1024);
+    input.iter_mut().zip(1..).for_each(|(word, value)| *word = value);
+
+    let limits = [0, 32, 64, 1000, 1 << 31, 1 << 32, 1 << 63];
+    let values = limits
+        .iter()
+        .flat_map(|limit: &u64| [-32, -7, -1, 0, 1, 5].map(|d| limit.wrapping_add_signed(d)));
+    let pairs: Vec<_> = values.clone().flat_map(|u| values.clone().map(move |v| (u, v))).collect();
+    for (number, statement) in statements.iter().enumerate() {
+        for (&(u, v), skip) in
+            pairs.iter().zip([0, 0, 0x7f, 0x5555_0000_ff00_0001, 0].into_iter().cycle())
+        {
+            let mut results = targets.iter().map(|target| {
+                let mut out = vec![0u32; 64];
+                let arguments = [address(&mut out), address(&mut input), u, v, skip];
+                target.run(&format!("k{number}"), Shape::line(1, 64), &arguments);
+                out
+            });
+            let expected = results.next().unwrap();
+            assert!(
+                results.all(|out| out == expected),
+                "{statement} with u = {u:#x}, v = {v:#x}, skip = {skip:#x}"
+            );
+        }
+    }
+}
+
+#[test]
+fn comparisons_of_consecutive_values_are_exact() {
+    let sides = [
+        ("i", "(u32)v"),
+        ("(int)v", "(int)i"),
+        ("(int)i", "(int)v"),
+        ("v", "wide"),
+        ("(long)wide", "(long)v"),
+    ];
+    let compare = |(left, right)| {
+        ["<", "<=", "=="].map(|op| format!("if ({left} {op} {right}) out[TX] = in[TX];"))
+    };
+    agree_at_the_limits(&sides.map(compare).concat());
+}
+
+#[test]
+fn guesses_about_addresses_are_checked() {
+    let indices = [
+        "i",
+        "(u32)v - i",
+        "2 * i",
+        "i ^ (u32)v",
+        "i | (u32)v",
+        "i & (u32)v",
+        "i & -(u32)v",
+        "i >> (v & 31)",
+        "(int)i >> (v & 31)",
+        "i / ((u32)v | 1)",
+        "i % ((u32)v | 1)",
+        "(int)i / (int)((u32)v * 2 | 2)",
+        "(int)i % (int)((u32)v * 2 | 2)",
+        "i < (u32)v ? i : (u32)v",
+        "(int)i > (int)v ? (int)i : (int)v",
+        "i > (u32)v ? i - (u32)v : 0",
+        "TX & 8 ? i : 3",
+        "(uint16_t)i",
+        "(int)i + (long)v",
+        "wide % (v | 1)",
+    ];
+    agree_at_the_limits(
+        &indices.map(|index| format!("u64 j = {index}; if (j < 1024) out[TX] = in[j];")),
+    );
 }

@@ -324,7 +324,7 @@ template <class T> T erfc(T x) {
   T a = at_most(abs(x), 28), high = upper_half(a);
   T gauss = exp_of_sum(-high * high, T(-0.0), 0) * (small_expm1((high - a) * (high + a)) + 1);
   T result = erfc_scaled((a - 3) / (a + 3)) / (2 * a + 1) * gauss;
-  return pick<T>(x < 0, 2 - result, result);
+  return pick<T>(a < T(0.5), 1 - x * erf_ratio(x * x), pick<T>(x < 0, 2 - result, result));
 }
 
 template <class T> T erf(T x) {
