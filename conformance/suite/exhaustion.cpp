@@ -23,7 +23,10 @@ static bool granted(std::atomic<long> &Left) {
 
 static bool mayAllocate() {
   ++Allocations;
-  return granted(AllocationsLeft);
+  bool Granted = granted(AllocationsLeft);
+  if (!Granted)
+    errno = ENOMEM;
+  return Granted;
 }
 
 extern "C" {
