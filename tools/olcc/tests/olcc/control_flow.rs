@@ -65,6 +65,8 @@ shapes! {
     loop_with_two_entries: "u32 left = x % 4; if (x & 32) goto in; do { x *= 3; in: *own += x; } while (left--); x += *own;"
     loop_that_mostly_gathers:
         "s[t] = x; SYNC; u32 i = x % size, steps = 0; for (; s[i] % 5 && steps < n; steps++) i = s[s[i] % size] % size; x = i + steps;"
+        grid_stride_loop:
+        "u32 p[2] = {0}; for (u32 i = GID; i < 100 * n; i += size * __gpu_num_blocks_x()) { p[i % 2] += i; if (x % 9 == i % 31) break; } x += p[0] - p[1];"
     barrier_in_branch: "s[t] = x; if (n > 4) { SYNC; x += s[size - 1 - t]; }"
     barrier_in_single_block_loop: "u32 i = 0; do { x = x * 3 + i; SYNC; } while (++i < n);"
     barrier_in_nested_loops:

@@ -301,19 +301,20 @@ impl Generator {
     }
 
     fn repetition(&mut self, context: Context) {
-        let (counter, kind) = (self.fresh_name(), self.rng.u8(..5));
+        let (counter, kind) = (self.fresh_name(), self.rng.u8(..6));
         let head = self.expand(
             2,
             &[match kind {
                 0 | 1 => "for (u32 # = 0, end = $U % 5; # < end; #++)",
                 2 => "for (u32 # = 0, end = $E % 5; # < end; #++)",
                 3 => "for (int # = $I % 64; # < 70; # += 23)",
+                4 => "for (u32 # = gid; # < 3 * TOTAL - $K % 3; # += SIZE * __gpu_num_blocks_x())",
                 _ => "for (u32 # = 0; # < 4 && $C; #++)",
             }],
         );
         // A loop keeps its threads in step only if none can leave it early.
         let in_step = context.in_step && kind == 0;
-        let is_shared = kind != 3;
+        let is_shared = !matches!(kind, 3 | 4);
         self.counters.extend(is_shared.then(|| counter.clone()));
         self.block(
             &head.replace('#', &counter),

@@ -3,6 +3,7 @@
 //! Guarantees functions in loop-closed form with one preheader and latch to a loop, and without
 //! barriers, stack allocations or calls of [`Primitive::Exit`](crate::cpu::primitive::Primitive).
 
+mod grid_stride;
 mod induction;
 mod merge;
 mod private;
@@ -66,6 +67,7 @@ pub fn run(unit: &Unit, kernel: Function) -> Prepared {
     let private_bytes = private::run(kernel);
     unit.run_on(kernel, CANONICALISE);
     induction::run(kernel);
+    grid_stride::run(kernel);
     let makes_calls = kernel.instructions().into_iter().any(Value::is_real_call);
 
     let barriers = regions::split_at_barriers(kernel);
