@@ -145,10 +145,12 @@ protected:
         CALL(olDestroyQueue, In),
         CALL(olDestroyProgram, Program),
     };
-    if (hasExtensions())
+    if (hasExtensions()) {
       All.push_back(CALL(
           olxIteratePlatforms, +[](ol_platform_handle_t, void *) { return true; },
           Optional{Nothing}));
+      All.push_back(CALL(olxMemIsAccessible, Device, Buffer, 1, &Valid));
+    }
     return All;
   }
 

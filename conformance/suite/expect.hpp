@@ -12,6 +12,8 @@
 // Another implementation has no extensions.
 #pragma weak olxIteratePlatforms
 #pragma weak olxIteratePlatformsWithCodeLoc
+#pragma weak olxMemIsAccessible
+#pragma weak olxMemIsAccessibleWithCodeLoc
 
 namespace cts {
 

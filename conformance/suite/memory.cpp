@@ -168,3 +168,42 @@ TEST_F(Memory, RangeCanBeRegisteredAgainWhileWorkIsPending) {
   EXPECT_EQ(Data, Words(1024, 24));
   EXPECT_OL(olMemUnregister(Device, Data.data()));
 }
+
+static bool isAccessible(ol_device_handle_t Device, const void *Start, size_t Size) {
+  bool Answer = false;
+  REQUIRE_OL(olxMemIsAccessible(Device, Start, Size, &Answer));
+  return Answer;
+}
+
+TEST_F(Memory, IsAccessibleInWholeAndInPartButNotPastItsEnd) {
+  NEEDS_EXTENSIONS();
+  for (auto Kind : {OL_ALLOC_TYPE_HOST, OL_ALLOC_TYPE_DEVICE, OL_ALLOC_TYPE_MANAGED}) {
+    SCOPED_TRACE(printed(Kind));
+    char *Data = allocate<char>(1000, Kind);
+    bool Answer = false;
+    EXPECT_TRUE(isAccessible(Device, Data, 1000));
+    EXPECT_TRUE(isAccessible(Device, Data + 999, 1));
+    EXPECT_FALSE(isAccessible(Device, Data, 1001));
+    EXPECT_FALSE(isAccessible(Device, Data + 999, 2));
+    EXPECT_FALSE(isAccessible(Device, Data + 1, SIZE_MAX));
+    EXPECT_EQ(isAccessible(Host, Data, 1000),
+              Kind != OL_ALLOC_TYPE_DEVICE || Type != OL_DEVICE_TYPE_GPU);
+    EXPECT_OL_ERROR(INVALID_SIZE, olxMemIsAccessible(Device, Data, 0, &Answer), "Size");
+    ASSERT_OL(olMemFree(Data));
+    EXPECT_EQ(isAccessible(Device, Data, 1000), Device == Host);
+  }
+}
+
+TEST_F(Memory, OfTheHostIsAccessibleWhileItIsRegistered) {
+  NEEDS_EXTENSIONS();
+  Bytes Data(8192);
+  void *Pinned = nullptr;
+  EXPECT_EQ(isAccessible(Device, Data.data(), 100), Device == Host);
+  ASSERT_OL(olMemRegister(Device, Data.data(), 4096, 0, &Pinned));
+  EXPECT_TRUE(isAccessible(Device, static_cast<char *>(Pinned) + 96, 4000));
+  EXPECT_EQ(isAccessible(Device, Pinned, 4097), Device == Host);
+  EXPECT_EQ(isAccessible(Device, Data.data(), 4096), Pinned == Data.data());
+  EXPECT_TRUE(isAccessible(Host, Data.data(), 8192));
+  ASSERT_OL(olMemUnregister(Device, Data.data()));
+  EXPECT_EQ(isAccessible(Device, Pinned, 4096), Device == Host);
+}
