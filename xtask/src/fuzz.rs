@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use std::fs;
 
 /// Each gives one seed: the formats alone, and a bundle.
-const SEED_TARGETS: &[&[&str]] = &[&["cpu"], &["sm_90"], &["cpu", "sm_90"]];
+const SEED_TARGETS: &[&[&str]] = &[&["cpu"], &["sm_90"], &["gfx942"], &["cpu", "sm_90"]];
 
 const INSTRUMENTED: &str = "-Copt-level=2 -Cpanic=abort -Cpasses=sancov-module \
     -Cllvm-args=-sanitizer-coverage-level=4 -Cllvm-args=-sanitizer-coverage-inline-8bit-counters \

@@ -1,7 +1,7 @@
 //! Feeds libFuzzer's inputs to every parser of images. Any panic, overflow, hang or large
 //! allocation is a finding. `cargo xtask test fuzz` builds and runs it.
 
-use offload_image::{bundle, cpu, describe, nvidia};
+use offload_image::{amd, bundle, cpu, describe, nvidia};
 
 #[unsafe(export_name = "LLVMFuzzerTestOneInput")]
 unsafe extern "C" fn test_one_input(data: *const u8, size: usize) -> i32 {
@@ -18,5 +18,7 @@ unsafe extern "C" fn test_one_input(data: *const u8, size: usize) -> i32 {
     for sm in [75, 90, 100] {
         nvidia::choose(image, sm).into_iter().flatten().for_each(|code| drop(code.open()));
     }
+    let gpu = Vec::from_iter(amd::Arch::parse("gfx942:sramecc+:xnack-"));
+    amd::choose(image, &gpu).into_iter().flatten().for_each(|code| drop(code.open()));
     0
 }

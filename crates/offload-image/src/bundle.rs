@@ -25,7 +25,7 @@ const COUNT_KEY: &str = "olcc-members";
 /// `llvm-offload-binary` guesses this from a file name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    /// An ELF file for a CPU.
+    /// An ELF file for a CPU or an AMD GPU.
     Object = 1,
     /// An ELF file for an NVIDIA GPU.
     Cubin = 3,

@@ -1,6 +1,6 @@
 //! Saying which targets an image holds, for the message of a device that can run none of them.
 
-use crate::{bundle, describe, nvidia};
+use crate::{amd, bundle, describe, nvidia};
 
 /// The most targets that a message lists.
 const MAX_LISTED: usize = 16;
@@ -17,6 +17,9 @@ pub(crate) fn inventory(image: &[u8]) -> String {
 }
 
 fn single(image: &[u8]) -> String {
+    if let Some(Ok(code)) = amd::Code::read(image) {
+        return code.to_string();
+    }
     let codes = nvidia::list(image).unwrap_or_default();
     match &codes[..] {
         [] => describe(image).into(),

@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod amd;
 pub mod bundle;
 pub mod cpu;
 mod elf;

@@ -3,8 +3,10 @@
 //! This is the only crate that uses LLVM. [`compile`] is the driver: it runs clang and leaves the
 //! rest to the pipeline of a target. `docs/compiler.md` walks through the one for the CPU.
 
+mod amd;
 mod clang;
 mod cpu;
+mod gpu_headers;
 mod ir;
 mod nvidia;
 mod report;

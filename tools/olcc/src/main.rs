@@ -20,8 +20,9 @@ struct Arguments {
     /// The image to write [default: the source's name with .bin, in the current folder]
     #[arg(short, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// cpu; sm_NN for an NVIDIA GPU, as a cubin if ptxas is on PATH and otherwise as PTX; or
-    /// compute_NN for PTX in any case. Several targets give one bundle
+    /// cpu; sm_NN for an NVIDIA GPU, as a cubin if ptxas is on PATH and otherwise as PTX;
+    /// compute_NN for PTX in any case; or an AMD GPU, such as gfx942, gfx90a:xnack+ or
+    /// gfx11-generic. Several targets give one bundle
     #[arg(long = "target", value_name = "TARGET", default_value = "cpu")]
     targets: Vec<Target>,
     /// Search a folder for headers

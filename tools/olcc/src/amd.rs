@@ -1,0 +1,99 @@
+//! The pipeline for AMD GPUs: clang writes an object file, and lld makes a code object of it.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use offload_image::amd::{Arch, Code};
+
+use crate::clang::Clang;
+use crate::{Error, Options, gpu_headers};
+
+pub const TRIPLE: &str = "amdgcn-amd-amdhsa";
+
+/// The functions of `<math.h>` that need no library for full precision. LLVM's `sinf` and
+/// `cosf` are bare instructions, which are too rough.
+const EXPANDED: [&str; 3] = ["frexp", "ldexp", "modf"];
+const EXPANDED_FOR_FLOAT: [&str; 6] = ["exp", "exp10", "exp2", "log", "log10", "log2"];
+
+/// LLVM has no expansion of `modf`, and OCML's takes a pointer to private memory only.
+const MODF: &str = "\
+#define __OFFLOAD_MODF(x, whole, f) \\
+  (*(whole) = __builtin_trunc##f(x), __builtin_copysign##f(__builtin_isinf(x) ? 0 : x - *(whole), x))
+#define __builtin_modf(x, whole) __OFFLOAD_MODF(x, whole, )
+#define __builtin_modff(x, whole) __OFFLOAD_MODF(x, whole, f)
+";
+
+/// What the names in OCML, ROCm's maths library, start with.
+const OCML_PREFIX: &str = "__ocml_";
+/// Where ROCm keeps its bitcode, now and before release 6.
+const OCML_FOLDERS: [&str; 2] = ["lib/llvm/amdgcn/bitcode", "amdgcn/bitcode"];
+/// The modules that set OCML's switches for full precision. A release has only those it needs.
+const OCML_SWITCHES: [&str; 4] =
+    ["unsafe_math_off", "finite_only_off", "daz_opt_off", "correctly_rounded_sqrt_on"];
+
+/// Gives the code object, and clang's warnings.
+pub fn compile(source: &Path, options: &Options, arch: &Arch) -> Result<(Vec<u8>, String), Error> {
+    let clang = Clang::new(options)?;
+    let (target, processor) = (format!("--target={TRIPLE}"), format!("-mcpu={arch}"));
+    // Version 5 loads on more runtimes, but has no generic targets.
+    let version = format!("-mcode-object-version={}", if arch.is_generic() { 6 } else { 5 });
+    // Variables are hidden by default, and on the other targets a program can look them up. The
+    // last two are for the same reasons as on an NVIDIA GPU.
+    let fixed =
+        ["-c", "-nogpulib", "-nostdlibinc", "-fvisibility=protected", "-fno-builtin", "-fasm"];
+    let mut flags = gpu_headers::flags(&clang, ocml_symbol)?;
+    flags.extend(["-include".into(), clang.write("modf.h", MODF.as_bytes())?.into()]);
+    flags.extend([&target, &processor, &version].map(OsString::from));
+    flags.extend(fixed.into_iter().chain(options.debug_info.then_some("-g")).map(Into::into));
+    for module in ocml_modules(arch) {
+        flags.extend(["-Xclang", "-mlink-builtin-bitcode", "-Xclang"].map(Into::into));
+        flags.push(module.into());
+    }
+    let flags: Vec<&OsStr> = flags.iter().map(AsRef::as_ref).collect();
+    let (object, warnings) = clang.compile(source, options, &flags)?;
+    let linked = clang.link(&[object], &[&target, &processor, "-nogpulib", "-nostdlib"]);
+    let linked = linked.map_err(|failure| explain_undefined(failure, arch))?;
+
+    let code = Code::read(&linked).ok_or_else(|| Error::Internal("no code object".into()))?;
+    (code.and_then(|code| code.open()))
+        .map_err(|cause| Error::Source(format!("olcc: error: {cause}")))?;
+    Ok((linked, warnings))
+}
+
+fn ocml_symbol(name: &str, is_float: bool) -> Option<String> {
+    let is_expanded = EXPANDED.contains(&name) || (is_float && EXPANDED_FOR_FLOAT.contains(&name));
+    (!is_expanded).then(|| format!("{OCML_PREFIX}{name}_f{}", if is_float { 32 } else { 64 }))
+}
+
+/// OCML and its settings for the architecture, if ROCm is installed.
+fn ocml_modules(arch: &Arch) -> Vec<PathBuf> {
+    let root = std::env::var_os("ROCM_PATH").filter(|path| !path.is_empty());
+    let root = PathBuf::from(root.unwrap_or("/opt/rocm".into()));
+    let mut folders = OCML_FOLDERS.iter().map(|folder| root.join(folder));
+    let Some(folder) = folders.find(|folder| folder.join("ocml.bc").is_file()) else {
+        return Vec::new();
+    };
+    let isa = format!("isa_version_{}", &arch.processor["gfx".len()..]);
+    let switches = OCML_SWITCHES.into_iter().chain([&*isa]).map(|name| format!("oclc_{name}.bc"));
+    let modules = ["ocml.bc".to_owned()].into_iter().chain(switches).map(|name| folder.join(name));
+    modules.filter(|module| module.is_file()).collect()
+}
+
+/// Puts the linker's complaint about a missing symbol in the source's terms.
+fn explain_undefined(failure: Error, arch: &Arch) -> Error {
+    let Error::Environment(messages) = &failure else { return failure };
+    let mut complaints = messages.lines().filter(|line| line.contains("undefined"));
+    let Some((_, name)) = complaints.find_map(|line| line.split_once("symbol: ")) else {
+        return failure;
+    };
+    match name.strip_prefix(OCML_PREFIX).and_then(|rest| rest.rsplit_once('_')) {
+        Some((name, width)) => Error::Environment(format!(
+            "{name}{} on {arch} needs OCML from ROCm's device libraries: install them in \
+             /opt/rocm, or set ROCM_PATH",
+            if width == "f32" { "f" } else { "" }
+        )),
+        None => Error::Source(format!(
+            "olcc: error: {name} is not defined, and {arch} does not provide it"
+        )),
+    }
+}
