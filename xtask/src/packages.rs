@@ -26,6 +26,7 @@ pub const TEST: &[&str] = &[
     "clang-tidy-22",
     "libclang-22-dev",
     "libclang-rt-22-dev",
+    "libhsa-runtime-dev",
     "liboffload-22-dev",
     "llvm-22",
     "valgrind",

@@ -19,7 +19,8 @@ mod thread_exit;
 mod trace;
 
 /// In the order in which their devices are listed.
-const BACKENDS: &[offload_hal::Backend] = &[offload_cuda::start, offload_host::start];
+const BACKENDS: &[offload_hal::Backend] =
+    &[offload_cuda::start, offload_hsa::start, offload_host::start];
 
 /// The implementation of the generated `Api` trait.
 struct Liboffload;

@@ -45,8 +45,12 @@ pub fn fatbinary() -> io::Result<PathBuf> {
     Ok(Toolkit::Cuda13.ptxas()?.with_file_name("fatbinary"))
 }
 
-/// A file of a package, which is installed if it has not been.
 fn file(requirement: &str, path: &str) -> io::Result<PathBuf> {
+    Ok(python_package(requirement)?.join("nvidia").join(path))
+}
+
+/// The folder of any Python package, which is installed if it has not been.
+pub fn python_package(requirement: &str) -> io::Result<PathBuf> {
     static INSTALLING: Mutex<()> = Mutex::new(());
     let _turn = INSTALLING.lock();
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize()?;
@@ -54,7 +58,7 @@ fn file(requirement: &str, path: &str) -> io::Result<PathBuf> {
     if !folder.exists() {
         install(requirement, &folder)?;
     }
-    Ok(folder.join("nvidia").join(path))
+    Ok(folder)
 }
 
 /// Makes the folder appear whole or not at all, so that processes may race or be interrupted.

@@ -1,0 +1,109 @@
+//! One GPU, as the core sees it.
+
+use crate::copy::{self, End};
+use crate::gpu::Gpu;
+use crate::info::Facts;
+use crate::memory::Heap;
+use crate::pin::PinTable;
+use crate::program::HsaProgram;
+use crate::runtime::Runtime;
+use crate::stream::HsaStream;
+use offload_gpu::Threads;
+use offload_hal::{Device, DeviceInfo, Memory, MemoryKind, Operand, Program, Queue, Result};
+use std::sync::{Arc, OnceLock};
+
+pub(crate) struct HsaDevice {
+    /// First, so that its threads have let go of the GPU before the rest is dropped.
+    threads: Arc<Threads>,
+    hsa: Arc<Runtime>,
+    pub(crate) facts: Arc<Facts>,
+    pins: Arc<PinTable>,
+    /// Made at first use, so that we take on the faults only of GPUs that we use.
+    active: OnceLock<Arc<Heap>>,
+}
+
+impl HsaDevice {
+    pub(crate) fn new(hsa: &Arc<Runtime>, facts: Facts, pins: &Arc<PinTable>) -> Self {
+        Self {
+            threads: Threads::new("offload-hsa"),
+            hsa: Arc::clone(hsa),
+            facts: Arc::new(facts),
+            pins: Arc::clone(pins),
+            active: OnceLock::new(),
+        }
+    }
+
+    /// Also the way to the [`Gpu`], and fails once that has faulted.
+    #[inline]
+    fn heap(&self) -> Result<&Arc<Heap>> {
+        let heap = match self.active.get() {
+            Some(heap) => heap,
+            None => {
+                let gpu = Arc::new(Gpu::new(&self.hsa, &self.facts)?);
+                self.active.get_or_init(|| Arc::new(Heap::new(gpu)))
+            }
+        };
+        heap.gpu.health().map(|()| heap)
+    }
+
+    /// Whether another GPU can reach an address in this one's memory. Our allocations are opened to
+    /// all that can; a program's variables and other libraries' memory are not.
+    fn has_opened(&self, address: usize, to: &Self) -> bool {
+        self.facts.pools.device.users.contains(&to.facts.agent)
+            && self.heap().is_ok_and(|heap| heap.holds(address))
+    }
+}
+
+impl Device for HsaDevice {
+    fn info(&self) -> &DeviceInfo {
+        &self.facts.info
+    }
+
+    fn allocate(&self, kind: MemoryKind, size: usize) -> Result<Box<dyn Memory>> {
+        Ok(Box::new(self.heap()?.allocate(kind, size)?))
+    }
+
+    fn pin(&self, address: usize, size: usize) -> Result<Box<dyn Memory>> {
+        self.heap()?;
+        Ok(Box::new(self.pins.pin(address, size)?))
+    }
+
+    fn holds_foreign(&self, address: usize, size: usize) -> bool {
+        self.heap().is_ok_and(|heap| heap.is_foreign(address, size))
+    }
+
+    fn reaches(&self, memory: &Operand<'_>) -> bool {
+        match End::of(memory, self.facts.agent) {
+            End::Own | End::Shared => true,
+            End::Peer(peer) => peer.has_opened(memory.address, self),
+            End::Pageable | End::Unreachable => false,
+        }
+    }
+
+    fn can_copy(&self, to: &Operand<'_>, from: &Operand<'_>) -> bool {
+        let agent = self.facts.agent;
+        let are_open = |own: &Operand<'_>, other: &Operand<'_>| match End::of(other, agent) {
+            End::Peer(peer) => self.reaches(other) && self.has_opened(own.address, peer),
+            _ => true,
+        };
+        copy::plan(agent, to, from, 1).is_some() && are_open(to, from) && are_open(from, to)
+    }
+
+    fn can_fill(&self, destination: &Operand<'_>) -> bool {
+        matches!(End::of(destination, self.facts.agent), End::Own | End::Shared)
+    }
+
+    fn create_queue(&self) -> Result<Box<dyn Queue>> {
+        let stream = HsaStream::new(&self.heap()?.gpu);
+        Ok(Box::new(offload_gpu::Queue::new(stream, &self.threads)?))
+    }
+
+    fn accepts(&self, image: &[u8]) -> bool {
+        let codes = offload_image::amd::choose(image, &self.facts.isas);
+        codes.is_ok_and(|codes| codes.iter().any(|code| code.open().is_ok()))
+    }
+
+    fn load(&self, image: &[u8]) -> Result<Box<dyn Program>> {
+        Ok(Box::new(HsaProgram::load(&self.heap()?.gpu, image)?))
+    }
+}

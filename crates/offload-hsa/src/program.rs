@@ -1,0 +1,190 @@
+//! Loading a code object, finding its symbols, and running its constructors and destructors.
+
+use crate::gpu::Gpu;
+use crate::kernel::HsaKernel;
+use crate::runtime::ffi::*;
+use crate::runtime::{Outcome, Plain, ask};
+use crate::stream::HsaStream;
+use offload_gpu::Stream;
+use offload_hal::{Code, Error, Global, Kernel, Program, Result, Shape, error};
+use offload_image::amd;
+use std::collections::BTreeMap;
+use std::ffi::CString;
+use std::ptr;
+use std::sync::Arc;
+
+/// The kernels in which clang calls the constructors and the destructors. ROCr runs neither.
+const CONSTRUCTORS: &str = "amdgcn.device.init";
+const DESTRUCTORS: &str = "amdgcn.device.fini";
+
+pub(crate) struct HsaProgram {
+    gpu: Arc<Gpu>,
+    kernels: BTreeMap<String, Arc<amd::Kernel>>,
+    /// The bytes outlive the reader, and that the executable. A handle is 0 until it is made.
+    executable: hsa_executable_t,
+    reader: hsa_code_object_reader_t,
+    bytes: Vec<u8>,
+}
+
+impl HsaProgram {
+    /// Loads the best code that the runtime takes. An old one refuses version 6.
+    pub(crate) fn load(gpu: &Arc<Gpu>, image: &[u8]) -> Result<Self> {
+        let mut first_refusal = None;
+        let codes = amd::choose(image, &gpu.facts.isas);
+        for code in codes.map_err(invalid)? {
+            gpu.hsa.offer_to_simulator(image);
+            match Self::load_code(gpu, &code) {
+                Ok(program) => return program.run(CONSTRUCTORS).map(|()| program),
+                Err(refusal) if refusal.code() == Code::InvalidBinary => {
+                    first_refusal.get_or_insert(refusal);
+                }
+                Err(failure) => return Err(failure),
+            }
+        }
+        Err(first_refusal.unwrap_or_else(|| error!(InvalidBinary, "the image holds no code")))
+    }
+
+    fn load_code(gpu: &Arc<Gpu>, code: &amd::Code<'_>) -> Result<Self> {
+        let kernels = code.open().map_err(invalid)?;
+        let (mut bytes, size) = (Vec::new(), code.bytes.len());
+        (bytes.try_reserve_exact(size))
+            .map_err(|_| error!(OutOfResources, "no memory to copy {size} bytes of code"))?;
+        bytes.extend_from_slice(code.bytes);
+        let mut program = Self {
+            gpu: Arc::clone(gpu),
+            kernels: kernels.into_iter().map(|(name, kernel)| (name, Arc::new(kernel))).collect(),
+            executable: hsa_executable_t { handle: 0 },
+            reader: hsa_code_object_reader_t { handle: 0 },
+            bytes,
+        };
+        let (version, runtime) = (code.version, gpu.hsa.version);
+        program.link().map_err(|failure| {
+            gpu.hsa
+                .error(failure, format_args!(", loading {code} (version {version}) with {runtime}"))
+        })?;
+        Ok(program)
+    }
+
+    fn link(&mut self) -> Outcome {
+        let Self { gpu, executable, reader, bytes, .. } = self;
+        let (hsa, facts) = (&gpu.hsa, &gpu.facts);
+        let (rounding, none) = (HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, ptr::null());
+        // SAFETY: the code object has been checked, and each call writes at most one handle.
+        unsafe {
+            hsa.hsa_code_object_reader_create_from_memory(
+                bytes.as_ptr().cast(),
+                bytes.len(),
+                reader,
+            )?;
+            hsa.hsa_executable_create_alt(facts.profile, rounding, none, executable)?;
+            let (executable, agent, unwanted) = (*executable, facts.agent, ptr::null_mut());
+            hsa.hsa_executable_load_agent_code_object(executable, agent, *reader, none, unwanted)?;
+            hsa.hsa_executable_freeze(executable, none)
+        }
+    }
+
+    /// The symbol of that name, if there is one of that kind.
+    fn symbol(
+        &self,
+        name: &str,
+        kind: hsa_symbol_kind_t,
+    ) -> Result<Option<hsa_executable_symbol_t>> {
+        let Ok(name) = CString::new(name) else { return Ok(None) };
+        let (hsa, agent) = (&self.gpu.hsa, &self.gpu.facts.agent);
+        let mut symbol = hsa_executable_symbol_t { handle: 0 };
+        // SAFETY: the executable is frozen, and the runtime writes one handle.
+        let found = unsafe {
+            hsa.hsa_executable_get_symbol_by_name(
+                self.executable,
+                name.as_ptr(),
+                agent,
+                &mut symbol,
+            )
+        };
+        match found {
+            Ok(()) => {}
+            Err(failure) if failure.status == HSA_STATUS_ERROR_INVALID_SYMBOL_NAME => {
+                return Ok(None);
+            }
+            Err(failure) => return Err(self.gpu.error(failure)),
+        }
+        Ok((self.info::<u32>(symbol, HSA_EXECUTABLE_SYMBOL_INFO_TYPE)? == kind).then_some(symbol))
+    }
+
+    fn info<T: Plain>(
+        &self,
+        symbol: hsa_executable_symbol_t,
+        attribute: hsa_executable_symbol_info_t,
+    ) -> Result<T> {
+        // SAFETY: the symbol is of this executable, and `ask` has room for the attribute.
+        ask(|value| unsafe {
+            self.gpu.hsa.hsa_executable_symbol_get_info(symbol, attribute, value)
+        })
+        .map_err(|failure| self.gpu.error(failure))
+    }
+
+    fn find_kernel(&self, name: &str) -> Result<Option<HsaKernel>> {
+        let Some(metadata) = self.kernels.get(name) else { return Ok(None) };
+        if metadata.needs_apertures {
+            return Err(error!(
+                Unsupported,
+                "kernel {name:?} converts shared or private pointers, which needs gfx9 or later"
+            ));
+        }
+        let Some(symbol) = self.symbol(&metadata.symbol, HSA_SYMBOL_KIND_KERNEL)? else {
+            return Err(error!(InvalidBinary, "kernel {name:?} has metadata, but no descriptor"));
+        };
+        let object = self.info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT)?;
+        Ok(Some(HsaKernel::new(&self.gpu.facts, metadata, object)))
+    }
+
+    /// Runs a kernel on one thread, if the program has it, and waits.
+    fn run(&self, name: &str) -> Result {
+        let Some(kernel) = self.find_kernel(name)? else { return Ok(()) };
+        let stream = HsaStream::new(&self.gpu);
+        let shape = Shape { grid: [1; 3], group: [1; 3], dynamic_shared_bytes: 0 };
+        let arguments = vec![0; kernel.info().argument_bytes];
+        // SAFETY: the program outlives the wait.
+        unsafe { stream.issue(&stream.launch(&kernel, shape)?, &arguments) }?;
+        stream.wait(None)
+    }
+}
+
+fn invalid(cause: offload_image::Error) -> Error {
+    error!(InvalidBinary, "cannot be loaded on this GPU: {cause}").about("ProgData")
+}
+
+impl Program for HsaProgram {
+    fn kernel(&self, name: &str) -> Result<Option<Box<dyn Kernel>>> {
+        if [CONSTRUCTORS, DESTRUCTORS].contains(&name) {
+            return Ok(None);
+        }
+        Ok(self.find_kernel(name)?.map(|kernel| Box::new(kernel) as _))
+    }
+
+    fn global(&self, name: &str) -> Result<Option<Global>> {
+        let Some(symbol) = self.symbol(name, HSA_SYMBOL_KIND_VARIABLE)? else { return Ok(None) };
+        let address = self.info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS)?;
+        let size: u32 = self.info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_SIZE)?;
+        // Even constant memory is the host's to write.
+        Ok(Some(Global { address, size: size as usize, writable: true }))
+    }
+
+    fn finalize(&self) -> Result {
+        self.run(DESTRUCTORS)
+    }
+}
+
+impl Drop for HsaProgram {
+    fn drop(&mut self) {
+        // SAFETY: no launch of the program is pending, and its kernels are never used again.
+        unsafe {
+            if self.executable.handle != 0 {
+                let _ = self.gpu.hsa.hsa_executable_destroy(self.executable);
+            }
+            if self.reader.handle != 0 {
+                let _ = self.gpu.hsa.hsa_code_object_reader_destroy(self.reader);
+            }
+        }
+    }
+}
