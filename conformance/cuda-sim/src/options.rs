@@ -7,13 +7,7 @@ use std::time::Duration;
 
 pub static OPTIONS: LazyLock<Options> = LazyLock::new(|| {
     let mut options = Options::default();
-    let settings = std::env::var("CUDA_SIM").unwrap_or_default();
-    for setting in settings.split(',').filter(|setting| !setting.is_empty()) {
-        if options.set(setting).is_none() {
-            eprintln!("cuda-sim: CUDA_SIM has {setting:?}; the settings are {USAGE}");
-            std::process::exit(2);
-        }
-    }
+    sim_kit::read_settings("CUDA_SIM", USAGE, |setting| options.set(setting));
     options
 });
 

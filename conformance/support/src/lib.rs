@@ -5,7 +5,8 @@ use libloading::os::unix::{Library, RTLD_NOW};
 use std::{env, fs, io};
 
 /// The name of each simulated driver, and its function that takes a bundle.
-const SIMULATORS: [(&str, &str); 1] = [("libcuda.so.1", "cudaSimOfferBundle")];
+const SIMULATORS: [(&str, &str); 2] =
+    [("libcuda.so.1", "cudaSimOfferBundle"), ("libhsa-runtime64.so.1", "hsaSimOfferBundle")];
 
 #[cxx::bridge(namespace = "cts")]
 mod bridge {

@@ -4,7 +4,10 @@
 // These tests drive two C APIs, with buffers and handles that they have just made.
 #![allow(clippy::undocumented_unsafe_blocks)]
 
+#[path = "../../../sim-kit/client/api.rs"]
 mod api;
+#[path = "../../../sim-kit/client/child.rs"]
+mod child;
 mod failures;
 mod harness;
 mod memory;

@@ -1,0 +1,109 @@
+//! Locked host memory, which GPUs see at another address.
+//!
+//! No second mapping of private pages can be made, so the other address holds a copy. The two are
+//! reconciled before and after each kernel, which is all that a coarse-grained mapping promises.
+
+use crate::call::entries;
+use crate::machine::{Agent, PAGE};
+use crate::memory::{Kind, map};
+use crate::status::*;
+use crate::world::Id;
+use std::slice;
+
+pub struct Lock {
+    pub host: usize,
+    pub alias: usize,
+    pub size: usize,
+    agents: Vec<Agent>,
+    /// What both held when they were last reconciled. Empty until a kernel runs.
+    agreed: Vec<u8>,
+}
+
+fn is_mapped(start: usize, size: usize) -> bool {
+    // SAFETY: this only asks the kernel.
+    unsafe {
+        let slack = start % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+        libc::msync((start - slack) as _, size.saturating_add(slack), libc::MS_ASYNC) == 0
+    }
+}
+
+impl Lock {
+    pub fn holds(&self, address: usize) -> bool {
+        [self.host, self.alias].iter().any(|&start| address.wrapping_sub(start) < self.size)
+    }
+
+    /// The host's address for a range of the alias, if the agent can reach that.
+    pub fn behind(&self, agent: Agent, address: usize, size: usize) -> Option<usize> {
+        let offset = address.wrapping_sub(self.alias);
+        (offset < self.size && size <= self.size - offset && self.agents.contains(&agent))
+            .then(|| self.host + offset)
+    }
+
+    /// Gives each side the bytes that the other has changed.
+    pub fn reconcile(&mut self) {
+        // A program may give memory back while its unlocking still waits for other work.
+        if !is_mapped(self.host, self.size) {
+            return;
+        }
+        // SAFETY: both ranges are mapped. The host's is only written where a kernel wrote.
+        let [host, alias] = [self.host, self.alias]
+            .map(|start| unsafe { slice::from_raw_parts_mut(start as *mut u8, self.size) });
+        if self.agreed.is_empty() {
+            self.agreed = host.to_vec();
+            return alias.copy_from_slice(&self.agreed);
+        }
+        let pages = host.chunks_mut(PAGE).zip(alias.chunks_mut(PAGE));
+        for ((host, alias), agreed) in pages.zip(self.agreed.chunks_mut(PAGE)) {
+            if host == agreed && alias == agreed {
+                continue;
+            }
+            for ((host, alias), agreed) in host.iter_mut().zip(alias).zip(agreed) {
+                if *alias != *agreed {
+                    *agreed = *alias;
+                    *host = *agreed;
+                } else if *host != *agreed {
+                    *agreed = *host;
+                    *alias = *agreed;
+                }
+            }
+        }
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        let slack = self.alias % PAGE;
+        // SAFETY: this is the mapping that was made for the lock.
+        unsafe { libc::munmap((self.alias - slack) as _, self.size + slack) };
+    }
+}
+
+entries! {
+    fn hsa_amd_memory_lock(call, host: usize, size: usize, agents: *const Id, count: i32, out: usize) {
+        call.require(host != 0 && size > 0 && out != 0, "the range or the result is null")?;
+        let listed = call.list(agents, count as usize)?.into_iter().map(|it| call.agent(it));
+        let agents = match count {
+            0 => Agent::all().collect(),
+            _ => listed.collect::<Result<_>>()?,
+        };
+        let is_svm = matches!(call.region_at(host), Some((_, it)) if matches!(it.kind, Kind::Svm));
+        call.require(!is_svm, "the memory is shared virtual memory")?;
+        if !is_mapped(host, size) || call.arenas.iter().any(|arena| arena.range.contains(&host)) {
+            return Err(OUT_OF_RESOURCES);
+        }
+        let alias = map(size + host % PAGE)? + host % PAGE;
+        call.locks.push(Lock { host, alias, size, agents, agreed: Vec::new() });
+        call.put(out, alias)
+    }
+
+    fn hsa_amd_memory_unlock(call, host: usize) {
+        // Of several locks at one address, the header does not say which goes.
+        let Some(index) = call.locks.iter().rposition(|lock| lock.host == host) else {
+            return Err(call.refuse(INVALID_ARGUMENT, "no lock starts at this host address"));
+        };
+        let Lock { alias, size, .. } = call.locks[index];
+        call.require(!call.is_in_use(alias..alias + size), "a pending packet or copy uses it")?;
+        call.locks.remove(index);
+        Ok(())
+    }
+}

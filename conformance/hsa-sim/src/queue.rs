@@ -1,0 +1,194 @@
+//! Queues: their rings of packets, their indices and their doorbells.
+
+use crate::call::{Call, entries};
+use crate::machine::MAX_QUEUES;
+use crate::options::OPTIONS;
+use crate::packet::{INVALID, Packet};
+use crate::processor;
+use crate::signal::cell;
+use crate::status::*;
+use crate::world::{self, Id, World, finding};
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::*};
+
+pub type Words = [u32; 16];
+pub type OnError = Option<unsafe extern "C" fn(Status, Id, usize)>;
+
+#[repr(C, align(64))]
+struct Slot([AtomicU32; 16]);
+
+/// What the client sees. It starts with `hsa_queue_t`, and its address is the queue's handle.
+#[repr(C)]
+pub struct Ring {
+    kind: u32,
+    features: u32,
+    base: usize,
+    doorbell: Id,
+    size: u32,
+    reserved: u32,
+    id: u64,
+    write_index: AtomicU64,
+    pub read_index: AtomicU64,
+    slots: Box<[Slot]>,
+}
+
+pub struct Queue {
+    pub ring: Box<Ring>,
+    pub gpu: usize,
+    pub on_error: (OnError, usize),
+    /// Those that the doorbell has announced and that have not finished, oldest first.
+    pub packets: VecDeque<Packet>,
+    /// The index of the next packet to be announced.
+    fetched: u64,
+    /// Why a packet was refused, until the processor reports that.
+    pub error: Option<Status>,
+    /// Whether it has failed or been inactivated. Its signals then never fire.
+    pub is_dead: bool,
+}
+
+pub fn ring(queue: Id) -> &'static Ring {
+    // SAFETY: a handle is the address of a ring. Any other would crash ROCr too.
+    unsafe { &*(queue as *const Ring) }
+}
+
+impl Ring {
+    fn slot(&self, index: u64) -> &[AtomicU32; 16] {
+        &self.slots[index as usize & (self.slots.len() - 1)].0
+    }
+
+    pub fn read(&self, index: u64) -> Words {
+        self.slot(index).each_ref().map(|word| word.load(Acquire))
+    }
+
+    /// Gives the slot back to the client.
+    pub fn pass(&self, index: u64) {
+        self.slot(index)[0].store(INVALID, Relaxed);
+        self.read_index.store(index + 1, Release);
+    }
+
+    /// All that a doorbell does when checks are off.
+    #[inline]
+    pub fn complete_at_once(&self, last: u64) {
+        for index in self.read_index.load(Relaxed)..=last {
+            let [low, high] = [14, 15].map(|at| self.slot(index)[at].load(Relaxed) as usize);
+            if let signal @ 1.. = high << 32 | low {
+                cell(signal).value.store(0, Release);
+            }
+            self.pass(index);
+        }
+    }
+}
+
+impl World {
+    /// Takes in the packets up to `last`.
+    pub fn ring_doorbell(&mut self, id: Id, last: u64) {
+        while let Some(queue) = self.queues.get(&id)
+            && (queue.fetched <= last && !queue.is_dead && queue.error.is_none())
+        {
+            let (index, ring, gpu) = (queue.fetched, &queue.ring, queue.gpu);
+            let fetched = if last >= ring.write_index.load(Acquire) {
+                Err((INVALID_PACKET_FORMAT, "the doorbell has an index that was not taken".into()))
+            } else if index - ring.read_index.load(Acquire) >= ring.size.into() {
+                Err((INVALID_PACKET_FORMAT, "it was written into a full ring".into()))
+            } else {
+                let words = ring.read(index);
+                self.fetch(gpu, id, index, words)
+            };
+            let queue = self.queues.get_mut(&id).expect("the lock has been held");
+            queue.fetched += 1;
+            match fetched {
+                Ok(packet) => queue.packets.push_back(packet),
+                Err((status, why)) => {
+                    finding(format_args!("packet {index}: {why}"));
+                    queue.error = Some(status);
+                }
+            }
+        }
+        world::changed();
+    }
+
+    /// Drops a queue's packets without completing them.
+    pub fn abort(&mut self, id: Id) {
+        let Some(queue) = self.queues.get_mut(&id) else { return };
+        queue.is_dead = true;
+        std::mem::take(&mut queue.packets).iter().for_each(|packet| self.unlink(&packet.links, 0));
+    }
+}
+
+impl Call {
+    /// A kernel that has started cannot be aborted here, so this waits for it.
+    fn inactivate(&mut self, id: Id) -> Result {
+        let Some(queue) = self.queues.get_mut(&id) else {
+            return Err(self.refuse(INVALID_QUEUE, "there is no such queue"));
+        };
+        queue.is_dead = true;
+        self.wait_until(|world| !world.threads.contains(&(processor::NAME, id)));
+        self.abort(id);
+        Ok(())
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hsa_queue_load_read_index_scacquire(queue: Id) -> u64 {
+    ring(queue).read_index.load(Acquire)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hsa_queue_load_write_index_relaxed(queue: Id) -> u64 {
+    ring(queue).write_index.load(Relaxed)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hsa_queue_add_write_index_relaxed(queue: Id, count: u64) -> u64 {
+    ring(queue).write_index.fetch_add(count, Relaxed)
+}
+
+entries! {
+    fn hsa_queue_create(
+        call, agent: Id, size: u32, kind: u32, on_error: OnError, data: usize,
+        _private: u32, _group: u32, out: usize,
+    ) {
+        let gpu = call.gpu(agent)?;
+        let fits = size.is_power_of_two() && (OPTIONS.ring.min(64)..=OPTIONS.ring).contains(&size);
+        call.require(fits && out != 0, "the size is no power of two within the agent's limits")?;
+        if kind > 1 {
+            return Err(call.refuse(INVALID_QUEUE_CREATION, "the type is not simulated"));
+        } else if call.queues.values().filter(|queue| queue.gpu == gpu).count() >= MAX_QUEUES {
+            return Err(OUT_OF_RESOURCES);
+        }
+        let slots: Box<[_]> = (0..size).map(|_| Slot([INVALID; 16].map(AtomicU32::new))).collect();
+        let mut ring = Box::new(Ring {
+            kind,
+            features: 1,
+            base: slots.as_ptr() as usize,
+            doorbell: 0,
+            size,
+            reserved: 0,
+            id: world::new_id() as u64,
+            write_index: AtomicU64::new(0),
+            read_index: AtomicU64::new(0),
+            slots,
+        });
+        let id = &raw const *ring as Id;
+        call.start(processor::NAME, id, processor::run)?;
+        ring.doorbell = call.create_doorbell(id);
+        let (on_error, packets) = ((on_error, data), VecDeque::new());
+        let queue = Queue { ring, gpu, on_error, packets, fetched: 0, error: None, is_dead: false };
+        call.queues.insert(id, queue);
+        call.put(out, id)
+    }
+
+    fn hsa_queue_inactivate(call, id: Id) {
+        call.inactivate(id)
+    }
+
+    fn hsa_queue_destroy(call, id: Id) {
+        if call.queues.get(&id).is_some_and(|queue| !queue.is_dead && !queue.packets.is_empty()) {
+            finding("hsa_queue_destroy: packets are still pending");
+        }
+        call.inactivate(id)?;
+        let doorbell = call.queues.remove(&id).map(|queue| queue.ring.doorbell);
+        doorbell.into_iter().for_each(|doorbell| call.destroy_signal(doorbell));
+        Ok(())
+    }
+}

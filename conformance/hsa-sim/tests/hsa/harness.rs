@@ -1,0 +1,37 @@
+//! What the shared test code must know about this simulator.
+
+pub use crate::child::*;
+pub(crate) use crate::child::{call as hsa, made};
+use std::fs;
+use std::path::Path;
+
+pub const DRIVER: &str = "hsa";
+pub const SETTINGS: &str = "HSA_SIM";
+
+/// The handles of the simulator's second CPU and first GPU, and of pools of theirs.
+pub const CPU: usize = 0xa020;
+pub const GPU: usize = 0xa030;
+pub const KERNARG_POOL: usize = CPU << 8 | 3;
+pub const HOST_POOL: usize = CPU << 8 | 2;
+pub const DEVICE_POOL: usize = GPU << 8 | 4;
+
+/// Builds `kernels.c` as `cpu.bin`, and for each GPU target under that target's name.
+pub fn build_kernels() {
+    fs::create_dir_all(folder()).unwrap();
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/hsa/kernels.c");
+    for target in ["cpu", "compute_90", "gfx942", "gfx942:xnack+", "gfx9-4-generic", "gfx1100"] {
+        let name = if target == "cpu" { "cpu.bin" } else { target };
+        let built = olcc::compile_for(&[target.parse().unwrap()], &source, &Default::default());
+        fs::write(scratch(name), built.unwrap().image).unwrap();
+        fs::rename(scratch(name), file(name)).unwrap();
+    }
+}
+
+pub fn standard_image() -> Vec<u8> {
+    bundle_of(&["gfx942", "compute_90"])
+}
+
+/// How often a function is among the calls.
+pub fn count(calls: &[String], function: &str) -> usize {
+    calls.iter().filter(|call| call.trim_end_matches('!') == function).count()
+}

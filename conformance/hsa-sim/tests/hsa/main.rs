@@ -1,0 +1,17 @@
+//! What the conformance suite cannot see: the HSA backend against a runtime that is old, failing or
+//! watched, and the simulator against a client that breaks its rules.
+
+// These tests drive two C APIs, with buffers and handles that they have just made.
+#![allow(clippy::undocumented_unsafe_blocks)]
+
+#[path = "../../../sim-kit/client/api.rs"]
+mod api;
+#[path = "../../../sim-kit/client/child.rs"]
+mod child;
+mod failures;
+mod harness;
+mod memory;
+mod programs;
+mod queues;
+mod rules;
+mod startup;
