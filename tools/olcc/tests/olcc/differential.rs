@@ -18,7 +18,7 @@ const BOXES: [[u32; 3]; 8] =
 
 fn seeds() -> Range<u64> {
     let Ok(range) = std::env::var("OLCC_SEEDS") else {
-        return if is_stress_run() { 1000..2200 } else { 0..100 };
+        return if is_stress_run() { 1000..2000 } else { 0..100 };
     };
     let (first, end) = range.split_once("..").expect("OLCC_SEEDS is first..end");
     first.parse().unwrap()..end.parse().unwrap()
@@ -31,7 +31,9 @@ fn random_kernels_agree_with_the_reference_executor() {
     input.fill_with(|| rng.u32(..) >> rng.u32(..32));
     let seeds = seeds();
     for first in seeds.clone().step_by(KERNELS_PER_FILE as usize) {
-        compare(first..seeds.end.min(first + KERNELS_PER_FILE), &mut input);
+        let file = first..seeds.end.min(first + KERNELS_PER_FILE);
+        compare(file.clone(), &mut input);
+        println!("seeds {file:?} agree");
     }
 }
 

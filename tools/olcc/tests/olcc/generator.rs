@@ -212,7 +212,7 @@ impl Generator {
                     "(u32)((float)($E & 1023) * 0.5f)",
                     "(u32)sqrt($E)",
                     "(u32)(w >> ($E & 63))",
-                    "((const uint8_t *)p)[$E % sizeof p]",
+                    "(u32)((const uint8_t *)p)[$E % sizeof p]",
                 ],
             ),
         }
