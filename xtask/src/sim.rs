@@ -71,6 +71,13 @@ pub fn gpu_architectures(prefix: &Prefix) -> Result<Vec<String>> {
     Ok(names)
 }
 
+/// The compiler, set to build for the CPU and for these GPUs.
+pub fn olcc_for(prefix: &Prefix, gpus: &[String]) -> Command {
+    let mut olcc = command(prefix.tool("olcc"));
+    olcc.args(gpus.iter().map(String::as_str).chain(["cpu"]).flat_map(|name| ["--target", name]));
+    olcc
+}
+
 pub fn build_overhead_benchmark() -> Result<PathBuf> {
     cargo("build").args(["--release", "--package", "cuda-overhead"]).run()?;
     Ok(target().join("release/cuda-overhead"))

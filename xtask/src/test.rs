@@ -37,6 +37,8 @@ const BOTH: &[Step] = &[
     ("fuzz", fuzz::run),
     ("cts-host", |length| conformance(cts::Backend::Host, length)),
     ("cts-cuda", |length| conformance(cts::Backend::Cuda, length)),
+    ("cts-cuda-llvm", cts::check_cuda_simulator),
+    ("cts-bundle", cts::check_bundle),
     ("memory-checker", cts::checkers::memory),
     ("race-checker", cts::checkers::races),
 ];

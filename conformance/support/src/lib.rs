@@ -1,7 +1,7 @@
 //! Support for the C++ conformance suite: its kernel images, ways to damage them, and what the
 //! process is using. No `ol` call goes through here; those use the real header and library.
 
-use libloading::os::unix::{Library, RTLD_NOW};
+use libloading::Library;
 use std::{env, fs, io};
 
 /// The name of each simulated driver, and its function that takes a bundle.
@@ -38,13 +38,13 @@ fn kernel_image(name: &str) -> io::Result<Vec<u8>> {
     fs::read(&path).map_err(|cause| io::Error::new(cause.kind(), format!("{path}: {cause}")))
 }
 
-/// For a library that reads no bundles: the first GPU image in one. A simulator that is loaded is
+/// For a library that reads no bundles: the first GPU image in one. A simulator is
 /// shown the whole, as our own library would show it.
 fn plain_image(bundle: &[u8]) -> Vec<u8> {
     for (driver, offer) in SIMULATORS {
-        // SAFETY: nothing new is loaded, and only a simulator has this function, with this type.
+        // SAFETY: the library under test loads the driver too, and only a simulator has this function, with this type.
         unsafe {
-            let Ok(driver) = Library::open(Some(driver), RTLD_NOW | libc::RTLD_NOLOAD) else {
+            let Ok(driver) = Library::new(driver) else {
                 continue;
             };
             if let Ok(offer) = driver.get::<unsafe extern "C" fn(*const u8, usize)>(offer) {

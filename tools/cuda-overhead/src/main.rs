@@ -12,7 +12,7 @@ use anyhow::Result;
 use clap::Parser;
 use std::ffi::CStr;
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 const BATCH: usize = 200;
 const COPY_BYTES: usize = 64;
@@ -43,9 +43,9 @@ struct Arguments {
     /// The path of LLVM's libLLVMOffload.so, to measure beside it
     #[arg(long, value_name = "PATH")]
     llvm: Option<PathBuf>,
-    /// How many batches to time for each figure
-    #[arg(long, default_value_t = 2000, value_parser = clap::value_parser!(u32).range(1..))]
-    batches: u32,
+    /// How long to spend on each operation
+    #[arg(long, default_value_t = 1)]
+    seconds: u16,
 }
 
 #[derive(Clone, Copy)]
@@ -98,7 +98,8 @@ fn main() -> Result<()> {
     println!("{:<18} {:>8} {:>8} {:>10} {:>7}  target", "", "bare", "we add", "LLVM adds", "ratio");
     for (operation, name) in OPERATIONS {
         let mut best = vec![f64::INFINITY; subjects.len()];
-        for _ in 0..arguments.batches {
+        let deadline = Instant::now() + Duration::from_secs(arguments.seconds.into());
+        while best[0].is_infinite() || Instant::now() < deadline {
             for (subject, best) in subjects.iter().zip(&mut best) {
                 *best = best.min(subject.time(operation)?);
             }

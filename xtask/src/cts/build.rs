@@ -6,7 +6,6 @@ use crate::shell::{
     CommandExt, cargo, command, files, in_parallel, is_stale, root, scratch, target,
 };
 use anyhow::Result;
-use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -61,19 +60,10 @@ pub fn suite(prefix: &Prefix, library: &Path, site: &Site, flavor: Flavor) -> Re
         objects.push(object.clone());
         jobs.push((object, [&headers[..], &[source]].concat(), compile));
     }
-    let targets = [&["cpu".to_owned()], &site.gpu_targets[..]].concat();
-    let images = scratch(&format!("cts/kernels-{}", targets.join("-")))?;
+    let images = scratch(&format!("cts/kernels-cpu-{}", site.gpu_targets.join("-")))?;
     for source in files(&conformance.join("kernels"), &["c", "cpp"])? {
         let image = images.join(source.file_name().unwrap_or_default()).with_extension("bin");
-        let mut compile = command(prefix.tool("olcc"));
-        if let Some(folder) = site.ptxas.as_deref().and_then(Path::parent) {
-            let rest = env::var_os("PATH").unwrap_or_default();
-            compile.env(
-                "PATH",
-                env::join_paths([folder.into()].into_iter().chain(env::split_paths(&rest)))?,
-            );
-        }
-        compile.args(targets.iter().flat_map(|name| ["--target", name]));
+        let mut compile = site.olcc(prefix)?;
         compile.arg(&source).arg("-o").arg(&image);
         jobs.push((image, [&headers[..], &[source, prefix.tool("olcc")]].concat(), compile));
     }

@@ -1,6 +1,7 @@
 //! `cargo xtask cts`: builds the conformance suite and runs it on each device.
 
 mod build;
+mod bundle;
 pub mod checkers;
 mod coverage;
 mod known;
@@ -11,9 +12,10 @@ mod site;
 
 use crate::shell::scratch;
 use crate::test::Length;
-use crate::{install, packages};
+use crate::{install, packages, sim};
 use anyhow::{Context, Result, ensure};
 pub use build::support as build_support;
+pub use bundle::check as check_bundle;
 use known::KnownFailures;
 use run::Runner;
 pub use site::Backend;
@@ -32,19 +34,33 @@ pub struct Options {
     /// Test another implementation of the API, such as LLVM's libLLVMOffload.so
     #[arg(long, value_name = "PATH")]
     pub library: Option<PathBuf>,
+    /// Run nothing, and write a folder that tests the GPUs of another machine
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["filter", "library"])]
+    pub bundle: Option<PathBuf>,
 }
 
 pub fn run(options: &Options, length: Length) -> Result<()> {
     packages::require(&[packages::CONFORMANCE])?;
     let prefix = install::stage()?;
+    if let Some(folder) = &options.bundle {
+        return bundle::write(&prefix, folder);
+    }
     let library = match &options.library {
         Some(path) => fs::canonicalize(path).with_context(|| format!("no {}", path.display()))?,
         None => prefix.library(),
     };
     let site = Site::choose(options.backend, &prefix)?;
     let suite = build::suite(&prefix, &library, &site, build::Flavor::Plain)?;
-    let runner = Runner::new(suite, &site, length);
-    let (implementation, devices) = runner.devices(options.backend)?;
+    let mut runner = Runner::new(suite, &site, length);
+    let (implementation, mut devices) = runner.devices(options.backend)?;
+    if implementation == "other" {
+        // LLVM's library hangs in some tests, and leaks what the others leave to the shutdown.
+        (runner.patience, runner.heeds_findings) = (30, false);
+        // At shutdown it unloads the second GPU's programs with no context current.
+        if site.description == "simulator" && options.backend == Some(Backend::Cuda) {
+            devices.truncate(1);
+        }
+    }
     let tests = runner.tests(options.filter.as_deref())?;
     let known = KnownFailures::read(&implementation)?;
 
@@ -68,4 +84,13 @@ pub fn run(options: &Options, length: Length) -> Result<()> {
         coverage::prove(&runs)?;
     }
     Ok(())
+}
+
+/// LLVM's library works on real GPUs, so running it is a check on the simulator. Its tests of
+/// misuse are left out: they end in hangs, or in undefined behaviour that varies from run to run.
+pub fn check_cuda_simulator(_: Length) -> Result<()> {
+    let filter = "-*Refuse*:*BadList*:*WaitsForItself*:Process.*:Copies.RunInQueueOrder*:\
+                  Threads.*Wait*:Threads.Fifty*:Threads.*Destroy*:Threads.*ShutDown*";
+    let (backend, library) = (Some(Backend::Cuda), Some(sim::LLVM_LIBRARY.into()));
+    run(&Options { backend, filter: Some(filter.into()), library, bundle: None }, Length::Quick)
 }

@@ -48,13 +48,20 @@ pub struct Runner {
     environment: Vec<(&'static str, OsString)>,
     /// After this many seconds a test counts as hung.
     pub patience: u32,
+    /// Whether a test fails if a simulator reports a broken rule, even one that failed no call.
+    pub heeds_findings: bool,
 }
 
 impl Runner {
     pub fn new(program: PathBuf, site: &Site, length: Length) -> Self {
         let (name, value) = length.variable();
         let environment = site.environment.iter().cloned().chain([(name, value.into())]).collect();
-        Self { program, environment, patience: if length == Length::Long { 1200 } else { 120 } }
+        Self {
+            program,
+            environment,
+            heeds_findings: true,
+            patience: if length == Length::Long { 1200 } else { 120 },
+        }
     }
 
     /// The suite's program under `wrapper`, ended with all its children if it hangs.
@@ -122,7 +129,7 @@ impl Runner {
         reader.read_to_end(&mut output)?;
         let (status, output) = (child.wait()?, String::from_utf8_lossy(&output).into_owned());
         let outcome = match (status.code(), status.signal()) {
-            (Some(0), _) if output.contains("-sim: ") => {
+            (Some(0), _) if self.heeds_findings && output.contains("-sim: ") => {
                 Outcome::Failed("broke a rule of the simulated driver".into())
             }
             (Some(0), _) if output.contains("[  SKIPPED ]") => {

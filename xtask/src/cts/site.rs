@@ -5,8 +5,10 @@ use crate::packages;
 use crate::sim::{self, Simulator};
 use anyhow::Result;
 use nvidia_tools::Toolkit;
+use std::env;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Backend {
@@ -67,5 +69,18 @@ impl Site {
             ptxas: Some(Toolkit::Cuda12.ptxas()?),
             environment: Simulator::build()?.environment("").into(),
         })
+    }
+
+    /// The compiler, set to build for the CPU and for this site's GPUs.
+    pub fn olcc(&self, prefix: &Prefix) -> Result<Command> {
+        let mut olcc = sim::olcc_for(prefix, &self.gpu_targets);
+        if let Some(folder) = self.ptxas.as_deref().and_then(Path::parent) {
+            let rest = env::var_os("PATH").unwrap_or_default();
+            olcc.env(
+                "PATH",
+                env::join_paths([folder.into()].into_iter().chain(env::split_paths(&rest)))?,
+            );
+        }
+        Ok(olcc)
     }
 }

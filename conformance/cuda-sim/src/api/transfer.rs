@@ -51,6 +51,9 @@ impl Call {
     /// `stream` is `None` for the form without `Async`.
     fn upload(&mut self, to: usize, from: usize, size: usize, stream: Option<Id>) -> Result {
         let (device, id) = (self.device()?, self.stream(stream.unwrap_or(0))?);
+        if size == 0 {
+            return Ok(());
+        }
         let mut uses = vec![self.range_on(device, to, size)?];
         let pinned = self.host_range(from, size)?;
         uses.extend(pinned);
@@ -67,6 +70,9 @@ impl Call {
 
     fn download(&mut self, to: usize, from: usize, size: usize, stream: Option<Id>) -> Result {
         let (device, id) = (self.device()?, self.stream(stream.unwrap_or(0))?);
+        if size == 0 {
+            return Ok(());
+        }
         let mut uses = vec![self.range_on(device, from, size)?];
         let pinned = self.host_range(to, size)?;
         uses.extend(pinned);
@@ -146,6 +152,9 @@ entries! {
 
     fn cuMemcpyDtoDAsync_v2(call, to: usize, from: usize, size: usize, stream: Id) {
         call.device()?;
+        if size == 0 {
+            return Ok(());
+        }
         let uses = [call.device_range(to, size)?.0, call.device_range(from, size)?.0];
         call.copy([to, from], uses, size, stream)
     } unchecked {}

@@ -56,9 +56,10 @@ impl Driver {
         }
         // SAFETY: NVIDIA's library may be loaded at any time. It is never unloaded, because it
         // starts threads and registers exit handlers.
-        let library = unsafe { Library::new(LIBRARY) }
-            .map(ManuallyDrop::new)
-            .map_err(|cause| format!("the NVIDIA driver is not installed: {cause}"))?;
+        let library = unsafe { Library::new(LIBRARY) }.map(ManuallyDrop::new).map_err(|error| {
+            let cause = std::error::Error::source(&error).unwrap_or(&error);
+            format!("cannot open the NVIDIA driver: {cause}")
+        })?;
         let version = Version::of(&library)?;
         let functions = Functions::find(&library, version)
             .map_err(|name| format!("{LIBRARY} (CUDA {version}) lacks the function {name}"))?;

@@ -1,0 +1,61 @@
+#!/bin/sh
+# Runs the conformance suite and the benchmarks on each GPU of this machine, and leaves report.txt
+# and junit/ beside this script. Exits with 0 only if there is a GPU and everything passed.
+#
+#   run.sh [PATTERN]    PATTERN picks tests as --gtest_filter does
+
+cd "$(dirname "$0")" || exit 2
+LD_LIBRARY_PATH="$PWD/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+export LD_LIBRARY_PATH
+pattern=${1:-*}
+passed=0 failed=0 skipped=0
+tab=$(printf '\t')
+
+rm -rf junit && mkdir junit && : >report.txt || exit 2
+say() { printf '%s\n' "$@" | tee -a report.txt; }
+
+# Runs a program for at most ten minutes, and keeps what it printed in $output.
+attempt() { output=$(timeout --kill-after=5 600 "$@" 2>&1 </dev/null); }
+
+fail() {
+  failed=$((failed + 1))
+  say "FAILED: $1" "$(printf '%s\n' "$output" | grep -v '^covered: ' | tail -n 40)"
+}
+
+# Shows a program's output, whether or not it succeeds.
+show() {
+  say "" "== $*"
+  if attempt "$@"; then say "$output"; else fail "$1"; fi
+}
+
+say "$(date -u)" "$(uname -srm)"
+show bin/ol-info
+
+gpus=$(bin/cts --list-devices | grep -v -e _HOST -e _CPU | grep "$tab" | cut -f 2)
+tests=$(bin/cts --gtest_list_tests --gtest_filter="$pattern" |
+  awk '/^[^ ]/ { group = $1; next } { print group $1 }')
+output=
+[ -n "$gpus" ] || fail "there is no GPU"
+[ -n "$tests" ] || fail "no test matches $pattern"
+
+for gpu in $gpus; do
+  say "" "== conformance on $gpu"
+  # Each test has a process of its own, because some fault the device on purpose.
+  for test in $tests; do
+    attempt env OFFLOAD_CTS_DEVICE="$gpu" bin/cts --gtest_filter="$test" \
+      --gtest_output="xml:junit/$gpu-$test.xml"
+    status=$?
+    case $status:$output in
+    0:*'[  SKIPPED ]'*) skipped=$((skipped + 1)) ;;
+    0:*'[  PASSED  ] 1 test'*) passed=$((passed + 1)) ;;
+    *) fail "$test (status $status)" ;;
+    esac
+  done
+done
+
+if [ -n "$gpus" ]; then
+  show bin/matmul bin/matmul.bin
+  show bin/cuda-overhead lib/liboffload.so.1
+fi
+say "" "$passed passed, $failed failed, $skipped skipped; the report is $PWD/report.txt"
+[ "$failed" -eq 0 ]

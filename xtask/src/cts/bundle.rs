@@ -1,0 +1,82 @@
+//! `cargo xtask cts --bundle`: a folder that tests a GPU machine that has no tools and no network.
+
+use super::build::{self, Flavor};
+use super::site::Site;
+use crate::install::{self, Prefix};
+use crate::shell::{CommandExt, command, files, root, scratch};
+use crate::sim::{self, Simulator};
+use crate::test::Length;
+use crate::{demo, packages};
+use anyhow::{Context, Result, ensure};
+use nvidia_tools::Toolkit;
+use std::fs;
+use std::path::Path;
+
+const LIMIT_MIB: u64 = 40;
+/// A cubin for each generation. The PTX that comes with them serves later ones.
+const TARGETS: [&str; 5] = ["sm_75", "sm_80", "sm_90", "sm_100", "sm_120"];
+/// What the suite needs beyond glibc.
+const SYSTEM_LIBRARIES: [&str; 2] = ["libstdc++.so.6", "libgcc_s.so.1"];
+
+pub fn write(prefix: &Prefix, folder: &Path) -> Result<()> {
+    packages::require(&[packages::NVIDIA_TOOLS])?;
+    let site = Site {
+        description: "hardware",
+        gpu_targets: TARGETS.map(String::from).into(),
+        ptxas: Some(Toolkit::Cuda12.ptxas()?),
+        environment: Vec::new(),
+    };
+    let suite = build::suite(prefix, &prefix.library(), &site, Flavor::Plain)?;
+    let (matmul, matmul_image) = demo::compile(prefix, site.olcc(prefix)?, "cts/demo")?;
+
+    let (folder, mut bytes) = (std::path::absolute(folder)?, 0);
+    let mut add = |from: &Path, place: &str, is_program: bool| {
+        let to = folder.join(place).join(from.file_name().context("a file has a name")?);
+        install::replace(&to, |new| match is_program {
+            true => command("strip").arg(from).arg("-o").arg(new).run(),
+            false => Ok(fs::copy(from, new).map(drop)?),
+        })?;
+        bytes += fs::metadata(to)?.len();
+        anyhow::Ok(())
+    };
+    let clients = ["scenarios", "plugin.so"].map(|name| suite.with_file_name(name));
+    let tools = [prefix.tool("ol-info"), sim::build_overhead_benchmark()?, matmul];
+    for program in [&suite].into_iter().chain(&clients).chain(&tools) {
+        add(program, "bin", true)?;
+    }
+    add(&matmul_image, "bin", false)?;
+    for image in files(&suite.with_file_name("kernels"), &["bin"])? {
+        add(&image, "bin/kernels", false)?;
+    }
+    add(&prefix.library(), "lib", true)?;
+    for name in SYSTEM_LIBRARIES {
+        let path = command("cc").arg(format!("-print-file-name={name}")).text()?;
+        add(Path::new(path.trim_end()), "lib", false)?;
+    }
+    add(&root().join("conformance/bundle/run.sh"), "", false)?;
+
+    let mib = bytes.div_ceil(1 << 20);
+    ensure!(mib < LIMIT_MIB, "the folder takes {mib} MiB, and should be under {LIMIT_MIB}");
+    println!("Wrote {mib} MiB to {}; copy it to a GPU machine and start run.sh", folder.display());
+    Ok(())
+}
+
+/// Writes the folder, moves it, and runs it on the simulator with only basic tools on the path.
+pub fn check(_: Length) -> Result<()> {
+    let (written, moved) = (scratch("cts/bundle-written")?, scratch("cts/bundle moved")?);
+    write(&install::stage()?, &written)?;
+    fs::remove_dir_all(&moved)?;
+    fs::rename(written, &moved)?;
+    let simulator = Simulator::build()?;
+    let script = |settings| {
+        let mut script = command(moved.join("run.sh"));
+        script.env_clear().env("PATH", "/usr/bin:/bin").envs(simulator.environment(settings));
+        script
+    };
+    ensure!(script("devices=0").text().is_err(), "run.sh should fail where there is no GPU");
+    // This GPU is newer than every cubin, and so takes the PTX that no other step loads.
+    script("devices=1,arch=sm_130").text()?;
+    let report = fs::read_to_string(moved.join("report.txt"))?;
+    println!("{}", report.lines().last().context("the report is empty")?);
+    Ok(())
+}
