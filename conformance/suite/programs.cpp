@@ -5,6 +5,7 @@
 #include "cts-support/src/lib.rs.h"
 
 #include <cstring>
+#include <dlfcn.h>
 #include <filesystem>
 #include <fstream>
 #include <sys/mman.h>
@@ -154,10 +155,21 @@ TEST_F(Programs, LeaveNoFileOrDescriptorBehind) {
   size_t Descriptors = process_usage().descriptors;
   for (int Round = 0; Round < 50; ++Round)
     ASSERT_OL(olDestroyProgram(load("globals")));
-  load("globals");
-  EXPECT_LE(process_usage().descriptors, Descriptors + 1);
+  EXPECT_EQ(process_usage().descriptors, Descriptors);
+  for (int Live = 0; Live < 200; ++Live)
+    load("globals");
+  EXPECT_LE(process_usage().descriptors, Descriptors + 64);
   EXPECT_TRUE(std::filesystem::is_empty(Folder));
   std::filesystem::remove_all(Folder);
+}
+
+TEST_F(Programs, CanBeReadByADebugger) {
+  NEEDS_CPU();
+  Dl_info Loaded{};
+  ASSERT_NE(dladdr(addressOf(load("globals"), "Counter"), &Loaded), 0);
+  std::string Magic(4, ' ');
+  std::ifstream(Loaded.dli_fname).read(Magic.data(), 4);
+  EXPECT_EQ(Magic, "\177ELF") << Loaded.dli_fname;
 }
 
 class Images : public DeviceTest {

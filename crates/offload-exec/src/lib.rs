@@ -6,6 +6,7 @@
 
 mod fiber;
 mod kernel;
+mod library;
 mod module;
 mod reference;
 mod valgrind;

@@ -1,14 +1,9 @@
 //! Turns the bytes of an image into a loaded library with globals of its own.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::os::fd::{AsRawFd, FromRawFd};
-use std::os::unix::fs::MetadataExt;
-
-use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use offload_image::cpu;
 use offload_kernel_abi::{Isa, Manifest, Role, TABLE_SYMBOL, Table};
 
+use crate::library::LoadedLibrary;
 use crate::{Kernel, LoadError, fiber};
 
 /// Which of an image's code to use.
@@ -46,7 +41,7 @@ pub struct Module {
     globals: Vec<Global>,
     constructor: Option<Kernel>,
     destructor: Option<Kernel>,
-    _library: Library,
+    _library: LoadedLibrary,
 }
 
 /// Checks that `image` is an intact CPU image, without loading it.
@@ -61,12 +56,11 @@ fn parse(image: &[u8]) -> Result<(&[u8], Manifest), LoadError> {
 }
 
 impl Module {
-    /// Loads a fresh copy of `image`, leaving no file and keeping no descriptor.
+    /// Loads a fresh copy of `image`, leaving no file.
     pub fn load(image: &[u8], options: LoadOptions) -> Result<Self, LoadError> {
         let (image, manifest) = parse(image)?;
-        let library = open(image)?;
-        // SAFETY: the symbol is only used as an address.
-        let table = *unsafe { library.get::<*mut Table>(TABLE_SYMBOL) }.map_err(|_| {
+        let library = LoadedLibrary::open(image)?;
+        let table = library.address_of::<Table>(TABLE_SYMBOL).ok_or_else(|| {
             LoadError::InvalidImage(format!("the image does not export {TABLE_SYMBOL}"))
         })?;
         // SAFETY: an image with a valid manifest has a writable table of this length, and no
@@ -116,41 +110,4 @@ impl Module {
     pub fn destructor(&self) -> Option<&Kernel> {
         self.destructor.as_ref()
     }
-}
-
-fn open(image: &[u8]) -> Result<Library, LoadError> {
-    let refused = |step: &str, cause: &dyn std::fmt::Display| {
-        LoadError::OutOfResources(format!("cannot {step}: {cause}"))
-    };
-    let file = memory_file(image).map_err(|e| refused("copy the image to a memory file", &e))?;
-    let path = unique_path(&file).map_err(|e| refused("reach the image through /proc", &e))?;
-    // SAFETY: the checksum shows that olcc wrote this library, and those have no initialisers.
-    unsafe { Library::open(Some(&path), RTLD_NOW | RTLD_LOCAL) }.map_err(|error| {
-        refused("map the image", std::error::Error::source(&error).unwrap_or(&error))
-    })
-}
-
-fn memory_file(contents: &[u8]) -> io::Result<File> {
-    // SAFETY: the name is a C string.
-    let descriptor = unsafe { libc::memfd_create(c"offload-image".as_ptr(), libc::MFD_CLOEXEC) };
-    if descriptor < 0 {
-        return Err(io::Error::last_os_error());
-    }
-    // SAFETY: the descriptor is open and has no other owner.
-    let mut file = unsafe { File::from_raw_fd(descriptor) };
-    file.write_all(contents)?;
-    Ok(file)
-}
-
-/// A path to `file` that no loaded library has.
-///
-/// `dlopen` returns an older library of the same name, and descriptor numbers are reused. The
-/// inode number is not while the file is mapped, so its bits are spelled out as `/` and `./`.
-/// The process is named by number because a debugger opens the same path.
-fn unique_path(file: &File) -> io::Result<String> {
-    let inode = file.metadata()?.ino();
-    let bits = (0..u64::BITS - inode.leading_zeros()).map(|bit| inode >> bit & 1);
-    let detour: String = bits.map(|bit| if bit == 1 { "./" } else { "/" }).collect();
-    let process = fs::read_link("/proc/self")?;
-    Ok(format!("/proc/{}/fd/{detour}{}", process.display(), file.as_raw_fd()))
 }

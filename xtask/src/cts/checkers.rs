@@ -50,7 +50,7 @@ fn run(
 ) -> Result<()> {
     let site = Site::choose(Some(Backend::Host), prefix)?;
     let mut runner = Runner::new(build::suite(prefix, library, &site, flavor)?, &site, length);
-    runner.patience = 3600;
+    runner.patience *= 5;
     for device in runner.devices(Some(Backend::Host))?.1.iter().take(devices) {
         println!("{} ({})", device.name, device.uid);
         let mut suite = runner.command(wrapper);

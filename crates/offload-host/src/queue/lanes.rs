@@ -7,6 +7,7 @@
 use offload_sync::Padded;
 use offload_sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::ops::Range;
+use std::time::Instant;
 
 /// The owner resets every lane for each step, so more would cost more than they save.
 const MAX_LANES: usize = 16;
@@ -17,6 +18,10 @@ const CLAIM_DIVISOR: u64 = 4;
 
 /// No claim is less than this fraction of a thread's fair share.
 const SMALLEST_CLAIM_DIVISOR: u64 = 64;
+
+/// Nor, within that share, less than a thread has just got through in this many nanoseconds. Making
+/// and starting a claim costs some tens, which is all that a light launch would otherwise consist of.
+const WORTHWHILE_NANOS: u64 = 2000;
 
 pub struct Lanes {
     /// How far into each lane units have been claimed.
@@ -45,26 +50,54 @@ impl Lanes {
         let lanes = self.cursors.len() as u64;
         let lane_units = units.div_ceil(lanes);
         let divisor = CLAIM_DIVISOR * self.threads.div_ceil(lanes);
-        let smallest = (units / self.threads / SMALLEST_CLAIM_DIVISOR).max(1);
-        let home = current_core();
-        (0..lanes).map(move |step| (home + step) % lanes).flat_map(move |lane| {
-            let first = lane * lane_units;
-            let length = lane_units.min(units.saturating_sub(first));
-            let advance = move |done: u64| {
-                let left = length.checked_sub(done).filter(|&left| left > 0)?;
-                Some(done + (left / divisor).max(smallest).min(left))
-            };
-            std::iter::from_fn(move || {
-                let done =
-                    self.cursors[lane as usize].fetch_update(Relaxed, Relaxed, advance).ok()?;
-                Some(first + done..first + advance(done)?)
-            })
+        let share = (units / self.threads).max(1);
+        let floor = (share / SMALLEST_CLAIM_DIVISOR).max(1);
+        let (home, mut finished_lanes, mut pace) = (current_core(), 0, Pace::default());
+        std::iter::from_fn(move || {
+            let smallest = pace.worthwhile_units().clamp(floor, share);
+            while finished_lanes < lanes {
+                let lane = (home + finished_lanes) % lanes;
+                let first = lane * lane_units;
+                let length = lane_units.min(units.saturating_sub(first));
+                let advance = |done: u64| {
+                    let left = length.checked_sub(done).filter(|&left| left > 0)?;
+                    Some(done + (left / divisor).max(smallest).min(left))
+                };
+                if let Ok(done) =
+                    self.cursors[lane as usize].fetch_update(Relaxed, Relaxed, advance)
+                {
+                    let end = advance(done)?;
+                    pace.units = end - done;
+                    return Some(first + done..first + end);
+                }
+                finished_lanes += 1;
+            }
+            None
         })
     }
 }
 
+/// When a thread made its last claim, and how many units that had.
+#[derive(Default)]
+struct Pace {
+    since: Option<Instant>,
+    units: u64,
+}
+
+impl Pace {
+    /// Call once between claims.
+    fn worthwhile_units(&mut self) -> u64 {
+        // A model must take the same path every time.
+        if cfg!(loom) {
+            return 0;
+        }
+        let now = Instant::now();
+        let nanos = self.since.replace(now).map_or(1, |since| (now - since).as_nanos() as u64);
+        self.units.saturating_mul(WORTHWHILE_NANOS) / nanos.max(1)
+    }
+}
+
 fn current_core() -> u64 {
-    // A model must take the same path every time.
     if cfg!(loom) {
         return 0;
     }

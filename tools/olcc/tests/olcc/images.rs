@@ -12,7 +12,7 @@ fn counter_image() -> Vec<u8> {
 }
 
 #[test]
-fn each_load_has_its_own_globals_and_keeps_no_descriptor() {
+fn each_load_has_its_own_globals_and_few_keep_a_descriptor() {
     let image = counter_image();
     let mut copies: Vec<_> = (0..2000).map(|_| Target::reference(&image)).collect();
     assert!(std::fs::read_dir("/proc/self/fd").unwrap().count() < 1000);

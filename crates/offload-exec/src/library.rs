@@ -1,0 +1,80 @@
+//! A shared library loaded from memory.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::unix::fs::MetadataExt;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
+
+use crate::LoadError;
+
+/// The loader names a library by its descriptor, and debuggers and sanitizers open that name. Once
+/// the number is reused they read some other file, or hang on a pipe. So descriptors stay open, but
+/// only for this many libraries at a time: a process may have few to spare.
+const KEPT_DESCRIPTORS: usize = 64;
+
+/// Also shows race checkers that a load comes after an unload at the same address, which is
+/// otherwise ordered only by the loader's own lock.
+static LOADED: AtomicUsize = AtomicUsize::new(0);
+
+#[derive(Debug)]
+pub(crate) struct LoadedLibrary {
+    library: Library,
+    _file: Option<File>,
+}
+
+impl LoadedLibrary {
+    pub fn open(image: &[u8]) -> Result<Self, LoadError> {
+        let refused = |step: &str, cause: &dyn std::fmt::Display| {
+            LoadError::OutOfResources(format!("cannot {step}: {cause}"))
+        };
+        let file =
+            memory_file(image).map_err(|e| refused("copy the image to a memory file", &e))?;
+        let path = unique_path(&file).map_err(|e| refused("reach the image through /proc", &e))?;
+        // SAFETY: the checksum shows that olcc wrote this library, and those have no initialisers.
+        let library =
+            unsafe { Library::open(Some(&path), RTLD_NOW | RTLD_LOCAL) }.map_err(|error| {
+                refused("map the image", std::error::Error::source(&error).unwrap_or(&error))
+            })?;
+        let others = LOADED.fetch_add(1, Ordering::Acquire);
+        Ok(Self { library, _file: (others < KEPT_DESCRIPTORS).then_some(file) })
+    }
+
+    pub fn address_of<T>(&self, symbol: &str) -> Option<*mut T> {
+        // SAFETY: the symbol is only used as an address.
+        unsafe { self.library.get::<*mut T>(symbol) }.ok().map(|address| *address)
+    }
+}
+
+impl Drop for LoadedLibrary {
+    fn drop(&mut self) {
+        LOADED.fetch_sub(1, Ordering::Release);
+    }
+}
+
+fn memory_file(contents: &[u8]) -> io::Result<File> {
+    // SAFETY: the name is a C string.
+    let descriptor = unsafe { libc::memfd_create(c"offload-image".as_ptr(), libc::MFD_CLOEXEC) };
+    if descriptor < 0 {
+        return Err(io::Error::last_os_error());
+    }
+    // SAFETY: the descriptor is open and has no other owner.
+    let mut file = unsafe { File::from_raw_fd(descriptor) };
+    file.write_all(contents)?;
+    Ok(file)
+}
+
+/// A path to `file` that no loaded library has.
+///
+/// `dlopen` returns an older library of the same name, and descriptor numbers are reused. The
+/// inode number is not while the file is mapped, so its bits are spelled out as `/` and `./`.
+/// The process is named by number because a debugger opens the same path.
+fn unique_path(file: &File) -> io::Result<String> {
+    let inode = file.metadata()?.ino();
+    let bits = (0..u64::BITS - inode.leading_zeros()).map(|bit| inode >> bit & 1);
+    let detour: String = bits.map(|bit| if bit == 1 { "./" } else { "/" }).collect();
+    let process = fs::read_link("/proc/self")?;
+    Ok(format!("/proc/{}/fd/{detour}{}", process.display(), file.as_raw_fd()))
+}
