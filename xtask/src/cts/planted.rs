@@ -132,8 +132,11 @@ pub fn run() -> Result<()> {
     build_library(&copy)?;
     let suite = build::suite(&prefix, &copy.join("liboffload.so.1"), &site, Flavor::Plain)?;
     let mut runner = Runner::new(suite, &site, Length::Quick);
-    runner.patience = 30;
-    let (device, tests) = (runner.devices(Some(Backend::Host))?.1.remove(0), runner.tests(None)?);
+    runner.patience = 60;
+    let device = runner.devices(Some(Backend::Host))?.1.remove(0);
+    let mut tests = runner.tests(None)?;
+    // These take longer than all the others together.
+    tests.sort_by_key(|test| test.starts_with("Scale."));
     let first_failure = || {
         for test in &tests {
             if let Outcome::Failed(how) = runner.run_one(&device, test)?.outcome {
