@@ -7,7 +7,6 @@ use offload_sync::{Mutex, Rank};
 use std::ffi::c_void;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, LazyLock, OnceLock, Weak};
-use std::time::Instant;
 
 /// The GPUs in use. The runtime has no way to remove a handler, so that must not point to them.
 static WATCHED: LazyLock<Mutex<Vec<Weak<Fault>>>> =
@@ -16,7 +15,7 @@ static WATCHED: LazyLock<Mutex<Vec<Weak<Fault>>>> =
 /// The first thing that went wrong on one GPU, if anything has.
 pub(crate) struct Fault {
     agent: hsa_agent_t,
-    first: OnceLock<(Cause, Instant)>,
+    first: OnceLock<Cause>,
 }
 
 #[derive(Clone, Copy)]
@@ -48,12 +47,11 @@ impl Fault {
     }
 
     pub(crate) fn note(&self, cause: Cause) {
-        self.first.get_or_init(|| (cause, Instant::now()));
+        self.first.get_or_init(|| cause);
     }
 
-    /// What it was, and when we heard of it.
     #[inline]
-    pub(crate) fn get(&self) -> Option<&(Cause, Instant)> {
+    pub(crate) fn get(&self) -> Option<&Cause> {
         self.first.get()
     }
 }

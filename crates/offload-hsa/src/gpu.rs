@@ -7,8 +7,8 @@ use crate::runtime::{Failure, Runtime};
 use crate::signal::{Engine, Signals, Ticket};
 use crate::slab::Slabs;
 use offload_hal::{Error, Result};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 /// How long a fault may go unnoticed. No signal fires for one, so waits are cut into slices.
@@ -31,6 +31,8 @@ pub(crate) struct Gpu {
     started: Instant,
     /// The slice, counted from `started`, in which copies were last checked for failure.
     patrolled: AtomicU64,
+    /// When we began to bring it to rest.
+    stopping: OnceLock<Instant>,
 }
 
 impl Gpu {
@@ -44,6 +46,7 @@ impl Gpu {
             slabs: Default::default(),
             started: Instant::now(),
             patrolled: AtomicU64::new(0),
+            stopping: OnceLock::new(),
         })
     }
 
@@ -55,7 +58,7 @@ impl Gpu {
     /// Fails once the GPU has faulted.
     #[inline]
     pub(crate) fn health(&self) -> Result {
-        self.fault.get().map_or(Ok(()), |(cause, _)| Err(cause.error(&self.hsa)))
+        self.fault.get().map_or(Ok(()), |cause| Err(cause.error(&self.hsa)))
     }
 
     /// The outcome of the work behind the tickets, once that has finished or will never run.
@@ -67,7 +70,7 @@ impl Gpu {
         }
         match self.fault.get() {
             None => has_finished.then_some(Ok(())),
-            Some((_, since)) => (self.stop() || since.elapsed() > GRACE).then(|| self.health()),
+            Some(_) => self.stop().then(|| self.health()),
         }
     }
 
@@ -107,6 +110,7 @@ impl Gpu {
         self.rings.inactivate(&self.hsa);
         self.signals[Engine::Ring as usize].clear(&self.hsa, |_| true);
         self.signals[Engine::Copy as usize].clear(&self.hsa, |value| value < 0)
+            || self.stopping.get_or_init(Instant::now).elapsed() > GRACE
     }
 }
 

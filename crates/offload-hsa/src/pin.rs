@@ -45,6 +45,11 @@ impl PinTable {
         let left = (base + found.sizeInBytes).saturating_sub(address);
         let (gpus, count) = (self.gpus.as_ptr().cast_mut(), self.gpus.len());
         match found.type_ {
+            HSA_EXT_POINTER_TYPE_HSA if self.gpus.contains(&found.agentOwner) => {
+                let error =
+                    error!(InvalidArgument, "{address:#x} is a GPU's; expected host memory");
+                return Err(error.about("Ptr"));
+            }
             // Some runtimes also match the address just past the end of a range.
             HSA_EXT_POINTER_TYPE_HSA if size <= left => {
                 // SAFETY: the runtime reads the list, and the memory is from one of its pools.

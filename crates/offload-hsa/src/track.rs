@@ -14,6 +14,7 @@ use offload_hal::Result;
 use offload_sync::{Mutex, Rank};
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::sync::atomic::{self, Ordering};
 use std::{mem, ptr};
 
 /// How much may be in flight before copies are declined. The runtime would block on a full engine.
@@ -36,7 +37,7 @@ struct State {
     entries: VecDeque<Entry>,
     /// What the next work must wait for, besides the last entry.
     awaited: Point,
-    /// Leased at the first packet, so a track that only copies takes none.
+    /// Leased at a packet and given up after a wait, so that rings are shared only by busy tracks.
     ring: Option<Arc<Ring>>,
 }
 
@@ -157,6 +158,9 @@ impl Track {
         let mut state = self.state.lock();
         state.awaited.retain(|ticket| !ticket.has_finished());
         while state.entries.len() > KEPT_ENTRIES && state.take_finished().is_some() {}
+        if state.entries.back().is_none_or(|last| last.ticket.has_finished()) {
+            state.ring = None;
+        }
         Ok(())
     }
 }
@@ -200,8 +204,10 @@ impl State {
     fn vacant_entry(&mut self, gpu: &Arc<Gpu>, engine: Engine) -> Result<Entry> {
         if let Some(mut entry) = self.take_finished()
             && entry.ticket.engine == engine
-            && Arc::get_mut(&mut entry.ticket).is_some()
+            && Arc::strong_count(&entry.ticket) == 1
         {
+            // As `Arc::get_mut`, less the locked instruction that it spends on weak references.
+            atomic::fence(Ordering::Acquire);
             entry.awaited.clear();
             return Ok(entry);
         }

@@ -161,6 +161,7 @@ fn another_librarys_device_memory_can_be_used() {
             is_accessible(foreign.1, foreign, 4096) && !is_accessible(foreign.1, foreign, 4097)
         );
         assert!(!is_accessible(runtime.gpus[1], foreign, 1));
+        assert_fails(register(foreign.1, foreign, 8), OL_ERRC_INVALID_ARGUMENT, &["is a GPU's"]);
         hsa!(hsa_amd_memory_pool_free(address));
     });
 }

@@ -37,6 +37,23 @@ fn a_full_ring_or_engine_never_blocks_the_submitter() {
 }
 
 #[test]
+fn a_stalled_kernel_shares_its_ring_with_no_queue_while_others_are_idle() {
+    on_simulator("", || {
+        let runtime = Runtime::start();
+        let word = allocate(runtime.gpus[0], OL_ALLOC_TYPE_DEVICE, 4).unwrap();
+        let program = Program::standard(word.1).unwrap();
+        let flag = stall(program, queue(word.1).unwrap());
+        runtime.write(word, &[0; 4]).unwrap();
+        for other in [(); 10].map(|()| queue(word.1).unwrap()) {
+            program.run(other, c"step", &[word.0, 1]).unwrap();
+            sync(other).unwrap();
+        }
+        assert_eq!(runtime.read_word(word).unwrap(), (3u32.pow(10) - 1) / 2);
+        flag.store(1, Ordering::SeqCst);
+    });
+}
+
+#[test]
 fn work_can_wait_for_more_queues_than_a_barrier_has_room_for() {
     for settings in ["delay=1000000", "delay=1000000,ring=2"] {
         on_simulator(settings, || {
