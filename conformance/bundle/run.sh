@@ -55,7 +55,7 @@ done
 
 if [ -n "$gpus" ]; then
   show bin/matmul bin/matmul.bin
-  show bin/cuda-overhead lib/liboffload.so.1
+  show bin/driver-overhead lib/liboffload.so.1
 fi
 say "" "$passed passed, $failed failed, $skipped skipped; the report is $PWD/report.txt"
 [ "$failed" -eq 0 ]

@@ -63,7 +63,13 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
-    /// Run a program on a simulated GPU driver; docs/cuda.md lists the settings in CUDA_SIM
+    /// Measure what we and LLVM add to a launch over HSA, on a GPU or else on the simulator
+    BenchHsa {
+        /// Passed on to the benchmark; see `cargo xtask bench-hsa -- --help`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Run a program on a simulated GPU driver; docs/cuda.md and docs/hsa.md list the settings
     Sim {
         driver: sim::Driver,
         #[arg(last = true, required = true)]
@@ -80,7 +86,8 @@ fn main() -> ExitCode {
         Task::Install { prefix } => install::run(&prefix),
         Task::Gen { check } => generate::run(check),
         Task::Bench { arguments } => bench::run(&arguments),
-        Task::BenchCuda { arguments } => sim::overhead(&arguments),
+        Task::BenchCuda { arguments } => sim::overhead(sim::Driver::Cuda, &arguments),
+        Task::BenchHsa { arguments } => sim::overhead(sim::Driver::Hsa, &arguments),
         Task::Sim { driver, command } => sim::run(driver, &command),
     };
     match result {

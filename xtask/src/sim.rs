@@ -16,23 +16,50 @@ pub const LLVM_LIBRARY: &str = "/usr/lib/llvm-22/lib/libLLVMOffload.so.22.1";
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Driver {
     Cuda,
+    Hsa,
 }
 
-/// The folder that holds the simulator under the driver's names.
-pub struct Simulator(pub PathBuf);
+impl Driver {
+    /// Its name, its library's, and that of its simulator's settings.
+    fn names(self) -> [&'static str; 3] {
+        match self {
+            Self::Cuda => ["cuda", "libcuda.so", "CUDA_SIM"],
+            Self::Hsa => ["hsa", "libhsa-runtime64.so", "HSA_SIM"],
+        }
+    }
+
+    /// What its simulator is by default.
+    pub fn simulated_architecture(self) -> &'static str {
+        match self {
+            Self::Cuda => "sm_90",
+            Self::Hsa => "gfx942",
+        }
+    }
+
+    pub fn runs(self, architecture: &str) -> bool {
+        architecture.starts_with(match self {
+            Self::Cuda => "sm_",
+            Self::Hsa => "gfx",
+        })
+    }
+}
+
+/// The folder that holds a simulator under its driver's names.
+pub struct Simulator(pub PathBuf, Driver);
 
 impl Simulator {
-    pub fn build() -> Result<Self> {
-        cargo("build").args(["--quiet", "--release", "--package", "cuda-sim"]).run()?;
-        let folder = scratch("sim/cuda")?;
+    pub fn build(driver: Driver) -> Result<Self> {
+        let [name, library, _] = driver.names();
+        cargo("build").args(["--quiet", "--release", "--package", &format!("{name}-sim")]).run()?;
+        let folder = scratch(&format!("sim/{name}"))?;
+        let built = &target().join(format!("release/lib{name}_sim.so"));
         // LLVM's library asks for the second name.
-        for name in ["libcuda.so.1", "libcuda.so"] {
-            let built = target().join("release/libcuda_sim.so");
+        for name in [&format!("{library}.1"), library] {
             install::replace(&folder.join(name), |new| {
                 Ok(std::os::unix::fs::symlink(built, new)?)
             })?;
         }
-        Ok(Self(folder))
+        Ok(Self(folder, driver))
     }
 
     /// The variables that put a program on the simulator. The user's own settings come last, and win.
@@ -44,28 +71,30 @@ impl Simulator {
         };
         [
             before_users("LD_LIBRARY_PATH", self.0.clone().into(), ":"),
-            before_users("CUDA_SIM", settings.into(), ","),
+            before_users(self.1.names()[2], settings.into(), ","),
         ]
     }
 }
 
 /// `cargo xtask sim`. The program takes this process's place, so its status and signals are ours.
-pub fn run(Driver::Cuda: Driver, words: &[OsString]) -> Result<()> {
+pub fn run(driver: Driver, words: &[OsString]) -> Result<()> {
     let (program, arguments) = words.split_first().context("there is no command to run")?;
-    let [library_path, _] = Simulator::build()?.environment("");
+    let [library_path, _] = Simulator::build(driver)?.environment("");
     let failure = Command::new(program).args(arguments).envs([library_path]).exec();
     Err(failure).with_context(|| format!("cannot start {}", program.display()))
 }
 
-/// The architectures of the NVIDIA GPUs that our library finds, each once.
+/// The architectures of the GPUs that our library finds, each once.
 pub fn gpu_architectures(prefix: &Prefix) -> Result<Vec<String>> {
     let report = command(prefix.tool("ol-info")).arg("--json").text()?;
     let report: serde_json::Value = serde_json::from_str(&report)?;
     let platforms = report["platforms"].as_array().into_iter().flatten();
     let devices = platforms.filter_map(|platform| platform["devices"].as_array()).flatten();
     let names = devices.filter_map(|device| device["architecture"].as_str());
-    let mut names: Vec<_> =
-        names.filter(|name| name.starts_with("sm_")).map(String::from).collect();
+    let mut names: Vec<_> = names
+        .filter(|name| Driver::Cuda.runs(name) || Driver::Hsa.runs(name))
+        .map(String::from)
+        .collect();
     names.sort();
     names.dedup();
     Ok(names)
@@ -79,18 +108,25 @@ pub fn olcc_for(prefix: &Prefix, gpus: &[String]) -> Command {
 }
 
 pub fn build_overhead_benchmark() -> Result<PathBuf> {
-    cargo("build").args(["--release", "--package", "cuda-overhead"]).run()?;
-    Ok(target().join("release/cuda-overhead"))
+    cargo("build").args(["--release", "--package", "driver-overhead"]).run()?;
+    Ok(target().join("release/driver-overhead"))
 }
 
-/// `cargo xtask bench-cuda`.
-pub fn overhead(arguments: &[String]) -> Result<()> {
+/// `cargo xtask bench-cuda` and `bench-hsa`.
+pub fn overhead(driver: Driver, arguments: &[String]) -> Result<()> {
     packages::require(&[&["liboffload-22-dev"]])?;
     let prefix = install::stage()?;
     let mut bench = command(build_overhead_benchmark()?);
     bench.arg(prefix.library()).args(["--llvm", LLVM_LIBRARY]).args(arguments);
-    if gpu_architectures(&prefix)?.is_empty() {
-        bench.envs(Simulator::build()?.environment("checks=off"));
+    let gpu = gpu_architectures(&prefix)?.into_iter().find(|name| driver.runs(name));
+    if gpu.is_none() {
+        bench.envs(Simulator::build(driver)?.environment("checks=off"));
+    }
+    if let Driver::Hsa = driver {
+        let (mut olcc, code) = (command(prefix.tool("olcc")), scratch("sim")?.join("store.bin"));
+        olcc.args(["--target", gpu.as_deref().unwrap_or(driver.simulated_architecture())]);
+        olcc.args(["tools/driver-overhead/store.c", "-o"]).arg(&code).run()?;
+        bench.arg("--hsa").arg(code);
     }
     bench.run()
 }

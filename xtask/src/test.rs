@@ -38,6 +38,8 @@ const BOTH: &[Step] = &[
     ("cts-host", |length| conformance(cts::Backend::Host, length)),
     ("cts-cuda", |length| conformance(cts::Backend::Cuda, length)),
     ("cts-cuda-llvm", cts::check_cuda_simulator),
+    ("cts-hsa", cts::check_hsa),
+    ("cts-hsa-llvm", cts::check_hsa_simulator),
     ("cts-bundle", cts::check_bundle),
     ("memory-checker", cts::checkers::memory),
     ("race-checker", cts::checkers::races),

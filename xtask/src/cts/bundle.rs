@@ -67,7 +67,7 @@ pub fn check(_: Length) -> Result<()> {
     write(&install::stage()?, &written)?;
     fs::remove_dir_all(&moved)?;
     fs::rename(written, &moved)?;
-    let simulator = Simulator::build()?;
+    let simulator = Simulator::build(sim::Driver::Cuda)?;
     let script = |settings| {
         let mut script = command(moved.join("run.sh"));
         script.env_clear().env("PATH", "/usr/bin:/bin").envs(simulator.environment(settings));

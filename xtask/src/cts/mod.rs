@@ -40,6 +40,11 @@ pub struct Options {
 }
 
 pub fn run(options: &Options, length: Length) -> Result<()> {
+    run_variant(options, length, None)
+}
+
+/// With `variant`, on the first GPU of the HSA simulator with those settings.
+fn run_variant(options: &Options, length: Length, variant: Option<&str>) -> Result<()> {
     packages::require(&[packages::CONFORMANCE])?;
     let prefix = install::stage()?;
     if let Some(folder) = &options.bundle {
@@ -49,10 +54,16 @@ pub fn run(options: &Options, length: Length) -> Result<()> {
         Some(path) => fs::canonicalize(path).with_context(|| format!("no {}", path.display()))?,
         None => prefix.library(),
     };
-    let site = Site::choose(options.backend, &prefix)?;
+    let site = match variant {
+        Some(settings) => Site::simulator(sim::Driver::Hsa, settings)?,
+        None => Site::choose(options.backend, &prefix)?,
+    };
     let suite = build::suite(&prefix, &library, &site, build::Flavor::Plain)?;
     let mut runner = Runner::new(suite, &site, length);
     let (implementation, mut devices) = runner.devices(options.backend)?;
+    if variant.is_some() {
+        devices.truncate(1);
+    }
     if implementation == "other" {
         // LLVM's library hangs in some tests, and leaks what the others leave to the shutdown.
         (runner.patience, runner.heeds_findings) = (30, false);
@@ -72,7 +83,8 @@ pub fn run(options: &Options, length: Length) -> Result<()> {
         runs.push(run);
     }
     let name = options.backend.map_or("all", Backend::name);
-    let junit = scratch("cts")?.join(format!("junit-{name}.xml"));
+    let variant = variant.map(|settings| format!("-{settings}")).unwrap_or_default();
+    let junit = scratch("cts")?.join(format!("junit-{name}{variant}.xml"));
     fs::write(&junit, report::junit(&runs))?;
     println!("JUnit report: {}", junit.display());
     let failures = report::print_totals(&runs);
@@ -93,4 +105,30 @@ pub fn check_cuda_simulator(_: Length) -> Result<()> {
                   Threads.*Wait*:Threads.Fifty*:Threads.*Destroy*:Threads.*ShutDown*";
     let (backend, library) = (Some(Backend::Cuda), Some(sim::LLVM_LIBRARY.into()));
     run(&Options { backend, filter: Some(filter.into()), library, bundle: None }, Length::Quick)
+}
+
+/// The suite on AMD GPUs, and then on each kind of runtime that the backend treats differently.
+pub fn check_hsa(length: Length) -> Result<()> {
+    let options = |filter: Option<&str>| Options {
+        backend: Some(Backend::Hsa),
+        filter: filter.map(String::from),
+        ..Options::default()
+    };
+    run(&options(None), length)?;
+    let memory = Some("Memory.*:Copies.*:Fills.*");
+    let versions = ["version=1.0", "version=1.6", "version=1.12"].map(|it| (it, memory));
+    for (settings, filter) in [("svm=off,ring=4", None)].into_iter().chain(versions) {
+        println!("\nHSA_SIM={settings}");
+        run_variant(&options(filter), Length::Quick, Some(settings))?;
+    }
+    Ok(())
+}
+
+/// As [`check_cuda_simulator`].
+pub fn check_hsa_simulator(_: Length) -> Result<()> {
+    let filter = "-*Refuse*:*BadList*:Queues.HostFunction*:Queues.TakeAny*:Copies.OfNothing*:\
+                  Process.*:Threads.*Wait*:Threads.Fifty*:Threads.*Destroy*:Threads.*ShutDown*";
+    let (backend, library) = (Some(Backend::Hsa), Some(sim::LLVM_LIBRARY.into()));
+    let options = Options { backend, filter: Some(filter.into()), library, bundle: None };
+    run_variant(&options, Length::Quick, Some("devices=2"))
 }

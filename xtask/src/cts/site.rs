@@ -2,7 +2,7 @@
 
 use crate::install::Prefix;
 use crate::packages;
-use crate::sim::{self, Simulator};
+use crate::sim::{self, Driver, Simulator};
 use anyhow::Result;
 use nvidia_tools::Toolkit;
 use std::env;
@@ -59,15 +59,30 @@ impl Site {
             return Ok(hardware(Vec::new()));
         }
         let gpus = sim::gpu_architectures(prefix)?;
-        if backend != Some(Backend::Cuda) || !gpus.is_empty() {
-            return Ok(hardware(gpus));
+        let driver = match backend {
+            Some(Backend::Cuda) => Driver::Cuda,
+            Some(Backend::Hsa) => Driver::Hsa,
+            _ => return Ok(hardware(gpus)),
+        };
+        match gpus.into_iter().filter(|name| driver.runs(name)).collect::<Vec<_>>() {
+            own if own.is_empty() => Self::simulator(driver, ""),
+            own => Ok(hardware(own)),
         }
-        packages::require(&[packages::NVIDIA_TOOLS])?;
+    }
+
+    pub fn simulator(driver: Driver, settings: &str) -> Result<Self> {
+        let ptxas = match driver {
+            Driver::Cuda => {
+                packages::require(&[packages::NVIDIA_TOOLS])?;
+                Some(Toolkit::Cuda12.ptxas()?)
+            }
+            Driver::Hsa => None,
+        };
         Ok(Self {
             description: "simulator",
-            gpu_targets: vec!["sm_90".to_owned()],
-            ptxas: Some(Toolkit::Cuda12.ptxas()?),
-            environment: Simulator::build()?.environment("").into(),
+            gpu_targets: vec![driver.simulated_architecture().to_owned()],
+            ptxas,
+            environment: Simulator::build(driver)?.environment(settings).into(),
         })
     }
 

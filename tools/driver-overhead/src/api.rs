@@ -1,7 +1,7 @@
 //! The operations through an implementation of the API.
 
 use crate::symbols::symbols;
-use crate::{ALLOCATION_BYTES, COPY_BYTES, KERNEL, Operation, PTX, Subject};
+use crate::{ALLOCATION_BYTES, COPY_BYTES, KERNEL, Operation, Subject};
 use anyhow::{Context, Result, bail};
 use libloading::Library;
 use offload_sys::*;
@@ -60,7 +60,7 @@ unsafe extern "C" fn collect(device: Device, devices: *mut c_void) -> bool {
 }
 
 impl Client {
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(path: &Path, image: &'static [u8]) -> Result<Self> {
         let (mut queue, mut program, mut kernel) = (null_mut(), null_mut(), null_mut());
         let (mut devices, mut device_memory, mut pinned) = (Vec::<Device>::new(), 0, 0);
         // SAFETY: the library is never unloaded, and each call is as the header declares it.
@@ -85,7 +85,7 @@ impl Client {
             };
             let (gpu, host) = (find(OL_DEVICE_TYPE_GPU)?, find(OL_DEVICE_TYPE_HOST)?);
             check((ol.olCreateQueue)(gpu, &mut queue))?;
-            check((ol.olCreateProgram)(gpu, PTX.as_ptr(), PTX.count_bytes() + 1, &mut program))?;
+            check((ol.olCreateProgram)(gpu, image.as_ptr().cast(), image.len(), &mut program))?;
             check((ol.olGetSymbol)(program, KERNEL.as_ptr(), OL_SYMBOL_KIND_KERNEL, &mut kernel))?;
             check((ol.olMemAlloc)(gpu, OL_ALLOC_TYPE_DEVICE, COPY_BYTES, &mut device_memory))?;
             check((ol.olMemAlloc)(gpu, OL_ALLOC_TYPE_HOST, COPY_BYTES, &mut pinned))?;

@@ -1,11 +1,13 @@
-//! Measures what an implementation of the API adds to the bare CUDA driver calls.
+//! Measures what an implementation of the API adds to the bare calls of the CUDA driver, or of
+//! the HSA runtime.
 //!
 //! The driver, our library and LLVM's take turns in one process, so that all see the same machine.
 //! Each figure is the time for one operation in the fastest of many short batches. Only submission
 //! is timed: a batch is too short to fill the driver's queue, and is waited for afterwards.
 
 mod api;
-mod bare;
+mod cuda;
+mod hsa;
 mod symbols;
 
 use anyhow::Result;
@@ -35,7 +37,7 @@ const PTX: &CStr = c".version 7.4
 }
 ";
 
-/// Measures what liboffload adds to the bare CUDA driver calls, on the first GPU.
+/// Measures what liboffload adds to the bare driver calls, on the first GPU.
 #[derive(Parser)]
 struct Arguments {
     /// The path of liboffload.so.1
@@ -43,6 +45,9 @@ struct Arguments {
     /// The path of LLVM's libLLVMOffload.so, to measure beside it
     #[arg(long, value_name = "PATH")]
     llvm: Option<PathBuf>,
+    /// Measure launches on an AMD GPU, with this code object of store.c
+    #[arg(long, value_name = "PATH")]
+    hsa: Option<PathBuf>,
     /// How long to spend on each operation
     #[arg(long, default_value_t = 1)]
     seconds: u16,
@@ -88,15 +93,23 @@ trait Subject {
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
-    let bare = bare::Bare::open()?;
-    let ours = api::Client::open(&arguments.library)?;
-    let llvm = arguments.llvm.as_deref().map(api::Client::open).transpose()?;
-    let mut subjects: Vec<&dyn Subject> = vec![&bare, &ours];
+    let (image, operations, name, is_simulated, bare): (&[u8], _, _, _, Box<dyn Subject>) =
+        if let Some(path) = &arguments.hsa {
+            let code = std::fs::read(path)?.leak();
+            let bare = hsa::Bare::open(code)?;
+            (code, &OPERATIONS[..1], bare.device_name.clone(), bare.is_simulated, Box::new(bare))
+        } else {
+            let (bare, ptx) = (cuda::Bare::open()?, PTX.to_bytes_with_nul());
+            (ptx, &OPERATIONS[..], bare.device_name.clone(), bare.is_simulated, Box::new(bare))
+        };
+    let ours = api::Client::open(&arguments.library, image)?;
+    let llvm = arguments.llvm.map(|path| api::Client::open(&path, image)).transpose()?;
+    let mut subjects: Vec<&dyn Subject> = vec![&*bare, &ours];
     subjects.extend(llvm.iter().map(|llvm| llvm as &dyn Subject));
 
-    println!("{}; nanoseconds for each operation", bare.device_name);
+    println!("{name}; nanoseconds for each operation");
     println!("{:<18} {:>8} {:>8} {:>10} {:>7}  target", "", "bare", "we add", "LLVM adds", "ratio");
-    for (operation, name) in OPERATIONS {
+    for &(operation, name) in operations {
         let mut best = vec![f64::INFINITY; subjects.len()];
         let deadline = Instant::now() + Duration::from_secs(arguments.seconds.into());
         while best[0].is_infinite() || Instant::now() < deadline {
@@ -105,11 +118,8 @@ fn main() -> Result<()> {
             }
         }
         let (base, added, by_llvm) = (best[0], best[1] - best[0], best.get(2).map(|t| t - best[0]));
-        let limit = if bare.is_simulated {
-            by_llvm.map(|t| t / 2.0)
-        } else {
-            Some((base / 20.0).max(200.0))
-        };
+        let limit =
+            if is_simulated { by_llvm.map(|t| t / 2.0) } else { Some((base / 20.0).max(200.0)) };
         let verdict = limit.map_or("needs --llvm".into(), |limit| {
             format!("{} (at most {limit:.0})", if added <= limit { "met" } else { "MISSED" })
         });
