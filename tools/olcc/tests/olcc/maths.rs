@@ -37,7 +37,8 @@ fn arguments(is_float: bool) -> Vec<[f64; 2]> {
         let signed = 2.0 * rng.f64() - 1.0;
         match rng.u8(..7) {
             0 if is_float => f32::from_bits(rng.u32(..)).into(),
-            0 => f64::from_bits(rng.u64(..)),
+            // C leaves open what a signalling NaN does.
+            0 => Some(f64::from_bits(rng.u64(..))).filter(|x| !x.is_nan()).unwrap_or(f64::NAN),
             1 => {
                 f64::from(rng.i32(-700_000..700_000) >> rng.u8(..20)) * std::f64::consts::FRAC_PI_2
             }
