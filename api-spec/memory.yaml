@@ -101,7 +101,7 @@ functions:
       - { name: PinnedPtr, type: pointer, pass: out, doc: Receives the address at which the device sees `Ptr`. }
     errors:
       - { code: INVALID_ARGUMENT, when: The range partly overlaps a registered one or is not host memory. }
-      - { code: INVALID_SIZE, when: The range runs past the end of the address space. }
+      - { code: INVALID_SIZE, when: The range runs past the end of its allocation or of the address space. }
 
   - name: olMemUnregister
     doc: Undoes one `olMemRegister`. The range stays pinned until pending work has finished.

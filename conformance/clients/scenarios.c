@@ -35,6 +35,15 @@ static void *workThenEnd(void *Key) {
   return NULL;
 }
 
+static void *workAlone(void *First) {
+  pthread_join(*(pthread_t *)First, NULL);
+  usleep(20000);
+  Main = startClient();
+  work(&Main);
+  check(olShutDown());
+  _exit(0);
+}
+
 int main(int Count, char **Words) {
   demand(Count == 3, "usage: scenarios NAME PLUGIN");
   if (strcmp(Words[1], "plugin") == 0) {
@@ -44,6 +53,12 @@ int main(int Count, char **Words) {
     }
     // This copy's destructor runs at exit.
     return dlopen(Words[2], RTLD_NOW) ? 0 : 1;
+  }
+  if (strcmp(Words[1], "first-thread-exit") == 0) {
+    static pthread_t First, Second;
+    First = pthread_self();
+    demand(pthread_create(&Second, NULL, workAlone, &First) == 0, "cannot start a thread");
+    pthread_exit(NULL);
   }
   if (strcmp(Words[1], "exit-handler") == 0) {
     // Registered first, so it runs after whatever the library registers.

@@ -75,6 +75,17 @@ TEST_F(Failures, DoNotHauntLaterEvents) {
   EXPECT_OL(olSyncEvent(newEvent(Queue)));
 }
 
+TEST_F(Failures, AreNotSwallowedByAShutdownThatIsCalledOff) {
+  NEEDS_RECOVERY();
+  enqueue(Queue, [] {
+    dawdle();
+    EXPECT_OL(olInit());
+  });
+  fail(Queue);
+  ASSERT_OL(olShutDown());
+  EXPECT_OL_ERROR(BACKEND_FAILURE, olSyncQueue(Queue), "trap_at");
+}
+
 TEST_F(Failures, InAConstructorFailTheLoad) {
   Bytes Image = image("failing_constructor");
   ol_program_handle_t Program = nullptr;

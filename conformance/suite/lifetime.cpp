@@ -53,6 +53,30 @@ TEST_F(Lifetime, ShutdownFinishesPendingWork) {
   EXPECT_EQ(Others, 1u);
 }
 
+TEST_F(Lifetime, ShutdownWaitsForHostFunctionsThatOthersAdd) {
+  std::atomic<bool> Ran{false};
+  enqueue(Queue, [&] {
+    dawdle();
+    enqueue(Queue, [&] {
+      dawdle();
+      Ran = !olMemFree(allocate<char>(1));
+    });
+  });
+  shutDown();
+  EXPECT_TRUE(Ran);
+}
+
+// Adds itself to its queue for as long as that works.
+static void rearm(void *Queue) {
+  olLaunchHostFunction(static_cast<ol_queue_handle_t>(Queue), rearm, Queue);
+}
+
+TEST_F(Lifetime, ShutdownEndsAnEndlessChainOfHostFunctions) {
+  ASSERT_OL(olLaunchHostFunction(Queue, rearm, Queue));
+  shutDown();
+  EXPECT_OL_ERROR(UNINITIALIZED, olSyncQueue(Queue), "olInit");
+}
+
 TEST_F(Lifetime, HostFunctionMayInitDuringTheLastShutdown) {
   enqueue(Queue, [] {
     dawdle();
@@ -124,6 +148,8 @@ TEST_F(Process, MayUseTheLibraryInAPluginsConstructorAndDestructor) {
 }
 
 TEST_F(Process, MayUseTheLibraryAsAThreadEnds) { EXPECT_EQ(scenario("thread-exit"), 0); }
+
+TEST_F(Process, MayOutliveItsFirstThread) { EXPECT_EQ(scenario("first-thread-exit"), 0); }
 
 TEST_F(Process, ForkedChildGetsACleanErrorAndMayStartAfresh) {
   expectUsable();

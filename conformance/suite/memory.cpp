@@ -144,6 +144,19 @@ TEST_F(Memory, BadRegistrationsAreRefused) {
   EXPECT_OL_ERROR(INVALID_ARGUMENT, olMemUnregister(Device, &Data[1000]), "Ptr");
 }
 
+TEST_F(Memory, RegistrationKeepsItsAllocation) {
+  NEEDS_CPU();
+  constexpr size_t Size = 40 << 20;
+  char *Data = allocate<char>(Size);
+  void *Pinned = nullptr;
+  EXPECT_OL_ERROR(INVALID_SIZE, olMemRegister(Device, Data, Size + 1, 0, &Pinned), "allocation");
+  ASSERT_OL(olMemRegister(Device, Data, Size, 0, &Pinned));
+  ASSERT_OL(olMemFree(Data));
+  EXPECT_OL(olMemFill(nullptr, Data + Size - 4, 1, "x", 4));
+  ASSERT_OL(olMemUnregister(Device, Data));
+  EXPECT_OL_ERROR(INVALID_ARGUMENT, olMemFill(nullptr, Data, 1, "x", 4), "freed");
+}
+
 TEST_F(Memory, UnmappedMemoryCannotBeRegistered) {
   NEEDS_CPU();
   void *Pinned = nullptr;

@@ -94,6 +94,32 @@ TEST_F(Threads, FiftyBlockedQueuesDoNotStopAnother) {
   EXPECT_TRUE(Ran);
 }
 
+TEST_F(Threads, AKernelOnEveryWorkerStopsNeitherHostFunctionsNorWaiters) {
+  NEEDS_CPU();
+  auto Workers = info<uint32_t>(Device, OL_DEVICE_INFO_NUM_COMPUTE_UNITS);
+  ol_symbol_handle_t Rendezvous = kernel(load("basic"), "rendezvous");
+  for (bool ByHostFunction : {true, false}) {
+    // It has one group more than can run, so it ends only when the count is raised for it.
+    auto *Arrived = allocate<uint32_t>(1, OL_ALLOC_TYPE_HOST);
+    *Arrived = 0;
+    launch(Queue, Rendezvous, shape(Workers + 1, 1), Arrived);
+    while (__atomic_load_n(Arrived, __ATOMIC_RELAXED) < Workers)
+      std::this_thread::yield();
+    ol_queue_handle_t First = newQueue(), Second = newQueue();
+    enqueue(First, dawdle);
+    if (ByHostFunction) {
+      ol_event_handle_t Event = newEvent(First);
+      ASSERT_OL(olWaitEvents(Second, &Event, 1));
+      enqueue(Second, [=] { __atomic_fetch_add(Arrived, 1, __ATOMIC_RELAXED); });
+    } else {
+      ASSERT_OL(olMemFill(First, Arrived, 1, "\x7f", 4));
+      ASSERT_OL(olSyncQueue(First));
+    }
+    ASSERT_OL(olSyncQueue(Queue));
+    EXPECT_GT(*Arrived, Workers);
+  }
+}
+
 TEST_F(Threads, ChainEventsAcrossQueuesAndDevices) {
   std::vector<ol_device_handle_t> Devices = allDevices();
   ol_symbol_handle_t Step = kernel(load("basic"), "step");

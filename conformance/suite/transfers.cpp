@@ -72,6 +72,16 @@ TEST_F(Copies, GoBetweenAnyTwoDevicesInAnyQueue) {
   }
 }
 
+TEST_F(Copies, OfOneAllocationInPiecesEachFindTheirOwn) {
+  NEEDS_QUEUED_COPIES();
+  Bytes Source = varied(8 * 1000);
+  uint8_t *From = upload(Source), *To = upload(Bytes(Source.size()));
+  for (size_t Piece : {3, 4, 7, 6, 0, 1, 5, 2})
+    ASSERT_OL(olMemcpy(Queue, To + Piece * 1000, Device, From + Piece * 1000, Device, 1000));
+  ASSERT_OL(olSyncQueue(Queue));
+  EXPECT_TRUE(download(To, Source.size()) == Source);
+}
+
 TEST_F(Copies, HostToHostTakesNoQueue) {
   int From = 5, To = 0;
   EXPECT_OL_ERROR(INVALID_ARGUMENT, olMemcpy(Queue, &To, Host, &From, Host, sizeof To), "Queue");

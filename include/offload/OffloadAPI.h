@@ -842,8 +842,8 @@ typedef struct ol_mem_fill_params_t {
 /// @param Flags Ignored.
 /// @param PinnedPtr Receives the address at which the device sees `Ptr`.
 /// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
-/// @retval OL_ERRC_INVALID_SIZE `Size` is zero. The range runs past the end of the address
-/// space.
+/// @retval OL_ERRC_INVALID_SIZE `Size` is zero. The range runs past the end of its
+/// allocation or of the address space.
 /// @retval OL_ERRC_INVALID_NULL_HANDLE `Device` is null.
 /// @retval OL_ERRC_INVALID_NULL_POINTER `Ptr` is null. `PinnedPtr` is null.
 /// @retval OL_ERRC_INVALID_DEVICE `Device` is not live.

@@ -98,7 +98,9 @@ impl Runtime {
         let device = self.device(device, "Device")?;
         let size = size.max(1);
         check_no_wrap(base, size).map_err(|error| error.about("Ptr"))?;
-        if let Some(region) = self.regions.owning(base) {
+        let within = self.regions.owning(base);
+        if let Some(region) = &within {
+            region.check_holds(base, size).map_err(|error| error.about("Ptr"))?;
             let on_host = self.device(region.device, "Device")?.info().shares_host_memory
                 || matches!(region.owner, Owner::Allocation(MemoryKind::Host, _));
             if !on_host {
@@ -112,8 +114,8 @@ impl Runtime {
             return Ok(seen);
         }
         // Pinning can be slow, so it happens outside the lock, and another thread may get in first.
-        let owner =
-            Owner::Registration(Retiring::new(device.backend.pin(base, size)?, &self.pending));
+        let pin = Retiring::new(device.backend.pin(base, size)?, &self.pending);
+        let owner = Owner::Registration { pin, _within: within };
         let region = Arc::new(Region { base, size, device: device.handle, owner });
         let mut registered = self.regions.registered.write();
         if let Some(seen) = reference(&mut registered, device.handle, base, size)? {

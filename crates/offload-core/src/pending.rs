@@ -10,13 +10,17 @@
 
 use crate::queue::Queue;
 use offload_hal as hal;
-use offload_sync::{Mutex, Rank};
+use offload_sync::{Mutex, Rank, Spin};
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
 /// Below this many unfenced queues, looking for idle ones is not worth it.
 const FIRST_PRUNE: usize = 16;
+
+/// How often a shutdown looks whether long work has finished.
+const FINISH_POLL: Duration = Duration::from_micros(500);
 
 pub(crate) struct Pending {
     /// Every busy queue is in `unfenced` or in a fence, which is what keeps a destroyed one alive.
@@ -49,6 +53,10 @@ struct Fence {
 }
 
 impl Fence {
+    fn behind(queue: Arc<Queue>) -> Self {
+        Self { event: queue.backend.record().ok(), queue }
+    }
+
     fn has_passed(&self) -> bool {
         match &self.event {
             Some(event) => event.poll().is_some(),
@@ -123,8 +131,7 @@ impl Pending {
             drop(state);
             return drop(resource);
         }
-        let fence = |queue: Arc<Queue>| Fence { event: queue.backend.record().ok(), queue };
-        let fences = busy.into_iter().map(fence).collect();
+        let fences = busy.into_iter().map(Fence::behind).collect();
         state.line.push_back(Entry { fences, passed: 0, _resource: Box::new(resource) });
         self.has_line.store(true, Relaxed);
         drop(state);
@@ -169,9 +176,15 @@ impl Pending {
             let fenced = state.line.iter().flat_map(|entry| &entry.fences).map(|f| &f.queue);
             state.unfenced.iter().chain(fenced).cloned().collect()
         };
-        for queue in queues {
-            // A failure still ends the work, and its owner did not ask about it.
-            let _ = queue.backend.synchronize();
+        // A wait would take a failure that another thread's wait has yet to report.
+        let busy = queues.into_iter().filter(|queue| !queue.backend.is_idle());
+        for fence in busy.map(Fence::behind).collect::<Vec<_>>() {
+            let mut spin = Spin::eager();
+            while !fence.has_passed() {
+                if !spin.pause() {
+                    std::thread::sleep(FINISH_POLL);
+                }
+            }
         }
         self.collect();
     }

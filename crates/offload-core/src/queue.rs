@@ -5,7 +5,7 @@ use crate::{Handle, Runtime};
 use offload_hal::{self as hal, Command, Result, error};
 use std::cell::Cell;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 pub(crate) struct Queue {
     pub handle: Handle,
@@ -95,6 +95,9 @@ impl Runtime {
         function: impl FnOnce() + Send + 'static,
     ) -> Result {
         let queue = self.queues.get(handle, "Queue")?;
+        if inside_host_function() {
+            self.chained.store(true, Ordering::Relaxed);
+        }
         let call = move || {
             HOST_FUNCTION_OF.set(Some(handle));
             function();

@@ -3,7 +3,7 @@
 use crate::Handle;
 use crate::pending::Retiring;
 use crate::program::Program;
-use offload_hal::{Memory, MemoryKind};
+use offload_hal::{Memory, MemoryKind, Result, error};
 use offload_sync::{Rank, RwLock};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -19,8 +19,15 @@ pub(crate) struct Region {
 
 pub(crate) enum Owner {
     Allocation(MemoryKind, Retiring<Box<dyn Memory>>),
-    Registration(Retiring<Box<dyn Memory>>),
-    Variable { writable: bool, program: Arc<Program> },
+    Registration {
+        pin: Retiring<Box<dyn Memory>>,
+        /// The allocation that the range is in, if any, so that a free cannot leave it dangling.
+        _within: Option<Arc<Region>>,
+    },
+    Variable {
+        writable: bool,
+        program: Arc<Program>,
+    },
 }
 
 impl Region {
@@ -33,10 +40,27 @@ impl Region {
         self.size - (address - self.base)
     }
 
+    /// Refuses `size` bytes from `address`, which is inside, unless they all are.
+    #[inline]
+    pub fn check_holds(&self, address: usize, size: usize) -> Result {
+        if size > self.remaining(address) {
+            return Err(error!(
+                InvalidSize,
+                "{address:#x} with {size} bytes runs past the end of the {} of {} bytes at {:#x}",
+                self.noun(),
+                self.size,
+                self.base
+            ));
+        }
+        Ok(())
+    }
+
     /// Where the device sees the first byte.
     pub fn device_base(&self) -> usize {
         match &self.owner {
-            Owner::Allocation(_, memory) | Owner::Registration(memory) => memory.get().address(),
+            Owner::Allocation(_, memory) | Owner::Registration { pin: memory, .. } => {
+                memory.get().address()
+            }
             Owner::Variable { .. } => self.base,
         }
     }
@@ -44,7 +68,7 @@ impl Region {
     pub fn noun(&self) -> &'static str {
         match self.owner {
             Owner::Allocation(..) => "allocation",
-            Owner::Registration(_) => "registered range",
+            Owner::Registration { .. } => "registered range",
             Owner::Variable { .. } => "variable",
         }
     }

@@ -10,6 +10,11 @@ use crate::recent::Threads;
 use crate::region::Regions;
 use offload_hal::Backend;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// How many generations of host functions a shutdown lets finish with the API still working. One
+/// that adds itself for as long as it can must not keep the shutdown from ever ending.
+const GENERATIONS: usize = 1000;
 
 /// The live objects. Other modules add the operations on each kind.
 // Fields are dropped in this order, so the devices outlive all that was made on them.
@@ -19,6 +24,8 @@ pub struct Runtime {
     pub(crate) regions: Regions,
     pub(crate) events: Table<Event>,
     pub(crate) queues: Table<Queue>,
+    /// A host function has added another.
+    pub(crate) chained: AtomicBool,
     pub(crate) pending: Arc<Pending>,
     pub(crate) threads: Threads,
     pub(crate) backends: Box<[LazyBackend]>,
@@ -32,15 +39,21 @@ impl Runtime {
             regions: Regions::new(),
             events: Table::new(Kind::Event),
             queues: Table::new(Kind::Queue),
+            chained: AtomicBool::new(false),
             pending: Arc::new(Pending::new()),
             threads: Threads::new(),
             backends: backends.iter().copied().map(LazyBackend::new).collect(),
         }
     }
 
-    /// Waits for the work that has been submitted so far.
+    /// Waits for the work that has been submitted so far, and for host functions that it adds.
     pub(crate) fn finish_work(&self) {
-        self.pending.finish();
+        for _ in 0..GENERATIONS {
+            self.pending.finish();
+            if !self.chained.swap(false, Relaxed) {
+                break;
+            }
+        }
     }
 
     /// Releases everything. Destructors run first, newest program first, while memory still exists.

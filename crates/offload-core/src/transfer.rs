@@ -63,7 +63,7 @@ impl<'r> Resolved<'r> {
 
     fn place_on<D>(&self, device: D) -> Place<D> {
         let device_address = match self.region.as_deref() {
-            Some(region @ Region { owner: Owner::Registration(_), .. }) => {
+            Some(region @ Region { owner: Owner::Registration { .. }, .. }) => {
                 region.device_base() + (self.address - region.base)
             }
             _ => self.address,
@@ -138,7 +138,10 @@ impl KnownOperand {
 
     #[inline]
     fn at(&self, pointer: Pointer) -> Operand<'_> {
-        Operand { address: pointer.address, ..self.place.operand(0) }
+        let first = self.place.operand(0);
+        let device_address =
+            first.device_address.wrapping_sub(first.address).wrapping_add(pointer.address);
+        Operand { address: pointer.address, device_address, ..first }
     }
 }
 
@@ -330,19 +333,11 @@ impl Runtime {
             };
             return Ok(Resolved { address, device, kind, region: None });
         };
-        if size > region.remaining(address) {
-            return Err(error!(
-                InvalidSize,
-                "{address:#x} with {size} bytes runs past the end of the {} of {} bytes at {:#x}",
-                region.noun(),
-                region.size,
-                region.base
-            ));
-        }
+        region.check_holds(address, size)?;
         let device = self.device(region.device, "Device")?;
         let kind = (!device.info().shares_host_memory).then_some(match region.owner {
             Owner::Allocation(kind, _) => kind,
-            Owner::Registration(_) => MemoryKind::Host,
+            Owner::Registration { .. } => MemoryKind::Host,
             Owner::Variable { .. } => MemoryKind::Device,
         });
         Ok(Resolved { address, device, kind, region: Some(region) })

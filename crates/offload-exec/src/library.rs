@@ -75,6 +75,11 @@ fn unique_path(file: &File) -> io::Result<String> {
     let inode = file.metadata()?.ino();
     let bits = (0..u64::BITS - inode.leading_zeros()).map(|bit| inode >> bit & 1);
     let detour: String = bits.map(|bit| if bit == 1 { "./" } else { "/" }).collect();
-    let process = fs::read_link("/proc/self")?;
-    Ok(format!("/proc/{}/fd/{detour}{}", process.display(), file.as_raw_fd()))
+    let through = |link| {
+        let path =
+            format!("/proc/{}/fd/{detour}{}", fs::read_link(link)?.display(), file.as_raw_fd());
+        fs::metadata(&path).map(|_| path)
+    };
+    // The process's own entry lists no descriptors once its first thread has ended.
+    through("/proc/self").or_else(|_: io::Error| through("/proc/thread-self"))
 }

@@ -3,8 +3,14 @@
 use crate::float_mode::DefaultFloatMode;
 use offload_exec::{self as exec, Fault, Launch, LoadError, LoadOptions, Module, Workspace};
 use offload_hal::{Error, Executor, Global, Kernel, KernelInfo, Program, Result, error};
+use std::collections::BTreeMap;
 
-pub struct HostProgram(Module);
+pub struct HostProgram {
+    module: Module,
+    /// Positions in the module's lists, by name.
+    kernels: BTreeMap<String, usize>,
+    globals: BTreeMap<String, usize>,
+}
 
 impl HostProgram {
     pub fn load(image: &[u8], options: LoadOptions) -> Result<Self> {
@@ -15,7 +21,10 @@ impl HostProgram {
             LoadError::OutOfResources(_) => error!(OutOfResources, "cannot load: {cause}"),
         })?;
         run_alone(module.constructor())?;
-        Ok(Self(module))
+        let kernels =
+            module.kernels().iter().map(|kernel| kernel.name().to_owned()).zip(0..).collect();
+        let globals = module.globals().iter().map(|global| global.name.clone()).zip(0..).collect();
+        Ok(Self { module, kernels, globals })
     }
 }
 
@@ -38,17 +47,17 @@ pub fn failure(fault: Fault) -> Error {
 
 impl Program for HostProgram {
     fn kernel(&self, name: &str) -> Result<Option<Box<dyn Kernel>>> {
-        let kernel = self.0.kernels().iter().find(|kernel| kernel.name() == name);
+        let kernel = self.kernels.get(name).map(|&at| &self.module.kernels()[at]);
         Ok(kernel.map(|kernel| Box::new(HostKernel::new(kernel)) as _))
     }
 
     fn global(&self, name: &str) -> Result<Option<Global>> {
-        let global = self.0.globals().iter().find(|global| global.name == name);
+        let global = self.globals.get(name).map(|&at| &self.module.globals()[at]);
         Ok(global.map(|it| Global { address: it.address, size: it.size, writable: it.writable }))
     }
 
     fn finalize(&self) -> Result {
-        run_alone(self.0.destructor())
+        run_alone(self.module.destructor())
     }
 }
 

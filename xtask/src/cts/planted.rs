@@ -44,9 +44,9 @@ const FAULTS: &[[&str; 4]] = &[
     ],
     [
         "a copy may run one byte over",
-        "offload-core/src/transfer.rs",
-        "if size > region.remaining(address) {",
-        "if size > region.remaining(address) + 1 {",
+        "offload-core/src/region.rs",
+        "if size > self.remaining(address) {",
+        "if size > self.remaining(address) + 1 {",
     ],
     ["registration is not counted", "offload-core/src/memory.rs", "found.references += 1;", ""],
     [

@@ -60,9 +60,9 @@ impl Stream {
             let others_wait = || role == Role::Worker && self.pools.compute.has_tasks();
             let still_owner = match next {
                 Next::PassToHostThread => return self.pass_to_host_thread(),
-                Next::Release(takers) => return self.release(takers),
+                Next::Release(takers) => return self.hand_over(takers),
                 _ if steps.is_multiple_of(STEPS_PER_TURN) && others_wait() => {
-                    return self.release(Takers::Anyone);
+                    return self.hand_over(Takers::Anyone);
                 }
                 Next::Operation(operation, payload) => self.run_operation(&operation, payload),
                 Next::Other => self.run_other(),
@@ -189,6 +189,15 @@ impl Stream {
         }
     }
 
+    /// The same, midway. Every worker may be in a long kernel, so a thread that has gone to sleep
+    /// waiting for this queue gets its chance too.
+    fn hand_over(self: &Arc<Self>, takers: Takers) {
+        self.release(takers);
+        if takers == Takers::Anyone {
+            self.wake_sleepers(u64::MAX - 1);
+        }
+    }
+
     pub(super) fn pass_to_host_thread(self: &Arc<Self>) {
         let stream = Arc::clone(self);
         self.pools.blocking.spawn(move || stream.drive(Role::HostThread));
@@ -216,6 +225,11 @@ impl Task for Stream {
 /// Wakes a queue whose first step waits for an event.
 impl Wake for Stream {
     fn wake(self: Arc<Self>) {
-        self.release(Takers::Anyone);
+        // A host function must not have to wait for a worker just to be handed on.
+        let next = self.owned(|batch| batch.next_work_is_call());
+        match next.or_else(|| self.input.inbox.lock().batch.next_work_is_call()) {
+            Some(true) => self.pass_to_host_thread(),
+            _ => self.hand_over(Takers::Anyone),
+        }
     }
 }

@@ -19,29 +19,25 @@ impl Stream {
                 self.take_turn(claim, Role::Waiter(ticket));
                 spin = Spin::eager();
             } else if !spin.pause() {
-                return self.sleep_until(ticket);
+                self.sleep(ticket);
             }
         }
     }
 
-    fn sleep_until(&self, ticket: u64) {
-        let mut inbox = self.input.inbox.lock();
-        loop {
-            self.output.wake_at.fetch_min(ticket, Ordering::Relaxed);
-            // Pairs with the fence in `complete_step`: we see the ticket, or it sees the request.
-            fence(Ordering::SeqCst);
-            if self.completed() >= ticket {
-                return;
-            }
-            inbox = self.output.progressed.wait(inbox);
+    /// Sleeps until `ticket` may have completed, or there may be work to take.
+    fn sleep(&self, ticket: u64) {
+        let inbox = self.input.inbox.lock();
+        self.output.wake_at.fetch_min(ticket, Ordering::Relaxed);
+        // Pairs with the fence in `wake_sleepers`: we see the news, or it sees the request.
+        fence(Ordering::SeqCst);
+        if self.completed() < ticket && !self.turn.is_ready_for_waiters() {
+            drop(self.output.progressed.wait(inbox));
         }
     }
 
-    /// Announces that the owner's current step has finished.
+    /// Wakes the sleepers if one waits for `ticket` or an earlier one.
     #[inline]
-    pub(super) fn complete_step(&self) {
-        let ticket = self.current_ticket();
-        self.output.completed.store(ticket, Ordering::Release);
+    pub(super) fn wake_sleepers(&self, ticket: u64) {
         fence(Ordering::SeqCst);
         if self.output.wake_at.load(Ordering::Relaxed) <= ticket {
             let inbox = self.input.inbox.lock();
@@ -50,6 +46,14 @@ impl Stream {
             drop(inbox);
             self.output.progressed.notify_all();
         }
+    }
+
+    /// Announces that the owner's current step has finished.
+    #[inline]
+    pub(super) fn complete_step(&self) {
+        let ticket = self.current_ticket();
+        self.output.completed.store(ticket, Ordering::Release);
+        self.wake_sleepers(ticket);
     }
 
     /// The ticket of the step that the calling thread owns or shares.
