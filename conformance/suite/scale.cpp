@@ -115,6 +115,19 @@ TEST_F(Scale, WaitingQueuesCostNoThreadAndDoNotSlowFrees) {
             Threads + info<uint32_t>(Device, OL_DEVICE_INFO_NUM_COMPUTE_UNITS));
 }
 
+TEST_F(Scale, ALongChainOfEventsNeedsNoDeepStack) {
+  Gate Held(Queue);
+  ol_event_handle_t Last = newEvent(Queue);
+  for (int Link = 0; Link < 100000; ++Link) {
+    ol_queue_handle_t Next = newQueue();
+    ASSERT_OL(olWaitEvents(Next, &Last, 1));
+    Last = newEvent(Next);
+  }
+  EXPECT_FALSE(isComplete(Last));
+  Held.open();
+  EXPECT_OL(olSyncEvent(Last));
+}
+
 TEST_F(Scale, ThreadsForHostFunctionsEndWhenIdle) {
   expectUsable();
   size_t Allowed =

@@ -10,9 +10,6 @@ use std::sync::Arc;
 /// A buffer that a backlog has grown beyond this is given back once it is empty.
 const KEPT_BYTES: usize = 1 << 20;
 
-/// Bounded, so that a long row of waits costs no more than its length.
-const LOOK_AHEAD: usize = 64;
-
 pub enum Step {
     Run(Operation),
     Call(HostFunction),
@@ -54,15 +51,6 @@ impl Batch {
     pub fn front(&self) -> Option<(&Step, *const u8)> {
         let (step, start) = self.steps.front()?;
         Some((step, self.payloads[*start..].as_ptr().cast()))
-    }
-
-    /// Looks past a few events and waits, to the first step that does something.
-    pub fn next_work_is_call(&self) -> Option<bool> {
-        self.steps.iter().take(LOOK_AHEAD).find_map(|(step, _)| match step {
-            Step::Call(_) => Some(true),
-            Step::Run(_) => Some(false),
-            Step::Record(_) | Step::Wait(_) => None,
-        })
     }
 
     #[inline]

@@ -7,12 +7,16 @@ use super::turn::Takers;
 use crate::operation::Operation;
 use offload_hal::{Error, Result};
 use offload_sync::{Claim, Task};
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::task::{Wake, Waker};
 
 /// After this many steps in a row, a worker lets other queues have a turn.
 const STEPS_PER_TURN: u32 = 1024;
+
+/// An event that a woken queue passes may wake another queue, on the same stack.
+const DEEPEST_WAKE: u32 = 16;
 
 /// What kind of thread is driving, which decides the steps that it may run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,6 +53,12 @@ impl Stream {
             self.finish_operation();
         }
         self.drive(role);
+    }
+
+    /// Takes the queue past events and waits, and hands on whatever follows. That needs no worker,
+    /// so a host function behind them is not held up by a kernel that has all the workers.
+    pub(super) fn pass_events(self: &Arc<Self>) {
+        self.drive(Role::Waiter(0));
     }
 
     /// Runs steps until there are none, or until the queue has passed to someone else.
@@ -225,11 +235,13 @@ impl Task for Stream {
 /// Wakes a queue whose first step waits for an event.
 impl Wake for Stream {
     fn wake(self: Arc<Self>) {
-        // A host function must not have to wait for a worker just to be handed on.
-        let next = self.owned(|batch| batch.next_work_is_call());
-        match next.or_else(|| self.input.inbox.lock().batch.next_work_is_call()) {
-            Some(true) => self.pass_to_host_thread(),
-            _ => self.hand_over(Takers::Anyone),
+        thread_local!(static DEPTH: Cell<u32> = const { Cell::new(0) });
+        let depth = DEPTH.get();
+        if depth == DEEPEST_WAKE {
+            return self.hand_over(Takers::Anyone);
         }
+        DEPTH.set(depth + 1);
+        self.pass_events();
+        DEPTH.set(depth);
     }
 }

@@ -103,17 +103,18 @@ impl HostQueue {
     fn add(&self, command: Command<'_>, caller_waits: bool) -> Result {
         let stream = &self.0;
         let (step, payload) = translate(command)?;
-        let is_call = matches!(step, Step::Call(_));
+        let (is_call, is_wait) = (matches!(step, Step::Call(_)), matches!(step, Step::Wait(_)));
         ensure_started(if is_call { &stream.pools.blocking } else { &stream.pools.compute })?;
         let mut inbox = stream.input.inbox.lock();
         stream.append(&mut inbox, step, payload)?;
         let was_active = std::mem::replace(&mut inbox.active, true);
         drop(inbox);
-        match (was_active, is_call) {
-            (true, _) => {}
-            (false, true) => stream.pass_to_host_thread(),
-            (false, false) if caller_waits => stream.turn.release_unlisted(),
-            (false, false) => stream.release(Takers::Anyone),
+        match was_active {
+            true => {}
+            false if is_call => stream.pass_to_host_thread(),
+            false if is_wait => stream.pass_events(),
+            false if caller_waits => stream.turn.release_unlisted(),
+            false => stream.release(Takers::Anyone),
         }
         Ok(())
     }
