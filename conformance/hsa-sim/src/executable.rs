@@ -45,8 +45,8 @@ fn twin_of(module: &Arc<Module>, kernel: &Kernel) -> Option<Twin> {
         DESTRUCTORS => module.destructor(),
         name => module.kernels().iter().find(|it| it.name() == name),
     }?;
-    let end = kernel.parameters().map(|(offset, size)| offset + size).max().unwrap_or(0);
-    if end != found.argument_bytes() {
+    let places = found.parameters().iter().map(|it| (it.offset as usize, it.size as usize));
+    if !places.eq(kernel.parameters()) {
         finding(format_args!(
             "the two builds of {} lay out its parameters differently",
             kernel.name

@@ -1,11 +1,14 @@
 //! The pipeline for AMD GPUs: clang writes an object file, and lld makes a code object of it.
 
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use offload_image::amd::{Arch, Code};
+use offload_image::amd::{Arch, Code, Kernel};
+use offload_kernel_abi::Isa;
 
 use crate::clang::Clang;
+use crate::ir::{Context, Machine, Module, Type};
 use crate::{Error, Options, gpu_headers};
 
 pub const TRIPLE: &str = "amdgcn-amd-amdhsa";
@@ -55,9 +58,39 @@ pub fn compile(source: &Path, options: &Options, arch: &Arch) -> Result<(Vec<u8>
     let linked = linked.map_err(|failure| explain_undefined(failure, arch))?;
 
     let code = Code::read(&linked).ok_or_else(|| Error::Internal("no code object".into()))?;
-    (code.and_then(|code| code.open()))
+    let kernels = (code.and_then(|code| code.open()))
         .map_err(|cause| Error::Source(format!("olcc: error: {cause}")))?;
+    check_wide_integers(&kernels, || Ok(clang.translate(source, options, &flags)?.bitcode))?;
     Ok((linked, warnings))
+}
+
+/// Refuses a 128-bit integer parameter that the GPU would look for in the wrong place. LLVM aligns
+/// one to 8 bytes and C to 16, and the metadata does not tell it from a struct of two words.
+fn check_wide_integers(
+    kernels: &BTreeMap<String, Kernel>,
+    bitcode: impl FnOnce() -> Result<Vec<u8>, Error>,
+) -> Result<(), Error> {
+    let is_suspect = |&(offset, size): &(usize, usize)| size == 16 && offset % 16 != 0;
+    if !kernels.values().flat_map(|kernel| &kernel.parameters).any(is_suspect) {
+        return Ok(());
+    }
+    let machine = Machine::new(Isa::Baseline, false);
+    let _context = Context::enter(&machine);
+    let module = Module::parse(&bitcode()?).map_err(Error::Internal)?;
+    for (name, kernel) in kernels {
+        let declared = module.function(name).map(|it| it.parameters()).unwrap_or_default();
+        let mut pairs = kernel.parameters.iter().zip(declared);
+        if let Some(at) =
+            pairs.position(|(place, it)| is_suspect(place) && it.ty() == Type::int(128))
+        {
+            return Err(Error::Source(format!(
+                "olcc: error: parameter {} of {name} is a 128-bit integer, which an AMD GPU aligns \
+                 to 8 bytes and C to 16; make it the first parameter",
+                at + 1
+            )));
+        }
+    }
+    Ok(())
 }
 
 fn ocml_symbol(name: &str, is_float: bool) -> Option<String> {

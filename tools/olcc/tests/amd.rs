@@ -39,10 +39,18 @@ fn common_maths_needs_no_library() {
 }
 
 #[test]
+fn wide_parameters_that_lie_where_c_has_them_are_accepted() {
+    let kernel = "} struct Pair { long A, B; };
+        __gpu_kernel void wide(__int128 First, int N, struct Pair Second) {";
+    compile(&["gfx942"], kernel).unwrap();
+}
+
+#[test]
 fn what_cannot_be_built_is_explained() {
     for (target, body, words) in [
         ("gfx942", "*F = sinf(*F);", "sinf on gfx942 needs OCML"),
         ("gfx942", "absent();", "absent"),
+        ("gfx942", "} __gpu_kernel void wide(int N, __int128 W) {", "parameter 2 of wide is a 128"),
         ("gfx999", "", "invalid target ID 'gfx999'"),
         ("gfx942 -v", "", "such as sm_90, compute_90 or gfx942"),
     ] {

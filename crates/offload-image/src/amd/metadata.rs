@@ -43,6 +43,7 @@ impl<'a> Metadata<'a> {
 fn kernel(entry: &ValueRef<'_>) -> Result<Kernel> {
     let mut kernel = Kernel {
         symbol: text(entry, ".symbol")?.into(),
+        parameters: Vec::new(),
         explicit_bytes: 0,
         block_bytes: number(entry, ".kernarg_segment_size")? as usize,
         block_alignment: number(entry, ".kernarg_segment_align")? as usize,
@@ -73,6 +74,7 @@ fn kernel(entry: &ValueRef<'_>) -> Result<Kernel> {
         let end = offset.checked_add(size).filter(|&end| end as usize <= block_bytes);
         let end = end.ok_or_else(|| bad(".offset"))?;
         let Some(name) = text(argument, ".value_kind")?.strip_prefix("hidden_") else {
+            kernel.parameters.push((offset as usize, size as usize));
             kernel.explicit_bytes = kernel.explicit_bytes.max(end as usize);
             continue;
         };

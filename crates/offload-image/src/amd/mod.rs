@@ -37,6 +37,8 @@ pub struct Code<'a> {
 pub struct Kernel {
     /// The name of its descriptor.
     pub symbol: String,
+    /// The offset and size of each parameter that it declares.
+    pub parameters: Vec<(usize, usize)>,
     /// Where its last declared parameter ends.
     pub explicit_bytes: usize,
     /// The size of its argument block, which holds the explicit and all the hidden arguments.
