@@ -78,28 +78,31 @@ fn use_everything(runtime: &Runtime, bytes: &mut [u8]) -> Result {
 fn failing_each_runtime_call_in_turn_gives_an_error_and_no_leak() {
     // A status that means nothing to the backend, so that it has no way around the failure.
     const STATUS: u32 = 0x1026;
-    for settings in ["delay=100", "delay=100,svm=off"] {
+    for (settings, expected) in [("delay=100", 33), ("delay=100,svm=off", 30)] {
         on_simulator(settings, || {
-            let (mut failed, mut reported, mut names) = (0, 0, BTreeSet::new());
-            let mut bytes = vec![0; (1 << 20) + 4096];
-            for nth in 1.. {
-                let mut outcome = Ok(());
-                fail("*", nth, STATUS);
-                let calls = trace(|| outcome = use_everything(&Runtime::start(), &mut bytes));
-                assert_clean();
-                let Some(call) = calls.iter().find(|call| call.ends_with('!')) else {
-                    outcome.unwrap();
-                    break;
-                };
+            let (mut failed, mut reported, mut bytes) = (0, 0, vec![0; (1 << 20) + 4096]);
+            let clean = trace(|| use_everything(&Runtime::start(), &mut bytes).unwrap());
+            let functions = BTreeSet::from_iter(clean);
+            assert_eq!(functions.len(), expected, "{functions:?}");
+            // Function by function, since how many signals are made depends on timing.
+            for function in &functions {
                 // Releasing cannot be refused, so nobody need hear of it.
-                let is_release =
-                    ["destroy", "free", "unlock", "shut_down"].map(|it| call.contains(it));
-                assert!(outcome.is_err() || is_release.contains(&true), "call {nth}: {call}");
-                (failed, reported) = (failed + 1, reported + usize::from(outcome.is_err()));
-                names.insert(call.clone());
+                let endings = ["_destroy", "_free", "_unlock", "_shut_down"];
+                let is_release = endings.iter().any(|ending| function.ends_with(ending));
+                for nth in 1.. {
+                    let mut outcome = Ok(());
+                    fail(function, nth, STATUS);
+                    let calls = trace(|| outcome = use_everything(&Runtime::start(), &mut bytes));
+                    assert_clean();
+                    if !calls.iter().any(|call| call.ends_with('!')) {
+                        assert!(nth > 1 && outcome.is_ok(), "{function}: {outcome:?}");
+                        break;
+                    }
+                    assert!(outcome.is_err() || is_release, "call {nth} of {function}");
+                    (failed, reported) = (failed + 1, reported + usize::from(outcome.is_err()));
+                }
             }
-            println!("note: {failed} calls of {} functions, {reported} errors; ", names.len());
-            assert!(names.len() >= 29, "{names:?}");
+            println!("note: {failed} calls of {expected} functions, {reported} errors; ");
         });
     }
 }

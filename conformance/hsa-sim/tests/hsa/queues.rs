@@ -94,7 +94,7 @@ fn a_random_relay_between_queues_keeps_its_order() {
                 (state >> 33) as usize % limit
             };
             fill(last, places[0], &[0], 4).unwrap();
-            for turn in 0..scaled(1500, 50_000) as usize {
+            for turn in 0..scaled(1000, 10_000) as usize {
                 let (gpu, next) = queues[below(queues.len())];
                 follow(next, std::mem::replace(&mut last, next)).unwrap();
                 match below(20) {

@@ -106,9 +106,15 @@ impl Runtime {
         let offer_bundle = unsafe { library.get("hsaSimOfferBundle") }.ok().map(|found| *found);
         // SAFETY: the call has no preconditions.
         if let Err(failure) = unsafe { functions.hsa_init() } {
-            let lacks_driver = failure.status == HSA_STATUS_ERROR_OUT_OF_RESOURCES && !has_driver();
+            // This is also the status for a driver that is absent or may not be opened.
+            let is_vague = failure.status == HSA_STATUS_ERROR_OUT_OF_RESOURCES;
+            let lacks_driver = is_vague && !has_driver();
             LACKED_DRIVER.store(lacks_driver, Ordering::Relaxed);
-            return Err(if lacks_driver { no_driver() } else { functions.explain(failure) });
+            return Err(match functions.explain(failure) {
+                _ if lacks_driver => no_driver(),
+                text if is_vague => format!("{text}; may this user open {KERNEL_DRIVER}?"),
+                text => text,
+            });
         }
         let mut runtime = Self {
             functions,
