@@ -122,8 +122,10 @@ impl Call {
     fn take_injection(&mut self) -> Option<Status> {
         let name = self.name;
         let status = self.plan.count(name)?;
-        if let Some(device) = self.current().filter(|_| is_sticky(status)) {
-            self.fault_device(device, status);
+        if is_sticky(status) {
+            // The status promises that work has stopped. With no context current, it may be anyone's.
+            let stopped = self.current().map_or(0..self.devices.len(), |device| device..device + 1);
+            stopped.for_each(|device| self.fault_device(device, status));
         }
         Some(status)
     }

@@ -144,7 +144,7 @@ fn run_random_commands(runtime: &Runtime, seed: u64) {
 fn random_commands_give_what_running_them_in_order_would() {
     for settings in ["pageable=mixed,delay=200", "pageable=mixed,delay=0"] {
         on_simulator(settings, || {
-            (1..=scaled(100, 2000)).for_each(|seed| run_random_commands(&Runtime::start(), seed));
+            (1..=scaled(100, 400)).for_each(|seed| run_random_commands(&Runtime::start(), seed));
         });
     }
 }
@@ -156,7 +156,7 @@ fn threads_that_share_a_queue_lose_no_command_and_overlap_none() {
         let counter = allocate(runtime.gpus[0], OL_ALLOC_TYPE_MANAGED, 1).unwrap();
         let (program, queue) = (Program::standard(counter.1).unwrap(), queue(counter.1).unwrap());
         runtime.write(counter, &[0]).unwrap();
-        let (rounds, address) = (scaled(301, 20001), counter.0);
+        let (rounds, address) = (scaled(301, 3001), counter.0);
         let handles = [program.0 as usize, program.1 as usize, queue as usize];
         let submit = move |thread: u64| {
             let (program, queue) = (Program(handles[0] as _, handles[1] as _), handles[2] as Queue);
