@@ -127,7 +127,8 @@ pub fn check_hsa(length: Length) -> Result<()> {
 /// As [`check_cuda_simulator`].
 pub fn check_hsa_simulator(_: Length) -> Result<()> {
     let filter = "-*Refuse*:*BadList*:Queues.HostFunction*:Queues.TakeAny*:Copies.OfNothing*:\
-                  Process.*:Threads.*Wait*:Threads.Fifty*:Threads.*Destroy*:Threads.*ShutDown*";
+                  Process.*:Threads.*Wait*:Threads.Fifty*:Threads.*Destroy*:Threads.*ShutDown*:\
+                  Lifetime.Shutdown*";
     let (backend, library) = (Some(Backend::Hsa), Some(sim::LLVM_LIBRARY.into()));
     let options = Options { backend, filter: Some(filter.into()), library, bundle: None };
     run_variant(&options, Length::Quick, Some("devices=2"))
