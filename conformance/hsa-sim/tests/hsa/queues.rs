@@ -134,3 +134,22 @@ fn signals_argument_blocks_and_rings_are_reused() {
         assert!(count(&calls, "hsa_amd_memory_pool_allocate") <= 1);
     });
 }
+
+#[test]
+fn a_finished_signal_is_not_reused_while_a_barrier_still_names_it() {
+    on_simulator("delay=100000000", || {
+        let runtime = Runtime::start();
+        let words = allocate(runtime.gpus[0], OL_ALLOC_TYPE_DEVICE, 8).unwrap();
+        let program = Program::standard(words.1).unwrap();
+        let [ahead, behind] = [(); 2].map(|()| queue(words.1).unwrap());
+        let flag = stall(program, behind);
+        program.run(ahead, c"step", &[words.0, 0]).unwrap();
+        follow(behind, ahead).unwrap();
+        program.run(behind, c"step", &[words.0 + 4, 0]).unwrap();
+        sync(ahead).unwrap();
+        program.run(ahead, c"step", &[words.0, 0]).unwrap();
+        assert_eq!(control("Findings", ()), 0);
+        flag.store(1, Ordering::SeqCst);
+        [ahead, behind].into_iter().for_each(|queue| sync(queue).unwrap());
+    });
+}
