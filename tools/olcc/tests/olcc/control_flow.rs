@@ -54,7 +54,7 @@ shapes! {
     break_continue_and_return:
         "for (u32 i = 0; i < n; i++) { x = x * 3 + 1; if (x & 2) continue; if (x % 11 == 0) break;
             if (x % 13 == 0) return; *own += i; } x += *own;"
-        variable_first_set_in_a_loop:
+    variable_first_set_in_a_loop:
         "u32 best, at; for (u32 i = 0; i <= n; i++) { x = x * 5 + 1; if (i == n / 2 || (i > n / 2 && x < best)) best = x, at = i; }
          if (best & 4) return; x = at;"
     variable_first_set_between_barriers:
@@ -65,7 +65,10 @@ shapes! {
     loop_with_two_entries: "u32 left = x % 4; if (x & 32) goto in; do { x *= 3; in: *own += x; } while (left--); x += *own;"
     loop_that_mostly_gathers:
         "s[t] = x; SYNC; u32 i = x % size, steps = 0; for (; s[i] % 5 && steps < n; steps++) i = s[s[i] % size] % size; x = i + steps;"
-        grid_stride_loop:
+    gathering_loop_that_leaves_an_outer_one:
+        "s[t] = x; SYNC; u32 i = x % size; for (u32 round = 0; round < n; round++) { x += round;
+            for (u32 steps = 0; steps < t % 3; steps++) { i = s[s[i] % size] % size; if (s[i] % 5 == 0) { *own = i; return; } } }"
+    grid_stride_loop:
         "u32 p[2] = {0}; for (u32 i = GID; i < 100 * n; i += size * __gpu_num_blocks_x()) { p[i % 2] += i; if (x % 9 == i % 31) break; } x += p[0] - p[1];"
     barrier_in_branch: "s[t] = x; if (n > 4) { SYNC; x += s[size - 1 - t]; }"
     barrier_in_single_block_loop: "u32 i = 0; do { x = x * 3 + i; SYNC; } while (++i < n);"

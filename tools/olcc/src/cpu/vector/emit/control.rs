@@ -118,14 +118,22 @@ impl Control<'_> {
     fn serial_loop(&self, l: usize, mask: Mask) {
         let (e, b) = (self.e, self.e.b);
         for Departure { exit, lanes, phis } in e.run_serially(&self.cfg.loops[l], mask) {
-            b.set(self.waiting[exit], lanes);
-            for (phi, wide) in phis {
-                let wide = e.frame.reshape(&wide, e.shape(phi));
-                self.variables(phi)
-                    .into_iter()
-                    .zip(wide.registers())
-                    .for_each(|(v, &new)| b.set(v, new));
-            }
+            // An exit that also leaves an outer loop may already have lanes from earlier rounds.
+            b.set(self.waiting[exit], b.or(b.get(self.waiting[exit]), lanes));
+            phis.iter().for_each(|(phi, wide)| self.assign(*phi, wide, Mask::partial(lanes)));
+        }
+    }
+
+    /// Gives `phi` the value with which the lanes of `mask` arrive.
+    fn assign(&self, phi: Value, value: &Wide, mask: Mask) {
+        let (e, b) = (self.e, self.e.b);
+        let wide = e.frame.reshape(value, e.shape(phi));
+        let is_blended = e.analysis.is_blended(phi);
+        for (variable, &new) in self.variables(phi).into_iter().zip(wide.registers()) {
+            b.set(
+                variable,
+                if is_blended { e.frame.blend(mask, new, b.get(variable)) } else { new },
+            );
         }
     }
 
@@ -181,14 +189,7 @@ impl Control<'_> {
             let Some((value, _)) = incoming.filter(|(value, _)| !value.is_undefined()) else {
                 continue;
             };
-            let wide = e.frame.reshape(&e.wide(value), e.shape(phi));
-            for (variable, &new) in self.variables(phi).into_iter().zip(wide.registers()) {
-                let is_blended = e.analysis.is_blended(phi);
-                b.set(
-                    variable,
-                    if is_blended { e.frame.blend(mask, new, b.get(variable)) } else { new },
-                );
-            }
+            self.assign(phi, &e.wide(value), mask);
         }
         if self.is_nested(from, to) {
             return self.tree(to, mask);
