@@ -116,6 +116,7 @@ TEST_F(Threads, AKernelOnEveryWorkerStopsNeitherHostFunctionsNorWaiters) {
       ASSERT_OL(olSyncQueue(First));
     }
     ASSERT_OL(olSyncQueue(Queue));
+    ASSERT_OL(olSyncQueue(Second));
     EXPECT_GT(*Arrived, Workers);
   }
 }
