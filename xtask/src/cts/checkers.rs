@@ -1,18 +1,19 @@
 //! The suite under a memory checker and under a race checker.
 
 use super::build::{self, Flavor};
+use super::report;
 use super::run::Runner;
 use super::site::{Backend, Site};
 use crate::install::{self, Prefix};
 use crate::packages;
 use crate::shell::{CommandExt, cargo, command, on_path, scratch};
 use crate::test::Length;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 
 /// These count the process's memory and threads, replace its allocator or start other processes,
 /// none of which means anything under a checker.
-const LEFT_OUT: &str = "--gtest_filter=-Scale.*:Exhaustion.*:Process.*";
+const LEFT_OUT: &str = "-Scale.*:Exhaustion.*:Process.*";
 
 /// Valgrind's memcheck, on the library as it is shipped. The long form adds the host device.
 pub fn memory(length: Length) -> Result<()> {
@@ -28,39 +29,47 @@ pub fn memory(length: Length) -> Result<()> {
         "--read-inline-info=no",
     ];
     // Valgrind ignores the rounding mode, and runs one thread at a time: more rounds add nothing.
-    let filter = format!("{LEFT_OUT}:*CallersRounding");
+    let filter = format!("--gtest_filter={LEFT_OUT}:*CallersRounding");
+    let (runner, _) = runner(&prefix, &prefix.library(), Flavor::Plain, Length::Quick)?;
     let devices = if length == Length::Long { 2 } else { 1 };
-    run(&prefix, &prefix.library(), Flavor::Plain, Length::Quick, devices, &valgrind, &filter)
-}
-
-/// ThreadSanitizer, on a library whose lock ranks and overflows are checked as well.
-pub fn races(length: Length) -> Result<()> {
-    let prefix = install::stage()?;
-    run(&prefix, &instrumented_library()?, Flavor::Races, length, 2, &[], LEFT_OUT)
-}
-
-fn run(
-    prefix: &Prefix,
-    library: &Path,
-    flavor: Flavor,
-    length: Length,
-    devices: usize,
-    wrapper: &[&str],
-    filter: &str,
-) -> Result<()> {
-    let site = Site::choose(Some(Backend::Host), prefix)?;
-    let mut runner = Runner::new(build::suite(prefix, library, &site, flavor)?, &site, length);
-    runner.patience *= 5;
+    // It takes seconds to start, so all of a device's tests share one process.
     for device in runner.devices(Some(Backend::Host))?.1.iter().take(devices) {
         println!("{} ({})", device.name, device.uid);
-        let mut suite = runner.command(wrapper);
+        let mut suite = runner.command(&valgrind);
         let output = suite
-            .args([filter, "--gtest_brief=1"])
+            .args([&filter, "--gtest_brief=1"])
             .env("OFFLOAD_CTS_DEVICE", &device.uid)
             .text()?;
         output.lines().filter(|line| line.starts_with('[')).for_each(|line| println!("  {line}"));
     }
     Ok(())
+}
+
+/// ThreadSanitizer, on a library whose lock ranks and overflows are checked as well. A race makes
+/// its test's process exit with a failure.
+pub fn races(length: Length) -> Result<()> {
+    let prefix = install::stage()?;
+    let (runner, site) = runner(&prefix, &instrumented_library()?, Flavor::Races, length)?;
+    let (tests, mut runs) = (runner.tests(Some(LEFT_OUT))?, Vec::new());
+    for device in runner.devices(Some(Backend::Host))?.1 {
+        let run = runner.run(device, &tests)?;
+        report::print(&run, &site);
+        runs.push(run);
+    }
+    ensure!(report::print_totals(&runs) == 0, "tests failed under the race checker");
+    Ok(())
+}
+
+fn runner(
+    prefix: &Prefix,
+    library: &Path,
+    flavor: Flavor,
+    length: Length,
+) -> Result<(Runner, Site)> {
+    let site = Site::choose(Some(Backend::Host), prefix)?;
+    let mut runner = Runner::new(build::suite(prefix, library, &site, flavor)?, &site, length);
+    runner.patience *= 5;
+    Ok((runner, site))
 }
 
 /// The checker must see the standard library's locks and reference counts too, so that is rebuilt.
