@@ -78,6 +78,8 @@ shapes! {
         "for (u32 i = 0; i < n; i++) { if (i % 3 == 1) { s[t] = x; SYNC; x ^= s[0]; SYNC; } x += __gpu_ballot(-1, x & 64); }"
     threads_return_between_barriers:
         "s[t] = x; for (u32 i = t; i < n; i += 3) { SYNC; x += s[0]; SYNC; s[t] = x; }"
+    threads_reach_one_barrier_from_different_loops:
+        "for (u32 i = 0; i < n % 4; i++) for (u32 j = 0, end = (t + i) % 3; j < end; j++) { SYNC; x = x * 3 + i + j; }"
     threads_wait_at_different_barriers:
         "if (t & 1) { s[t] = x; SYNC; x = s[t - 1] + 1; } else { s[t] = ~x; SYNC; x = t + 1 < size ? s[t + 1] : 2; }"
     lanes_reconverge_after_branch: "if (x & 8) x += ACTIVE; else x ^= __gpu_lane_sum_u32(ACTIVE, t); x += ACTIVE;"

@@ -21,7 +21,12 @@ impl KernelAnalysis {
     pub fn new(kernel: &Prepared, tile: Tile) -> Self {
         let all = |shape| kernel.slots.iter().map(|&slot| (slot, shape)).collect::<SlotShapes>();
         let (whole_group, across_group) = solve(kernel, Scope::Group, all(Shape::Unknown));
-        let is_in_step = kernel.slots.first().is_none_or(|next| across_group[next].is_uniform());
+        let is_in_step = kernel.slots.first().is_none_or(|next| across_group[next].is_uniform())
+            && !kernel
+                .regions
+                .iter()
+                .zip(&whole_group)
+                .any(|(&region, analysis)| parks_by_several_ways(kernel, region, analysis));
         let start = all(if is_in_step { Shape::Unknown } else { Shape::Varying });
         let (regions, slots) = solve(kernel, Scope::Tile(tile), start);
         let all_or_none_park = |(region, analysis): (&Function, &Analysis)| {
@@ -40,6 +45,17 @@ impl KernelAnalysis {
     pub fn is_common(&self, slot: Value) -> bool {
         self.is_in_step && self.across_group[&slot].is_uniform()
     }
+}
+
+/// Whether threads may reach one barrier by different edges, each of which stores slots. They then
+/// keep different values, and each store must leave the other threads' alone.
+fn parks_by_several_ways(kernel: &Prepared, region: Function, analysis: &Analysis) -> bool {
+    let stores = region.instructions().into_iter().filter(|i| i.is(Opcode::LLVMStore));
+    let of_slots = stores.filter(|&i| kernel.slots.contains(&i.operand(1)) && !kernel.is_park(i));
+    let mut nodes = of_slots.filter_map(|store| analysis.cfg.node(store.block()));
+    nodes.any(|node| {
+        analysis.cfg.successors[node].iter().any(|&next| analysis.control.is_join[next])
+    })
 }
 
 fn solve(kernel: &Prepared, scope: Scope, mut slots: SlotShapes) -> (Vec<Analysis>, SlotShapes) {
