@@ -9,6 +9,7 @@ use crate::harness::{Shape, address, targets};
 fn agrees(body: &str) {
     let source = format!(
         "static __gpu_local u32 s[1024];
+        static u32 walk(u32 x, u32 depth) {{ return depth ? walk(x * 3 + TX, depth - 1) ^ walk(x / 2, depth / 2) : x; }}
         KERNEL k(u32 *out, u32 n) {{
             u32 t = TX, size = __gpu_num_threads_x(), x = t * 2654435761u + GROUP;
             u32 *own = out + __gpu_block_id_x() * size + t;
@@ -70,6 +71,7 @@ shapes! {
             for (u32 steps = 0; steps < t % 3; steps++) { i = s[s[i] % size] % size; if (s[i] % 5 == 0) { *own = i; return; } } }"
     grid_stride_loop:
         "u32 p[2] = {0}; for (u32 i = GID; i < 100 * n; i += size * __gpu_num_blocks_x()) { p[i % 2] += i; if (x % 9 == i % 31) break; } x += p[0] - p[1];"
+    recursive_call_by_one_lane: "if (t == 17) x += walk(n, n % 3 + 1);"
     barrier_in_branch: "s[t] = x; if (n > 4) { SYNC; x += s[size - 1 - t]; }"
     barrier_in_single_block_loop: "u32 i = 0; do { x = x * 3 + i; SYNC; } while (++i < n);"
     barrier_in_nested_loops:

@@ -236,6 +236,14 @@ impl Emitter<'_> {
             self.remark(instruction, SlowOperation::Scalarised(what));
         }
         let identity = instruction.is_real_call().then(|| self.identity());
+        if identity.is_some() {
+            // The callee reads its thread's ids from memory, though it was inferred to read none.
+            instruction.remove_call_attribute("memory");
+            instruction
+                .callee()
+                .into_iter()
+                .for_each(|callee| callee.remove_attributes(&["memory"]));
+        }
         self.per_lane(instruction, Mask::partial(mask.bits), |lane, operands| {
             identity.iter().for_each(|identity| self.publish_identity(identity, lane));
             self.b.copy(instruction, operands)
