@@ -44,6 +44,12 @@ pub struct Options {
     /// that machines without AVX-512 can test it.
     #[doc(hidden)]
     pub emulate_avx512: bool,
+    /// Builds only one of a kernel's tiles for each instruction set, chosen by its name.
+    #[doc(hidden)]
+    pub one_tile: bool,
+    /// Runs LLVM's code generator at its cheapest level, after all other optimisation.
+    #[doc(hidden)]
+    pub quick_machine_code: bool,
 }
 
 impl Default for Options {
@@ -58,6 +64,8 @@ impl Default for Options {
             dump_folder: None,
             best_isa: Isa::Avx512,
             emulate_avx512: false,
+            one_tile: false,
+            quick_machine_code: false,
         }
     }
 }

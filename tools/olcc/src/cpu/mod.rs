@@ -35,7 +35,7 @@ struct Unit<'a> {
 
 impl<'a> Unit<'a> {
     fn new(bitcode: &[u8], isa: Isa, options: &'a Options) -> Result<Self, Error> {
-        let machine = Machine::new(isa, options.optimise);
+        let machine = Machine::new(isa, options.optimise && !options.quick_machine_code);
         let context = Context::enter(&machine);
         let module = Module::parse(bitcode).map_err(|cause| {
             Error::Environment(format!("cannot read clang's output; is it clang 22? {cause}"))
