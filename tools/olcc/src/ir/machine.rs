@@ -8,7 +8,7 @@ use llvm_sys::target_machine::*;
 use offload_kernel_abi::Isa;
 
 use super::module::take_buffer;
-use super::{Module, c_string, recorded_error, take_message};
+use super::{Builder, Module, Opcode, c_string, recorded_error, take_message};
 
 /// LLVM's global options, which have no other switch.
 const OPTIONS: [&std::ffi::CStr; 3] = [
@@ -79,6 +79,7 @@ impl Machine {
 
     /// Compiles `module` into a relocatable object.
     pub fn emit(&self, module: Module) -> Result<Vec<u8>, String> {
+        hide_divisors(module);
         let (kind, mut error, mut object) =
             (LLVMCodeGenFileType::LLVMObjectFile, ptr::null_mut(), ptr::null_mut());
         if llvm!(LLVMTargetMachineEmitToMemoryBuffer(
@@ -93,6 +94,17 @@ impl Machine {
         }
         let object = take_buffer(object);
         recorded_error().map(|()| object)
+    }
+}
+
+/// LLVM 22's code generator takes an element of a vector quotient for zero if it is zero in both
+/// operands, and drops whatever would have masked the NaN. A fence hides that, and costs no code.
+fn hide_divisors(module: Module) {
+    for division in module.instructions() {
+        if division.is(Opcode::LLVMFDiv) && division.ty().is_vector() {
+            let fenced = Builder::before(division).apply("arithmetic.fence", &[division.operand(1)]);
+            division.set_operand(1, fenced);
+        }
     }
 }
 

@@ -323,11 +323,32 @@ impl Value {
             let address = i.is(Opcode::LLVMGetElementPtr).then(|| {
                 (llvm!(LLVMGetGEPSourceElementType(i.0)), llvm!(LLVMGEPGetNoWrapFlags(i.0)))
             });
-            let flags = [i.never_wraps(true), i.never_wraps(false), i.extends_non_negative()];
+            let flags = (i.promises(), i.fast_math_flags());
             let types: Vec<_> = i.operands().into_iter().chain([i]).map(Self::ty).collect();
             (address, flags, types)
         };
         self.opcode() == other.opcode() && traits(self) == traits(other)
+    }
+
+    /// The flags that make an integer operation or a conversion poison where they do not hold.
+    fn promises(self) -> [bool; 2] {
+        use Opcode::*;
+        match self.opcode() {
+            Some(LLVMTrunc) => [llvm!(LLVMGetNSW(self.0)) != 0, llvm!(LLVMGetNUW(self.0)) != 0],
+            Some(LLVMUDiv | LLVMSDiv | LLVMLShr | LLVMAShr) => [llvm!(LLVMGetExact(self.0)) != 0; 2],
+            Some(LLVMZExt | LLVMUIToFP) => [self.extends_non_negative(); 2],
+            _ => [self.never_wraps(true), self.never_wraps(false)],
+        }
+    }
+
+    fn fast_math_flags(self) -> Option<u32> {
+        (llvm!(LLVMCanValueUseFastMathFlags(self.0)) != 0)
+            .then(|| llvm!(LLVMGetFastMathFlags(self.0)))
+    }
+
+    pub fn is_division(self) -> bool {
+        use Opcode::*;
+        matches!(self.opcode(), Some(LLVMUDiv | LLVMSDiv | LLVMURem | LLVMSRem))
     }
 
     pub fn is_disjoint_or(self) -> bool {

@@ -6,6 +6,7 @@ mod control_flow;
 mod differential;
 mod generator;
 mod harness;
+mod idle_lanes;
 mod images;
 mod language;
 mod maths;

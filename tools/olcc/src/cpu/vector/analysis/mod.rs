@@ -98,7 +98,10 @@ impl Analysis {
     fn phi_shape(&mut self, node: usize, phi: Value) -> Shape {
         let mut values = phi.operands();
         values.retain(|value| !value.is_undefined());
-        let differs = values.iter().any(|&value| value != values[0]);
+        let is_partly_undefined = values.len() < phi.operands().len();
+        // A tile in which no lane brings a value has none, and must not speak for the group.
+        let differs = values.iter().any(|&value| value != values[0])
+            || is_partly_undefined && self.scope == Scope::Group;
         let outlives_loop = |value: &Value| {
             let home = value.opcode().and_then(|_| self.cfg.node(value.block()));
             let mut loops = home.into_iter().flat_map(|home| self.cfg.loops_around(home));
@@ -109,8 +112,7 @@ impl Analysis {
             return Shape::Varying;
         }
         // A loop's variable that starts undefined may depend on nothing but itself.
-        let starts_undefined =
-            self.cfg.loop_headed_by(node).is_some() && values.len() < phi.operands().len();
+        let starts_undefined = self.cfg.loop_headed_by(node).is_some() && is_partly_undefined;
         let shapes = values
             .iter()
             .map(|&value| self.shape(value))

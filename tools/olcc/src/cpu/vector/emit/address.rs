@@ -104,16 +104,13 @@ impl Emitter<'_> {
 
     /// Once a guess has failed, the operands are not those that any thread has.
     fn recompute_safely(&self, value: Value, operands: &[Value]) -> Value {
-        use Opcode::*;
         let b = self.b;
-        match value.opcode() {
-            Some(LLVMUDiv | LLVMURem | LLVMSDiv | LLVMSRem) if !operands[1].is_constant() => {
-                // The guesses about division are only checked for positive divisors.
-                let divisor = b.apply("smax", &[b.freeze(operands[1]), value.ty().constant(1)]);
-                recompute(b, value, &[operands[0], divisor])
-            }
-            _ => recompute(b, value, operands),
+        if !value.is_division() || operands[1].as_int().is_some_and(|divisor| divisor > 0) {
+            return recompute(b, value, operands);
         }
+        // The guesses about division are only checked for positive divisors.
+        let divisor = b.apply("smax", &[b.freeze(operands[1]), value.ty().constant(1)]);
+        recompute(b, value, &[operands[0], divisor])
     }
 
     /// The condition under which `value` has its expected stride if its operands have theirs.
@@ -127,9 +124,8 @@ impl Emitter<'_> {
         use Opcode::*;
         let (b, frame, strides) = (self.b, self.frame, &probe.plan.strides);
         let (opcode, operands) = (value.opcode()?, value.operands());
-        let is_division = matches!(opcode, LLVMUDiv | LLVMURem | LLVMSDiv | LLVMSRem);
         let positive =
-            is_division.then(|| b.compare(Predicate::LLVMIntSGT, firsts[1], value.ty().zero()));
+            value.is_division().then(|| b.compare(Predicate::LLVMIntSGT, firsts[1], value.ty().zero()));
         let Some(moving) = operands.iter().position(|operand| strides[operand] != 0) else {
             return positive;
         };

@@ -1,6 +1,7 @@
 //! Widens instructions that have no side effects.
 
 use super::Emitter;
+use super::mask::Mask;
 use super::wide::Wide;
 use crate::ir::{Builder, Opcode, Type, Value};
 
@@ -28,14 +29,16 @@ pub fn recompute(b: &Builder, instruction: Value, operands: &[Value]) -> Value {
 
 impl Emitter<'_> {
     /// Computes a linear value from the starts of its operands' rows.
-    pub fn linear(&self, instruction: Value) -> Wide {
+    pub fn linear(&self, instruction: Value, mask: Mask) -> Wide {
         let (shape, operands) = (self.shape(instruction), instruction.operands());
         let is_plain = operands.iter().all(|&operand| self.shape(operand).stride() == Some(0));
         let is_extension = instruction.is(Opcode::LLVMZExt) || instruction.is(Opcode::LLVMSExt);
         let start = |row| {
             let starts: Vec<_> =
                 operands.iter().map(|&operand| self.wide(operand).start(row)).collect();
-            if is_plain {
+            if is_plain && shape.is_by_row() && !mask.is_full() {
+                self.speculate(instruction, starts, self.frame.row_bits(mask.bits, row))
+            } else if is_plain {
                 self.b.copy(instruction, &starts)
             } else if is_extension {
                 let signed = self.analysis.exact_extension(instruction).expect("it is linear");
@@ -48,6 +51,20 @@ impl Emitter<'_> {
             }
         };
         Wide::from_registers((0..self.frame.starts_of(shape)).map(start).collect(), shape)
+    }
+
+    /// Computes the value of a row in which `lanes` may be none. Whatever the kernel tested on its
+    /// way here does not hold for such a row, which still must not trap or spread poison.
+    fn speculate(&self, instruction: Value, mut operands: Vec<Value>, lanes: Value) -> Value {
+        let b = self.b;
+        if instruction.is_division() && !instruction.operand(1).is_constant() {
+            operands[1] = b.select(b.non_zero(lanes), operands[1], instruction.ty().constant(1));
+        }
+        let result = match instruction.ty().is_float() {
+            true => b.copy(instruction, &operands),
+            false => recompute(b, instruction, &operands),
+        };
+        b.freeze(result)
     }
 
     fn is_column_number(&self, linear: Value) -> bool {

@@ -69,7 +69,7 @@ impl Emitter<'_> {
 
     /// The address of a row with no lane on may be anything, so a harmless one takes its place.
     fn safe_start(&self, start: Value, lanes: Value) -> Value {
-        if self.tile.rows == 1 || lanes.is_constant() {
+        if self.tile.rows == 1 || lanes.as_int().is_some_and(|lanes| lanes != 0) {
             return start;
         }
         self.b.select(

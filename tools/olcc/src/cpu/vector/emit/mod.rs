@@ -145,7 +145,7 @@ impl Emitter<'_> {
                 self.b.copy(instruction, &[]);
                 None
             }
-            _ if self.shape(instruction).stride().is_some() => Some(self.linear(instruction)),
+            _ if self.shape(instruction).stride().is_some() => Some(self.linear(instruction, mask)),
             _ => self
                 .varying(instruction)
                 .map(Wide::Varying)

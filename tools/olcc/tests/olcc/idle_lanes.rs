@@ -1,0 +1,46 @@
+//! Lanes, rows and whole tiles that are switched off must neither trap nor leak into results.
+
+use crate::harness::{Shape, expect};
+
+#[test]
+fn a_lane_that_is_off_may_divide_zero_by_zero() {
+    let integers = "KERNEL k(u32 *out) { u32 x = TX; if (LANE) x += (out[GID] + GID) * LANE / LANE; out[GID] = x; }";
+    let floats = "KERNEL k(u32 *out) {
+        float x = LANE ? (float)((out[GID] + GID) * LANE) / (float)LANE : 0; out[GID] = TX + (int)x; }";
+    for source in [integers, floats] {
+        expect("k.c", source, Shape::line(2, 32), |i| if i % 32 == 0 { 0 } else { i % 32 + i });
+    }
+}
+
+#[test]
+fn a_row_that_is_off_may_divide_by_zero() {
+    let source = "KERNEL k(u32 *out) { 
+        u32 x = TX, j = TY ^ 1; if (j) x += (SIZE + 900) / j + out[GID]; out[GID] = x; }";
+    let quotient = |i: u32| i % 16 + 964u32.checked_div((i / 16) ^ 1).unwrap_or(0);
+    expect("k.c", source, Shape::new([1; 3], [16, 4, 1]), quotient);
+}
+
+#[test]
+fn a_row_that_is_known_to_be_off_touches_no_memory() {
+    let source = "static __gpu_local u32 s[64];
+        KERNEL k(u32 *out) {
+            if (LANE >= 16) s[(u64)((TY - 1) * (SIZE << 20)) + TX] = TX + TY;
+            SYNC;
+            out[GID] = s[TX];
+        }";
+    expect("k.c", source, Shape::new([1; 3], [16, 2, 1]), |i| i % 16 + 1);
+}
+
+#[test]
+fn a_variable_that_only_one_tile_sets_survives_a_barrier() {
+    let source = "static __gpu_local u32 s[2];
+        KERNEL k(u32 *out) {
+            u32 first;
+            if (TX == 1) s[0] = 77;
+            SYNC;
+            if (TX == 0) { s[1] = 5; first = out[SIZE - 1] + s[0]; }
+            SYNC;
+            if (TX < s[1] - 4) out[0] = first;
+        }";
+    expect("k.c", source, Shape::line(1, 128), |i| if i == 0 { 77 } else { 0 });
+}
