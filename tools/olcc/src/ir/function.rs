@@ -78,6 +78,11 @@ impl Function {
         self.add_at(WHOLE_FUNCTION, "memory", READS_AND_WRITES_INACCESSIBLE);
     }
 
+    /// Whether a call has no effect but its result.
+    pub fn is_speculatable(self) -> bool {
+        self.find_at(WHOLE_FUNCTION, "speculatable").is_some()
+    }
+
     pub fn remove_attributes(self, names: &[&str]) {
         for name in names {
             llvm!(LLVMRemoveEnumAttributeAtIndex(self.0.0, WHOLE_FUNCTION, attribute_kind(name)));

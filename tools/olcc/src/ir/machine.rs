@@ -102,7 +102,8 @@ impl Machine {
 fn hide_divisors(module: Module) {
     for division in module.instructions() {
         if division.is(Opcode::LLVMFDiv) && division.ty().is_vector() {
-            let fenced = Builder::before(division).apply("arithmetic.fence", &[division.operand(1)]);
+            let fenced =
+                Builder::before(division).apply("arithmetic.fence", &[division.operand(1)]);
             division.set_operand(1, fenced);
         }
     }

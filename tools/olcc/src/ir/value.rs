@@ -215,6 +215,11 @@ impl Value {
         !llvm!(LLVMIsACastInst(self.0)).is_null()
     }
 
+    /// Whether this usually takes no machine instruction of its own.
+    pub fn is_free(self) -> bool {
+        self.is_cast() || self.is(Opcode::LLVMPHI) || self.is(Opcode::LLVMGetElementPtr)
+    }
+
     pub fn is_binary(self) -> bool {
         !llvm!(LLVMIsABinaryOperator(self.0)).is_null()
     }
@@ -335,7 +340,9 @@ impl Value {
         use Opcode::*;
         match self.opcode() {
             Some(LLVMTrunc) => [llvm!(LLVMGetNSW(self.0)) != 0, llvm!(LLVMGetNUW(self.0)) != 0],
-            Some(LLVMUDiv | LLVMSDiv | LLVMLShr | LLVMAShr) => [llvm!(LLVMGetExact(self.0)) != 0; 2],
+            Some(LLVMUDiv | LLVMSDiv | LLVMLShr | LLVMAShr) => {
+                [llvm!(LLVMGetExact(self.0)) != 0; 2]
+            }
             Some(LLVMZExt | LLVMUIToFP) => [self.extends_non_negative(); 2],
             _ => [self.never_wraps(true), self.never_wraps(false)],
         }
@@ -380,6 +387,15 @@ impl Value {
 
     pub fn is_volatile(self) -> bool {
         self.memory_access().is_some() && llvm!(LLVMGetVolatile(self.0)) != 0
+    }
+
+    /// Whether a load may be moved across this: it writes nothing, orders nothing, and returns.
+    pub fn only_reads(self) -> bool {
+        match self.opcode() {
+            Some(Opcode::LLVMLoad) => !self.is_atomic() && !self.is_volatile(),
+            Some(Opcode::LLVMCall) => self.callee().is_some_and(Function::is_speculatable),
+            _ => self.memory_access().is_none() && !self.is(Opcode::LLVMFence),
+        }
     }
 
     pub fn set_volatile(self, volatile: bool) {
@@ -437,6 +453,23 @@ impl Value {
         let node = llvm!(LLVMMDNodeInContext2(context(), parts.as_mut_ptr(), 3));
         let kind = llvm!(LLVMGetMDKindIDInContext(context(), c"prof".as_ptr(), 4));
         llvm!(LLVMSetMetadata(self.0, kind, LLVMMetadataAsValue(context(), node)));
+    }
+
+    /// Asks for `count` copies of the body of the loop that this branch closes.
+    pub fn request_unrolling(self, count: u32) {
+        use llvm_sys::debuginfo::{LLVMMetadataReplaceAllUsesWith, LLVMTemporaryMDNode};
+        let node = |parts: &[LLVMMetadataRef]| {
+            llvm!(LLVMMDNodeInContext2(context(), raw(parts), parts.len()))
+        };
+        let label = c"llvm.loop.unroll.count";
+        let label = llvm!(LLVMMDStringInContext2(context(), label.as_ptr(), label.count_bytes()));
+        let request = node(&[label, llvm!(LLVMValueAsMetadata(Self::i32(count).0))]);
+        // A loop's metadata starts with a reference to itself.
+        let itself = llvm!(LLVMTemporaryMDNode(context(), std::ptr::null_mut(), 0));
+        let properties = node(&[itself, request]);
+        llvm!(LLVMMetadataReplaceAllUsesWith(itself, properties));
+        let kind = llvm!(LLVMGetMDKindIDInContext(context(), c"llvm.loop".as_ptr(), 9));
+        llvm!(LLVMSetMetadata(self.0, kind, LLVMMetadataAsValue(context(), properties)));
     }
 
     pub fn use_c_convention(self) {

@@ -58,6 +58,30 @@ fn an_index_may_wrap_around_within_a_tile() {
 }
 
 #[test]
+fn an_index_may_wrap_around_within_a_row_of_one_thread() {
+    let source = "#define WALK(at) u32 x = 0; for (u32 k = 0; k < n; k++) x = x * 3 + at; out[TX] = x;
+    KERNEL up(u32 *out, uint8_t *ring, u64 start, u32 n) { WALK(ring[(u32)start + TX * n + k]) }
+    KERNEL down(u32 *out, uint8_t *ring, u64 start, u32 n) { WALK(ring[(u32)start + TX * n + n - 1 - k]) }
+    KERNEL with_sign(u32 *out, uint8_t *ring, u64 start, u32 n) {
+        WALK((ring + 0x80000000)[(int)((u32)start + 0x80000000 + TX * n + k)]) }";
+    let (mut ring, start, n) = (Fenced::<u8>::new(1 << 32), 100u32.wrapping_neg(), 19);
+    (0..64 * n).for_each(|i| ring[start.wrapping_add(i) as usize] = i as u8);
+    for target in Target::all(&compile("k.c", source, &Options::default()).image) {
+        for name in ["up", "down", "with_sign"] {
+            let mut out = [0u32; 64];
+            let arguments = [address(&mut out), address(&mut ring), start.into(), n.into()];
+            target.run(name, Shape::line(1, 64), &arguments);
+            let element =
+                |t: usize, k| (t as u32 * n + if name == "down" { n - 1 - k } else { k }) % 256;
+            let expected = std::array::from_fn(|t| {
+                (0..n).fold(0, |x, k| u32::wrapping_mul(x, 3).wrapping_add(element(t, k)))
+            });
+            assert_eq!(out, expected, "{name} on {}", target.label);
+        }
+    }
+}
+
+#[test]
 fn the_global_index_may_wrap_around_in_a_huge_grid() {
     let source = "KERNEL k(u64 *out) { out[TX] = I; out[100 + TX] = (int)I; }";
     for target in Target::all(&compile("k.c", &[INDEX, source].concat(), &Options::default()).image)

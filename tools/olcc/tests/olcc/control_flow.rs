@@ -84,6 +84,18 @@ shapes! {
         "for (u32 i = 0; i < n % 4; i++) for (u32 j = 0, end = (t + i) % 3; j < end; j++) { SYNC; x = x * 3 + i + j; }"
     threads_wait_at_different_barriers:
         "if (t & 1) { s[t] = x; SYNC; x = s[t - 1] + 1; } else { s[t] = ~x; SYNC; x = t + 1 < size ? s[t + 1] : 2; }"
+    many_barriers_that_may_be_skipped:
+        "\n#define STEP(i) if (n > i) { s[t] = x; SYNC; x += s[(t + i) % size] + n * i; SYNC; }
+         #define STEPS(i) STEP(i) STEP(i + 1) STEP(i + 2) STEP(i + 3) STEP(i + 4)
+         STEPS(0) STEPS(5) STEPS(10)"
+    many_barriers_out_of_step:
+        "\n#define WAITS SYNC; x += t; SYNC; SYNC; SYNC; x *= 3; SYNC;
+         if (t & 1) { WAITS WAITS WAITS } else { x++; WAITS WAITS } SYNC;"
+    loop_with_more_sums_than_registers:
+        "s[t] = x; SYNC; u32 sums[6][6] = {0};
+         for (u32 k = 0; k < n; k++) for (u32 i = 0; i < 6; i++) for (u32 j = 0; j < 6; j++)
+            sums[i][j] += (s[t] + i) * (s[k % size] ^ j);
+         for (u32 i = 0; i < 6; i++) for (u32 j = 0; j < 6; j++) x = x * 5 + sums[i][j];"
     lanes_reconverge_after_branch: "if (x & 8) x += ACTIVE; else x ^= __gpu_lane_sum_u32(ACTIVE, t); x += ACTIVE;"
     lanes_leave_loop_one_by_one: "for (u32 i = 0; i < t % 5; i++) { if ((x + i) & 4) x += ACTIVE; x ^= ACTIVE; } x += ACTIVE;"
     private_array_across_barrier:

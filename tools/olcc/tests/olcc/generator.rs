@@ -38,6 +38,8 @@ pub struct Generator {
     counters: Vec<String>,
     names: u32,
     statements_left: u32,
+    /// How deep a statement's expressions go.
+    depth: u32,
     uses_lanes: bool,
     uses_barriers: bool,
     /// Whether threads may wait at different barriers. They then share no data.
@@ -50,10 +52,18 @@ impl Generator {
     pub fn kernel(seed: u64) -> String {
         let mut rng = Rng::with_seed(seed);
         let (uses_lanes, uses_barriers) = (rng.u8(..3) == 0, rng.bool());
+        // Most faults need only a few statements, and a small kernel compiles much faster.
+        let (statements_left, depth) = match rng.u8(..32) {
+            0 => (rng.u32(6..14), 3),
+            1..=7 => (rng.u32(1..3), 3),
+            8..=13 => (rng.u32(4..7), 1),
+            _ => (rng.u32(1..4), 2),
+        };
         let mut generator = Self {
             out_of_step: uses_barriers && !uses_lanes && rng.u8(..4) == 0,
             uses_rows: rng.u8(..3) == 0,
-            statements_left: rng.u32(3..14),
+            statements_left,
+            depth,
             rng,
             text: String::new(),
             counters: Vec::new(),
@@ -75,29 +85,50 @@ impl Generator {
     }
 
     fn body(&mut self, seed: u64) {
+        while self.statements_left > 0 {
+            self.statement(Context { depth: 0, in_step: true, may_leave_loop: false });
+        }
+        // Only what the statements mention is set up and stored.
+        let statements = std::mem::take(&mut self.text);
+        let with = |name: &str, text: &'static str| {
+            let mut words = statements.split(|c: char| !c.is_ascii_alphanumeric());
+            if words.any(|word| word == name) { text } else { "" }
+        };
         self.line(&format!("KERNEL k{seed}(u32 *out, const u32 *in, u32 n) {{"));
         self.line(if self.uses_rows {
             "u32 tid = TID, gid = GID;"
         } else {
             "u32 tid = TX, gid = GX;"
         });
-        self.line("u32 a = gid, b = in[gid % 4096], c = n, d = tid, *own = out + 16; u64 w = gid;");
+        self.line("u32 a = gid, b = in[tid], c = n, d = tid, *own = out + 16; u64 w = gid;");
         let has_array = self.rng.u8(..3) == 0;
-        self.line(if has_array { "u32 p[20] = {b};" } else { "u32 p[1] = {b};" });
-        if self.uses_barriers {
-            self.line("board[tid] = b; narrow[tid] = tid; if (tid < 1) for (int i = 0; i < 8; i++) tally[i] = 0; SYNC;");
+        self.line(with("p", if has_array { "u32 p[20] = {b};" } else { "u32 p[1] = {b};" }));
+        let shared = [
+            with("board", "board[tid] = b; "),
+            with("narrow", "narrow[tid] = tid; "),
+            with("tally", "if (tid < 1) for (int i = 0; i < 8; i++) tally[i] = 0; "),
+        ];
+        if shared != [""; 3] {
+            self.line(&(shared.concat() + "SYNC;"));
         }
-        while self.statements_left > 0 {
-            self.statement(Context { depth: 0, in_step: true, may_leave_loop: false });
+        // With this many regions, each is compiled as a function of its own.
+        if statements.contains("SYNC") && self.rng.u8(..12) == 0 {
+            self.line(&"SYNC; ".repeat(24));
         }
-        self.line(
-            "own[gid] = a; own[TOTAL + gid] = b ^ c * 3; own[2 * TOTAL + gid] = d + w + (w >> 32);",
-        );
-        self.line("own[3 * TOTAL + gid] = p[a % (sizeof p / 4)];\n}");
+        self.text += &statements;
+        let results = [
+            with("a", " + a"),
+            with("b", " ^ b"),
+            with("c", " - c"),
+            with("d", " ^ d"),
+            with("w", " + (u32)(w ^ w >> 32)"),
+            with("p", " ^ p[a % (sizeof p / 4)]"),
+        ];
+        self.line(&format!("own[(u64)GROUP * SIZE + tid] = 1{};\n}}", results.concat()));
     }
 
     /// One of `choices`, with each placeholder filled in: `V` is a variable, `E` an expression,
-    /// `C` a condition, `U` a uniform value, `I` an index and `K` a small constant.
+    /// `C` a condition, `U` a uniform value, `R` one that a row shares, `I` an index and `K` a small constant.
     fn expand(&mut self, depth: u32, choices: &[&str]) -> String {
         let choice = choices[self.rng.usize(..choices.len())];
         let mut parts = choice.split('$');
@@ -111,6 +142,10 @@ impl Generator {
                 b'E' => self.expression(depth),
                 b'C' => self.condition(depth),
                 b'U' => self.uniform(),
+                b'R' if self.uses_rows => {
+                    self.expand(0, &["TY", "(TY - 1)", "(TY & 1)", "(in[TY] & 3)", "(TY * $U)"])
+                }
+                b'R' => self.expand(0, &["$U", "(tid / 32)"]),
                 _ => self.index(depth),
             };
             text += &part[1..];
@@ -128,6 +163,7 @@ impl Generator {
     /// An expression that is linear across lanes, or nearly so.
     fn index(&mut self, depth: u32) -> String {
         match depth {
+            0 if self.uses_lanes && self.rng.u8(..4) == 0 => "LANE".into(),
             0 if self.uses_rows => {
                 self.expand(0, &["tid", "gid", "GX", "TX", "TY", "(TY * n + TX)", "TZ"])
             }
@@ -167,7 +203,7 @@ impl Generator {
 
     fn condition(&mut self, depth: u32) -> String {
         match depth {
-            0 => self.expand(0, &["($V & $K)", "($I < $U)", "($U & 1)", "($I >= $U)"]),
+            0 => self.expand(0, &["($V & $K)", "($I < $U)", "($U & 1)", "($I >= $U)", "($R)"]),
             _ => self.expand(
                 depth,
                 &[
@@ -183,6 +219,7 @@ impl Generator {
                     "((u64)$I - $U > $U)",
                     "((int)$I > (int)$U)",
                     "($I != $U)",
+                    "($R > $U % 3)",
                 ],
             ),
         }
@@ -220,7 +257,7 @@ impl Generator {
 
     fn block(&mut self, head: &str, context: Context) {
         self.line(&format!("{head} {{"));
-        for _ in 0..self.rng.u32(1..4) {
+        for _ in 0..self.rng.u32(1..4).min(self.statements_left.max(1)) {
             self.statement(Context { depth: context.depth + 1, ..context });
         }
         self.line("}");
@@ -238,7 +275,7 @@ impl Generator {
         match self.rng.u8(..16) {
             0..=2 if nests => {
                 let is_uniform = self.rng.u8(..3) == 0;
-                let head = self.expand(3, &[if is_uniform { "if ($U & $K)" } else { "if ($C)" }]);
+                let head = self.expand(self.depth, &[if is_uniform { "if ($U & $K)" } else { "if ($C)" }]);
                 let inner = if is_uniform { context } else { divergent };
                 self.block(&head, inner);
                 if self.rng.bool() {
@@ -256,8 +293,13 @@ impl Generator {
                 "if ($C) narrow[tid] += $E; SYNC; $V += narrow[$E % SIZE]; SYNC;",
                 "if ($C) __atomic_fetch_add(&tally[$E % 8], $E, RELAXED); SYNC; $V += tally[$U % 8]; SYNC;",
                 "__atomic_fetch_max(&tally[$U % 8], $E, RELAXED); SYNC; $V += tally[$E % 8]; SYNC;",
+                "{ u32 t = $C, u; if (t) u = in[$U % 4096]; SYNC; if (t) $V += u; }",
                 "SYNC;",
             ]),
+            14 if self.rng.u8(..32) == 0 => self.many_sums(),
+            14 if self.uses_barriers && context.in_step && self.rng.u8(..16) == 0 => {
+                (0..6).for_each(|_| self.simple(&["if (n > $K) { $V += $U; SYNC; }"]));
+            }
             12 | 13 if self.uses_lanes => self.simple(&[
                 "$V += ACTIVE;", "$V ^= __gpu_ballot(ACTIVE, $C);", "$V += __gpu_read_first_lane_u32(ACTIVE, $E);",
                 "$V += __gpu_shuffle_idx_u32(ACTIVE, $E, $V, 32);", "$V += __gpu_shuffle_idx_u32(-1, LANE ^ $K, $V, 16);",
@@ -270,7 +312,7 @@ impl Generator {
     }
 
     fn simple(&mut self, choices: &[&str]) {
-        let statement = self.expand(3, choices);
+        let statement = self.expand(self.depth, choices);
         self.line(&statement);
     }
 
@@ -287,12 +329,20 @@ impl Generator {
             "{ u32 j = $E; if (j) $V += $E / j; }",
             "{ int j = $E; if (j > 0) $V += (int)$E % j; }",
             "{ u64 j = $E; if (j) w += w / j; }",
+            "{ u32 j = $R; if (j) $V += $U / j + in[tid]; }",
+            "{ u32 j = $R; if (j < 4096) $V += in[j]; }",
+            "{ u32 j = $I & 255; if (j) $V += (u32)((float)($E & 1023) * j / j); }",
+            "{ u32 t = $C, u; if (t) u = in[$I % 4096]; $V ^= $E; if (t) $V += u; }",
+            "for (u32 k = 0, row = $I % 64 * 60, end = $U % 11; k < end; k++) $V = $V * 3 + in[row + k];",
+            "for (int k = $U % 14, row = $I % 256 * 60; k > 0; k--) $V = $V * 3 + ((const uint8_t *)in)[row + k];",
+            "for (const u64 *r = (const u64 *)in + $E % 2000, *end = r + $U % 7; r != end; r++) w = (w ^ *r) + 1;",
+            "{ u32 j = $E % 4093; $V += in[j + 1] - in[j] ^ in[j + 3] + (in[j + 2] >> 1); }",
             "{ u32 j; $V += __builtin_mul_overflow($E, $E, &j); $V ^= j; }",
             "own[4 * TOTAL + gid] += $E;", "own[6 * TOTAL - 1 - gid] ^= $E;", "own[6 * TOTAL + 3 * gid + $E % 3] += $E;",
             "((uint8_t *)(own + 9 * TOTAL))[gid] += $E;", "((u64 *)(own + 10 * TOTAL))[gid] += w;",
             "{ u32 *r = own + 6 * TOTAL + 3 * (u64)gid, x = $E, y = $E; r[1] = x; r[0] = y; r[2] = x ^ y; }",
-"for (u32 j = $E % 4000, end = j + $E % 6; j < end; j++) { if (in[j] == $V) break; $V += in[in[j] % 4096]; }",
-"p[$E % (sizeof p / 4)] = $E;", "p[$U % (sizeof p / 4)] += $E;",
+            "for (u32 j = $E % 4000, end = j + $E % 6; j < end; j++) { if (in[j] == $V) break; $V += in[in[j] % 4096]; }",
+            "p[$E % (sizeof p / 4)] = $E;", "p[$U % (sizeof p / 4)] += $E;",
             "__atomic_fetch_add(&out[$E % 4], $E, RELAXED);", "__atomic_fetch_xor(&out[4], $E, RELAXED);",
             "__atomic_fetch_max((int *)&out[5], $E, RELAXED);",
             "__atomic_fetch_add(&out[6], __atomic_fetch_sub(&out[7], 3, RELAXED), RELAXED);",
@@ -300,10 +350,22 @@ impl Generator {
         ]);
     }
 
+    /// A loop with more sums than AVX2 has registers.
+    fn many_sums(&mut self) {
+        let each =
+            |text: &str| (0..14).map(|i| text.replace('#', &i.to_string())).collect::<String>();
+        let [start, step, end] =
+            ["u32 s# = #; ", "s# = (s# ^ x) + (x >> #); ", "x = x + x ^ s#; "].map(each);
+        let head = "for (u32 k = 0, end = $U % 5; k < end; k++)";
+        self.simple(&[&format!(
+            "{{ {start}u32 x = 0; {head} {{ x = in[tid + k]; {step}}} {end}$V += x; }}"
+        )]);
+    }
+
     fn repetition(&mut self, context: Context) {
         let (counter, kind) = (self.fresh_name(), self.rng.u8(..6));
         let head = self.expand(
-            2,
+            self.depth.min(2),
             &[match kind {
                 0 | 1 => "for (u32 # = 0, end = $U % 5; # < end; #++)",
                 2 => "for (u32 # = 0, end = $E % 5; # < end; #++)",
@@ -333,7 +395,7 @@ impl Generator {
         };
         let inner = Context { may_leave_loop: false, ..context };
         for (text, has_block) in [(before, true), (between, true), (after, false)] {
-            let text = self.expand(2, &[text]).replace('#', &label);
+            let text = self.expand(self.depth.min(2), &[text]).replace('#', &label);
             if has_block { self.block(&text, inner) } else { self.line(&text) }
         }
     }

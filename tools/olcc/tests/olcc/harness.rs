@@ -96,6 +96,11 @@ impl Shape {
         Self::new([groups, 1, 1], [threads, 1, 1])
     }
 
+    pub fn launch(self, arguments: &[u64]) -> Launch {
+        let Self { grid, group, dynamic_shared_bytes } = self;
+        Launch { arguments: arguments.as_ptr().cast(), grid, group, dynamic_shared_bytes }
+    }
+
     pub fn threads(self) -> usize {
         self.grid.iter().chain(&self.group).map(|&size| size as usize).product()
     }
@@ -109,9 +114,8 @@ pub fn address<T>(buffer: &mut [T]) -> u64 {
 pub fn run(kernel: &Kernel, shape: Shape, arguments: &[u64]) -> Result<Executor, Fault> {
     thread_local!(static WORKSPACE: std::cell::RefCell<Workspace> = Default::default());
     assert!(kernel.argument_bytes() <= size_of_val(arguments));
-    let Shape { grid, group, dynamic_shared_bytes } = shape;
-    let launch = Launch { arguments: arguments.as_ptr().cast(), grid, group, dynamic_shared_bytes };
-    let groups: u64 = grid.iter().map(|&size| u64::from(size)).product();
+    let launch = shape.launch(arguments);
+    let groups: u64 = shape.grid.iter().map(|&size| u64::from(size)).product();
     for range in [0..groups / 3, groups / 3..groups] {
         // SAFETY: the module is alive, and each test passes what its kernel expects.
         WORKSPACE.with_borrow_mut(|workspace| unsafe { kernel.run(&launch, range, workspace) })?;

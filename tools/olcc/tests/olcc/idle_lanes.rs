@@ -15,8 +15,8 @@ fn a_lane_that_is_off_may_divide_zero_by_zero() {
 #[test]
 fn a_row_that_is_off_may_divide_by_zero() {
     let source = "KERNEL k(u32 *out) { 
-        u32 x = TX, j = TY ^ 1; if (j) x += (SIZE + 900) / j + out[GID]; out[GID] = x; }";
-    let quotient = |i: u32| i % 16 + 964u32.checked_div((i / 16) ^ 1).unwrap_or(0);
+        u32 x = TX, j = (TY + SIZE) % 3; if (j) x += (SIZE + 900) / j + out[GID]; out[GID] = x; }";
+    let quotient = |i: u32| i % 16 + 964u32.checked_div((i / 16 + 64) % 3).unwrap_or(0);
     expect("k.c", source, Shape::new([1; 3], [16, 4, 1]), quotient);
 }
 

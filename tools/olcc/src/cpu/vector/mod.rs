@@ -51,8 +51,10 @@ pub fn compile(
     let style = if options.emulate_avx512 && isa == Isa::Avx2 { Isa::Avx512 } else { isa };
     let stage = |name: &str| format!("{isa:?}-{name}").to_lowercase();
 
-    let prepared: Vec<_> =
-        kernels.iter().map(|kernel| prepare::run(&unit, unit.function(&kernel.symbol))).collect();
+    let prepared: Vec<_> = kernels
+        .iter()
+        .map(|kernel| prepare::run(&unit, unit.function(&kernel.symbol), style))
+        .collect();
     if options.dump_folder.is_some() || cfg!(debug_assertions) {
         unit.checkpoint(&stage("regions"))?;
     }
@@ -60,7 +62,11 @@ pub fn compile(
 
     let compile_kernel = |(kernel, prepared): (&&Kernel, &prepare::Prepared)| {
         let mut code = KernelCode { variants: Vec::new(), remarks: BTreeSet::new() };
-        for (index, tile) in tiles::choose(prepared, style).into_iter().enumerate() {
+        let mut tiles = tiles::choose(prepared, style);
+        if options.one_tile {
+            tiles = vec![tiles[kernel.name.bytes().map(usize::from).sum::<usize>() % tiles.len()]];
+        }
+        for (index, tile) in tiles.into_iter().enumerate() {
             let symbol = stage(&index.to_string()) + "." + &kernel.symbol;
             let emitted = emit::kernel(unit.module, &symbol, kernel, prepared, tile, style);
             let has_barriers = prepared.regions.len() > 1;

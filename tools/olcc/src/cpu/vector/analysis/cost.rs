@@ -7,6 +7,14 @@ use crate::ir::{Loop, Opcode, Type, Value};
 /// The scalar instructions that run in the time a gather or scatter spends on one useful lane.
 const GATHER_COST: usize = 8;
 
+/// The most elements that a lane loads at once, if `load` can be part of a run of neighbours:
+/// 16 bytes, which shuffles handle best, and no more than the narrowest tile has lanes.
+pub fn run_length(load: Value) -> Option<u32> {
+    let ty = load.ty();
+    let is_plain = load.is(Opcode::LLVMLoad) && load.only_reads();
+    (is_plain && ty.is_machine_scalar() && !ty.is_pointer()).then(|| (16 / ty.size() as u32).min(8))
+}
+
 impl Analysis {
     /// Whether `instruction` accesses memory that lies far apart from lane to lane.
     pub fn is_scattered(&self, instruction: Value) -> bool {
@@ -35,10 +43,8 @@ impl Analysis {
     /// Whether gathers and scatters take longer than the whole loop would as scalar code.
     pub fn is_gather_bound(&self, index: usize) -> bool {
         let found = &self.cfg.loops[index];
-        let is_free =
-            |i: &Value| i.is_cast() || i.is(Opcode::LLVMPHI) || i.is(Opcode::LLVMGetElementPtr);
         let scattered = self.body(found).filter(|&i| self.is_scattered(i)).count();
-        GATHER_COST * scattered > self.body(found).filter(|i| !is_free(i)).count()
+        GATHER_COST * scattered > self.body(found).filter(|i| !i.is_free()).count()
     }
 
     /// The bytes of varying values that each lane carries around the loop.

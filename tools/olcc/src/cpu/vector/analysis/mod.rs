@@ -3,9 +3,10 @@
 //! Shapes start unknown and only ever rise, so sweeping the function until nothing changes gives
 //! the most precise answer. [`shape`] has the rules for values, [`divergence`] those for control
 //! flow, and [`slots`] carries shapes across barriers. [`plan`] and [`cost`] make predictions
-//! from the result.
+//! from the result, and [`distance`] compares the addresses of one thread.
 
 mod cost;
+mod distance;
 mod divergence;
 mod plan;
 mod shape;
@@ -15,6 +16,8 @@ use std::collections::{HashMap, HashSet};
 
 use offload_kernel_abi::Tile;
 
+pub use cost::run_length;
+pub use distance::{Assumption, Distance};
 pub use divergence::Divergence;
 pub use plan::Plan;
 pub use shape::{Shape, linear_stride};

@@ -22,11 +22,9 @@ impl KernelAnalysis {
         let all = |shape| kernel.slots.iter().map(|&slot| (slot, shape)).collect::<SlotShapes>();
         let (whole_group, across_group) = solve(kernel, Scope::Group, all(Shape::Unknown));
         let is_in_step = kernel.slots.first().is_none_or(|next| across_group[next].is_uniform())
-            && !kernel
-                .regions
-                .iter()
-                .zip(&whole_group)
-                .any(|(&region, analysis)| parks_by_several_ways(kernel, region, analysis));
+            && !kernel.regions.iter().zip(&whole_group).any(|(&region, analysis)| {
+                parks_by_several_ways(kernel, region, analysis, &across_group)
+            });
         let start = all(if is_in_step { Shape::Unknown } else { Shape::Varying });
         let (regions, slots) = solve(kernel, Scope::Tile(tile), start);
         let all_or_none_park = |(region, analysis): (&Function, &Analysis)| {
@@ -49,9 +47,14 @@ impl KernelAnalysis {
 
 /// Whether threads may reach one barrier by different edges, each of which stores slots. They then
 /// keep different values, and each store must leave the other threads' alone.
-fn parks_by_several_ways(kernel: &Prepared, region: Function, analysis: &Analysis) -> bool {
+fn parks_by_several_ways(
+    kernel: &Prepared,
+    region: Function,
+    analysis: &Analysis,
+    slots: &SlotShapes,
+) -> bool {
     let stores = region.instructions().into_iter().filter(|i| i.is(Opcode::LLVMStore));
-    let of_slots = stores.filter(|&i| kernel.slots.contains(&i.operand(1)) && !kernel.is_park(i));
+    let of_slots = stores.filter(|&i| slots.contains_key(&i.operand(1)) && !kernel.is_park(i));
     let mut nodes = of_slots.filter_map(|store| analysis.cfg.node(store.block()));
     nodes.any(|node| {
         analysis.cfg.successors[node].iter().any(|&next| analysis.control.is_join[next])

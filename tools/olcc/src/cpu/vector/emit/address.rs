@@ -124,8 +124,9 @@ impl Emitter<'_> {
         use Opcode::*;
         let (b, frame, strides) = (self.b, self.frame, &probe.plan.strides);
         let (opcode, operands) = (value.opcode()?, value.operands());
-        let positive =
-            value.is_division().then(|| b.compare(Predicate::LLVMIntSGT, firsts[1], value.ty().zero()));
+        let positive = value
+            .is_division()
+            .then(|| b.compare(Predicate::LLVMIntSGT, firsts[1], value.ty().zero()));
         let Some(moving) = operands.iter().position(|operand| strides[operand] != 0) else {
             return positive;
         };

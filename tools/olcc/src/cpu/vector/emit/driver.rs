@@ -3,11 +3,10 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use offload_kernel_abi::{
-    Isa, Layout, MAX_GROUP_THREADS, SHARED_MARGIN, Tile, dynamic_shared_offset,
-};
+use offload_kernel_abi::{Isa, Layout, MAX_GROUP_THREADS, Tile};
 
 use super::control::emit_region;
+use super::frame::{add_function, read_axes};
 use super::mask::{Coverage, Mask};
 use super::storage::Storage;
 use super::wide::Wide;
@@ -33,56 +32,28 @@ pub fn kernel(
     tile: Tile,
     isa: Isa,
 ) -> Emitted {
-    let pointer = Type::pointer();
-    let entry = module.add_function(
-        symbol,
-        Type::function(Type::void(), &[pointer, pointer, pointer, Type::int(64)]),
-    );
+    let entry = add_function(module, symbol, prepared, &[Type::int(64)]);
     entry.0.set_linkage(Linkage::LLVMExternalLinkage);
-    entry.set_option("no-builtins", Some(""));
-    entry.set_option("min-legal-vector-width", Some("512"));
-    let [thread, shared, scratch, count] = entry.parameters()[..] else {
-        unreachable!("it has four")
-    };
-    for (index, alignment) in [(1, SHARED_MARGIN as u64), (2, 64)] {
-        entry.add_parameter_attribute(index, "align", alignment);
-        // Scalar code finds shared memory through the thread.
-        if !prepared.makes_calls {
-            entry.add_parameter_attribute(index, "noalias", 0);
-        }
-    }
-
-    let b = Builder::at_end(entry.append_block());
-    let read = |query: fn(usize) -> Primitive| {
-        let field = |axis| query(axis).thread_field().expect("it is a query") as i64;
-        [0, 1, 2].map(|axis| b.load(Type::int(32), b.offset(thread, field(axis))))
-    };
-    let (grid, group, first_group) =
-        (read(Primitive::GridSize), read(Primitive::GroupSize), read(Primitive::GroupId));
-    let arguments = kernel.load_arguments(&b, prepared.regions[0], thread);
-    let dynamic_shared =
-        b.offset(shared, dynamic_shared_offset(kernel.shared_bytes as usize) as i64);
-    let frame = Frame {
-        b,
-        tile,
-        isa,
-        thread,
-        shared,
-        dynamic_shared,
-        arguments,
-        grid,
-        group,
-        remarks: RefCell::default(),
-    };
-
+    let frame = Frame::new(entry, kernel, prepared, tile, isa);
     let analysis = KernelAnalysis::new(prepared, tile);
-    let storage = Storage::new(&frame, prepared, &analysis);
-    let driver =
-        Driver { frame: &frame, kernel: prepared, analysis: &analysis, storage: &storage, scratch };
-    driver.groups(first_group, count);
+    let are_apart = prepared.regions.len() > MAX_REGIONS_TOGETHER;
+    let storage = Storage::new(&frame, prepared, &analysis, are_apart);
+    let driver = Driver {
+        frame: &frame,
+        source: kernel,
+        kernel: prepared,
+        analysis: &analysis,
+        storage: &storage,
+        are_apart,
+    };
+    driver.groups(read_axes(&frame.b, frame.thread, Primitive::GroupId), entry.parameters()[3]);
     frame.b.finish(None);
     Emitted { tile_bytes: storage.tile_bytes as u32, remarks: frame.remarks.take() }
 }
+
+/// With more regions each gets a function of its own, since LLVM takes time quadratic in the
+/// number of a function's loops.
+const MAX_REGIONS_TOGETHER: usize = 24;
 
 /// The most groups that run as one strip.
 const STRIP_GROUPS: u32 = 64;
@@ -129,10 +100,12 @@ struct Strip {
 
 struct Driver<'a> {
     frame: &'a Frame,
+    source: &'a Kernel,
     kernel: &'a Prepared,
     analysis: &'a KernelAnalysis,
     storage: &'a Storage,
-    scratch: Value,
+    /// Whether the regions after the first are functions of their own.
+    are_apart: bool,
 }
 
 impl Driver<'_> {
@@ -192,8 +165,7 @@ impl Driver<'_> {
         let blocks: Vec<_> = self.kernel.regions.iter().map(|_| b.new_block()).collect();
         let done = blocks[0];
         let dispatch = |region: usize| {
-            self.storage.pass_barrier(frame);
-            let next = self.storage.next_region().read_common(frame).expect("the group is in step");
+            let next = self.storage.pass_barrier(frame);
             let followers = self.kernel.followers(region).into_iter();
             b.switch(
                 next,
@@ -204,16 +176,54 @@ impl Driver<'_> {
         dispatch(0);
         for (region, &block) in blocks.iter().enumerate().skip(1) {
             b.move_to(block);
-            self.for_each_tile(strip, |place| {
-                if self.analysis.is_always_full {
-                    return self.region(region, place, frame.full_mask());
-                }
-                let lanes = self.unpark(place);
-                b.when(b.non_zero(lanes), || self.region(region, place, self.likely_full(lanes)));
+            self.perhaps_apart(frame.scratch, strip.first, |driver, first| {
+                driver.resume_group(region, Strip { first, ..strip });
             });
             dispatch(region);
         }
         b.move_to(done);
+    }
+
+    fn resume_group(&self, region: usize, strip: Strip) {
+        let b = &self.frame.b;
+        self.for_each_tile(strip, |place| {
+            if self.analysis.is_always_full {
+                return self.region(region, place, self.frame.full_mask());
+            }
+            let lanes = self.unpark(place);
+            b.when(b.non_zero(lanes), || self.region(region, place, self.likely_full(lanes)));
+        });
+    }
+
+    /// Emits `body` here, or as a function that is given `scratch` and `values`.
+    fn perhaps_apart<const N: usize>(
+        &self,
+        scratch: Value,
+        values: [Value; N],
+        body: impl FnOnce(&Driver, [Value; N]),
+    ) {
+        let Frame { ref b, tile, isa, thread, shared, next_region, .. } = *self.frame;
+        if !self.are_apart {
+            return body(self, values);
+        }
+        let more = [&[next_region], &values[..]].concat();
+        let types: Vec<_> = more.iter().map(|value| value.ty()).collect();
+        let function = add_function(b.module(), "resume", self.kernel, &types);
+        function.0.set_linkage(Linkage::LLVMInternalLinkage);
+        function.add_parameter_attribute(3, "noalias", 0);
+        b.call(function, &[&[thread, shared, scratch], &more[..]].concat());
+
+        let parameters = function.parameters();
+        let frame = Frame {
+            next_region: parameters[3],
+            ..Frame::new(function, self.source, self.kernel, tile, isa)
+        };
+        body(
+            &Driver { frame: &frame, ..*self },
+            std::array::from_fn(|index| parameters[4 + index]),
+        );
+        frame.b.finish(None);
+        self.frame.remarks.borrow_mut().extend(frame.remarks.take());
     }
 
     /// Lets each thread run the region that it is waiting for, until all have returned.
@@ -228,14 +238,25 @@ impl Driver<'_> {
                 for region in 1..self.kernel.regions.len() {
                     let lanes =
                         b.and(parked, frame.bits(b.equal(next, next.ty().constant(region as i64))));
-                    b.when(b.non_zero(lanes), || {
-                        self.region(region, place, self.likely_full(lanes))
-                    });
+                    b.when(b.non_zero(lanes), || self.resume_tile(region, place, lanes));
                 }
                 b.set(any_parked, b.or(b.get(any_parked), Storage::parked(frame, place)));
             });
             b.non_zero(b.get(any_parked))
         });
+    }
+
+    fn resume_tile(&self, region: usize, place: Place, lanes: Value) {
+        let Place { group_id: [i, j, k], origin: [x, y, z], scratch } = place;
+        self.perhaps_apart(
+            scratch,
+            [i, j, k, x, y, z, lanes],
+            |driver, [i, j, k, x, y, z, lanes]| {
+                let scratch = if self.are_apart { driver.frame.scratch } else { scratch };
+                let place = Place { group_id: [i, j, k], origin: [x, y, z], scratch };
+                driver.region(region, place, driver.likely_full(lanes));
+            },
+        );
     }
 
     fn unpark(&self, place: Place) -> Value {
@@ -273,7 +294,7 @@ impl Driver<'_> {
         let tiles = Odometer::new(b, [Value::i32(0); 4], limits);
         let stride = if self.kernel.regions.len() > 1 { self.storage.tile_bytes } else { 0 };
         b.count(b.resize(count, Type::int(64), false), 1, |index| {
-            let scratch = b.index(Type::int(8).array(stride), self.scratch, index);
+            let scratch = b.index(Type::int(8).array(stride), self.frame.scratch, index);
             let [x, group, y, z] = tiles.read(b);
             // The mask changes nothing, but tells LLVM that ids are small and aligned.
             let origin = [(x, tile.columns), (y, tile.rows), (z, 1)]

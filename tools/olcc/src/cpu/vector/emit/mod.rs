@@ -9,23 +9,26 @@ mod arithmetic;
 mod atomic;
 mod control;
 mod driver;
+mod frame;
 mod lanes;
 mod mask;
 mod memory;
 mod primitives;
 mod records;
+mod runs;
 mod serial;
 mod storage;
 mod structure;
 mod wide;
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 
-use offload_kernel_abi::{Isa, Tile};
+use offload_kernel_abi::Tile;
 
 pub use driver::kernel;
 
+use self::frame::Frame;
 use self::mask::Mask;
 use self::storage::Storage;
 use self::wide::Wide;
@@ -34,21 +37,6 @@ use crate::cpu::primitive::Primitive;
 use crate::cpu::source_line;
 use crate::ir::{Builder, Opcode, Value};
 use crate::{Remark, SlowOperation};
-
-/// What all the regions of the function being written have in common.
-struct Frame {
-    b: Builder,
-    tile: Tile,
-    isa: Isa,
-    /// The runtime's `Thread`.
-    thread: Value,
-    shared: Value,
-    dynamic_shared: Value,
-    arguments: Vec<Value>,
-    grid: [Value; 3],
-    group: [Value; 3],
-    remarks: RefCell<BTreeSet<Remark>>,
-}
 
 /// The tile that is running.
 #[derive(Clone, Copy)]
@@ -103,7 +91,17 @@ impl Emitter<'_> {
 
     /// Emits instructions that are neither phis nor terminators. Some lane of `mask` is on.
     fn instructions(&self, mut rest: &[Value], mask: Mask) {
+        let mut loaded = HashSet::new();
         while let Some(&first) = rest.first() {
+            if loaded.contains(&first) {
+                rest = &rest[1..];
+                continue;
+            }
+            if let Some(run) = self.find_run(rest, mask, |load| !loaded.contains(&load)) {
+                self.load_run(&run, rest, mask);
+                loaded.extend(run.loads);
+                continue;
+            }
             let Some(stores) = self.find_record(rest, mask) else {
                 self.instruction(first, mask);
                 rest = &rest[1..];

@@ -22,6 +22,8 @@ pub struct Slot {
 }
 
 enum Home {
+    /// [`Frame::next_region`], which only the driver reads.
+    Dispatch,
     /// Two variables: every tile reads what the last region left, and writes for the next.
     Common { current: Value, next: Value },
     /// The type and offset of each register.
@@ -31,6 +33,8 @@ enum Home {
 pub struct Storage {
     /// In the order of [`Prepared::slots`].
     slots: Vec<Slot>,
+    /// The variables of each [`Home::Common`].
+    common: Vec<(Value, Value)>,
     numbers: std::collections::HashMap<Value, usize>,
     is_in_step: bool,
     /// Whether the threads that wait at a barrier have to be recorded.
@@ -44,7 +48,13 @@ fn alignment(ty: Type) -> u64 {
 }
 
 impl Storage {
-    pub fn new(frame: &Frame, kernel: &Prepared, analysis: &KernelAnalysis) -> Self {
+    /// Regions that `are_apart`, in functions of their own, cannot share registers.
+    pub fn new(
+        frame: &Frame,
+        kernel: &Prepared,
+        analysis: &KernelAnalysis,
+        are_apart: bool,
+    ) -> Self {
         let mut end = if kernel.slots.is_empty() { 0 } else { frame.mask_type().size() };
         let mut allocate = |ty: Type| {
             let offset = end.next_multiple_of(alignment(ty));
@@ -54,17 +64,25 @@ impl Storage {
         let slots = kernel.slots.iter().enumerate().map(|(number, &slot)| {
             let (ty, shape) = (slot.value_type(), analysis.slots[&slot]);
             let home = match analysis.is_common(slot) {
-                true => Home::Common { current: frame.b.variable(ty), next: frame.b.variable(ty) },
-                false => Home::Scratch(
+                true if number == 0 => Home::Dispatch,
+                true if !are_apart => {
+                    Home::Common { current: frame.b.variable(ty), next: frame.b.variable(ty) }
+                }
+                _ => Home::Scratch(
                     frame.register_types(ty, shape).into_iter().map(&mut allocate).collect(),
                 ),
             };
             Slot { shape, home, parks: number == 0 }
         });
-        let slots = slots.collect();
+        let slots: Vec<_> = slots.collect();
+        let common = slots.iter().filter_map(|slot| match slot.home {
+            Home::Common { current, next } => Some((current, next)),
+            _ => None,
+        });
         let private_offset = end.next_multiple_of(CACHE_LINE);
         let private_bytes = kernel.private_bytes * u64::from(frame.tile.lanes());
         Self {
+            common: common.collect(),
             slots,
             numbers: kernel.slots.iter().copied().zip(0..).collect(),
             is_in_step: analysis.is_in_step,
@@ -112,6 +130,7 @@ impl Storage {
             value = Wide::Varying(frame.blend(mask, value.registers()[0], old.registers()[0]));
         }
         match &slot.home {
+            Home::Dispatch => _ = b.store(value.start(0), frame.next_region),
             Home::Common { next, .. } => b.set(*next, value.start(0)),
             Home::Scratch(registers) => {
                 for (&(ty, offset), &register) in registers.iter().zip(value.registers()) {
@@ -124,40 +143,28 @@ impl Storage {
 
     /// Forgets the last group's common values, so that they take no registers.
     pub fn start_group(&self, frame: &Frame) {
-        for slot in &self.slots {
-            if let Home::Common { next, .. } = slot.home {
-                let ty = next.allocated_type();
-                frame.b.set(next, if slot.parks { ty.zero() } else { ty.undefined() });
-            }
-        }
+        frame.b.store(Value::i32(0), frame.next_region);
+        self.common
+            .iter()
+            .for_each(|&(_, next)| frame.b.set(next, next.allocated_type().undefined()));
     }
 
-    /// Once every tile has run a region, makes what they wrote current. Until a thread parks
-    /// again, the next region is 0, which stands for none.
-    pub fn pass_barrier(&self, frame: &Frame) {
-        for slot in &self.slots {
-            if let Home::Common { current, next } = slot.home {
-                frame.b.set(current, frame.b.get(next));
-                if slot.parks {
-                    frame.b.set(next, Value::i32(0));
-                }
-            }
-        }
+    /// Once every tile has run a region in step, makes what they wrote current. Returns the next
+    /// region, which is 0 if no thread has parked.
+    pub fn pass_barrier(&self, frame: &Frame) -> Value {
+        let b = &frame.b;
+        self.common.iter().for_each(|&(current, next)| b.set(current, b.get(next)));
+        let region = b.load(Type::int(32), frame.next_region);
+        b.store(Value::i32(0), frame.next_region);
+        region
     }
 }
 
 impl Slot {
-    /// The value of a slot that the whole group agrees on.
-    pub fn read_common(&self, frame: &Frame) -> Option<Value> {
-        match self.home {
-            Home::Common { current, .. } => Some(frame.b.get(current)),
-            Home::Scratch(_) => None,
-        }
-    }
-
     pub fn read(&self, frame: &Frame, place: Place) -> Wide {
         let b = &frame.b;
         match &self.home {
+            Home::Dispatch => unreachable!("no region reads it"),
             Home::Common { current, .. } => Wide::uniform(b.get(*current)),
             Home::Scratch(registers) => {
                 let load = |&(ty, offset): &(Type, u64)| {

@@ -3,16 +3,23 @@
 //! Guarantees functions in loop-closed form with one preheader and latch to a loop, and without
 //! barriers, stack allocations or calls of [`Primitive::Exit`](crate::cpu::primitive::Primitive).
 
+mod fission;
 mod grid_stride;
 mod induction;
+mod joins;
 mod merge;
 mod private;
 mod recompute;
 mod regions;
 mod simplify;
+mod unroll;
 
 use std::collections::{BTreeSet, HashSet};
 
+use offload_kernel_abi::Isa;
+
+use super::analysis::{Analysis, Scope};
+use super::tiles;
 use crate::cpu::Unit;
 use crate::ir::{Function, Opcode, Value};
 
@@ -60,7 +67,7 @@ impl Prepared {
     }
 }
 
-pub fn run(unit: &Unit, kernel: Function) -> Prepared {
+pub fn run(unit: &Unit, kernel: Function, isa: Isa) -> Prepared {
     merge::run(kernel);
     simplify::run(kernel);
     unit.run_on(kernel, "scalarizer<load-store>,instsimplify");
@@ -68,6 +75,8 @@ pub fn run(unit: &Unit, kernel: Function) -> Prepared {
     unit.run_on(kernel, CANONICALISE);
     induction::run(kernel);
     grid_stride::run(kernel);
+    reshape_loops(unit, kernel, isa);
+    joins::run(kernel);
     let makes_calls = kernel.instructions().into_iter().any(Value::is_real_call);
 
     let barriers = regions::split_at_barriers(kernel);
@@ -86,4 +95,25 @@ pub fn run(unit: &Unit, kernel: Function) -> Prepared {
     };
     regions.iter().for_each(|&region| unit.run_on(region, CANONICALISE));
     Prepared { regions, slots, private_bytes, makes_calls }
+}
+
+/// Splits or unrolls the uniform loops of one block that write nothing, where that pays.
+fn reshape_loops(unit: &Unit, kernel: Function, isa: Isa) {
+    let analysis = Analysis::new(kernel, Scope::Tile(tiles::TYPICAL), &Default::default());
+    let registers = if isa == Isa::Avx512 { 32 } else { 16 };
+    let (mut has_split, mut has_requests) = (false, false);
+    for (found, &diverges) in analysis.cfg.loops.iter().zip(&analysis.control.divergent_loop) {
+        let block = analysis.cfg.blocks[found.header];
+        let is_simple = !diverges && found.header == found.last;
+        if is_simple && block.instructions().into_iter().all(Value::only_reads) {
+            has_requests |= unroll::request(block, &analysis);
+            has_split |= fission::run(block, &analysis, registers);
+        }
+    }
+    if has_split {
+        unit.run_on(kernel, CANONICALISE);
+    }
+    if has_requests {
+        unit.run_on(kernel, &format!("{},{CANONICALISE}", unroll::PIPELINE));
+    }
 }

@@ -30,13 +30,14 @@ pub fn extract(
     let node_of = |barrier: &Value| cfg.node(barrier.block()).expect("all blocks are reachable");
     let waits: Vec<_> = barriers.iter().map(node_of).collect();
     let resumptions: Vec<_> = waits.iter().map(|&node| cfg.successors[node][0]).collect();
+    let barrier_before: HashMap<usize, usize> = resumptions.iter().copied().zip(0..).collect();
 
     let mut slots = vec![module.declare_global("next_region", Type::int(32), 0)];
     let mut kept = vec![Vec::new(); barriers.len()];
     for variable in kernel.entry().instructions().into_iter().filter(|i| i.is(Opcode::LLVMAlloca)) {
-        let live = live_on_entry(&cfg, variable);
+        let live = live_on_entry(&cfg, variable).into_iter();
         let crossings: Vec<_> =
-            (0..barriers.len()).filter(|&i| live.contains(&resumptions[i])).collect();
+            live.filter_map(|node| barrier_before.get(&node).copied()).collect();
         if !crossings.is_empty() {
             let slot = module.declare_global("slot", variable.allocated_type(), 0);
             crossings.into_iter().for_each(|barrier| kept[barrier].push((variable, slot)));

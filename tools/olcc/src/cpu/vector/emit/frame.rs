@@ -1,0 +1,83 @@
+//! Starts a function of vector code, and reads what the launch gives it.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+use offload_kernel_abi::{Isa, SHARED_MARGIN, Tile, dynamic_shared_offset};
+
+use crate::Remark;
+use crate::cpu::primitive::Primitive;
+use crate::cpu::scalar::Kernel;
+use crate::cpu::vector::prepare::Prepared;
+use crate::ir::{Builder, Function, Module, Type, Value};
+
+/// What all the regions of the function being written have in common.
+pub struct Frame {
+    pub b: Builder,
+    pub tile: Tile,
+    pub isa: Isa,
+    /// The runtime's `Thread`.
+    pub thread: Value,
+    pub shared: Value,
+    pub dynamic_shared: Value,
+    pub scratch: Value,
+    /// Where threads in step leave the number of the region that they run next.
+    pub next_region: Value,
+    pub arguments: Vec<Value>,
+    pub grid: [Value; 3],
+    pub group: [Value; 3],
+    pub remarks: RefCell<BTreeSet<Remark>>,
+}
+
+/// Adds a function that takes the thread, shared memory, scratch memory and then `more`.
+pub fn add_function(module: Module, symbol: &str, prepared: &Prepared, more: &[Type]) -> Function {
+    let parameters = [&[Type::pointer(); 3], more].concat();
+    let function = module.add_function(symbol, Type::function(Type::void(), &parameters));
+    function.set_option("no-builtins", Some(""));
+    function.set_option("min-legal-vector-width", Some("512"));
+    for (index, alignment) in [(1, SHARED_MARGIN as u64), (2, 64)] {
+        function.add_parameter_attribute(index, "align", alignment);
+        // Scalar code finds shared memory through the thread.
+        if !prepared.makes_calls {
+            function.add_parameter_attribute(index, "noalias", 0);
+        }
+    }
+    function
+}
+
+/// The three answers to `query` that `thread` holds.
+pub fn read_axes(b: &Builder, thread: Value, query: fn(usize) -> Primitive) -> [Value; 3] {
+    let field = |axis| query(axis).thread_field().expect("it is a query") as i64;
+    [0, 1, 2].map(|axis| b.load(Type::int(32), b.offset(thread, field(axis))))
+}
+
+impl Frame {
+    /// `function` comes from [`add_function`].
+    pub fn new(
+        function: Function,
+        kernel: &Kernel,
+        prepared: &Prepared,
+        tile: Tile,
+        isa: Isa,
+    ) -> Self {
+        let [thread, shared, scratch, ..] = function.parameters()[..] else {
+            unreachable!("it has at least three")
+        };
+        let b = Builder::at_end(function.append_block());
+        Self {
+            tile,
+            isa,
+            thread,
+            shared,
+            dynamic_shared: b
+                .offset(shared, dynamic_shared_offset(kernel.shared_bytes as usize) as i64),
+            scratch,
+            next_region: b.variable(Type::int(32)),
+            arguments: kernel.load_arguments(&b, prepared.regions[0], thread),
+            grid: read_axes(&b, thread, Primitive::GridSize),
+            group: read_axes(&b, thread, Primitive::GroupSize),
+            remarks: RefCell::default(),
+            b,
+        }
+    }
+}

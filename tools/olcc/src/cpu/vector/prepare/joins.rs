@@ -1,0 +1,42 @@
+//! Adds a barrier where the paths from many others join.
+//!
+//! Each region has its own copy of all that it can reach, so a row of barriers that may each be
+//! skipped would make code quadratic in their number.
+
+use std::collections::BTreeSet;
+
+use crate::cpu::primitive::Primitive;
+use crate::cpu::vector::analysis::{Analysis, Scope};
+use crate::ir::{Builder, Function, Type, Value};
+
+/// The most regions that reach a block without going round a loop.
+const MAX_COPIES: usize = 4;
+
+pub fn run(kernel: Function) {
+    let is_barrier = |i: &Value| Primitive::called_by(*i) == Some(Primitive::Barrier);
+    if kernel.instructions().into_iter().filter(is_barrier).count() < MAX_COPIES {
+        return;
+    }
+    let Analysis { cfg, control, .. } = Analysis::new(kernel, Scope::Group, &Default::default());
+    // Where the whole group arrives together, one more barrier changes nothing.
+    let is_for_all = |node: usize| {
+        control.split_by[node].is_none()
+            && cfg.loops_around(node).all(|l| !control.divergent_loop[l])
+    };
+    let waits: Vec<_> =
+        cfg.blocks.iter().map(|b| b.instructions().iter().any(is_barrier)).collect();
+    if (0..waits.len()).any(|node| waits[node] && !is_for_all(node)) {
+        return;
+    }
+    // For the end of each node, the nodes in which the regions that reach it start.
+    let mut starts: Vec<BTreeSet<usize>> = Vec::new();
+    for (node, block) in cfg.blocks.iter().enumerate() {
+        let earlier = cfg.predecessors[node].iter().filter(|&&from| from < node);
+        let reaching: BTreeSet<_> = earlier.flat_map(|&from| &starts[from]).copied().collect();
+        let is_crowded = reaching.len() > MAX_COPIES && !waits[node] && is_for_all(node);
+        if is_crowded {
+            Primitive::Barrier.call(&Builder::before(block.first_after_phis()), Type::void(), &[]);
+        }
+        starts.push(if node == 0 || waits[node] || is_crowded { [node].into() } else { reaching });
+    }
+}
