@@ -15,9 +15,11 @@ macro_rules! llvm {
 
 mod builder;
 mod cfg;
+mod debug;
 mod function;
 mod machine;
 mod module;
+mod symbols;
 mod types;
 mod value;
 
@@ -34,6 +36,7 @@ pub use llvm_sys::{
 
 pub use builder::Builder;
 pub use cfg::{Cfg, Loop};
+pub use debug::DebugInfo;
 pub use function::{Block, Function};
 pub use machine::Machine;
 pub use module::Module;

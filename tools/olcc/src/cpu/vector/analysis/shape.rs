@@ -120,10 +120,11 @@ impl Analysis {
             Some(Opcode::LLVMLoad) => instruction.is_volatile() && self.scope == Scope::Group,
             Some(Opcode::LLVMCall) => {
                 let is_query = Primitive::called_by(instruction).is_some();
-                let takes_pointer = instruction.arguments().iter().any(|a| a.ty().is_pointer());
+                let mut values = instruction.arguments().into_iter().chain([instruction]);
+                let has_pointer = values.any(|value| value.ty().is_pointer());
                 let reads_clock =
                     instruction.intrinsic().is_some_and(|name| name.ends_with("counter"));
-                instruction.is_real_call() || !is_query && takes_pointer || reads_clock
+                instruction.is_real_call() || !is_query && has_pointer || reads_clock
             }
             _ => instruction.is_atomic(),
         }

@@ -1,0 +1,78 @@
+//! What it takes to link modules for any target, and to read what clang says about a symbol.
+
+use std::ptr;
+
+use llvm_sys::core::*;
+
+use super::{Function, Linkage, Module, Value, borrowed_text, context, recorded_error};
+
+impl Module {
+    /// Reads bitcode, and leaves it a module for the target that it was written for.
+    pub fn parse_for_any_target(bitcode: &[u8]) -> Result<Self, String> {
+        let (start, name) = (bitcode.as_ptr().cast(), c"".as_ptr());
+        let buffer = llvm!(LLVMCreateMemoryBufferWithMemoryRange(start, bitcode.len(), name, 0));
+        let mut module = ptr::null_mut();
+        llvm!(llvm_sys::bit_reader::LLVMParseBitcodeInContext2(context(), buffer, &mut module));
+        llvm!(LLVMDisposeMemoryBuffer(buffer));
+        recorded_error().map(|()| Self(module))
+    }
+}
+
+impl Function {
+    /// The value of a string attribute.
+    pub fn option(self, key: &str) -> Option<String> {
+        let (place, mut length) = (llvm_sys::LLVMAttributeFunctionIndex, 0);
+        let (key, size) = (key.as_ptr().cast(), key.len() as u32);
+        let attribute = llvm!(LLVMGetStringAttributeAtIndex(self.0.0, place, key, size));
+        (!attribute.is_null()).then(|| {
+            let start = llvm!(LLVMGetStringAttributeValue(attribute, &mut length));
+            borrowed_text(start, length as usize)
+        })
+    }
+
+    /// Whether it is a kernel of either kind of GPU.
+    pub fn is_kernel(self) -> bool {
+        use llvm_sys::LLVMCallConv::{LLVMAMDGPUKERNELCallConv, LLVMPTXKernelCallConv};
+        [LLVMPTXKernelCallConv as u32, LLVMAMDGPUKERNELCallConv as u32]
+            .contains(&self.calling_convention())
+    }
+}
+
+impl Value {
+    /// Whether no other module can name this global.
+    pub fn is_local_symbol(self) -> bool {
+        matches!(self.linkage(), Linkage::LLVMInternalLinkage | Linkage::LLVMPrivateLinkage)
+    }
+
+    /// Whether the host may write this variable, even if it is constant for a kernel.
+    pub fn is_set_by_host(self) -> bool {
+        llvm!(LLVMIsExternallyInitialized(self.0)) != 0
+    }
+
+    /// Lets the host find this variable and write it.
+    pub fn offer_to_host(self) {
+        llvm!(LLVMSetExternallyInitialized(self.0, 1));
+        self.set_linkage(Linkage::LLVMExternalLinkage);
+        self.export();
+    }
+
+    /// The constant C string that this points to the start of.
+    pub fn pointed_text(mut self) -> Option<String> {
+        while self.constant_opcode() == Some(super::Opcode::LLVMAddrSpaceCast) {
+            self = self.operand(0);
+        }
+        let is_variable = !llvm!(LLVMIsAGlobalVariable(self.0)).is_null();
+        let text = is_variable.then(|| self.initializer())??;
+        let is_data = !llvm!(LLVMIsAConstantDataSequential(text.0)).is_null();
+        (is_data && llvm!(LLVMIsConstantString(text.0)) != 0).then(|| {
+            let mut length = 0;
+            let start = llvm!(LLVMGetAsString(text.0, &mut length));
+            borrowed_text(start, length).trim_end_matches('\0').into()
+        })
+    }
+
+    /// A constant struct.
+    pub fn record(fields: &[Self]) -> Self {
+        Self(llvm!(LLVMConstStructInContext(context(), super::raw(fields), fields.len() as u32, 0)))
+    }
+}
