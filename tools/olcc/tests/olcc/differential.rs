@@ -101,8 +101,8 @@ fn options_for(file: u64) -> Options {
         best_isa: Isa::detect(),
         emulate_avx512: Isa::detect() == Isa::Avx2 && file % 6 == 2,
         debug_info: file % 7 == 3,
-        one_tile: !file.is_multiple_of(25),
-        quick_machine_code: !file.is_multiple_of(5),
+        one_tile: !file.is_multiple_of(40),
+        quick_machine_code: !file.is_multiple_of(8),
         ..Options::default()
     }
 }
