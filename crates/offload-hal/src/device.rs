@@ -1,7 +1,11 @@
 //! Platforms, devices and their memory.
 
-use crate::{Operand, Program, Queue, Result};
+use crate::{
+    Allocations, Command, Error, ExternalMemory, Memory, MemoryKind, Operand, Program, Queue,
+    Result, error,
+};
 use std::any::Any;
+use std::os::fd::BorrowedFd;
 use std::sync::Arc;
 
 /// Starts a backend, which ends when its last device is dropped.
@@ -82,6 +86,8 @@ pub struct DeviceInfo {
     pub product_name: String,
     /// Tells it from the machine's other devices, and is the same in every run.
     pub uid: String,
+    /// What graphics APIs know it by. Zero if they do not.
+    pub uuid: [u8; 16],
     /// Who makes it.
     pub vendor: String,
     /// The maker's PCI id.
@@ -114,25 +120,19 @@ pub struct DeviceInfo {
     pub shares_host_memory: bool,
     /// Whether kernels can use half precision.
     pub has_half: bool,
+    /// Whether it runs launches that are [`cooperative`](crate::Shape::cooperative).
+    pub has_cooperative_launch: bool,
     /// Its native vector widths.
     pub vector_widths: VectorWidths,
 }
 
-/// Where an allocation lives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum MemoryKind {
-    /// On the host, within the device's reach.
-    Host,
-    /// On the device.
-    Device,
-    /// Wherever it is being used.
-    Managed,
-}
-
-/// An allocation, or a pinned range. Dropping it releases it; by then no work uses it.
-pub trait Memory: Send + Sync {
-    /// Its first byte, as kernels and copies name it.
-    fn address(&self) -> usize;
+/// The driver's own names for a device.
+#[derive(Clone, Copy, Debug)]
+pub struct NativeDevice {
+    /// A `CUdevice` or an `hsa_agent_t`.
+    pub device: usize,
+    /// The primary `CUcontext`, or zero where the driver has no such thing.
+    pub context: usize,
 }
 
 /// Something that holds memory and runs kernels.
@@ -147,7 +147,30 @@ pub trait Device: Any + Send + Sync {
     /// pin has not been dropped yet, because work is pending on it.
     fn pin(&self, address: usize, size: usize) -> Result<Box<dyn Memory>>;
 
-    /// Whether the range lies in memory that another library allocated on this device.
+    /// Allocates device memory, like [`Self::allocate`], that [`Memory::export`] works on.
+    fn allocate_exportable(&self, _size: usize) -> Result<Box<dyn Memory>> {
+        Err(unsupported(self.info(), "export memory"))
+    }
+
+    /// Maps the first `size` bytes, at least one, behind a descriptor as device memory. The
+    /// descriptor is open, and stays the caller's.
+    fn import(
+        &self,
+        _kind: ExternalMemory,
+        _descriptor: BorrowedFd<'_>,
+        _size: usize,
+    ) -> Result<Box<dyn Memory>> {
+        Err(unsupported(self.info(), "import memory"))
+    }
+
+    /// Checks that someone else has allocated the range as memory of that kind for this device.
+    /// The result's address is `address`, and dropping it frees nothing.
+    fn adopt(&self, _kind: MemoryKind, _address: usize, _size: usize) -> Result<Box<dyn Memory>> {
+        Err(unsupported(self.info(), "adopt memory"))
+    }
+
+    /// Whether the range lies in memory that another library allocated on this device. The core asks
+    /// every device about an unknown address, so this must not start one that is not in use.
     fn holds_foreign(&self, _address: usize, _size: usize) -> bool {
         false
     }
@@ -164,12 +187,51 @@ pub trait Device: Any + Send + Sync {
     /// Whether this device's queues can fill the memory. A device must manage its own.
     fn can_fill(&self, destination: &Operand<'_>) -> bool;
 
+    /// Whether this device's queues take a [`Command::CopyStrided`] between operands that
+    /// [`Self::can_copy`] accepted; if not, the core copies row by row.
+    fn can_copy_strided(&self, _destination: &Operand<'_>, _source: &Operand<'_>) -> bool {
+        false
+    }
+
+    /// Whether a [`Command::Prefetch`] of the memory could achieve anything.
+    fn can_prefetch(&self, _memory: &Operand<'_>) -> bool {
+        false
+    }
+
+    /// Runs a command to its end on the calling thread, if that beats a queue.
+    ///
+    /// # Safety
+    ///
+    /// What the command uses must stay valid until this returns.
+    unsafe fn run_here(&self, _command: &Command<'_>) -> Option<Result> {
+        None
+    }
+
     /// Makes an empty queue.
     fn create_queue(&self) -> Result<Box<dyn Queue>>;
+
+    /// Makes a queue over the caller's stream, which is [exposed](Queue::native) from the start.
+    /// If `owned`, dropping the queue destroys the stream; after an error it is still the caller's.
+    ///
+    /// # Safety
+    ///
+    /// `native` must be a stream of the driver's that lives until the queue's work has finished.
+    unsafe fn wrap_queue(&self, _native: usize, _owned: bool) -> Result<Box<dyn Queue>> {
+        Err(unsupported(self.info(), "wrap a native queue"))
+    }
+
+    /// The driver's names for it, valid for as long as it lives.
+    fn native(&self) -> Result<NativeDevice> {
+        Err(unsupported(self.info(), "give a native handle"))
+    }
 
     /// Whether [`Self::load`] would accept the image, without loading it.
     fn accepts(&self, image: &[u8]) -> bool;
 
     /// Loads an image, which is not kept, and runs its constructors.
-    fn load(&self, image: &[u8]) -> Result<Box<dyn Program>>;
+    fn load(&self, image: &[u8], allocations: &Arc<dyn Allocations>) -> Result<Box<dyn Program>>;
+}
+
+fn unsupported(device: &DeviceInfo, action: &str) -> Error {
+    error!(Unsupported, "device {:?} cannot {action}", device.name)
 }

@@ -1,9 +1,11 @@
 //! Reading settings from the environment, the same way everywhere. An empty value counts as unset.
 
 use crate::{Result, error};
+use std::ffi::OsString;
 use std::ops::RangeInclusive;
 
-fn value(name: &str) -> Option<String> {
+/// The text, without the space around it.
+pub fn value(name: &str) -> Option<String> {
     let value = std::env::var_os(name)?.to_string_lossy().trim().to_owned();
     (!value.is_empty()).then_some(value)
 }
@@ -43,4 +45,11 @@ pub fn choice<T: Copy>(name: &'static str, choices: &[(&str, T)]) -> Result<Opti
             Err(error!(InvalidValue, "is {value:?}; expected one of {words}").about(name))
         }
     }
+}
+
+/// Text that names files to load or write. A set-uid program's caller gets no say in that.
+pub fn path(name: &str) -> Option<OsString> {
+    // SAFETY: `getauxval` has no preconditions.
+    let privileged = unsafe { libc::getauxval(libc::AT_SECURE) } != 0;
+    std::env::var_os(name).filter(|value| !value.is_empty() && !privileged)
 }

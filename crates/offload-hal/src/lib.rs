@@ -4,19 +4,22 @@
 //! them has finished. A backend orders and executes that work, and reports only what the core could
 //! not foresee. Every method may be called from any thread, and none may panic.
 
+pub mod clock;
 mod device;
 pub mod env;
 mod error;
+mod memory;
 mod program;
 mod queue;
 
 pub use device::{
-    Backend, Device, DeviceInfo, DeviceKind, Memory, MemoryKind, Platform, PlatformInfo,
-    PlatformKind, VectorWidths,
+    Backend, Device, DeviceInfo, DeviceKind, NativeDevice, Platform, PlatformInfo, PlatformKind,
+    VectorWidths,
 };
 pub use error::{Code, Error, Result};
-pub use program::{Executor, Global, Kernel, KernelInfo, Program};
-pub use queue::{Command, Event, HostFunction, Location, Operand, Queue, Shape};
+pub use memory::{Allocations, Exported, ExternalMemory, Memory, MemoryKind};
+pub use program::{Executor, Global, Kernel, KernelInfo, Parameter, Program, SymbolKind};
+pub use queue::{Command, Event, HostFunction, Location, Operand, Pitches, Queue, Shape, Strided};
 
 /// The version of this library, which backends report when they have no driver of their own.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,10 +1,13 @@
 //! Loaded images and what is in them.
 
-use crate::Result;
+use crate::{Result, error};
 use std::any::Any;
 
 /// A loaded image. Dropping it unloads it; by then its kernels are dropped or never used again.
 pub trait Program: Send + Sync {
+    /// The names of its kernels or variables as the linker sees them, without the toolchain's own.
+    fn names(&self, kind: SymbolKind) -> Result<Vec<String>>;
+
     /// The kernel of that name, if there is one.
     fn kernel(&self, name: &str) -> Result<Option<Box<dyn Kernel>>>;
 
@@ -13,6 +16,15 @@ pub trait Program: Send + Sync {
 
     /// Runs the destructors and waits for them. Called once, after the last launch has finished.
     fn finalize(&self) -> Result;
+}
+
+/// What to look for in a program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SymbolKind {
+    /// A kernel.
+    Kernel,
+    /// A global variable.
+    Variable,
 }
 
 /// A global variable of a program.
@@ -32,14 +44,32 @@ pub trait Kernel: Any + Send + Sync {
     /// The facts about it.
     fn info(&self) -> &KernelInfo;
 
+    /// Its parameters, in order. A plain [function](Executor::Function) lists none.
+    fn parameters(&self) -> &[Parameter];
+
+    /// How many groups of that size, which fits, can all run at once.
+    fn cooperative_groups(&self, _threads: u32, _dynamic_shared_bytes: usize) -> Result<u32> {
+        Err(error!(Unsupported, "the device has no cooperative launch"))
+    }
+
     /// The group size that keeps the device busiest, given dynamic shared memory that fits.
     fn best_group_size(&self, dynamic_shared_bytes: usize) -> Result<usize>;
+}
+
+/// The place of a parameter among a kernel's arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    /// Where it starts.
+    pub offset: usize,
+    /// Its size in bytes.
+    pub size: usize,
 }
 
 /// The facts about a kernel.
 #[derive(Clone, Copy, Debug)]
 pub struct KernelInfo {
-    /// Where its last parameter ends, with no tail padding.
+    /// Where its last parameter ends, with no tail padding. For a plain
+    /// [function](Executor::Function), the most that it can be given.
     pub argument_bytes: usize,
     /// The shared memory that it declares.
     pub static_shared_bytes: usize,
@@ -58,4 +88,6 @@ pub enum Executor {
     Vector,
     /// One at a time.
     Reference,
+    /// There are none: it is a plain function of 64-bit words, which is called once.
+    Function,
 }

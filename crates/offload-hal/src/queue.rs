@@ -1,6 +1,6 @@
 //! In-order queues, the commands they take, and events.
 
-use crate::{Device, Kernel, Result};
+use crate::{Device, Kernel, Result, error};
 use std::any::Any;
 use std::sync::Arc;
 use std::task::Waker;
@@ -14,6 +14,42 @@ pub struct Shape {
     pub group: [u32; 3],
     /// Shared memory for each group, beyond what the kernel declares.
     pub dynamic_shared_bytes: usize,
+    /// All groups run at once, so they may wait for each other. There are no more of them than
+    /// [`Kernel::cooperative_groups`] allows.
+    pub cooperative: bool,
+}
+
+/// The geometry of a copy of rows, with no zero extent. A pitch is at least the size of what it
+/// steps over, also where there is only one of those.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Strided {
+    /// Bytes in a row, rows in a slice, and slices.
+    pub extent: [usize; 3],
+    /// The layout of the destination.
+    pub to: Pitches,
+    /// The layout of the source.
+    pub from: Pitches,
+}
+
+/// The bytes from the start of one row, and of one slice, to the start of the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct Pitches {
+    pub row: usize,
+    pub slice: usize,
+}
+
+impl Strided {
+    /// The rows in all slices.
+    pub fn rows(&self) -> usize {
+        self.extent[1] * self.extent[2]
+    }
+
+    /// Where the row with that index starts in the destination and in the source.
+    pub fn offsets(&self, index: usize) -> [usize; 2] {
+        let (slice, row) = (index / self.extent[1], index % self.extent[1]);
+        [self.to, self.from].map(|pitches| slice * pitches.slice + row * pitches.row)
+    }
 }
 
 /// One end of a copy, or the target of a fill.
@@ -54,6 +90,24 @@ pub enum Command<'a> {
         /// How many, at least one.
         size: usize,
     },
+    /// Copies rows between operands that [`Device::can_copy_strided`] accepted.
+    CopyStrided {
+        /// The first row's place.
+        destination: Operand<'a>,
+        /// The first row. It is read in queue order.
+        source: Operand<'a>,
+        /// The rest.
+        geometry: &'a Strided,
+    },
+    /// Moves memory that [`Device::can_prefetch`] accepted. It is a hint, so it cannot fail.
+    Prefetch {
+        /// The memory.
+        memory: Operand<'a>,
+        /// How many bytes, at least one.
+        size: usize,
+        /// To the host, or else to the queue's device.
+        to_host: bool,
+    },
     /// Repeats a pattern over an operand that [`Device::can_fill`] accepted.
     Fill {
         /// The memory to fill.
@@ -67,7 +121,8 @@ pub enum Command<'a> {
     Launch {
         /// The kernel.
         kernel: &'a dyn Kernel,
-        /// Exactly [`KernelInfo::argument_bytes`](crate::KernelInfo::argument_bytes) bytes.
+        /// Exactly [`KernelInfo::argument_bytes`](crate::KernelInfo::argument_bytes) bytes, or for
+        /// a plain function whole words up to that.
         arguments: &'a [u8],
         /// Its grid.
         shape: Shape,
@@ -100,6 +155,22 @@ pub trait Queue: Send + Sync {
     /// Makes an event that completes once everything submitted so far has finished.
     fn record(&self) -> Result<Arc<dyn Event>>;
 
+    /// As [`Self::record`], for an event that has a [time](Event::time).
+    fn record_timed(&self) -> Result<Arc<dyn Event>> {
+        Err(error!(Unsupported, "the device cannot time events"))
+    }
+
+    /// The driver's stream, valid for as long as the queue lives. From now on it is *exposed*: others
+    /// may add work to it, which later commands, events and waits must come after.
+    fn native(&self) -> Result<usize> {
+        Err(error!(Unsupported, "the device has no native queues"))
+    }
+
+    /// Waits until work that others add to the stream would come after all that was submitted so far.
+    fn flush(&self) -> Result {
+        Ok(())
+    }
+
     /// Waits for everything submitted so far, without holding up other threads' submissions, and
     /// reports the first failure in it that this method has not reported before.
     fn synchronize(&self) -> Result;
@@ -121,4 +192,20 @@ pub trait Event: Any + Send + Sync {
 
     /// Wakes `waker`, perhaps at once, when [`Self::poll`] has an outcome.
     fn wake_when_complete(self: Arc<Self>, waker: Waker);
+
+    /// When a [timed](Queue::record_timed) event completed, on the [clock](crate::clock). It has.
+    fn time(&self) -> Result<u64> {
+        Err(error!(Unsupported, "the device cannot time events"))
+    }
+
+    /// The nanoseconds since another timed event of the same device. Both have completed.
+    fn nanoseconds_since(&self, earlier: &dyn Event) -> Result<i64> {
+        Ok(self.time()?.wrapping_sub(earlier.time()?) as i64)
+    }
+
+    /// The driver's event or signal, valid for as long as this lives. Waits, like [`Queue::flush`],
+    /// until the driver has it.
+    fn native(&self) -> Result<usize> {
+        Err(error!(Unsupported, "the device has no native events"))
+    }
 }

@@ -1,0 +1,51 @@
+//! Allocations, and the ways in which they pass between libraries and processes.
+
+use crate::{Result, error};
+use std::ops::Range;
+use std::os::fd::OwnedFd;
+
+/// Where an allocation lives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MemoryKind {
+    /// On the host, within the device's reach.
+    Host,
+    /// On the device.
+    Device,
+    /// Wherever it is being used.
+    Managed,
+}
+
+/// An allocation, or a pinned or adopted range. Dropping it releases it; by then no work uses it.
+pub trait Memory: Send + Sync {
+    /// Its first byte, as kernels and copies name it.
+    fn address(&self) -> usize;
+
+    /// A new descriptor for memory from [`Device::allocate_exportable`](crate::Device).
+    fn export(&self) -> Result<Exported> {
+        let error = error!(InvalidArgument, "is not from olxMemAllocExportable; expected that");
+        Err(error.about("Ptr"))
+    }
+}
+
+/// Memory on its way to another library or process.
+pub struct Exported {
+    /// Keeps the memory alive, whose first byte is at offset 0. It is closed on `exec`.
+    pub descriptor: OwnedFd,
+    /// The size of the memory as the driver rounded it.
+    pub size: usize,
+}
+
+/// What a descriptor stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExternalMemory {
+    /// What [`Memory::export`] gives on the same backend.
+    Exported,
+    /// A graphics API's opaque descriptor.
+    Opaque,
+}
+
+/// The core's table of live allocations, variables, and registered and adopted ranges.
+pub trait Allocations: Send + Sync {
+    /// The one that holds `address`. Takes a lock.
+    fn containing(&self, address: usize) -> Option<Range<usize>>;
+}
