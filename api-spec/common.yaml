@@ -3,6 +3,12 @@ constants:
   - { name: OL_VERSION_MINOR, value: 0, doc: Its minor version. }
   - { name: OL_VERSION_PATCH, value: 1, doc: Its patch version. }
 
+initializers:
+  - name: OLX_INIT_ARGS_INIT
+    level: 23
+    value: "sizeof(olx_init_args_t), 0, NULL"
+    doc: An `olx_init_args_t` that selects every backend.
+
 handles:
   - name: ol_context_handle_t
     doc: Reserved. No function takes or returns one.
@@ -52,7 +58,7 @@ structs:
       - { name: Code, type: ol_errc_t, doc: Its kind. }
       - { name: Details, type: string, doc: "The call, the argument at fault and what was expected." }
   - name: ol_code_location_t
-    doc: A place in the caller's source, which the `WithCodeLoc` form of a call adds to its trace.
+    doc: A place in the caller's source, which the `WithCodeLoc` form of a call passes to traces and tools.
     fields:
       - { name: FunctionName, type: string, doc: The calling function. May be null. }
       - { name: SourceFile, type: string, doc: Its file. May be null. }
@@ -64,6 +70,13 @@ structs:
       - { name: x, type: uint32_t, doc: The dimension that varies fastest. }
       - { name: y, type: uint32_t, doc: The middle dimension. }
       - { name: z, type: uint32_t, doc: The dimension that varies slowest. }
+  - name: olx_init_args_t
+    level: 23
+    doc: The options of `olxInit`.
+    fields:
+      - { name: Size, type: size_t, doc: The size of this struct. }
+      - { name: NumPlatforms, type: uint32_t, doc: How many backends are chosen. Zero chooses all. }
+      - { name: Platforms, type: ol_platform_backend_t, pass: in, doc: The backends. The array is not kept. }
 
 functions:
   - name: olInit
@@ -71,10 +84,26 @@ functions:
       Starts the library, or counts one more user of it. Match each call with one `olShutDown`.
       Backends start later, when their devices are first listed.
     before_init: true
+    errors:
+      - { code: INVALID_VALUE, when: "`OFFLOAD_TOOLS` or `OFFLOAD_PROFILE` names a file that cannot be used." }
+
+  - name: olxInit
+    level: 23
+    doc: >
+      Starts the library with some backends, or counts one more user of it. No other driver is opened
+      until a later call chooses it too. The CPU device and the host device are always there.
+    before_init: true
+    params:
+      - { name: InitArgs, type: olx_init_args_t, pass: in, optional: true, raw: true, doc: The options. Null chooses every backend. }
+    errors:
+      - { code: INVALID_SIZE, when: Its `Size` is too small. }
+      - { code: INVALID_NULL_POINTER, when: Its `Platforms` is null but `NumPlatforms` is not zero. }
+      - { code: INVALID_ENUMERATION, when: A backend is unknown. }
+      - { code: INVALID_VALUE, when: "`OFFLOAD_TOOLS` or `OFFLOAD_PROFILE` names a file that cannot be used." }
 
   - name: olShutDown
     doc: >
       Undoes one `olInit`. The last one waits for all pending work, runs programs' destructors and
       releases everything; every handle and allocation is then invalid.
     errors:
-      - { code: INVALID_ARGUMENT, when: "It is the last one, and comes from a host function that it would wait for." }
+      - { code: INVALID_ARGUMENT, when: "It is the last one, and comes from a host function or a tool's callback, which it would wait for." }

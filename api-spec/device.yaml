@@ -61,8 +61,13 @@ enums:
       - { name: NATIVE_VECTOR_WIDTH_FLOAT, value: 26, type: uint32_t, doc: The same for `float`. }
       - { name: NATIVE_VECTOR_WIDTH_DOUBLE, value: 27, type: uint32_t, doc: The same for `double`. }
       - { name: NATIVE_VECTOR_WIDTH_HALF, value: 28, type: uint32_t, doc: The same for 16-bit floats. Zero if it has none. }
+      - { name: SINGLE_FP_SUPPORT, value: 29, level: 23, type: bool, doc: Whether kernels can use `float`. }
+      - { name: DOUBLE_FP_SUPPORT, value: 30, level: 23, type: bool, doc: Whether kernels can use `double`. }
+      - { name: HALF_FP_SUPPORT, value: 31, level: 23, type: bool, doc: Whether it has arithmetic on 16-bit floats. }
+      - { name: COOPERATIVE_LAUNCH_SUPPORT, value: 32, level: 23, type: bool, doc: Whether it runs cooperative launches. }
       - { name: WARP_SIZE, value: 0x10000, type: uint32_t, doc: The lanes in a warp. }
       - { name: ARCHITECTURE, value: 0x10001, type: string, doc: The instruction set of its kernels such as `avx2` or `sm_90`. }
+      - { name: UUID, value: 0x10002, type: uint8_t, array: true, doc: The 16 bytes by which Vulkan and OpenGL know it. Zero if they do not. }
 
 aliases:
   - name: ol_device_fp_capability_flags_t
@@ -80,8 +85,8 @@ callbacks:
 functions:
   - name: olIterateDevices
     doc: >
-      Visits every device: GPUs first, then the CPU device, then the host device. The callback may
-      call the API.
+      Visits every device: GPUs first, then the CPU device, then the host device, unless
+      `OFFLOAD_DEVICES` chooses otherwise. The callback may call the API.
     params:
       - { name: Callback, type: ol_device_iterate_cb_t, doc: Called for each device. }
       - { name: UserData, type: pointer, optional: true, doc: Passed to the callback. }
@@ -104,3 +109,20 @@ functions:
       - { name: Device, type: ol_device_handle_t, doc: The device. }
       - { name: PropName, type: ol_device_info_t, doc: The property. }
       - { name: PropSizeRet, type: size_t, pass: out, doc: Receives the size in bytes. }
+
+  - name: olxGetHostDevice
+    doc: Gives the host device, without starting any GPU's driver.
+    params:
+      - { name: Device, type: ol_device_handle_t, pass: out, doc: Receives the device. }
+    errors:
+      - { code: INVALID_VALUE, when: An `OFFLOAD_` environment variable has a value that cannot be used. }
+
+  - name: olxSyncDevice
+    doc: >
+      Waits for the work that is in a device's queues now, also in those that have been destroyed.
+      Reports a failure as `olSyncQueue` on each live queue would.
+    params:
+      - { name: Device, type: ol_device_handle_t, doc: The device. }
+    errors:
+      - { code: BACKEND_FAILURE, when: A kernel failed. }
+      - { code: INVALID_DEVICE, when: The caller is a host function on this device and would wait for itself. }

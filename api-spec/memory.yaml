@@ -16,10 +16,32 @@ enums:
       - { name: SIZE, value: 2, type: size_t, doc: The size that was asked for. }
       - { name: TYPE, value: 3, type: ol_alloc_type_t, doc: Where it lives. }
 
+  - name: olx_memory_register_flag_t
+    level: 23
+    prefix: OLX_MEMORY_REGISTER_FLAG
+    doc: The options of `olxMemRegister` and `olxMemUnregister`.
+    flags: true
+    values:
+      - { name: LOCK_MEMORY, value: 1, doc: Pin the range. }
+      - { name: UNLOCK_MEMORY, value: 2, doc: Has no effect. A range is always unpinned with its last reference. }
+
+  - name: olx_mem_migration_flag_t
+    level: 23
+    prefix: OLX_MEM_MIGRATION_FLAG
+    doc: Where a prefetch moves memory.
+    flags: true
+    values:
+      - { name: HOST_TO_DEVICE, value: 1, doc: To the queue's device. }
+      - { name: DEVICE_TO_HOST, value: 2, doc: To the host. It outranks the other. }
+
 aliases:
+  - name: olx_mem_migration_flags_t
+    level: 23
+    type: uint32_t
+    doc: A set of `olx_mem_migration_flag_t`.
   - name: ol_memory_register_flags_t
     type: uint32_t
-    doc: Options for `olMemRegister`. None are defined.
+    doc: A set of `olx_memory_register_flag_t`.
 
 functions:
   - name: olMemAlloc
@@ -30,6 +52,19 @@ functions:
       - { name: Size, type: size_t, nonzero: true, doc: Its size in bytes. }
       - { name: AllocationOut, type: pointer, pass: out, doc: Receives its address. }
     errors:
+      - { code: OUT_OF_RESOURCES, when: There is not that much memory. }
+
+  - name: olxMemAllocAligned
+    level: 23
+    doc: Allocates memory, aligned as asked and to at least 256 bytes. `olMemFree` frees it.
+    params:
+      - { name: Device, type: ol_device_handle_t, doc: The device that will use it. }
+      - { name: Type, type: ol_alloc_type_t, doc: Where it lives. }
+      - { name: Size, type: size_t, nonzero: true, doc: Its size in bytes. }
+      - { name: Alignment, type: size_t, doc: A power of two. Up to that many more bytes are used. }
+      - { name: AllocationOut, type: pointer, pass: out, doc: Receives its address. }
+    errors:
+      - { code: INVALID_ARGUMENT, when: The alignment is zero or no power of two. }
       - { code: OUT_OF_RESOURCES, when: There is not that much memory. }
 
   - name: olMemFree
@@ -61,34 +96,6 @@ functions:
     errors:
       - { code: NOT_FOUND, when: The address is in no live allocation. }
 
-  - name: olMemcpy
-    doc: >
-      Copies bytes. An operand on the host device is any host memory; on another device it is an
-      allocation, a registered range or a program's variable. Both must stay valid, and the source is
-      read, when the queue reaches the copy.
-    params:
-      - { name: Queue, type: ol_queue_handle_t, optional: true, doc: The queue. If null the copy finishes before the call returns. }
-      - { name: DstPtr, type: pointer, doc: Where the bytes go. }
-      - { name: DstDevice, type: ol_device_handle_t, doc: The device that holds that memory. }
-      - { name: SrcPtr, type: const_pointer, doc: Where they come from. }
-      - { name: SrcDevice, type: ol_device_handle_t, doc: The device that holds that memory. }
-      - { name: Size, type: size_t, doc: How many there are. May be zero. }
-    errors:
-      - { code: INVALID_SIZE, when: An operand runs past the end of its allocation or of the address space. }
-      - { code: INVALID_ARGUMENT, when: "An operand is not memory of its device, the destination is constant, or a queue is given and both devices are the host." }
-
-  - name: olMemFill
-    doc: Repeats a pattern over memory.
-    params:
-      - { name: Queue, type: ol_queue_handle_t, optional: true, doc: The queue. If null the fill finishes before the call returns. }
-      - { name: Ptr, type: pointer, doc: "The first byte, in an allocation, a registered range or a program's variable. A queue of the host device also fills other host memory." }
-      - { name: PatternSize, type: size_t, nonzero: true, doc: The size of the pattern. }
-      - { name: PatternPtr, type: bytes, pass: in, length: PatternSize, doc: The pattern. It is copied during the call. }
-      - { name: FillSize, type: size_t, multiple_of: PatternSize, doc: How many bytes to write. May be zero. }
-    errors:
-      - { code: INVALID_SIZE, when: The fill runs past the end of the allocation. }
-      - { code: INVALID_ARGUMENT, when: The memory is unknown or constant. }
-
   - name: olMemRegister
     doc: >
       Pins host memory and brings it within a device's reach. Registering all or part of a registered
@@ -109,6 +116,34 @@ functions:
       - { name: Device, type: ol_device_handle_t, doc: The device that it was registered with. }
       - { name: Ptr, type: pointer, doc: Any address inside the range as the host or the device sees it. }
     errors:
+      - { code: INVALID_ARGUMENT, when: The address is in no registered range. }
+
+  - name: olxMemRegister
+    level: 23
+    doc: >
+      Makes a range of host memory known, so that copies and fills accept and check it. With
+      `OLX_MEMORY_REGISTER_FLAG_LOCK_MEMORY` it is also pinned and within the device's reach.
+      Registering all or part of a registered range again counts one more reference to that range.
+    params:
+      - { name: Device, type: ol_device_handle_t, doc: The device. }
+      - { name: Ptr, type: pointer, doc: The first byte. }
+      - { name: Size, type: size_t, nonzero: true, doc: The size in bytes. }
+      - { name: Flags, type: ol_memory_register_flags_t, doc: The options. }
+      - { name: PinnedPtr, type: pointer, pass: out, doc: "Receives the address at which the device sees `Ptr`, or `Ptr` if it is not pinned." }
+    errors:
+      - { code: INVALID_ENUMERATION, when: A flag is unknown. }
+      - { code: INVALID_ARGUMENT, when: The range partly overlaps a registered one or is not host memory. }
+      - { code: INVALID_SIZE, when: The range runs past the end of its allocation or of the address space. }
+
+  - name: olxMemUnregister
+    level: 23
+    doc: Undoes one registration. The range stays pinned until pending work has finished.
+    params:
+      - { name: Device, type: ol_device_handle_t, doc: The device that it was registered with. }
+      - { name: Ptr, type: pointer, doc: Any address inside the range as the host or the device sees it. }
+      - { name: Flags, type: ol_memory_register_flags_t, doc: The options. }
+    errors:
+      - { code: INVALID_ENUMERATION, when: A flag is unknown. }
       - { code: INVALID_ARGUMENT, when: The address is in no registered range. }
 
   - name: olxMemIsAccessible

@@ -24,8 +24,16 @@ enums:
       - { name: VERSION, value: 2, type: string, doc: The version of its driver. }
       - { name: BACKEND, value: 3, type: ol_platform_backend_t, doc: Its driver. }
       - { name: ABSENCE_REASON, value: 0x10000, type: string, doc: Why it has no devices. Empty if it has some. }
+      - { name: RUNTIME_NAME, value: 0x10001, type: string, doc: "The API that its native handles belong to: `cuda_driver` or `hsa`, or `host` where there are none." }
 
 callbacks:
+  - name: olx_platform_rpc_cb_t
+    level: 23
+    doc: Serves a call from a kernel through LLVM's RPC protocol.
+    returns: uint32_t
+    params:
+      - { name: Port, type: pointer, doc: The open port. }
+      - { name: NumLanes, type: uint32_t, doc: The lanes in a warp. }
   - name: olx_platform_iterate_cb_t
     doc: Visits a platform. Returns false to stop.
     returns: bool
@@ -58,3 +66,12 @@ functions:
       - { name: Platform, type: ol_platform_handle_t, doc: The platform. }
       - { name: PropName, type: ol_platform_info_t, doc: The property. }
       - { name: PropSizeRet, type: size_t, pass: out, doc: Receives the size in bytes. }
+
+  - name: olxPlatformRegisterRPCCallback
+    level: 23
+    doc: Never succeeds, because the library runs no RPC server. It exists so that programs link.
+    params:
+      - { name: Platform, type: ol_platform_handle_t, doc: The platform. }
+      - { name: Callback, type: olx_platform_rpc_cb_t, doc: Never called. }
+    errors:
+      - { code: UNSUPPORTED, when: Always. }

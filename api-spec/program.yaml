@@ -21,7 +21,21 @@ enums:
       - { name: KIND, value: 0, type: ol_symbol_kind_t, doc: What it is. }
       - { name: GLOBAL_VARIABLE_ADDRESS, value: 1, type: pointer, doc: A variable's address on the device. }
       - { name: GLOBAL_VARIABLE_SIZE, value: 2, type: size_t, doc: A variable's size in bytes. }
-      - { name: KERNEL_EXECUTOR, value: 0x10000, type: string, doc: "How a kernel runs: `native` on a GPU, `vector` or `reference` on a CPU." }
+      - { name: KERNEL_EXECUTOR, value: 0x10000, type: string, doc: "How a kernel runs: `native` on a GPU, `vector` or `reference` on a CPU, or `function` for a plain function." }
+      - { name: NAME, value: 0x10001, type: string, doc: Its name as the linker sees it. }
+      - { name: SOURCE_NAME, value: 0x10002, type: string, doc: "Its name as C++ spells it, with a kernel's parameter types. For C the same as the name." }
+      - { name: KERNEL_PARAMETER_OFFSETS, value: 0x10003, type: size_t, array: true, doc: Where each parameter starts among the arguments. The size of the array gives their number. }
+      - { name: KERNEL_PARAMETER_SIZES, value: 0x10004, type: size_t, array: true, doc: The size of each parameter in bytes. }
+      - { name: KERNEL_STATIC_SHARED_SIZE, value: 0x10005, type: size_t, doc: The bytes of shared memory that a kernel declares. }
+      - { name: KERNEL_MAX_GROUP_SIZE, value: 0x10006, type: uint32_t, doc: The most threads in a group of a kernel. }
+
+callbacks:
+  - name: olx_symbol_iterate_cb_t
+    doc: Visits a symbol. Returns false to stop.
+    returns: bool
+    params:
+      - { name: Symbol, type: ol_symbol_handle_t, doc: The symbol. }
+      - { name: UserData, type: pointer, doc: What the caller passed along. }
 
 functions:
   - name: olCreateProgram
@@ -56,11 +70,19 @@ functions:
     doc: Finds a kernel or variable. Asking again gives the same handle.
     params:
       - { name: Program, type: ol_program_handle_t, doc: The program. }
-      - { name: Name, type: string, doc: The name as the linker sees it. }
+      - { name: Name, type: string, doc: "The name as the linker sees it, or a C++ name such as `fill`, `fill<float>` or `ns::fill` that fits only one symbol." }
       - { name: Kind, type: ol_symbol_kind_t, doc: What to look for. }
       - { name: Symbol, type: ol_symbol_handle_t, pass: out, doc: Receives the symbol. }
     errors:
       - { code: NOT_FOUND, when: The program has no symbol of that name and kind. }
+      - { code: INVALID_ARGUMENT, when: A C++ name fits several symbols. }
+
+  - name: olxIterateSymbols
+    doc: Visits a program's kernels and then its variables, each by name. The callback may call the API.
+    params:
+      - { name: Program, type: ol_program_handle_t, doc: The program. }
+      - { name: Callback, type: olx_symbol_iterate_cb_t, doc: Called for each symbol. }
+      - { name: UserData, type: pointer, optional: true, doc: Passed to the callback. }
 
   - name: olGetSymbolInfo
     doc: Reads a property of a symbol.

@@ -75,3 +75,10 @@ functions:
       - { name: Queue, type: ol_queue_handle_t, doc: The queue. }
       - { name: PropName, type: ol_queue_info_t, doc: The property. }
       - { name: PropSizeRet, type: size_t, pass: out, doc: Receives the size in bytes. }
+
+  - name: olxQueryQueue
+    level: 23
+    doc: Says whether all of a queue's work has finished. Never blocks.
+    params:
+      - { name: Queue, type: ol_queue_handle_t, doc: The queue. }
+      - { name: IsQueueWorkCompleted, type: bool, pass: out, optional: true, doc: Receives the answer. May be null. }

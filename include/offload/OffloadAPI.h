@@ -10,6 +10,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef OL_API_LEVEL
+#error "The header of another API level has been included; a source file can use only one"
+#endif
+/// The release of LLVM whose API this header declares.
+#define OL_API_LEVEL 22
+
 #ifndef OL_APICALL
 #define OL_APICALL
 #endif
@@ -318,7 +324,7 @@ typedef const struct ol_error_struct_t *ol_result_t;
 /// A set of `ol_device_fp_capability_flag_t`.
 typedef uint32_t ol_device_fp_capability_flags_t;
 
-/// Options for `olMemRegister`. None are defined.
+/// A set of `olx_memory_register_flag_t`.
 typedef uint32_t ol_memory_register_flags_t;
 
 /// An error.
@@ -329,8 +335,8 @@ typedef struct ol_error_struct_t {
   const char *Details;
 } ol_error_struct_t;
 
-/// A place in the caller's source, which the `WithCodeLoc` form of a call adds to its
-/// trace.
+/// A place in the caller's source, which the `WithCodeLoc` form of a call passes to traces
+/// and tools.
 typedef struct ol_code_location_t {
   /// The calling function. May be null.
   const char *FunctionName;
@@ -372,24 +378,27 @@ typedef void (*ol_host_function_cb_t)(void *UserData);
 
 /// Starts the library, or counts one more user of it. Match each call with one
 /// `olShutDown`. Backends start later, when their devices are first listed.
+///
+/// @retval OL_ERRC_INVALID_VALUE `OFFLOAD_TOOLS` or `OFFLOAD_PROFILE` names a file that
+/// cannot be used.
 OL_APIEXPORT ol_result_t OL_APICALL olInit(void);
 
-/// `olInit`, with the caller's location for the trace.
+/// `olInit`, with the caller's location for traces and tools.
 OL_APIEXPORT ol_result_t OL_APICALL olInitWithCodeLoc(ol_code_location_t *CodeLocation);
 
 /// Undoes one `olInit`. The last one waits for all pending work, runs programs' destructors
 /// and releases everything; every handle and allocation is then invalid.
 ///
 /// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
-/// @retval OL_ERRC_INVALID_ARGUMENT It is the last one, and comes from a host function that
-/// it would wait for.
+/// @retval OL_ERRC_INVALID_ARGUMENT It is the last one, and comes from a host function or a
+/// tool's callback, which it would wait for.
 OL_APIEXPORT ol_result_t OL_APICALL olShutDown(void);
 
-/// `olShutDown`, with the caller's location for the trace.
+/// `olShutDown`, with the caller's location for traces and tools.
 OL_APIEXPORT ol_result_t OL_APICALL olShutDownWithCodeLoc(ol_code_location_t *CodeLocation);
 
-/// Visits every device: GPUs first, then the CPU device, then the host device. The callback
-/// may call the API.
+/// Visits every device: GPUs first, then the CPU device, then the host device, unless
+/// `OFFLOAD_DEVICES` chooses otherwise. The callback may call the API.
 ///
 /// @param Callback Called for each device.
 /// @param UserData Passed to the callback.
@@ -400,7 +409,7 @@ OL_APIEXPORT ol_result_t OL_APICALL olShutDownWithCodeLoc(ol_code_location_t *Co
 OL_APIEXPORT ol_result_t OL_APICALL olIterateDevices(ol_device_iterate_cb_t Callback,
                                                      void *UserData);
 
-/// `olIterateDevices`, with the caller's location for the trace.
+/// `olIterateDevices`, with the caller's location for traces and tools.
 OL_APIEXPORT ol_result_t OL_APICALL olIterateDevicesWithCodeLoc(ol_device_iterate_cb_t Callback,
                                                                 void *UserData,
                                                                 ol_code_location_t *CodeLocation);
@@ -428,7 +437,7 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetDeviceInfo(ol_device_handle_t Device,
                                                     ol_device_info_t PropName, size_t PropSize,
                                                     void *PropValue);
 
-/// `olGetDeviceInfo`, with the caller's location for the trace.
+/// `olGetDeviceInfo`, with the caller's location for traces and tools.
 OL_APIEXPORT ol_result_t OL_APICALL olGetDeviceInfoWithCodeLoc(ol_device_handle_t Device,
                                                                ol_device_info_t PropName,
                                                                size_t PropSize, void *PropValue,
@@ -456,7 +465,7 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetDeviceInfoSize(ol_device_handle_t Devic
                                                         ol_device_info_t PropName,
                                                         size_t *PropSizeRet);
 
-/// `olGetDeviceInfoSize`, with the caller's location for the trace.
+/// `olGetDeviceInfoSize`, with the caller's location for traces and tools.
 OL_APIEXPORT ol_result_t OL_APICALL
 olGetDeviceInfoSizeWithCodeLoc(ol_device_handle_t Device, ol_device_info_t PropName,
                                size_t *PropSizeRet, ol_code_location_t *CodeLocation);
@@ -479,7 +488,7 @@ typedef struct ol_get_device_info_size_params_t {
 OL_APIEXPORT ol_result_t OL_APICALL olCreateEvent(ol_queue_handle_t Queue,
                                                   ol_event_handle_t *Event);
 
-/// `olCreateEvent`, with the caller's location for the trace.
+/// `olCreateEvent`, with the caller's location for traces and tools.
 OL_APIEXPORT ol_result_t OL_APICALL olCreateEventWithCodeLoc(ol_queue_handle_t Queue,
                                                              ol_event_handle_t *Event,
                                                              ol_code_location_t *CodeLocation);
@@ -498,7 +507,7 @@ typedef struct ol_create_event_params_t {
 /// @retval OL_ERRC_INVALID_EVENT `Event` is not live.
 OL_APIEXPORT ol_result_t OL_APICALL olDestroyEvent(ol_event_handle_t Event);
 
-/// `olDestroyEvent`, with the caller's location for the trace.
+/// `olDestroyEvent`, with the caller's location for traces and tools.
 OL_APIEXPORT ol_result_t OL_APICALL olDestroyEventWithCodeLoc(ol_event_handle_t Event,
                                                               ol_code_location_t *CodeLocation);
 
@@ -518,7 +527,7 @@ typedef struct ol_destroy_event_params_t {
 /// @retval OL_ERRC_BACKEND_FAILURE A kernel failed.
 OL_APIEXPORT ol_result_t OL_APICALL olSyncEvent(ol_event_handle_t Event);
 
-/// `olSyncEvent`, with the caller's location for the trace.
+/// `olSyncEvent`, with the caller's location for traces and tools.
 OL_APIEXPORT ol_result_t OL_APICALL olSyncEventWithCodeLoc(ol_event_handle_t Event,
                                                            ol_code_location_t *CodeLocation);
 
@@ -544,7 +553,7 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetEventInfo(ol_event_handle_t Event,
                                                    ol_event_info_t PropName, size_t PropSize,
                                                    void *PropValue);
 
-/// `olGetEventInfo`, with the caller's location for the trace.
+/// `olGetEventInfo`, with the caller's location for traces and tools.
 OL_APIEXPORT ol_result_t OL_APICALL olGetEventInfoWithCodeLoc(ol_event_handle_t Event,
                                                               ol_event_info_t PropName,
                                                               size_t PropSize, void *PropValue,
@@ -572,7 +581,7 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetEventInfoSize(ol_event_handle_t Event,
                                                        ol_event_info_t PropName,
                                                        size_t *PropSizeRet);
 
-/// `olGetEventInfoSize`, with the caller's location for the trace.
+/// `olGetEventInfoSize`, with the caller's location for traces and tools.
 OL_APIEXPORT ol_result_t OL_APICALL olGetEventInfoSizeWithCodeLoc(ol_event_handle_t Event,
                                                                   ol_event_info_t PropName,
                                                                   size_t *PropSizeRet,
@@ -611,7 +620,7 @@ olLaunchKernel(ol_queue_handle_t Queue, ol_device_handle_t Device, ol_symbol_han
                const void *ArgumentsData, size_t ArgumentsSize,
                const ol_kernel_launch_size_args_t *LaunchSizeArgs);
 
-/// `olLaunchKernel`, with the caller's location for the trace.
+/// `olLaunchKernel`, with the caller's location for traces and tools.
 OL_APIEXPORT ol_result_t OL_APICALL olLaunchKernelWithCodeLoc(
     ol_queue_handle_t Queue, ol_device_handle_t Device, ol_symbol_handle_t Kernel,
     const void *ArgumentsData, size_t ArgumentsSize,
@@ -646,7 +655,7 @@ OL_APIEXPORT ol_result_t OL_APICALL olCalculateOptimalOccupancy(ol_device_handle
                                                                 size_t SharedMemory,
                                                                 size_t *GroupSize);
 
-/// `olCalculateOptimalOccupancy`, with the caller's location for the trace.
+/// `olCalculateOptimalOccupancy`, with the caller's location for traces and tools.
 OL_APIEXPORT ol_result_t OL_APICALL olCalculateOptimalOccupancyWithCodeLoc(
     ol_device_handle_t Device, ol_symbol_handle_t Kernel, size_t SharedMemory, size_t *GroupSize,
     ol_code_location_t *CodeLocation);
@@ -675,7 +684,7 @@ typedef struct ol_calculate_optimal_occupancy_params_t {
 OL_APIEXPORT ol_result_t OL_APICALL olMemAlloc(ol_device_handle_t Device, ol_alloc_type_t Type,
                                                size_t Size, void **AllocationOut);
 
-/// `olMemAlloc`, with the caller's location for the trace.
+/// `olMemAlloc`, with the caller's location for traces and tools.
 OL_APIEXPORT ol_result_t OL_APICALL olMemAllocWithCodeLoc(ol_device_handle_t Device,
                                                           ol_alloc_type_t Type, size_t Size,
                                                           void **AllocationOut,
@@ -698,7 +707,7 @@ typedef struct ol_mem_alloc_params_t {
 /// @retval OL_ERRC_INVALID_ARGUMENT The address is not the start of a live allocation.
 OL_APIEXPORT ol_result_t OL_APICALL olMemFree(void *Address);
 
-/// `olMemFree`, with the caller's location for the trace.
+/// `olMemFree`, with the caller's location for traces and tools.
 OL_APIEXPORT ol_result_t OL_APICALL olMemFreeWithCodeLoc(void *Address,
                                                          ol_code_location_t *CodeLocation);
 
@@ -722,7 +731,7 @@ typedef struct ol_mem_free_params_t {
 OL_APIEXPORT ol_result_t OL_APICALL olGetMemInfo(const void *Ptr, ol_mem_info_t PropName,
                                                  size_t PropSize, void *PropValue);
 
-/// `olGetMemInfo`, with the caller's location for the trace.
+/// `olGetMemInfo`, with the caller's location for traces and tools.
 OL_APIEXPORT ol_result_t OL_APICALL olGetMemInfoWithCodeLoc(const void *Ptr, ol_mem_info_t PropName,
                                                             size_t PropSize, void *PropValue,
                                                             ol_code_location_t *CodeLocation);
@@ -747,7 +756,7 @@ typedef struct ol_get_mem_info_params_t {
 OL_APIEXPORT ol_result_t OL_APICALL olGetMemInfoSize(const void *Ptr, ol_mem_info_t PropName,
                                                      size_t *PropSizeRet);
 
-/// `olGetMemInfoSize`, with the caller's location for the trace.
+/// `olGetMemInfoSize`, with the caller's location for traces and tools.
 OL_APIEXPORT ol_result_t OL_APICALL olGetMemInfoSizeWithCodeLoc(const void *Ptr,
                                                                 ol_mem_info_t PropName,
                                                                 size_t *PropSizeRet,
@@ -759,6 +768,461 @@ typedef struct ol_get_mem_info_size_params_t {
   ol_mem_info_t *pPropName;
   size_t **pPropSizeRet;
 } ol_get_mem_info_size_params_t;
+
+/// Pins host memory and brings it within a device's reach. Registering all or part of a
+/// registered range again counts one more reference to that range.
+///
+/// @param Device The device.
+/// @param Ptr The first byte.
+/// @param Size The size in bytes.
+/// @param Flags Ignored.
+/// @param PinnedPtr Receives the address at which the device sees `Ptr`.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_SIZE `Size` is zero. The range runs past the end of its
+/// allocation or of the address space.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Device` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `Ptr` is null. `PinnedPtr` is null.
+/// @retval OL_ERRC_INVALID_DEVICE `Device` is not live.
+/// @retval OL_ERRC_INVALID_ARGUMENT The range partly overlaps a registered one or is not
+/// host memory.
+OL_APIEXPORT ol_result_t OL_APICALL olMemRegister(ol_device_handle_t Device, void *Ptr, size_t Size,
+                                                  ol_memory_register_flags_t Flags,
+                                                  void **PinnedPtr);
+
+/// `olMemRegister`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olMemRegisterWithCodeLoc(ol_device_handle_t Device, void *Ptr,
+                                                             size_t Size,
+                                                             ol_memory_register_flags_t Flags,
+                                                             void **PinnedPtr,
+                                                             ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olMemRegister`.
+typedef struct ol_mem_register_params_t {
+  ol_device_handle_t *pDevice;
+  void **pPtr;
+  size_t *pSize;
+  ol_memory_register_flags_t *pFlags;
+  void ***pPinnedPtr;
+} ol_mem_register_params_t;
+
+/// Undoes one `olMemRegister`. The range stays pinned until pending work has finished.
+///
+/// @param Device The device that it was registered with.
+/// @param Ptr Any address inside the range as the host or the device sees it.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Device` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `Ptr` is null.
+/// @retval OL_ERRC_INVALID_DEVICE `Device` is not live.
+/// @retval OL_ERRC_INVALID_ARGUMENT The address is in no registered range.
+OL_APIEXPORT ol_result_t OL_APICALL olMemUnregister(ol_device_handle_t Device, void *Ptr);
+
+/// `olMemUnregister`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olMemUnregisterWithCodeLoc(ol_device_handle_t Device, void *Ptr,
+                                                               ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olMemUnregister`.
+typedef struct ol_mem_unregister_params_t {
+  ol_device_handle_t *pDevice;
+  void **pPtr;
+} ol_mem_unregister_params_t;
+
+/// Reads a property of a platform.
+///
+/// @param Platform The platform.
+/// @param PropName The property.
+/// @param PropSize The size of the buffer.
+/// @param PropValue Receives the value.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_SIZE `PropSize` is zero. The value does not fit. Nothing is
+/// written.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Platform` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `PropValue` is null.
+/// @retval OL_ERRC_INVALID_PLATFORM `Platform` is not live.
+/// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.
+OL_APIEXPORT ol_result_t OL_APICALL olGetPlatformInfo(ol_platform_handle_t Platform,
+                                                      ol_platform_info_t PropName, size_t PropSize,
+                                                      void *PropValue);
+
+/// `olGetPlatformInfo`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olGetPlatformInfoWithCodeLoc(ol_platform_handle_t Platform,
+                                                                 ol_platform_info_t PropName,
+                                                                 size_t PropSize, void *PropValue,
+                                                                 ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olGetPlatformInfo`.
+typedef struct ol_get_platform_info_params_t {
+  ol_platform_handle_t *pPlatform;
+  ol_platform_info_t *pPropName;
+  size_t *pPropSize;
+  void **pPropValue;
+} ol_get_platform_info_params_t;
+
+/// Gives the size of a property of a platform, counting a string's NUL.
+///
+/// @param Platform The platform.
+/// @param PropName The property.
+/// @param PropSizeRet Receives the size in bytes.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Platform` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `PropSizeRet` is null.
+/// @retval OL_ERRC_INVALID_PLATFORM `Platform` is not live.
+/// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.
+OL_APIEXPORT ol_result_t OL_APICALL olGetPlatformInfoSize(ol_platform_handle_t Platform,
+                                                          ol_platform_info_t PropName,
+                                                          size_t *PropSizeRet);
+
+/// `olGetPlatformInfoSize`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL
+olGetPlatformInfoSizeWithCodeLoc(ol_platform_handle_t Platform, ol_platform_info_t PropName,
+                                 size_t *PropSizeRet, ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olGetPlatformInfoSize`.
+typedef struct ol_get_platform_info_size_params_t {
+  ol_platform_handle_t *pPlatform;
+  ol_platform_info_t *pPropName;
+  size_t **pPropSizeRet;
+} ol_get_platform_info_size_params_t;
+
+/// Loads an image and runs its constructors, by ascending priority.
+///
+/// @param Device The device.
+/// @param ProgData The image. It is not needed after the call.
+/// @param ProgDataSize Its size in bytes.
+/// @param Program Receives the program.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Device` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `ProgData` is null. `Program` is null.
+/// @retval OL_ERRC_INVALID_DEVICE `Device` is not live.
+/// @retval OL_ERRC_INVALID_BINARY The image is truncated, damaged or for another device.
+/// @retval OL_ERRC_BACKEND_FAILURE A constructor failed.
+OL_APIEXPORT ol_result_t OL_APICALL olCreateProgram(ol_device_handle_t Device, const void *ProgData,
+                                                    size_t ProgDataSize,
+                                                    ol_program_handle_t *Program);
+
+/// `olCreateProgram`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olCreateProgramWithCodeLoc(ol_device_handle_t Device,
+                                                               const void *ProgData,
+                                                               size_t ProgDataSize,
+                                                               ol_program_handle_t *Program,
+                                                               ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olCreateProgram`.
+typedef struct ol_create_program_params_t {
+  ol_device_handle_t *pDevice;
+  const void **pProgData;
+  size_t *pProgDataSize;
+  ol_program_handle_t **pProgram;
+} ol_create_program_params_t;
+
+/// Says whether an image suits a device, without loading it. A bad image is no error.
+///
+/// @param Device The device.
+/// @param ProgData The image.
+/// @param ProgDataSize Its size in bytes.
+/// @param Valid Receives the answer.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Device` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `ProgData` is null. `Valid` is null.
+/// @retval OL_ERRC_INVALID_DEVICE `Device` is not live.
+OL_APIEXPORT ol_result_t OL_APICALL olIsValidBinary(ol_device_handle_t Device, const void *ProgData,
+                                                    size_t ProgDataSize, bool *Valid);
+
+/// `olIsValidBinary`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olIsValidBinaryWithCodeLoc(ol_device_handle_t Device,
+                                                               const void *ProgData,
+                                                               size_t ProgDataSize, bool *Valid,
+                                                               ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olIsValidBinary`.
+typedef struct ol_is_valid_binary_params_t {
+  ol_device_handle_t *pDevice;
+  const void **pProgData;
+  size_t *pProgDataSize;
+  bool **pValid;
+} ol_is_valid_binary_params_t;
+
+/// Runs a program's destructors and releases it and its symbols. While a queue that has
+/// used the program is busy, the call returns at once and the destructors run after that
+/// work.
+///
+/// @param Program The program.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Program` is null.
+/// @retval OL_ERRC_INVALID_ARGUMENT `Program` is not live.
+/// @retval OL_ERRC_BACKEND_FAILURE A destructor failed. The program is released all the
+/// same.
+OL_APIEXPORT ol_result_t OL_APICALL olDestroyProgram(ol_program_handle_t Program);
+
+/// `olDestroyProgram`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olDestroyProgramWithCodeLoc(ol_program_handle_t Program,
+                                                                ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olDestroyProgram`.
+typedef struct ol_destroy_program_params_t {
+  ol_program_handle_t *pProgram;
+} ol_destroy_program_params_t;
+
+/// Finds a kernel or variable. Asking again gives the same handle.
+///
+/// @param Program The program.
+/// @param Name The name as the linker sees it, or a C++ name such as `fill`, `fill<float>`
+/// or `ns::fill` that fits only one symbol.
+/// @param Kind What to look for.
+/// @param Symbol Receives the symbol.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Program` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `Name` is null. `Symbol` is null.
+/// @retval OL_ERRC_INVALID_ARGUMENT `Program` is not live. A C++ name fits several symbols.
+/// @retval OL_ERRC_INVALID_ENUMERATION `Kind` is unknown.
+/// @retval OL_ERRC_NOT_FOUND The program has no symbol of that name and kind.
+OL_APIEXPORT ol_result_t OL_APICALL olGetSymbol(ol_program_handle_t Program, const char *Name,
+                                                ol_symbol_kind_t Kind, ol_symbol_handle_t *Symbol);
+
+/// `olGetSymbol`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olGetSymbolWithCodeLoc(ol_program_handle_t Program,
+                                                           const char *Name, ol_symbol_kind_t Kind,
+                                                           ol_symbol_handle_t *Symbol,
+                                                           ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olGetSymbol`.
+typedef struct ol_get_symbol_params_t {
+  ol_program_handle_t *pProgram;
+  const char **pName;
+  ol_symbol_kind_t *pKind;
+  ol_symbol_handle_t **pSymbol;
+} ol_get_symbol_params_t;
+
+/// Reads a property of a symbol.
+///
+/// @param Symbol The symbol.
+/// @param PropName The property.
+/// @param PropSize The size of the buffer.
+/// @param PropValue Receives the value.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_SIZE `PropSize` is zero. The value does not fit. Nothing is
+/// written.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Symbol` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `PropValue` is null.
+/// @retval OL_ERRC_INVALID_ARGUMENT `Symbol` is not live.
+/// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.
+/// @retval OL_ERRC_SYMBOL_KIND The property is for the other kind of symbol.
+OL_APIEXPORT ol_result_t OL_APICALL olGetSymbolInfo(ol_symbol_handle_t Symbol,
+                                                    ol_symbol_info_t PropName, size_t PropSize,
+                                                    void *PropValue);
+
+/// `olGetSymbolInfo`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olGetSymbolInfoWithCodeLoc(ol_symbol_handle_t Symbol,
+                                                               ol_symbol_info_t PropName,
+                                                               size_t PropSize, void *PropValue,
+                                                               ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olGetSymbolInfo`.
+typedef struct ol_get_symbol_info_params_t {
+  ol_symbol_handle_t *pSymbol;
+  ol_symbol_info_t *pPropName;
+  size_t *pPropSize;
+  void **pPropValue;
+} ol_get_symbol_info_params_t;
+
+/// Gives the size of a property of a symbol, counting a string's NUL.
+///
+/// @param Symbol The symbol.
+/// @param PropName The property.
+/// @param PropSizeRet Receives the size in bytes.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Symbol` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `PropSizeRet` is null.
+/// @retval OL_ERRC_INVALID_ARGUMENT `Symbol` is not live.
+/// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.
+/// @retval OL_ERRC_SYMBOL_KIND The property is for the other kind of symbol.
+OL_APIEXPORT ol_result_t OL_APICALL olGetSymbolInfoSize(ol_symbol_handle_t Symbol,
+                                                        ol_symbol_info_t PropName,
+                                                        size_t *PropSizeRet);
+
+/// `olGetSymbolInfoSize`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL
+olGetSymbolInfoSizeWithCodeLoc(ol_symbol_handle_t Symbol, ol_symbol_info_t PropName,
+                               size_t *PropSizeRet, ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olGetSymbolInfoSize`.
+typedef struct ol_get_symbol_info_size_params_t {
+  ol_symbol_handle_t *pSymbol;
+  ol_symbol_info_t *pPropName;
+  size_t **pPropSizeRet;
+} ol_get_symbol_info_size_params_t;
+
+/// Makes an empty queue.
+///
+/// @param Device The device that runs its work.
+/// @param Queue Receives the queue.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Device` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `Queue` is null.
+/// @retval OL_ERRC_INVALID_DEVICE `Device` is not live.
+OL_APIEXPORT ol_result_t OL_APICALL olCreateQueue(ol_device_handle_t Device,
+                                                  ol_queue_handle_t *Queue);
+
+/// `olCreateQueue`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olCreateQueueWithCodeLoc(ol_device_handle_t Device,
+                                                             ol_queue_handle_t *Queue,
+                                                             ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olCreateQueue`.
+typedef struct ol_create_queue_params_t {
+  ol_device_handle_t *pDevice;
+  ol_queue_handle_t **pQueue;
+} ol_create_queue_params_t;
+
+/// Releases a queue without waiting. Its pending work still runs, and its events stay
+/// usable.
+///
+/// @param Queue The queue.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Queue` is null.
+/// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live.
+OL_APIEXPORT ol_result_t OL_APICALL olDestroyQueue(ol_queue_handle_t Queue);
+
+/// `olDestroyQueue`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olDestroyQueueWithCodeLoc(ol_queue_handle_t Queue,
+                                                              ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olDestroyQueue`.
+typedef struct ol_destroy_queue_params_t {
+  ol_queue_handle_t *pQueue;
+} ol_destroy_queue_params_t;
+
+/// Waits for the work that is in a queue now, and reports the first failure in it since the
+/// last such wait. Other threads can go on adding work meanwhile.
+///
+/// @param Queue The queue.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Queue` is null.
+/// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live. The caller is a host function of this
+/// queue and would wait for itself.
+/// @retval OL_ERRC_BACKEND_FAILURE A kernel failed.
+OL_APIEXPORT ol_result_t OL_APICALL olSyncQueue(ol_queue_handle_t Queue);
+
+/// `olSyncQueue`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olSyncQueueWithCodeLoc(ol_queue_handle_t Queue,
+                                                           ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olSyncQueue`.
+typedef struct ol_sync_queue_params_t {
+  ol_queue_handle_t *pQueue;
+} ol_sync_queue_params_t;
+
+/// Holds a queue's later work until some events, of any devices, have completed. The call
+/// itself does not wait. A failure that an event reports becomes a failure of this queue
+/// too.
+///
+/// @param Queue The queue.
+/// @param Events The events. They may be destroyed once the call returns.
+/// @param NumEvents How many there are. May be zero.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Queue` is null. One of `Events` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `Events` is null.
+/// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live.
+/// @retval OL_ERRC_INVALID_EVENT One of `Events` is not live.
+OL_APIEXPORT ol_result_t OL_APICALL olWaitEvents(ol_queue_handle_t Queue, ol_event_handle_t *Events,
+                                                 size_t NumEvents);
+
+/// `olWaitEvents`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olWaitEventsWithCodeLoc(ol_queue_handle_t Queue,
+                                                            ol_event_handle_t *Events,
+                                                            size_t NumEvents,
+                                                            ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olWaitEvents`.
+typedef struct ol_wait_events_params_t {
+  ol_queue_handle_t *pQueue;
+  ol_event_handle_t **pEvents;
+  size_t *pNumEvents;
+} ol_wait_events_params_t;
+
+/// Adds a call to a queue. It runs on a thread of the library, may use the API, and may
+/// block for as long as it likes without holding up other queues.
+///
+/// @param Queue The queue.
+/// @param Callback The function.
+/// @param UserData Passed to the function.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Queue` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `Callback` is null.
+/// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live.
+/// @retval OL_ERRC_OUT_OF_RESOURCES No thread could be started for it.
+OL_APIEXPORT ol_result_t OL_APICALL olLaunchHostFunction(ol_queue_handle_t Queue,
+                                                         ol_host_function_cb_t Callback,
+                                                         void *UserData);
+
+/// `olLaunchHostFunction`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL
+olLaunchHostFunctionWithCodeLoc(ol_queue_handle_t Queue, ol_host_function_cb_t Callback,
+                                void *UserData, ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olLaunchHostFunction`.
+typedef struct ol_launch_host_function_params_t {
+  ol_queue_handle_t *pQueue;
+  ol_host_function_cb_t *pCallback;
+  void **pUserData;
+} ol_launch_host_function_params_t;
+
+/// Reads a property of a queue.
+///
+/// @param Queue The queue.
+/// @param PropName The property.
+/// @param PropSize The size of the buffer.
+/// @param PropValue Receives the value.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_SIZE `PropSize` is zero. The value does not fit. Nothing is
+/// written.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Queue` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `PropValue` is null.
+/// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live.
+/// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.
+OL_APIEXPORT ol_result_t OL_APICALL olGetQueueInfo(ol_queue_handle_t Queue,
+                                                   ol_queue_info_t PropName, size_t PropSize,
+                                                   void *PropValue);
+
+/// `olGetQueueInfo`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olGetQueueInfoWithCodeLoc(ol_queue_handle_t Queue,
+                                                              ol_queue_info_t PropName,
+                                                              size_t PropSize, void *PropValue,
+                                                              ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olGetQueueInfo`.
+typedef struct ol_get_queue_info_params_t {
+  ol_queue_handle_t *pQueue;
+  ol_queue_info_t *pPropName;
+  size_t *pPropSize;
+  void **pPropValue;
+} ol_get_queue_info_params_t;
+
+/// Gives the size of a property of a queue, counting a string's NUL.
+///
+/// @param Queue The queue.
+/// @param PropName The property.
+/// @param PropSizeRet Receives the size in bytes.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Queue` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `PropSizeRet` is null.
+/// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live.
+/// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.
+OL_APIEXPORT ol_result_t OL_APICALL olGetQueueInfoSize(ol_queue_handle_t Queue,
+                                                       ol_queue_info_t PropName,
+                                                       size_t *PropSizeRet);
+
+/// `olGetQueueInfoSize`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olGetQueueInfoSizeWithCodeLoc(ol_queue_handle_t Queue,
+                                                                  ol_queue_info_t PropName,
+                                                                  size_t *PropSizeRet,
+                                                                  ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olGetQueueInfoSize`.
+typedef struct ol_get_queue_info_size_params_t {
+  ol_queue_handle_t *pQueue;
+  ol_queue_info_t *pPropName;
+  size_t **pPropSizeRet;
+} ol_get_queue_info_size_params_t;
 
 /// Copies bytes. An operand on the host device is any host memory; on another device it is
 /// an allocation, a registered range or a program's variable. Both must stay valid, and the
@@ -783,7 +1247,7 @@ OL_APIEXPORT ol_result_t OL_APICALL olMemcpy(ol_queue_handle_t Queue, void *DstP
                                              ol_device_handle_t DstDevice, const void *SrcPtr,
                                              ol_device_handle_t SrcDevice, size_t Size);
 
-/// `olMemcpy`, with the caller's location for the trace.
+/// `olMemcpy`, with the caller's location for traces and tools.
 OL_APIEXPORT ol_result_t OL_APICALL olMemcpyWithCodeLoc(ol_queue_handle_t Queue, void *DstPtr,
                                                         ol_device_handle_t DstDevice,
                                                         const void *SrcPtr,
@@ -818,7 +1282,7 @@ OL_APIEXPORT ol_result_t OL_APICALL olMemFill(ol_queue_handle_t Queue, void *Ptr
                                               size_t PatternSize, const void *PatternPtr,
                                               size_t FillSize);
 
-/// `olMemFill`, with the caller's location for the trace.
+/// `olMemFill`, with the caller's location for traces and tools.
 OL_APIEXPORT ol_result_t OL_APICALL olMemFillWithCodeLoc(ol_queue_handle_t Queue, void *Ptr,
                                                          size_t PatternSize, const void *PatternPtr,
                                                          size_t FillSize,
@@ -832,460 +1296,6 @@ typedef struct ol_mem_fill_params_t {
   const void **pPatternPtr;
   size_t *pFillSize;
 } ol_mem_fill_params_t;
-
-/// Pins host memory and brings it within a device's reach. Registering all or part of a
-/// registered range again counts one more reference to that range.
-///
-/// @param Device The device.
-/// @param Ptr The first byte.
-/// @param Size The size in bytes.
-/// @param Flags Ignored.
-/// @param PinnedPtr Receives the address at which the device sees `Ptr`.
-/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
-/// @retval OL_ERRC_INVALID_SIZE `Size` is zero. The range runs past the end of its
-/// allocation or of the address space.
-/// @retval OL_ERRC_INVALID_NULL_HANDLE `Device` is null.
-/// @retval OL_ERRC_INVALID_NULL_POINTER `Ptr` is null. `PinnedPtr` is null.
-/// @retval OL_ERRC_INVALID_DEVICE `Device` is not live.
-/// @retval OL_ERRC_INVALID_ARGUMENT The range partly overlaps a registered one or is not
-/// host memory.
-OL_APIEXPORT ol_result_t OL_APICALL olMemRegister(ol_device_handle_t Device, void *Ptr, size_t Size,
-                                                  ol_memory_register_flags_t Flags,
-                                                  void **PinnedPtr);
-
-/// `olMemRegister`, with the caller's location for the trace.
-OL_APIEXPORT ol_result_t OL_APICALL olMemRegisterWithCodeLoc(ol_device_handle_t Device, void *Ptr,
-                                                             size_t Size,
-                                                             ol_memory_register_flags_t Flags,
-                                                             void **PinnedPtr,
-                                                             ol_code_location_t *CodeLocation);
-
-/// The addresses of the arguments of `olMemRegister`.
-typedef struct ol_mem_register_params_t {
-  ol_device_handle_t *pDevice;
-  void **pPtr;
-  size_t *pSize;
-  ol_memory_register_flags_t *pFlags;
-  void ***pPinnedPtr;
-} ol_mem_register_params_t;
-
-/// Undoes one `olMemRegister`. The range stays pinned until pending work has finished.
-///
-/// @param Device The device that it was registered with.
-/// @param Ptr Any address inside the range as the host or the device sees it.
-/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
-/// @retval OL_ERRC_INVALID_NULL_HANDLE `Device` is null.
-/// @retval OL_ERRC_INVALID_NULL_POINTER `Ptr` is null.
-/// @retval OL_ERRC_INVALID_DEVICE `Device` is not live.
-/// @retval OL_ERRC_INVALID_ARGUMENT The address is in no registered range.
-OL_APIEXPORT ol_result_t OL_APICALL olMemUnregister(ol_device_handle_t Device, void *Ptr);
-
-/// `olMemUnregister`, with the caller's location for the trace.
-OL_APIEXPORT ol_result_t OL_APICALL olMemUnregisterWithCodeLoc(ol_device_handle_t Device, void *Ptr,
-                                                               ol_code_location_t *CodeLocation);
-
-/// The addresses of the arguments of `olMemUnregister`.
-typedef struct ol_mem_unregister_params_t {
-  ol_device_handle_t *pDevice;
-  void **pPtr;
-} ol_mem_unregister_params_t;
-
-/// Reads a property of a platform.
-///
-/// @param Platform The platform.
-/// @param PropName The property.
-/// @param PropSize The size of the buffer.
-/// @param PropValue Receives the value.
-/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
-/// @retval OL_ERRC_INVALID_SIZE `PropSize` is zero. The value does not fit. Nothing is
-/// written.
-/// @retval OL_ERRC_INVALID_NULL_HANDLE `Platform` is null.
-/// @retval OL_ERRC_INVALID_NULL_POINTER `PropValue` is null.
-/// @retval OL_ERRC_INVALID_PLATFORM `Platform` is not live.
-/// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.
-OL_APIEXPORT ol_result_t OL_APICALL olGetPlatformInfo(ol_platform_handle_t Platform,
-                                                      ol_platform_info_t PropName, size_t PropSize,
-                                                      void *PropValue);
-
-/// `olGetPlatformInfo`, with the caller's location for the trace.
-OL_APIEXPORT ol_result_t OL_APICALL olGetPlatformInfoWithCodeLoc(ol_platform_handle_t Platform,
-                                                                 ol_platform_info_t PropName,
-                                                                 size_t PropSize, void *PropValue,
-                                                                 ol_code_location_t *CodeLocation);
-
-/// The addresses of the arguments of `olGetPlatformInfo`.
-typedef struct ol_get_platform_info_params_t {
-  ol_platform_handle_t *pPlatform;
-  ol_platform_info_t *pPropName;
-  size_t *pPropSize;
-  void **pPropValue;
-} ol_get_platform_info_params_t;
-
-/// Gives the size of a property of a platform, counting a string's NUL.
-///
-/// @param Platform The platform.
-/// @param PropName The property.
-/// @param PropSizeRet Receives the size in bytes.
-/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
-/// @retval OL_ERRC_INVALID_NULL_HANDLE `Platform` is null.
-/// @retval OL_ERRC_INVALID_NULL_POINTER `PropSizeRet` is null.
-/// @retval OL_ERRC_INVALID_PLATFORM `Platform` is not live.
-/// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.
-OL_APIEXPORT ol_result_t OL_APICALL olGetPlatformInfoSize(ol_platform_handle_t Platform,
-                                                          ol_platform_info_t PropName,
-                                                          size_t *PropSizeRet);
-
-/// `olGetPlatformInfoSize`, with the caller's location for the trace.
-OL_APIEXPORT ol_result_t OL_APICALL
-olGetPlatformInfoSizeWithCodeLoc(ol_platform_handle_t Platform, ol_platform_info_t PropName,
-                                 size_t *PropSizeRet, ol_code_location_t *CodeLocation);
-
-/// The addresses of the arguments of `olGetPlatformInfoSize`.
-typedef struct ol_get_platform_info_size_params_t {
-  ol_platform_handle_t *pPlatform;
-  ol_platform_info_t *pPropName;
-  size_t **pPropSizeRet;
-} ol_get_platform_info_size_params_t;
-
-/// Loads an image and runs its constructors, by ascending priority.
-///
-/// @param Device The device.
-/// @param ProgData The image. It is not needed after the call.
-/// @param ProgDataSize Its size in bytes.
-/// @param Program Receives the program.
-/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
-/// @retval OL_ERRC_INVALID_NULL_HANDLE `Device` is null.
-/// @retval OL_ERRC_INVALID_NULL_POINTER `ProgData` is null. `Program` is null.
-/// @retval OL_ERRC_INVALID_DEVICE `Device` is not live.
-/// @retval OL_ERRC_INVALID_BINARY The image is truncated, damaged or for another device.
-/// @retval OL_ERRC_BACKEND_FAILURE A constructor failed.
-OL_APIEXPORT ol_result_t OL_APICALL olCreateProgram(ol_device_handle_t Device, const void *ProgData,
-                                                    size_t ProgDataSize,
-                                                    ol_program_handle_t *Program);
-
-/// `olCreateProgram`, with the caller's location for the trace.
-OL_APIEXPORT ol_result_t OL_APICALL olCreateProgramWithCodeLoc(ol_device_handle_t Device,
-                                                               const void *ProgData,
-                                                               size_t ProgDataSize,
-                                                               ol_program_handle_t *Program,
-                                                               ol_code_location_t *CodeLocation);
-
-/// The addresses of the arguments of `olCreateProgram`.
-typedef struct ol_create_program_params_t {
-  ol_device_handle_t *pDevice;
-  const void **pProgData;
-  size_t *pProgDataSize;
-  ol_program_handle_t **pProgram;
-} ol_create_program_params_t;
-
-/// Says whether an image suits a device, without loading it. A bad image is no error.
-///
-/// @param Device The device.
-/// @param ProgData The image.
-/// @param ProgDataSize Its size in bytes.
-/// @param Valid Receives the answer.
-/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
-/// @retval OL_ERRC_INVALID_NULL_HANDLE `Device` is null.
-/// @retval OL_ERRC_INVALID_NULL_POINTER `ProgData` is null. `Valid` is null.
-/// @retval OL_ERRC_INVALID_DEVICE `Device` is not live.
-OL_APIEXPORT ol_result_t OL_APICALL olIsValidBinary(ol_device_handle_t Device, const void *ProgData,
-                                                    size_t ProgDataSize, bool *Valid);
-
-/// `olIsValidBinary`, with the caller's location for the trace.
-OL_APIEXPORT ol_result_t OL_APICALL olIsValidBinaryWithCodeLoc(ol_device_handle_t Device,
-                                                               const void *ProgData,
-                                                               size_t ProgDataSize, bool *Valid,
-                                                               ol_code_location_t *CodeLocation);
-
-/// The addresses of the arguments of `olIsValidBinary`.
-typedef struct ol_is_valid_binary_params_t {
-  ol_device_handle_t *pDevice;
-  const void **pProgData;
-  size_t *pProgDataSize;
-  bool **pValid;
-} ol_is_valid_binary_params_t;
-
-/// Runs a program's destructors and releases it and its symbols. While a queue that has
-/// used the program is busy, the call returns at once and the destructors run after that
-/// work.
-///
-/// @param Program The program.
-/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
-/// @retval OL_ERRC_INVALID_NULL_HANDLE `Program` is null.
-/// @retval OL_ERRC_INVALID_ARGUMENT `Program` is not live.
-/// @retval OL_ERRC_BACKEND_FAILURE A destructor failed. The program is released all the
-/// same.
-OL_APIEXPORT ol_result_t OL_APICALL olDestroyProgram(ol_program_handle_t Program);
-
-/// `olDestroyProgram`, with the caller's location for the trace.
-OL_APIEXPORT ol_result_t OL_APICALL olDestroyProgramWithCodeLoc(ol_program_handle_t Program,
-                                                                ol_code_location_t *CodeLocation);
-
-/// The addresses of the arguments of `olDestroyProgram`.
-typedef struct ol_destroy_program_params_t {
-  ol_program_handle_t *pProgram;
-} ol_destroy_program_params_t;
-
-/// Finds a kernel or variable. Asking again gives the same handle.
-///
-/// @param Program The program.
-/// @param Name The name as the linker sees it.
-/// @param Kind What to look for.
-/// @param Symbol Receives the symbol.
-/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
-/// @retval OL_ERRC_INVALID_NULL_HANDLE `Program` is null.
-/// @retval OL_ERRC_INVALID_NULL_POINTER `Name` is null. `Symbol` is null.
-/// @retval OL_ERRC_INVALID_ARGUMENT `Program` is not live.
-/// @retval OL_ERRC_INVALID_ENUMERATION `Kind` is unknown.
-/// @retval OL_ERRC_NOT_FOUND The program has no symbol of that name and kind.
-OL_APIEXPORT ol_result_t OL_APICALL olGetSymbol(ol_program_handle_t Program, const char *Name,
-                                                ol_symbol_kind_t Kind, ol_symbol_handle_t *Symbol);
-
-/// `olGetSymbol`, with the caller's location for the trace.
-OL_APIEXPORT ol_result_t OL_APICALL olGetSymbolWithCodeLoc(ol_program_handle_t Program,
-                                                           const char *Name, ol_symbol_kind_t Kind,
-                                                           ol_symbol_handle_t *Symbol,
-                                                           ol_code_location_t *CodeLocation);
-
-/// The addresses of the arguments of `olGetSymbol`.
-typedef struct ol_get_symbol_params_t {
-  ol_program_handle_t *pProgram;
-  const char **pName;
-  ol_symbol_kind_t *pKind;
-  ol_symbol_handle_t **pSymbol;
-} ol_get_symbol_params_t;
-
-/// Reads a property of a symbol.
-///
-/// @param Symbol The symbol.
-/// @param PropName The property.
-/// @param PropSize The size of the buffer.
-/// @param PropValue Receives the value.
-/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
-/// @retval OL_ERRC_INVALID_SIZE `PropSize` is zero. The value does not fit. Nothing is
-/// written.
-/// @retval OL_ERRC_INVALID_NULL_HANDLE `Symbol` is null.
-/// @retval OL_ERRC_INVALID_NULL_POINTER `PropValue` is null.
-/// @retval OL_ERRC_INVALID_ARGUMENT `Symbol` is not live.
-/// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.
-/// @retval OL_ERRC_SYMBOL_KIND The property is for the other kind of symbol.
-OL_APIEXPORT ol_result_t OL_APICALL olGetSymbolInfo(ol_symbol_handle_t Symbol,
-                                                    ol_symbol_info_t PropName, size_t PropSize,
-                                                    void *PropValue);
-
-/// `olGetSymbolInfo`, with the caller's location for the trace.
-OL_APIEXPORT ol_result_t OL_APICALL olGetSymbolInfoWithCodeLoc(ol_symbol_handle_t Symbol,
-                                                               ol_symbol_info_t PropName,
-                                                               size_t PropSize, void *PropValue,
-                                                               ol_code_location_t *CodeLocation);
-
-/// The addresses of the arguments of `olGetSymbolInfo`.
-typedef struct ol_get_symbol_info_params_t {
-  ol_symbol_handle_t *pSymbol;
-  ol_symbol_info_t *pPropName;
-  size_t *pPropSize;
-  void **pPropValue;
-} ol_get_symbol_info_params_t;
-
-/// Gives the size of a property of a symbol, counting a string's NUL.
-///
-/// @param Symbol The symbol.
-/// @param PropName The property.
-/// @param PropSizeRet Receives the size in bytes.
-/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
-/// @retval OL_ERRC_INVALID_NULL_HANDLE `Symbol` is null.
-/// @retval OL_ERRC_INVALID_NULL_POINTER `PropSizeRet` is null.
-/// @retval OL_ERRC_INVALID_ARGUMENT `Symbol` is not live.
-/// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.
-/// @retval OL_ERRC_SYMBOL_KIND The property is for the other kind of symbol.
-OL_APIEXPORT ol_result_t OL_APICALL olGetSymbolInfoSize(ol_symbol_handle_t Symbol,
-                                                        ol_symbol_info_t PropName,
-                                                        size_t *PropSizeRet);
-
-/// `olGetSymbolInfoSize`, with the caller's location for the trace.
-OL_APIEXPORT ol_result_t OL_APICALL
-olGetSymbolInfoSizeWithCodeLoc(ol_symbol_handle_t Symbol, ol_symbol_info_t PropName,
-                               size_t *PropSizeRet, ol_code_location_t *CodeLocation);
-
-/// The addresses of the arguments of `olGetSymbolInfoSize`.
-typedef struct ol_get_symbol_info_size_params_t {
-  ol_symbol_handle_t *pSymbol;
-  ol_symbol_info_t *pPropName;
-  size_t **pPropSizeRet;
-} ol_get_symbol_info_size_params_t;
-
-/// Makes an empty queue.
-///
-/// @param Device The device that runs its work.
-/// @param Queue Receives the queue.
-/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
-/// @retval OL_ERRC_INVALID_NULL_HANDLE `Device` is null.
-/// @retval OL_ERRC_INVALID_NULL_POINTER `Queue` is null.
-/// @retval OL_ERRC_INVALID_DEVICE `Device` is not live.
-OL_APIEXPORT ol_result_t OL_APICALL olCreateQueue(ol_device_handle_t Device,
-                                                  ol_queue_handle_t *Queue);
-
-/// `olCreateQueue`, with the caller's location for the trace.
-OL_APIEXPORT ol_result_t OL_APICALL olCreateQueueWithCodeLoc(ol_device_handle_t Device,
-                                                             ol_queue_handle_t *Queue,
-                                                             ol_code_location_t *CodeLocation);
-
-/// The addresses of the arguments of `olCreateQueue`.
-typedef struct ol_create_queue_params_t {
-  ol_device_handle_t *pDevice;
-  ol_queue_handle_t **pQueue;
-} ol_create_queue_params_t;
-
-/// Releases a queue without waiting. Its pending work still runs, and its events stay
-/// usable.
-///
-/// @param Queue The queue.
-/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
-/// @retval OL_ERRC_INVALID_NULL_HANDLE `Queue` is null.
-/// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live.
-OL_APIEXPORT ol_result_t OL_APICALL olDestroyQueue(ol_queue_handle_t Queue);
-
-/// `olDestroyQueue`, with the caller's location for the trace.
-OL_APIEXPORT ol_result_t OL_APICALL olDestroyQueueWithCodeLoc(ol_queue_handle_t Queue,
-                                                              ol_code_location_t *CodeLocation);
-
-/// The addresses of the arguments of `olDestroyQueue`.
-typedef struct ol_destroy_queue_params_t {
-  ol_queue_handle_t *pQueue;
-} ol_destroy_queue_params_t;
-
-/// Waits for the work that is in a queue now, and reports the first failure in it since the
-/// last such wait. Other threads can go on adding work meanwhile.
-///
-/// @param Queue The queue.
-/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
-/// @retval OL_ERRC_INVALID_NULL_HANDLE `Queue` is null.
-/// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live. The caller is a host function of this
-/// queue and would wait for itself.
-/// @retval OL_ERRC_BACKEND_FAILURE A kernel failed.
-OL_APIEXPORT ol_result_t OL_APICALL olSyncQueue(ol_queue_handle_t Queue);
-
-/// `olSyncQueue`, with the caller's location for the trace.
-OL_APIEXPORT ol_result_t OL_APICALL olSyncQueueWithCodeLoc(ol_queue_handle_t Queue,
-                                                           ol_code_location_t *CodeLocation);
-
-/// The addresses of the arguments of `olSyncQueue`.
-typedef struct ol_sync_queue_params_t {
-  ol_queue_handle_t *pQueue;
-} ol_sync_queue_params_t;
-
-/// Holds a queue's later work until some events, of any devices, have completed. The call
-/// itself does not wait. A failure that an event reports becomes a failure of this queue
-/// too.
-///
-/// @param Queue The queue.
-/// @param Events The events. They may be destroyed once the call returns.
-/// @param NumEvents How many there are. May be zero.
-/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
-/// @retval OL_ERRC_INVALID_NULL_HANDLE `Queue` is null. One of `Events` is null.
-/// @retval OL_ERRC_INVALID_NULL_POINTER `Events` is null.
-/// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live.
-/// @retval OL_ERRC_INVALID_EVENT One of `Events` is not live.
-OL_APIEXPORT ol_result_t OL_APICALL olWaitEvents(ol_queue_handle_t Queue, ol_event_handle_t *Events,
-                                                 size_t NumEvents);
-
-/// `olWaitEvents`, with the caller's location for the trace.
-OL_APIEXPORT ol_result_t OL_APICALL olWaitEventsWithCodeLoc(ol_queue_handle_t Queue,
-                                                            ol_event_handle_t *Events,
-                                                            size_t NumEvents,
-                                                            ol_code_location_t *CodeLocation);
-
-/// The addresses of the arguments of `olWaitEvents`.
-typedef struct ol_wait_events_params_t {
-  ol_queue_handle_t *pQueue;
-  ol_event_handle_t **pEvents;
-  size_t *pNumEvents;
-} ol_wait_events_params_t;
-
-/// Adds a call to a queue. It runs on a thread of the library, may use the API, and may
-/// block for as long as it likes without holding up other queues.
-///
-/// @param Queue The queue.
-/// @param Callback The function.
-/// @param UserData Passed to the function.
-/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
-/// @retval OL_ERRC_INVALID_NULL_HANDLE `Queue` is null.
-/// @retval OL_ERRC_INVALID_NULL_POINTER `Callback` is null.
-/// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live.
-/// @retval OL_ERRC_OUT_OF_RESOURCES No thread could be started for it.
-OL_APIEXPORT ol_result_t OL_APICALL olLaunchHostFunction(ol_queue_handle_t Queue,
-                                                         ol_host_function_cb_t Callback,
-                                                         void *UserData);
-
-/// `olLaunchHostFunction`, with the caller's location for the trace.
-OL_APIEXPORT ol_result_t OL_APICALL
-olLaunchHostFunctionWithCodeLoc(ol_queue_handle_t Queue, ol_host_function_cb_t Callback,
-                                void *UserData, ol_code_location_t *CodeLocation);
-
-/// The addresses of the arguments of `olLaunchHostFunction`.
-typedef struct ol_launch_host_function_params_t {
-  ol_queue_handle_t *pQueue;
-  ol_host_function_cb_t *pCallback;
-  void **pUserData;
-} ol_launch_host_function_params_t;
-
-/// Reads a property of a queue.
-///
-/// @param Queue The queue.
-/// @param PropName The property.
-/// @param PropSize The size of the buffer.
-/// @param PropValue Receives the value.
-/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
-/// @retval OL_ERRC_INVALID_SIZE `PropSize` is zero. The value does not fit. Nothing is
-/// written.
-/// @retval OL_ERRC_INVALID_NULL_HANDLE `Queue` is null.
-/// @retval OL_ERRC_INVALID_NULL_POINTER `PropValue` is null.
-/// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live.
-/// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.
-OL_APIEXPORT ol_result_t OL_APICALL olGetQueueInfo(ol_queue_handle_t Queue,
-                                                   ol_queue_info_t PropName, size_t PropSize,
-                                                   void *PropValue);
-
-/// `olGetQueueInfo`, with the caller's location for the trace.
-OL_APIEXPORT ol_result_t OL_APICALL olGetQueueInfoWithCodeLoc(ol_queue_handle_t Queue,
-                                                              ol_queue_info_t PropName,
-                                                              size_t PropSize, void *PropValue,
-                                                              ol_code_location_t *CodeLocation);
-
-/// The addresses of the arguments of `olGetQueueInfo`.
-typedef struct ol_get_queue_info_params_t {
-  ol_queue_handle_t *pQueue;
-  ol_queue_info_t *pPropName;
-  size_t *pPropSize;
-  void **pPropValue;
-} ol_get_queue_info_params_t;
-
-/// Gives the size of a property of a queue, counting a string's NUL.
-///
-/// @param Queue The queue.
-/// @param PropName The property.
-/// @param PropSizeRet Receives the size in bytes.
-/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
-/// @retval OL_ERRC_INVALID_NULL_HANDLE `Queue` is null.
-/// @retval OL_ERRC_INVALID_NULL_POINTER `PropSizeRet` is null.
-/// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live.
-/// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.
-OL_APIEXPORT ol_result_t OL_APICALL olGetQueueInfoSize(ol_queue_handle_t Queue,
-                                                       ol_queue_info_t PropName,
-                                                       size_t *PropSizeRet);
-
-/// `olGetQueueInfoSize`, with the caller's location for the trace.
-OL_APIEXPORT ol_result_t OL_APICALL olGetQueueInfoSizeWithCodeLoc(ol_queue_handle_t Queue,
-                                                                  ol_queue_info_t PropName,
-                                                                  size_t *PropSizeRet,
-                                                                  ol_code_location_t *CodeLocation);
-
-/// The addresses of the arguments of `olGetQueueInfoSize`.
-typedef struct ol_get_queue_info_size_params_t {
-  ol_queue_handle_t *pQueue;
-  ol_queue_info_t *pPropName;
-  size_t **pPropSizeRet;
-} ol_get_queue_info_size_params_t;
 
 #ifdef __cplusplus
 }

@@ -265,11 +265,26 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_device_info_t Value
   case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF:
     Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF";
     break;
+  case OLX_DEVICE_INFO_SINGLE_FP_SUPPORT:
+    Out << "OLX_DEVICE_INFO_SINGLE_FP_SUPPORT";
+    break;
+  case OLX_DEVICE_INFO_DOUBLE_FP_SUPPORT:
+    Out << "OLX_DEVICE_INFO_DOUBLE_FP_SUPPORT";
+    break;
+  case OLX_DEVICE_INFO_HALF_FP_SUPPORT:
+    Out << "OLX_DEVICE_INFO_HALF_FP_SUPPORT";
+    break;
+  case OLX_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT:
+    Out << "OLX_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT";
+    break;
   case OLX_DEVICE_INFO_WARP_SIZE:
     Out << "OLX_DEVICE_INFO_WARP_SIZE";
     break;
   case OLX_DEVICE_INFO_ARCHITECTURE:
     Out << "OLX_DEVICE_INFO_ARCHITECTURE";
+    break;
+  case OLX_DEVICE_INFO_UUID:
+    Out << "OLX_DEVICE_INFO_UUID";
     break;
   default:
     Out << "unknown enumerator";
@@ -285,6 +300,66 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_event_info_t Value)
     break;
   case OL_EVENT_INFO_IS_COMPLETE:
     Out << "OL_EVENT_INFO_IS_COMPLETE";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, olx_event_flags_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OLX_EVENT_FLAGS_NONE:
+    Out << "OLX_EVENT_FLAGS_NONE";
+    break;
+  case OLX_EVENT_FLAGS_ENABLE_PROFILING:
+    Out << "OLX_EVENT_FLAGS_ENABLE_PROFILING";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, olx_ownership_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OLX_OWNERSHIP_BORROWED:
+    Out << "OLX_OWNERSHIP_BORROWED";
+    break;
+  case OLX_OWNERSHIP_TRANSFERRED:
+    Out << "OLX_OWNERSHIP_TRANSFERRED";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, olx_external_memory_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OLX_EXTERNAL_MEMORY_EXPORTED:
+    Out << "OLX_EXTERNAL_MEMORY_EXPORTED";
+    break;
+  case OLX_EXTERNAL_MEMORY_OPAQUE_FD:
+    Out << "OLX_EXTERNAL_MEMORY_OPAQUE_FD";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, olx_kernel_launch_prop_type_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OLX_KERNEL_LAUNCH_PROP_TYPE_NONE:
+    Out << "OLX_KERNEL_LAUNCH_PROP_TYPE_NONE";
+    break;
+  case OLX_KERNEL_LAUNCH_PROP_TYPE_IS_COOPERATIVE:
+    Out << "OLX_KERNEL_LAUNCH_PROP_TYPE_IS_COOPERATIVE";
     break;
   default:
     Out << "unknown enumerator";
@@ -324,6 +399,36 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_mem_info_t Value) {
     break;
   case OL_MEM_INFO_TYPE:
     Out << "OL_MEM_INFO_TYPE";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, olx_memory_register_flag_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OLX_MEMORY_REGISTER_FLAG_LOCK_MEMORY:
+    Out << "OLX_MEMORY_REGISTER_FLAG_LOCK_MEMORY";
+    break;
+  case OLX_MEMORY_REGISTER_FLAG_UNLOCK_MEMORY:
+    Out << "OLX_MEMORY_REGISTER_FLAG_UNLOCK_MEMORY";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, olx_mem_migration_flag_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OLX_MEM_MIGRATION_FLAG_HOST_TO_DEVICE:
+    Out << "OLX_MEM_MIGRATION_FLAG_HOST_TO_DEVICE";
+    break;
+  case OLX_MEM_MIGRATION_FLAG_DEVICE_TO_HOST:
+    Out << "OLX_MEM_MIGRATION_FLAG_DEVICE_TO_HOST";
     break;
   default:
     Out << "unknown enumerator";
@@ -376,6 +481,9 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_platform_info_t Val
   case OLX_PLATFORM_INFO_ABSENCE_REASON:
     Out << "OLX_PLATFORM_INFO_ABSENCE_REASON";
     break;
+  case OLX_PLATFORM_INFO_RUNTIME_NAME:
+    Out << "OLX_PLATFORM_INFO_RUNTIME_NAME";
+    break;
   default:
     Out << "unknown enumerator";
   }
@@ -412,6 +520,24 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_symbol_info_t Value
   case OLX_SYMBOL_INFO_KERNEL_EXECUTOR:
     Out << "OLX_SYMBOL_INFO_KERNEL_EXECUTOR";
     break;
+  case OLX_SYMBOL_INFO_NAME:
+    Out << "OLX_SYMBOL_INFO_NAME";
+    break;
+  case OLX_SYMBOL_INFO_SOURCE_NAME:
+    Out << "OLX_SYMBOL_INFO_SOURCE_NAME";
+    break;
+  case OLX_SYMBOL_INFO_KERNEL_PARAMETER_OFFSETS:
+    Out << "OLX_SYMBOL_INFO_KERNEL_PARAMETER_OFFSETS";
+    break;
+  case OLX_SYMBOL_INFO_KERNEL_PARAMETER_SIZES:
+    Out << "OLX_SYMBOL_INFO_KERNEL_PARAMETER_SIZES";
+    break;
+  case OLX_SYMBOL_INFO_KERNEL_STATIC_SHARED_SIZE:
+    Out << "OLX_SYMBOL_INFO_KERNEL_STATIC_SHARED_SIZE";
+    break;
+  case OLX_SYMBOL_INFO_KERNEL_MAX_GROUP_SIZE:
+    Out << "OLX_SYMBOL_INFO_KERNEL_MAX_GROUP_SIZE";
+    break;
   default:
     Out << "unknown enumerator";
   }
@@ -426,6 +552,90 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_queue_info_t Value)
     break;
   case OL_QUEUE_INFO_EMPTY:
     Out << "OL_QUEUE_INFO_EMPTY";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, olx_tool_operation_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OLX_TOOL_OPERATION_DEVICE_START:
+    Out << "OLX_TOOL_OPERATION_DEVICE_START";
+    break;
+  case OLX_TOOL_OPERATION_DEVICE_END:
+    Out << "OLX_TOOL_OPERATION_DEVICE_END";
+    break;
+  case OLX_TOOL_OPERATION_PROGRAM_LOAD:
+    Out << "OLX_TOOL_OPERATION_PROGRAM_LOAD";
+    break;
+  case OLX_TOOL_OPERATION_PROGRAM_UNLOAD:
+    Out << "OLX_TOOL_OPERATION_PROGRAM_UNLOAD";
+    break;
+  case OLX_TOOL_OPERATION_ALLOCATE:
+    Out << "OLX_TOOL_OPERATION_ALLOCATE";
+    break;
+  case OLX_TOOL_OPERATION_FREE:
+    Out << "OLX_TOOL_OPERATION_FREE";
+    break;
+  case OLX_TOOL_OPERATION_ADOPT:
+    Out << "OLX_TOOL_OPERATION_ADOPT";
+    break;
+  case OLX_TOOL_OPERATION_DISOWN:
+    Out << "OLX_TOOL_OPERATION_DISOWN";
+    break;
+  case OLX_TOOL_OPERATION_REGISTER:
+    Out << "OLX_TOOL_OPERATION_REGISTER";
+    break;
+  case OLX_TOOL_OPERATION_UNREGISTER:
+    Out << "OLX_TOOL_OPERATION_UNREGISTER";
+    break;
+  case OLX_TOOL_OPERATION_COPY:
+    Out << "OLX_TOOL_OPERATION_COPY";
+    break;
+  case OLX_TOOL_OPERATION_FILL:
+    Out << "OLX_TOOL_OPERATION_FILL";
+    break;
+  case OLX_TOOL_OPERATION_LAUNCH:
+    Out << "OLX_TOOL_OPERATION_LAUNCH";
+    break;
+  case OLX_TOOL_OPERATION_HOST_FUNCTION:
+    Out << "OLX_TOOL_OPERATION_HOST_FUNCTION";
+    break;
+  case OLX_TOOL_OPERATION_WAIT:
+    Out << "OLX_TOOL_OPERATION_WAIT";
+    break;
+  case OLX_TOOL_OPERATION_QUEUE_CREATE:
+    Out << "OLX_TOOL_OPERATION_QUEUE_CREATE";
+    break;
+  case OLX_TOOL_OPERATION_QUEUE_DESTROY:
+    Out << "OLX_TOOL_OPERATION_QUEUE_DESTROY";
+    break;
+  case OLX_TOOL_OPERATION_EVENT_CREATE:
+    Out << "OLX_TOOL_OPERATION_EVENT_CREATE";
+    break;
+  case OLX_TOOL_OPERATION_EVENT_DESTROY:
+    Out << "OLX_TOOL_OPERATION_EVENT_DESTROY";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, olx_tool_phase_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OLX_TOOL_PHASE_BEGIN:
+    Out << "OLX_TOOL_PHASE_BEGIN";
+    break;
+  case OLX_TOOL_PHASE_END:
+    Out << "OLX_TOOL_PHASE_END";
+    break;
+  case OLX_TOOL_PHASE_EXECUTED:
+    Out << "OLX_TOOL_PHASE_EXECUTED";
     break;
   default:
     Out << "unknown enumerator";
@@ -473,6 +683,19 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_dimensions_t 
 }
 
 template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_init_args_t &Value) {
+  Out << "{";
+  Out << ".Size = ";
+  ol_print_detail::print(Out, Value.Size);
+  Out << ", .NumPlatforms = ";
+  ol_print_detail::print(Out, Value.NumPlatforms);
+  Out << ", .Platforms = ";
+  ol_print_detail::print(Out, Value.Platforms);
+  Out << "}";
+  return Out;
+}
+
+template <typename Stream>
 ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
                                              const ol_kernel_launch_size_args_t &Value) {
   Out << "{";
@@ -489,11 +712,69 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
 }
 
 template <typename Stream>
-ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_result_t Result) {
-  if (Result == nullptr)
-    Out << "OL_SUCCESS";
-  else
-    Out << Result->Code;
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_kernel_launch_prop_t &Value) {
+  Out << "{";
+  Out << ".type = ";
+  ol_print_detail::print(Out, Value.type);
+  Out << ", .data = ";
+  ol_print_detail::print(Out, Value.data);
+  Out << "}";
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_tool_record_t &Value) {
+  Out << "{";
+  Out << ".StructSize = ";
+  ol_print_detail::print(Out, Value.StructSize);
+  Out << ", .Operation = ";
+  ol_print_detail::print(Out, Value.Operation);
+  Out << ", .Phase = ";
+  ol_print_detail::print(Out, Value.Phase);
+  Out << ", .CorrelationId = ";
+  ol_print_detail::print(Out, Value.CorrelationId);
+  Out << ", .StartTime = ";
+  ol_print_detail::print(Out, Value.StartTime);
+  Out << ", .EndTime = ";
+  ol_print_detail::print(Out, Value.EndTime);
+  Out << ", .Function = ";
+  ol_print_detail::printString(Out, Value.Function);
+  Out << ", .CodeLocation = ";
+  ol_print_detail::print(Out, Value.CodeLocation);
+  Out << ", .Error = ";
+  ol_print_detail::print(Out, Value.Error);
+  Out << ", .Device = ";
+  ol_print_detail::print(Out, Value.Device);
+  Out << ", .Queue = ";
+  ol_print_detail::print(Out, Value.Queue);
+  Out << ", .Event = ";
+  ol_print_detail::print(Out, Value.Event);
+  Out << ", .Program = ";
+  ol_print_detail::print(Out, Value.Program);
+  Out << ", .Kernel = ";
+  ol_print_detail::print(Out, Value.Kernel);
+  Out << ", .KernelName = ";
+  ol_print_detail::printString(Out, Value.KernelName);
+  Out << ", .LaunchSize = ";
+  ol_print_detail::print(Out, Value.LaunchSize);
+  Out << ", .Address = ";
+  ol_print_detail::print(Out, Value.Address);
+  Out << ", .Source = ";
+  ol_print_detail::print(Out, Value.Source);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, Value.Size);
+  Out << ", .AddressDevice = ";
+  ol_print_detail::print(Out, Value.AddressDevice);
+  Out << ", .SourceDevice = ";
+  ol_print_detail::print(Out, Value.SourceDevice);
+  Out << "}";
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_init_params_t *Params) {
+  Out << ".InitArgs = ";
+  ol_print_detail::print(Out, *Params->pInitArgs);
   return Out;
 }
 
@@ -534,11 +815,40 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
 }
 
 template <typename Stream>
-ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_create_event_params_t *Params) {
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_get_host_device_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_sync_device_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_create_event_params_t *Params) {
   Out << ".Queue = ";
   ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .Flags = ";
+  ol_print_detail::print(Out, *Params->pFlags);
   Out << ", .Event = ";
   ol_print_detail::print(Out, *Params->pEvent);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_get_event_elapsed_time_params_t *Params) {
+  Out << ".StartEvent = ";
+  ol_print_detail::print(Out, *Params->pStartEvent);
+  Out << ", .EndEvent = ";
+  ol_print_detail::print(Out, *Params->pEndEvent);
+  Out << ", .ElapsedTime = ";
+  ol_print_detail::print(Out, *Params->pElapsedTime);
   return Out;
 }
 
@@ -583,19 +893,149 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
 }
 
 template <typename Stream>
-ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_launch_kernel_params_t *Params) {
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_get_device_native_handle_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .NativeDevice = ";
+  ol_print_detail::print(Out, *Params->pNativeDevice);
+  Out << ", .NativeContext = ";
+  ol_print_detail::print(Out, *Params->pNativeContext);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_get_queue_native_handle_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .NativeQueue = ";
+  ol_print_detail::print(Out, *Params->pNativeQueue);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_get_event_native_handle_params_t *Params) {
+  Out << ".Event = ";
+  ol_print_detail::print(Out, *Params->pEvent);
+  Out << ", .NativeEvent = ";
+  ol_print_detail::print(Out, *Params->pNativeEvent);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_wrap_native_queue_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .NativeQueue = ";
+  ol_print_detail::print(Out, *Params->pNativeQueue);
+  Out << ", .Ownership = ";
+  ol_print_detail::print(Out, *Params->pOwnership);
+  Out << ", .Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_flush_queue_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_mem_adopt_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Type = ";
+  ol_print_detail::print(Out, *Params->pType);
+  Out << ", .Ptr = ";
+  ol_print_detail::print(Out, *Params->pPtr);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_mem_disown_params_t *Params) {
+  Out << ".Ptr = ";
+  ol_print_detail::print(Out, *Params->pPtr);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_mem_alloc_exportable_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  Out << ", .AllocationOut = ";
+  ol_print_detail::print(Out, *Params->pAllocationOut);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_mem_export_params_t *Params) {
+  Out << ".Ptr = ";
+  ol_print_detail::print(Out, *Params->pPtr);
+  Out << ", .Descriptor = ";
+  ol_print_detail::print(Out, *Params->pDescriptor);
+  Out << ", .ExportedSize = ";
+  ol_print_detail::print(Out, *Params->pExportedSize);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_mem_import_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Type = ";
+  ol_print_detail::print(Out, *Params->pType);
+  Out << ", .Descriptor = ";
+  ol_print_detail::print(Out, *Params->pDescriptor);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  Out << ", .AllocationOut = ";
+  ol_print_detail::print(Out, *Params->pAllocationOut);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_launch_kernel_params_t *Params) {
   Out << ".Queue = ";
   ol_print_detail::print(Out, *Params->pQueue);
   Out << ", .Device = ";
   ol_print_detail::print(Out, *Params->pDevice);
   Out << ", .Kernel = ";
   ol_print_detail::print(Out, *Params->pKernel);
-  Out << ", .ArgumentsData = ";
-  ol_print_detail::print(Out, *Params->pArgumentsData);
-  Out << ", .ArgumentsSize = ";
-  ol_print_detail::print(Out, *Params->pArgumentsSize);
   Out << ", .LaunchSizeArgs = ";
   ol_print_detail::print(Out, *Params->pLaunchSizeArgs);
+  Out << ", .Properties = ";
+  ol_print_detail::print(Out, *Params->pProperties);
+  Out << ", .NumArgs = ";
+  ol_print_detail::print(Out, *Params->pNumArgs);
+  Out << ", .ArgPtrs = ";
+  ol_print_detail::print(Out, *Params->pArgPtrs);
+  Out << ", .ArgSizes = ";
+  ol_print_detail::print(Out, *Params->pArgSizes);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream>
+operator<<(Stream &Out, const olx_get_kernel_max_cooperative_group_count_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Kernel = ";
+  ol_print_detail::print(Out, *Params->pKernel);
+  Out << ", .LaunchSizeArgs = ";
+  ol_print_detail::print(Out, *Params->pLaunchSizeArgs);
+  Out << ", .MaxGroupCount = ";
+  ol_print_detail::print(Out, *Params->pMaxGroupCount);
   return Out;
 }
 
@@ -621,6 +1061,22 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_mem_alloc_par
   ol_print_detail::print(Out, *Params->pType);
   Out << ", .Size = ";
   ol_print_detail::print(Out, *Params->pSize);
+  Out << ", .AllocationOut = ";
+  ol_print_detail::print(Out, *Params->pAllocationOut);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_mem_alloc_aligned_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Type = ";
+  ol_print_detail::print(Out, *Params->pType);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  Out << ", .Alignment = ";
+  ol_print_detail::print(Out, *Params->pAlignment);
   Out << ", .AllocationOut = ";
   ol_print_detail::print(Out, *Params->pAllocationOut);
   return Out;
@@ -659,39 +1115,7 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
 }
 
 template <typename Stream>
-ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_memcpy_params_t *Params) {
-  Out << ".Queue = ";
-  ol_print_detail::print(Out, *Params->pQueue);
-  Out << ", .DstPtr = ";
-  ol_print_detail::print(Out, *Params->pDstPtr);
-  Out << ", .DstDevice = ";
-  ol_print_detail::print(Out, *Params->pDstDevice);
-  Out << ", .SrcPtr = ";
-  ol_print_detail::print(Out, *Params->pSrcPtr);
-  Out << ", .SrcDevice = ";
-  ol_print_detail::print(Out, *Params->pSrcDevice);
-  Out << ", .Size = ";
-  ol_print_detail::print(Out, *Params->pSize);
-  return Out;
-}
-
-template <typename Stream>
-ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_mem_fill_params_t *Params) {
-  Out << ".Queue = ";
-  ol_print_detail::print(Out, *Params->pQueue);
-  Out << ", .Ptr = ";
-  ol_print_detail::print(Out, *Params->pPtr);
-  Out << ", .PatternSize = ";
-  ol_print_detail::print(Out, *Params->pPatternSize);
-  Out << ", .PatternPtr = ";
-  ol_print_detail::print(Out, *Params->pPatternPtr);
-  Out << ", .FillSize = ";
-  ol_print_detail::print(Out, *Params->pFillSize);
-  return Out;
-}
-
-template <typename Stream>
-ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_mem_register_params_t *Params) {
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_mem_register_params_t *Params) {
   Out << ".Device = ";
   ol_print_detail::print(Out, *Params->pDevice);
   Out << ", .Ptr = ";
@@ -707,11 +1131,13 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_mem_register_
 
 template <typename Stream>
 ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
-                                             const ol_mem_unregister_params_t *Params) {
+                                             const olx_mem_unregister_params_t *Params) {
   Out << ".Device = ";
   ol_print_detail::print(Out, *Params->pDevice);
   Out << ", .Ptr = ";
   ol_print_detail::print(Out, *Params->pPtr);
+  Out << ", .Flags = ";
+  ol_print_detail::print(Out, *Params->pFlags);
   return Out;
 }
 
@@ -766,6 +1192,16 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
 }
 
 template <typename Stream>
+ol_print_detail::IfStream<Stream>
+operator<<(Stream &Out, const olx_platform_register_rpc_callback_params_t *Params) {
+  Out << ".Platform = ";
+  ol_print_detail::print(Out, *Params->pPlatform);
+  Out << ", .Callback = ";
+  ol_print_detail::print(Out, *Params->pCallback);
+  return Out;
+}
+
+template <typename Stream>
 ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
                                              const ol_create_program_params_t *Params) {
   Out << ".Device = ";
@@ -811,6 +1247,18 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_get_symbol_pa
   ol_print_detail::print(Out, *Params->pKind);
   Out << ", .Symbol = ";
   ol_print_detail::print(Out, *Params->pSymbol);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_iterate_symbols_params_t *Params) {
+  Out << ".Program = ";
+  ol_print_detail::print(Out, *Params->pProgram);
+  Out << ", .Callback = ";
+  ol_print_detail::print(Out, *Params->pCallback);
+  Out << ", .UserData = ";
+  ol_print_detail::print(Out, *Params->pUserData);
   return Out;
 }
 
@@ -911,3 +1359,407 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
   ol_print_detail::print(Out, *Params->pPropSizeRet);
   return Out;
 }
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_query_queue_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .IsQueueWorkCompleted = ";
+  ol_print_detail::print(Out, *Params->pIsQueueWorkCompleted);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_subscribe_params_t *Params) {
+  Out << ".Phases = ";
+  ol_print_detail::print(Out, *Params->pPhases);
+  Out << ", .Callback = ";
+  ol_print_detail::print(Out, *Params->pCallback);
+  Out << ", .UserData = ";
+  ol_print_detail::print(Out, *Params->pUserData);
+  Out << ", .Subscription = ";
+  ol_print_detail::print(Out, *Params->pSubscription);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_unsubscribe_params_t *Params) {
+  Out << ".Subscription = ";
+  ol_print_detail::print(Out, *Params->pSubscription);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_memcpy_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .DstPtr = ";
+  ol_print_detail::print(Out, *Params->pDstPtr);
+  Out << ", .DstDevice = ";
+  ol_print_detail::print(Out, *Params->pDstDevice);
+  Out << ", .SrcPtr = ";
+  ol_print_detail::print(Out, *Params->pSrcPtr);
+  Out << ", .SrcDevice = ";
+  ol_print_detail::print(Out, *Params->pSrcDevice);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_mem_fill_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .Ptr = ";
+  ol_print_detail::print(Out, *Params->pPtr);
+  Out << ", .PatternSize = ";
+  ol_print_detail::print(Out, *Params->pPatternSize);
+  Out << ", .PatternPtr = ";
+  ol_print_detail::print(Out, *Params->pPatternPtr);
+  Out << ", .FillSize = ";
+  ol_print_detail::print(Out, *Params->pFillSize);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_memcpy_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .DstPtr = ";
+  ol_print_detail::print(Out, *Params->pDstPtr);
+  Out << ", .SrcPtr = ";
+  ol_print_detail::print(Out, *Params->pSrcPtr);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_memcpy3_d_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .DstPtr = ";
+  ol_print_detail::print(Out, *Params->pDstPtr);
+  Out << ", .DstRowPitch = ";
+  ol_print_detail::print(Out, *Params->pDstRowPitch);
+  Out << ", .DstSlicePitch = ";
+  ol_print_detail::print(Out, *Params->pDstSlicePitch);
+  Out << ", .SrcPtr = ";
+  ol_print_detail::print(Out, *Params->pSrcPtr);
+  Out << ", .SrcRowPitch = ";
+  ol_print_detail::print(Out, *Params->pSrcRowPitch);
+  Out << ", .SrcSlicePitch = ";
+  ol_print_detail::print(Out, *Params->pSrcSlicePitch);
+  Out << ", .RowSize = ";
+  ol_print_detail::print(Out, *Params->pRowSize);
+  Out << ", .NumRows = ";
+  ol_print_detail::print(Out, *Params->pNumRows);
+  Out << ", .NumSlices = ";
+  ol_print_detail::print(Out, *Params->pNumSlices);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_mem_prefetch_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .Count = ";
+  ol_print_detail::print(Out, *Params->pCount);
+  Out << ", .Mems = ";
+  ol_print_detail::print(Out, *Params->pMems);
+  Out << ", .Sizes = ";
+  ol_print_detail::print(Out, *Params->pSizes);
+  Out << ", .Flags = ";
+  ol_print_detail::print(Out, *Params->pFlags);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_result_t Result) {
+  if (Result == nullptr)
+    Out << "OL_SUCCESS";
+  else
+    Out << Result->Code;
+  return Out;
+}
+
+#if OL_API_LEVEL == 22
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_create_event_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .Event = ";
+  ol_print_detail::print(Out, *Params->pEvent);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_launch_kernel_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Kernel = ";
+  ol_print_detail::print(Out, *Params->pKernel);
+  Out << ", .ArgumentsData = ";
+  ol_print_detail::print(Out, *Params->pArgumentsData);
+  Out << ", .ArgumentsSize = ";
+  ol_print_detail::print(Out, *Params->pArgumentsSize);
+  Out << ", .LaunchSizeArgs = ";
+  ol_print_detail::print(Out, *Params->pLaunchSizeArgs);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_mem_register_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Ptr = ";
+  ol_print_detail::print(Out, *Params->pPtr);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  Out << ", .Flags = ";
+  ol_print_detail::print(Out, *Params->pFlags);
+  Out << ", .PinnedPtr = ";
+  ol_print_detail::print(Out, *Params->pPinnedPtr);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_mem_unregister_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Ptr = ";
+  ol_print_detail::print(Out, *Params->pPtr);
+  return Out;
+}
+#endif
+
+#if OL_API_LEVEL == 23
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_event_flags_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_EVENT_FLAGS_NONE:
+    Out << "OL_EVENT_FLAGS_NONE";
+    break;
+  case OL_EVENT_FLAGS_ENABLE_PROFILING:
+    Out << "OL_EVENT_FLAGS_ENABLE_PROFILING";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_kernel_launch_prop_type_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_KERNEL_LAUNCH_PROP_TYPE_NONE:
+    Out << "OL_KERNEL_LAUNCH_PROP_TYPE_NONE";
+    break;
+  case OL_KERNEL_LAUNCH_PROP_TYPE_IS_COOPERATIVE:
+    Out << "OL_KERNEL_LAUNCH_PROP_TYPE_IS_COOPERATIVE";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_memory_register_flag_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_MEMORY_REGISTER_FLAG_LOCK_MEMORY:
+    Out << "OL_MEMORY_REGISTER_FLAG_LOCK_MEMORY";
+    break;
+  case OL_MEMORY_REGISTER_FLAG_UNLOCK_MEMORY:
+    Out << "OL_MEMORY_REGISTER_FLAG_UNLOCK_MEMORY";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_mem_migration_flag_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_MEM_MIGRATION_FLAG_HOST_TO_DEVICE:
+    Out << "OL_MEM_MIGRATION_FLAG_HOST_TO_DEVICE";
+    break;
+  case OL_MEM_MIGRATION_FLAG_DEVICE_TO_HOST:
+    Out << "OL_MEM_MIGRATION_FLAG_DEVICE_TO_HOST";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_init_args_t &Value) {
+  Out << "{";
+  Out << ".Size = ";
+  ol_print_detail::print(Out, Value.Size);
+  Out << ", .NumPlatforms = ";
+  ol_print_detail::print(Out, Value.NumPlatforms);
+  Out << ", .Platforms = ";
+  ol_print_detail::print(Out, Value.Platforms);
+  Out << "}";
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_kernel_launch_prop_t &Value) {
+  Out << "{";
+  Out << ".type = ";
+  ol_print_detail::print(Out, Value.type);
+  Out << ", .data = ";
+  ol_print_detail::print(Out, Value.data);
+  Out << "}";
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_init_params_t *Params) {
+  Out << ".InitArgs = ";
+  ol_print_detail::print(Out, *Params->pInitArgs);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_create_event_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .Flags = ";
+  ol_print_detail::print(Out, *Params->pFlags);
+  Out << ", .Event = ";
+  ol_print_detail::print(Out, *Params->pEvent);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_get_event_elapsed_time_params_t *Params) {
+  Out << ".StartEvent = ";
+  ol_print_detail::print(Out, *Params->pStartEvent);
+  Out << ", .EndEvent = ";
+  ol_print_detail::print(Out, *Params->pEndEvent);
+  Out << ", .ElapsedTime = ";
+  ol_print_detail::print(Out, *Params->pElapsedTime);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_launch_kernel_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Kernel = ";
+  ol_print_detail::print(Out, *Params->pKernel);
+  Out << ", .LaunchSizeArgs = ";
+  ol_print_detail::print(Out, *Params->pLaunchSizeArgs);
+  Out << ", .Properties = ";
+  ol_print_detail::print(Out, *Params->pProperties);
+  Out << ", .NumArgs = ";
+  ol_print_detail::print(Out, *Params->pNumArgs);
+  Out << ", .ArgPtrs = ";
+  ol_print_detail::print(Out, *Params->pArgPtrs);
+  Out << ", .ArgSizes = ";
+  ol_print_detail::print(Out, *Params->pArgSizes);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream>
+operator<<(Stream &Out, const ol_get_kernel_max_cooperative_group_count_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Kernel = ";
+  ol_print_detail::print(Out, *Params->pKernel);
+  Out << ", .LaunchSizeArgs = ";
+  ol_print_detail::print(Out, *Params->pLaunchSizeArgs);
+  Out << ", .MaxGroupCount = ";
+  ol_print_detail::print(Out, *Params->pMaxGroupCount);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_mem_alloc_aligned_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Type = ";
+  ol_print_detail::print(Out, *Params->pType);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  Out << ", .Alignment = ";
+  ol_print_detail::print(Out, *Params->pAlignment);
+  Out << ", .AllocationOut = ";
+  ol_print_detail::print(Out, *Params->pAllocationOut);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_mem_register_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Ptr = ";
+  ol_print_detail::print(Out, *Params->pPtr);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  Out << ", .Flags = ";
+  ol_print_detail::print(Out, *Params->pFlags);
+  Out << ", .PinnedPtr = ";
+  ol_print_detail::print(Out, *Params->pPinnedPtr);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_mem_unregister_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Ptr = ";
+  ol_print_detail::print(Out, *Params->pPtr);
+  Out << ", .Flags = ";
+  ol_print_detail::print(Out, *Params->pFlags);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream>
+operator<<(Stream &Out, const ol_platform_register_rpc_callback_params_t *Params) {
+  Out << ".Platform = ";
+  ol_print_detail::print(Out, *Params->pPlatform);
+  Out << ", .Callback = ";
+  ol_print_detail::print(Out, *Params->pCallback);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_query_queue_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .IsQueueWorkCompleted = ";
+  ol_print_detail::print(Out, *Params->pIsQueueWorkCompleted);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_mem_prefetch_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .Count = ";
+  ol_print_detail::print(Out, *Params->pCount);
+  Out << ", .Mems = ";
+  ol_print_detail::print(Out, *Params->pMems);
+  Out << ", .Sizes = ";
+  ol_print_detail::print(Out, *Params->pSizes);
+  Out << ", .Flags = ";
+  ol_print_detail::print(Out, *Params->pFlags);
+  return Out;
+}
+#endif

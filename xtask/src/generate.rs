@@ -17,13 +17,14 @@ pub fn run(check: bool) -> Result<()> {
     packages::require_component("rustfmt", "fmt")?;
     let mut stale = Vec::new();
     for output in &outputs {
-        let (path, text) = (root().join(output.path), formatted(output)?);
+        let (path, text) = (root().join(&output.path), formatted(output)?);
         if fs::read_to_string(&path).is_ok_and(|current| current == text) {
             continue;
         }
         if check {
-            stale.push(output.path);
+            stale.push(output.path.as_str());
         } else {
+            fs::create_dir_all(path.parent().unwrap_or(root()))?;
             fs::write(&path, text).with_context(|| format!("cannot write {}", output.path))?;
             println!("wrote {}", output.path);
         }
@@ -36,7 +37,7 @@ fn formatted(output: &Output) -> Result<String> {
     match output.path.rsplit('.').next() {
         Some("rs") => command("rustfmt").args(["--edition", "2024"]).filter(&output.text),
         Some("c" | "h" | "hpp") => {
-            command("clang-format-22").args(["--assume-filename", output.path]).filter(&output.text)
+            command("clang-format-22").args(["--assume-filename", &output.path]).filter(&output.text)
         }
         _ => Ok(output.text.clone()),
     }

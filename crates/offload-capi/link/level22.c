@@ -1,8 +1,9 @@
 // Generated from api-spec/ by `cargo xtask gen`. Do not edit.
 
-// libLLVMOffload.so.22.1. Each function jumps to liboffload.so's function of the same name,
-// which only its symbol version tells apart.
+// libLLVMOffload.so.22.1. Each function jumps to one of liboffload.so's, which may have the
+// same name and differ only in its symbol version.
 
+#define OL_LLVM_SYMBOLS
 #include <offload/OffloadAPI.h>
 
 ol_result_t olInitTarget(void);
@@ -249,43 +250,6 @@ __asm__(".symver olGetMemInfoSizeWithCodeLocTarget, olGetMemInfoSizeWithCodeLoc@
 ol_result_t olGetMemInfoSizeWithCodeLoc(const void *Ptr, ol_mem_info_t PropName,
                                         size_t *PropSizeRet, ol_code_location_t *CodeLocation) {
   return olGetMemInfoSizeWithCodeLocTarget(Ptr, PropName, PropSizeRet, CodeLocation);
-}
-
-ol_result_t olMemcpyTarget(ol_queue_handle_t Queue, void *DstPtr, ol_device_handle_t DstDevice,
-                           const void *SrcPtr, ol_device_handle_t SrcDevice, size_t Size);
-__asm__(".symver olMemcpyTarget, olMemcpy@OFFLOAD_1");
-ol_result_t olMemcpy(ol_queue_handle_t Queue, void *DstPtr, ol_device_handle_t DstDevice,
-                     const void *SrcPtr, ol_device_handle_t SrcDevice, size_t Size) {
-  return olMemcpyTarget(Queue, DstPtr, DstDevice, SrcPtr, SrcDevice, Size);
-}
-
-ol_result_t olMemcpyWithCodeLocTarget(ol_queue_handle_t Queue, void *DstPtr,
-                                      ol_device_handle_t DstDevice, const void *SrcPtr,
-                                      ol_device_handle_t SrcDevice, size_t Size,
-                                      ol_code_location_t *CodeLocation);
-__asm__(".symver olMemcpyWithCodeLocTarget, olMemcpyWithCodeLoc@OFFLOAD_1");
-ol_result_t olMemcpyWithCodeLoc(ol_queue_handle_t Queue, void *DstPtr, ol_device_handle_t DstDevice,
-                                const void *SrcPtr, ol_device_handle_t SrcDevice, size_t Size,
-                                ol_code_location_t *CodeLocation) {
-  return olMemcpyWithCodeLocTarget(Queue, DstPtr, DstDevice, SrcPtr, SrcDevice, Size, CodeLocation);
-}
-
-ol_result_t olMemFillTarget(ol_queue_handle_t Queue, void *Ptr, size_t PatternSize,
-                            const void *PatternPtr, size_t FillSize);
-__asm__(".symver olMemFillTarget, olMemFill@OFFLOAD_1");
-ol_result_t olMemFill(ol_queue_handle_t Queue, void *Ptr, size_t PatternSize,
-                      const void *PatternPtr, size_t FillSize) {
-  return olMemFillTarget(Queue, Ptr, PatternSize, PatternPtr, FillSize);
-}
-
-ol_result_t olMemFillWithCodeLocTarget(ol_queue_handle_t Queue, void *Ptr, size_t PatternSize,
-                                       const void *PatternPtr, size_t FillSize,
-                                       ol_code_location_t *CodeLocation);
-__asm__(".symver olMemFillWithCodeLocTarget, olMemFillWithCodeLoc@OFFLOAD_1");
-ol_result_t olMemFillWithCodeLoc(ol_queue_handle_t Queue, void *Ptr, size_t PatternSize,
-                                 const void *PatternPtr, size_t FillSize,
-                                 ol_code_location_t *CodeLocation) {
-  return olMemFillWithCodeLocTarget(Queue, Ptr, PatternSize, PatternPtr, FillSize, CodeLocation);
 }
 
 ol_result_t olMemRegisterTarget(ol_device_handle_t Device, void *Ptr, size_t Size,
@@ -560,4 +524,41 @@ __asm__(".symver olGetQueueInfoSizeWithCodeLocTarget, olGetQueueInfoSizeWithCode
 ol_result_t olGetQueueInfoSizeWithCodeLoc(ol_queue_handle_t Queue, ol_queue_info_t PropName,
                                           size_t *PropSizeRet, ol_code_location_t *CodeLocation) {
   return olGetQueueInfoSizeWithCodeLocTarget(Queue, PropName, PropSizeRet, CodeLocation);
+}
+
+ol_result_t olMemcpyTarget(ol_queue_handle_t Queue, void *DstPtr, ol_device_handle_t DstDevice,
+                           const void *SrcPtr, ol_device_handle_t SrcDevice, size_t Size);
+__asm__(".symver olMemcpyTarget, olMemcpy@OFFLOAD_1");
+ol_result_t olMemcpy(ol_queue_handle_t Queue, void *DstPtr, ol_device_handle_t DstDevice,
+                     const void *SrcPtr, ol_device_handle_t SrcDevice, size_t Size) {
+  return olMemcpyTarget(Queue, DstPtr, DstDevice, SrcPtr, SrcDevice, Size);
+}
+
+ol_result_t olMemcpyWithCodeLocTarget(ol_queue_handle_t Queue, void *DstPtr,
+                                      ol_device_handle_t DstDevice, const void *SrcPtr,
+                                      ol_device_handle_t SrcDevice, size_t Size,
+                                      ol_code_location_t *CodeLocation);
+__asm__(".symver olMemcpyWithCodeLocTarget, olMemcpyWithCodeLoc@OFFLOAD_1");
+ol_result_t olMemcpyWithCodeLoc(ol_queue_handle_t Queue, void *DstPtr, ol_device_handle_t DstDevice,
+                                const void *SrcPtr, ol_device_handle_t SrcDevice, size_t Size,
+                                ol_code_location_t *CodeLocation) {
+  return olMemcpyWithCodeLocTarget(Queue, DstPtr, DstDevice, SrcPtr, SrcDevice, Size, CodeLocation);
+}
+
+ol_result_t olMemFillTarget(ol_queue_handle_t Queue, void *Ptr, size_t PatternSize,
+                            const void *PatternPtr, size_t FillSize);
+__asm__(".symver olMemFillTarget, olMemFill@OFFLOAD_1");
+ol_result_t olMemFill(ol_queue_handle_t Queue, void *Ptr, size_t PatternSize,
+                      const void *PatternPtr, size_t FillSize) {
+  return olMemFillTarget(Queue, Ptr, PatternSize, PatternPtr, FillSize);
+}
+
+ol_result_t olMemFillWithCodeLocTarget(ol_queue_handle_t Queue, void *Ptr, size_t PatternSize,
+                                       const void *PatternPtr, size_t FillSize,
+                                       ol_code_location_t *CodeLocation);
+__asm__(".symver olMemFillWithCodeLocTarget, olMemFillWithCodeLoc@OFFLOAD_1");
+ol_result_t olMemFillWithCodeLoc(ol_queue_handle_t Queue, void *Ptr, size_t PatternSize,
+                                 const void *PatternPtr, size_t FillSize,
+                                 ol_code_location_t *CodeLocation) {
+  return olMemFillWithCodeLocTarget(Queue, Ptr, PatternSize, PatternPtr, FillSize, CodeLocation);
 }

@@ -1,6 +1,6 @@
 // Generated from api-spec/ by `cargo xtask gen`. Do not edit.
 
-use core::ffi::{c_char, c_void};
+use core::ffi::{c_char, c_int, c_void};
 
 /// The major version of the LLVM API that this header matches.
 pub const OL_VERSION_MAJOR: u32 = 0;
@@ -67,6 +67,14 @@ pub struct ol_queue_impl_t {
 }
 /// A sequence of work on one device. It runs in order, and adding to it never waits.
 pub type ol_queue_handle_t = *mut ol_queue_impl_t;
+
+/// Never defined: a handle is a number, not an address.
+#[repr(C)]
+pub struct olx_subscription_impl_t {
+    _opaque: [u8; 0],
+}
+/// A tool's callback. Valid until `olxUnsubscribe` or the last `olShutDown`.
+pub type olx_subscription_handle_t = *mut olx_subscription_impl_t;
 
 /// The kind of an error.
 #[repr(transparent)]
@@ -304,10 +312,20 @@ pub const OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT: ol_device_info_t = ol_device
 pub const OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE: ol_device_info_t = ol_device_info_t(27);
 /// The same for 16-bit floats. Zero if it has none.
 pub const OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF: ol_device_info_t = ol_device_info_t(28);
+/// Whether kernels can use `float`.
+pub const OLX_DEVICE_INFO_SINGLE_FP_SUPPORT: ol_device_info_t = ol_device_info_t(29);
+/// Whether kernels can use `double`.
+pub const OLX_DEVICE_INFO_DOUBLE_FP_SUPPORT: ol_device_info_t = ol_device_info_t(30);
+/// Whether it has arithmetic on 16-bit floats.
+pub const OLX_DEVICE_INFO_HALF_FP_SUPPORT: ol_device_info_t = ol_device_info_t(31);
+/// Whether it runs cooperative launches.
+pub const OLX_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT: ol_device_info_t = ol_device_info_t(32);
 /// The lanes in a warp.
 pub const OLX_DEVICE_INFO_WARP_SIZE: ol_device_info_t = ol_device_info_t(65536);
 /// The instruction set of its kernels such as `avx2` or `sm_90`.
 pub const OLX_DEVICE_INFO_ARCHITECTURE: ol_device_info_t = ol_device_info_t(65537);
+/// The 16 bytes by which Vulkan and OpenGL know it. Zero if they do not.
+pub const OLX_DEVICE_INFO_UUID: ol_device_info_t = ol_device_info_t(65538);
 
 impl ol_device_info_t {
     /// The enumerator's C name, if it has one.
@@ -362,8 +380,15 @@ impl ol_device_info_t {
             OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF => {
                 Some("OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF")
             }
+            OLX_DEVICE_INFO_SINGLE_FP_SUPPORT => Some("OLX_DEVICE_INFO_SINGLE_FP_SUPPORT"),
+            OLX_DEVICE_INFO_DOUBLE_FP_SUPPORT => Some("OLX_DEVICE_INFO_DOUBLE_FP_SUPPORT"),
+            OLX_DEVICE_INFO_HALF_FP_SUPPORT => Some("OLX_DEVICE_INFO_HALF_FP_SUPPORT"),
+            OLX_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT => {
+                Some("OLX_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT")
+            }
             OLX_DEVICE_INFO_WARP_SIZE => Some("OLX_DEVICE_INFO_WARP_SIZE"),
             OLX_DEVICE_INFO_ARCHITECTURE => Some("OLX_DEVICE_INFO_ARCHITECTURE"),
+            OLX_DEVICE_INFO_UUID => Some("OLX_DEVICE_INFO_UUID"),
             _ => None,
         }
     }
@@ -384,6 +409,91 @@ impl ol_event_info_t {
         match self {
             OL_EVENT_INFO_QUEUE => Some("OL_EVENT_INFO_QUEUE"),
             OL_EVENT_INFO_IS_COMPLETE => Some("OL_EVENT_INFO_IS_COMPLETE"),
+            _ => None,
+        }
+    }
+}
+
+/// The options of an event.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct olx_event_flags_t(pub u32);
+/// An ordinary event.
+pub const OLX_EVENT_FLAGS_NONE: olx_event_flags_t = olx_event_flags_t(0);
+/// It notes the time at which it completes.
+pub const OLX_EVENT_FLAGS_ENABLE_PROFILING: olx_event_flags_t = olx_event_flags_t(1);
+
+impl olx_event_flags_t {
+    /// The enumerator's C name, if it has one.
+    pub const fn name(self) -> Option<&'static str> {
+        match self {
+            OLX_EVENT_FLAGS_NONE => Some("OLX_EVENT_FLAGS_NONE"),
+            OLX_EVENT_FLAGS_ENABLE_PROFILING => Some("OLX_EVENT_FLAGS_ENABLE_PROFILING"),
+            _ => None,
+        }
+    }
+}
+
+/// Who destroys a native object that the library has been given.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct olx_ownership_t(pub u32);
+/// The caller, once the handle is destroyed and its work has finished.
+pub const OLX_OWNERSHIP_BORROWED: olx_ownership_t = olx_ownership_t(65536);
+/// The library, if the call succeeds.
+pub const OLX_OWNERSHIP_TRANSFERRED: olx_ownership_t = olx_ownership_t(65537);
+
+impl olx_ownership_t {
+    /// The enumerator's C name, if it has one.
+    pub const fn name(self) -> Option<&'static str> {
+        match self {
+            OLX_OWNERSHIP_BORROWED => Some("OLX_OWNERSHIP_BORROWED"),
+            OLX_OWNERSHIP_TRANSFERRED => Some("OLX_OWNERSHIP_TRANSFERRED"),
+            _ => None,
+        }
+    }
+}
+
+/// What a file descriptor stands for.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct olx_external_memory_t(pub u32);
+/// What `olxMemExport` gives on the same backend: CUDA virtual memory, a dma-buf, or on a
+/// CPU any file that can be mapped.
+pub const OLX_EXTERNAL_MEMORY_EXPORTED: olx_external_memory_t = olx_external_memory_t(65536);
+/// Memory that Vulkan exported with `VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT`.
+pub const OLX_EXTERNAL_MEMORY_OPAQUE_FD: olx_external_memory_t = olx_external_memory_t(65537);
+
+impl olx_external_memory_t {
+    /// The enumerator's C name, if it has one.
+    pub const fn name(self) -> Option<&'static str> {
+        match self {
+            OLX_EXTERNAL_MEMORY_EXPORTED => Some("OLX_EXTERNAL_MEMORY_EXPORTED"),
+            OLX_EXTERNAL_MEMORY_OPAQUE_FD => Some("OLX_EXTERNAL_MEMORY_OPAQUE_FD"),
+            _ => None,
+        }
+    }
+}
+
+/// The options of a launch.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct olx_kernel_launch_prop_type_t(pub u32);
+/// Ends a list.
+pub const OLX_KERNEL_LAUNCH_PROP_TYPE_NONE: olx_kernel_launch_prop_type_t =
+    olx_kernel_launch_prop_type_t(0);
+/// `data` points to a `bool`. If true, all groups run at once and may wait for each other.
+pub const OLX_KERNEL_LAUNCH_PROP_TYPE_IS_COOPERATIVE: olx_kernel_launch_prop_type_t =
+    olx_kernel_launch_prop_type_t(1);
+
+impl olx_kernel_launch_prop_type_t {
+    /// The enumerator's C name, if it has one.
+    pub const fn name(self) -> Option<&'static str> {
+        match self {
+            OLX_KERNEL_LAUNCH_PROP_TYPE_NONE => Some("OLX_KERNEL_LAUNCH_PROP_TYPE_NONE"),
+            OLX_KERNEL_LAUNCH_PROP_TYPE_IS_COOPERATIVE => {
+                Some("OLX_KERNEL_LAUNCH_PROP_TYPE_IS_COOPERATIVE")
+            }
             _ => None,
         }
     }
@@ -438,6 +548,52 @@ impl ol_mem_info_t {
     }
 }
 
+/// The options of `olxMemRegister` and `olxMemUnregister`.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct olx_memory_register_flag_t(pub u32);
+/// Pin the range.
+pub const OLX_MEMORY_REGISTER_FLAG_LOCK_MEMORY: olx_memory_register_flag_t =
+    olx_memory_register_flag_t(1);
+/// Has no effect. A range is always unpinned with its last reference.
+pub const OLX_MEMORY_REGISTER_FLAG_UNLOCK_MEMORY: olx_memory_register_flag_t =
+    olx_memory_register_flag_t(2);
+
+impl olx_memory_register_flag_t {
+    /// The enumerator's C name, if it has one.
+    pub const fn name(self) -> Option<&'static str> {
+        match self {
+            OLX_MEMORY_REGISTER_FLAG_LOCK_MEMORY => Some("OLX_MEMORY_REGISTER_FLAG_LOCK_MEMORY"),
+            OLX_MEMORY_REGISTER_FLAG_UNLOCK_MEMORY => {
+                Some("OLX_MEMORY_REGISTER_FLAG_UNLOCK_MEMORY")
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Where a prefetch moves memory.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct olx_mem_migration_flag_t(pub u32);
+/// To the queue's device.
+pub const OLX_MEM_MIGRATION_FLAG_HOST_TO_DEVICE: olx_mem_migration_flag_t =
+    olx_mem_migration_flag_t(1);
+/// To the host. It outranks the other.
+pub const OLX_MEM_MIGRATION_FLAG_DEVICE_TO_HOST: olx_mem_migration_flag_t =
+    olx_mem_migration_flag_t(2);
+
+impl olx_mem_migration_flag_t {
+    /// The enumerator's C name, if it has one.
+    pub const fn name(self) -> Option<&'static str> {
+        match self {
+            OLX_MEM_MIGRATION_FLAG_HOST_TO_DEVICE => Some("OLX_MEM_MIGRATION_FLAG_HOST_TO_DEVICE"),
+            OLX_MEM_MIGRATION_FLAG_DEVICE_TO_HOST => Some("OLX_MEM_MIGRATION_FLAG_DEVICE_TO_HOST"),
+            _ => None,
+        }
+    }
+}
+
 /// The driver behind a platform.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -484,6 +640,9 @@ pub const OL_PLATFORM_INFO_VERSION: ol_platform_info_t = ol_platform_info_t(2);
 pub const OL_PLATFORM_INFO_BACKEND: ol_platform_info_t = ol_platform_info_t(3);
 /// Why it has no devices. Empty if it has some.
 pub const OLX_PLATFORM_INFO_ABSENCE_REASON: ol_platform_info_t = ol_platform_info_t(65536);
+/// The API that its native handles belong to: `cuda_driver` or `hsa`, or `host` where there
+/// are none.
+pub const OLX_PLATFORM_INFO_RUNTIME_NAME: ol_platform_info_t = ol_platform_info_t(65537);
 
 impl ol_platform_info_t {
     /// The enumerator's C name, if it has one.
@@ -494,6 +653,7 @@ impl ol_platform_info_t {
             OL_PLATFORM_INFO_VERSION => Some("OL_PLATFORM_INFO_VERSION"),
             OL_PLATFORM_INFO_BACKEND => Some("OL_PLATFORM_INFO_BACKEND"),
             OLX_PLATFORM_INFO_ABSENCE_REASON => Some("OLX_PLATFORM_INFO_ABSENCE_REASON"),
+            OLX_PLATFORM_INFO_RUNTIME_NAME => Some("OLX_PLATFORM_INFO_RUNTIME_NAME"),
             _ => None,
         }
     }
@@ -529,8 +689,22 @@ pub const OL_SYMBOL_INFO_KIND: ol_symbol_info_t = ol_symbol_info_t(0);
 pub const OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS: ol_symbol_info_t = ol_symbol_info_t(1);
 /// A variable's size in bytes.
 pub const OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE: ol_symbol_info_t = ol_symbol_info_t(2);
-/// How a kernel runs: `native` on a GPU, `vector` or `reference` on a CPU.
+/// How a kernel runs: `native` on a GPU, `vector` or `reference` on a CPU, or `function`
+/// for a plain function.
 pub const OLX_SYMBOL_INFO_KERNEL_EXECUTOR: ol_symbol_info_t = ol_symbol_info_t(65536);
+/// Its name as the linker sees it.
+pub const OLX_SYMBOL_INFO_NAME: ol_symbol_info_t = ol_symbol_info_t(65537);
+/// Its name as C++ spells it, with a kernel's parameter types. For C the same as the name.
+pub const OLX_SYMBOL_INFO_SOURCE_NAME: ol_symbol_info_t = ol_symbol_info_t(65538);
+/// Where each parameter starts among the arguments. The size of the array gives their
+/// number.
+pub const OLX_SYMBOL_INFO_KERNEL_PARAMETER_OFFSETS: ol_symbol_info_t = ol_symbol_info_t(65539);
+/// The size of each parameter in bytes.
+pub const OLX_SYMBOL_INFO_KERNEL_PARAMETER_SIZES: ol_symbol_info_t = ol_symbol_info_t(65540);
+/// The bytes of shared memory that a kernel declares.
+pub const OLX_SYMBOL_INFO_KERNEL_STATIC_SHARED_SIZE: ol_symbol_info_t = ol_symbol_info_t(65541);
+/// The most threads in a group of a kernel.
+pub const OLX_SYMBOL_INFO_KERNEL_MAX_GROUP_SIZE: ol_symbol_info_t = ol_symbol_info_t(65542);
 
 impl ol_symbol_info_t {
     /// The enumerator's C name, if it has one.
@@ -542,6 +716,18 @@ impl ol_symbol_info_t {
             }
             OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE => Some("OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE"),
             OLX_SYMBOL_INFO_KERNEL_EXECUTOR => Some("OLX_SYMBOL_INFO_KERNEL_EXECUTOR"),
+            OLX_SYMBOL_INFO_NAME => Some("OLX_SYMBOL_INFO_NAME"),
+            OLX_SYMBOL_INFO_SOURCE_NAME => Some("OLX_SYMBOL_INFO_SOURCE_NAME"),
+            OLX_SYMBOL_INFO_KERNEL_PARAMETER_OFFSETS => {
+                Some("OLX_SYMBOL_INFO_KERNEL_PARAMETER_OFFSETS")
+            }
+            OLX_SYMBOL_INFO_KERNEL_PARAMETER_SIZES => {
+                Some("OLX_SYMBOL_INFO_KERNEL_PARAMETER_SIZES")
+            }
+            OLX_SYMBOL_INFO_KERNEL_STATIC_SHARED_SIZE => {
+                Some("OLX_SYMBOL_INFO_KERNEL_STATIC_SHARED_SIZE")
+            }
+            OLX_SYMBOL_INFO_KERNEL_MAX_GROUP_SIZE => Some("OLX_SYMBOL_INFO_KERNEL_MAX_GROUP_SIZE"),
             _ => None,
         }
     }
@@ -567,14 +753,115 @@ impl ol_queue_info_t {
     }
 }
 
+/// What a record is about. Later releases may add more, which a tool should ignore.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct olx_tool_operation_t(pub u32);
+/// A device has become available.
+pub const OLX_TOOL_OPERATION_DEVICE_START: olx_tool_operation_t = olx_tool_operation_t(65536);
+/// The last `olShutDown` ends a device. Its handle works until the `END`.
+pub const OLX_TOOL_OPERATION_DEVICE_END: olx_tool_operation_t = olx_tool_operation_t(65537);
+/// An image, at `Source` with `Size` bytes, is loaded.
+pub const OLX_TOOL_OPERATION_PROGRAM_LOAD: olx_tool_operation_t = olx_tool_operation_t(65538);
+/// A program is destroyed.
+pub const OLX_TOOL_OPERATION_PROGRAM_UNLOAD: olx_tool_operation_t = olx_tool_operation_t(65539);
+/// Memory is allocated or imported.
+pub const OLX_TOOL_OPERATION_ALLOCATE: olx_tool_operation_t = olx_tool_operation_t(65540);
+/// Memory is freed.
+pub const OLX_TOOL_OPERATION_FREE: olx_tool_operation_t = olx_tool_operation_t(65541);
+/// Memory is adopted.
+pub const OLX_TOOL_OPERATION_ADOPT: olx_tool_operation_t = olx_tool_operation_t(65542);
+/// Adopted memory is given up.
+pub const OLX_TOOL_OPERATION_DISOWN: olx_tool_operation_t = olx_tool_operation_t(65543);
+/// A range is registered.
+pub const OLX_TOOL_OPERATION_REGISTER: olx_tool_operation_t = olx_tool_operation_t(65544);
+/// A registration is undone. `Address` and `Size` are the whole range's.
+pub const OLX_TOOL_OPERATION_UNREGISTER: olx_tool_operation_t = olx_tool_operation_t(65545);
+/// Bytes are copied from `Source` to `Address`.
+pub const OLX_TOOL_OPERATION_COPY: olx_tool_operation_t = olx_tool_operation_t(65546);
+/// Memory is filled.
+pub const OLX_TOOL_OPERATION_FILL: olx_tool_operation_t = olx_tool_operation_t(65547);
+/// A kernel is launched.
+pub const OLX_TOOL_OPERATION_LAUNCH: olx_tool_operation_t = olx_tool_operation_t(65548);
+/// A host function is launched.
+pub const OLX_TOOL_OPERATION_HOST_FUNCTION: olx_tool_operation_t = olx_tool_operation_t(65549);
+/// The caller waits for an event, or else a queue, or else a device.
+pub const OLX_TOOL_OPERATION_WAIT: olx_tool_operation_t = olx_tool_operation_t(65550);
+/// A queue is made.
+pub const OLX_TOOL_OPERATION_QUEUE_CREATE: olx_tool_operation_t = olx_tool_operation_t(65551);
+/// A queue is destroyed.
+pub const OLX_TOOL_OPERATION_QUEUE_DESTROY: olx_tool_operation_t = olx_tool_operation_t(65552);
+/// An event is made.
+pub const OLX_TOOL_OPERATION_EVENT_CREATE: olx_tool_operation_t = olx_tool_operation_t(65553);
+/// An event is destroyed.
+pub const OLX_TOOL_OPERATION_EVENT_DESTROY: olx_tool_operation_t = olx_tool_operation_t(65554);
+
+impl olx_tool_operation_t {
+    /// The enumerator's C name, if it has one.
+    pub const fn name(self) -> Option<&'static str> {
+        match self {
+            OLX_TOOL_OPERATION_DEVICE_START => Some("OLX_TOOL_OPERATION_DEVICE_START"),
+            OLX_TOOL_OPERATION_DEVICE_END => Some("OLX_TOOL_OPERATION_DEVICE_END"),
+            OLX_TOOL_OPERATION_PROGRAM_LOAD => Some("OLX_TOOL_OPERATION_PROGRAM_LOAD"),
+            OLX_TOOL_OPERATION_PROGRAM_UNLOAD => Some("OLX_TOOL_OPERATION_PROGRAM_UNLOAD"),
+            OLX_TOOL_OPERATION_ALLOCATE => Some("OLX_TOOL_OPERATION_ALLOCATE"),
+            OLX_TOOL_OPERATION_FREE => Some("OLX_TOOL_OPERATION_FREE"),
+            OLX_TOOL_OPERATION_ADOPT => Some("OLX_TOOL_OPERATION_ADOPT"),
+            OLX_TOOL_OPERATION_DISOWN => Some("OLX_TOOL_OPERATION_DISOWN"),
+            OLX_TOOL_OPERATION_REGISTER => Some("OLX_TOOL_OPERATION_REGISTER"),
+            OLX_TOOL_OPERATION_UNREGISTER => Some("OLX_TOOL_OPERATION_UNREGISTER"),
+            OLX_TOOL_OPERATION_COPY => Some("OLX_TOOL_OPERATION_COPY"),
+            OLX_TOOL_OPERATION_FILL => Some("OLX_TOOL_OPERATION_FILL"),
+            OLX_TOOL_OPERATION_LAUNCH => Some("OLX_TOOL_OPERATION_LAUNCH"),
+            OLX_TOOL_OPERATION_HOST_FUNCTION => Some("OLX_TOOL_OPERATION_HOST_FUNCTION"),
+            OLX_TOOL_OPERATION_WAIT => Some("OLX_TOOL_OPERATION_WAIT"),
+            OLX_TOOL_OPERATION_QUEUE_CREATE => Some("OLX_TOOL_OPERATION_QUEUE_CREATE"),
+            OLX_TOOL_OPERATION_QUEUE_DESTROY => Some("OLX_TOOL_OPERATION_QUEUE_DESTROY"),
+            OLX_TOOL_OPERATION_EVENT_CREATE => Some("OLX_TOOL_OPERATION_EVENT_CREATE"),
+            OLX_TOOL_OPERATION_EVENT_DESTROY => Some("OLX_TOOL_OPERATION_EVENT_DESTROY"),
+            _ => None,
+        }
+    }
+}
+
+/// When a record is delivered.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct olx_tool_phase_t(pub u32);
+/// Before the call does anything, on its thread.
+pub const OLX_TOOL_PHASE_BEGIN: olx_tool_phase_t = olx_tool_phase_t(65536);
+/// Before the call returns, on its thread.
+pub const OLX_TOOL_PHASE_END: olx_tool_phase_t = olx_tool_phase_t(131072);
+/// Some time after a copy, fill, launch or host function has run, on any thread. Asking for
+/// it puts two profiling events around each.
+pub const OLX_TOOL_PHASE_EXECUTED: olx_tool_phase_t = olx_tool_phase_t(262144);
+
+impl olx_tool_phase_t {
+    /// The enumerator's C name, if it has one.
+    pub const fn name(self) -> Option<&'static str> {
+        match self {
+            OLX_TOOL_PHASE_BEGIN => Some("OLX_TOOL_PHASE_BEGIN"),
+            OLX_TOOL_PHASE_END => Some("OLX_TOOL_PHASE_END"),
+            OLX_TOOL_PHASE_EXECUTED => Some("OLX_TOOL_PHASE_EXECUTED"),
+            _ => None,
+        }
+    }
+}
+
 /// What every call returns. Null (`OL_SUCCESS`) or an error record, which is never freed.
 pub type ol_result_t = *const ol_error_struct_t;
 
 /// A set of `ol_device_fp_capability_flag_t`.
 pub type ol_device_fp_capability_flags_t = u32;
 
-/// Options for `olMemRegister`. None are defined.
+/// A set of `olx_mem_migration_flag_t`.
+pub type olx_mem_migration_flags_t = u32;
+
+/// A set of `olx_memory_register_flag_t`.
 pub type ol_memory_register_flags_t = u32;
+
+/// A set of `olx_tool_phase_t`.
+pub type olx_tool_phases_t = u32;
 
 /// An error.
 #[repr(C)]
@@ -586,8 +873,8 @@ pub struct ol_error_struct_t {
     pub Details: *const c_char,
 }
 
-/// A place in the caller's source, which the `WithCodeLoc` form of a call adds to its
-/// trace.
+/// A place in the caller's source, which the `WithCodeLoc` form of a call passes to traces
+/// and tools.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct ol_code_location_t {
@@ -613,6 +900,18 @@ pub struct ol_dimensions_t {
     pub z: u32,
 }
 
+/// The options of `olxInit`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct olx_init_args_t {
+    /// The size of this struct.
+    pub Size: usize,
+    /// How many backends are chosen. Zero chooses all.
+    pub NumPlatforms: u32,
+    /// The backends. The array is not kept.
+    pub Platforms: *const ol_platform_backend_t,
+}
+
 /// The size of a launch. Set unused dimensions to 1.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
@@ -627,35 +926,118 @@ pub struct ol_kernel_launch_size_args_t {
     pub DynSharedMemory: usize,
 }
 
+/// One option of a launch.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct olx_kernel_launch_prop_t {
+    /// Which.
+    pub r#type: olx_kernel_launch_prop_type_t,
+    /// Its value.
+    pub data: *mut c_void,
+}
+
+/// One phase of an operation. Fields that do not apply are zero, and pointers are valid
+/// during the callback.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct olx_tool_record_t {
+    /// The size of this struct, which later releases may extend.
+    pub StructSize: usize,
+    /// What is done.
+    pub Operation: olx_tool_operation_t,
+    /// How far it has got.
+    pub Phase: olx_tool_phase_t,
+    /// The same in all phases of one operation, and in no other of the process.
+    pub CorrelationId: u64,
+    /// When the call began, or for `EXECUTED` the device began, in nanoseconds of
+    /// `CLOCK_MONOTONIC`.
+    pub StartTime: u64,
+    /// When that ended.
+    pub EndTime: u64,
+    /// The API function that was called.
+    pub Function: *const c_char,
+    /// What a `WithCodeLoc` call passed. Null for `EXECUTED`.
+    pub CodeLocation: *const ol_code_location_t,
+    /// At the `END`, how the call failed.
+    pub Error: ol_errc_t,
+    /// The device that does the work, or holds the memory or the object.
+    pub Device: ol_device_handle_t,
+    /// The queue. What a call makes is set at its `END`.
+    pub Queue: ol_queue_handle_t,
+    /// The event.
+    pub Event: ol_event_handle_t,
+    /// The program.
+    pub Program: ol_program_handle_t,
+    /// The kernel.
+    pub Kernel: ol_symbol_handle_t,
+    /// Its name as C++ spells it.
+    pub KernelName: *const c_char,
+    /// Its grid.
+    pub LaunchSize: *const ol_kernel_launch_size_args_t,
+    /// The memory.
+    pub Address: *const c_void,
+    /// What is read.
+    pub Source: *const c_void,
+    /// The number of bytes.
+    pub Size: usize,
+    /// In a copy or fill, the device that holds `Address`. Null for memory that the library
+    /// does not know.
+    pub AddressDevice: ol_device_handle_t,
+    /// The same for `Source`.
+    pub SourceDevice: ol_device_handle_t,
+}
+
 /// Visits a device. Returns false to stop.
 pub type ol_device_iterate_cb_t =
     Option<unsafe extern "C" fn(device: ol_device_handle_t, user_data: *mut c_void) -> bool>;
+
+/// Serves a call from a kernel through LLVM's RPC protocol.
+pub type olx_platform_rpc_cb_t =
+    Option<unsafe extern "C" fn(port: *mut c_void, num_lanes: u32) -> u32>;
 
 /// Visits a platform. Returns false to stop.
 pub type olx_platform_iterate_cb_t =
     Option<unsafe extern "C" fn(platform: ol_platform_handle_t, user_data: *mut c_void) -> bool>;
 
+/// Visits a symbol. Returns false to stop.
+pub type olx_symbol_iterate_cb_t =
+    Option<unsafe extern "C" fn(symbol: ol_symbol_handle_t, user_data: *mut c_void) -> bool>;
+
 /// A step of a queue that runs on the host. It must return, not throw or jump out.
 pub type ol_host_function_cb_t = Option<unsafe extern "C" fn(user_data: *mut c_void)>;
+
+/// Receives a record. It may be called on several threads at once, and its own API calls
+/// are not reported.
+pub type olx_tool_cb_t =
+    Option<unsafe extern "C" fn(record: *const olx_tool_record_t, user_data: *mut c_void)>;
 
 unsafe extern "C" {
     /// Starts the library, or counts one more user of it. Match each call with one
     /// `olShutDown`. Backends start later, when their devices are first listed.
     pub fn olInit() -> ol_result_t;
-    /// [`olInit`], with the caller's location for the trace.
+    /// [`olInit`], with the caller's location for traces and tools.
     pub fn olInitWithCodeLoc(code_location: *mut ol_code_location_t) -> ol_result_t;
+    /// Starts the library with some backends, or counts one more user of it. No other driver is
+    /// opened until a later call chooses it too. The CPU device and the host device are always
+    /// there.
+    pub fn olxInit(init_args: *const olx_init_args_t) -> ol_result_t;
+    /// [`olxInit`], with the caller's location for traces and tools.
+    pub fn olxInitWithCodeLoc(
+        init_args: *const olx_init_args_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
     /// Undoes one `olInit`. The last one waits for all pending work, runs programs' destructors
     /// and releases everything; every handle and allocation is then invalid.
     pub fn olShutDown() -> ol_result_t;
-    /// [`olShutDown`], with the caller's location for the trace.
+    /// [`olShutDown`], with the caller's location for traces and tools.
     pub fn olShutDownWithCodeLoc(code_location: *mut ol_code_location_t) -> ol_result_t;
-    /// Visits every device: GPUs first, then the CPU device, then the host device. The callback
-    /// may call the API.
+    /// Visits every device: GPUs first, then the CPU device, then the host device, unless
+    /// `OFFLOAD_DEVICES` chooses otherwise. The callback may call the API.
     pub fn olIterateDevices(
         callback: ol_device_iterate_cb_t,
         user_data: *mut c_void,
     ) -> ol_result_t;
-    /// [`olIterateDevices`], with the caller's location for the trace.
+    /// [`olIterateDevices`], with the caller's location for traces and tools.
     pub fn olIterateDevicesWithCodeLoc(
         callback: ol_device_iterate_cb_t,
         user_data: *mut c_void,
@@ -668,7 +1050,7 @@ unsafe extern "C" {
         prop_size: usize,
         prop_value: *mut c_void,
     ) -> ol_result_t;
-    /// [`olGetDeviceInfo`], with the caller's location for the trace.
+    /// [`olGetDeviceInfo`], with the caller's location for traces and tools.
     pub fn olGetDeviceInfoWithCodeLoc(
         device: ol_device_handle_t,
         prop_name: ol_device_info_t,
@@ -682,24 +1064,65 @@ unsafe extern "C" {
         prop_name: ol_device_info_t,
         prop_size_ret: *mut usize,
     ) -> ol_result_t;
-    /// [`olGetDeviceInfoSize`], with the caller's location for the trace.
+    /// [`olGetDeviceInfoSize`], with the caller's location for traces and tools.
     pub fn olGetDeviceInfoSizeWithCodeLoc(
         device: ol_device_handle_t,
         prop_name: ol_device_info_t,
         prop_size_ret: *mut usize,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
+    /// Gives the host device, without starting any GPU's driver.
+    pub fn olxGetHostDevice(device: *mut ol_device_handle_t) -> ol_result_t;
+    /// [`olxGetHostDevice`], with the caller's location for traces and tools.
+    pub fn olxGetHostDeviceWithCodeLoc(
+        device: *mut ol_device_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Waits for the work that is in a device's queues now, also in those that have been
+    /// destroyed. Reports a failure as `olSyncQueue` on each live queue would.
+    pub fn olxSyncDevice(device: ol_device_handle_t) -> ol_result_t;
+    /// [`olxSyncDevice`], with the caller's location for traces and tools.
+    pub fn olxSyncDeviceWithCodeLoc(
+        device: ol_device_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
     /// Makes an event behind the work that is in a queue now.
     pub fn olCreateEvent(queue: ol_queue_handle_t, event: *mut ol_event_handle_t) -> ol_result_t;
-    /// [`olCreateEvent`], with the caller's location for the trace.
+    /// [`olCreateEvent`], with the caller's location for traces and tools.
     pub fn olCreateEventWithCodeLoc(
         queue: ol_queue_handle_t,
         event: *mut ol_event_handle_t,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
+    /// Makes an event, with options, behind the work that is in a queue now.
+    pub fn olxCreateEvent(
+        queue: ol_queue_handle_t,
+        flags: olx_event_flags_t,
+        event: *mut ol_event_handle_t,
+    ) -> ol_result_t;
+    /// [`olxCreateEvent`], with the caller's location for traces and tools.
+    pub fn olxCreateEventWithCodeLoc(
+        queue: ol_queue_handle_t,
+        flags: olx_event_flags_t,
+        event: *mut ol_event_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Gives the time between two profiling events of one device, as the device measured it.
+    pub fn olxGetEventElapsedTime(
+        start_event: ol_event_handle_t,
+        end_event: ol_event_handle_t,
+        elapsed_time: *mut f32,
+    ) -> ol_result_t;
+    /// [`olxGetEventElapsedTime`], with the caller's location for traces and tools.
+    pub fn olxGetEventElapsedTimeWithCodeLoc(
+        start_event: ol_event_handle_t,
+        end_event: ol_event_handle_t,
+        elapsed_time: *mut f32,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
     /// Releases an event without waiting. Queues that wait for it still do.
     pub fn olDestroyEvent(event: ol_event_handle_t) -> ol_result_t;
-    /// [`olDestroyEvent`], with the caller's location for the trace.
+    /// [`olDestroyEvent`], with the caller's location for traces and tools.
     pub fn olDestroyEventWithCodeLoc(
         event: ol_event_handle_t,
         code_location: *mut ol_code_location_t,
@@ -707,7 +1130,7 @@ unsafe extern "C" {
     /// Waits for an event, and reports a failure in the work before it that no wait had
     /// reported by the time the event completed.
     pub fn olSyncEvent(event: ol_event_handle_t) -> ol_result_t;
-    /// [`olSyncEvent`], with the caller's location for the trace.
+    /// [`olSyncEvent`], with the caller's location for traces and tools.
     pub fn olSyncEventWithCodeLoc(
         event: ol_event_handle_t,
         code_location: *mut ol_code_location_t,
@@ -719,7 +1142,7 @@ unsafe extern "C" {
         prop_size: usize,
         prop_value: *mut c_void,
     ) -> ol_result_t;
-    /// [`olGetEventInfo`], with the caller's location for the trace.
+    /// [`olGetEventInfo`], with the caller's location for traces and tools.
     pub fn olGetEventInfoWithCodeLoc(
         event: ol_event_handle_t,
         prop_name: ol_event_info_t,
@@ -733,11 +1156,144 @@ unsafe extern "C" {
         prop_name: ol_event_info_t,
         prop_size_ret: *mut usize,
     ) -> ol_result_t;
-    /// [`olGetEventInfoSize`], with the caller's location for the trace.
+    /// [`olGetEventInfoSize`], with the caller's location for traces and tools.
     pub fn olGetEventInfoSizeWithCodeLoc(
         event: ol_event_handle_t,
         prop_name: ol_event_info_t,
         prop_size_ret: *mut usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Gives the driver's names for a device. They stay the library's, and are valid until the
+    /// last `olShutDown`.
+    pub fn olxGetDeviceNativeHandle(
+        device: ol_device_handle_t,
+        native_device: *mut u64,
+        native_context: *mut *mut c_void,
+    ) -> ol_result_t;
+    /// [`olxGetDeviceNativeHandle`], with the caller's location for traces and tools.
+    pub fn olxGetDeviceNativeHandleWithCodeLoc(
+        device: ol_device_handle_t,
+        native_device: *mut u64,
+        native_context: *mut *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Gives the driver's queue, which stays the library's and is valid until `olDestroyQueue`.
+    /// Later commands, events and waits come after work that the caller adds to it. Call
+    /// `olxFlushQueue` before adding any.
+    pub fn olxGetQueueNativeHandle(
+        queue: ol_queue_handle_t,
+        native_queue: *mut *mut c_void,
+    ) -> ol_result_t;
+    /// [`olxGetQueueNativeHandle`], with the caller's location for traces and tools.
+    pub fn olxGetQueueNativeHandleWithCodeLoc(
+        queue: ol_queue_handle_t,
+        native_queue: *mut *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Gives the driver's event, to wait for or query. It stays the library's and is valid
+    /// until `olDestroyEvent`. Waits, as `olxFlushQueue` does, until the driver has it.
+    pub fn olxGetEventNativeHandle(
+        event: ol_event_handle_t,
+        native_event: *mut *mut c_void,
+    ) -> ol_result_t;
+    /// [`olxGetEventNativeHandle`], with the caller's location for traces and tools.
+    pub fn olxGetEventNativeHandleWithCodeLoc(
+        event: ol_event_handle_t,
+        native_event: *mut *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Makes a queue over the caller's CUDA stream. It behaves like one whose native handle has
+    /// been taken.
+    pub fn olxWrapNativeQueue(
+        device: ol_device_handle_t,
+        native_queue: *mut c_void,
+        ownership: olx_ownership_t,
+        queue: *mut ol_queue_handle_t,
+    ) -> ol_result_t;
+    /// [`olxWrapNativeQueue`], with the caller's location for traces and tools.
+    pub fn olxWrapNativeQueueWithCodeLoc(
+        device: ol_device_handle_t,
+        native_queue: *mut c_void,
+        ownership: olx_ownership_t,
+        queue: *mut ol_queue_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Waits until work that the caller adds to the native queue would come after all that is
+    /// in the queue now. That is at once, unless the library is holding commands back: behind a
+    /// host function, a copy of pageable memory or another backend's event.
+    pub fn olxFlushQueue(queue: ol_queue_handle_t) -> ol_result_t;
+    /// [`olxFlushQueue`], with the caller's location for traces and tools.
+    pub fn olxFlushQueueWithCodeLoc(
+        queue: ol_queue_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Makes memory that someone else allocated known to copies, fills, queries and bounds
+    /// checks, like an allocation. It stays its owner's, who must keep it until `olxMemDisown`.
+    pub fn olxMemAdopt(
+        device: ol_device_handle_t,
+        r#type: ol_alloc_type_t,
+        ptr: *mut c_void,
+        size: usize,
+    ) -> ol_result_t;
+    /// [`olxMemAdopt`], with the caller's location for traces and tools.
+    pub fn olxMemAdoptWithCodeLoc(
+        device: ol_device_handle_t,
+        r#type: ol_alloc_type_t,
+        ptr: *mut c_void,
+        size: usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Undoes `olxMemAdopt` and frees nothing. It does not wait, so pending work may still use
+    /// the memory.
+    pub fn olxMemDisown(ptr: *mut c_void) -> ol_result_t;
+    /// [`olxMemDisown`], with the caller's location for traces and tools.
+    pub fn olxMemDisownWithCodeLoc(
+        ptr: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Allocates device memory, aligned to a page, that `olxMemExport` accepts. `olMemFree`
+    /// frees it.
+    pub fn olxMemAllocExportable(
+        device: ol_device_handle_t,
+        size: usize,
+        allocation_out: *mut *mut c_void,
+    ) -> ol_result_t;
+    /// [`olxMemAllocExportable`], with the caller's location for traces and tools.
+    pub fn olxMemAllocExportableWithCodeLoc(
+        device: ol_device_handle_t,
+        size: usize,
+        allocation_out: *mut *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Gives a new file descriptor for an allocation. The memory lives until the allocation and
+    /// every import of it are freed and every descriptor is closed.
+    pub fn olxMemExport(
+        ptr: *const c_void,
+        descriptor: *mut c_int,
+        exported_size: *mut usize,
+    ) -> ol_result_t;
+    /// [`olxMemExport`], with the caller's location for traces and tools.
+    pub fn olxMemExportWithCodeLoc(
+        ptr: *const c_void,
+        descriptor: *mut c_int,
+        exported_size: *mut usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Maps the memory behind a file descriptor as device memory. `olMemFree` unmaps it.
+    pub fn olxMemImport(
+        device: ol_device_handle_t,
+        r#type: olx_external_memory_t,
+        descriptor: c_int,
+        size: usize,
+        allocation_out: *mut *mut c_void,
+    ) -> ol_result_t;
+    /// [`olxMemImport`], with the caller's location for traces and tools.
+    pub fn olxMemImportWithCodeLoc(
+        device: ol_device_handle_t,
+        r#type: olx_external_memory_t,
+        descriptor: c_int,
+        size: usize,
+        allocation_out: *mut *mut c_void,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
     /// Runs a kernel over a grid of groups.
@@ -749,7 +1305,7 @@ unsafe extern "C" {
         arguments_size: usize,
         launch_size_args: *const ol_kernel_launch_size_args_t,
     ) -> ol_result_t;
-    /// [`olLaunchKernel`], with the caller's location for the trace.
+    /// [`olLaunchKernel`], with the caller's location for traces and tools.
     pub fn olLaunchKernelWithCodeLoc(
         queue: ol_queue_handle_t,
         device: ol_device_handle_t,
@@ -759,6 +1315,45 @@ unsafe extern "C" {
         launch_size_args: *const ol_kernel_launch_size_args_t,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
+    /// Runs a kernel over a grid of groups, with arguments that are checked against its
+    /// parameters.
+    pub fn olxLaunchKernel(
+        queue: ol_queue_handle_t,
+        device: ol_device_handle_t,
+        kernel: ol_symbol_handle_t,
+        launch_size_args: *const ol_kernel_launch_size_args_t,
+        properties: *const olx_kernel_launch_prop_t,
+        num_args: usize,
+        arg_ptrs: *mut *mut c_void,
+        arg_sizes: *const usize,
+    ) -> ol_result_t;
+    /// [`olxLaunchKernel`], with the caller's location for traces and tools.
+    pub fn olxLaunchKernelWithCodeLoc(
+        queue: ol_queue_handle_t,
+        device: ol_device_handle_t,
+        kernel: ol_symbol_handle_t,
+        launch_size_args: *const ol_kernel_launch_size_args_t,
+        properties: *const olx_kernel_launch_prop_t,
+        num_args: usize,
+        arg_ptrs: *mut *mut c_void,
+        arg_sizes: *const usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Gives the most groups that a cooperative launch of a kernel can have.
+    pub fn olxGetKernelMaxCooperativeGroupCount(
+        device: ol_device_handle_t,
+        kernel: ol_symbol_handle_t,
+        launch_size_args: *const ol_kernel_launch_size_args_t,
+        max_group_count: *mut u32,
+    ) -> ol_result_t;
+    /// [`olxGetKernelMaxCooperativeGroupCount`], with the caller's location for traces and tools.
+    pub fn olxGetKernelMaxCooperativeGroupCountWithCodeLoc(
+        device: ol_device_handle_t,
+        kernel: ol_symbol_handle_t,
+        launch_size_args: *const ol_kernel_launch_size_args_t,
+        max_group_count: *mut u32,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
     /// Suggests the group size that keeps a device busiest.
     pub fn olCalculateOptimalOccupancy(
         device: ol_device_handle_t,
@@ -766,7 +1361,7 @@ unsafe extern "C" {
         shared_memory: usize,
         group_size: *mut usize,
     ) -> ol_result_t;
-    /// [`olCalculateOptimalOccupancy`], with the caller's location for the trace.
+    /// [`olCalculateOptimalOccupancy`], with the caller's location for traces and tools.
     pub fn olCalculateOptimalOccupancyWithCodeLoc(
         device: ol_device_handle_t,
         kernel: ol_symbol_handle_t,
@@ -781,7 +1376,7 @@ unsafe extern "C" {
         size: usize,
         allocation_out: *mut *mut c_void,
     ) -> ol_result_t;
-    /// [`olMemAlloc`], with the caller's location for the trace.
+    /// [`olMemAlloc`], with the caller's location for traces and tools.
     pub fn olMemAllocWithCodeLoc(
         device: ol_device_handle_t,
         r#type: ol_alloc_type_t,
@@ -789,10 +1384,27 @@ unsafe extern "C" {
         allocation_out: *mut *mut c_void,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
+    /// Allocates memory, aligned as asked and to at least 256 bytes. `olMemFree` frees it.
+    pub fn olxMemAllocAligned(
+        device: ol_device_handle_t,
+        r#type: ol_alloc_type_t,
+        size: usize,
+        alignment: usize,
+        allocation_out: *mut *mut c_void,
+    ) -> ol_result_t;
+    /// [`olxMemAllocAligned`], with the caller's location for traces and tools.
+    pub fn olxMemAllocAlignedWithCodeLoc(
+        device: ol_device_handle_t,
+        r#type: ol_alloc_type_t,
+        size: usize,
+        alignment: usize,
+        allocation_out: *mut *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
     /// Frees an allocation without waiting. Work that is already pending may still use it: the
     /// memory is not reused until that work has finished.
     pub fn olMemFree(address: *mut c_void) -> ol_result_t;
-    /// [`olMemFree`], with the caller's location for the trace.
+    /// [`olMemFree`], with the caller's location for traces and tools.
     pub fn olMemFreeWithCodeLoc(
         address: *mut c_void,
         code_location: *mut ol_code_location_t,
@@ -804,7 +1416,7 @@ unsafe extern "C" {
         prop_size: usize,
         prop_value: *mut c_void,
     ) -> ol_result_t;
-    /// [`olGetMemInfo`], with the caller's location for the trace.
+    /// [`olGetMemInfo`], with the caller's location for traces and tools.
     pub fn olGetMemInfoWithCodeLoc(
         ptr: *const c_void,
         prop_name: ol_mem_info_t,
@@ -818,11 +1430,351 @@ unsafe extern "C" {
         prop_name: ol_mem_info_t,
         prop_size_ret: *mut usize,
     ) -> ol_result_t;
-    /// [`olGetMemInfoSize`], with the caller's location for the trace.
+    /// [`olGetMemInfoSize`], with the caller's location for traces and tools.
     pub fn olGetMemInfoSizeWithCodeLoc(
         ptr: *const c_void,
         prop_name: ol_mem_info_t,
         prop_size_ret: *mut usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Pins host memory and brings it within a device's reach. Registering all or part of a
+    /// registered range again counts one more reference to that range.
+    pub fn olMemRegister(
+        device: ol_device_handle_t,
+        ptr: *mut c_void,
+        size: usize,
+        flags: ol_memory_register_flags_t,
+        pinned_ptr: *mut *mut c_void,
+    ) -> ol_result_t;
+    /// [`olMemRegister`], with the caller's location for traces and tools.
+    pub fn olMemRegisterWithCodeLoc(
+        device: ol_device_handle_t,
+        ptr: *mut c_void,
+        size: usize,
+        flags: ol_memory_register_flags_t,
+        pinned_ptr: *mut *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Undoes one `olMemRegister`. The range stays pinned until pending work has finished.
+    pub fn olMemUnregister(device: ol_device_handle_t, ptr: *mut c_void) -> ol_result_t;
+    /// [`olMemUnregister`], with the caller's location for traces and tools.
+    pub fn olMemUnregisterWithCodeLoc(
+        device: ol_device_handle_t,
+        ptr: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Makes a range of host memory known, so that copies and fills accept and check it. With
+    /// `OLX_MEMORY_REGISTER_FLAG_LOCK_MEMORY` it is also pinned and within the device's reach.
+    /// Registering all or part of a registered range again counts one more reference to that
+    /// range.
+    pub fn olxMemRegister(
+        device: ol_device_handle_t,
+        ptr: *mut c_void,
+        size: usize,
+        flags: ol_memory_register_flags_t,
+        pinned_ptr: *mut *mut c_void,
+    ) -> ol_result_t;
+    /// [`olxMemRegister`], with the caller's location for traces and tools.
+    pub fn olxMemRegisterWithCodeLoc(
+        device: ol_device_handle_t,
+        ptr: *mut c_void,
+        size: usize,
+        flags: ol_memory_register_flags_t,
+        pinned_ptr: *mut *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Undoes one registration. The range stays pinned until pending work has finished.
+    pub fn olxMemUnregister(
+        device: ol_device_handle_t,
+        ptr: *mut c_void,
+        flags: ol_memory_register_flags_t,
+    ) -> ol_result_t;
+    /// [`olxMemUnregister`], with the caller's location for traces and tools.
+    pub fn olxMemUnregisterWithCodeLoc(
+        device: ol_device_handle_t,
+        ptr: *mut c_void,
+        flags: ol_memory_register_flags_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Says whether a device's kernels can use the whole of a range, at that address. The range
+    /// must lie within one allocation, registered range or program's variable; on the host
+    /// device, other memory is taken to be the host's. A GPU may see a registered range only at
+    /// the address that `olMemRegister` gave.
+    pub fn olxMemIsAccessible(
+        device: ol_device_handle_t,
+        ptr: *const c_void,
+        size: usize,
+        accessible: *mut bool,
+    ) -> ol_result_t;
+    /// [`olxMemIsAccessible`], with the caller's location for traces and tools.
+    pub fn olxMemIsAccessibleWithCodeLoc(
+        device: ol_device_handle_t,
+        ptr: *const c_void,
+        size: usize,
+        accessible: *mut bool,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Visits every platform, also those with no devices. The callback may call the API.
+    pub fn olxIteratePlatforms(
+        callback: olx_platform_iterate_cb_t,
+        user_data: *mut c_void,
+    ) -> ol_result_t;
+    /// [`olxIteratePlatforms`], with the caller's location for traces and tools.
+    pub fn olxIteratePlatformsWithCodeLoc(
+        callback: olx_platform_iterate_cb_t,
+        user_data: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Reads a property of a platform.
+    pub fn olGetPlatformInfo(
+        platform: ol_platform_handle_t,
+        prop_name: ol_platform_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+    ) -> ol_result_t;
+    /// [`olGetPlatformInfo`], with the caller's location for traces and tools.
+    pub fn olGetPlatformInfoWithCodeLoc(
+        platform: ol_platform_handle_t,
+        prop_name: ol_platform_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Gives the size of a property of a platform, counting a string's NUL.
+    pub fn olGetPlatformInfoSize(
+        platform: ol_platform_handle_t,
+        prop_name: ol_platform_info_t,
+        prop_size_ret: *mut usize,
+    ) -> ol_result_t;
+    /// [`olGetPlatformInfoSize`], with the caller's location for traces and tools.
+    pub fn olGetPlatformInfoSizeWithCodeLoc(
+        platform: ol_platform_handle_t,
+        prop_name: ol_platform_info_t,
+        prop_size_ret: *mut usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Never succeeds, because the library runs no RPC server. It exists so that programs link.
+    pub fn olxPlatformRegisterRPCCallback(
+        platform: ol_platform_handle_t,
+        callback: olx_platform_rpc_cb_t,
+    ) -> ol_result_t;
+    /// [`olxPlatformRegisterRPCCallback`], with the caller's location for traces and tools.
+    pub fn olxPlatformRegisterRPCCallbackWithCodeLoc(
+        platform: ol_platform_handle_t,
+        callback: olx_platform_rpc_cb_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Loads an image and runs its constructors, by ascending priority.
+    pub fn olCreateProgram(
+        device: ol_device_handle_t,
+        prog_data: *const c_void,
+        prog_data_size: usize,
+        program: *mut ol_program_handle_t,
+    ) -> ol_result_t;
+    /// [`olCreateProgram`], with the caller's location for traces and tools.
+    pub fn olCreateProgramWithCodeLoc(
+        device: ol_device_handle_t,
+        prog_data: *const c_void,
+        prog_data_size: usize,
+        program: *mut ol_program_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Says whether an image suits a device, without loading it. A bad image is no error.
+    pub fn olIsValidBinary(
+        device: ol_device_handle_t,
+        prog_data: *const c_void,
+        prog_data_size: usize,
+        valid: *mut bool,
+    ) -> ol_result_t;
+    /// [`olIsValidBinary`], with the caller's location for traces and tools.
+    pub fn olIsValidBinaryWithCodeLoc(
+        device: ol_device_handle_t,
+        prog_data: *const c_void,
+        prog_data_size: usize,
+        valid: *mut bool,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Runs a program's destructors and releases it and its symbols. While a queue that has
+    /// used the program is busy, the call returns at once and the destructors run after that
+    /// work.
+    pub fn olDestroyProgram(program: ol_program_handle_t) -> ol_result_t;
+    /// [`olDestroyProgram`], with the caller's location for traces and tools.
+    pub fn olDestroyProgramWithCodeLoc(
+        program: ol_program_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Finds a kernel or variable. Asking again gives the same handle.
+    pub fn olGetSymbol(
+        program: ol_program_handle_t,
+        name: *const c_char,
+        kind: ol_symbol_kind_t,
+        symbol: *mut ol_symbol_handle_t,
+    ) -> ol_result_t;
+    /// [`olGetSymbol`], with the caller's location for traces and tools.
+    pub fn olGetSymbolWithCodeLoc(
+        program: ol_program_handle_t,
+        name: *const c_char,
+        kind: ol_symbol_kind_t,
+        symbol: *mut ol_symbol_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Visits a program's kernels and then its variables, each by name. The callback may call
+    /// the API.
+    pub fn olxIterateSymbols(
+        program: ol_program_handle_t,
+        callback: olx_symbol_iterate_cb_t,
+        user_data: *mut c_void,
+    ) -> ol_result_t;
+    /// [`olxIterateSymbols`], with the caller's location for traces and tools.
+    pub fn olxIterateSymbolsWithCodeLoc(
+        program: ol_program_handle_t,
+        callback: olx_symbol_iterate_cb_t,
+        user_data: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Reads a property of a symbol.
+    pub fn olGetSymbolInfo(
+        symbol: ol_symbol_handle_t,
+        prop_name: ol_symbol_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+    ) -> ol_result_t;
+    /// [`olGetSymbolInfo`], with the caller's location for traces and tools.
+    pub fn olGetSymbolInfoWithCodeLoc(
+        symbol: ol_symbol_handle_t,
+        prop_name: ol_symbol_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Gives the size of a property of a symbol, counting a string's NUL.
+    pub fn olGetSymbolInfoSize(
+        symbol: ol_symbol_handle_t,
+        prop_name: ol_symbol_info_t,
+        prop_size_ret: *mut usize,
+    ) -> ol_result_t;
+    /// [`olGetSymbolInfoSize`], with the caller's location for traces and tools.
+    pub fn olGetSymbolInfoSizeWithCodeLoc(
+        symbol: ol_symbol_handle_t,
+        prop_name: ol_symbol_info_t,
+        prop_size_ret: *mut usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Makes an empty queue.
+    pub fn olCreateQueue(device: ol_device_handle_t, queue: *mut ol_queue_handle_t) -> ol_result_t;
+    /// [`olCreateQueue`], with the caller's location for traces and tools.
+    pub fn olCreateQueueWithCodeLoc(
+        device: ol_device_handle_t,
+        queue: *mut ol_queue_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Releases a queue without waiting. Its pending work still runs, and its events stay
+    /// usable.
+    pub fn olDestroyQueue(queue: ol_queue_handle_t) -> ol_result_t;
+    /// [`olDestroyQueue`], with the caller's location for traces and tools.
+    pub fn olDestroyQueueWithCodeLoc(
+        queue: ol_queue_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Waits for the work that is in a queue now, and reports the first failure in it since the
+    /// last such wait. Other threads can go on adding work meanwhile.
+    pub fn olSyncQueue(queue: ol_queue_handle_t) -> ol_result_t;
+    /// [`olSyncQueue`], with the caller's location for traces and tools.
+    pub fn olSyncQueueWithCodeLoc(
+        queue: ol_queue_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Holds a queue's later work until some events, of any devices, have completed. The call
+    /// itself does not wait. A failure that an event reports becomes a failure of this queue
+    /// too.
+    pub fn olWaitEvents(
+        queue: ol_queue_handle_t,
+        events: *mut ol_event_handle_t,
+        num_events: usize,
+    ) -> ol_result_t;
+    /// [`olWaitEvents`], with the caller's location for traces and tools.
+    pub fn olWaitEventsWithCodeLoc(
+        queue: ol_queue_handle_t,
+        events: *mut ol_event_handle_t,
+        num_events: usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Adds a call to a queue. It runs on a thread of the library, may use the API, and may
+    /// block for as long as it likes without holding up other queues.
+    pub fn olLaunchHostFunction(
+        queue: ol_queue_handle_t,
+        callback: ol_host_function_cb_t,
+        user_data: *mut c_void,
+    ) -> ol_result_t;
+    /// [`olLaunchHostFunction`], with the caller's location for traces and tools.
+    pub fn olLaunchHostFunctionWithCodeLoc(
+        queue: ol_queue_handle_t,
+        callback: ol_host_function_cb_t,
+        user_data: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Reads a property of a queue.
+    pub fn olGetQueueInfo(
+        queue: ol_queue_handle_t,
+        prop_name: ol_queue_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+    ) -> ol_result_t;
+    /// [`olGetQueueInfo`], with the caller's location for traces and tools.
+    pub fn olGetQueueInfoWithCodeLoc(
+        queue: ol_queue_handle_t,
+        prop_name: ol_queue_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Gives the size of a property of a queue, counting a string's NUL.
+    pub fn olGetQueueInfoSize(
+        queue: ol_queue_handle_t,
+        prop_name: ol_queue_info_t,
+        prop_size_ret: *mut usize,
+    ) -> ol_result_t;
+    /// [`olGetQueueInfoSize`], with the caller's location for traces and tools.
+    pub fn olGetQueueInfoSizeWithCodeLoc(
+        queue: ol_queue_handle_t,
+        prop_name: ol_queue_info_t,
+        prop_size_ret: *mut usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Says whether all of a queue's work has finished. Never blocks.
+    pub fn olxQueryQueue(
+        queue: ol_queue_handle_t,
+        is_queue_work_completed: *mut bool,
+    ) -> ol_result_t;
+    /// [`olxQueryQueue`], with the caller's location for traces and tools.
+    pub fn olxQueryQueueWithCodeLoc(
+        queue: ol_queue_handle_t,
+        is_queue_work_completed: *mut bool,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Starts reporting operations to a callback, first of all the devices that have already
+    /// started. A library that `OFFLOAD_TOOLS` names calls this from its `void
+    /// olxToolStart(void)`.
+    pub fn olxSubscribe(
+        phases: olx_tool_phases_t,
+        callback: olx_tool_cb_t,
+        user_data: *mut c_void,
+        subscription: *mut olx_subscription_handle_t,
+    ) -> ol_result_t;
+    /// [`olxSubscribe`], with the caller's location for traces and tools.
+    pub fn olxSubscribeWithCodeLoc(
+        phases: olx_tool_phases_t,
+        callback: olx_tool_cb_t,
+        user_data: *mut c_void,
+        subscription: *mut olx_subscription_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Stops the reports, even between the phases of an operation, and waits for other threads
+    /// to leave the callback. From within a callback it does not wait.
+    pub fn olxUnsubscribe(subscription: olx_subscription_handle_t) -> ol_result_t;
+    /// [`olxUnsubscribe`], with the caller's location for traces and tools.
+    pub fn olxUnsubscribeWithCodeLoc(
+        subscription: olx_subscription_handle_t,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
     /// Copies bytes. An operand on the host device is any host memory; on another device it is
@@ -836,7 +1788,7 @@ unsafe extern "C" {
         src_device: ol_device_handle_t,
         size: usize,
     ) -> ol_result_t;
-    /// [`olMemcpy`], with the caller's location for the trace.
+    /// [`olMemcpy`], with the caller's location for traces and tools.
     pub fn olMemcpyWithCodeLoc(
         queue: ol_queue_handle_t,
         dst_ptr: *mut c_void,
@@ -854,7 +1806,7 @@ unsafe extern "C" {
         pattern_ptr: *const c_void,
         fill_size: usize,
     ) -> ol_result_t;
-    /// [`olMemFill`], with the caller's location for the trace.
+    /// [`olMemFill`], with the caller's location for traces and tools.
     pub fn olMemFillWithCodeLoc(
         queue: ol_queue_handle_t,
         ptr: *mut c_void,
@@ -863,250 +1815,67 @@ unsafe extern "C" {
         fill_size: usize,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
-    /// Pins host memory and brings it within a device's reach. Registering all or part of a
-    /// registered range again counts one more reference to that range.
-    pub fn olMemRegister(
-        device: ol_device_handle_t,
-        ptr: *mut c_void,
+    /// Copies bytes between any two kinds of memory, which it tells from the addresses. What
+    /// neither the library nor a driver knows is taken to be host memory. Host to host is in
+    /// queue order too.
+    pub fn olxMemcpy(
+        queue: ol_queue_handle_t,
+        dst_ptr: *mut c_void,
+        src_ptr: *const c_void,
         size: usize,
-        flags: ol_memory_register_flags_t,
-        pinned_ptr: *mut *mut c_void,
     ) -> ol_result_t;
-    /// [`olMemRegister`], with the caller's location for the trace.
-    pub fn olMemRegisterWithCodeLoc(
-        device: ol_device_handle_t,
-        ptr: *mut c_void,
+    /// [`olxMemcpy`], with the caller's location for traces and tools.
+    pub fn olxMemcpyWithCodeLoc(
+        queue: ol_queue_handle_t,
+        dst_ptr: *mut c_void,
+        src_ptr: *const c_void,
         size: usize,
-        flags: ol_memory_register_flags_t,
-        pinned_ptr: *mut *mut c_void,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
-    /// Undoes one `olMemRegister`. The range stays pinned until pending work has finished.
-    pub fn olMemUnregister(device: ol_device_handle_t, ptr: *mut c_void) -> ol_result_t;
-    /// [`olMemUnregister`], with the caller's location for the trace.
-    pub fn olMemUnregisterWithCodeLoc(
-        device: ol_device_handle_t,
-        ptr: *mut c_void,
-        code_location: *mut ol_code_location_t,
-    ) -> ol_result_t;
-    /// Says whether a device's kernels can use the whole of a range, at that address. The range
-    /// must lie within one allocation, registered range or program's variable; on the host
-    /// device, other memory is taken to be the host's. A GPU may see a registered range only at
-    /// the address that `olMemRegister` gave.
-    pub fn olxMemIsAccessible(
-        device: ol_device_handle_t,
-        ptr: *const c_void,
-        size: usize,
-        accessible: *mut bool,
-    ) -> ol_result_t;
-    /// [`olxMemIsAccessible`], with the caller's location for the trace.
-    pub fn olxMemIsAccessibleWithCodeLoc(
-        device: ol_device_handle_t,
-        ptr: *const c_void,
-        size: usize,
-        accessible: *mut bool,
-        code_location: *mut ol_code_location_t,
-    ) -> ol_result_t;
-    /// Visits every platform, also those with no devices. The callback may call the API.
-    pub fn olxIteratePlatforms(
-        callback: olx_platform_iterate_cb_t,
-        user_data: *mut c_void,
-    ) -> ol_result_t;
-    /// [`olxIteratePlatforms`], with the caller's location for the trace.
-    pub fn olxIteratePlatformsWithCodeLoc(
-        callback: olx_platform_iterate_cb_t,
-        user_data: *mut c_void,
-        code_location: *mut ol_code_location_t,
-    ) -> ol_result_t;
-    /// Reads a property of a platform.
-    pub fn olGetPlatformInfo(
-        platform: ol_platform_handle_t,
-        prop_name: ol_platform_info_t,
-        prop_size: usize,
-        prop_value: *mut c_void,
-    ) -> ol_result_t;
-    /// [`olGetPlatformInfo`], with the caller's location for the trace.
-    pub fn olGetPlatformInfoWithCodeLoc(
-        platform: ol_platform_handle_t,
-        prop_name: ol_platform_info_t,
-        prop_size: usize,
-        prop_value: *mut c_void,
-        code_location: *mut ol_code_location_t,
-    ) -> ol_result_t;
-    /// Gives the size of a property of a platform, counting a string's NUL.
-    pub fn olGetPlatformInfoSize(
-        platform: ol_platform_handle_t,
-        prop_name: ol_platform_info_t,
-        prop_size_ret: *mut usize,
-    ) -> ol_result_t;
-    /// [`olGetPlatformInfoSize`], with the caller's location for the trace.
-    pub fn olGetPlatformInfoSizeWithCodeLoc(
-        platform: ol_platform_handle_t,
-        prop_name: ol_platform_info_t,
-        prop_size_ret: *mut usize,
-        code_location: *mut ol_code_location_t,
-    ) -> ol_result_t;
-    /// Loads an image and runs its constructors, by ascending priority.
-    pub fn olCreateProgram(
-        device: ol_device_handle_t,
-        prog_data: *const c_void,
-        prog_data_size: usize,
-        program: *mut ol_program_handle_t,
-    ) -> ol_result_t;
-    /// [`olCreateProgram`], with the caller's location for the trace.
-    pub fn olCreateProgramWithCodeLoc(
-        device: ol_device_handle_t,
-        prog_data: *const c_void,
-        prog_data_size: usize,
-        program: *mut ol_program_handle_t,
-        code_location: *mut ol_code_location_t,
-    ) -> ol_result_t;
-    /// Says whether an image suits a device, without loading it. A bad image is no error.
-    pub fn olIsValidBinary(
-        device: ol_device_handle_t,
-        prog_data: *const c_void,
-        prog_data_size: usize,
-        valid: *mut bool,
-    ) -> ol_result_t;
-    /// [`olIsValidBinary`], with the caller's location for the trace.
-    pub fn olIsValidBinaryWithCodeLoc(
-        device: ol_device_handle_t,
-        prog_data: *const c_void,
-        prog_data_size: usize,
-        valid: *mut bool,
-        code_location: *mut ol_code_location_t,
-    ) -> ol_result_t;
-    /// Runs a program's destructors and releases it and its symbols. While a queue that has
-    /// used the program is busy, the call returns at once and the destructors run after that
-    /// work.
-    pub fn olDestroyProgram(program: ol_program_handle_t) -> ol_result_t;
-    /// [`olDestroyProgram`], with the caller's location for the trace.
-    pub fn olDestroyProgramWithCodeLoc(
-        program: ol_program_handle_t,
-        code_location: *mut ol_code_location_t,
-    ) -> ol_result_t;
-    /// Finds a kernel or variable. Asking again gives the same handle.
-    pub fn olGetSymbol(
-        program: ol_program_handle_t,
-        name: *const c_char,
-        kind: ol_symbol_kind_t,
-        symbol: *mut ol_symbol_handle_t,
-    ) -> ol_result_t;
-    /// [`olGetSymbol`], with the caller's location for the trace.
-    pub fn olGetSymbolWithCodeLoc(
-        program: ol_program_handle_t,
-        name: *const c_char,
-        kind: ol_symbol_kind_t,
-        symbol: *mut ol_symbol_handle_t,
-        code_location: *mut ol_code_location_t,
-    ) -> ol_result_t;
-    /// Reads a property of a symbol.
-    pub fn olGetSymbolInfo(
-        symbol: ol_symbol_handle_t,
-        prop_name: ol_symbol_info_t,
-        prop_size: usize,
-        prop_value: *mut c_void,
-    ) -> ol_result_t;
-    /// [`olGetSymbolInfo`], with the caller's location for the trace.
-    pub fn olGetSymbolInfoWithCodeLoc(
-        symbol: ol_symbol_handle_t,
-        prop_name: ol_symbol_info_t,
-        prop_size: usize,
-        prop_value: *mut c_void,
-        code_location: *mut ol_code_location_t,
-    ) -> ol_result_t;
-    /// Gives the size of a property of a symbol, counting a string's NUL.
-    pub fn olGetSymbolInfoSize(
-        symbol: ol_symbol_handle_t,
-        prop_name: ol_symbol_info_t,
-        prop_size_ret: *mut usize,
-    ) -> ol_result_t;
-    /// [`olGetSymbolInfoSize`], with the caller's location for the trace.
-    pub fn olGetSymbolInfoSizeWithCodeLoc(
-        symbol: ol_symbol_handle_t,
-        prop_name: ol_symbol_info_t,
-        prop_size_ret: *mut usize,
-        code_location: *mut ol_code_location_t,
-    ) -> ol_result_t;
-    /// Makes an empty queue.
-    pub fn olCreateQueue(device: ol_device_handle_t, queue: *mut ol_queue_handle_t) -> ol_result_t;
-    /// [`olCreateQueue`], with the caller's location for the trace.
-    pub fn olCreateQueueWithCodeLoc(
-        device: ol_device_handle_t,
-        queue: *mut ol_queue_handle_t,
-        code_location: *mut ol_code_location_t,
-    ) -> ol_result_t;
-    /// Releases a queue without waiting. Its pending work still runs, and its events stay
-    /// usable.
-    pub fn olDestroyQueue(queue: ol_queue_handle_t) -> ol_result_t;
-    /// [`olDestroyQueue`], with the caller's location for the trace.
-    pub fn olDestroyQueueWithCodeLoc(
+    /// Copies slices of rows, between memory as for `olxMemcpy`, and touches no byte between
+    /// them. For two dimensions give one slice. Source and destination rows must not overlap.
+    pub fn olxMemcpy3D(
         queue: ol_queue_handle_t,
+        dst_ptr: *mut c_void,
+        dst_row_pitch: usize,
+        dst_slice_pitch: usize,
+        src_ptr: *const c_void,
+        src_row_pitch: usize,
+        src_slice_pitch: usize,
+        row_size: usize,
+        num_rows: usize,
+        num_slices: usize,
+    ) -> ol_result_t;
+    /// [`olxMemcpy3D`], with the caller's location for traces and tools.
+    pub fn olxMemcpy3DWithCodeLoc(
+        queue: ol_queue_handle_t,
+        dst_ptr: *mut c_void,
+        dst_row_pitch: usize,
+        dst_slice_pitch: usize,
+        src_ptr: *const c_void,
+        src_row_pitch: usize,
+        src_slice_pitch: usize,
+        row_size: usize,
+        num_rows: usize,
+        num_slices: usize,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
-    /// Waits for the work that is in a queue now, and reports the first failure in it since the
-    /// last such wait. Other threads can go on adding work meanwhile.
-    pub fn olSyncQueue(queue: ol_queue_handle_t) -> ol_result_t;
-    /// [`olSyncQueue`], with the caller's location for the trace.
-    pub fn olSyncQueueWithCodeLoc(
+    /// Starts moving managed memory to where it will be used. It is a hint, and ignores other
+    /// memory.
+    pub fn olxMemPrefetch(
         queue: ol_queue_handle_t,
-        code_location: *mut ol_code_location_t,
+        count: usize,
+        mems: *mut *const c_void,
+        sizes: *const usize,
+        flags: olx_mem_migration_flags_t,
     ) -> ol_result_t;
-    /// Holds a queue's later work until some events, of any devices, have completed. The call
-    /// itself does not wait. A failure that an event reports becomes a failure of this queue
-    /// too.
-    pub fn olWaitEvents(
+    /// [`olxMemPrefetch`], with the caller's location for traces and tools.
+    pub fn olxMemPrefetchWithCodeLoc(
         queue: ol_queue_handle_t,
-        events: *mut ol_event_handle_t,
-        num_events: usize,
-    ) -> ol_result_t;
-    /// [`olWaitEvents`], with the caller's location for the trace.
-    pub fn olWaitEventsWithCodeLoc(
-        queue: ol_queue_handle_t,
-        events: *mut ol_event_handle_t,
-        num_events: usize,
-        code_location: *mut ol_code_location_t,
-    ) -> ol_result_t;
-    /// Adds a call to a queue. It runs on a thread of the library, may use the API, and may
-    /// block for as long as it likes without holding up other queues.
-    pub fn olLaunchHostFunction(
-        queue: ol_queue_handle_t,
-        callback: ol_host_function_cb_t,
-        user_data: *mut c_void,
-    ) -> ol_result_t;
-    /// [`olLaunchHostFunction`], with the caller's location for the trace.
-    pub fn olLaunchHostFunctionWithCodeLoc(
-        queue: ol_queue_handle_t,
-        callback: ol_host_function_cb_t,
-        user_data: *mut c_void,
-        code_location: *mut ol_code_location_t,
-    ) -> ol_result_t;
-    /// Reads a property of a queue.
-    pub fn olGetQueueInfo(
-        queue: ol_queue_handle_t,
-        prop_name: ol_queue_info_t,
-        prop_size: usize,
-        prop_value: *mut c_void,
-    ) -> ol_result_t;
-    /// [`olGetQueueInfo`], with the caller's location for the trace.
-    pub fn olGetQueueInfoWithCodeLoc(
-        queue: ol_queue_handle_t,
-        prop_name: ol_queue_info_t,
-        prop_size: usize,
-        prop_value: *mut c_void,
-        code_location: *mut ol_code_location_t,
-    ) -> ol_result_t;
-    /// Gives the size of a property of a queue, counting a string's NUL.
-    pub fn olGetQueueInfoSize(
-        queue: ol_queue_handle_t,
-        prop_name: ol_queue_info_t,
-        prop_size_ret: *mut usize,
-    ) -> ol_result_t;
-    /// [`olGetQueueInfoSize`], with the caller's location for the trace.
-    pub fn olGetQueueInfoSizeWithCodeLoc(
-        queue: ol_queue_handle_t,
-        prop_name: ol_queue_info_t,
-        prop_size_ret: *mut usize,
+        count: usize,
+        mems: *mut *const c_void,
+        sizes: *const usize,
+        flags: olx_mem_migration_flags_t,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
 }

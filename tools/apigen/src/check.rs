@@ -1,6 +1,7 @@
 //! Finds the mistakes that the YAML types cannot, so that emitters may assume there are none.
 
-use crate::model::{Enum, Function, Kind, Param, Pass, Spec};
+use crate::Level;
+use crate::model::{Enum, Function, Kind, Param, Pass, Spec, is_extension};
 use std::collections::HashSet;
 
 /// On failure: the word of the source that is at fault, and why.
@@ -27,13 +28,16 @@ pub(crate) fn check<'a>(spec: &Spec<'a>) -> Checked<'a> {
     }
     for item in &spec.enums {
         types.declare(item.name, &item.doc)?;
+        level(item.name, item.level)?;
         enumeration(spec, item)?;
     }
     for item in &spec.aliases {
         types.declare(item.name, &item.doc)?;
+        level(item.name, item.level)?;
         value_type(spec, item.ty)?;
     }
     for item in &spec.structs {
+        level(item.name, item.level)?;
         let mut fields = Names::default();
         for field in &item.fields {
             fields.declare(field.name, &field.doc)?;
@@ -47,6 +51,7 @@ pub(crate) fn check<'a>(spec: &Spec<'a>) -> Checked<'a> {
     }
     for item in &spec.callbacks {
         types.declare(item.name, &item.doc)?;
+        level(item.name, item.level)?;
         item.returns.map_or(Ok(()), |ty| value_type(spec, ty))?;
         let mut params = Names::default();
         for param in &item.params {
@@ -58,9 +63,14 @@ pub(crate) fn check<'a>(spec: &Spec<'a>) -> Checked<'a> {
     for item in &spec.constants {
         constants.declare(item.name, &item.doc)?;
     }
+    for item in &spec.initializers {
+        constants.declare(item.name, &item.doc)?;
+        level(item.name, item.level)?;
+    }
     let mut functions = Names::shaped("ol", "olx");
     for item in &spec.functions {
         functions.declare(item.name, &item.doc)?;
+        level(item.name, item.level)?;
         function(spec, item)?;
     }
     Ok(())
@@ -96,6 +106,17 @@ fn identifier(name: &str) -> Checked<'_> {
     Ok(())
 }
 
+fn level(name: &str, level: Option<u32>) -> Checked<'_> {
+    require!(level.is_none() || is_extension(name), name, "only an extension has a `level`");
+    later_level(name, level)
+}
+
+fn later_level(name: &str, level: Option<u32>) -> Checked<'_> {
+    let known = level.is_none_or(|level| Level::ALL[1..].contains(&Level(level)));
+    require!(known, name, "the `level` of `{name}` is none of those after {}", Level::FIRST.0);
+    Ok(())
+}
+
 fn known_type<'a>(spec: &Spec<'a>, ty: &'a str) -> Result<Kind, (&'a str, String)> {
     spec.kind(ty).ok_or_else(|| (ty, format!("unknown type `{ty}`")))
 }
@@ -122,6 +143,9 @@ fn enumeration<'a>(spec: &Spec<'a>, item: &Enum<'a>) -> Checked<'a> {
         require!(numbers.insert(number), name, "`{name}` repeats the value {number}");
         require!(number < 1 << 30, name, "`{name}` must be below 2^30");
         require!(!item.flags || number.is_power_of_two(), name, "the flag `{name}` is not one bit");
+        later_level(name, value.level)?;
+        let ours = is_extension(item.name) && item.level.is_none();
+        require!(!ours || value.is_extension(), name, "`{name}` must be at least 0x10000");
         require!(value.ty.is_some() == typed, name, "give a `type` to every value or to none");
         value.ty.map_or(Ok(()), |ty| value_type(spec, ty))?;
     }
@@ -160,8 +184,8 @@ fn parameter<'a>(spec: &Spec<'a>, function: &Function<'a>, param: &Param<'a>) ->
     let has_length = param.length.is_some();
     let nullable = match param.pass {
         Pass::Value => matches!(kind, Kind::Handle | Kind::Pointer),
-        Pass::In => has_length,
-        Pass::Out => false,
+        Pass::In => has_length || param.raw,
+        Pass::Out => !has_length,
     };
     let limited = param.nonzero || param.multiple_of.is_some();
     require!(!limited || is_size(param), name, "`nonzero` and `multiple_of` are for a `size_t`");
@@ -176,7 +200,8 @@ fn parameter<'a>(spec: &Spec<'a>, function: &Function<'a>, param: &Param<'a>) ->
     require!(
         !param.optional || nullable,
         name,
-        "`optional` is for a handle, a pointer or an input array"
+        "`optional` is for a handle, a pointer, an output, or an input that is an array or `raw`"
     );
+    require!(!param.raw || param.pass == Pass::In, name, "`raw` is for `pass: in`");
     Ok(())
 }

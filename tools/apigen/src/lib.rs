@@ -6,10 +6,12 @@
 
 mod check;
 mod emit;
+mod level;
 mod model;
 mod rules;
 mod sources;
 
 pub use emit::{Output, generate};
+pub use level::Level;
 pub use model::{Enum, Function, Spec};
 pub use sources::{Sources, SpecError};

@@ -10,6 +10,9 @@ pub(crate) const FIRST_EXTENSION_VALUE: u32 = 0x10000;
 /// The types that need no declaration, with their C and Rust spellings.
 pub(crate) const BUILTINS: &[(&str, &str, &str)] = &[
     ("bool", "bool", "bool"),
+    ("int", "int", "c_int"),
+    ("float", "float", "f32"),
+    ("uint8_t", "uint8_t", "u8"),
     ("uint32_t", "uint32_t", "u32"),
     ("uint64_t", "uint64_t", "u64"),
     ("size_t", "size_t", "usize"),
@@ -24,6 +27,7 @@ pub(crate) const BUILTINS: &[(&str, &str, &str)] = &[
 #[serde(default, deny_unknown_fields, bound(deserialize = "'de: 'a"))]
 pub struct Spec<'a> {
     pub(crate) constants: Vec<Constant<'a>>,
+    pub(crate) initializers: Vec<Initializer<'a>>,
     pub(crate) handles: Vec<Handle<'a>>,
     /// The enumerations.
     pub enums: Vec<Enum<'a>>,
@@ -42,6 +46,16 @@ pub(crate) struct Constant<'a> {
     pub doc: String,
 }
 
+/// A C macro that gives a struct its usual value.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Initializer<'a> {
+    pub name: &'a str,
+    pub level: Option<u32>,
+    pub value: String,
+    pub doc: String,
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Handle<'a> {
@@ -55,6 +69,7 @@ pub(crate) struct Handle<'a> {
 #[serde(deny_unknown_fields)]
 pub struct Enum<'a> {
     pub(crate) name: &'a str,
+    pub(crate) level: Option<u32>,
     pub(crate) prefix: &'a str,
     pub(crate) doc: String,
     #[serde(default)]
@@ -66,9 +81,12 @@ pub struct Enum<'a> {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Enumerator<'a> {
     pub name: &'a str,
+    pub level: Option<u32>,
     pub value: u32,
     #[serde(rename = "type")]
     pub ty: Option<&'a str>,
+    #[serde(default)]
+    pub array: bool,
     pub doc: String,
 }
 
@@ -76,6 +94,7 @@ pub(crate) struct Enumerator<'a> {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Alias<'a> {
     pub name: &'a str,
+    pub level: Option<u32>,
     #[serde(rename = "type")]
     pub ty: &'a str,
     #[serde(default)]
@@ -87,6 +106,7 @@ pub(crate) struct Alias<'a> {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Struct<'a> {
     pub name: &'a str,
+    pub level: Option<u32>,
     pub doc: String,
     pub fields: Vec<Field<'a>>,
 }
@@ -97,6 +117,8 @@ pub(crate) struct Field<'a> {
     pub name: &'a str,
     #[serde(rename = "type")]
     pub ty: &'a str,
+    #[serde(default)]
+    pub pass: Pass,
     pub doc: String,
 }
 
@@ -104,6 +126,7 @@ pub(crate) struct Field<'a> {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Callback<'a> {
     pub name: &'a str,
+    pub level: Option<u32>,
     pub doc: String,
     pub returns: Option<&'a str>,
     pub params: Vec<Field<'a>>,
@@ -115,6 +138,7 @@ pub(crate) struct Callback<'a> {
 pub struct Function<'a> {
     /// Its C name.
     pub name: &'a str,
+    pub(crate) level: Option<u32>,
     pub(crate) doc: String,
     #[serde(default)]
     pub(crate) before_init: bool,
@@ -138,6 +162,8 @@ pub(crate) struct Param<'a> {
     pub property: Option<&'a str>,
     #[serde(default)]
     pub optional: bool,
+    #[serde(default)]
+    pub raw: bool,
     #[serde(default)]
     pub nonzero: bool,
     pub multiple_of: Option<&'a str>,
@@ -181,6 +207,7 @@ pub(crate) fn is_extension(name: &str) -> bool {
 impl<'a> Spec<'a> {
     pub(crate) fn append(&mut self, mut other: Self) {
         self.constants.append(&mut other.constants);
+        self.initializers.append(&mut other.initializers);
         self.handles.append(&mut other.handles);
         self.enums.append(&mut other.enums);
         self.aliases.append(&mut other.aliases);
@@ -228,13 +255,6 @@ impl Enum<'_> {
         }
     }
 
-    /// The value of the `_LAST` enumerator: the one that would come next, extensions aside.
-    pub(crate) fn last(&self) -> u32 {
-        let values = self.values.iter().filter(|value| !value.is_extension());
-        let highest = values.map(|value| value.value).max().unwrap_or(0);
-        if self.flags { highest << 1 } else { highest + 1 }
-    }
-
     /// The C names of its enumerators that are info properties.
     pub fn properties(&self) -> impl Iterator<Item = String> {
         self.values.iter().filter(|value| value.ty.is_some()).map(|value| self.full_name(value))
@@ -243,13 +263,20 @@ impl Enum<'_> {
 
 impl Enumerator<'_> {
     pub fn is_extension(&self) -> bool {
-        self.value >= FIRST_EXTENSION_VALUE
+        self.value >= FIRST_EXTENSION_VALUE || self.level.is_some()
     }
 }
 
 impl<'a> Function<'a> {
     pub(crate) fn param(&self, name: &str) -> Option<&Param<'a>> {
         self.params.iter().find(|param| param.name == name)
+    }
+}
+
+impl Pass {
+    /// As [`Param::indirection`], where nothing overrides the constness.
+    pub fn indirection(self) -> Option<bool> {
+        (self != Self::Value).then_some(self == Self::In)
     }
 }
 

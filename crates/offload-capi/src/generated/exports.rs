@@ -4,7 +4,7 @@ use super::api::Api;
 use super::{trace, validate};
 use crate::{Liboffload, arg, entry};
 use offload_sys::*;
-use std::ffi::{c_char, c_void};
+use std::ffi::{c_char, c_int, c_void};
 use std::ptr::null_mut;
 
 #[unsafe(no_mangle)]
@@ -17,6 +17,29 @@ unsafe extern "C" fn olInit() -> ol_result_t {
 unsafe extern "C" fn olInitWithCodeLoc(code_location: *mut ol_code_location_t) -> ol_result_t {
     // SAFETY: the caller meets the documented contract of `olInit`.
     unsafe { entry::call("olInit", code_location, || Ok(()), || Liboffload::init(), |_| ()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxInit(init_args: *const olx_init_args_t) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxInitWithCodeLoc(init_args, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxInitWithCodeLoc(
+    init_args: *const olx_init_args_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxInit`.
+    unsafe {
+        entry::call(
+            "olxInit",
+            code_location,
+            || Ok(()),
+            || Liboffload::x_init(init_args),
+            |line| trace::x_init(line, init_args),
+        )
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -133,6 +156,52 @@ unsafe extern "C" fn olGetDeviceInfoSizeWithCodeLoc(
 }
 
 #[unsafe(no_mangle)]
+unsafe extern "C" fn olxGetHostDevice(device: *mut ol_device_handle_t) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxGetHostDeviceWithCodeLoc(device, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxGetHostDeviceWithCodeLoc(
+    device: *mut ol_device_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxGetHostDevice`.
+    unsafe {
+        entry::call(
+            "olxGetHostDevice",
+            code_location,
+            || validate::x_get_host_device(device),
+            || Liboffload::x_get_host_device(arg::out(device, "Device")?),
+            |line| trace::x_get_host_device(line, device),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxSyncDevice(device: ol_device_handle_t) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxSyncDeviceWithCodeLoc(device, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxSyncDeviceWithCodeLoc(
+    device: ol_device_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxSyncDevice`.
+    unsafe {
+        entry::call(
+            "olxSyncDevice",
+            code_location,
+            || validate::x_sync_device(device),
+            || Liboffload::x_sync_device(device),
+            |line| trace::x_sync_device(line, device),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
 unsafe extern "C" fn olCreateEvent(
     queue: ol_queue_handle_t,
     event: *mut ol_event_handle_t,
@@ -155,6 +224,70 @@ unsafe extern "C" fn olCreateEventWithCodeLoc(
             || validate::create_event(queue, event),
             || Liboffload::create_event(queue, arg::out(event, "Event")?),
             |line| trace::create_event(line, queue, event),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxCreateEvent(
+    queue: ol_queue_handle_t,
+    flags: olx_event_flags_t,
+    event: *mut ol_event_handle_t,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxCreateEventWithCodeLoc(queue, flags, event, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxCreateEventWithCodeLoc(
+    queue: ol_queue_handle_t,
+    flags: olx_event_flags_t,
+    event: *mut ol_event_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxCreateEvent`.
+    unsafe {
+        entry::call(
+            "olxCreateEvent",
+            code_location,
+            || validate::x_create_event(queue, event),
+            || Liboffload::x_create_event(queue, flags, arg::out(event, "Event")?),
+            |line| trace::x_create_event(line, queue, flags, event),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxGetEventElapsedTime(
+    start_event: ol_event_handle_t,
+    end_event: ol_event_handle_t,
+    elapsed_time: *mut f32,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxGetEventElapsedTimeWithCodeLoc(start_event, end_event, elapsed_time, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxGetEventElapsedTimeWithCodeLoc(
+    start_event: ol_event_handle_t,
+    end_event: ol_event_handle_t,
+    elapsed_time: *mut f32,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxGetEventElapsedTime`.
+    unsafe {
+        entry::call(
+            "olxGetEventElapsedTime",
+            code_location,
+            || validate::x_get_event_elapsed_time(start_event, end_event, elapsed_time),
+            || {
+                Liboffload::x_get_event_elapsed_time(
+                    start_event,
+                    end_event,
+                    arg::out(elapsed_time, "ElapsedTime")?,
+                )
+            },
+            |line| trace::x_get_event_elapsed_time(line, start_event, end_event, elapsed_time),
         )
     }
 }
@@ -278,6 +411,323 @@ unsafe extern "C" fn olGetEventInfoSizeWithCodeLoc(
 }
 
 #[unsafe(no_mangle)]
+unsafe extern "C" fn olxGetDeviceNativeHandle(
+    device: ol_device_handle_t,
+    native_device: *mut u64,
+    native_context: *mut *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe {
+        olxGetDeviceNativeHandleWithCodeLoc(device, native_device, native_context, null_mut())
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxGetDeviceNativeHandleWithCodeLoc(
+    device: ol_device_handle_t,
+    native_device: *mut u64,
+    native_context: *mut *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxGetDeviceNativeHandle`.
+    unsafe {
+        entry::call(
+            "olxGetDeviceNativeHandle",
+            code_location,
+            || validate::x_get_device_native_handle(device),
+            || {
+                Liboffload::x_get_device_native_handle(
+                    device,
+                    arg::optional_out(native_device),
+                    arg::optional_out(native_context),
+                )
+            },
+            |line| trace::x_get_device_native_handle(line, device, native_device, native_context),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxGetQueueNativeHandle(
+    queue: ol_queue_handle_t,
+    native_queue: *mut *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxGetQueueNativeHandleWithCodeLoc(queue, native_queue, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxGetQueueNativeHandleWithCodeLoc(
+    queue: ol_queue_handle_t,
+    native_queue: *mut *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxGetQueueNativeHandle`.
+    unsafe {
+        entry::call(
+            "olxGetQueueNativeHandle",
+            code_location,
+            || validate::x_get_queue_native_handle(queue, native_queue),
+            || Liboffload::x_get_queue_native_handle(queue, arg::out(native_queue, "NativeQueue")?),
+            |line| trace::x_get_queue_native_handle(line, queue, native_queue),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxGetEventNativeHandle(
+    event: ol_event_handle_t,
+    native_event: *mut *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxGetEventNativeHandleWithCodeLoc(event, native_event, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxGetEventNativeHandleWithCodeLoc(
+    event: ol_event_handle_t,
+    native_event: *mut *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxGetEventNativeHandle`.
+    unsafe {
+        entry::call(
+            "olxGetEventNativeHandle",
+            code_location,
+            || validate::x_get_event_native_handle(event, native_event),
+            || Liboffload::x_get_event_native_handle(event, arg::out(native_event, "NativeEvent")?),
+            |line| trace::x_get_event_native_handle(line, event, native_event),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxWrapNativeQueue(
+    device: ol_device_handle_t,
+    native_queue: *mut c_void,
+    ownership: olx_ownership_t,
+    queue: *mut ol_queue_handle_t,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxWrapNativeQueueWithCodeLoc(device, native_queue, ownership, queue, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxWrapNativeQueueWithCodeLoc(
+    device: ol_device_handle_t,
+    native_queue: *mut c_void,
+    ownership: olx_ownership_t,
+    queue: *mut ol_queue_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxWrapNativeQueue`.
+    unsafe {
+        entry::call(
+            "olxWrapNativeQueue",
+            code_location,
+            || validate::x_wrap_native_queue(device, queue),
+            || {
+                Liboffload::x_wrap_native_queue(
+                    device,
+                    native_queue,
+                    ownership,
+                    arg::out(queue, "Queue")?,
+                )
+            },
+            |line| trace::x_wrap_native_queue(line, device, native_queue, ownership, queue),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxFlushQueue(queue: ol_queue_handle_t) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxFlushQueueWithCodeLoc(queue, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxFlushQueueWithCodeLoc(
+    queue: ol_queue_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxFlushQueue`.
+    unsafe {
+        entry::call(
+            "olxFlushQueue",
+            code_location,
+            || validate::x_flush_queue(queue),
+            || Liboffload::x_flush_queue(queue),
+            |line| trace::x_flush_queue(line, queue),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemAdopt(
+    device: ol_device_handle_t,
+    r#type: ol_alloc_type_t,
+    ptr: *mut c_void,
+    size: usize,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxMemAdoptWithCodeLoc(device, r#type, ptr, size, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemAdoptWithCodeLoc(
+    device: ol_device_handle_t,
+    r#type: ol_alloc_type_t,
+    ptr: *mut c_void,
+    size: usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxMemAdopt`.
+    unsafe {
+        entry::call(
+            "olxMemAdopt",
+            code_location,
+            || validate::x_mem_adopt(device, ptr, size),
+            || Liboffload::x_mem_adopt(device, r#type, ptr, size),
+            |line| trace::x_mem_adopt(line, device, r#type, ptr, size),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemDisown(ptr: *mut c_void) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxMemDisownWithCodeLoc(ptr, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemDisownWithCodeLoc(
+    ptr: *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxMemDisown`.
+    unsafe {
+        entry::call(
+            "olxMemDisown",
+            code_location,
+            || validate::x_mem_disown(ptr),
+            || Liboffload::x_mem_disown(ptr),
+            |line| trace::x_mem_disown(line, ptr),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemAllocExportable(
+    device: ol_device_handle_t,
+    size: usize,
+    allocation_out: *mut *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxMemAllocExportableWithCodeLoc(device, size, allocation_out, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemAllocExportableWithCodeLoc(
+    device: ol_device_handle_t,
+    size: usize,
+    allocation_out: *mut *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxMemAllocExportable`.
+    unsafe {
+        entry::call(
+            "olxMemAllocExportable",
+            code_location,
+            || validate::x_mem_alloc_exportable(device, size, allocation_out),
+            || {
+                Liboffload::x_mem_alloc_exportable(
+                    device,
+                    size,
+                    arg::out(allocation_out, "AllocationOut")?,
+                )
+            },
+            |line| trace::x_mem_alloc_exportable(line, device, size, allocation_out),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemExport(
+    ptr: *const c_void,
+    descriptor: *mut c_int,
+    exported_size: *mut usize,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxMemExportWithCodeLoc(ptr, descriptor, exported_size, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemExportWithCodeLoc(
+    ptr: *const c_void,
+    descriptor: *mut c_int,
+    exported_size: *mut usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxMemExport`.
+    unsafe {
+        entry::call(
+            "olxMemExport",
+            code_location,
+            || validate::x_mem_export(ptr, descriptor),
+            || {
+                Liboffload::x_mem_export(
+                    ptr,
+                    arg::out(descriptor, "Descriptor")?,
+                    arg::optional_out(exported_size),
+                )
+            },
+            |line| trace::x_mem_export(line, ptr, descriptor, exported_size),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemImport(
+    device: ol_device_handle_t,
+    r#type: olx_external_memory_t,
+    descriptor: c_int,
+    size: usize,
+    allocation_out: *mut *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxMemImportWithCodeLoc(device, r#type, descriptor, size, allocation_out, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemImportWithCodeLoc(
+    device: ol_device_handle_t,
+    r#type: olx_external_memory_t,
+    descriptor: c_int,
+    size: usize,
+    allocation_out: *mut *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxMemImport`.
+    unsafe {
+        entry::call(
+            "olxMemImport",
+            code_location,
+            || validate::x_mem_import(device, size, allocation_out),
+            || {
+                Liboffload::x_mem_import(
+                    device,
+                    r#type,
+                    descriptor,
+                    size,
+                    arg::out(allocation_out, "AllocationOut")?,
+                )
+            },
+            |line| trace::x_mem_import(line, device, r#type, descriptor, size, allocation_out),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
 unsafe extern "C" fn olLaunchKernel(
     queue: ol_queue_handle_t,
     device: ol_device_handle_t,
@@ -342,6 +792,150 @@ unsafe extern "C" fn olLaunchKernelWithCodeLoc(
                     arguments_data,
                     arguments_size,
                     launch_size_args,
+                )
+            },
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxLaunchKernel(
+    queue: ol_queue_handle_t,
+    device: ol_device_handle_t,
+    kernel: ol_symbol_handle_t,
+    launch_size_args: *const ol_kernel_launch_size_args_t,
+    properties: *const olx_kernel_launch_prop_t,
+    num_args: usize,
+    arg_ptrs: *mut *mut c_void,
+    arg_sizes: *const usize,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe {
+        olxLaunchKernelWithCodeLoc(
+            queue,
+            device,
+            kernel,
+            launch_size_args,
+            properties,
+            num_args,
+            arg_ptrs,
+            arg_sizes,
+            null_mut(),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxLaunchKernelWithCodeLoc(
+    queue: ol_queue_handle_t,
+    device: ol_device_handle_t,
+    kernel: ol_symbol_handle_t,
+    launch_size_args: *const ol_kernel_launch_size_args_t,
+    properties: *const olx_kernel_launch_prop_t,
+    num_args: usize,
+    arg_ptrs: *mut *mut c_void,
+    arg_sizes: *const usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxLaunchKernel`.
+    unsafe {
+        entry::call(
+            "olxLaunchKernel",
+            code_location,
+            || {
+                validate::x_launch_kernel(
+                    device,
+                    kernel,
+                    launch_size_args,
+                    num_args,
+                    arg_ptrs,
+                    arg_sizes,
+                )
+            },
+            || {
+                Liboffload::x_launch_kernel(
+                    queue,
+                    device,
+                    kernel,
+                    arg::read(launch_size_args, "LaunchSizeArgs")?,
+                    properties,
+                    num_args,
+                    arg_ptrs,
+                    arg_sizes,
+                )
+            },
+            |line| {
+                trace::x_launch_kernel(
+                    line,
+                    queue,
+                    device,
+                    kernel,
+                    launch_size_args,
+                    properties,
+                    num_args,
+                    arg_ptrs,
+                    arg_sizes,
+                )
+            },
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxGetKernelMaxCooperativeGroupCount(
+    device: ol_device_handle_t,
+    kernel: ol_symbol_handle_t,
+    launch_size_args: *const ol_kernel_launch_size_args_t,
+    max_group_count: *mut u32,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe {
+        olxGetKernelMaxCooperativeGroupCountWithCodeLoc(
+            device,
+            kernel,
+            launch_size_args,
+            max_group_count,
+            null_mut(),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxGetKernelMaxCooperativeGroupCountWithCodeLoc(
+    device: ol_device_handle_t,
+    kernel: ol_symbol_handle_t,
+    launch_size_args: *const ol_kernel_launch_size_args_t,
+    max_group_count: *mut u32,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxGetKernelMaxCooperativeGroupCount`.
+    unsafe {
+        entry::call(
+            "olxGetKernelMaxCooperativeGroupCount",
+            code_location,
+            || {
+                validate::x_get_kernel_max_cooperative_group_count(
+                    device,
+                    kernel,
+                    launch_size_args,
+                    max_group_count,
+                )
+            },
+            || {
+                Liboffload::x_get_kernel_max_cooperative_group_count(
+                    device,
+                    kernel,
+                    arg::read(launch_size_args, "LaunchSizeArgs")?,
+                    arg::out(max_group_count, "MaxGroupCount")?,
+                )
+            },
+            |line| {
+                trace::x_get_kernel_max_cooperative_group_count(
+                    line,
+                    device,
+                    kernel,
+                    launch_size_args,
+                    max_group_count,
                 )
             },
         )
@@ -430,6 +1024,51 @@ unsafe extern "C" fn olMemAllocWithCodeLoc(
                 )
             },
             |line| trace::mem_alloc(line, device, r#type, size, allocation_out),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemAllocAligned(
+    device: ol_device_handle_t,
+    r#type: ol_alloc_type_t,
+    size: usize,
+    alignment: usize,
+    allocation_out: *mut *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe {
+        olxMemAllocAlignedWithCodeLoc(device, r#type, size, alignment, allocation_out, null_mut())
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemAllocAlignedWithCodeLoc(
+    device: ol_device_handle_t,
+    r#type: ol_alloc_type_t,
+    size: usize,
+    alignment: usize,
+    allocation_out: *mut *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxMemAllocAligned`.
+    unsafe {
+        entry::call(
+            "olxMemAllocAligned",
+            code_location,
+            || validate::x_mem_alloc_aligned(device, size, allocation_out),
+            || {
+                Liboffload::x_mem_alloc_aligned(
+                    device,
+                    r#type,
+                    size,
+                    alignment,
+                    arg::out(allocation_out, "AllocationOut")?,
+                )
+            },
+            |line| {
+                trace::x_mem_alloc_aligned(line, device, r#type, size, alignment, allocation_out)
+            },
         )
     }
 }
@@ -530,83 +1169,6 @@ unsafe extern "C" fn olGetMemInfoSizeWithCodeLoc(
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn olMemcpy(
-    queue: ol_queue_handle_t,
-    dst_ptr: *mut c_void,
-    dst_device: ol_device_handle_t,
-    src_ptr: *const c_void,
-    src_device: ol_device_handle_t,
-    size: usize,
-) -> ol_result_t {
-    // SAFETY: the twin has the same contract, and takes a null location.
-    unsafe {
-        olMemcpyWithCodeLoc(queue, dst_ptr, dst_device, src_ptr, src_device, size, null_mut())
-    }
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn olMemcpyWithCodeLoc(
-    queue: ol_queue_handle_t,
-    dst_ptr: *mut c_void,
-    dst_device: ol_device_handle_t,
-    src_ptr: *const c_void,
-    src_device: ol_device_handle_t,
-    size: usize,
-    code_location: *mut ol_code_location_t,
-) -> ol_result_t {
-    // SAFETY: the caller meets the documented contract of `olMemcpy`.
-    unsafe {
-        entry::call(
-            "olMemcpy",
-            code_location,
-            || validate::memcpy(dst_ptr, dst_device, src_ptr, src_device),
-            || Liboffload::memcpy(queue, dst_ptr, dst_device, src_ptr, src_device, size),
-            |line| trace::memcpy(line, queue, dst_ptr, dst_device, src_ptr, src_device, size),
-        )
-    }
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn olMemFill(
-    queue: ol_queue_handle_t,
-    ptr: *mut c_void,
-    pattern_size: usize,
-    pattern_ptr: *const c_void,
-    fill_size: usize,
-) -> ol_result_t {
-    // SAFETY: the twin has the same contract, and takes a null location.
-    unsafe { olMemFillWithCodeLoc(queue, ptr, pattern_size, pattern_ptr, fill_size, null_mut()) }
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn olMemFillWithCodeLoc(
-    queue: ol_queue_handle_t,
-    ptr: *mut c_void,
-    pattern_size: usize,
-    pattern_ptr: *const c_void,
-    fill_size: usize,
-    code_location: *mut ol_code_location_t,
-) -> ol_result_t {
-    // SAFETY: the caller meets the documented contract of `olMemFill`.
-    unsafe {
-        entry::call(
-            "olMemFill",
-            code_location,
-            || validate::mem_fill(ptr, pattern_size, pattern_ptr, fill_size),
-            || {
-                Liboffload::mem_fill(
-                    queue,
-                    ptr,
-                    arg::slice(pattern_ptr.cast(), pattern_size, "PatternPtr")?,
-                    fill_size,
-                )
-            },
-            |line| trace::mem_fill(line, queue, ptr, pattern_size, pattern_ptr, fill_size),
-        )
-    }
-}
-
-#[unsafe(no_mangle)]
 unsafe extern "C" fn olMemRegister(
     device: ol_device_handle_t,
     ptr: *mut c_void,
@@ -667,6 +1229,76 @@ unsafe extern "C" fn olMemUnregisterWithCodeLoc(
             || validate::mem_unregister(device, ptr),
             || Liboffload::mem_unregister(device, ptr),
             |line| trace::mem_unregister(line, device, ptr),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemRegister(
+    device: ol_device_handle_t,
+    ptr: *mut c_void,
+    size: usize,
+    flags: ol_memory_register_flags_t,
+    pinned_ptr: *mut *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxMemRegisterWithCodeLoc(device, ptr, size, flags, pinned_ptr, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemRegisterWithCodeLoc(
+    device: ol_device_handle_t,
+    ptr: *mut c_void,
+    size: usize,
+    flags: ol_memory_register_flags_t,
+    pinned_ptr: *mut *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxMemRegister`.
+    unsafe {
+        entry::call(
+            "olxMemRegister",
+            code_location,
+            || validate::x_mem_register(device, ptr, size, pinned_ptr),
+            || {
+                Liboffload::x_mem_register(
+                    device,
+                    ptr,
+                    size,
+                    flags,
+                    arg::out(pinned_ptr, "PinnedPtr")?,
+                )
+            },
+            |line| trace::x_mem_register(line, device, ptr, size, flags, pinned_ptr),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemUnregister(
+    device: ol_device_handle_t,
+    ptr: *mut c_void,
+    flags: ol_memory_register_flags_t,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxMemUnregisterWithCodeLoc(device, ptr, flags, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemUnregisterWithCodeLoc(
+    device: ol_device_handle_t,
+    ptr: *mut c_void,
+    flags: ol_memory_register_flags_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxMemUnregister`.
+    unsafe {
+        entry::call(
+            "olxMemUnregister",
+            code_location,
+            || validate::x_mem_unregister(device, ptr),
+            || Liboffload::x_mem_unregister(device, ptr, flags),
+            |line| trace::x_mem_unregister(line, device, ptr, flags),
         )
     }
 }
@@ -809,6 +1441,38 @@ unsafe extern "C" fn olGetPlatformInfoSizeWithCodeLoc(
 }
 
 #[unsafe(no_mangle)]
+unsafe extern "C" fn olxPlatformRegisterRPCCallback(
+    platform: ol_platform_handle_t,
+    callback: olx_platform_rpc_cb_t,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxPlatformRegisterRPCCallbackWithCodeLoc(platform, callback, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxPlatformRegisterRPCCallbackWithCodeLoc(
+    platform: ol_platform_handle_t,
+    callback: olx_platform_rpc_cb_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxPlatformRegisterRPCCallback`.
+    unsafe {
+        entry::call(
+            "olxPlatformRegisterRPCCallback",
+            code_location,
+            || validate::x_platform_register_rpc_callback(platform, callback),
+            || {
+                Liboffload::x_platform_register_rpc_callback(
+                    platform,
+                    arg::callback(callback, "Callback")?,
+                )
+            },
+            |line| trace::x_platform_register_rpc_callback(line, platform, callback),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
 unsafe extern "C" fn olCreateProgram(
     device: ol_device_handle_t,
     prog_data: *const c_void,
@@ -939,6 +1603,41 @@ unsafe extern "C" fn olGetSymbolWithCodeLoc(
                 )
             },
             |line| trace::get_symbol(line, program, name, kind, symbol),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxIterateSymbols(
+    program: ol_program_handle_t,
+    callback: olx_symbol_iterate_cb_t,
+    user_data: *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxIterateSymbolsWithCodeLoc(program, callback, user_data, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxIterateSymbolsWithCodeLoc(
+    program: ol_program_handle_t,
+    callback: olx_symbol_iterate_cb_t,
+    user_data: *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxIterateSymbols`.
+    unsafe {
+        entry::call(
+            "olxIterateSymbols",
+            code_location,
+            || validate::x_iterate_symbols(program, callback),
+            || {
+                Liboffload::x_iterate_symbols(
+                    program,
+                    arg::callback(callback, "Callback")?,
+                    user_data,
+                )
+            },
+            |line| trace::x_iterate_symbols(line, program, callback, user_data),
         )
     }
 }
@@ -1220,6 +1919,326 @@ unsafe extern "C" fn olGetQueueInfoSizeWithCodeLoc(
                 )
             },
             |line| trace::get_queue_info_size(line, queue, prop_name, prop_size_ret),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxQueryQueue(
+    queue: ol_queue_handle_t,
+    is_queue_work_completed: *mut bool,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxQueryQueueWithCodeLoc(queue, is_queue_work_completed, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxQueryQueueWithCodeLoc(
+    queue: ol_queue_handle_t,
+    is_queue_work_completed: *mut bool,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxQueryQueue`.
+    unsafe {
+        entry::call(
+            "olxQueryQueue",
+            code_location,
+            || validate::x_query_queue(queue),
+            || Liboffload::x_query_queue(queue, arg::optional_out(is_queue_work_completed)),
+            |line| trace::x_query_queue(line, queue, is_queue_work_completed),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxSubscribe(
+    phases: olx_tool_phases_t,
+    callback: olx_tool_cb_t,
+    user_data: *mut c_void,
+    subscription: *mut olx_subscription_handle_t,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxSubscribeWithCodeLoc(phases, callback, user_data, subscription, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxSubscribeWithCodeLoc(
+    phases: olx_tool_phases_t,
+    callback: olx_tool_cb_t,
+    user_data: *mut c_void,
+    subscription: *mut olx_subscription_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxSubscribe`.
+    unsafe {
+        entry::call(
+            "olxSubscribe",
+            code_location,
+            || validate::x_subscribe(callback),
+            || {
+                Liboffload::x_subscribe(
+                    phases,
+                    arg::callback(callback, "Callback")?,
+                    user_data,
+                    arg::optional_out(subscription),
+                )
+            },
+            |line| trace::x_subscribe(line, phases, callback, user_data, subscription),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxUnsubscribe(subscription: olx_subscription_handle_t) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxUnsubscribeWithCodeLoc(subscription, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxUnsubscribeWithCodeLoc(
+    subscription: olx_subscription_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxUnsubscribe`.
+    unsafe {
+        entry::call(
+            "olxUnsubscribe",
+            code_location,
+            || validate::x_unsubscribe(subscription),
+            || Liboffload::x_unsubscribe(subscription),
+            |line| trace::x_unsubscribe(line, subscription),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olMemcpy(
+    queue: ol_queue_handle_t,
+    dst_ptr: *mut c_void,
+    dst_device: ol_device_handle_t,
+    src_ptr: *const c_void,
+    src_device: ol_device_handle_t,
+    size: usize,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe {
+        olMemcpyWithCodeLoc(queue, dst_ptr, dst_device, src_ptr, src_device, size, null_mut())
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olMemcpyWithCodeLoc(
+    queue: ol_queue_handle_t,
+    dst_ptr: *mut c_void,
+    dst_device: ol_device_handle_t,
+    src_ptr: *const c_void,
+    src_device: ol_device_handle_t,
+    size: usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olMemcpy`.
+    unsafe {
+        entry::call(
+            "olMemcpy",
+            code_location,
+            || validate::memcpy(dst_ptr, dst_device, src_ptr, src_device),
+            || Liboffload::memcpy(queue, dst_ptr, dst_device, src_ptr, src_device, size),
+            |line| trace::memcpy(line, queue, dst_ptr, dst_device, src_ptr, src_device, size),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olMemFill(
+    queue: ol_queue_handle_t,
+    ptr: *mut c_void,
+    pattern_size: usize,
+    pattern_ptr: *const c_void,
+    fill_size: usize,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olMemFillWithCodeLoc(queue, ptr, pattern_size, pattern_ptr, fill_size, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olMemFillWithCodeLoc(
+    queue: ol_queue_handle_t,
+    ptr: *mut c_void,
+    pattern_size: usize,
+    pattern_ptr: *const c_void,
+    fill_size: usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olMemFill`.
+    unsafe {
+        entry::call(
+            "olMemFill",
+            code_location,
+            || validate::mem_fill(ptr, pattern_size, pattern_ptr, fill_size),
+            || {
+                Liboffload::mem_fill(
+                    queue,
+                    ptr,
+                    arg::slice(pattern_ptr.cast(), pattern_size, "PatternPtr")?,
+                    fill_size,
+                )
+            },
+            |line| trace::mem_fill(line, queue, ptr, pattern_size, pattern_ptr, fill_size),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemcpy(
+    queue: ol_queue_handle_t,
+    dst_ptr: *mut c_void,
+    src_ptr: *const c_void,
+    size: usize,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxMemcpyWithCodeLoc(queue, dst_ptr, src_ptr, size, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemcpyWithCodeLoc(
+    queue: ol_queue_handle_t,
+    dst_ptr: *mut c_void,
+    src_ptr: *const c_void,
+    size: usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxMemcpy`.
+    unsafe {
+        entry::call(
+            "olxMemcpy",
+            code_location,
+            || validate::x_memcpy(dst_ptr, src_ptr),
+            || Liboffload::x_memcpy(queue, dst_ptr, src_ptr, size),
+            |line| trace::x_memcpy(line, queue, dst_ptr, src_ptr, size),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemcpy3D(
+    queue: ol_queue_handle_t,
+    dst_ptr: *mut c_void,
+    dst_row_pitch: usize,
+    dst_slice_pitch: usize,
+    src_ptr: *const c_void,
+    src_row_pitch: usize,
+    src_slice_pitch: usize,
+    row_size: usize,
+    num_rows: usize,
+    num_slices: usize,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe {
+        olxMemcpy3DWithCodeLoc(
+            queue,
+            dst_ptr,
+            dst_row_pitch,
+            dst_slice_pitch,
+            src_ptr,
+            src_row_pitch,
+            src_slice_pitch,
+            row_size,
+            num_rows,
+            num_slices,
+            null_mut(),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemcpy3DWithCodeLoc(
+    queue: ol_queue_handle_t,
+    dst_ptr: *mut c_void,
+    dst_row_pitch: usize,
+    dst_slice_pitch: usize,
+    src_ptr: *const c_void,
+    src_row_pitch: usize,
+    src_slice_pitch: usize,
+    row_size: usize,
+    num_rows: usize,
+    num_slices: usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxMemcpy3D`.
+    unsafe {
+        entry::call(
+            "olxMemcpy3D",
+            code_location,
+            || validate::x_memcpy3_d(dst_ptr, src_ptr),
+            || {
+                Liboffload::x_memcpy3_d(
+                    queue,
+                    dst_ptr,
+                    dst_row_pitch,
+                    dst_slice_pitch,
+                    src_ptr,
+                    src_row_pitch,
+                    src_slice_pitch,
+                    row_size,
+                    num_rows,
+                    num_slices,
+                )
+            },
+            |line| {
+                trace::x_memcpy3_d(
+                    line,
+                    queue,
+                    dst_ptr,
+                    dst_row_pitch,
+                    dst_slice_pitch,
+                    src_ptr,
+                    src_row_pitch,
+                    src_slice_pitch,
+                    row_size,
+                    num_rows,
+                    num_slices,
+                )
+            },
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemPrefetch(
+    queue: ol_queue_handle_t,
+    count: usize,
+    mems: *mut *const c_void,
+    sizes: *const usize,
+    flags: olx_mem_migration_flags_t,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxMemPrefetchWithCodeLoc(queue, count, mems, sizes, flags, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemPrefetchWithCodeLoc(
+    queue: ol_queue_handle_t,
+    count: usize,
+    mems: *mut *const c_void,
+    sizes: *const usize,
+    flags: olx_mem_migration_flags_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxMemPrefetch`.
+    unsafe {
+        entry::call(
+            "olxMemPrefetch",
+            code_location,
+            || validate::x_mem_prefetch(queue, mems, sizes),
+            || {
+                Liboffload::x_mem_prefetch(
+                    queue,
+                    arg::slice(mems.cast(), count, "Mems")?,
+                    arg::slice(sizes.cast(), count, "Sizes")?,
+                    flags,
+                )
+            },
+            |line| trace::x_mem_prefetch(line, queue, count, mems, sizes, flags),
         )
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::trace::{Line, Property, Show};
 use offload_sys::*;
-use std::ffi::{c_char, c_void};
+use std::ffi::{c_char, c_int, c_void};
 
 impl Show for ol_errc_t {
     unsafe fn show(&self, line: &mut Line) {
@@ -72,6 +72,10 @@ impl Property for ol_device_info_t {
                 OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT => line.pointee::<u32>(value.cast()),
                 OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE => line.pointee::<u32>(value.cast()),
                 OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF => line.pointee::<u32>(value.cast()),
+                OLX_DEVICE_INFO_SINGLE_FP_SUPPORT => line.pointee::<bool>(value.cast()),
+                OLX_DEVICE_INFO_DOUBLE_FP_SUPPORT => line.pointee::<bool>(value.cast()),
+                OLX_DEVICE_INFO_HALF_FP_SUPPORT => line.pointee::<bool>(value.cast()),
+                OLX_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT => line.pointee::<bool>(value.cast()),
                 OLX_DEVICE_INFO_WARP_SIZE => line.pointee::<u32>(value.cast()),
                 OLX_DEVICE_INFO_ARCHITECTURE => line.string(value.cast()),
                 _ => {}
@@ -96,6 +100,30 @@ impl Property for ol_event_info_t {
                 _ => {}
             }
         }
+    }
+}
+
+impl Show for olx_event_flags_t {
+    unsafe fn show(&self, line: &mut Line) {
+        line.enumerator(self.name(), self.0);
+    }
+}
+
+impl Show for olx_ownership_t {
+    unsafe fn show(&self, line: &mut Line) {
+        line.enumerator(self.name(), self.0);
+    }
+}
+
+impl Show for olx_external_memory_t {
+    unsafe fn show(&self, line: &mut Line) {
+        line.enumerator(self.name(), self.0);
+    }
+}
+
+impl Show for olx_kernel_launch_prop_type_t {
+    unsafe fn show(&self, line: &mut Line) {
+        line.enumerator(self.name(), self.0);
     }
 }
 
@@ -126,6 +154,18 @@ impl Property for ol_mem_info_t {
     }
 }
 
+impl Show for olx_memory_register_flag_t {
+    unsafe fn show(&self, line: &mut Line) {
+        line.enumerator(self.name(), self.0);
+    }
+}
+
+impl Show for olx_mem_migration_flag_t {
+    unsafe fn show(&self, line: &mut Line) {
+        line.enumerator(self.name(), self.0);
+    }
+}
+
 impl Show for ol_platform_backend_t {
     unsafe fn show(&self, line: &mut Line) {
         line.enumerator(self.name(), self.0);
@@ -148,6 +188,7 @@ impl Property for ol_platform_info_t {
                 OL_PLATFORM_INFO_VERSION => line.string(value.cast()),
                 OL_PLATFORM_INFO_BACKEND => line.pointee::<ol_platform_backend_t>(value.cast()),
                 OLX_PLATFORM_INFO_ABSENCE_REASON => line.string(value.cast()),
+                OLX_PLATFORM_INFO_RUNTIME_NAME => line.string(value.cast()),
                 _ => {}
             }
         }
@@ -175,6 +216,10 @@ impl Property for ol_symbol_info_t {
                 OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS => line.pointee::<*mut c_void>(value.cast()),
                 OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE => line.pointee::<usize>(value.cast()),
                 OLX_SYMBOL_INFO_KERNEL_EXECUTOR => line.string(value.cast()),
+                OLX_SYMBOL_INFO_NAME => line.string(value.cast()),
+                OLX_SYMBOL_INFO_SOURCE_NAME => line.string(value.cast()),
+                OLX_SYMBOL_INFO_KERNEL_STATIC_SHARED_SIZE => line.pointee::<usize>(value.cast()),
+                OLX_SYMBOL_INFO_KERNEL_MAX_GROUP_SIZE => line.pointee::<u32>(value.cast()),
                 _ => {}
             }
         }
@@ -197,6 +242,18 @@ impl Property for ol_queue_info_t {
                 _ => {}
             }
         }
+    }
+}
+
+impl Show for olx_tool_operation_t {
+    unsafe fn show(&self, line: &mut Line) {
+        line.enumerator(self.name(), self.0);
+    }
+}
+
+impl Show for olx_tool_phase_t {
+    unsafe fn show(&self, line: &mut Line) {
+        line.enumerator(self.name(), self.0);
     }
 }
 
@@ -230,6 +287,19 @@ impl Show for ol_dimensions_t {
     }
 }
 
+impl Show for olx_init_args_t {
+    unsafe fn show(&self, line: &mut Line) {
+        // SAFETY: the caller vouches for the struct's strings.
+        unsafe {
+            line.fields(&[
+                ("Size", &self.Size),
+                ("NumPlatforms", &self.NumPlatforms),
+                ("Platforms", &self.Platforms),
+            ])
+        }
+    }
+}
+
 impl Show for ol_kernel_launch_size_args_t {
     unsafe fn show(&self, line: &mut Line) {
         // SAFETY: the caller vouches for the struct's strings.
@@ -241,6 +311,51 @@ impl Show for ol_kernel_launch_size_args_t {
                 ("DynSharedMemory", &self.DynSharedMemory),
             ])
         }
+    }
+}
+
+impl Show for olx_kernel_launch_prop_t {
+    unsafe fn show(&self, line: &mut Line) {
+        // SAFETY: the caller vouches for the struct's strings.
+        unsafe { line.fields(&[("type", &self.r#type), ("data", &self.data)]) }
+    }
+}
+
+impl Show for olx_tool_record_t {
+    unsafe fn show(&self, line: &mut Line) {
+        // SAFETY: the caller vouches for the struct's strings.
+        unsafe {
+            line.fields(&[
+                ("StructSize", &self.StructSize),
+                ("Operation", &self.Operation),
+                ("Phase", &self.Phase),
+                ("CorrelationId", &self.CorrelationId),
+                ("StartTime", &self.StartTime),
+                ("EndTime", &self.EndTime),
+                ("Function", &crate::trace::Text(self.Function)),
+                ("CodeLocation", &self.CodeLocation),
+                ("Error", &self.Error),
+                ("Device", &self.Device),
+                ("Queue", &self.Queue),
+                ("Event", &self.Event),
+                ("Program", &self.Program),
+                ("Kernel", &self.Kernel),
+                ("KernelName", &crate::trace::Text(self.KernelName)),
+                ("LaunchSize", &self.LaunchSize),
+                ("Address", &self.Address),
+                ("Source", &self.Source),
+                ("Size", &self.Size),
+                ("AddressDevice", &self.AddressDevice),
+                ("SourceDevice", &self.SourceDevice),
+            ])
+        }
+    }
+}
+
+pub unsafe fn x_init(line: &mut Line, init_args: *const olx_init_args_t) {
+    // SAFETY: the arguments meet the contract of `olxInit`.
+    unsafe {
+        line.value("InitArgs", &init_args);
     }
 }
 
@@ -286,6 +401,20 @@ pub unsafe fn get_device_info_size(
     }
 }
 
+pub unsafe fn x_get_host_device(line: &mut Line, device: *mut ol_device_handle_t) {
+    // SAFETY: the arguments meet the contract of `olxGetHostDevice`.
+    unsafe {
+        line.output("Device", device);
+    }
+}
+
+pub unsafe fn x_sync_device(line: &mut Line, device: ol_device_handle_t) {
+    // SAFETY: the arguments meet the contract of `olxSyncDevice`.
+    unsafe {
+        line.value("Device", &device);
+    }
+}
+
 pub unsafe fn create_event(
     line: &mut Line,
     queue: ol_queue_handle_t,
@@ -295,6 +424,34 @@ pub unsafe fn create_event(
     unsafe {
         line.value("Queue", &queue);
         line.output("Event", event);
+    }
+}
+
+pub unsafe fn x_create_event(
+    line: &mut Line,
+    queue: ol_queue_handle_t,
+    flags: olx_event_flags_t,
+    event: *mut ol_event_handle_t,
+) {
+    // SAFETY: the arguments meet the contract of `olxCreateEvent`.
+    unsafe {
+        line.value("Queue", &queue);
+        line.value("Flags", &flags);
+        line.output("Event", event);
+    }
+}
+
+pub unsafe fn x_get_event_elapsed_time(
+    line: &mut Line,
+    start_event: ol_event_handle_t,
+    end_event: ol_event_handle_t,
+    elapsed_time: *mut f32,
+) {
+    // SAFETY: the arguments meet the contract of `olxGetEventElapsedTime`.
+    unsafe {
+        line.value("StartEvent", &start_event);
+        line.value("EndEvent", &end_event);
+        line.output("ElapsedTime", elapsed_time);
     }
 }
 
@@ -342,6 +499,136 @@ pub unsafe fn get_event_info_size(
     }
 }
 
+pub unsafe fn x_get_device_native_handle(
+    line: &mut Line,
+    device: ol_device_handle_t,
+    native_device: *mut u64,
+    native_context: *mut *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olxGetDeviceNativeHandle`.
+    unsafe {
+        line.value("Device", &device);
+        line.output("NativeDevice", native_device);
+        line.output("NativeContext", native_context);
+    }
+}
+
+pub unsafe fn x_get_queue_native_handle(
+    line: &mut Line,
+    queue: ol_queue_handle_t,
+    native_queue: *mut *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olxGetQueueNativeHandle`.
+    unsafe {
+        line.value("Queue", &queue);
+        line.output("NativeQueue", native_queue);
+    }
+}
+
+pub unsafe fn x_get_event_native_handle(
+    line: &mut Line,
+    event: ol_event_handle_t,
+    native_event: *mut *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olxGetEventNativeHandle`.
+    unsafe {
+        line.value("Event", &event);
+        line.output("NativeEvent", native_event);
+    }
+}
+
+pub unsafe fn x_wrap_native_queue(
+    line: &mut Line,
+    device: ol_device_handle_t,
+    native_queue: *mut c_void,
+    ownership: olx_ownership_t,
+    queue: *mut ol_queue_handle_t,
+) {
+    // SAFETY: the arguments meet the contract of `olxWrapNativeQueue`.
+    unsafe {
+        line.value("Device", &device);
+        line.value("NativeQueue", &native_queue);
+        line.value("Ownership", &ownership);
+        line.output("Queue", queue);
+    }
+}
+
+pub unsafe fn x_flush_queue(line: &mut Line, queue: ol_queue_handle_t) {
+    // SAFETY: the arguments meet the contract of `olxFlushQueue`.
+    unsafe {
+        line.value("Queue", &queue);
+    }
+}
+
+pub unsafe fn x_mem_adopt(
+    line: &mut Line,
+    device: ol_device_handle_t,
+    r#type: ol_alloc_type_t,
+    ptr: *mut c_void,
+    size: usize,
+) {
+    // SAFETY: the arguments meet the contract of `olxMemAdopt`.
+    unsafe {
+        line.value("Device", &device);
+        line.value("Type", &r#type);
+        line.value("Ptr", &ptr);
+        line.value("Size", &size);
+    }
+}
+
+pub unsafe fn x_mem_disown(line: &mut Line, ptr: *mut c_void) {
+    // SAFETY: the arguments meet the contract of `olxMemDisown`.
+    unsafe {
+        line.value("Ptr", &ptr);
+    }
+}
+
+pub unsafe fn x_mem_alloc_exportable(
+    line: &mut Line,
+    device: ol_device_handle_t,
+    size: usize,
+    allocation_out: *mut *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olxMemAllocExportable`.
+    unsafe {
+        line.value("Device", &device);
+        line.value("Size", &size);
+        line.output("AllocationOut", allocation_out);
+    }
+}
+
+pub unsafe fn x_mem_export(
+    line: &mut Line,
+    ptr: *const c_void,
+    descriptor: *mut c_int,
+    exported_size: *mut usize,
+) {
+    // SAFETY: the arguments meet the contract of `olxMemExport`.
+    unsafe {
+        line.value("Ptr", &ptr);
+        line.output("Descriptor", descriptor);
+        line.output("ExportedSize", exported_size);
+    }
+}
+
+pub unsafe fn x_mem_import(
+    line: &mut Line,
+    device: ol_device_handle_t,
+    r#type: olx_external_memory_t,
+    descriptor: c_int,
+    size: usize,
+    allocation_out: *mut *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olxMemImport`.
+    unsafe {
+        line.value("Device", &device);
+        line.value("Type", &r#type);
+        line.value("Descriptor", &descriptor);
+        line.value("Size", &size);
+        line.output("AllocationOut", allocation_out);
+    }
+}
+
 pub unsafe fn launch_kernel(
     line: &mut Line,
     queue: ol_queue_handle_t,
@@ -359,6 +646,46 @@ pub unsafe fn launch_kernel(
         line.value("ArgumentsData", &arguments_data);
         line.value("ArgumentsSize", &arguments_size);
         line.input("LaunchSizeArgs", launch_size_args);
+    }
+}
+
+pub unsafe fn x_launch_kernel(
+    line: &mut Line,
+    queue: ol_queue_handle_t,
+    device: ol_device_handle_t,
+    kernel: ol_symbol_handle_t,
+    launch_size_args: *const ol_kernel_launch_size_args_t,
+    properties: *const olx_kernel_launch_prop_t,
+    num_args: usize,
+    arg_ptrs: *mut *mut c_void,
+    arg_sizes: *const usize,
+) {
+    // SAFETY: the arguments meet the contract of `olxLaunchKernel`.
+    unsafe {
+        line.value("Queue", &queue);
+        line.value("Device", &device);
+        line.value("Kernel", &kernel);
+        line.input("LaunchSizeArgs", launch_size_args);
+        line.value("Properties", &properties);
+        line.value("NumArgs", &num_args);
+        line.value("ArgPtrs", &arg_ptrs);
+        line.value("ArgSizes", &arg_sizes);
+    }
+}
+
+pub unsafe fn x_get_kernel_max_cooperative_group_count(
+    line: &mut Line,
+    device: ol_device_handle_t,
+    kernel: ol_symbol_handle_t,
+    launch_size_args: *const ol_kernel_launch_size_args_t,
+    max_group_count: *mut u32,
+) {
+    // SAFETY: the arguments meet the contract of `olxGetKernelMaxCooperativeGroupCount`.
+    unsafe {
+        line.value("Device", &device);
+        line.value("Kernel", &kernel);
+        line.input("LaunchSizeArgs", launch_size_args);
+        line.output("MaxGroupCount", max_group_count);
     }
 }
 
@@ -390,6 +717,24 @@ pub unsafe fn mem_alloc(
         line.value("Device", &device);
         line.value("Type", &r#type);
         line.value("Size", &size);
+        line.output("AllocationOut", allocation_out);
+    }
+}
+
+pub unsafe fn x_mem_alloc_aligned(
+    line: &mut Line,
+    device: ol_device_handle_t,
+    r#type: ol_alloc_type_t,
+    size: usize,
+    alignment: usize,
+    allocation_out: *mut *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olxMemAllocAligned`.
+    unsafe {
+        line.value("Device", &device);
+        line.value("Type", &r#type);
+        line.value("Size", &size);
+        line.value("Alignment", &alignment);
         line.output("AllocationOut", allocation_out);
     }
 }
@@ -431,44 +776,6 @@ pub unsafe fn get_mem_info_size(
     }
 }
 
-pub unsafe fn memcpy(
-    line: &mut Line,
-    queue: ol_queue_handle_t,
-    dst_ptr: *mut c_void,
-    dst_device: ol_device_handle_t,
-    src_ptr: *const c_void,
-    src_device: ol_device_handle_t,
-    size: usize,
-) {
-    // SAFETY: the arguments meet the contract of `olMemcpy`.
-    unsafe {
-        line.value("Queue", &queue);
-        line.value("DstPtr", &dst_ptr);
-        line.value("DstDevice", &dst_device);
-        line.value("SrcPtr", &src_ptr);
-        line.value("SrcDevice", &src_device);
-        line.value("Size", &size);
-    }
-}
-
-pub unsafe fn mem_fill(
-    line: &mut Line,
-    queue: ol_queue_handle_t,
-    ptr: *mut c_void,
-    pattern_size: usize,
-    pattern_ptr: *const c_void,
-    fill_size: usize,
-) {
-    // SAFETY: the arguments meet the contract of `olMemFill`.
-    unsafe {
-        line.value("Queue", &queue);
-        line.value("Ptr", &ptr);
-        line.value("PatternSize", &pattern_size);
-        line.value("PatternPtr", &pattern_ptr);
-        line.value("FillSize", &fill_size);
-    }
-}
-
 pub unsafe fn mem_register(
     line: &mut Line,
     device: ol_device_handle_t,
@@ -492,6 +799,38 @@ pub unsafe fn mem_unregister(line: &mut Line, device: ol_device_handle_t, ptr: *
     unsafe {
         line.value("Device", &device);
         line.value("Ptr", &ptr);
+    }
+}
+
+pub unsafe fn x_mem_register(
+    line: &mut Line,
+    device: ol_device_handle_t,
+    ptr: *mut c_void,
+    size: usize,
+    flags: ol_memory_register_flags_t,
+    pinned_ptr: *mut *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olxMemRegister`.
+    unsafe {
+        line.value("Device", &device);
+        line.value("Ptr", &ptr);
+        line.value("Size", &size);
+        line.value("Flags", &flags);
+        line.output("PinnedPtr", pinned_ptr);
+    }
+}
+
+pub unsafe fn x_mem_unregister(
+    line: &mut Line,
+    device: ol_device_handle_t,
+    ptr: *mut c_void,
+    flags: ol_memory_register_flags_t,
+) {
+    // SAFETY: the arguments meet the contract of `olxMemUnregister`.
+    unsafe {
+        line.value("Device", &device);
+        line.value("Ptr", &ptr);
+        line.value("Flags", &flags);
     }
 }
 
@@ -553,6 +892,18 @@ pub unsafe fn get_platform_info_size(
     }
 }
 
+pub unsafe fn x_platform_register_rpc_callback(
+    line: &mut Line,
+    platform: ol_platform_handle_t,
+    callback: olx_platform_rpc_cb_t,
+) {
+    // SAFETY: the arguments meet the contract of `olxPlatformRegisterRPCCallback`.
+    unsafe {
+        line.value("Platform", &platform);
+        line.value("Callback", &callback.map_or(std::ptr::null(), |f| f as *const c_void));
+    }
+}
+
 pub unsafe fn create_program(
     line: &mut Line,
     device: ol_device_handle_t,
@@ -605,6 +956,20 @@ pub unsafe fn get_symbol(
         line.value("Name", &crate::trace::Text(name));
         line.value("Kind", &kind);
         line.output("Symbol", symbol);
+    }
+}
+
+pub unsafe fn x_iterate_symbols(
+    line: &mut Line,
+    program: ol_program_handle_t,
+    callback: olx_symbol_iterate_cb_t,
+    user_data: *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olxIterateSymbols`.
+    unsafe {
+        line.value("Program", &program);
+        line.value("Callback", &callback.map_or(std::ptr::null(), |f| f as *const c_void));
+        line.value("UserData", &user_data);
     }
 }
 
@@ -719,5 +1084,140 @@ pub unsafe fn get_queue_info_size(
         line.value("Queue", &queue);
         line.value("PropName", &prop_name);
         line.output("PropSizeRet", prop_size_ret);
+    }
+}
+
+pub unsafe fn x_query_queue(
+    line: &mut Line,
+    queue: ol_queue_handle_t,
+    is_queue_work_completed: *mut bool,
+) {
+    // SAFETY: the arguments meet the contract of `olxQueryQueue`.
+    unsafe {
+        line.value("Queue", &queue);
+        line.output("IsQueueWorkCompleted", is_queue_work_completed);
+    }
+}
+
+pub unsafe fn x_subscribe(
+    line: &mut Line,
+    phases: olx_tool_phases_t,
+    callback: olx_tool_cb_t,
+    user_data: *mut c_void,
+    subscription: *mut olx_subscription_handle_t,
+) {
+    // SAFETY: the arguments meet the contract of `olxSubscribe`.
+    unsafe {
+        line.value("Phases", &phases);
+        line.value("Callback", &callback.map_or(std::ptr::null(), |f| f as *const c_void));
+        line.value("UserData", &user_data);
+        line.output("Subscription", subscription);
+    }
+}
+
+pub unsafe fn x_unsubscribe(line: &mut Line, subscription: olx_subscription_handle_t) {
+    // SAFETY: the arguments meet the contract of `olxUnsubscribe`.
+    unsafe {
+        line.value("Subscription", &subscription);
+    }
+}
+
+pub unsafe fn memcpy(
+    line: &mut Line,
+    queue: ol_queue_handle_t,
+    dst_ptr: *mut c_void,
+    dst_device: ol_device_handle_t,
+    src_ptr: *const c_void,
+    src_device: ol_device_handle_t,
+    size: usize,
+) {
+    // SAFETY: the arguments meet the contract of `olMemcpy`.
+    unsafe {
+        line.value("Queue", &queue);
+        line.value("DstPtr", &dst_ptr);
+        line.value("DstDevice", &dst_device);
+        line.value("SrcPtr", &src_ptr);
+        line.value("SrcDevice", &src_device);
+        line.value("Size", &size);
+    }
+}
+
+pub unsafe fn mem_fill(
+    line: &mut Line,
+    queue: ol_queue_handle_t,
+    ptr: *mut c_void,
+    pattern_size: usize,
+    pattern_ptr: *const c_void,
+    fill_size: usize,
+) {
+    // SAFETY: the arguments meet the contract of `olMemFill`.
+    unsafe {
+        line.value("Queue", &queue);
+        line.value("Ptr", &ptr);
+        line.value("PatternSize", &pattern_size);
+        line.value("PatternPtr", &pattern_ptr);
+        line.value("FillSize", &fill_size);
+    }
+}
+
+pub unsafe fn x_memcpy(
+    line: &mut Line,
+    queue: ol_queue_handle_t,
+    dst_ptr: *mut c_void,
+    src_ptr: *const c_void,
+    size: usize,
+) {
+    // SAFETY: the arguments meet the contract of `olxMemcpy`.
+    unsafe {
+        line.value("Queue", &queue);
+        line.value("DstPtr", &dst_ptr);
+        line.value("SrcPtr", &src_ptr);
+        line.value("Size", &size);
+    }
+}
+
+pub unsafe fn x_memcpy3_d(
+    line: &mut Line,
+    queue: ol_queue_handle_t,
+    dst_ptr: *mut c_void,
+    dst_row_pitch: usize,
+    dst_slice_pitch: usize,
+    src_ptr: *const c_void,
+    src_row_pitch: usize,
+    src_slice_pitch: usize,
+    row_size: usize,
+    num_rows: usize,
+    num_slices: usize,
+) {
+    // SAFETY: the arguments meet the contract of `olxMemcpy3D`.
+    unsafe {
+        line.value("Queue", &queue);
+        line.value("DstPtr", &dst_ptr);
+        line.value("DstRowPitch", &dst_row_pitch);
+        line.value("DstSlicePitch", &dst_slice_pitch);
+        line.value("SrcPtr", &src_ptr);
+        line.value("SrcRowPitch", &src_row_pitch);
+        line.value("SrcSlicePitch", &src_slice_pitch);
+        line.value("RowSize", &row_size);
+        line.value("NumRows", &num_rows);
+        line.value("NumSlices", &num_slices);
+    }
+}
+
+pub unsafe fn x_mem_prefetch(
+    line: &mut Line,
+    queue: ol_queue_handle_t,
+    count: usize,
+    mems: *mut *const c_void,
+    sizes: *const usize,
+    flags: olx_mem_migration_flags_t,
+) {
+    // SAFETY: the arguments meet the contract of `olxMemPrefetch`.
+    unsafe {
+        line.value("Queue", &queue);
+        line.value("Count", &count);
+        line.value("Mems", &mems);
+        line.value("Sizes", &sizes);
+        line.value("Flags", &flags);
     }
 }

@@ -31,9 +31,40 @@ pub fn get_device_info_size(device: ol_device_handle_t, prop_size_ret: *mut usiz
 }
 
 #[inline]
+pub fn x_get_host_device(device: *mut ol_device_handle_t) -> Result {
+    check::pointer(device, "Device")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_sync_device(device: ol_device_handle_t) -> Result {
+    check::handle(device, "Device")?;
+    Ok(())
+}
+
+#[inline]
 pub fn create_event(queue: ol_queue_handle_t, event: *mut ol_event_handle_t) -> Result {
     check::handle(queue, "Queue")?;
     check::pointer(event, "Event")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_create_event(queue: ol_queue_handle_t, event: *mut ol_event_handle_t) -> Result {
+    check::handle(queue, "Queue")?;
+    check::pointer(event, "Event")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_get_event_elapsed_time(
+    start_event: ol_event_handle_t,
+    end_event: ol_event_handle_t,
+    elapsed_time: *mut f32,
+) -> Result {
+    check::handle(start_event, "StartEvent")?;
+    check::handle(end_event, "EndEvent")?;
+    check::pointer(elapsed_time, "ElapsedTime")?;
     Ok(())
 }
 
@@ -69,6 +100,90 @@ pub fn get_event_info_size(event: ol_event_handle_t, prop_size_ret: *mut usize) 
 }
 
 #[inline]
+pub fn x_get_device_native_handle(device: ol_device_handle_t) -> Result {
+    check::handle(device, "Device")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_get_queue_native_handle(
+    queue: ol_queue_handle_t,
+    native_queue: *mut *mut c_void,
+) -> Result {
+    check::handle(queue, "Queue")?;
+    check::pointer(native_queue, "NativeQueue")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_get_event_native_handle(
+    event: ol_event_handle_t,
+    native_event: *mut *mut c_void,
+) -> Result {
+    check::handle(event, "Event")?;
+    check::pointer(native_event, "NativeEvent")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_wrap_native_queue(device: ol_device_handle_t, queue: *mut ol_queue_handle_t) -> Result {
+    check::handle(device, "Device")?;
+    check::pointer(queue, "Queue")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_flush_queue(queue: ol_queue_handle_t) -> Result {
+    check::handle(queue, "Queue")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_mem_adopt(device: ol_device_handle_t, ptr: *mut c_void, size: usize) -> Result {
+    check::nonzero(size, "Size")?;
+    check::handle(device, "Device")?;
+    check::pointer(ptr, "Ptr")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_mem_disown(ptr: *mut c_void) -> Result {
+    check::pointer(ptr, "Ptr")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_mem_alloc_exportable(
+    device: ol_device_handle_t,
+    size: usize,
+    allocation_out: *mut *mut c_void,
+) -> Result {
+    check::nonzero(size, "Size")?;
+    check::handle(device, "Device")?;
+    check::pointer(allocation_out, "AllocationOut")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_mem_export(ptr: *const c_void, descriptor: *mut c_int) -> Result {
+    check::pointer(ptr, "Ptr")?;
+    check::pointer(descriptor, "Descriptor")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_mem_import(
+    device: ol_device_handle_t,
+    size: usize,
+    allocation_out: *mut *mut c_void,
+) -> Result {
+    check::nonzero(size, "Size")?;
+    check::handle(device, "Device")?;
+    check::pointer(allocation_out, "AllocationOut")?;
+    Ok(())
+}
+
+#[inline]
 pub fn launch_kernel(
     device: ol_device_handle_t,
     kernel: ol_symbol_handle_t,
@@ -80,6 +195,37 @@ pub fn launch_kernel(
     check::handle(device, "Device")?;
     check::handle(kernel, "Kernel")?;
     check::pointer(launch_size_args, "LaunchSizeArgs")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_launch_kernel(
+    device: ol_device_handle_t,
+    kernel: ol_symbol_handle_t,
+    launch_size_args: *const ol_kernel_launch_size_args_t,
+    num_args: usize,
+    arg_ptrs: *mut *mut c_void,
+    arg_sizes: *const usize,
+) -> Result {
+    check::empty_if_null(arg_ptrs, "ArgPtrs", num_args, "NumArgs")?;
+    check::empty_if_null(arg_sizes, "ArgSizes", num_args, "NumArgs")?;
+    check::handle(device, "Device")?;
+    check::handle(kernel, "Kernel")?;
+    check::pointer(launch_size_args, "LaunchSizeArgs")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_get_kernel_max_cooperative_group_count(
+    device: ol_device_handle_t,
+    kernel: ol_symbol_handle_t,
+    launch_size_args: *const ol_kernel_launch_size_args_t,
+    max_group_count: *mut u32,
+) -> Result {
+    check::handle(device, "Device")?;
+    check::handle(kernel, "Kernel")?;
+    check::pointer(launch_size_args, "LaunchSizeArgs")?;
+    check::pointer(max_group_count, "MaxGroupCount")?;
     Ok(())
 }
 
@@ -97,6 +243,18 @@ pub fn calculate_optimal_occupancy(
 
 #[inline]
 pub fn mem_alloc(
+    device: ol_device_handle_t,
+    size: usize,
+    allocation_out: *mut *mut c_void,
+) -> Result {
+    check::nonzero(size, "Size")?;
+    check::handle(device, "Device")?;
+    check::pointer(allocation_out, "AllocationOut")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_mem_alloc_aligned(
     device: ol_device_handle_t,
     size: usize,
     allocation_out: *mut *mut c_void,
@@ -129,34 +287,6 @@ pub fn get_mem_info_size(ptr: *const c_void, prop_size_ret: *mut usize) -> Resul
 }
 
 #[inline]
-pub fn memcpy(
-    dst_ptr: *mut c_void,
-    dst_device: ol_device_handle_t,
-    src_ptr: *const c_void,
-    src_device: ol_device_handle_t,
-) -> Result {
-    check::handle(dst_device, "DstDevice")?;
-    check::handle(src_device, "SrcDevice")?;
-    check::pointer(dst_ptr, "DstPtr")?;
-    check::pointer(src_ptr, "SrcPtr")?;
-    Ok(())
-}
-
-#[inline]
-pub fn mem_fill(
-    ptr: *mut c_void,
-    pattern_size: usize,
-    pattern_ptr: *const c_void,
-    fill_size: usize,
-) -> Result {
-    check::nonzero(pattern_size, "PatternSize")?;
-    check::multiple_of(fill_size, "FillSize", pattern_size, "PatternSize")?;
-    check::pointer(ptr, "Ptr")?;
-    check::pointer(pattern_ptr, "PatternPtr")?;
-    Ok(())
-}
-
-#[inline]
 pub fn mem_register(
     device: ol_device_handle_t,
     ptr: *mut c_void,
@@ -172,6 +302,27 @@ pub fn mem_register(
 
 #[inline]
 pub fn mem_unregister(device: ol_device_handle_t, ptr: *mut c_void) -> Result {
+    check::handle(device, "Device")?;
+    check::pointer(ptr, "Ptr")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_mem_register(
+    device: ol_device_handle_t,
+    ptr: *mut c_void,
+    size: usize,
+    pinned_ptr: *mut *mut c_void,
+) -> Result {
+    check::nonzero(size, "Size")?;
+    check::handle(device, "Device")?;
+    check::pointer(ptr, "Ptr")?;
+    check::pointer(pinned_ptr, "PinnedPtr")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_mem_unregister(device: ol_device_handle_t, ptr: *mut c_void) -> Result {
     check::handle(device, "Device")?;
     check::pointer(ptr, "Ptr")?;
     Ok(())
@@ -217,6 +368,16 @@ pub fn get_platform_info_size(platform: ol_platform_handle_t, prop_size_ret: *mu
 }
 
 #[inline]
+pub fn x_platform_register_rpc_callback(
+    platform: ol_platform_handle_t,
+    callback: olx_platform_rpc_cb_t,
+) -> Result {
+    check::handle(platform, "Platform")?;
+    check::callback(callback, "Callback")?;
+    Ok(())
+}
+
+#[inline]
 pub fn create_program(
     device: ol_device_handle_t,
     prog_data: *const c_void,
@@ -255,6 +416,16 @@ pub fn get_symbol(
     check::handle(program, "Program")?;
     check::pointer(name, "Name")?;
     check::pointer(symbol, "Symbol")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_iterate_symbols(
+    program: ol_program_handle_t,
+    callback: olx_symbol_iterate_cb_t,
+) -> Result {
+    check::handle(program, "Program")?;
+    check::callback(callback, "Callback")?;
     Ok(())
 }
 
@@ -326,5 +497,77 @@ pub fn get_queue_info(
 pub fn get_queue_info_size(queue: ol_queue_handle_t, prop_size_ret: *mut usize) -> Result {
     check::handle(queue, "Queue")?;
     check::pointer(prop_size_ret, "PropSizeRet")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_query_queue(queue: ol_queue_handle_t) -> Result {
+    check::handle(queue, "Queue")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_subscribe(callback: olx_tool_cb_t) -> Result {
+    check::callback(callback, "Callback")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_unsubscribe(subscription: olx_subscription_handle_t) -> Result {
+    check::handle(subscription, "Subscription")?;
+    Ok(())
+}
+
+#[inline]
+pub fn memcpy(
+    dst_ptr: *mut c_void,
+    dst_device: ol_device_handle_t,
+    src_ptr: *const c_void,
+    src_device: ol_device_handle_t,
+) -> Result {
+    check::handle(dst_device, "DstDevice")?;
+    check::handle(src_device, "SrcDevice")?;
+    check::pointer(dst_ptr, "DstPtr")?;
+    check::pointer(src_ptr, "SrcPtr")?;
+    Ok(())
+}
+
+#[inline]
+pub fn mem_fill(
+    ptr: *mut c_void,
+    pattern_size: usize,
+    pattern_ptr: *const c_void,
+    fill_size: usize,
+) -> Result {
+    check::nonzero(pattern_size, "PatternSize")?;
+    check::multiple_of(fill_size, "FillSize", pattern_size, "PatternSize")?;
+    check::pointer(ptr, "Ptr")?;
+    check::pointer(pattern_ptr, "PatternPtr")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_memcpy(dst_ptr: *mut c_void, src_ptr: *const c_void) -> Result {
+    check::pointer(dst_ptr, "DstPtr")?;
+    check::pointer(src_ptr, "SrcPtr")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_memcpy3_d(dst_ptr: *mut c_void, src_ptr: *const c_void) -> Result {
+    check::pointer(dst_ptr, "DstPtr")?;
+    check::pointer(src_ptr, "SrcPtr")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_mem_prefetch(
+    queue: ol_queue_handle_t,
+    mems: *mut *const c_void,
+    sizes: *const usize,
+) -> Result {
+    check::handle(queue, "Queue")?;
+    check::pointer(mems, "Mems")?;
+    check::pointer(sizes, "Sizes")?;
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! The layers of `offload-capi`: the exports, validation, tracing and the trait beneath them.
 
-use super::spelling::{comment, join, method_name, rust_name, rust_param, rust_params, rust_type};
+use super::spelling::{comment, join, method_name, rust_identifier, rust_name, rust_param, rust_params, rust_type};
 use crate::model::{Function, Kind, Param, Pass, Spec};
 use crate::rules::Check;
 
@@ -10,13 +10,14 @@ pub fn api(spec: &Spec<'_>) -> String {
         "use crate::arg::{Callback, Out, OutBytes};
 use offload_hal::Result;
 use offload_sys::*;
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, c_int, c_void};
 
 /// One method for each function of the C API.
 ///
 /// # Safety
 ///
 /// Raw pointers, callbacks and kernel arguments must meet the C function's documented contract.
+#[allow(clippy::too_many_arguments)]
 pub trait Api {
 ",
     );
@@ -31,7 +32,8 @@ pub trait Api {
 
 /// The parameters that reach the trait. An array takes its length with it.
 fn converted<'s, 'a>(function: &'s Function<'a>) -> impl Iterator<Item = &'s Param<'a>> {
-    let is_length = |name| function.params.iter().any(|param| param.length == Some(name));
+    let is_length =
+        |name| function.params.iter().any(|param| param.length == Some(name) && !param.raw);
     function.params.iter().filter(move |param| !is_length(param.name))
 }
 
@@ -41,6 +43,7 @@ fn conversion(spec: &Spec<'_>, param: &Param<'_>) -> (String, String) {
     let ty = rust_type(param.ty, None);
     let call = |helper: &str| format!("arg::{helper}({name}, {label:?})?");
     match (param.pass, param.length.map(rust_name), spec.kind(param.ty)) {
+        _ if param.raw => (rust_type(param.ty, param.indirection()), name),
         (Pass::In, Some(length), kind) => {
             let element = if kind == Some(Kind::Bytes) { "u8" } else { &ty };
             (format!("&[{element}]"), format!("arg::slice({name}.cast(), {length}, {label:?})?"))
@@ -49,6 +52,9 @@ fn conversion(spec: &Spec<'_>, param: &Param<'_>) -> (String, String) {
             ("OutBytes".to_owned(), format!("arg::out_bytes({name}, {length}, {label:?})?"))
         }
         (Pass::In, None, _) => (ty, call("read")),
+        (Pass::Out, None, _) if param.optional => {
+            (format!("Option<Out<{ty}>>"), format!("arg::optional_out({name})"))
+        }
         (Pass::Out, None, _) => (format!("Out<{ty}>"), call("out")),
         (Pass::Value, None, Some(Kind::String)) => ("&CStr".to_owned(), call("string")),
         (Pass::Value, None, Some(Kind::Callback)) => (format!("Callback<{ty}>"), call("callback")),
@@ -82,7 +88,7 @@ pub fn exports(spec: &Spec<'_>) -> String {
 use super::{trace, validate};
 use crate::{Liboffload, arg, entry};
 use offload_sys::*;
-use std::ffi::{c_char, c_void};
+use std::ffi::{c_char, c_int, c_void};
 use std::ptr::null_mut;
 ",
     );
@@ -155,7 +161,7 @@ pub fn validate(spec: &Spec<'_>) -> String {
 
 pub fn trace(spec: &Spec<'_>) -> String {
     let mut out = String::from(
-        "use crate::trace::{Line, Property, Show};\nuse offload_sys::*;\nuse std::ffi::{c_char, c_void};\n",
+        "use crate::trace::{Line, Property, Show};\nuse offload_sys::*;\nuse std::ffi::{c_char, c_int, c_void};\n",
     );
     for item in &spec.enums {
         line!(out, "\nimpl Show for {} {{ unsafe fn show(&self, line: &mut Line) {{", item.name);
@@ -167,7 +173,7 @@ pub fn trace(spec: &Spec<'_>) -> String {
         line!(out, "unsafe fn show_value(self, line: &mut Line, value: *const c_void) {{");
         line!(out, "// SAFETY: the query has just written a value of the property's type.");
         line!(out, "unsafe {{ match self {{");
-        for value in &item.values {
+        for value in item.values.iter().filter(|value| !value.array) {
             let show = match value.ty.unwrap_or_default() {
                 "string" => "line.string(value.cast())".to_owned(),
                 ty => format!("line.pointee::<{}>(value.cast())", rust_type(ty, None)),
@@ -181,7 +187,7 @@ pub fn trace(spec: &Spec<'_>) -> String {
         line!(out, "// SAFETY: the caller vouches for the struct's strings.");
         let fields = item.fields.iter().map(|field| match field.ty {
             "string" => format!("({0:?}, &crate::trace::Text(self.{0}))", field.name),
-            _ => format!("({0:?}, &self.{0})", field.name),
+            _ => format!("({:?}, &self.{})", field.name, rust_identifier(field.name)),
         });
         line!(out, "unsafe {{ line.fields(&[{}]) }} }} }}", join(fields));
     }
@@ -204,7 +210,7 @@ fn traced(spec: &Spec<'_>, param: &Param<'_>) -> String {
         return format!("property({label:?}, {name}, {})", rust_name(property));
     }
     match (param.pass, param.length, spec.kind(param.ty)) {
-        (Pass::In, None, _) => format!("input({label:?}, {name})"),
+        (Pass::In, None, _) if !param.raw => format!("input({label:?}, {name})"),
         (Pass::Out, None, _) => format!("output({label:?}, {name})"),
         (Pass::Value, _, Some(Kind::String)) => {
             format!("value({label:?}, &crate::trace::Text({name}))")

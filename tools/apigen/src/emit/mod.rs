@@ -19,20 +19,19 @@ mod reference;
 mod spelling;
 mod sys;
 
-use crate::Spec;
+use crate::{Level, Spec};
 
 /// A generated file.
 pub struct Output {
     /// Where it goes, from the root of the repository.
-    pub path: &'static str,
+    pub path: String,
     /// Its text, before formatting.
     pub text: String,
 }
 
 /// Every file that derives from the spec.
 pub fn generate(spec: &Spec<'_>) -> Vec<Output> {
-    [
-        ("include/offload/OffloadAPI.h", c_header::standard(spec)),
+    let common = [
         ("include/offload/OffloadExt.h", c_header::extensions(spec)),
         ("include/offload/OffloadPrint.hpp", print_header::header(spec)),
         ("crates/offload-sys/src/generated.rs", sys::declarations(spec)),
@@ -41,13 +40,25 @@ pub fn generate(spec: &Spec<'_>) -> Vec<Output> {
         ("crates/offload-capi/src/generated/validate.rs", capi::validate(spec)),
         ("crates/offload-capi/src/generated/trace.rs", capi::trace(spec)),
         ("crates/offload-capi/link/liboffload.map", linking::exports(spec)),
-        ("crates/offload-capi/link/level22.map", linking::compat_exports(spec)),
-        ("crates/offload-capi/link/level22.c", linking::forwarders(spec)),
         ("docs/api.md", reference::page(spec)),
-    ]
-    .into_iter()
-    .map(|(path, body)| Output { path, text: banner(path) + &body })
-    .collect()
+    ];
+    let mut files = Vec::from(common.map(|(path, body)| (path.to_owned(), body)));
+    for level in Level::ALL {
+        let header = |name| format!("include/{}/{name}", include_folder(level));
+        let link = |ending| format!("crates/offload-capi/link/level{}.{ending}", level.0);
+        files.push((header("OffloadAPI.h"), c_header::standard(spec, level)));
+        files.push((link("map"), linking::compat_exports(spec, level)));
+        files.push((link("c"), linking::forwarders(spec, level)));
+        if level != Level::FIRST {
+            let shared = ["OffloadExt.h", "OffloadPrint.hpp"];
+            files.extend(shared.map(|name| (header(name), c_header::shared(name, level))));
+        }
+    }
+    files.into_iter().map(|(path, body)| Output { text: banner(&path) + &body, path }).collect()
+}
+
+fn include_folder(level: Level) -> String {
+    if level == Level::FIRST { "offload".into() } else { format!("offload/level{}", level.0) }
 }
 
 fn banner(path: &str) -> String {

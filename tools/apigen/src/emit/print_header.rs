@@ -1,7 +1,8 @@
 //! `OffloadPrint.hpp`.
 
 use super::spelling::params_struct;
-use crate::model::{Pass, Spec};
+use crate::Level;
+use crate::model::{Pass, Spec, is_extension};
 
 const PRELUDE: &str = r#"// `<<` for the API's enumerations, structs, results and argument lists. It suits any stream with a
 // `write(const char *, size)` member, such as `std::ostream` and `llvm::raw_ostream`.
@@ -39,8 +40,27 @@ template <typename Stream> void printString(Stream &Out, const char *Text) {
 
 pub fn header(spec: &Spec<'_>) -> String {
     let mut out = String::from(PRELUDE);
-    for item in &spec.enums {
-        operator(&mut out, &format!("{} Value", item.name), |out| {
+    let everywhere = |name: &str, since| {
+        is_extension(name) || Level::ALL.iter().all(|&level| spec.is_in(level, name, since))
+    };
+    operators(&mut out, spec, everywhere);
+    operator(&mut out, "ol_result_t Result", |out| {
+        line!(out, "if (Result == nullptr)\nOut << \"OL_SUCCESS\";\nelse\nOut << Result->Code;");
+    });
+    for level in Level::ALL {
+        let mut own = String::new();
+        operators(&mut own, spec, |name, since| {
+            spec.is_in(level, name, since) && (is_extension(name) || !everywhere(name, since))
+        });
+        line!(out, "\n#if OL_API_LEVEL == {}{}#endif", level.0, spec.respelled(level, &own));
+    }
+    out
+}
+
+/// Those of the items that are `wanted`, given their name and level.
+fn operators(out: &mut String, spec: &Spec<'_>, wanted: impl Fn(&str, Option<u32>) -> bool) {
+    for item in spec.enums.iter().filter(|item| wanted(item.name, item.level)) {
+        operator(out, &format!("{} Value", item.name), |out| {
             line!(out, "switch (static_cast<uint32_t>(Value)) {{");
             for value in &item.values {
                 let name = item.full_name(value);
@@ -49,19 +69,17 @@ pub fn header(spec: &Spec<'_>) -> String {
             line!(out, "default:\nOut << \"unknown enumerator\";\n}}");
         });
     }
-    for item in &spec.structs {
-        operator(&mut out, &format!("const {} &Value", item.name), |out| {
+    for item in spec.structs.iter().filter(|item| wanted(item.name, item.level)) {
+        operator(out, &format!("const {} &Value", item.name), |out| {
             let fields = item.fields.iter();
             line!(out, "Out << \"{{\";");
             members(out, fields.map(|f| (f.name, f.ty == "string", format!("Value.{}", f.name))));
             line!(out, "Out << \"}}\";");
         });
     }
-    operator(&mut out, "ol_result_t Result", |out| {
-        line!(out, "if (Result == nullptr)\nOut << \"OL_SUCCESS\";\nelse\nOut << Result->Code;");
-    });
-    for item in spec.functions.iter().filter(|item| !item.params.is_empty()) {
-        operator(&mut out, &format!("const {} *Params", params_struct(item)), |out| {
+    let functions = spec.functions.iter().filter(|item| wanted(item.name, item.level));
+    for item in functions.filter(|item| !item.params.is_empty()) {
+        operator(out, &format!("const {} *Params", params_struct(item)), |out| {
             let params = item.params.iter().map(|param| {
                 let is_string = param.ty == "string" && param.pass == Pass::Value;
                 (param.name, is_string, format!("*Params->p{}", param.name))
@@ -69,7 +87,6 @@ pub fn header(spec: &Spec<'_>) -> String {
             members(out, params);
         });
     }
-    out
 }
 
 fn operator(out: &mut String, operand: &str, body: impl FnOnce(&mut String)) {

@@ -1,6 +1,7 @@
 //! The API reference.
 
-use super::spelling::{c_declaration, c_params, c_type, join, sentence};
+use super::spelling::{c_field, c_params, c_type, join, sentence, value_doc};
+use crate::level::without_x;
 use crate::model::Spec;
 
 const INTRODUCTION: &str = "# API reference
@@ -18,6 +19,9 @@ pub fn page(spec: &Spec<'_>) -> String {
     for function in &spec.functions {
         section(&mut out, function.name, &function.doc);
         line!(out, "\n```c\nol_result_t {}({});\n```", function.name, c_params(function, false));
+        if let Some(level) = function.level {
+            line!(out, "\n[Level {level}](interop.md#api-level-{level}) calls it `{}`.", without_x(function.name));
+        }
         let params = function.params.iter().map(|p| (format!("`{}`", p.name), p.doc.clone()));
         table(&mut out, "Parameter | Meaning", params);
         let errors = spec.errors(function).into_iter();
@@ -26,30 +30,26 @@ pub fn page(spec: &Spec<'_>) -> String {
     line!(out, "\n## Types");
     let handles = spec.handles.iter().map(|item| (item.name, &item.doc));
     let aliases = spec.aliases.iter().map(|item| (item.name, &item.doc));
-    let simple = handles.chain(aliases).map(|(name, doc)| (format!("`{name}`"), doc.clone()));
-    table(&mut out, "Type | Meaning", simple);
+    let macros = spec.initializers.iter().map(|item| (item.name, &item.doc));
+    let simple = handles.chain(aliases).chain(macros).map(|(name, doc)| (format!("`{name}`"), doc.clone()));
+    table(&mut out, "Name | Meaning", simple);
     for item in &spec.structs {
         section(&mut out, item.name, &item.doc);
         let fields = item.fields.iter().map(|field| {
-            (format!("`{}`", c_declaration(field.ty, None, field.name)), field.doc.clone())
+            (format!("`{}`", c_field(field)), field.doc.clone())
         });
         table(&mut out, "Field | Meaning", fields);
     }
     for item in &spec.callbacks {
         section(&mut out, item.name, &item.doc);
         let returns = item.returns.map_or("void".to_owned(), |ty| c_type(ty, None));
-        let params = join(item.params.iter().map(|p| c_declaration(p.ty, None, p.name)));
+        let params = join(item.params.iter().map(c_field));
         line!(out, "\n```c\ntypedef {returns} (*{})({params});\n```", item.name);
     }
     for item in &spec.enums {
         section(&mut out, item.name, &item.doc);
         let values = item.values.iter().map(|value| {
-            let doc = match value.ty {
-                Some("string") => format!("`char[]`: {}", value.doc),
-                Some(ty) => format!("`{}`: {}", c_type(ty, None), value.doc),
-                None => value.doc.clone(),
-            };
-            (format!("`{}` | {}", item.full_name(value), value.value), doc)
+            (format!("`{}` | {}", item.full_name(value), value.value), value_doc(value))
         });
         table(&mut out, "Enumerator | Value | Meaning", values);
     }

@@ -1,6 +1,6 @@
 //! How the spec's types, names and prose are written in C and in Rust.
 
-use crate::model::{BUILTINS, Function, Param};
+use crate::model::{BUILTINS, Enumerator, Field, Function, Param};
 use heck::ToSnakeCase;
 
 /// The parameter that the `WithCodeLoc` twin of a function adds.
@@ -24,6 +24,20 @@ pub fn c_declaration(ty: &str, indirection: Option<bool>, name: &str) -> String 
     format!("{ty}{}{name}", if ty.ends_with('*') { "" } else { " " })
 }
 
+pub fn c_field(field: &Field<'_>) -> String {
+    c_declaration(field.ty, field.pass.indirection(), field.name)
+}
+
+/// An enumerator's prose, after the type of its value if it is a property.
+pub fn value_doc(value: &Enumerator<'_>) -> String {
+    match value.ty {
+        Some("string") => format!("`char[]`: {}", value.doc),
+        Some(ty) if value.array => format!("`{}[]`: {}", c_type(ty, None), value.doc),
+        Some(ty) => format!("`{}`: {}", c_type(ty, None), value.doc),
+        None => value.doc.clone(),
+    }
+}
+
 /// The parameter list of a function, or of its `WithCodeLoc` twin.
 pub fn c_params(function: &Function<'_>, with_location: bool) -> String {
     let params = function.params.iter().map(|p| c_declaration(p.ty, p.indirection(), p.name));
@@ -41,9 +55,12 @@ pub fn rust_type(ty: &str, indirection: Option<bool>) -> String {
 }
 
 pub fn rust_name(name: &str) -> String {
+    rust_identifier(&name.to_snake_case())
+}
+
+pub fn rust_identifier(name: &str) -> String {
     const KEYWORDS: &[&str] = &["box", "fn", "in", "loop", "match", "move", "ref", "type", "use"];
-    let name = name.to_snake_case();
-    if KEYWORDS.contains(&name.as_str()) { format!("r#{name}") } else { name }
+    if KEYWORDS.contains(&name) { format!("r#{name}") } else { name.to_owned() }
 }
 
 pub fn rust_param(param: &Param<'_>) -> String {

@@ -1,10 +1,10 @@
 //! The C types and functions, declared in Rust.
 
-use super::spelling::{comment, join, rust_name, rust_params, rust_type};
-use crate::model::{Enum, Pass, Spec};
+use super::spelling::{comment, join, rust_identifier, rust_name, rust_params, rust_type};
+use crate::model::{Enum, Spec};
 
 pub fn declarations(spec: &Spec<'_>) -> String {
-    let mut out = String::from("use core::ffi::{c_char, c_void};\n");
+    let mut out = String::from("use core::ffi::{c_char, c_int, c_void};\n");
     for item in &spec.constants {
         line!(out, "\n{}\npub const {}: u32 = {};", comment(&item.doc), item.name, item.value);
     }
@@ -18,7 +18,7 @@ pub fn declarations(spec: &Spec<'_>) -> String {
         enumeration(&mut out, item);
     }
     for item in &spec.aliases {
-        let ty = rust_type(item.ty, (item.pass != Pass::Value).then_some(item.pass == Pass::In));
+        let ty = rust_type(item.ty, item.pass.indirection());
         line!(out, "\n{}\npub type {} = {ty};", comment(&item.doc), item.name);
     }
     for item in &spec.structs {
@@ -29,8 +29,8 @@ pub fn declarations(spec: &Spec<'_>) -> String {
                 out,
                 "{}\npub {}: {},",
                 comment(&field.doc),
-                field.name,
-                rust_type(field.ty, None)
+                rust_identifier(field.name),
+                rust_type(field.ty, field.pass.indirection())
             );
         }
         line!(out, "}}");
@@ -38,7 +38,7 @@ pub fn declarations(spec: &Spec<'_>) -> String {
     for item in &spec.callbacks {
         let params = item.params.iter();
         let params =
-            join(params.map(|p| format!("{}: {}", rust_name(p.name), rust_type(p.ty, None))));
+            join(params.map(|p| format!("{}: {}", rust_name(p.name), rust_type(p.ty, p.pass.indirection()))));
         let returns = item.returns.map(|ty| format!("-> {}", rust_type(ty, None)));
         let function = format!("unsafe extern \"C\" fn({params}) {}", returns.unwrap_or_default());
         line!(out, "\n{}\npub type {} = Option<{function}>;", comment(&item.doc), item.name);
@@ -48,7 +48,7 @@ pub fn declarations(spec: &Spec<'_>) -> String {
         let name = item.name;
         line!(out, "{}", comment(&item.doc));
         line!(out, "pub fn {name}({}) -> ol_result_t;", rust_params(item, false));
-        line!(out, "/// [`{name}`], with the caller's location for the trace.");
+        line!(out, "/// [`{name}`], with the caller's location for traces and tools.");
         line!(out, "pub fn {name}WithCodeLoc({}) -> ol_result_t;", rust_params(item, true));
     }
     line!(out, "}}");
