@@ -10,7 +10,9 @@ use crate::pin::PinTable;
 use crate::program::CudaProgram;
 use crate::stream::CudaStream;
 use offload_gpu::Threads;
-use offload_hal::{Device, DeviceInfo, Memory, MemoryKind, Operand, Program, Queue, Result, error};
+use offload_hal::{
+    Allocations, Device, DeviceInfo, Memory, MemoryKind, Operand, Program, Queue, Result, error,
+};
 use std::ffi::c_int;
 use std::sync::{Arc, OnceLock};
 
@@ -115,7 +117,7 @@ impl Device for CudaDevice {
         codes.is_ok_and(|codes| codes[0].open().is_ok())
     }
 
-    fn load(&self, image: &[u8]) -> Result<Box<dyn Program>> {
+    fn load(&self, image: &[u8], _: &Arc<dyn Allocations>) -> Result<Box<dyn Program>> {
         Ok(Box::new(CudaProgram::load(self.heap()?, &self.pins, &self.facts, image)?))
     }
 }

@@ -46,6 +46,7 @@ pub(crate) fn read(cu: &Driver, device: CUdevice) -> Outcome<Facts> {
         product_name: name.clone(),
         name,
         uid: uid(uuid),
+        uuid,
         vendor: VENDOR.into(),
         vendor_id: PCI_VENDOR_ID,
         driver_version: cu.version.to_string(),
@@ -70,6 +71,7 @@ pub(crate) fn read(cu: &Driver, device: CUdevice) -> Outcome<Facts> {
         max_allocation_bytes: memory as u64,
         shares_host_memory: false,
         has_half,
+        has_cooperative_launch: false,
         vector_widths: VectorWidths {
             char: 1,
             short: 1,

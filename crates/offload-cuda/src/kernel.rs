@@ -4,7 +4,7 @@ use crate::context::Context;
 use crate::driver::ffi::*;
 use crate::driver::{Driver, Outcome, unless};
 use crate::info::Facts;
-use offload_hal::{Executor, Kernel, KernelInfo, Result, Shape, error};
+use offload_hal::{Executor, Kernel, KernelInfo, Parameter, Result, Shape, error};
 use std::ffi::{c_int, c_uint, c_void};
 use std::ptr;
 use std::sync::Arc;
@@ -14,7 +14,8 @@ pub(crate) struct CudaKernel {
     context: Arc<Context>,
     function: CUfunction,
     info: KernelInfo,
-    offsets: Option<Arc<[usize]>>,
+    parameters: Arc<[Parameter]>,
+    is_over_aligned: bool,
     /// The dynamic shared memory that the driver lets a launch have now, and after opting in.
     dynamic_allowed: AtomicUsize,
     dynamic_limit: usize,
@@ -24,29 +25,34 @@ pub(crate) struct CudaKernel {
 pub(crate) struct Launch {
     pub(crate) function: CUfunction,
     pub(crate) shape: Shape,
-    /// Where each argument starts, if the GPU may want them laid out differently.
-    pub(crate) offsets: Option<Arc<[usize]>>,
+    /// Where each argument is, if the driver cannot be given them as one block.
+    pub(crate) parameters: Option<Arc<[Parameter]>>,
 }
 
 impl CudaKernel {
-    /// `declared_bytes` is the size of the arguments by our own reading of the image, which is used
-    /// if the driver is too old to be asked, or if there are `offsets` and it would give another size.
+    /// `declared` is our own reading of the image, which is used if the driver is too old to be
+    /// asked, or if the kernel `is_over_aligned` and the driver would give other offsets than C's.
     pub(crate) fn new(
         context: &Arc<Context>,
         facts: &Facts,
         function: CUfunction,
-        declared_bytes: usize,
-        offsets: Option<&[usize]>,
+        declared: &[(usize, usize)],
+        is_over_aligned: bool,
     ) -> Result<Self> {
+        let asked =
+            context.enter(|cu| unless(CUDA_ERROR_NOT_SUPPORTED, parameters(cu, function)))?;
+        let parameters: Arc<[_]> = match asked {
+            Some(asked) if !is_over_aligned => asked.into(),
+            _ => declared.iter().map(|&(offset, size)| Parameter { offset, size }).collect(),
+        };
         let info = context.enter(|cu| {
             let get = |attribute| {
                 let mut value = 0;
                 // SAFETY: the driver writes one integer.
                 unsafe { cu.cuFuncGetAttribute(&mut value, attribute, function) }.map(|()| value)
             };
-            let asked = unless(CUDA_ERROR_NOT_SUPPORTED, argument_bytes(cu, function))?;
             Ok(KernelInfo {
-                argument_bytes: asked.filter(|_| offsets.is_none()).unwrap_or(declared_bytes),
+                argument_bytes: parameters.last().map_or(0, |last| last.offset + last.size),
                 static_shared_bytes: get(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)? as usize,
                 max_group_threads: get(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)? as u32,
                 executor: Executor::Native,
@@ -57,7 +63,8 @@ impl CudaKernel {
             context: Arc::clone(context),
             function,
             info,
-            offsets: offsets.map(Arc::from),
+            parameters,
+            is_over_aligned,
             dynamic_allowed: left_of(facts.default_shared_bytes).into(),
             dynamic_limit: left_of(facts.info.max_shared_bytes),
         })
@@ -66,7 +73,8 @@ impl CudaKernel {
     #[inline]
     pub(crate) fn prepare(&self, shape: Shape) -> Result<Launch> {
         self.allow_shared(shape.dynamic_shared_bytes)?;
-        Ok(Launch { function: self.function, shape, offsets: self.offsets.clone() })
+        let parameters = self.is_over_aligned.then(|| Arc::clone(&self.parameters));
+        Ok(Launch { function: self.function, shape, parameters })
     }
 
     /// Opts in to more shared memory than the default. The setting is only a ceiling, so it goes
@@ -86,23 +94,27 @@ impl CudaKernel {
     }
 }
 
-/// Where the last parameter ends. The driver shows how many there are by refusing the next index.
-fn argument_bytes(cu: &Driver, function: CUfunction) -> Outcome<usize> {
-    let (mut index, mut end) = (0, 0);
+/// The driver shows how many there are by refusing the next index.
+fn parameters(cu: &Driver, function: CUfunction) -> Outcome<Vec<Parameter>> {
+    let mut found = Vec::new();
     loop {
-        let (mut offset, mut size) = (0, 0);
+        let (index, mut offset, mut size) = (found.len(), 0, 0);
         // SAFETY: the driver writes two sizes.
         let outcome = unsafe { cu.cuFuncGetParamInfo(function, index, &mut offset, &mut size) };
         if unless(CUDA_ERROR_INVALID_VALUE, outcome)?.is_none() {
-            return Ok(end);
+            return Ok(found);
         }
-        (index, end) = (index + 1, end.max(offset + size));
+        found.push(Parameter { offset, size });
     }
 }
 
 impl Kernel for CudaKernel {
     fn info(&self) -> &KernelInfo {
         &self.info
+    }
+
+    fn parameters(&self) -> &[Parameter] {
+        &self.parameters
     }
 
     fn best_group_size(&self, dynamic_shared_bytes: usize) -> Result<usize> {
@@ -132,7 +144,7 @@ impl Launch {
     /// `arguments` must be exactly the kernel's, and what it uses must stay valid until it ends.
     #[inline]
     pub(crate) unsafe fn issue(&self, cu: &Driver, stream: CUstream, arguments: &[u8]) -> Outcome {
-        let Shape { grid: [gx, gy, gz], group: [x, y, z], dynamic_shared_bytes } = self.shape;
+        let Shape { grid: [gx, gy, gz], group: [x, y, z], dynamic_shared_bytes, .. } = self.shape;
         let mut size = arguments.len();
         let mut extra: [*mut c_void; 5] = [
             ptr::without_provenance_mut(CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT),
@@ -142,14 +154,14 @@ impl Launch {
             ptr::without_provenance_mut(CU_LAUNCH_PARAM_END_AS_INT),
         ];
         let mut pointers: Vec<*mut c_void>;
-        let (array, extra) = match &self.offsets {
+        let (array, extra) = match &self.parameters {
             None if arguments.is_empty() => (ptr::null_mut(), ptr::null_mut()),
             None => (ptr::null_mut(), extra.as_mut_ptr()),
             // Given a pointer to each argument, the driver puts it where the kernel looks.
-            Some(offsets) => {
-                pointers = offsets
+            Some(parameters) => {
+                pointers = parameters
                     .iter()
-                    .map(|&at| arguments.as_ptr().wrapping_add(at).cast_mut().cast())
+                    .map(|it| arguments.as_ptr().wrapping_add(it.offset).cast_mut().cast())
                     .collect();
                 (pointers.as_mut_ptr(), ptr::null_mut())
             }

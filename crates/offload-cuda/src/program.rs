@@ -9,7 +9,9 @@ use crate::memory::Heap;
 use crate::pin::PinTable;
 use crate::stream::{CudaStream, Work};
 use offload_gpu::Stream;
-use offload_hal::{Code, Error, Global, Kernel, Memory, MemoryKind, Program, Result, Shape, error};
+use offload_hal::{
+    Code, Error, Global, Kernel, Memory, MemoryKind, Program, Result, Shape, SymbolKind, error,
+};
 use offload_image::nvidia::{self, Contents};
 use std::ffi::{CStr, CString, c_void};
 use std::ptr;
@@ -26,10 +28,10 @@ struct Walker {
 }
 
 const CONSTRUCTORS: Walker =
-    Walker { kernel: "nvptx$device$init", bounds: ["__init_array_start", "__init_array_end"] };
+    Walker { kernel: nvidia::CONSTRUCTORS, bounds: ["__init_array_start", "__init_array_end"] };
 /// This kernel walks its list backwards, so that too is sorted by ascending priority.
 const DESTRUCTORS: Walker =
-    Walker { kernel: "nvptx$device$fini", bounds: ["__fini_array_start", "__fini_array_end"] };
+    Walker { kernel: nvidia::DESTRUCTORS, bounds: ["__fini_array_start", "__fini_array_end"] };
 
 pub(crate) struct CudaProgram {
     heap: Arc<Heap>,
@@ -117,8 +119,9 @@ impl CudaProgram {
             let from = ptr::from_ref(bound) as usize;
             steps.push(copy(Route::Upload, self.pointer_variable(name)?, from));
         }
-        let shape = Shape { grid: [1; 3], group: [1; 3], dynamic_shared_bytes: 0 };
-        steps.push(Work::Launch(Launch { function, shape, offsets: None }));
+        let shape =
+            Shape { grid: [1; 3], group: [1; 3], dynamic_shared_bytes: 0, cooperative: false };
+        steps.push(Work::Launch(Launch { function, shape, parameters: None }));
 
         let stream = CudaStream::new(&self.heap.context, &self.pins)?;
         // SAFETY: `list` and `bounds` outlive the wait, which happens even after a failure.
@@ -166,11 +169,19 @@ fn load_module(heap: &Heap, image: &[Chunk], code: &nvidia::Code<'_>) -> Result<
 }
 
 impl Program for CudaProgram {
+    fn names(&self, kind: SymbolKind) -> Result<Vec<String>> {
+        Ok(match kind {
+            SymbolKind::Kernel => self.contents.kernel_names().map(String::from).collect(),
+            SymbolKind::Variable => self.contents.variables.keys().cloned().collect(),
+        })
+    }
+
     fn kernel(&self, name: &str) -> Result<Option<Box<dyn Kernel>>> {
-        let Some(&declared) = self.contents.argument_bytes.get(name) else { return Ok(None) };
+        let Some(declared) = self.contents.parameters.get(name) else { return Ok(None) };
         let Some(function) = self.function(name)? else { return Ok(None) };
-        let offsets = self.contents.over_aligned.get(name).map(Vec::as_slice);
-        let kernel = CudaKernel::new(&self.heap.context, &self.facts, function, declared, offsets)?;
+        let is_over_aligned = self.contents.over_aligned.contains(name);
+        let kernel =
+            CudaKernel::new(&self.heap.context, &self.facts, function, declared, is_over_aligned)?;
         Ok(Some(Box::new(kernel)))
     }
 

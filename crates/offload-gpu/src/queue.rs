@@ -3,7 +3,7 @@
 use crate::event::Event;
 use crate::line::{Line, Step};
 use crate::{Stream, Threads, Timing};
-use offload_hal::{Command, Result};
+use offload_hal::{Command, Result, error};
 use offload_sync::{Mutex, MutexGuard, Rank};
 use std::sync::Arc;
 
@@ -72,6 +72,9 @@ impl<S: Stream> Queue<S> {
             }
             Command::Fill { destination, pattern, size } => {
                 (stream.fill(destination, pattern, size), pattern)
+            }
+            Command::CopyStrided { .. } | Command::Prefetch { .. } => {
+                return Err(error!(Unsupported, "the device did not accept this command"));
             }
             Command::Call(function) => {
                 let _turn = self.take_turn();

@@ -9,7 +9,9 @@ use crate::program::HsaProgram;
 use crate::runtime::Runtime;
 use crate::stream::HsaStream;
 use offload_gpu::Threads;
-use offload_hal::{Device, DeviceInfo, Memory, MemoryKind, Operand, Program, Queue, Result};
+use offload_hal::{
+    Allocations, Device, DeviceInfo, Memory, MemoryKind, Operand, Program, Queue, Result,
+};
 use std::sync::{Arc, OnceLock};
 
 pub(crate) struct HsaDevice {
@@ -103,7 +105,7 @@ impl Device for HsaDevice {
         codes.is_ok_and(|codes| codes.iter().any(|code| code.open().is_ok()))
     }
 
-    fn load(&self, image: &[u8]) -> Result<Box<dyn Program>> {
+    fn load(&self, image: &[u8], _: &Arc<dyn Allocations>) -> Result<Box<dyn Program>> {
         Ok(Box::new(HsaProgram::load(&self.heap()?.gpu, image)?))
     }
 }

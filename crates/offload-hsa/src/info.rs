@@ -48,6 +48,7 @@ pub(crate) fn read(hsa: &Runtime, agents: &Agents, agent: hsa_agent_t) -> Outcom
         product_name: product.unwrap_or_else(|| processor.clone()),
         architecture: isas.first().map_or(&processor, |own| &own.processor).clone(),
         name: processor,
+        uuid: [0; 16],
         uid,
         vendor: VENDOR.into(),
         vendor_id: PCI_VENDOR_ID,
@@ -65,6 +66,7 @@ pub(crate) fn read(hsa: &Runtime, agents: &Agents, agent: hsa_agent_t) -> Outcom
         max_allocation_bytes: pools.max_allocation_bytes as u64,
         shares_host_memory: false,
         has_half: true,
+        has_cooperative_launch: false,
         vector_widths: VectorWidths {
             char: 4,
             short: 2,

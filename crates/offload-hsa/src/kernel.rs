@@ -3,7 +3,7 @@
 use crate::info::Facts;
 use crate::ring::{Packet, header};
 use crate::runtime::ffi::*;
-use offload_hal::{Executor, Kernel, KernelInfo, Result, Shape, error};
+use offload_hal::{Executor, Kernel, KernelInfo, Parameter, Result, Shape, error};
 use offload_image::amd::{self, Hidden};
 use std::ptr;
 use std::sync::Arc;
@@ -18,6 +18,7 @@ pub(crate) struct HsaKernel {
     /// The address of its descriptor on the GPU.
     object: u64,
     info: KernelInfo,
+    parameters: Vec<Parameter>,
 }
 
 /// A launch, less its arguments. It may only be used while its program is loaded.
@@ -38,7 +39,9 @@ impl HsaKernel {
             max_group_threads: metadata.max_group_threads.min(facts.info.max_group_threads),
             executor: Executor::Native,
         };
-        Self { facts: Arc::clone(facts), metadata: Arc::clone(metadata), object, info }
+        let parameters =
+            metadata.parameters.iter().map(|&(offset, size)| Parameter { offset, size }).collect();
+        Self { facts: Arc::clone(facts), metadata: Arc::clone(metadata), object, info, parameters }
     }
 
     #[inline]
@@ -61,6 +64,10 @@ impl HsaKernel {
 impl Kernel for HsaKernel {
     fn info(&self) -> &KernelInfo {
         &self.info
+    }
+
+    fn parameters(&self) -> &[Parameter] {
+        &self.parameters
     }
 
     /// The largest of the group sizes that put the most threads on a compute unit at once.
@@ -118,7 +125,7 @@ impl Launch {
     /// room for [`Self::block_bytes`].
     #[inline]
     pub(crate) unsafe fn write_arguments(&self, block: *mut u8, arguments: &[u8], queue: usize) {
-        let Shape { grid, group, dynamic_shared_bytes } = self.shape;
+        let Shape { grid, group, dynamic_shared_bytes, .. } = self.shape;
         // SAFETY: the metadata was checked to place every argument inside the block.
         unsafe {
             let kernel = &*self.metadata;
@@ -146,7 +153,7 @@ impl Launch {
     pub(crate) unsafe fn packet(&self, block: usize, completion_signal: hsa_signal_t) -> Packet {
         // SAFETY: the program holds the metadata.
         let kernel = unsafe { &*self.metadata };
-        let Shape { grid, group, dynamic_shared_bytes } = self.shape;
+        let Shape { grid, group, dynamic_shared_bytes, .. } = self.shape;
         let least_stack = if kernel.has_dynamic_stack { DYNAMIC_STACK_BYTES } else { 0 };
         let dispatch = hsa_kernel_dispatch_packet_t {
             __bindgen_anon_1: hsa_kernel_dispatch_packet_s__bindgen_ty_1 {

@@ -6,20 +6,17 @@ use crate::runtime::ffi::*;
 use crate::runtime::{Outcome, Plain, ask};
 use crate::stream::HsaStream;
 use offload_gpu::Stream;
-use offload_hal::{Code, Error, Global, Kernel, Program, Result, Shape, error};
-use offload_image::amd;
+use offload_hal::{Code, Error, Global, Kernel, Program, Result, Shape, SymbolKind, error};
+use offload_image::amd::{self, CONSTRUCTORS, DESTRUCTORS};
 use std::collections::BTreeMap;
 use std::ffi::CString;
 use std::ptr;
 use std::sync::Arc;
 
-/// The kernels in which clang calls the constructors and the destructors. ROCr runs neither.
-const CONSTRUCTORS: &str = "amdgcn.device.init";
-const DESTRUCTORS: &str = "amdgcn.device.fini";
-
 pub(crate) struct HsaProgram {
     gpu: Arc<Gpu>,
     kernels: BTreeMap<String, Arc<amd::Kernel>>,
+    variables: Vec<String>,
     /// The bytes outlive the reader, and that the executable. A handle is 0 until it is made.
     executable: hsa_executable_t,
     reader: hsa_code_object_reader_t,
@@ -53,6 +50,7 @@ impl HsaProgram {
         let mut program = Self {
             gpu: Arc::clone(gpu),
             kernels: kernels.into_iter().map(|(name, kernel)| (name, Arc::new(kernel))).collect(),
+            variables: code.variables().map_err(invalid)?.into_keys().collect(),
             executable: hsa_executable_t { handle: 0 },
             reader: hsa_code_object_reader_t { handle: 0 },
             bytes,
@@ -142,7 +140,8 @@ impl HsaProgram {
     fn run(&self, name: &str) -> Result {
         let Some(kernel) = self.find_kernel(name)? else { return Ok(()) };
         let stream = HsaStream::new(&self.gpu);
-        let shape = Shape { grid: [1; 3], group: [1; 3], dynamic_shared_bytes: 0 };
+        let shape =
+            Shape { grid: [1; 3], group: [1; 3], dynamic_shared_bytes: 0, cooperative: false };
         let arguments = vec![0; kernel.info().argument_bytes];
         // SAFETY: the program outlives the wait.
         unsafe { stream.issue(&stream.launch(&kernel, shape)?, &arguments) }?;
@@ -155,8 +154,16 @@ fn invalid(cause: offload_image::Error) -> Error {
 }
 
 impl Program for HsaProgram {
+    fn names(&self, kind: SymbolKind) -> Result<Vec<String>> {
+        let kernels = self.kernels.keys().filter(|name| !amd::is_toolchain_kernel(name));
+        Ok(match kind {
+            SymbolKind::Kernel => kernels.cloned().collect(),
+            SymbolKind::Variable => self.variables.clone(),
+        })
+    }
+
     fn kernel(&self, name: &str) -> Result<Option<Box<dyn Kernel>>> {
-        if [CONSTRUCTORS, DESTRUCTORS].contains(&name) {
+        if amd::is_toolchain_kernel(name) {
             return Ok(None);
         }
         Ok(self.find_kernel(name)?.map(|kernel| Box::new(kernel) as _))

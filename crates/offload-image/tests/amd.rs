@@ -49,6 +49,8 @@ fn both_versions_give_the_same_arguments() {
         let kernels = code.open().unwrap();
         let (mixed, nothing) = (&kernels["mixed"], &kernels["nothing"]);
         assert_eq!((code.version, mixed.explicit_bytes, mixed.block_bytes), (version, 18, 280));
+        assert_eq!(mixed.parameters, [(0, 1), (8, 8), (16, 2)]);
+        assert_eq!(code.variables().unwrap(), [("Count".into(), 4)].into());
         assert_eq!((&*nothing.symbol, nothing.block_bytes), ("nothing.kd", 0));
         for (offset, field) in
             [(8, Hidden::Groups(2)), (14, Hidden::GroupSize(1)), (120, Hidden::DynamicSharedBytes)]

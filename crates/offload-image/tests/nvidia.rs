@@ -56,7 +56,28 @@ fn packed_forms() -> Vec<Vec<u8>> {
 #[test]
 fn every_form_of_a_module_has_the_same_contents() {
     let sizes = [("nothing", 0), ("bare", 0), ("mixed", 18), ("$by$value", 49), ("large", 5016)];
+    let parameters: [&[_]; 5] = [
+        &[],
+        &[],
+        &[(0, 1), (8, 8), (16, 2)],
+        &[(0, 4), (16, 24), (40, 8), (48, 1)],
+        &[(0, 1), (2, 5000), (5008, 8)],
+    ];
+    let variables = [
+        ("table", 8),
+        ("alias", 8),
+        ("zeros", 1_000_000),
+        ("pairs", 24),
+        ("single", 4),
+        ("counted", 12),
+    ];
     let expected = Contents {
+        parameters: sizes
+            .iter()
+            .zip(parameters)
+            .map(|(it, list)| (it.0.into(), list.into()))
+            .collect(),
+        variables: variables.map(|(name, size)| (name.into(), size)).into(),
         argument_bytes: sizes.map(|(name, size)| (name.into(), size)).into(),
         constructors: ["c_3_ab_200", "a_2_ab_1000", "b_1_ab_65535"]
             .map(|name| format!("__init_array_object_{name}"))

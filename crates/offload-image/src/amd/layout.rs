@@ -1,9 +1,11 @@
 //! Checks what the runtime's loader follows without checking: segments, symbols and relocations.
 
+use crate::nvidia::is_toolchain_variable;
 use crate::{Error, Result, invalid};
 use object::LittleEndian as Le;
 use object::elf::{self, FileHeader64};
 use object::read::elf::{FileHeader, ProgramHeader, Rela, SectionHeader, Sym};
+use std::collections::BTreeMap;
 
 /// The end of the highest segment. The loader allocates and clears that much.
 const MAX_LOADED_BYTES: u64 = 1 << 36;
@@ -63,4 +65,21 @@ pub(super) fn check(object: &[u8]) -> Result<Option<String>> {
     }
     let name = undefined.map(|symbol| symbols.symbol_name(Le, symbol)).transpose();
     Ok(name.map_err(damaged)?.map(|name| String::from_utf8_lossy(name).into_owned()))
+}
+
+pub(super) fn variables(object: &[u8]) -> Result<BTreeMap<String, usize>> {
+    let sections = FileHeader64::<Le>::parse(object).and_then(|it| it.sections(Le, object));
+    let symbols = sections.and_then(|it| it.symbols(Le, object, elf::SHT_DYNSYM));
+    let symbols = symbols.map_err(damaged)?;
+    // Names may share bytes, too.
+    let (mut found, mut budget) = (BTreeMap::new(), object.len() * 8);
+    for symbol in symbols.iter().filter(|it| it.st_type() == elf::STT_OBJECT) {
+        let name = String::from_utf8_lossy(symbols.symbol_name(Le, symbol).map_err(damaged)?);
+        budget = budget.checked_sub(name.len()).ok_or_else(|| damaged("names overlap"))?;
+        // A kernel's descriptor is an object as well.
+        if !symbol.is_undefined(Le) && !name.ends_with(".kd") && !is_toolchain_variable(&name) {
+            found.insert(name.into(), symbol.st_size(Le) as usize);
+        }
+    }
+    Ok(found)
 }

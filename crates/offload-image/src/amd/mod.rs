@@ -21,6 +21,16 @@ const OS_ABI_HSA: u8 = 64;
 /// The code object version of ABI version 0.
 const FIRST_VERSION: u32 = 2;
 
+/// The kernel in which clang calls the constructors.
+pub const CONSTRUCTORS: &str = "amdgcn.device.init";
+/// The same for destructors.
+pub const DESTRUCTORS: &str = "amdgcn.device.fini";
+
+/// Whether a kernel is one of those two.
+pub fn is_toolchain_kernel(name: &str) -> bool {
+    [CONSTRUCTORS, DESTRUCTORS].contains(&name)
+}
+
 /// One code object in an image, of which only the target has been read.
 #[derive(Clone, Debug)]
 pub struct Code<'a> {
@@ -131,6 +141,11 @@ impl<'a> Code<'a> {
             return Err(invalid!("the code object uses {name:?}, which it does not define"));
         }
         Metadata::read(self.bytes)?.kernels()
+    }
+
+    /// The size of each variable that is visible, and not the toolchain's own.
+    pub fn variables(&self) -> Result<BTreeMap<String, usize>> {
+        layout::variables(self.bytes)
     }
 }
 

@@ -6,14 +6,15 @@
 use super::{Arch, Contents, Scope};
 use crate::reader::{field, range};
 use crate::{Error, Result, invalid};
-use object::LittleEndian as Le;
 use object::elf::{self, FileHeader64};
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, SectionTable, Sym};
+use object::{LittleEndian as Le, SectionIndex};
 
 /// In a symbol's `st_other`: the function is a kernel.
 const STO_CUDA_ENTRY: u8 = 0x10;
-/// In `.nv.info.KERNEL`: where the last parameter ends.
-const PARAMETER_BYTES: u8 = 0x19;
+/// In `.nv.info.KERNEL`: one parameter, and the same where they take more than 4 KiB.
+const PARAMETER: u8 = 0x17;
+const WIDE_PARAMETER: u8 = 0x45;
 /// In `.nv.compat`: the code runs on exactly its own architecture.
 const EXACT_ARCH: u8 = 0x09;
 /// The one record format whose value is a length, with that many bytes following.
@@ -44,7 +45,8 @@ pub(super) fn arch(cubin: &[u8]) -> Result<Arch> {
         8.. => {
             let compat = sections.section_by_name(Le, b".nv.compat");
             let records = compat.map_or(Ok(&[][..]), |(_, section)| section.data(Le, cubin));
-            let marked = record(records.map_err(damaged)?, EXACT_ARCH)?.is_some_and(|on| on != 0);
+            let records = split_records(records.map_err(damaged)?)?;
+            let marked = records.iter().any(|it| it[1] == EXACT_ARCH && field(it, 2, 2) != 0);
             (flags >> 8 & 0xff, flags & 0x8 != 0 || marked)
         }
     };
@@ -73,9 +75,15 @@ pub(super) fn contents(cubin: &[u8]) -> Result<Contents> {
         let name = symbols.symbol_name(Le, symbol).map_err(damaged)?;
         spend(name.len())?;
         if symbol.st_type() != elf::STT_FUNC {
-            contents.note_variable(name);
+            let section = sections.section(SectionIndex(symbol.st_shndx(Le).0.into()));
+            let home = section.and_then(|it| sections.section_name(Le, it)).unwrap_or_default();
+            spend(home.len())?;
+            let is_visible = !symbol.is_local()
+                && symbol.st_type() != elf::STT_SECTION
+                && [&b".nv.global"[..], b".nv.constant"].iter().any(|it| home.starts_with(it));
+            contents.note_variable(name, is_visible.then_some(symbol.st_size(Le) as usize));
         } else if symbol.st_other().0 & STO_CUDA_ENTRY != 0 {
-            contents.argument_bytes.insert(String::from_utf8_lossy(name).into_owned(), 0);
+            contents.note_kernel(String::from_utf8_lossy(name).into_owned(), Vec::new());
         }
     }
     for section in sections.iter() {
@@ -87,9 +95,9 @@ pub(super) fn contents(cubin: &[u8]) -> Result<Contents> {
         }
         let records = section.data(Le, cubin).map_err(damaged)?;
         let kernel = name.strip_prefix(b".nv.info.").map(String::from_utf8_lossy);
-        if let Some(size) = kernel.and_then(|kernel| contents.argument_bytes.get_mut(&*kernel)) {
+        if let Some(kernel) = kernel.filter(|kernel| contents.parameters.contains_key(&**kernel)) {
             spend(records.len())?;
-            *size = record(records, PARAMETER_BYTES)?.unwrap_or(0);
+            contents.note_kernel(kernel.into(), parameters(records)?);
         }
     }
     for symbol in symbols.iter().filter(|symbol| !symbol.is_undefined(Le)) {
@@ -98,17 +106,34 @@ pub(super) fn contents(cubin: &[u8]) -> Result<Contents> {
     Ok(contents)
 }
 
-/// The value of the record with that tag. Each is a format, a tag and a 16-bit value.
-fn record(mut records: &[u8], tag: u8) -> Result<Option<usize>> {
-    while !records.is_empty() {
-        let cut = || invalid!("the cubin is damaged: a record runs past the end of its section");
-        let head = range(records, 0, 4).ok_or_else(cut)?;
-        let value = field(head, 2, 2) as usize;
-        if head[1] == tag {
-            return Ok(Some(value));
-        }
-        let payload = if head[0] == FORMAT_SIZED { value } else { 0 };
-        records = records.get(head.len() + payload..).ok_or_else(cut)?;
+/// The offset and size of each parameter, in order.
+fn parameters(records: &[u8]) -> Result<Vec<(usize, usize)>> {
+    let mut found = Vec::new();
+    for record in split_records(records)?.into_iter().filter(|record| record.len() >= 16) {
+        let size = match record[1] {
+            PARAMETER => field(record, 14, 2) >> 2,
+            WIDE_PARAMETER => field(record, 12, 2),
+            _ => continue,
+        };
+        found.push((field(record, 10, 2) as usize, size as usize));
     }
-    Ok(None)
+    found.sort_unstable();
+    if found.windows(2).any(|pair| pair[0].0 + pair[0].1 > pair[1].0) {
+        return Err(invalid!("the cubin is damaged: the parameters of a kernel overlap"));
+    }
+    Ok(found)
+}
+
+/// Each record is a format, a tag and a 16-bit value, and then any payload.
+fn split_records(mut rest: &[u8]) -> Result<Vec<&[u8]>> {
+    let mut records = Vec::new();
+    while !rest.is_empty() {
+        let cut = || invalid!("the cubin is damaged: a record runs past the end of its section");
+        let head = range(rest, 0, 4).ok_or_else(cut)?;
+        let payload = if head[0] == FORMAT_SIZED { field(head, 2, 2) as usize } else { 0 };
+        let (record, after) = rest.split_at_checked(head.len() + payload).ok_or_else(cut)?;
+        records.push(record);
+        rest = after;
+    }
+    Ok(records)
 }

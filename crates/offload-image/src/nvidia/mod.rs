@@ -15,7 +15,7 @@ use crate::{Result, bundle, invalid};
 use fatbin::Packing;
 use std::borrow::Cow;
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 /// The two things that the driver loads, the better one last.
@@ -52,11 +52,15 @@ pub struct Module<'a> {
 pub struct Contents {
     /// For each kernel, where its last parameter ends in a C struct of them.
     pub argument_bytes: BTreeMap<String, usize>,
-    /// For each kernel that has a parameter aligned to more than 16 bytes, where each parameter starts.
+    /// For each kernel, the offset and size of each parameter in that struct.
+    pub parameters: BTreeMap<String, Vec<(usize, usize)>>,
+    /// The kernels that have a parameter aligned to more than 16 bytes.
     ///
     /// NVIDIA's assembler aligns within a bank of constants, where the parameters start at an odd
     /// multiple of as little as 16. So the GPU may want these at other offsets than C has them.
-    pub over_aligned: BTreeMap<String, Vec<usize>>,
+    pub over_aligned: BTreeSet<String>,
+    /// The size of each global or constant variable that is visible, and not the toolchain's own.
+    pub variables: BTreeMap<String, usize>,
     /// The variables that hold the constructors' addresses, by ascending priority.
     pub constructors: Vec<String>,
     /// The same for destructors.
@@ -144,11 +148,29 @@ impl fmt::Display for Code<'_> {
 /// otherwise lose. The offsets and the end follow, each with a `_` before it, then `$` and the kernel.
 const LAYOUT_NOTE: &str = "__olcc_arguments";
 
+/// The kernel in which clang calls the constructors.
+pub const CONSTRUCTORS: &str = "nvptx$device$init";
+/// The same for destructors.
+pub const DESTRUCTORS: &str = "nvptx$device$fini";
+
 impl Contents {
+    /// The names of the kernels, without the toolchain's own.
+    pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
+        let names = self.parameters.keys().map(String::as_str);
+        names.filter(|name| ![CONSTRUCTORS, DESTRUCTORS].contains(name))
+    }
+
+    fn note_kernel(&mut self, name: String, parameters: Vec<(usize, usize)>) {
+        let end = parameters.last().map_or(0, |(offset, size)| offset + size);
+        self.argument_bytes.insert(name.clone(), end);
+        self.parameters.insert(name, parameters);
+    }
+
     /// PTX that, added to this module's, keeps [`Self::over_aligned`] in a cubin made from it.
     pub fn layout_notes(&self) -> String {
-        let note = |(kernel, offsets): (&String, &Vec<usize>)| {
-            let numbers = offsets.iter().chain([&self.argument_bytes[kernel]]);
+        let note = |kernel: &String| {
+            let offsets = self.parameters[kernel].iter().map(|(offset, _)| offset);
+            let numbers = offsets.chain([&self.argument_bytes[kernel]]);
             let numbers: String = numbers.map(|number| format!("_{number}")).collect();
             format!(".visible .global .b8 {LAYOUT_NOTE}{numbers}${kernel};\n")
         };
@@ -161,20 +183,34 @@ impl Contents {
         let (numbers, kernel) = note.split_once('$')?;
         let numbers = numbers.split('_').map(|number| number.parse::<u16>().ok().map(usize::from));
         let mut offsets = numbers.collect::<Option<Vec<_>>>().filter(|it| it.is_sorted())?;
-        *self.argument_bytes.get_mut(kernel)? = offsets.pop()?;
-        self.over_aligned.insert(kernel.into(), offsets);
+        let end = offsets.pop()?;
+        let sizes = self.parameters.get(kernel)?.iter().map(|&(_, size)| size);
+        let parameters: Vec<_> = offsets.iter().copied().zip(sizes.clone()).collect();
+        if sizes.len() != offsets.len() || parameters.iter().any(|(at, size)| at + size > end) {
+            return None;
+        }
+        self.note_kernel(kernel.into(), parameters);
+        self.over_aligned.insert(kernel.into());
         Some(())
     }
 
-    /// Keeps a variable's name if clang made it for a constructor or destructor.
-    fn note_variable(&mut self, name: &[u8]) {
-        let list = match name {
-            _ if name.starts_with(b"__init_array_object_") => &mut self.constructors,
-            _ if name.starts_with(b"__fini_array_object_") => &mut self.destructors,
-            _ => return,
-        };
-        list.push(String::from_utf8_lossy(name).into_owned());
+    /// Lists a variable, by what it is for. It has a `size` if it is visible.
+    fn note_variable(&mut self, name: &[u8], size: Option<usize>) {
+        let name = String::from_utf8_lossy(name);
+        if name.starts_with("__init_array_object_") {
+            self.constructors.push(name.into());
+        } else if name.starts_with("__fini_array_object_") {
+            self.destructors.push(name.into());
+        } else if let Some(size) = size.filter(|_| !is_toolchain_variable(&name)) {
+            self.variables.insert(name.into(), size);
+        }
     }
+}
+
+/// Whether clang or olcc made the variable for the loader. Both do so for AMD's GPUs too.
+pub(crate) fn is_toolchain_variable(name: &str) -> bool {
+    let starts = ["__init_array_", "__fini_array_", "__olcc_", "__oclc_", "__hip_cuid_"];
+    starts.iter().any(|start| name.starts_with(start))
 }
 
 /// The number that ends the name of a constructor's or destructor's variable.

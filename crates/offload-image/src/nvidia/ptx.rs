@@ -43,41 +43,89 @@ pub(super) fn contents(ptx: &[u8]) -> Result<Contents> {
     }
 
     let mut contents = Contents::default();
-    // Whether a declaration has begun and not ended, and whether it is of a variable not yet named.
-    let (mut open, mut in_variable) = (false, false);
+    // Whether a declaration has begun and not ended, and the directive that gave it its linkage.
+    let (mut open, mut linkage) = (false, None);
     while let Some(token) = tokens.next() {
         match token {
             b"{" => {
                 tokens.skip_block()?;
-                (open, in_variable) = (false, false);
+                (open, linkage) = (false, None);
             }
             b"}" => return Err(invalid!("the PTX has a `}}` that closes nothing")),
-            b";" => (open, in_variable) = (false, false),
-            b"=" => in_variable = false,
-            b".global" | b".const" => (open, in_variable) = (true, true),
+            b";" => (open, linkage) = (false, None),
+            b".visible" | b".weak" | b".common" | b".extern" => {
+                (open, linkage) = (true, Some(token));
+            }
+            b".global" | b".const" => {
+                let is_visible = linkage.is_some_and(|linkage| linkage != b".extern");
+                variables(&mut tokens, |name, size| {
+                    contents.note_variable(name, is_visible.then_some(size));
+                })?;
+                (open, linkage) = (false, None);
+            }
+            b".func" => {
+                // A parameter may name the state space that it points to.
+                while !matches!(tokens.clone().expect()?, b"{" | b";") {
+                    tokens.next();
+                }
+            }
             b".entry" => {
                 let name = String::from_utf8_lossy(tokens.expect()?).into_owned();
-                let Layout { offsets, end, alignment } = parameters(&mut tokens)?;
+                let Layout { parameters, alignment, .. } = parameters(&mut tokens)?;
                 if alignment > BANK_ALIGNMENT {
-                    contents.over_aligned.insert(name.clone(), offsets);
+                    contents.over_aligned.insert(name.clone());
                 }
-                contents.argument_bytes.insert(name, end);
+                contents.note_kernel(name, parameters);
                 open = true;
             }
             // The one top-level directive that ends with neither `;` nor a block.
             b".file" => {}
             [b'.', ..] => open = true,
-            name if in_variable => contents.note_variable(name),
             _ => {}
         }
     }
     if open { Err(cut_short()) } else { Ok(contents) }
 }
 
+/// Reads the rest of a declaration of variables, and gives the name and size of each.
+fn variables<'a>(tokens: &mut Tokens<'a>, mut found: impl FnMut(&'a [u8], usize)) -> Result<()> {
+    let (mut element, mut name, mut count) = (None, None, 1usize);
+    // An array with no length has as many elements as its initialiser.
+    let mut is_unsized = false;
+    loop {
+        match tokens.expect()? {
+            b".align" => drop(tokens.number()?),
+            b".v2" => drop(widen(&mut element, 2)),
+            b".v4" => drop(widen(&mut element, 4)),
+            b"(" => while tokens.expect()? != b")" {},
+            b"[" if tokens.clone().next() == Some(b"]") => is_unsized = true,
+            b"[" => count = count.saturating_mul(tokens.length()?),
+            b"{" => {
+                let items = tokens.skip_block()?;
+                count = count.saturating_mul(if is_unsized { items } else { 1 });
+            }
+            end @ (b"," | b";") => {
+                if let Some(name) = name.take() {
+                    found(name, count.saturating_mul(element.unwrap_or(0)));
+                }
+                if end == b";" {
+                    return Ok(());
+                }
+                (count, is_unsized) = (1, false);
+            }
+            token => match type_bytes(token) {
+                Some(bytes) => drop(widen(&mut element, bytes)),
+                None if token[0] != b'.' => name = name.or(Some(token)),
+                None => {}
+            },
+        }
+    }
+}
+
 /// A kernel's parameters as a C struct.
 #[derive(Default)]
 struct Layout {
-    offsets: Vec<usize>,
+    parameters: Vec<(usize, usize)>,
     end: usize,
     alignment: usize,
 }
@@ -96,7 +144,7 @@ fn parameters(tokens: &mut Tokens<'_>) -> Result<Layout> {
             b".param" => {
                 let (size, alignment) = parameter(tokens)?;
                 let offset = layout.end.next_multiple_of(alignment);
-                layout.offsets.push(offset);
+                layout.parameters.push((offset, size));
                 layout.end = offset.saturating_add(size);
                 layout.alignment = layout.alignment.max(alignment);
                 if layout.end > MAX_ARGUMENT_BYTES {
@@ -168,28 +216,34 @@ impl<'a> Tokens<'a> {
     }
 
     /// An integer in decimal or hexadecimal.
-    fn number(&mut self) -> Result<usize> {
+    fn length(&mut self) -> Result<usize> {
         let token = self.expect()?;
         let text = str::from_utf8(token).unwrap_or_default();
         let value = match text.strip_prefix("0x") {
-            Some(digits) => u32::from_str_radix(digits, 16),
+            Some(digits) => usize::from_str_radix(digits, 16),
             None => text.parse(),
         };
-        let value = value.map_err(|_| invalid!("the PTX has {} for a number", quote(token)))?;
-        Ok(value as usize)
+        value.map_err(|_| invalid!("the PTX has {} for a number", quote(token)))
     }
 
-    /// Moves past the `}` that matches a `{` just read.
-    fn skip_block(&mut self) -> Result<()> {
-        let mut depth = 1usize;
+    /// One of at most 32 bits, which arithmetic on offsets cannot overflow with.
+    fn number(&mut self) -> Result<usize> {
+        let value = self.length()?;
+        u32::try_from(value).map(|_| value).map_err(|_| invalid!("the PTX has {value} for a size"))
+    }
+
+    /// Moves past the `}` that matches a `{` just read. If that is a list, gives its length.
+    fn skip_block(&mut self) -> Result<usize> {
+        let (mut depth, mut items) = (1usize, 1);
         while depth > 0 {
             match self.expect()? {
                 b"{" => depth += 1,
                 b"}" => depth -= 1,
+                b"," if depth == 1 => items += 1,
                 _ => {}
             }
         }
-        Ok(())
+        Ok(items)
     }
 
     /// How many bytes there are up to the end of the first `end` after `start`, or in all.
