@@ -1076,7 +1076,7 @@ OL_APIEXPORT ol_result_t OL_APICALL olxMemcpy3DWithCodeLoc(ol_queue_handle_t Que
                                                            ol_code_location_t *CodeLocation);
 
 /// The addresses of the arguments of `olxMemcpy3D`.
-typedef struct olx_memcpy3_d_params_t {
+typedef struct olx_memcpy_3d_params_t {
   ol_queue_handle_t *pQueue;
   void **pDstPtr;
   size_t *pDstRowPitch;
@@ -1087,7 +1087,7 @@ typedef struct olx_memcpy3_d_params_t {
   size_t *pRowSize;
   size_t *pNumRows;
   size_t *pNumSlices;
-} olx_memcpy3_d_params_t;
+} olx_memcpy_3d_params_t;
 
 /// Starts moving managed memory to where it will be used. It is a hint, and ignores other
 /// memory.

@@ -1435,7 +1435,7 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_memcpy_param
 }
 
 template <typename Stream>
-ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_memcpy3_d_params_t *Params) {
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_memcpy_3d_params_t *Params) {
   Out << ".Queue = ";
   ol_print_detail::print(Out, *Params->pQueue);
   Out << ", .DstPtr = ";

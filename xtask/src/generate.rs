@@ -36,9 +36,9 @@ pub fn run(check: bool) -> Result<()> {
 fn formatted(output: &Output) -> Result<String> {
     match output.path.rsplit('.').next() {
         Some("rs") => command("rustfmt").args(["--edition", "2024"]).filter(&output.text),
-        Some("c" | "h" | "hpp") => {
-            command("clang-format-22").args(["--assume-filename", &output.path]).filter(&output.text)
-        }
+        Some("c" | "h" | "hpp") => command("clang-format-22")
+            .args(["--assume-filename", &output.path])
+            .filter(&output.text),
         _ => Ok(output.text.clone()),
     }
 }

@@ -3,13 +3,13 @@
 use crate::packages;
 use crate::shell::{CommandExt, cargo, command, files, is_stale, root, scratch, target};
 use anyhow::{Context, Result};
+use apigen::Level;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const SONAME: &str = "liboffload.so.1";
-const COMPAT_SONAME: &str = "libLLVMOffload.so.22.1";
 const TOOLS: [&str; 2] = ["olcc", "ol-info"];
 
 /// An installed tree.
@@ -55,7 +55,9 @@ pub fn run(prefix: &Path) -> Result<()> {
         stripped(staged.tool(tool), prefix.tool(tool))?;
     }
     stripped(staged.library(), prefix.library())?;
-    stripped(staged.compat().join(COMPAT_SONAME), prefix.compat().join(COMPAT_SONAME))?;
+    for soname in Level::ALL.map(Level::soname) {
+        stripped(staged.compat().join(&soname), prefix.compat().join(&soname))?;
+    }
     link_development_name(&prefix)?;
     println!("Installed in {}", prefix.0.display());
     Ok(())
@@ -74,7 +76,7 @@ pub fn stage() -> Result<Prefix> {
     }
     link_library(&built.join("liboffload_capi.a"), &prefix.library(), &["-Wl,-z,defs"])?;
     link_development_name(&prefix)?;
-    link_compat(&prefix)?;
+    Level::ALL.into_iter().try_for_each(|level| link_compat(&prefix, level))?;
     Ok(prefix)
 }
 
@@ -110,14 +112,14 @@ pub fn link_library(archive: &Path, library: &Path, flags: &[&str]) -> Result<()
     })
 }
 
-fn link_compat(prefix: &Prefix) -> Result<()> {
-    let (source, exports) = (link_script("level22.c"), link_script("level22.map"));
-    let output = prefix.compat().join(COMPAT_SONAME);
+fn link_compat(prefix: &Prefix, level: Level) -> Result<()> {
+    let [source, exports] = ["c", "map"].map(|it| link_script(&format!("level{}.{it}", level.0)));
+    let output = prefix.compat().join(level.soname());
     if !is_stale(&output, &[&source, &exports, &prefix.library()]) {
         return Ok(());
     }
     replace(&output, |new| {
-        let mut cc = shared_object(COMPAT_SONAME, &exports);
+        let mut cc = shared_object(&level.soname(), &exports);
         cc.args(["-O2", "-fPIC", "-fno-plt", "-Wl,-z,defs,-rpath,$ORIGIN/../..", "-I"]);
         cc.arg(prefix.include()).arg(source).arg(prefix.library()).arg("-o").arg(new).run()
     })

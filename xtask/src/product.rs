@@ -4,7 +4,7 @@ use crate::install::{self, Prefix, link_arguments};
 use crate::shell::{CommandExt, command, root, scratch};
 use crate::{demo, generate};
 use anyhow::{Context, Result, ensure};
-use apigen::Spec;
+use apigen::{Level, Spec};
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
@@ -26,13 +26,16 @@ pub fn check() -> Result<()> {
 fn exports(prefix: &Prefix) -> Result<()> {
     let sources = generate::sources()?;
     let spec = Spec::parse(&sources)?;
-    let compat = prefix.compat().join("libLLVMOffload.so.22.1");
-    for (library, version, extensions) in
-        [(prefix.library(), "OFFLOAD_1", true), (compat, "VERS1.0", false)]
+    let all: Vec<_> = spec.functions.iter().map(|function| function.name.to_owned()).collect();
+    let compat = Level::ALL.map(|level| {
+        let names = spec.functions_of(level).map(|(name, _)| name).collect();
+        (prefix.compat().join(level.soname()), "VERS1.0", names)
+    });
+    for (library, version, names) in
+        [(prefix.library(), "OFFLOAD_1", all)].into_iter().chain(compat)
     {
-        let names = spec.functions.iter().map(|function| function.name);
-        let names = names.filter(|name| extensions || !name.starts_with("olx"));
         let twins = names
+            .iter()
             .flat_map(|name| ["", "WithCodeLoc"].map(|twin| format!("{name}{twin}@@{version}")));
         let expected: BTreeSet<_> = twins.chain([version.to_owned()]).collect();
         let mut nm = command("nm");
@@ -52,7 +55,9 @@ fn headers(prefix: &Prefix, folder: &Path) -> Result<()> {
     const STRICT: [&str; 5] = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror"];
     for compiler in ["gcc", "clang-22"] {
         for (language, standard) in [("c", "-std=c11"), ("c++", "-std=c++17")] {
-            for header in ["OffloadAPI.h", "OffloadExt.h"] {
+            for header in
+                ["OffloadAPI.h", "OffloadExt.h", "level23/OffloadAPI.h", "level23/OffloadExt.h"]
+            {
                 let mut compile = command(compiler);
                 compile.args(STRICT).args(["-fsyntax-only", standard, "-x", language, "-", "-I"]);
                 // LLVM's own clients name the header without its folder.

@@ -1,51 +1,26 @@
 //! The hand-written end of each API function: convert, and call the core.
 
-use crate::arg::{Callback, Out, OutBytes};
+use crate::arg::{self, Callback, Out, OutBytes, set_optional};
 use crate::convert::{self, c_handle, handle};
 use crate::generated::api::Api;
 use crate::info::{self, Reply};
-use crate::{BACKENDS, Liboffload, entry, reserve};
-use offload_core::{Handle, Pointer, Recent, Runtime, with_recent, with_runtime};
-use offload_hal::Result;
+use crate::operations::{self, growing, iterate, making, observed};
+use crate::{Liboffload, tools};
+use offload_core::tools::{Call, Operation};
+use offload_core::{ArgumentList, Pointer, Runtime, with_runtime};
+use offload_hal::{Pitches, Result, Shape, Strided, SymbolKind, error};
 use offload_sys::*;
-use std::ffi::{CStr, c_void};
-
-/// [`with_runtime`], for a call that makes something or adds work, and so needs memory.
-#[inline]
-fn growing<R>(call: impl FnOnce(&Runtime) -> Result<R>) -> Result<R> {
-    with_runtime(|runtime| reserve::require_room().and_then(|()| call(runtime)))
-}
-
-/// [`growing`], for a call that is worth remembering unless it has no queue, and so waits.
-#[inline]
-fn submitting(queue: Handle, call: impl FnOnce(&Runtime, Option<&mut Recent>) -> Result) -> Result {
-    with_recent(queue.0 != 0, |runtime, recent| {
-        reserve::require_room().and_then(|()| call(runtime, recent))
-    })
-}
-
-/// Visits what `list` gives for each backend in turn, so that stopping early starts no more of them.
-fn iterate(
-    list: impl Fn(&Runtime, usize) -> Result<Option<Vec<Handle>>>,
-    mut visit: impl FnMut(Handle) -> bool,
-) -> Result {
-    for backend in 0.. {
-        // The callback runs outside the runtime, since it may even shut it down.
-        let handles = growing(|runtime| list(runtime, backend))?;
-        if !handles.is_some_and(|handles| handles.into_iter().all(&mut visit)) {
-            break;
-        }
-    }
-    Ok(())
-}
+use std::ffi::{CStr, c_int, c_void};
+use std::os::fd::IntoRawFd;
 
 impl Api for Liboffload {
     unsafe fn init() -> Result {
-        reserve::require_room()?;
-        if !offload_core::is_initialized() {
-            entry::read_settings();
-        }
-        offload_core::init(BACKENDS)
+        operations::init(&[])
+    }
+
+    unsafe fn x_init(args: *const olx_init_args_t) -> Result {
+        // SAFETY: the caller vouches for the struct.
+        operations::init(unsafe { convert::chosen_backends(args) }?)
     }
 
     unsafe fn shut_down() -> Result {
@@ -60,6 +35,14 @@ impl Api for Liboffload {
         iterate(Runtime::platforms_of, |platform| unsafe { callback(c_handle(platform), data) })
     }
 
+    unsafe fn x_platform_register_rpc_callback(
+        platform: ol_platform_handle_t,
+        _: Callback<olx_platform_rpc_cb_t>,
+    ) -> Result {
+        with_runtime(|runtime| runtime.platform_info(handle(platform)).map(drop))?;
+        Err(error!(Unsupported, "this library runs no RPC server for kernels"))
+    }
+
     unsafe fn iterate_devices(
         callback: Callback<ol_device_iterate_cb_t>,
         data: *mut c_void,
@@ -68,18 +51,98 @@ impl Api for Liboffload {
         iterate(Runtime::devices_of, |device| unsafe { callback(c_handle(device), data) })
     }
 
+    unsafe fn x_get_host_device(out: Out<ol_device_handle_t>) -> Result {
+        growing(Runtime::host_device).map(|it| out.set(c_handle(it)))
+    }
+
+    unsafe fn x_sync_device(device: ol_device_handle_t) -> Result {
+        let device = handle(device);
+        observed(Operation::Wait, |it| Call { device, ..it }, |it| it.sync_device(device))
+    }
+
+    unsafe fn x_get_device_native_handle(
+        device: ol_device_handle_t,
+        native: Option<Out<u64>>,
+        context: Option<Out<*mut c_void>>,
+    ) -> Result {
+        let names = with_runtime(|runtime| runtime.native_device(handle(device)))?;
+        set_optional(native, names.device as u64);
+        set_optional(context, names.context as _);
+        Ok(())
+    }
+
     unsafe fn mem_alloc(
         device: ol_device_handle_t,
         kind: ol_alloc_type_t,
         size: usize,
         out: Out<*mut c_void>,
     ) -> Result {
-        let kind = convert::memory_kind(kind)?;
-        growing(|runtime| runtime.allocate(handle(device), kind, size)).map(|at| out.set(at as _))
+        let (device, kind) = (handle(device), convert::memory_kind(kind)?);
+        operations::allocate(device, size, out, |it| it.allocate(device, kind, size, 1))
+    }
+
+    unsafe fn x_mem_alloc_aligned(
+        device: ol_device_handle_t,
+        kind: ol_alloc_type_t,
+        size: usize,
+        alignment: usize,
+        out: Out<*mut c_void>,
+    ) -> Result {
+        let (device, kind) = (handle(device), convert::memory_kind(kind)?);
+        operations::allocate(device, size, out, |it| it.allocate(device, kind, size, alignment))
+    }
+
+    unsafe fn x_mem_alloc_exportable(
+        device: ol_device_handle_t,
+        size: usize,
+        out: Out<*mut c_void>,
+    ) -> Result {
+        let device = handle(device);
+        operations::allocate(device, size, out, |it| it.allocate_exportable(device, size))
+    }
+
+    unsafe fn x_mem_import(
+        device: ol_device_handle_t,
+        kind: olx_external_memory_t,
+        descriptor: c_int,
+        size: usize,
+        out: Out<*mut c_void>,
+    ) -> Result {
+        let (device, kind) = (handle(device), convert::external_memory(kind)?);
+        operations::allocate(device, size, out, |it| it.import(device, kind, descriptor, size))
+    }
+
+    unsafe fn x_mem_export(
+        address: *const c_void,
+        descriptor: Out<c_int>,
+        size: Option<Out<usize>>,
+    ) -> Result {
+        let exported = growing(|runtime| runtime.export(address as usize))?;
+        descriptor.set(exported.descriptor.into_raw_fd());
+        set_optional(size, exported.size);
+        Ok(())
     }
 
     unsafe fn mem_free(address: *mut c_void) -> Result {
-        with_runtime(|runtime| runtime.free(address as usize))
+        let address = address as usize;
+        observed(Operation::Free, |it| Call { address, ..it }, |it| it.free(address))
+    }
+
+    unsafe fn x_mem_adopt(
+        device: ol_device_handle_t,
+        kind: ol_alloc_type_t,
+        address: *mut c_void,
+        size: usize,
+    ) -> Result {
+        let (device, kind, address) =
+            (handle(device), convert::memory_kind(kind)?, address as usize);
+        let describe = |it| Call { device, address, size, ..it };
+        making(Operation::Adopt, describe, |it| it.adopt(device, kind, address, size))
+    }
+
+    unsafe fn x_mem_disown(address: *mut c_void) -> Result {
+        let address = address as usize;
+        observed(Operation::Disown, |it| Call { address, ..it }, |it| it.disown(address))
     }
 
     unsafe fn mem_register(
@@ -89,13 +152,32 @@ impl Api for Liboffload {
         _flags: ol_memory_register_flags_t,
         out: Out<*mut c_void>,
     ) -> Result {
-        let seen = growing(|runtime| runtime.register(handle(device), start as usize, size))?;
-        out.set(seen as _);
-        Ok(())
+        operations::register(handle(device), start as usize, size, true).map(|at| out.set(at as _))
+    }
+
+    unsafe fn x_mem_register(
+        device: ol_device_handle_t,
+        start: *mut c_void,
+        size: usize,
+        flags: ol_memory_register_flags_t,
+        out: Out<*mut c_void>,
+    ) -> Result {
+        let pinned = convert::is_locking(flags)?;
+        operations::register(handle(device), start as usize, size, pinned)
+            .map(|at| out.set(at as _))
     }
 
     unsafe fn mem_unregister(device: ol_device_handle_t, address: *mut c_void) -> Result {
-        with_runtime(|runtime| runtime.unregister(handle(device), address as usize))
+        operations::unregister(handle(device), address as usize)
+    }
+
+    unsafe fn x_mem_unregister(
+        device: ol_device_handle_t,
+        address: *mut c_void,
+        flags: ol_memory_register_flags_t,
+    ) -> Result {
+        convert::is_locking(flags)?;
+        operations::unregister(handle(device), address as usize)
     }
 
     unsafe fn x_mem_is_accessible(
@@ -108,6 +190,7 @@ impl Api for Liboffload {
             .map(|it| out.set(it))
     }
 
+    #[inline]
     unsafe fn memcpy(
         queue: ol_queue_handle_t,
         to: *mut c_void,
@@ -116,12 +199,49 @@ impl Api for Liboffload {
         from_device: ol_device_handle_t,
         size: usize,
     ) -> Result {
-        let to = Pointer { address: to as usize, device: handle(to_device) };
-        let from = Pointer { address: from as usize, device: handle(from_device) };
+        let to = Pointer { address: to as usize, device: Some(handle(to_device)) };
+        let from = Pointer { address: from as usize, device: Some(handle(from_device)) };
         // SAFETY: the caller keeps its own memory valid until the copy has finished.
-        submitting(handle(queue), |runtime, recent| unsafe {
-            runtime.copy(recent, handle(queue), to, from, size)
-        })
+        unsafe { operations::copy(handle(queue), to, from, size) }
+    }
+
+    unsafe fn x_memcpy(
+        queue: ol_queue_handle_t,
+        to: *mut c_void,
+        from: *const c_void,
+        size: usize,
+    ) -> Result {
+        let [to, from] =
+            [to as usize, from as usize].map(|address| Pointer { address, device: None });
+        // SAFETY: as above.
+        unsafe { operations::copy(handle(queue), to, from, size) }
+    }
+
+    unsafe fn x_memcpy_3d(
+        queue: ol_queue_handle_t,
+        to: *mut c_void,
+        to_row: usize,
+        to_slice: usize,
+        from: *const c_void,
+        from_row: usize,
+        from_slice: usize,
+        row_size: usize,
+        rows: usize,
+        slices: usize,
+    ) -> Result {
+        let (queue, address, source) = (handle(queue), to as usize, from as usize);
+        let geometry = Strided {
+            extent: [row_size, rows, slices],
+            to: Pitches { row: to_row, slice: to_slice },
+            from: Pitches { row: from_row, slice: from_slice },
+        };
+        let size = row_size.saturating_mul(rows).saturating_mul(slices);
+        // SAFETY: as above.
+        making(
+            Operation::Copy,
+            |it| Call { queue, address, source, size, ..it },
+            |it| unsafe { it.copy_strided(queue, [address, source], geometry) },
+        )
     }
 
     unsafe fn mem_fill(
@@ -130,21 +250,64 @@ impl Api for Liboffload {
         pattern: &[u8],
         size: usize,
     ) -> Result {
+        let (queue, address) = (handle(queue), to as usize);
+        let describe = |it| Call { queue, address, size, ..it };
         // SAFETY: the caller keeps its own memory valid until the fill has finished.
-        growing(|runtime| unsafe { runtime.fill(handle(queue), to as usize, pattern, size) })
+        making(Operation::Fill, describe, |it| unsafe { it.fill(queue, address, pattern, size) })
+    }
+
+    unsafe fn x_mem_prefetch(
+        queue: ol_queue_handle_t,
+        starts: &[*const c_void],
+        sizes: &[usize],
+        flags: olx_mem_migration_flags_t,
+    ) -> Result {
+        let to_host = convert::is_to_host(flags)?;
+        let ranges = starts.iter().zip(sizes).map(|(&start, &size)| (start as usize, size));
+        growing(|runtime| runtime.prefetch(handle(queue), ranges, to_host))
     }
 
     unsafe fn create_queue(device: ol_device_handle_t, out: Out<ol_queue_handle_t>) -> Result {
-        growing(|runtime| runtime.create_queue(handle(device))).map(|it| out.set(c_handle(it)))
+        let device = handle(device);
+        making(Operation::QueueCreate, |it| Call { device, ..it }, |it| it.create_queue(device))
+            .map(|it| out.set(c_handle(it)))
+    }
+
+    unsafe fn x_wrap_native_queue(
+        device: ol_device_handle_t,
+        native: *mut c_void,
+        ownership: olx_ownership_t,
+        out: Out<ol_queue_handle_t>,
+    ) -> Result {
+        let (device, owned) = (handle(device), convert::is_transferred(ownership)?);
+        // SAFETY: the caller vouches for the stream.
+        let wrap =
+            |runtime: &Runtime| unsafe { runtime.wrap_queue(device, native as usize, owned) };
+        making(Operation::QueueCreate, |it| Call { device, ..it }, wrap)
+            .map(|it| out.set(c_handle(it)))
     }
 
     unsafe fn destroy_queue(queue: ol_queue_handle_t) -> Result {
-        with_runtime(|runtime| runtime.destroy_queue(handle(queue)))
+        let queue = handle(queue);
+        observed(Operation::QueueDestroy, |it| Call { queue, ..it }, |it| it.destroy_queue(queue))
     }
 
     #[inline]
     unsafe fn sync_queue(queue: ol_queue_handle_t) -> Result {
-        with_runtime(|runtime| runtime.sync_queue(handle(queue)))
+        let queue = handle(queue);
+        observed(Operation::Wait, |it| Call { queue, ..it }, |it| it.sync_queue(queue))
+    }
+
+    unsafe fn x_query_queue(queue: ol_queue_handle_t, out: Option<Out<bool>>) -> Result {
+        with_runtime(|runtime| runtime.queue_is_idle(handle(queue))).map(|it| set_optional(out, it))
+    }
+
+    unsafe fn x_flush_queue(queue: ol_queue_handle_t) -> Result {
+        with_runtime(|runtime| runtime.flush_queue(handle(queue)))
+    }
+
+    unsafe fn x_get_queue_native_handle(queue: ol_queue_handle_t, out: Out<*mut c_void>) -> Result {
+        growing(|runtime| runtime.native_queue(handle(queue))).map(|it| out.set(it as _))
     }
 
     unsafe fn wait_events(queue: ol_queue_handle_t, events: &[ol_event_handle_t]) -> Result {
@@ -156,22 +319,46 @@ impl Api for Liboffload {
         callback: Callback<ol_host_function_cb_t>,
         data: *mut c_void,
     ) -> Result {
-        let data = data as usize;
+        let (queue, data) = (handle(queue), data as usize);
         // SAFETY: the caller vouches for calling the function with its data on another thread.
         let function = move || unsafe { callback(data as *mut c_void) };
-        growing(|runtime| runtime.launch_host_function(handle(queue), function))
+        let describe = |it| Call { queue, ..it };
+        making(Operation::HostFunction, describe, |it| it.launch_host_function(queue, function))
     }
 
     unsafe fn create_event(queue: ol_queue_handle_t, out: Out<ol_event_handle_t>) -> Result {
-        growing(|runtime| runtime.create_event(handle(queue))).map(|it| out.set(c_handle(it)))
+        operations::create_event(handle(queue), false, out)
+    }
+
+    unsafe fn x_create_event(
+        queue: ol_queue_handle_t,
+        flags: olx_event_flags_t,
+        out: Out<ol_event_handle_t>,
+    ) -> Result {
+        operations::create_event(handle(queue), convert::is_timed(flags)?, out)
     }
 
     unsafe fn destroy_event(event: ol_event_handle_t) -> Result {
-        with_runtime(|runtime| runtime.destroy_event(handle(event)))
+        let event = handle(event);
+        observed(Operation::EventDestroy, |it| Call { event, ..it }, |it| it.destroy_event(event))
     }
 
     unsafe fn sync_event(event: ol_event_handle_t) -> Result {
-        with_runtime(|runtime| runtime.sync_event(handle(event)))
+        let event = handle(event);
+        observed(Operation::Wait, |it| Call { event, ..it }, |it| it.sync_event(event))
+    }
+
+    unsafe fn x_get_event_elapsed_time(
+        start: ol_event_handle_t,
+        end: ol_event_handle_t,
+        out: Out<f32>,
+    ) -> Result {
+        with_runtime(|runtime| runtime.elapsed(handle(start), handle(end)))
+            .map(|nanoseconds| out.set((nanoseconds as f64 / 1e6) as f32))
+    }
+
+    unsafe fn x_get_event_native_handle(event: ol_event_handle_t, out: Out<*mut c_void>) -> Result {
+        growing(|runtime| runtime.native_event(handle(event))).map(|it| out.set(it as _))
     }
 
     unsafe fn create_program(
@@ -179,9 +366,11 @@ impl Api for Liboffload {
         image: &[u8],
         out: Out<ol_program_handle_t>,
     ) -> Result {
-        let program = growing(|runtime| runtime.create_program(handle(device), image))?;
-        out.set(c_handle(program));
-        Ok(())
+        let device = handle(device);
+        let describe =
+            |it| Call { device, source: image.as_ptr() as usize, size: image.len(), ..it };
+        making(Operation::ProgramLoad, describe, |it| it.create_program(device, image))
+            .map(|it| out.set(c_handle(it)))
     }
 
     unsafe fn is_valid_binary(device: ol_device_handle_t, image: &[u8], out: Out<bool>) -> Result {
@@ -189,7 +378,9 @@ impl Api for Liboffload {
     }
 
     unsafe fn destroy_program(program: ol_program_handle_t) -> Result {
-        with_runtime(|runtime| runtime.destroy_program(handle(program)))
+        let program = handle(program);
+        let describe = |it| Call { program, ..it };
+        observed(Operation::ProgramUnload, describe, |it| it.destroy_program(program))
     }
 
     unsafe fn get_symbol(
@@ -204,20 +395,63 @@ impl Api for Liboffload {
         Ok(())
     }
 
+    unsafe fn x_iterate_symbols(
+        program: ol_program_handle_t,
+        callback: Callback<olx_symbol_iterate_cb_t>,
+        data: *mut c_void,
+    ) -> Result {
+        let program = handle(program);
+        for kind in [SymbolKind::Kernel, SymbolKind::Variable] {
+            for name in growing(|runtime| runtime.symbol_names(program, kind))? {
+                let symbol = growing(|runtime| runtime.symbol(program, name.as_bytes(), kind))?;
+                // SAFETY: the caller vouches for the callback.
+                if !unsafe { callback(c_handle(symbol), data) } {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+
     #[inline]
     unsafe fn launch_kernel(
         queue: ol_queue_handle_t,
         device: ol_device_handle_t,
         kernel: ol_symbol_handle_t,
-        arguments: &[u8],
+        mut arguments: &[u8],
         size: ol_kernel_launch_size_args_t,
     ) -> Result {
-        let (queue, device, kernel) = (handle(queue), handle(device), handle(kernel));
-        let shape = convert::shape(size);
+        let handles = [handle(queue), handle(device), handle(kernel)];
         // SAFETY: the caller vouches for the kernel and its arguments.
-        submitting(queue, |runtime, recent| unsafe {
-            runtime.launch(recent, [queue, device, kernel], arguments, shape)
-        })
+        unsafe { operations::launch(handles, &mut arguments, convert::shape(size)) }
+    }
+
+    #[inline]
+    unsafe fn x_launch_kernel(
+        queue: ol_queue_handle_t,
+        device: ol_device_handle_t,
+        kernel: ol_symbol_handle_t,
+        size: ol_kernel_launch_size_args_t,
+        options: *const olx_kernel_launch_prop_t,
+        count: usize,
+        addresses: *mut *mut c_void,
+        sizes: *const usize,
+    ) -> Result {
+        if addresses.is_null() != sizes.is_null() {
+            return Err(error!(
+                InvalidArgument,
+                "one of ArgPtrs and ArgSizes is null; expected both or neither"
+            ));
+        }
+        let handles = [handle(queue), handle(device), handle(kernel)];
+        // SAFETY: the caller vouches for the options, the arrays, the kernel and its arguments.
+        unsafe {
+            let shape =
+                Shape { cooperative: convert::is_cooperative(options)?, ..convert::shape(size) };
+            let addresses = arg::slice(addresses.cast_const().cast(), count, "ArgPtrs")?;
+            let mut list = ArgumentList::new(addresses, arg::slice(sizes, count, "ArgSizes")?);
+            operations::launch(handles, &mut list, shape)
+        }
     }
 
     unsafe fn calculate_optimal_occupancy(
@@ -228,6 +462,31 @@ impl Api for Liboffload {
     ) -> Result {
         with_runtime(|runtime| runtime.best_group_size(handle(device), handle(kernel), shared))
             .map(|threads| out.set(threads))
+    }
+
+    unsafe fn x_get_kernel_max_cooperative_group_count(
+        device: ol_device_handle_t,
+        kernel: ol_symbol_handle_t,
+        size: ol_kernel_launch_size_args_t,
+        out: Out<u32>,
+    ) -> Result {
+        let shape = convert::shape(size);
+        with_runtime(|runtime| runtime.cooperative_groups(handle(device), handle(kernel), shape))
+            .map(|groups| out.set(groups))
+    }
+
+    unsafe fn x_subscribe(
+        phases: olx_tool_phases_t,
+        callback: Callback<olx_tool_cb_t>,
+        data: *mut c_void,
+        out: Option<Out<olx_subscription_handle_t>>,
+    ) -> Result {
+        // SAFETY: the caller vouches for the callback.
+        unsafe { tools::subscribe(phases, callback, data) }.map(|it| set_optional(out, it))
+    }
+
+    unsafe fn x_unsubscribe(subscription: olx_subscription_handle_t) -> Result {
+        with_runtime(|runtime| runtime.unsubscribe(handle(subscription)))
     }
 
     unsafe fn get_platform_info(

@@ -63,6 +63,21 @@ pub unsafe fn out<T>(pointer: *mut T, name: &'static str) -> Result<Out<T>> {
 
 /// # Safety
 ///
+/// As for [`out`].
+#[inline]
+pub unsafe fn optional_out<T>(pointer: *mut T) -> Option<Out<T>> {
+    (!pointer.is_null()).then_some(Out(pointer))
+}
+
+/// Stores a value that the caller may not have asked for.
+pub fn set_optional<T>(out: Option<Out<T>>, value: T) {
+    if let Some(out) = out {
+        out.set(value);
+    }
+}
+
+/// # Safety
+///
 /// `pointer` must be null, or writable for `capacity` bytes until the result is dropped.
 pub unsafe fn out_bytes(
     pointer: *mut c_void,

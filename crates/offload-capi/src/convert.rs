@@ -1,7 +1,11 @@
 //! Between the C API's types and the core's. A C enumeration may hold any integer.
 
-use offload_core::{Handle, SymbolKind};
-use offload_hal::{Code, DeviceKind, Error, MemoryKind, PlatformKind, Result, Shape, error};
+use crate::arg;
+use offload_core::Handle;
+use offload_hal::{
+    Code, DeviceKind, Error, ExternalMemory, MemoryKind, PlatformKind, Result, Shape, SymbolKind,
+    error,
+};
 use offload_sys::*;
 
 #[inline]
@@ -67,6 +71,124 @@ pub fn shape(size: ol_kernel_launch_size_args_t) -> Shape {
         grid: extents(size.NumGroups),
         group: extents(size.GroupSize),
         dynamic_shared_bytes: size.DynSharedMemory,
+        cooperative: false,
+    }
+}
+
+pub fn launch_size(shape: Shape) -> ol_kernel_launch_size_args_t {
+    let extents = |[x, y, z]: [u32; 3]| ol_dimensions_t { x, y, z };
+    let used = (0..3).rfind(|&axis| shape.grid[axis] != 1 || shape.group[axis] != 1);
+    ol_kernel_launch_size_args_t {
+        Dimensions: used.unwrap_or(0) + 1,
+        NumGroups: extents(shape.grid),
+        GroupSize: extents(shape.group),
+        DynSharedMemory: shape.dynamic_shared_bytes,
+    }
+}
+
+/// Whether a launch's options make it cooperative.
+///
+/// # Safety
+///
+/// `list` must be null or a valid list.
+#[inline]
+pub unsafe fn is_cooperative(mut list: *const olx_kernel_launch_prop_t) -> Result<bool> {
+    const NAME: &str = "the type of an item of Properties";
+    let mut cooperative = false;
+    while !list.is_null() {
+        // SAFETY: the list has not ended yet, and the caller vouches for its items.
+        unsafe {
+            let item = list.read_unaligned();
+            cooperative = match item.r#type {
+                OLX_KERNEL_LAUNCH_PROP_TYPE_NONE => break,
+                OLX_KERNEL_LAUNCH_PROP_TYPE_IS_COOPERATIVE => {
+                    arg::read(item.data.cast::<u8>(), "the data of an item of Properties")? != 0
+                }
+                other => {
+                    return Err(unknown_enumerator(other.0, NAME, "olx_kernel_launch_prop_type_t"));
+                }
+            };
+            list = list.add(1);
+        }
+    }
+    Ok(cooperative)
+}
+
+/// The backends that `olxInit` is given. None stands for all.
+///
+/// # Safety
+///
+/// `args` must be null or valid, and its array must outlive `'a`.
+pub unsafe fn chosen_backends<'a>(
+    args: *const olx_init_args_t,
+) -> Result<&'a [ol_platform_backend_t]> {
+    if args.is_null() {
+        return Ok(&[]);
+    }
+    // SAFETY: every version of the struct starts with its size.
+    let (size, least) =
+        (unsafe { args.cast::<usize>().read_unaligned() }, size_of::<olx_init_args_t>());
+    if size < least {
+        return Err(
+            error!(InvalidSize, "is {size}; expected at least {least}").about("InitArgs->Size")
+        );
+    }
+    // SAFETY: it is large enough, and the caller vouches for the array.
+    let chosen = unsafe {
+        let args = args.read_unaligned();
+        arg::slice(args.Platforms, args.NumPlatforms as usize, "InitArgs->Platforms")
+    }?;
+    match chosen.iter().find(|backend| backend.name().is_none()) {
+        Some(odd) => Err(unknown_enumerator(
+            odd.0,
+            "an item of InitArgs->Platforms",
+            "ol_platform_backend_t",
+        )),
+        None => Ok(chosen),
+    }
+}
+
+/// Refuses bits that are not among the `known`.
+pub fn flags(given: u32, known: &[u32], name: &'static str, type_name: &str) -> Result<u32> {
+    if given & !known.iter().fold(0, |all, bit| all | bit) != 0 {
+        let error = error!(InvalidEnumeration, "is {given:#x}; expected a set of {type_name}");
+        return Err(error.about(name));
+    }
+    Ok(given)
+}
+
+/// Whether a registration's flags ask for a pin.
+pub fn is_locking(given: ol_memory_register_flags_t) -> Result<bool> {
+    let known = [OLX_MEMORY_REGISTER_FLAG_LOCK_MEMORY.0, OLX_MEMORY_REGISTER_FLAG_UNLOCK_MEMORY.0];
+    Ok(flags(given, &known, "Flags", "olx_memory_register_flag_t")? & known[0] != 0)
+}
+
+pub fn is_to_host(given: olx_mem_migration_flags_t) -> Result<bool> {
+    let known = [OLX_MEM_MIGRATION_FLAG_DEVICE_TO_HOST.0, OLX_MEM_MIGRATION_FLAG_HOST_TO_DEVICE.0];
+    Ok(flags(given, &known, "Flags", "olx_mem_migration_flag_t")? & known[0] != 0)
+}
+
+pub fn is_timed(flags: olx_event_flags_t) -> Result<bool> {
+    match flags {
+        OLX_EVENT_FLAGS_NONE => Ok(false),
+        OLX_EVENT_FLAGS_ENABLE_PROFILING => Ok(true),
+        _ => Err(unknown_enumerator(flags.0, "Flags", "olx_event_flags_t")),
+    }
+}
+
+pub fn is_transferred(ownership: olx_ownership_t) -> Result<bool> {
+    match ownership {
+        OLX_OWNERSHIP_BORROWED => Ok(false),
+        OLX_OWNERSHIP_TRANSFERRED => Ok(true),
+        _ => Err(unknown_enumerator(ownership.0, "Ownership", "olx_ownership_t")),
+    }
+}
+
+pub fn external_memory(kind: olx_external_memory_t) -> Result<ExternalMemory> {
+    match kind {
+        OLX_EXTERNAL_MEMORY_EXPORTED => Ok(ExternalMemory::Exported),
+        OLX_EXTERNAL_MEMORY_OPAQUE_FD => Ok(ExternalMemory::Opaque),
+        _ => Err(unknown_enumerator(kind.0, "Type", "olx_external_memory_t")),
     }
 }
 

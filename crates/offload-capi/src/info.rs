@@ -3,8 +3,8 @@
 
 use crate::arg::{Out, OutBytes};
 use crate::convert::{self, handle, unknown_enumerator};
-use offload_core::{Handle, Runtime, SymbolInfo, with_runtime};
-use offload_hal::{DeviceInfo, Executor, Result, error};
+use offload_core::{Handle, Runtime, SymbolItem, with_runtime};
+use offload_hal::{DeviceInfo, Executor, Parameter, PlatformKind, Result, error};
 use offload_sys::*;
 use std::ffi::c_void;
 
@@ -17,6 +17,7 @@ pub enum Value<'r> {
     Handle(Handle),
     Dimensions([u32; 3]),
     Text(&'r str),
+    Bytes(Vec<u8>),
 }
 
 /// What the caller wants to know about a value.
@@ -42,6 +43,7 @@ impl Reply {
             Value::Dimensions(value) => {
                 self.send([value.map(u32::to_ne_bytes).as_flattened(), &[]])
             }
+            Value::Bytes(value) => self.send([&value, &[]]),
             Value::Text(value) => self.send([value.as_bytes(), &[0]]),
         })
     }
@@ -72,6 +74,11 @@ pub fn platform(
         OL_PLATFORM_INFO_VENDOR_NAME => Value::Text(&info.vendor),
         OL_PLATFORM_INFO_VERSION => Value::Text(&info.version),
         OL_PLATFORM_INFO_BACKEND => Value::U32(convert::backend(info.kind).0),
+        OLX_PLATFORM_INFO_RUNTIME_NAME => Value::Text(match info.kind {
+            PlatformKind::Cuda => "cuda_driver",
+            PlatformKind::Hsa => "hsa",
+            PlatformKind::Cpu | PlatformKind::Host => "host",
+        }),
         OLX_PLATFORM_INFO_ABSENCE_REASON => Value::Text(&info.absence),
         _ => return Err(unknown_enumerator(property.0, "PropName", "ol_platform_info_t")),
     })
@@ -128,6 +135,10 @@ pub fn device(
         OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT => Value::U32(widths.float),
         OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE => Value::U32(widths.double),
         OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF => Value::U32(widths.half),
+        OLX_DEVICE_INFO_SINGLE_FP_SUPPORT | OLX_DEVICE_INFO_DOUBLE_FP_SUPPORT => Value::Bool(true),
+        OLX_DEVICE_INFO_HALF_FP_SUPPORT => Value::Bool(info.has_half),
+        OLX_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT => Value::Bool(info.has_cooperative_launch),
+        OLX_DEVICE_INFO_UUID => Value::Bytes(info.uuid.into()),
         OLX_DEVICE_INFO_WARP_SIZE => Value::U32(info.warp_size),
         OLX_DEVICE_INFO_ARCHITECTURE => Value::Text(&info.architecture),
         _ => return Err(unknown_enumerator(property.0, "PropName", "ol_device_info_t")),
@@ -178,23 +189,37 @@ pub fn symbol(
     symbol: ol_symbol_handle_t,
     property: ol_symbol_info_t,
 ) -> Result<Value<'_>> {
-    use SymbolInfo::{Kernel, Variable};
-    Ok(match (property, runtime.symbol_info(handle(symbol))?) {
-        (OL_SYMBOL_INFO_KIND, Kernel(_)) => Value::U32(OL_SYMBOL_KIND_KERNEL.0),
+    use SymbolItem::{Kernel, Variable};
+    let info = runtime.symbol_info(handle(symbol))?;
+    let text = |text: String| Value::Bytes([text.as_bytes(), &[0]].concat());
+    let array = |parameters: Vec<Parameter>, part: fn(&Parameter) -> usize| {
+        Value::Bytes(parameters.iter().flat_map(|it| part(it).to_ne_bytes()).collect())
+    };
+    Ok(match (property, info.item) {
+        (OL_SYMBOL_INFO_KIND, Kernel(..)) => Value::U32(OL_SYMBOL_KIND_KERNEL.0),
         (OL_SYMBOL_INFO_KIND, Variable(_)) => Value::U32(OL_SYMBOL_KIND_GLOBAL_VARIABLE.0),
         (OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS, Variable(global)) => Value::Size(global.address),
         (OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE, Variable(global)) => Value::Size(global.size),
-        (OLX_SYMBOL_INFO_KERNEL_EXECUTOR, Kernel(executor)) => Value::Text(match executor {
+        (OLX_SYMBOL_INFO_NAME, _) => text(info.name),
+        (OLX_SYMBOL_INFO_SOURCE_NAME, _) => text(info.source_name),
+        (OLX_SYMBOL_INFO_KERNEL_PARAMETER_OFFSETS, Kernel(_, all)) => array(all, |it| it.offset),
+        (OLX_SYMBOL_INFO_KERNEL_PARAMETER_SIZES, Kernel(_, all)) => array(all, |it| it.size),
+        (OLX_SYMBOL_INFO_KERNEL_STATIC_SHARED_SIZE, Kernel(it, _)) => {
+            Value::Size(it.static_shared_bytes)
+        }
+        (OLX_SYMBOL_INFO_KERNEL_MAX_GROUP_SIZE, Kernel(it, _)) => Value::U32(it.max_group_threads),
+        (OLX_SYMBOL_INFO_KERNEL_EXECUTOR, Kernel(it, _)) => Value::Text(match it.executor {
             Executor::Native => "native",
             Executor::Vector => "vector",
             Executor::Reference => "reference",
+            Executor::Function => "function",
         }),
-        (_, info) => {
+        (_, item) => {
             let Some(name) = property.name() else {
                 return Err(unknown_enumerator(property.0, "PropName", "ol_symbol_info_t"));
             };
-            return Err(match info {
-                Kernel(_) => error!(SymbolKind, "is a kernel; {name} expects a global variable"),
+            return Err(match item {
+                Kernel(..) => error!(SymbolKind, "is a kernel; {name} expects a global variable"),
                 Variable(_) => error!(SymbolKind, "is a global variable; {name} expects a kernel"),
             }
             .about("Symbol"));

@@ -11,16 +11,24 @@ mod arg;
 mod check;
 mod convert;
 mod entry;
+#[allow(clippy::too_many_arguments)]
 mod generated;
 mod info;
+mod operations;
 mod records;
 mod reserve;
 mod thread_exit;
+mod tools;
 mod trace;
 
+use offload_hal::{Backend, PlatformKind};
+
 /// In the order in which their devices are listed.
-const BACKENDS: &[offload_hal::Backend] =
-    &[offload_cuda::start, offload_hsa::start, offload_host::start];
+const BACKENDS: &[(PlatformKind, Backend)] = &[
+    (PlatformKind::Cuda, offload_cuda::start),
+    (PlatformKind::Hsa, offload_hsa::start),
+    (PlatformKind::Cpu, offload_host::start),
+];
 
 /// The implementation of the generated `Api` trait.
 struct Liboffload;

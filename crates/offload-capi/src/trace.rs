@@ -177,7 +177,7 @@ macro_rules! show_as_displayed {
     )*};
 }
 
-show_as_displayed!(bool, u32, u64, usize);
+show_as_displayed!(bool, i32, f32, u32, u64, usize);
 
 impl<T> Show for *const T {
     unsafe fn show(&self, line: &mut Line) {

@@ -3,22 +3,29 @@
 use crate::Runtime;
 use crate::handle::{Handle, Kind};
 use crate::queue::Queue;
-use offload_hal::{self as hal, Command, DeviceInfo, PlatformInfo, Result};
+use crate::selection::Selection;
+use offload_hal::{
+    self as hal, Command, DeviceInfo, NativeDevice, PlatformInfo, PlatformKind, Result,
+};
 use offload_sync::{Mutex, Rank};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 /// How many queues for calls without one a device keeps between calls.
 const SPARE_QUEUES: usize = 32;
 
 pub(crate) struct LazyBackend {
+    pub kind: PlatformKind,
+    /// Some `olInit` has asked for it.
+    pub is_chosen: AtomicBool,
     start: hal::Backend,
     platforms: OnceLock<Result<Vec<Platform>>>,
 }
 
-struct Platform {
-    handle: Handle,
-    info: PlatformInfo,
-    devices: Vec<Arc<Device>>,
+pub(crate) struct Platform {
+    pub handle: Handle,
+    pub info: PlatformInfo,
+    pub devices: Vec<Arc<Device>>,
 }
 
 pub(crate) struct Device {
@@ -29,18 +36,23 @@ pub(crate) struct Device {
 }
 
 impl LazyBackend {
-    pub fn new(start: hal::Backend) -> Self {
-        Self { start, platforms: OnceLock::new() }
+    pub fn new((kind, start): (PlatformKind, hal::Backend)) -> Self {
+        Self { kind, is_chosen: AtomicBool::new(false), start, platforms: OnceLock::new() }
     }
 
-    fn start(&self) -> Result<&[Platform]> {
-        let start = || Ok((self.start)()?.into_iter().map(Platform::new).collect());
+    pub fn start(&self, selection: &Selection) -> Result<&[Platform]> {
+        let start =
+            || Ok((self.start)()?.into_iter().map(|it| Platform::new(it, selection)).collect());
         self.platforms.get_or_init(start).as_deref().map_err(Clone::clone)
     }
 }
 
 impl Platform {
-    fn new(platform: hal::Platform) -> Self {
+    fn new(mut platform: hal::Platform, selection: &Selection) -> Self {
+        if !selection.admits(platform.info.kind) {
+            platform.devices.clear();
+            platform.info.absence = "OFFLOAD_DEVICES leaves them out".into();
+        }
         let handle = Kind::Platform.new_handle();
         let device = |backend| {
             Arc::new(Device {
@@ -71,10 +83,18 @@ impl Device {
         command: Command<'_>,
         submitted: impl FnOnce(&Arc<Queue>),
     ) -> Result {
+        // SAFETY: the caller gives the same guarantee.
+        if let Some(result) = unsafe { self.backend.run_here(&command) } {
+            return result;
+        }
         let spare = self.spare_queues.lock().pop();
         let queue = match spare {
             Some(queue) => queue,
-            None => Arc::new(Queue::new(Kind::Queue.new_handle(), self)?),
+            None => Arc::new(Queue::new(
+                Kind::Queue.new_handle(),
+                self.handle,
+                self.backend.create_queue()?,
+            )),
         };
         // SAFETY: the caller keeps the operands valid, and we wait before returning.
         let result = unsafe { queue.backend.submit_before_wait(command) }.and_then(|()| {
@@ -90,18 +110,6 @@ impl Device {
 }
 
 impl Runtime {
-    /// The platforms of the backend at `index`, which this starts. `None` is past the last backend.
-    pub fn platforms_of(&self, index: usize) -> Result<Option<Vec<Handle>>> {
-        let platforms = self.backends.get(index).map(LazyBackend::start).transpose()?;
-        Ok(platforms.map(|all| all.iter().map(|platform| platform.handle).collect()))
-    }
-
-    /// The devices of the backend at `index`, likewise.
-    pub fn devices_of(&self, index: usize) -> Result<Option<Vec<Handle>>> {
-        let platforms = self.backends.get(index).map(LazyBackend::start).transpose()?;
-        Ok(platforms.map(|all| all.iter().flat_map(|p| &p.devices).map(|d| d.handle).collect()))
-    }
-
     /// The facts about a platform.
     pub fn platform_info(&self, handle: Handle) -> Result<&PlatformInfo> {
         let platform = self.started_platforms().find(|platform| platform.handle == handle);
@@ -114,12 +122,20 @@ impl Runtime {
         Ok((device.platform, device.info()))
     }
 
+    /// The driver's names for a device.
+    pub fn native_device(&self, handle: Handle) -> Result<NativeDevice> {
+        self.device(handle, "Device")?.backend.native()
+    }
+
     /// Devices are few and never go, so a scan without a lock beats a table.
     #[inline]
     pub(crate) fn device(&self, handle: Handle, subject: &'static str) -> Result<&Arc<Device>> {
-        let mut devices = self.started_platforms().flat_map(|platform| &platform.devices);
-        let device = devices.find(|device| device.handle == handle);
+        let device = self.started_devices().find(|device| device.handle == handle);
         device.ok_or_else(|| Kind::Device.rejection(handle, subject))
+    }
+
+    pub(crate) fn started_devices(&self) -> impl Iterator<Item = &Arc<Device>> {
+        self.started_platforms().flat_map(|platform| &platform.devices)
     }
 
     fn started_platforms(&self) -> impl Iterator<Item = &Platform> {

@@ -1,23 +1,84 @@
 //! Events.
 
-use crate::queue::inside_host_function_of;
+use crate::queue::{Queue, inside_host_function_of};
 use crate::{Handle, Runtime};
 use offload_hal::{self as hal, Command, Result, error};
 use std::sync::Arc;
 
 pub(crate) struct Event {
-    queue: Handle,
+    pub queue: Handle,
+    pub device: Handle,
+    is_timed: bool,
     backend: Arc<dyn hal::Event>,
+}
+
+impl Event {
+    /// While a host function runs, every event before it in its queue is complete.
+    fn check_not_behind_caller(&self, handle: Handle) -> Result {
+        if inside_host_function_of(self.queue) && self.backend.poll().is_none() {
+            let error = error!(
+                InvalidEvent,
+                "{:#x} is behind the host function that made this call, which would wait for \
+                 itself; expected an earlier event, or one of another queue",
+                handle.0
+            );
+            return Err(error.about("Event"));
+        }
+        Ok(())
+    }
+
+    fn check_has_time(&self) -> Result {
+        if !self.is_timed {
+            return Err(error!(
+                InvalidArgument,
+                "was made without ENABLE_PROFILING; expected that"
+            ));
+        }
+        match self.backend.poll() {
+            Some(_) => Ok(()),
+            None => Err(error!(InvalidArgument, "has not completed; wait for it first")),
+        }
+    }
 }
 
 impl Runtime {
     /// Makes an event behind the work that is in a queue now.
-    pub fn create_event(&self, handle: Handle) -> Result<Handle> {
+    pub fn create_event(&self, handle: Handle, is_timed: bool) -> Result<Handle> {
         let queue = self.queues.get(handle, "Queue")?;
-        let backend = queue.backend.record()?;
+        let backend = self.record(&queue, is_timed)?;
+        self.events.insert(|_| Event { queue: handle, device: queue.device, is_timed, backend })
+    }
+
+    #[inline]
+    pub(crate) fn record(&self, queue: &Arc<Queue>, is_timed: bool) -> Result<Arc<dyn hal::Event>> {
+        let event = if is_timed { queue.backend.record_timed() } else { queue.backend.record() }?;
         // To a backend, the event itself may be pending work.
-        self.pending.submitted_to(&queue);
-        self.events.insert(|_| Event { queue: handle, backend })
+        self.pending.submitted_to(queue);
+        Ok(event)
+    }
+
+    /// The nanoseconds between two timed events.
+    pub fn elapsed(&self, start: Handle, end: Handle) -> Result<i64> {
+        let (start, end) =
+            (self.events.get(start, "StartEvent")?, self.events.get(end, "EndEvent")?);
+        if start.device != end.device {
+            let (found, expected) = (end.device.0, start.device.0);
+            let error = error!(
+                InvalidDevice,
+                "is of device {found:#x}; expected StartEvent's, {expected:#x}"
+            );
+            return Err(error.about("EndEvent"));
+        }
+        start.check_has_time().map_err(|error| error.about("StartEvent"))?;
+        end.check_has_time().map_err(|error| error.about("EndEvent"))?;
+        end.backend.nanoseconds_since(&*start.backend)
+    }
+
+    /// The driver's name for an event.
+    pub fn native_event(&self, handle: Handle) -> Result<usize> {
+        let event = self.events.get(handle, "Event")?;
+        event.check_not_behind_caller(handle)?;
+        event.backend.native()
     }
 
     /// Releases an event.
@@ -28,16 +89,7 @@ impl Runtime {
     /// Waits for an event.
     pub fn sync_event(&self, handle: Handle) -> Result {
         let event = self.events.get(handle, "Event")?;
-        // While a host function runs, every event before it in its queue is complete.
-        if inside_host_function_of(event.queue) && event.backend.poll().is_none() {
-            let error = error!(
-                InvalidEvent,
-                "{:#x} is behind the host function that made this call, which would wait for \
-                 itself; expected an earlier event, or one of another queue",
-                handle.0
-            );
-            return Err(error.about("Event"));
-        }
+        event.check_not_behind_caller(handle)?;
         let result = event.backend.wait();
         self.pending.collect();
         result

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 ///
 /// It is never followed, so any value is safe to pass. Serial numbers are never reused, not even
 /// after a shutdown. No live handle is a valid address, so one passed as a pointer faults at once.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Handle(pub u64);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,6 +22,7 @@ pub(crate) enum Kind {
     Event,
     Program,
     Symbol,
+    Subscription,
 }
 
 const SERIAL_BITS: u32 = 48;
@@ -35,11 +36,18 @@ fn salt() -> u64 {
 }
 
 impl Kind {
-    const ALL: [Self; 6] =
-        [Self::Platform, Self::Device, Self::Queue, Self::Event, Self::Program, Self::Symbol];
+    const ALL: [Self; 7] = [
+        Self::Platform,
+        Self::Device,
+        Self::Queue,
+        Self::Event,
+        Self::Program,
+        Self::Symbol,
+        Self::Subscription,
+    ];
 
     fn with_article(self) -> &'static str {
-        ["a platform", "a device", "a queue", "an event", "a program", "a symbol"]
+        ["a platform", "a device", "a queue", "an event", "a program", "a symbol", "a subscription"]
             [self as usize - 1]
     }
 
@@ -62,7 +70,7 @@ impl Kind {
                     Self::Device => error!(InvalidDevice, $($message)*),
                     Self::Queue => error!(InvalidQueue, $($message)*),
                     Self::Event => error!(InvalidEvent, $($message)*),
-                    Self::Program | Self::Symbol => error!(InvalidArgument, $($message)*),
+                    _ => error!(InvalidArgument, $($message)*),
                 }
             };
         }
@@ -131,14 +139,27 @@ impl<T> Table<T> {
     }
 
     #[inline]
+    pub fn find(&self, handle: Handle) -> Option<Arc<T>> {
+        self.shard(handle).read().get(&handle).cloned()
+    }
+
+    #[inline]
     pub fn get(&self, handle: Handle, subject: &'static str) -> Result<Arc<T>> {
-        let object = self.shard(handle).read().get(&handle).cloned();
-        object.ok_or_else(|| self.kind.rejection(handle, subject))
+        self.find(handle).ok_or_else(|| self.kind.rejection(handle, subject))
     }
 
     pub fn remove(&self, handle: Handle, subject: &'static str) -> Result<Arc<T>> {
         let object = self.shard(handle).write().remove(&handle);
         object.ok_or_else(|| self.kind.rejection(handle, subject))
+    }
+
+    /// The live objects.
+    pub fn objects(&self) -> Vec<Arc<T>> {
+        let mut objects = Vec::new();
+        for shard in &self.shards {
+            objects.extend(shard.read().values().cloned());
+        }
+        objects
     }
 
     /// The live handles, newest first.

@@ -1,5 +1,6 @@
 //! Launching kernels, within the limits of the device and of the kernel.
 
+use crate::arguments::Arguments;
 use crate::device::Device;
 use crate::program::{Item, Symbol};
 use crate::queue::Queue;
@@ -29,7 +30,7 @@ impl Runtime {
         &self,
         recent: Option<&mut Recent>,
         handles @ [queue, device, kernel]: [Handle; 3],
-        arguments: &[u8],
+        arguments: &mut impl Arguments,
         shape: Shape,
     ) -> Result {
         if let Some(known) =
@@ -77,6 +78,15 @@ impl Runtime {
             .map_err(|it| it.about("SharedMemory"))?;
         kernel.best_group_size(shared)
     }
+
+    /// The most groups of that shape in a cooperative launch.
+    pub fn cooperative_groups(&self, device: Handle, kernel: Handle, shape: Shape) -> Result<u32> {
+        let device = self.device(device, "Device")?;
+        let symbol = self.symbols.get(kernel, "Kernel")?;
+        let kernel = kernel_of(&symbol, device)?;
+        check_shape(&Shape { grid: [1; 3], ..shape }, kernel.info(), device.info())?;
+        most_groups(&shape, kernel, device)
+    }
 }
 
 /// Checks what may differ from one launch of a kernel to the next.
@@ -84,23 +94,38 @@ impl Runtime {
 fn command<'a>(
     symbol: &'a Symbol,
     device: &Device,
-    arguments: &'a [u8],
+    arguments: &'a mut impl Arguments,
     shape: Shape,
 ) -> Result<Command<'a>> {
     let kernel = kernel_of(symbol, device)?;
     let info = kernel.info();
     check_shape(&shape, info, device.info())?;
-    let Some(arguments) = arguments.get(..info.argument_bytes) else {
-        let error = error!(
-            InvalidArgument,
-            "is {}, but the parameters of kernel {:?} take {} bytes",
-            arguments.len(),
-            symbol.name,
-            info.argument_bytes
-        );
-        return Err(error.about("ArgumentsSize"));
-    };
+    if shape.cooperative {
+        check_cooperative(&shape, kernel, device)?;
+    }
+    let arguments = arguments.block(kernel, &symbol.name)?;
     Ok(Command::Launch { kernel, arguments, shape })
+}
+
+fn most_groups(shape: &Shape, kernel: &dyn hal::Kernel, device: &Device) -> Result<u32> {
+    if !device.info().has_cooperative_launch {
+        let error = error!(Unsupported, "{:?} has no cooperative launch", device.info().name);
+        return Err(error.about("Device"));
+    }
+    kernel.cooperative_groups(shape.group.iter().product(), shape.dynamic_shared_bytes)
+}
+
+#[cold]
+fn check_cooperative(shape: &Shape, kernel: &dyn hal::Kernel, device: &Device) -> Result {
+    let limit = most_groups(shape, kernel, device)?;
+    if shape.grid.map(u64::from).iter().product::<u64>() <= limit.into() {
+        return Ok(());
+    }
+    let error = error!(
+        InvalidSize,
+        "is {:?}; a cooperative launch of such groups can have at most {limit}", shape.grid
+    );
+    Err(error.about("NumGroups"))
 }
 
 #[inline]

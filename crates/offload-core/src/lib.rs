@@ -9,24 +9,33 @@
 //! keeps memory and programs until the work that may use them has finished.
 //! [`recent`] saves a thread the lookups when it repeats a launch or a copy.
 
+mod arguments;
 mod device;
 mod event;
+mod foreign;
 mod handle;
 mod launch;
 mod lifecycle;
 mod memory;
+mod names;
+mod operand;
 mod pending;
 mod program;
 mod queue;
 mod recent;
 mod region;
+mod registration;
 mod runtime;
+mod selection;
+mod strided;
+pub mod tools;
 mod transfer;
 
+pub use arguments::{ArgumentList, Arguments};
 pub use handle::Handle;
 pub use lifecycle::{init, is_initialized, shut_down, with_recent, with_runtime};
 pub use memory::AllocationInfo;
-pub use program::{SymbolInfo, SymbolKind};
+pub use program::{SymbolInfo, SymbolItem};
 pub use recent::Recent;
 pub use runtime::Runtime;
 pub use transfer::Pointer;

@@ -3,9 +3,9 @@
 //! Nothing here takes a lock, so a fork at any moment leaves the child able to start afresh.
 
 use crate::recent::{self, Contents, Recent, Slot};
-use crate::{Runtime, queue};
+use crate::{Runtime, queue, tools};
 use arc_swap::ArcSwapOption;
-use offload_hal::{Backend, Error, Result, error};
+use offload_hal::{Backend, Error, PlatformKind, Result, error};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
@@ -22,8 +22,14 @@ static CURRENT: ArcSwapOption<Instance> = ArcSwapOption::const_empty();
 /// In the child of a fork, the parent's unmatched calls of [`init`].
 static INHERITED_USERS: AtomicUsize = AtomicUsize::new(0);
 
-/// Starts the runtime, or counts one more user. `backends` are in the order of their devices.
-pub fn init(backends: &'static [Backend]) -> Result {
+/// Starts the runtime, or counts one more user, and says whether it started it.
+///
+/// `backends` are in the order of their devices. The last provides the host device, and is used
+/// even if it is not `chosen`.
+pub fn init(
+    backends: &[(PlatformKind, Backend)],
+    chosen: &dyn Fn(PlatformKind) -> bool,
+) -> Result<bool> {
     watch_for_forks()?;
     // The first use makes the thread's slot, which the fork handler should not have to.
     Slot::with_mine(true, |_| ());
@@ -32,12 +38,14 @@ pub fn init(backends: &'static [Backend]) -> Result {
         let join = |instance: &Arc<Instance>| {
             instance.users.fetch_update(SeqCst, SeqCst, |n| (n > 0).then_some(n + 1)).is_ok()
         };
-        if current.as_ref().is_some_and(join) {
-            return Ok(());
+        if let Some(instance) = current.as_ref().filter(|instance| join(instance)) {
+            instance.runtime.choose_backends(chosen);
+            return Ok(false);
         }
         let fresh = Instance { users: AtomicUsize::new(1), runtime: Runtime::new(backends) };
+        fresh.runtime.choose_backends(chosen);
         if same(&CURRENT.compare_and_swap(&*current, Some(Arc::new(fresh))), &current) {
-            return Ok(());
+            return Ok(true);
         }
     }
 }
@@ -56,10 +64,11 @@ pub fn shut_down() -> Result {
         match instance.users.fetch_update(SeqCst, SeqCst, |n| (n > 1).then(|| n - 1)) {
             Ok(_) => return Ok(()),
             Err(0) => return Err(uninitialized()),
-            Err(_) if queue::inside_host_function() => {
+            Err(_) if queue::inside_host_function() || tools::inside_callback() => {
                 return Err(error!(
                     InvalidArgument,
-                    "the last shutdown was called from a host function, and would wait for itself"
+                    "the last shutdown was called from a host function or a tool, and would wait \
+                     for itself"
                 ));
             }
             Err(_) => {}
@@ -70,6 +79,7 @@ pub fn shut_down() -> Result {
             break;
         }
     }
+    instance.runtime.report_ending();
     // This fails if an `init` has already put a new instance in its place.
     drop(CURRENT.compare_and_swap(&instance, None));
     sole_owner(instance).runtime.close();
@@ -93,7 +103,8 @@ pub fn is_initialized() -> bool {
     CURRENT.load().is_some()
 }
 
-/// Runs `call` on the current runtime. A shutdown waits for it, so it must not run user callbacks.
+/// Runs `call` on the current runtime. A shutdown waits for it, so it must not run user callbacks,
+/// other than those of tools.
 #[inline]
 pub fn with_runtime<R>(call: impl FnOnce(&Runtime) -> Result<R>) -> Result<R> {
     match &*CURRENT.load() {
@@ -165,6 +176,7 @@ fn watch_for_forks() -> Result {
 /// runtime is leaked untouched, which also leaves the memory that it allocated readable.
 extern "C" fn abandon_in_child() {
     queue::leave_host_function();
+    tools::leave_callback();
     recent::abandon();
     if let Some(instance) = CURRENT.swap(None) {
         INHERITED_USERS.fetch_add(instance.users.load(SeqCst), SeqCst);

@@ -169,15 +169,15 @@ impl Pending {
         self.state.lock().line.len()
     }
 
-    /// Waits for all work that is pending now.
-    pub fn finish(&self) {
+    /// Waits for all work that is pending now in the `wanted` queues.
+    pub fn finish(&self, wanted: impl Fn(&Queue) -> bool) {
         let queues: Vec<_> = {
             let state = self.state.lock();
             let fenced = state.line.iter().flat_map(|entry| &entry.fences).map(|f| &f.queue);
             state.unfenced.iter().chain(fenced).cloned().collect()
         };
         // A wait would take a failure that another thread's wait has yet to report.
-        let busy = queues.into_iter().filter(|queue| !queue.backend.is_idle());
+        let busy = queues.into_iter().filter(|queue| wanted(queue) && !queue.backend.is_idle());
         for fence in busy.map(Fence::behind).collect::<Vec<_>>() {
             let mut spin = Spin::eager();
             while !fence.has_passed() {

@@ -1,43 +1,51 @@
 //! Programs and their symbols.
 
 use crate::handle::{HandleMap, Kind};
+use crate::names::{Spellings, source_name};
 use crate::pending::Retiring;
 use crate::queue::Queue;
-use crate::region::{Owner, Region};
+use crate::region::{Lookup, Owner, Region};
 use crate::{Handle, Runtime};
-use offload_hal::{self as hal, Executor, Global, Result, error};
+use offload_hal::{self as hal, Error, Global, KernelInfo, Parameter, Result, SymbolKind, error};
 use offload_sync::{Mutex, Rank};
 use std::collections::HashMap;
+use std::ffi::{CStr, CString};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
 /// How long destroying a program waits for another thread to finish adding to a queue. Only a driver
 /// whose own queue is full takes that long, and then the destructors run late.
 const SUBMISSION_PATIENCE: Duration = Duration::from_secs(1);
 
-/// What to look for in a program.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum SymbolKind {
-    /// A kernel.
-    Kernel,
-    /// A global variable.
-    Variable,
-}
+/// The most names that an error lists.
+const LISTED_NAMES: usize = 8;
 
 /// The facts about a symbol.
-pub enum SymbolInfo {
-    /// A kernel, and how it runs.
-    Kernel(Executor),
+pub struct SymbolInfo {
+    /// As the linker sees it.
+    pub name: String,
+    /// As C++ spells it.
+    pub source_name: String,
+    /// What it names.
+    pub item: SymbolItem,
+}
+
+/// The facts about what a symbol names.
+pub enum SymbolItem {
+    /// A kernel and its parameters.
+    Kernel(KernelInfo, Vec<Parameter>),
     /// A global variable.
     Variable(Global),
 }
 
 pub(crate) struct Program {
-    handle: Handle,
+    pub handle: Handle,
     pub device: Handle,
     /// The symbols handed out. `None` once the program is destroyed.
     symbols: Mutex<Option<HashMap<(SymbolKind, String), Handle>>>,
+    /// For each kind of symbol, made when a name is first not found as it stands.
+    spellings: [OnceLock<Spellings>; 2],
     /// The queues that its destructors must wait for.
     users: Mutex<HandleMap<Weak<Queue>>>,
     image: Retiring<Image>,
@@ -51,6 +59,7 @@ struct Image {
 
 pub(crate) struct Symbol {
     pub name: String,
+    source_name: OnceLock<CString>,
     pub item: Item,
     pub program: Arc<Program>,
 }
@@ -58,6 +67,12 @@ pub(crate) struct Symbol {
 pub(crate) enum Item {
     Kernel(Box<dyn hal::Kernel>),
     Variable(Global),
+}
+
+impl Symbol {
+    pub fn source_name(&self) -> &CStr {
+        self.source_name.get_or_init(|| CString::new(source_name(&self.name)).unwrap_or_default())
+    }
 }
 
 impl Image {
@@ -90,6 +105,26 @@ impl Program {
         }
     }
 
+    /// The linker's name for the one symbol that a C++ spelling fits.
+    fn linker_name(&self, spelling: &str, kind: SymbolKind) -> Result<&str> {
+        let (backend, cell) = (&*self.image.get().backend, &self.spellings[kind as usize]);
+        let spellings = match cell.get() {
+            Some(spellings) => spellings,
+            None => backend.names(kind).map(|names| cell.get_or_init(|| Spellings::new(names)))?,
+        };
+        match spellings.fitting(spelling) {
+            [name] => return Ok(name),
+            [] => Err(not_found(backend, spelling, kind)),
+            several => Err(error!(
+                InvalidArgument,
+                "{spelling:?} fits {} symbols; expected one of {}",
+                several.len(),
+                listed(several)
+            )),
+        }
+        .map_err(|error| error.about("Name"))
+    }
+
     fn is_in_use(&self) -> bool {
         let users: Vec<_> = self.users.lock().values().filter_map(Weak::upgrade).collect();
         users.iter().any(|queue| !queue.backend.is_idle())
@@ -99,13 +134,16 @@ impl Program {
 impl Runtime {
     /// Loads an image and runs its constructors.
     pub fn create_program(&self, device: Handle, image: &[u8]) -> Result<Handle> {
-        let backend = self.device(device, "Device")?.backend.load(image)?;
+        let allocations: Arc<dyn hal::Allocations> =
+            Arc::new(Lookup(Arc::downgrade(&self.regions)));
+        let backend = self.device(device, "Device")?.backend.load(image, &allocations)?;
         let image =
             Retiring::new(Image { backend, finalized: AtomicBool::new(false) }, &self.pending);
         self.programs.insert(|handle| Program {
             handle,
             device,
             symbols: Mutex::new(Rank::Symbols, Some(HashMap::new())),
+            spellings: Default::default(),
             users: Mutex::new(Rank::Spares, HandleMap::default()),
             image,
         })
@@ -144,14 +182,21 @@ impl Runtime {
             return Ok(known);
         }
         // A driver may load code here, so this is outside the lock and another thread may win.
-        let item = find(&*program.image.get().backend, &key.1, kind)?;
+        let Some(item) = find(&*program.image.get().backend, &key.1, kind)? else {
+            return self.symbol(handle, program.linker_name(&key.1, kind)?.as_bytes(), kind);
+        };
         let mut symbols = program.symbols.lock();
         let symbols = symbols.as_mut().ok_or_else(destroyed)?;
         if let Some(&known) = symbols.get(&key) {
             return Ok(known);
         }
         let variable = if let Item::Variable(global) = item { Some(global) } else { None };
-        let symbol = Symbol { name: key.1.clone(), item, program: Arc::clone(&program) };
+        let symbol = Symbol {
+            name: key.1.clone(),
+            source_name: OnceLock::new(),
+            item,
+            program: Arc::clone(&program),
+        };
         let symbol = self.symbols.insert(|_| symbol)?;
         symbols.insert(key, symbol);
         if let Some(Global { address: base, size: size @ 1.., writable }) = variable {
@@ -161,39 +206,61 @@ impl Runtime {
         Ok(symbol)
     }
 
+    /// The names of a program's symbols of one kind, in order.
+    pub fn symbol_names(&self, program: Handle, kind: SymbolKind) -> Result<Vec<String>> {
+        let mut names = self.programs.get(program, "Program")?.image.get().backend.names(kind)?;
+        names.sort_unstable();
+        Ok(names)
+    }
+
     /// The facts about a symbol.
     pub fn symbol_info(&self, symbol: Handle) -> Result<SymbolInfo> {
-        Ok(match &self.symbols.get(symbol, "Symbol")?.item {
-            Item::Kernel(kernel) => SymbolInfo::Kernel(kernel.info().executor),
-            Item::Variable(global) => SymbolInfo::Variable(*global),
-        })
+        let symbol = self.symbols.get(symbol, "Symbol")?;
+        let item = match &symbol.item {
+            Item::Kernel(kernel) => SymbolItem::Kernel(*kernel.info(), kernel.parameters().into()),
+            Item::Variable(global) => SymbolItem::Variable(*global),
+        };
+        let source_name = symbol.source_name().to_string_lossy().into_owned();
+        Ok(SymbolInfo { name: symbol.name.clone(), source_name, item })
     }
 }
 
-fn find(program: &dyn hal::Program, name: &str, kind: SymbolKind) -> Result<Item> {
-    let kernel = || Ok(program.kernel(name)?.map(Item::Kernel));
-    let variable = || Ok(program.global(name)?.map(Item::Variable));
-    let found: Result<Option<Item>> = match kind {
-        SymbolKind::Kernel => kernel(),
-        SymbolKind::Variable => variable(),
-    };
-    found?.ok_or_else(|| {
-        match kind {
-            SymbolKind::Kernel if matches!(variable(), Ok(Some(_))) => {
-                error!(NotFound, "{name:?} is a global variable; expected a kernel")
-            }
-            SymbolKind::Variable if matches!(kernel(), Ok(Some(_))) => {
-                error!(NotFound, "{name:?} is a kernel; expected a global variable")
-            }
-            SymbolKind::Kernel => error!(
-                NotFound,
-                "{name:?} is no kernel of this program; in C++, declare it extern \"C\" or use \
-                 its mangled name"
-            ),
-            SymbolKind::Variable => {
-                error!(NotFound, "{name:?} is no global variable of this program")
-            }
-        }
-        .about("Name")
+fn find(program: &dyn hal::Program, name: &str, kind: SymbolKind) -> Result<Option<Item>> {
+    Ok(match kind {
+        SymbolKind::Kernel => program.kernel(name)?.map(Item::Kernel),
+        SymbolKind::Variable => program.global(name)?.map(Item::Variable),
     })
+}
+
+fn not_found(program: &dyn hal::Program, name: &str, kind: SymbolKind) -> Error {
+    let exists_as = |kind| matches!(find(program, name, kind), Ok(Some(_)));
+    let others = || listed(&program.names(kind).unwrap_or_default());
+    match kind {
+        SymbolKind::Kernel if exists_as(SymbolKind::Variable) => {
+            error!(NotFound, "{name:?} is a global variable; expected a kernel")
+        }
+        SymbolKind::Variable if exists_as(SymbolKind::Kernel) => {
+            error!(NotFound, "{name:?} is a kernel; expected a global variable")
+        }
+        SymbolKind::Kernel => {
+            error!(NotFound, "{name:?} is no kernel of this program, which has {}", others())
+        }
+        SymbolKind::Variable => {
+            error!(
+                NotFound,
+                "{name:?} is no global variable of this program, which has {}",
+                others()
+            )
+        }
+    }
+}
+
+fn listed(names: &[String]) -> String {
+    let shown = names.iter().take(LISTED_NAMES).map(|name| format!("{:?}", source_name(name)));
+    let shown = shown.collect::<Vec<_>>().join(", ");
+    match names.len() {
+        0 => "none".into(),
+        count if count > LISTED_NAMES => format!("{shown} and {} more", count - LISTED_NAMES),
+        _ => shown,
+    }
 }

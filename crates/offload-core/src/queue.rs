@@ -1,6 +1,5 @@
 //! Queues and host functions.
 
-use crate::device::Device;
 use crate::{Handle, Runtime};
 use offload_hal::{self as hal, Command, Result, error};
 use std::cell::Cell;
@@ -18,28 +17,37 @@ pub(crate) struct Queue {
 }
 
 impl Queue {
-    pub fn new(handle: Handle, device: &Device) -> Result<Self> {
-        Ok(Self {
-            handle,
-            device: device.handle,
-            backend: device.backend.create_queue()?,
-            unfenced: AtomicBool::new(false),
-            last_program: AtomicU64::new(0),
-        })
+    pub fn new(handle: Handle, device: Handle, backend: Box<dyn hal::Queue>) -> Self {
+        let (unfenced, last_program) = (AtomicBool::new(false), AtomicU64::new(0));
+        Self { handle, device, backend, unfenced, last_program }
     }
 }
 
 thread_local! {
-    /// The queue whose host function this thread is running.
-    static HOST_FUNCTION_OF: Cell<Option<Handle>> = const { Cell::new(None) };
+    /// The queue whose host function this thread is running, and that queue's device.
+    static HOST_FUNCTION_OF: Cell<Option<[Handle; 2]>> = const { Cell::new(None) };
 }
 
 pub(crate) fn inside_host_function() -> bool {
     HOST_FUNCTION_OF.get().is_some()
 }
 
-pub(crate) fn inside_host_function_of(queue: Handle) -> bool {
-    HOST_FUNCTION_OF.get() == Some(queue)
+pub(crate) fn inside_host_function_of(queue_or_device: Handle) -> bool {
+    HOST_FUNCTION_OF.get().is_some_and(|owners| owners.contains(&queue_or_device))
+}
+
+#[inline]
+fn check_not_own_queue(queue: Handle) -> Result {
+    if inside_host_function_of(queue) {
+        let error = error!(
+            InvalidQueue,
+            "{:#x} is running the host function that made this call, which would wait for \
+             itself; expected another queue",
+            queue.0
+        );
+        return Err(error.about("Queue"));
+    }
+    Ok(())
 }
 
 pub(crate) fn leave_host_function() {
@@ -49,8 +57,31 @@ pub(crate) fn leave_host_function() {
 impl Runtime {
     /// Makes an empty queue.
     pub fn create_queue(&self, device: Handle) -> Result<Handle> {
-        let queue = Queue::new(Handle(0), self.device(device, "Device")?)?;
-        self.queues.insert(|handle| Queue { handle, ..queue })
+        let backend = self.device(device, "Device")?.backend.create_queue()?;
+        self.queues.insert(|handle| Queue::new(handle, device, backend))
+    }
+
+    /// Makes a queue over the caller's stream, which it destroys in the end if `owned`.
+    ///
+    /// # Safety
+    ///
+    /// `native` must be a stream of the device's driver that outlives the queue's work.
+    pub unsafe fn wrap_queue(&self, device: Handle, native: usize, owned: bool) -> Result<Handle> {
+        // SAFETY: the caller gives the same guarantee.
+        let backend = unsafe { self.device(device, "Device")?.backend.wrap_queue(native, owned) }?;
+        self.queues.insert(|handle| Queue::new(handle, device, backend))
+    }
+
+    /// The driver's name for a queue.
+    pub fn native_queue(&self, queue: Handle) -> Result<usize> {
+        self.queues.get(queue, "Queue")?.backend.native()
+    }
+
+    /// Waits until a queue holds no command back from its driver.
+    pub fn flush_queue(&self, handle: Handle) -> Result {
+        let queue = self.queues.get(handle, "Queue")?;
+        check_not_own_queue(handle)?;
+        queue.backend.flush()
     }
 
     /// Releases a queue. Its pending work still runs.
@@ -64,18 +95,29 @@ impl Runtime {
     #[inline]
     pub fn sync_queue(&self, handle: Handle) -> Result {
         let queue = self.queues.get(handle, "Queue")?;
-        if inside_host_function_of(handle) {
-            let error = error!(
-                InvalidQueue,
-                "{:#x} is running the host function that made this call, which would wait for \
-                 itself; expected another queue",
-                handle.0
-            );
-            return Err(error.about("Queue"));
-        }
+        check_not_own_queue(handle)?;
         let result = queue.backend.synchronize();
         self.pending.collect();
         result
+    }
+
+    /// Waits for the work that is in any queue of a device now.
+    pub fn sync_device(&self, device: Handle) -> Result {
+        if inside_host_function_of(self.device(device, "Device")?.handle) {
+            let error = error!(
+                InvalidDevice,
+                "{:#x} is running the host function that made this call, which would wait for \
+                 itself; expected another device",
+                device.0
+            );
+            return Err(error.about("Device"));
+        }
+        let queues = self.queues.objects().into_iter().filter(|queue| queue.device == device);
+        let outcomes: Vec<_> = queues.map(|queue| queue.backend.synchronize()).collect();
+        // Those that have been destroyed.
+        self.pending
+            .finish(|queue| queue.device == device && self.queues.find(queue.handle).is_none());
+        outcomes.into_iter().collect()
     }
 
     /// A queue's device.
@@ -98,8 +140,9 @@ impl Runtime {
         if inside_host_function() {
             self.chained.store(true, Ordering::Relaxed);
         }
+        let owners = [handle, queue.device];
         let call = move || {
-            HOST_FUNCTION_OF.set(Some(handle));
+            HOST_FUNCTION_OF.set(Some(owners));
             function();
             leave_host_function();
             Ok(())

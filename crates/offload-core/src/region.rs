@@ -3,11 +3,12 @@
 use crate::Handle;
 use crate::pending::Retiring;
 use crate::program::Program;
-use offload_hal::{Memory, MemoryKind, Result, error};
+use offload_hal::{Allocations, Memory, MemoryKind, Result, error};
 use offload_sync::{Rank, RwLock};
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
 
 /// Holding one keeps its memory valid.
 pub(crate) struct Region {
@@ -19,8 +20,13 @@ pub(crate) struct Region {
 
 pub(crate) enum Owner {
     Allocation(MemoryKind, Retiring<Box<dyn Memory>>),
+    Adoption(
+        MemoryKind,
+        #[expect(dead_code, reason = "it is only dropped")] Retiring<Box<dyn Memory>>,
+    ),
     Registration {
-        pin: Retiring<Box<dyn Memory>>,
+        /// Missing if the range is only known, and not within the device's reach.
+        pin: Option<Retiring<Box<dyn Memory>>>,
         /// The allocation that the range is in, if any, so that a free cannot leave it dangling.
         _within: Option<Arc<Region>>,
     },
@@ -31,6 +37,10 @@ pub(crate) enum Owner {
 }
 
 impl Region {
+    pub fn range(&self) -> Range<usize> {
+        self.base..self.base + self.size
+    }
+
     pub fn contains(&self, address: usize) -> bool {
         address.wrapping_sub(self.base) < self.size
     }
@@ -58,16 +68,24 @@ impl Region {
     /// Where the device sees the first byte.
     pub fn device_base(&self) -> usize {
         match &self.owner {
-            Owner::Allocation(_, memory) | Owner::Registration { pin: memory, .. } => {
-                memory.get().address()
-            }
-            Owner::Variable { .. } => self.base,
+            Owner::Registration { pin: Some(pin), .. } => pin.get().address(),
+            _ => self.base,
+        }
+    }
+
+    /// Where it lives, on a device that does not share the host's memory. `None` is pageable.
+    pub fn kind(&self) -> Option<MemoryKind> {
+        match &self.owner {
+            Owner::Allocation(kind, _) | Owner::Adoption(kind, _) => Some(*kind),
+            Owner::Registration { pin, .. } => pin.as_ref().map(|_| MemoryKind::Host),
+            Owner::Variable { .. } => Some(MemoryKind::Device),
         }
     }
 
     pub fn noun(&self) -> &'static str {
         match self.owner {
             Owner::Allocation(..) => "allocation",
+            Owner::Adoption(..) => "adopted range",
             Owner::Registration { .. } => "registered range",
             Owner::Variable { .. } => "variable",
         }
@@ -82,7 +100,7 @@ pub(crate) struct Registration {
 pub(crate) type Registrations = BTreeMap<(Handle, usize), Registration>;
 
 pub(crate) struct Regions {
-    /// Allocations and variables, by base. All devices share one address space.
+    /// Allocations, adopted ranges and variables, by base. All devices share one address space.
     pub owned: RwLock<BTreeMap<usize, Arc<Region>>>,
     /// By device and base, since a range may be registered with several devices.
     pub registered: RwLock<Registrations>,
@@ -116,7 +134,7 @@ impl Regions {
         self.edition.load(Ordering::Acquire)
     }
 
-    /// The allocation or variable that holds `address`.
+    /// The allocation, adopted range or variable that holds `address`.
     pub fn owning(&self, address: usize) -> Option<Arc<Region>> {
         let owned = self.owned.read();
         let (_, region) = owned.range(..=address).next_back()?;
@@ -140,15 +158,39 @@ impl Regions {
         })
     }
 
+    /// The region of any kind that holds `address`.
+    pub fn holding(&self, address: usize) -> Option<Arc<Region>> {
+        self.owning(address).or_else(|| self.registering_anywhere(address))
+    }
+
     /// A range registered with any device that holds `address`.
     pub fn registering_anywhere(&self, address: usize) -> Option<Arc<Region>> {
-        let next_device = |after: Handle| {
-            let registered = self.registered.read();
-            registered.range((Handle(after.0 + 1), 0)..).next().map(|(key, _)| key.0)
-        };
-        std::iter::successors(next_device(Handle(0)), |&device| next_device(device))
-            .find_map(|device| self.registering(device, address))
+        let registered = self.registered.read();
+        let last = |device| Some(&last_at_or_before(&registered, device, address)?.region);
+        devices_in(&registered).filter_map(last).find(|region| region.contains(address)).cloned()
     }
+}
+
+/// The regions as a program sees them. They hold programs, so it must not hold them.
+pub(crate) struct Lookup(pub Weak<Regions>);
+
+impl Allocations for Lookup {
+    fn containing(&self, address: usize) -> Option<Range<usize>> {
+        // This runs inside a kernel, which must never be what drops the last reference to a region.
+        let regions = self.0.upgrade()?;
+        let range = |region: &Arc<Region>| region.contains(address).then(|| region.range());
+        let owned = regions.owned.read().range(..=address).next_back().and_then(|it| range(it.1));
+        owned.or_else(|| {
+            let registered = regions.registered.read();
+            devices_in(&registered)
+                .find_map(|device| range(&last_at_or_before(&registered, device, address)?.region))
+        })
+    }
+}
+
+fn devices_in(registered: &Registrations) -> impl Iterator<Item = Handle> {
+    let next = |after: Handle| registered.range((Handle(after.0 + 1), 0)..).next().map(|it| it.0.0);
+    std::iter::successors(next(Handle(0)), move |&device| next(device))
 }
 
 pub(crate) fn last_at_or_before(

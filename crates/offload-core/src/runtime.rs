@@ -8,7 +8,9 @@ use crate::program::{Program, Symbol};
 use crate::queue::Queue;
 use crate::recent::Threads;
 use crate::region::Regions;
-use offload_hal::Backend;
+use crate::selection::Selection;
+use crate::tools::Tools;
+use offload_hal::{Backend, PlatformKind, Result};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -19,29 +21,33 @@ const GENERATIONS: usize = 1000;
 /// The live objects. Other modules add the operations on each kind.
 // Fields are dropped in this order, so the devices outlive all that was made on them.
 pub struct Runtime {
+    pub(crate) tools: Tools,
     pub(crate) symbols: Table<Symbol>,
     pub(crate) programs: Table<Program>,
-    pub(crate) regions: Regions,
+    pub(crate) regions: Arc<Regions>,
     pub(crate) events: Table<Event>,
     pub(crate) queues: Table<Queue>,
     /// A host function has added another.
     pub(crate) chained: AtomicBool,
     pub(crate) pending: Arc<Pending>,
     pub(crate) threads: Threads,
+    pub(crate) selection: Result<Selection>,
     pub(crate) backends: Box<[LazyBackend]>,
 }
 
 impl Runtime {
-    pub(crate) fn new(backends: &[Backend]) -> Self {
+    pub(crate) fn new(backends: &[(PlatformKind, Backend)]) -> Self {
         Self {
+            tools: Tools::new(),
             symbols: Table::new(Kind::Symbol),
             programs: Table::new(Kind::Program),
-            regions: Regions::new(),
+            regions: Arc::new(Regions::new()),
             events: Table::new(Kind::Event),
             queues: Table::new(Kind::Queue),
             chained: AtomicBool::new(false),
             pending: Arc::new(Pending::new()),
             threads: Threads::new(),
+            selection: Selection::from_environment(),
             backends: backends.iter().copied().map(LazyBackend::new).collect(),
         }
     }
@@ -49,7 +55,7 @@ impl Runtime {
     /// Waits for the work that has been submitted so far, and for host functions that it adds.
     pub(crate) fn finish_work(&self) {
         for _ in 0..GENERATIONS {
-            self.pending.finish();
+            self.pending.finish(|_| true);
             if !self.chained.swap(false, Relaxed) {
                 break;
             }
@@ -63,5 +69,6 @@ impl Runtime {
             // A destructor's failure must not stop the shutdown, and there is nobody left to tell.
             let _ = self.destroy_program(program);
         }
+        self.tools.finish();
     }
 }

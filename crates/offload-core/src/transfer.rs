@@ -1,10 +1,11 @@
-//! Copies and fills: checking their operands, and finding a device that can carry them out.
+//! Copies, fills and prefetches: finding a device that can carry them out.
 
 use crate::device::Device;
+use crate::operand::{Place, Resolved};
 use crate::queue::Queue;
-use crate::region::{Owner, Region};
+use crate::region::Region;
 use crate::{Handle, Recent, Runtime};
-use offload_hal::{Command, DeviceKind, Location, MemoryKind, Operand, Result, error};
+use offload_hal::{Command, DeviceKind, Location, Operand, Result, error};
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
@@ -16,79 +17,8 @@ const BOUNCE_BYTES: usize = 4 << 20;
 pub struct Pointer {
     /// The first byte.
     pub address: usize,
-    /// The device.
-    pub device: Handle,
-}
-
-/// A checked operand. `D` borrows its device during a call, and owns it in a staged command.
-#[derive(Clone, Copy)]
-struct Place<D> {
-    address: usize,
-    device_address: usize,
-    device: D,
-    /// `None` is pageable host memory.
-    kind: Option<MemoryKind>,
-}
-
-impl<D: Deref<Target = Device>> Place<D> {
-    fn operand(&self, offset: usize) -> Operand<'_> {
-        let device = &*self.device.backend;
-        let location = match self.kind {
-            None => Location::Pageable,
-            Some(MemoryKind::Host) => Location::Pinned(device),
-            Some(MemoryKind::Managed) => Location::Managed(device),
-            Some(MemoryKind::Device) => Location::Device(device),
-        };
-        let device_address = self.device_address + offset;
-        Operand { address: self.address + offset, device_address, location }
-    }
-}
-
-/// An operand, and what keeps its memory valid while the call lasts.
-struct Resolved<'r> {
-    address: usize,
-    device: &'r Arc<Device>,
-    kind: Option<MemoryKind>,
-    region: Option<Arc<Region>>,
-}
-
-impl<'r> Resolved<'r> {
-    fn place(&self) -> Place<&'r Device> {
-        self.place_on(self.device)
-    }
-
-    fn owned_place(&self) -> Place<Arc<Device>> {
-        self.place_on(Arc::clone(self.device))
-    }
-
-    fn place_on<D>(&self, device: D) -> Place<D> {
-        let device_address = match self.region.as_deref() {
-            Some(region @ Region { owner: Owner::Registration { .. }, .. }) => {
-                region.device_base() + (self.address - region.base)
-            }
-            _ => self.address,
-        };
-        Place { address: self.address, device_address, device, kind: self.kind }
-    }
-
-    fn writable(self) -> Result<Self> {
-        match self.region.as_deref() {
-            Some(Region { owner: Owner::Variable { writable: false, .. }, .. }) => Err(error!(
-                InvalidArgument,
-                "{:#x} is in a constant variable; expected memory that can be written",
-                self.address
-            )),
-            _ => Ok(self),
-        }
-    }
-
-    /// A program's destructors must wait for a copy or fill of one of its variables.
-    fn used_by(&self, queue: &Arc<Queue>) {
-        if let Some(Region { owner: Owner::Variable { program, .. }, .. }) = self.region.as_deref()
-        {
-            program.used_by(queue);
-        }
-    }
+    /// The device, unless the address is to tell.
+    pub device: Option<Handle>,
 }
 
 /// A queue and two operands that have been found to make a copy which the queue's device can do.
@@ -101,7 +31,7 @@ pub(crate) struct KnownCopy {
 
 /// The pointers that resolve as one did.
 struct KnownOperand {
-    claimed: Handle,
+    claimed: Option<Handle>,
     starts: Range<usize>,
     end: usize,
     place: Place<Arc<Device>>,
@@ -113,7 +43,7 @@ impl KnownOperand {
     /// Gives `None` for another library's memory, which may go at any time.
     fn new(pointer: Pointer, size: usize, found: Resolved<'_>, edition: u64) -> Option<Self> {
         let (starts, end) = match &found.region {
-            Some(region) => (region.base..region.base + region.size, region.base + region.size),
+            Some(region) => (region.range(), region.range().end),
             None if found.kind.is_none() => {
                 (pointer.address..pointer.address + 1, pointer.address + size)
             }
@@ -142,16 +72,6 @@ impl KnownOperand {
         let device_address =
             first.device_address.wrapping_sub(first.address).wrapping_add(pointer.address);
         Operand { address: pointer.address, device_address, ..first }
-    }
-}
-
-pub(crate) fn check_no_wrap(address: usize, size: usize) -> Result {
-    match address.checked_add(size) {
-        Some(_) if isize::try_from(size).is_ok() => Ok(()),
-        _ => Err(error!(
-            InvalidSize,
-            "{address:#x} with {size} bytes runs past the end of the address space"
-        )),
     }
 }
 
@@ -199,27 +119,28 @@ impl Runtime {
     ) -> Result {
         let edition = self.regions.edition();
         let queue = self.optional_queue(queue)?;
-        let to_device = self.device(to.device, "DstDevice")?;
-        let from_device = self.device(from.device, "SrcDevice")?;
-        let is_host = |device: &Device| device.info().kind == DeviceKind::Host;
-        if queue.is_some() && is_host(to_device) && is_host(from_device) {
+        let to_device = to.device.map(|it| self.device(it, "DstDevice")).transpose()?;
+        let from_device = from.device.map(|it| self.device(it, "SrcDevice")).transpose()?;
+        let is_host = |device: &Arc<Device>| device.info().kind == DeviceKind::Host;
+        if queue.is_some() && to_device.is_some_and(is_host) && from_device.is_some_and(is_host) {
             let error = error!(
                 InvalidArgument,
-                "is given, but DstDevice and SrcDevice are both the host; expected no queue"
+                "is given, but DstDevice and SrcDevice are both the host; expected no queue, or \
+                 olxMemcpy"
             );
             return Err(error.about("Queue"));
         }
         if size == 0 {
             return Ok(());
         }
-        let to = (self.resolve(to.address, Some(to_device), size).and_then(Resolved::writable))
+        let to = (self.locate(to.address, to_device, size).and_then(Resolved::writable))
             .map_err(|error| error.about("DstPtr"))?;
-        let from = (self.resolve(from.address, Some(from_device), size))
+        let from = (self.locate(from.address, from_device, size))
             .map_err(|error| error.about("SrcPtr"))?;
         let (to_place, from_place) = (to.place(), from.place());
         let Some(queue) = queue else {
             // SAFETY: `to` and `from` hold their regions, and the caller vouches for other memory.
-            return unsafe { copy_now(&to_place, &from_place, size) };
+            return unsafe { copy_now([&to_place, &from_place], [0, 0], size) };
         };
         let (destination, source) = (to_place.operand(0), from_place.operand(0));
         let is_direct = self.device(queue.device, "Queue")?.backend.can_copy(&destination, &source);
@@ -228,7 +149,7 @@ impl Runtime {
         } else {
             let (to, from) = (to.owned_place(), from.owned_place());
             // SAFETY: the operands stay valid until this command has finished.
-            Command::Call(Box::new(move || unsafe { copy_now(&to, &from, size) }))
+            Command::Call(Box::new(move || unsafe { copy_now([&to, &from], [0, 0], size) }))
         };
         to.used_by(&queue);
         from.used_by(&queue);
@@ -283,64 +204,26 @@ impl Runtime {
         unsafe { self.submit(&queue, command) }
     }
 
-    /// Whether a device's kernels can use the whole of a range, at that address.
-    pub fn is_accessible(&self, device: Handle, address: usize, size: usize) -> Result<bool> {
-        let device = self.device(device, "Device")?;
-        let Ok(found) = self.resolve(address, Some(device), size.max(1)) else { return Ok(false) };
-        let place = found.place();
-        Ok(if device.info().shares_host_memory {
-            place.address == address && place.kind != Some(MemoryKind::Device)
-        } else {
-            place.device_address == address
-                && (place.device.handle == device.handle
-                    || device.backend.reaches(&place.operand(0)))
-        })
-    }
-
-    /// Finds out what `size` bytes at `address` are. What the tables say outranks `claimed`, the
-    /// device that the caller named, which only decides whether unknown memory is acceptable.
-    fn resolve<'r>(
-        &'r self,
-        address: usize,
-        claimed: Option<&'r Arc<Device>>,
-        size: usize,
-    ) -> Result<Resolved<'r>> {
-        if address == 0 {
-            return Err(error!(InvalidNullPointer, "is null; expected a pointer"));
-        }
-        check_no_wrap(address, size)?;
-        let host = claimed.filter(|device| device.info().kind == DeviceKind::Host);
-        let region = self.regions.owning(address).or_else(|| {
-            let own = claimed.and_then(|device| self.regions.registering(device.handle, address));
-            let region = own.or_else(|| self.regions.registering_anywhere(address))?;
-            // Host memory does not end where its registered part does.
-            (host.is_none() || size <= region.remaining(address)).then_some(region)
-        });
-        let Some(region) = region else {
-            if host.is_none()
-                && let Some((device, address)) = self.regions.behind_alias(address)
-            {
-                return self.resolve(address, Some(self.device(device, "Device")?), size);
+    /// Hints that ranges, each an address and a size, will be used on a queue's device or the host.
+    pub fn prefetch(
+        &self,
+        queue: Handle,
+        ranges: impl Iterator<Item = (usize, usize)>,
+        to_host: bool,
+    ) -> Result {
+        let queue = self.queues.get(queue, "Queue")?;
+        let device = self.device(queue.device, "Queue")?;
+        for (address, size) in ranges.filter(|range| range.1 > 0) {
+            let Ok(found) = self.resolve(address, None, 1) else { continue };
+            let (Some(region), place) = (&found.region, found.place()) else { continue };
+            let memory = place.operand(0);
+            if device.backend.can_prefetch(&memory) {
+                let size = size.min(region.remaining(memory.address));
+                // SAFETY: `found` holds the region.
+                unsafe { self.submit(&queue, Command::Prefetch { memory, size, to_host }) }?;
             }
-            let foreign = || claimed.filter(|device| device.backend.holds_foreign(address, size));
-            let kind = host.is_none().then_some(MemoryKind::Device);
-            let Some(device) = host.or_else(foreign) else {
-                return Err(error!(
-                    InvalidArgument,
-                    "{address:#x} was freed or never allocated; expected an allocation, a \
-                     registered range or a program's variable, or the host device with host memory"
-                ));
-            };
-            return Ok(Resolved { address, device, kind, region: None });
-        };
-        region.check_holds(address, size)?;
-        let device = self.device(region.device, "Device")?;
-        let kind = (!device.info().shares_host_memory).then_some(match region.owner {
-            Owner::Allocation(kind, _) => kind,
-            Owner::Registration { .. } => MemoryKind::Host,
-            Owner::Variable { .. } => MemoryKind::Device,
-        });
-        Ok(Resolved { address, device, kind, region: Some(region) })
+        }
+        Ok(())
     }
 }
 
@@ -352,33 +235,36 @@ fn buffer(size: usize) -> Result<Vec<u8>> {
     }
 }
 
+/// The one of the two devices that should make a copy, if either can.
+pub(crate) fn copier<D: Deref<Target = Device>>([to, from]: [&Place<D>; 2]) -> Option<&Device> {
+    // A GPU moves its managed memory faster than the host would fault it in.
+    let candidates = if to.kind.is_some() { [to, from] } else { [from, to] };
+    let mut devices = candidates.into_iter().map(|place| &*place.device);
+    devices.find(|device| device.backend.can_copy(&to.operand(0), &from.operand(0)))
+}
+
 /// # Safety
 ///
-/// Both places must be valid for `size` bytes until this returns.
-unsafe fn copy_now<D: Deref<Target = Device>>(
-    to: &Place<D>,
-    from: &Place<D>,
+/// Both places must be valid for `size` bytes from their offsets until this returns.
+pub(crate) unsafe fn copy_now<D: Deref<Target = Device>>(
+    [to, from]: [&Place<D>; 2],
+    [to_offset, from_offset]: [usize; 2],
     size: usize,
 ) -> Result {
     let run = |device: &Device, destination, source, size| {
         // SAFETY: each operand is within a place or within the bounce buffer.
         unsafe { device.run_now(Command::Copy { destination, source, size }, |_| ()) }
     };
-    let (destination, source) = (to.operand(0), from.operand(0));
-    // A GPU moves its managed memory faster than the host would fault it in.
-    let candidates = if to.kind.is_some() { [to, from] } else { [from, to] };
-    if let Some(place) =
-        candidates.iter().find(|it| it.device.backend.can_copy(&destination, &source))
-    {
-        return run(&place.device, destination, source, size);
+    if let Some(device) = copier([to, from]) {
+        return run(device, to.operand(to_offset), from.operand(from_offset), size);
     }
     let mut bounce = buffer(size.min(BOUNCE_BYTES))?;
     let address = bounce.as_mut_ptr() as usize;
     let middle = Operand { address, device_address: address, location: Location::Pageable };
     for offset in (0..size).step_by(BOUNCE_BYTES) {
         let piece = BOUNCE_BYTES.min(size - offset);
-        run(&from.device, middle, from.operand(offset), piece)?;
-        run(&to.device, to.operand(offset), middle, piece)?;
+        run(&from.device, middle, from.operand(from_offset + offset), piece)?;
+        run(&to.device, to.operand(to_offset + offset), middle, piece)?;
     }
     Ok(())
 }

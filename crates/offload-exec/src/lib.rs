@@ -15,6 +15,7 @@ mod workspace;
 use std::fmt;
 
 pub use kernel::{Executor, Kernel, Launch};
+pub use library::LoadedLibrary;
 pub use module::{Global, LoadOptions, Module, check};
 pub use offload_kernel_abi::{Isa, MAX_GROUP_THREADS, MAX_SHARED_BYTES, Parameter, WARP_SIZE};
 pub use workspace::Workspace;

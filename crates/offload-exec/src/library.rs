@@ -19,29 +19,40 @@ const KEPT_DESCRIPTORS: usize = 64;
 /// otherwise ordered only by the loader's own lock.
 static LOADED: AtomicUsize = AtomicUsize::new(0);
 
+/// A private copy of a library, which leaves no file behind.
 #[derive(Debug)]
-pub(crate) struct LoadedLibrary {
+pub struct LoadedLibrary {
     library: Library,
     _file: Option<File>,
 }
 
 impl LoadedLibrary {
-    pub fn open(image: &[u8]) -> Result<Self, LoadError> {
+    /// Loads `image`. If the loader refuses it, `blame` is given the reason.
+    ///
+    /// # Safety
+    ///
+    /// The image must be an intact library whose initialisers and finalisers are sound to run.
+    pub unsafe fn open(image: &[u8], blame: fn(String) -> LoadError) -> Result<Self, LoadError> {
         let refused = |step: &str, cause: &dyn std::fmt::Display| {
             LoadError::OutOfResources(format!("cannot {step}: {cause}"))
         };
         let file =
             memory_file(image).map_err(|e| refused("copy the image to a memory file", &e))?;
         let path = unique_path(&file).map_err(|e| refused("reach the image through /proc", &e))?;
-        // SAFETY: the checksum shows that olcc wrote this library, and those have no initialisers.
+        // SAFETY: the caller vouches for the image.
         let library =
             unsafe { Library::open(Some(&path), RTLD_NOW | RTLD_LOCAL) }.map_err(|error| {
-                refused("map the image", std::error::Error::source(&error).unwrap_or(&error))
+                let cause = std::error::Error::source(&error).unwrap_or(&error).to_string();
+                blame(format!(
+                    "cannot map the image: {}",
+                    cause.trim_start_matches(&format!("{path}: "))
+                ))
             })?;
         let others = LOADED.fetch_add(1, Ordering::Acquire);
         Ok(Self { library, _file: (others < KEPT_DESCRIPTORS).then_some(file) })
     }
 
+    /// Where an exported symbol is.
     pub fn address_of<T>(&self, symbol: &str) -> Option<*mut T> {
         // SAFETY: the symbol is only used as an address.
         unsafe { self.library.get::<*mut T>(symbol) }.ok().map(|address| *address)

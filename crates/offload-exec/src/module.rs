@@ -59,7 +59,8 @@ impl Module {
     /// Loads a fresh copy of `image`, leaving no file.
     pub fn load(image: &[u8], options: LoadOptions) -> Result<Self, LoadError> {
         let (image, manifest) = parse(image)?;
-        let library = LoadedLibrary::open(image)?;
+        // SAFETY: the checksum shows that olcc wrote this library, and those have no initialisers.
+        let library = unsafe { LoadedLibrary::open(image, LoadError::OutOfResources) }?;
         let table = library.address_of::<Table>(TABLE_SYMBOL).ok_or_else(|| {
             LoadError::InvalidImage(format!("the image does not export {TABLE_SYMBOL}"))
         })?;

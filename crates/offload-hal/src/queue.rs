@@ -19,8 +19,8 @@ pub struct Shape {
     pub cooperative: bool,
 }
 
-/// The geometry of a copy of rows, with no zero extent. A pitch is at least the size of what it
-/// steps over, also where there is only one of those.
+/// The geometry of a copy of rows, with no zero extent. No rows of one operand overlap, and where
+/// there is one row or slice its pitch is as if more followed without a gap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Strided {
     /// Bytes in a row, rows in a slice, and slices.

@@ -2,14 +2,18 @@
 
 use crate::machine::Machine;
 use crate::memory::{Allocation, Mapped};
+use crate::operation::Operation;
+use crate::plain::{self, PlainProgram};
 use crate::program::HostProgram;
 use crate::queue::HostQueue;
+use crate::shared_file::SharedFile;
 use crate::workers::Workers;
 use offload_exec::{Isa, LoadOptions, MAX_GROUP_THREADS, MAX_SHARED_BYTES, WARP_SIZE};
 use offload_hal::{
-    Device, DeviceInfo, DeviceKind, Location, Memory, MemoryKind, Operand, Program, Queue, Result,
-    VERSION, VectorWidths, error,
+    Allocations, Command, Device, DeviceInfo, DeviceKind, ExternalMemory, Location, Memory,
+    MemoryKind, Operand, Program, Queue, Result, VERSION, VectorWidths, error,
 };
+use std::os::fd::BorrowedFd;
 use std::sync::Arc;
 
 pub const ISA_NAMES: [(&str, Isa); 3] =
@@ -43,6 +47,7 @@ pub fn describe(
         product_name: name.clone(),
         name,
         uid,
+        uuid: [0; 16],
         vendor: machine.vendor.clone(),
         vendor_id: machine.vendor_id,
         driver_version: VERSION.to_owned(),
@@ -60,6 +65,7 @@ pub fn describe(
         max_allocation_bytes: machine.memory_bytes,
         shares_host_memory: true,
         has_half: false,
+        has_cooperative_launch: true,
         vector_widths: VectorWidths {
             char: bytes,
             short: bytes / 2,
@@ -76,6 +82,16 @@ impl HostDevice {
     pub fn new(info: DeviceInfo, options: LoadOptions, workers: Arc<Workers>) -> Self {
         Self { info, options, workers }
     }
+
+    fn check_room(&self, size: usize) -> Result {
+        // Linux may grant more than there is, and kill the process when a kernel touches it.
+        let limit = self.info.memory_bytes;
+        if size as u64 > limit {
+            let error = error!(OutOfResources, "is {size} bytes; this process can have {limit}");
+            return Err(error.about("Size"));
+        }
+        Ok(())
+    }
 }
 
 fn within_reach(operand: &Operand<'_>) -> bool {
@@ -88,17 +104,50 @@ impl Device for HostDevice {
     }
 
     fn allocate(&self, _: MemoryKind, size: usize) -> Result<Box<dyn Memory>> {
-        // Linux may grant more than there is, and kill the process when a kernel touches it.
-        let limit = self.info.memory_bytes;
-        if size as u64 > limit {
-            let error = error!(OutOfResources, "is {size} bytes; this process can have {limit}");
-            return Err(error.about("Size"));
-        }
+        self.check_room(size)?;
         Ok(Box::new(Allocation::new(size)?))
     }
 
     fn pin(&self, address: usize, size: usize) -> Result<Box<dyn Memory>> {
         Ok(Box::new(Mapped::new(address, size)?))
+    }
+
+    fn allocate_exportable(&self, size: usize) -> Result<Box<dyn Memory>> {
+        self.check_room(size)?;
+        Ok(Box::new(SharedFile::allocate(size)?))
+    }
+
+    fn import(
+        &self,
+        kind: ExternalMemory,
+        descriptor: BorrowedFd<'_>,
+        size: usize,
+    ) -> Result<Box<dyn Memory>> {
+        match kind {
+            ExternalMemory::Exported => Ok(Box::new(SharedFile::import(descriptor, size)?)),
+            ExternalMemory::Opaque => Err(error!(
+                Unsupported,
+                "is OPAQUE_FD, which only a GPU's driver can read; on a CPU, have Vulkan import our \
+                 memory with VK_EXT_external_memory_host"
+            )
+            .about("Type")),
+        }
+    }
+
+    fn adopt(&self, _: MemoryKind, address: usize, size: usize) -> Result<Box<dyn Memory>> {
+        self.pin(address, size)
+    }
+
+    fn can_copy_strided(&self, _: &Operand<'_>, _: &Operand<'_>) -> bool {
+        true
+    }
+
+    /// A kernel goes through a queue, where a release of its memory can find it.
+    unsafe fn run_here(&self, command: &Command<'_>) -> Option<Result> {
+        let (operation, payload) = Operation::of(command)?;
+        let is_direct = operation.units() == 1 && !matches!(operation, Operation::Launch { .. });
+        // SAFETY: the caller keeps the operands valid.
+        is_direct.then(|| unsafe { operation.run(payload.as_ptr(), std::iter::once(0..1)) })
     }
 
     fn can_copy(&self, destination: &Operand<'_>, source: &Operand<'_>) -> bool {
@@ -114,10 +163,14 @@ impl Device for HostDevice {
     }
 
     fn accepts(&self, image: &[u8]) -> bool {
-        offload_exec::check(image).is_ok()
+        offload_exec::check(image).is_ok() || plain::recognize(image).is_some()
     }
 
-    fn load(&self, image: &[u8]) -> Result<Box<dyn Program>> {
-        Ok(Box::new(HostProgram::load(image, self.options)?))
+    fn load(&self, image: &[u8], allocations: &Arc<dyn Allocations>) -> Result<Box<dyn Program>> {
+        let cores = self.info.compute_units;
+        Ok(match plain::recognize(image) {
+            Some(exports) => Box::new(PlainProgram::load(image, exports)?),
+            None => Box::new(HostProgram::load(image, self.options, cores, allocations)?),
+        })
     }
 }

@@ -5,13 +5,16 @@
 //! `offload-exec`; this crate decides which thread runs what, and when.
 
 mod cgroup;
+mod cooperative;
 mod device;
 mod float_mode;
 mod machine;
 mod memory;
 mod operation;
+mod plain;
 mod program;
 mod queue;
+mod shared_file;
 mod workers;
 
 use device::HostDevice;

@@ -3,9 +3,11 @@
 //! Each is a row of independent *units*: the groups of a launch, or the pieces of a copy or fill.
 
 use crate::float_mode::DefaultFloatMode;
-use crate::program::{KernelRef, failure};
+use crate::plain::Function;
+use crate::program::{HostKernel, KernelRef, failure};
 use offload_exec::{Launch, Workspace};
-use offload_hal::Result;
+use offload_hal::{Command, Executor, Kernel, Result, Strided};
+use std::any::Any;
 use std::cell::Cell;
 use std::ops::Range;
 use std::ptr;
@@ -17,31 +19,82 @@ const PIECE_BYTES: usize = if cfg!(loom) { 4 } else { 128 << 10 };
 /// A fill copies its first bytes over the rest. This many stay in the first-level cache.
 const FILL_BLOCK_BYTES: usize = 8 << 10;
 
-/// A fill's pattern and a launch's arguments are kept beside it, as its *payload*.
+/// A fill's pattern, a launch's arguments and the geometry of rows are kept beside it, as its *payload*.
 #[derive(Clone, Copy)]
 pub enum Operation {
     Copy { to: usize, from: usize, size: usize },
+    CopyRows { to: usize, from: usize, rows: usize, row_size: usize },
     Fill { to: usize, pattern_size: usize, size: usize },
     Launch { kernel: KernelRef, grid: [u32; 3], group: [u32; 3], shared: u32, on_fibers: bool },
+    Function { function: Function, size: usize },
 }
 
 thread_local!(static WORKSPACE: Cell<Option<Box<Workspace>>> = const { Cell::new(None) });
 
 impl Operation {
+    /// The operation that a command is, if any, and its payload.
+    #[inline(always)]
+    pub fn of<'c>(command: &Command<'c>) -> Option<(Self, &'c [u8])> {
+        Some(match *command {
+            Command::Copy { destination, source, size } => {
+                (Self::Copy { to: destination.address, from: source.address, size }, &[])
+            }
+            Command::CopyStrided { destination, source, geometry } => {
+                let (to, from) = (destination.address, source.address);
+                // SAFETY: it is all words, so it has no padding.
+                let payload = unsafe {
+                    std::slice::from_raw_parts(ptr::from_ref(geometry).cast(), size_of::<Strided>())
+                };
+                (
+                    Self::CopyRows {
+                        to,
+                        from,
+                        rows: geometry.rows(),
+                        row_size: geometry.extent[0],
+                    },
+                    payload,
+                )
+            }
+            Command::Fill { destination, pattern, size } => {
+                (Self::Fill { to: destination.address, pattern_size: pattern.len(), size }, pattern)
+            }
+            Command::Launch { kernel, arguments, shape } => {
+                let kernel: &dyn Any = kernel;
+                let Some(kernel) = kernel.downcast_ref::<HostKernel>() else {
+                    let function = *kernel.downcast_ref::<Function>()?;
+                    return Some((Self::Function { function, size: arguments.len() }, arguments));
+                };
+                let launch = Self::Launch {
+                    kernel: kernel.code,
+                    grid: shape.grid,
+                    group: shape.group,
+                    shared: shape.dynamic_shared_bytes as u32,
+                    on_fibers: kernel.info().executor == Executor::Reference,
+                };
+                (launch, arguments)
+            }
+            Command::Prefetch { .. } | Command::Call(_) | Command::Wait(_) => return None,
+        })
+    }
+
     #[inline]
     pub fn units(&self) -> u64 {
         match *self {
             Self::Copy { size, .. } | Self::Fill { size, .. } => size.div_ceil(self.piece()) as u64,
             Self::Launch { grid, .. } => grid.into_iter().map(u64::from).product(),
+            Self::CopyRows { rows, .. } => rows.div_ceil(self.piece()) as u64,
+            Self::Function { .. } => 1,
         }
     }
 
-    /// The bytes in one unit of a copy or fill.
+    /// The bytes, or rows, in one unit of a copy or fill.
     fn piece(&self) -> usize {
         match *self {
             // Overlapping ranges must be copied in order.
             Self::Copy { to, from, size } if to.abs_diff(from) < size => size,
             Self::Fill { pattern_size, .. } => PIECE_BYTES.next_multiple_of(pattern_size),
+            // However short, a row costs a cache line.
+            Self::CopyRows { row_size, .. } => PIECE_BYTES.div_ceil(row_size.max(64)),
             _ => PIECE_BYTES,
         }
     }
@@ -74,6 +127,26 @@ impl Operation {
                         ptr::copy((from + start) as *const u8, (to + start) as *mut u8, length)
                     };
                 }
+                Ok(())
+            }
+            Self::CopyRows { to, from, rows, row_size } => {
+                // SAFETY: the payload is the geometry.
+                let geometry = unsafe { payload.cast::<Strided>().read_unaligned() };
+                let rows = units
+                    .map(|units| bytes(units, rows))
+                    .flat_map(|(first, count)| first..first + count);
+                for [to_offset, from_offset] in rows.map(|row| geometry.offsets(row)) {
+                    let (to, from) =
+                        ((to + to_offset) as *mut u8, (from + from_offset) as *const u8);
+                    // SAFETY: both rows lie within the operands.
+                    unsafe { ptr::copy(from, to, row_size) };
+                }
+                Ok(())
+            }
+            Self::Function { function, size } => {
+                let _mode = DefaultFloatMode::enter();
+                // SAFETY: the payload is the arguments, and the caller vouches for the program.
+                unsafe { function.call(std::slice::from_raw_parts(payload, size)) };
                 Ok(())
             }
             Self::Fill { to, pattern_size, size } => {

@@ -2,29 +2,44 @@
 
 use crate::float_mode::DefaultFloatMode;
 use offload_exec::{self as exec, Fault, Launch, LoadError, LoadOptions, Module, Workspace};
-use offload_hal::{Error, Executor, Global, Kernel, KernelInfo, Program, Result, error};
+use offload_hal::{
+    Allocations, Error, Executor, Global, Kernel, KernelInfo, Parameter, Program, Result,
+    SymbolKind, error,
+};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 pub struct HostProgram {
     module: Module,
     /// Positions in the module's lists, by name.
     kernels: BTreeMap<String, usize>,
     globals: BTreeMap<String, usize>,
+    /// How many groups can be given a core each.
+    cores: u32,
 }
 
 impl HostProgram {
-    pub fn load(image: &[u8], options: LoadOptions) -> Result<Self> {
-        let module = Module::load(image, options).map_err(|cause| match cause {
-            LoadError::InvalidImage(_) => {
-                error!(InvalidBinary, "cannot be loaded on the CPU: {cause}").about("ProgData")
-            }
-            LoadError::OutOfResources(_) => error!(OutOfResources, "cannot load: {cause}"),
-        })?;
+    pub fn load(
+        image: &[u8],
+        options: LoadOptions,
+        cores: u32,
+        _allocations: &Arc<dyn Allocations>,
+    ) -> Result<Self> {
+        let module = Module::load(image, options).map_err(refusal)?;
         run_alone(module.constructor())?;
         let kernels =
             module.kernels().iter().map(|kernel| kernel.name().to_owned()).zip(0..).collect();
         let globals = module.globals().iter().map(|global| global.name.clone()).zip(0..).collect();
-        Ok(Self { module, kernels, globals })
+        Ok(Self { module, kernels, globals, cores })
+    }
+}
+
+pub fn refusal(cause: LoadError) -> Error {
+    match cause {
+        LoadError::InvalidImage(_) => {
+            error!(InvalidBinary, "cannot be loaded on the CPU: {cause}").about("ProgData")
+        }
+        LoadError::OutOfResources(_) => error!(OutOfResources, "cannot load: {cause}"),
     }
 }
 
@@ -46,9 +61,14 @@ pub fn failure(fault: Fault) -> Error {
 }
 
 impl Program for HostProgram {
+    fn names(&self, kind: SymbolKind) -> Result<Vec<String>> {
+        let names = if kind == SymbolKind::Kernel { &self.kernels } else { &self.globals };
+        Ok(names.keys().cloned().collect())
+    }
+
     fn kernel(&self, name: &str) -> Result<Option<Box<dyn Kernel>>> {
         let kernel = self.kernels.get(name).map(|&at| &self.module.kernels()[at]);
-        Ok(kernel.map(|kernel| Box::new(HostKernel::new(kernel)) as _))
+        Ok(kernel.map(|kernel| Box::new(HostKernel::new(kernel, self.cores)) as _))
     }
 
     fn global(&self, name: &str) -> Result<Option<Global>> {
@@ -84,10 +104,12 @@ impl KernelRef {
 pub struct HostKernel {
     pub code: KernelRef,
     info: KernelInfo,
+    parameters: Vec<Parameter>,
+    cores: u32,
 }
 
 impl HostKernel {
-    fn new(kernel: &exec::Kernel) -> Self {
+    fn new(kernel: &exec::Kernel, cores: u32) -> Self {
         let info = KernelInfo {
             argument_bytes: kernel.argument_bytes(),
             static_shared_bytes: kernel.static_shared_bytes(),
@@ -97,13 +119,24 @@ impl HostKernel {
                 exec::Executor::Reference => Executor::Reference,
             },
         };
-        Self { code: KernelRef(kernel), info }
+        let place =
+            |it: &exec::Parameter| Parameter { offset: it.offset as usize, size: it.size as usize };
+        let parameters = kernel.parameters().iter().map(place).collect();
+        Self { code: KernelRef(kernel), info, parameters, cores }
     }
 }
 
 impl Kernel for HostKernel {
     fn info(&self) -> &KernelInfo {
         &self.info
+    }
+
+    fn parameters(&self) -> &[Parameter] {
+        &self.parameters
+    }
+
+    fn cooperative_groups(&self, _threads: u32, _dynamic_shared_bytes: usize) -> Result<u32> {
+        Ok(self.cores)
     }
 
     /// A worker runs one group at a time, so shared memory does not limit how many are in flight.

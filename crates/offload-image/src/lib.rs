@@ -11,6 +11,7 @@ pub mod cpu;
 mod elf;
 mod inventory;
 pub mod nvidia;
+pub mod plain;
 mod reader;
 
 use std::fmt;

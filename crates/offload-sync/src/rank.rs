@@ -3,6 +3,8 @@
 /// A thread that holds a lock may only take locks further down this list. Debug builds check it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
+    /// The commands whose times have yet to be reported to tools.
+    Timelines,
     /// The symbols that a program has handed out.
     Symbols,
     /// The host ranges registered with a device.

@@ -38,7 +38,8 @@ impl<'a> Spec<'a> {
 
     /// The name that a level gives each of its functions, and the function.
     pub fn functions_of(&self, level: Level) -> impl Iterator<Item = (String, &Function<'a>)> {
-        let functions = self.functions.iter().filter(move |it| self.is_in(level, it.name, it.level));
+        let functions =
+            self.functions.iter().filter(move |it| self.is_in(level, it.name, it.level));
         functions.map(|function| (without_x(function.name), function))
     }
 

@@ -14,7 +14,7 @@ fn with_file(text: &str) -> Sources {
     Sources::new(files.chain([("zz.yaml".into(), text.to_owned())]).collect())
 }
 
-fn outputs(text: &str) -> Vec<(&'static str, String)> {
+fn outputs(text: &str) -> Vec<(String, String)> {
     let sources = with_file(text);
     let outputs = generate(&Spec::parse(&sources).unwrap());
     outputs.into_iter().map(|output| (output.path, output.text)).collect()
@@ -49,7 +49,7 @@ fn one_entry_reaches_every_layer_but_llvms_surface() {
     ] {
         assert!(text(file).contains(expected), "{file} lacks {expected}");
     }
-    for file in ["OffloadAPI.h", "level22.map", "level22.c"] {
+    for file in ["OffloadAPI.h", "level22.map", "level22.c", "level23.map", "level23.c"] {
         assert!(!text(file).contains("Frob"), "{file} has an extension");
     }
 }

@@ -10,7 +10,6 @@ use std::ffi::{CStr, c_int, c_void};
 /// # Safety
 ///
 /// Raw pointers, callbacks and kernel arguments must meet the C function's documented contract.
-#[allow(clippy::too_many_arguments)]
 pub trait Api {
     /// Starts the library, or counts one more user of it. Match each call with one
     /// `olShutDown`. Backends start later, when their devices are first listed.
@@ -447,7 +446,7 @@ pub trait Api {
 
     /// Copies slices of rows, between memory as for `olxMemcpy`, and touches no byte between
     /// them. For two dimensions give one slice. Source and destination rows must not overlap.
-    unsafe fn x_memcpy3_d(
+    unsafe fn x_memcpy_3d(
         queue: ol_queue_handle_t,
         dst_ptr: *mut c_void,
         dst_row_pitch: usize,

@@ -16,7 +16,7 @@ unsafe extern "C" fn olInit() -> ol_result_t {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn olInitWithCodeLoc(code_location: *mut ol_code_location_t) -> ol_result_t {
     // SAFETY: the caller meets the documented contract of `olInit`.
-    unsafe { entry::call("olInit", code_location, || Ok(()), || Liboffload::init(), |_| ()) }
+    unsafe { entry::call(c"olInit", code_location, || Ok(()), || Liboffload::init(), |_| ()) }
 }
 
 #[unsafe(no_mangle)]
@@ -33,7 +33,7 @@ unsafe extern "C" fn olxInitWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxInit`.
     unsafe {
         entry::call(
-            "olxInit",
+            c"olxInit",
             code_location,
             || Ok(()),
             || Liboffload::x_init(init_args),
@@ -52,7 +52,7 @@ unsafe extern "C" fn olShutDown() -> ol_result_t {
 unsafe extern "C" fn olShutDownWithCodeLoc(code_location: *mut ol_code_location_t) -> ol_result_t {
     // SAFETY: the caller meets the documented contract of `olShutDown`.
     unsafe {
-        entry::call("olShutDown", code_location, || Ok(()), || Liboffload::shut_down(), |_| ())
+        entry::call(c"olShutDown", code_location, || Ok(()), || Liboffload::shut_down(), |_| ())
     }
 }
 
@@ -74,7 +74,7 @@ unsafe extern "C" fn olIterateDevicesWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olIterateDevices`.
     unsafe {
         entry::call(
-            "olIterateDevices",
+            c"olIterateDevices",
             code_location,
             || validate::iterate_devices(callback),
             || Liboffload::iterate_devices(arg::callback(callback, "Callback")?, user_data),
@@ -105,7 +105,7 @@ unsafe extern "C" fn olGetDeviceInfoWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olGetDeviceInfo`.
     unsafe {
         entry::call(
-            "olGetDeviceInfo",
+            c"olGetDeviceInfo",
             code_location,
             || validate::get_device_info(device, prop_size, prop_value),
             || {
@@ -140,7 +140,7 @@ unsafe extern "C" fn olGetDeviceInfoSizeWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olGetDeviceInfoSize`.
     unsafe {
         entry::call(
-            "olGetDeviceInfoSize",
+            c"olGetDeviceInfoSize",
             code_location,
             || validate::get_device_info_size(device, prop_size_ret),
             || {
@@ -169,7 +169,7 @@ unsafe extern "C" fn olxGetHostDeviceWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxGetHostDevice`.
     unsafe {
         entry::call(
-            "olxGetHostDevice",
+            c"olxGetHostDevice",
             code_location,
             || validate::x_get_host_device(device),
             || Liboffload::x_get_host_device(arg::out(device, "Device")?),
@@ -192,7 +192,7 @@ unsafe extern "C" fn olxSyncDeviceWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxSyncDevice`.
     unsafe {
         entry::call(
-            "olxSyncDevice",
+            c"olxSyncDevice",
             code_location,
             || validate::x_sync_device(device),
             || Liboffload::x_sync_device(device),
@@ -219,7 +219,7 @@ unsafe extern "C" fn olCreateEventWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olCreateEvent`.
     unsafe {
         entry::call(
-            "olCreateEvent",
+            c"olCreateEvent",
             code_location,
             || validate::create_event(queue, event),
             || Liboffload::create_event(queue, arg::out(event, "Event")?),
@@ -248,7 +248,7 @@ unsafe extern "C" fn olxCreateEventWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxCreateEvent`.
     unsafe {
         entry::call(
-            "olxCreateEvent",
+            c"olxCreateEvent",
             code_location,
             || validate::x_create_event(queue, event),
             || Liboffload::x_create_event(queue, flags, arg::out(event, "Event")?),
@@ -277,7 +277,7 @@ unsafe extern "C" fn olxGetEventElapsedTimeWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxGetEventElapsedTime`.
     unsafe {
         entry::call(
-            "olxGetEventElapsedTime",
+            c"olxGetEventElapsedTime",
             code_location,
             || validate::x_get_event_elapsed_time(start_event, end_event, elapsed_time),
             || {
@@ -306,7 +306,7 @@ unsafe extern "C" fn olDestroyEventWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olDestroyEvent`.
     unsafe {
         entry::call(
-            "olDestroyEvent",
+            c"olDestroyEvent",
             code_location,
             || validate::destroy_event(event),
             || Liboffload::destroy_event(event),
@@ -329,7 +329,7 @@ unsafe extern "C" fn olSyncEventWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olSyncEvent`.
     unsafe {
         entry::call(
-            "olSyncEvent",
+            c"olSyncEvent",
             code_location,
             || validate::sync_event(event),
             || Liboffload::sync_event(event),
@@ -360,7 +360,7 @@ unsafe extern "C" fn olGetEventInfoWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olGetEventInfo`.
     unsafe {
         entry::call(
-            "olGetEventInfo",
+            c"olGetEventInfo",
             code_location,
             || validate::get_event_info(event, prop_size, prop_value),
             || {
@@ -395,7 +395,7 @@ unsafe extern "C" fn olGetEventInfoSizeWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olGetEventInfoSize`.
     unsafe {
         entry::call(
-            "olGetEventInfoSize",
+            c"olGetEventInfoSize",
             code_location,
             || validate::get_event_info_size(event, prop_size_ret),
             || {
@@ -432,7 +432,7 @@ unsafe extern "C" fn olxGetDeviceNativeHandleWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxGetDeviceNativeHandle`.
     unsafe {
         entry::call(
-            "olxGetDeviceNativeHandle",
+            c"olxGetDeviceNativeHandle",
             code_location,
             || validate::x_get_device_native_handle(device),
             || {
@@ -465,7 +465,7 @@ unsafe extern "C" fn olxGetQueueNativeHandleWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxGetQueueNativeHandle`.
     unsafe {
         entry::call(
-            "olxGetQueueNativeHandle",
+            c"olxGetQueueNativeHandle",
             code_location,
             || validate::x_get_queue_native_handle(queue, native_queue),
             || Liboffload::x_get_queue_native_handle(queue, arg::out(native_queue, "NativeQueue")?),
@@ -492,7 +492,7 @@ unsafe extern "C" fn olxGetEventNativeHandleWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxGetEventNativeHandle`.
     unsafe {
         entry::call(
-            "olxGetEventNativeHandle",
+            c"olxGetEventNativeHandle",
             code_location,
             || validate::x_get_event_native_handle(event, native_event),
             || Liboffload::x_get_event_native_handle(event, arg::out(native_event, "NativeEvent")?),
@@ -523,7 +523,7 @@ unsafe extern "C" fn olxWrapNativeQueueWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxWrapNativeQueue`.
     unsafe {
         entry::call(
-            "olxWrapNativeQueue",
+            c"olxWrapNativeQueue",
             code_location,
             || validate::x_wrap_native_queue(device, queue),
             || {
@@ -553,7 +553,7 @@ unsafe extern "C" fn olxFlushQueueWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxFlushQueue`.
     unsafe {
         entry::call(
-            "olxFlushQueue",
+            c"olxFlushQueue",
             code_location,
             || validate::x_flush_queue(queue),
             || Liboffload::x_flush_queue(queue),
@@ -584,7 +584,7 @@ unsafe extern "C" fn olxMemAdoptWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxMemAdopt`.
     unsafe {
         entry::call(
-            "olxMemAdopt",
+            c"olxMemAdopt",
             code_location,
             || validate::x_mem_adopt(device, ptr, size),
             || Liboffload::x_mem_adopt(device, r#type, ptr, size),
@@ -607,7 +607,7 @@ unsafe extern "C" fn olxMemDisownWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxMemDisown`.
     unsafe {
         entry::call(
-            "olxMemDisown",
+            c"olxMemDisown",
             code_location,
             || validate::x_mem_disown(ptr),
             || Liboffload::x_mem_disown(ptr),
@@ -636,7 +636,7 @@ unsafe extern "C" fn olxMemAllocExportableWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxMemAllocExportable`.
     unsafe {
         entry::call(
-            "olxMemAllocExportable",
+            c"olxMemAllocExportable",
             code_location,
             || validate::x_mem_alloc_exportable(device, size, allocation_out),
             || {
@@ -671,7 +671,7 @@ unsafe extern "C" fn olxMemExportWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxMemExport`.
     unsafe {
         entry::call(
-            "olxMemExport",
+            c"olxMemExport",
             code_location,
             || validate::x_mem_export(ptr, descriptor),
             || {
@@ -710,7 +710,7 @@ unsafe extern "C" fn olxMemImportWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxMemImport`.
     unsafe {
         entry::call(
-            "olxMemImport",
+            c"olxMemImport",
             code_location,
             || validate::x_mem_import(device, size, allocation_out),
             || {
@@ -763,7 +763,7 @@ unsafe extern "C" fn olLaunchKernelWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olLaunchKernel`.
     unsafe {
         entry::call(
-            "olLaunchKernel",
+            c"olLaunchKernel",
             code_location,
             || {
                 validate::launch_kernel(
@@ -840,7 +840,7 @@ unsafe extern "C" fn olxLaunchKernelWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxLaunchKernel`.
     unsafe {
         entry::call(
-            "olxLaunchKernel",
+            c"olxLaunchKernel",
             code_location,
             || {
                 validate::x_launch_kernel(
@@ -911,7 +911,7 @@ unsafe extern "C" fn olxGetKernelMaxCooperativeGroupCountWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxGetKernelMaxCooperativeGroupCount`.
     unsafe {
         entry::call(
-            "olxGetKernelMaxCooperativeGroupCount",
+            c"olxGetKernelMaxCooperativeGroupCount",
             code_location,
             || {
                 validate::x_get_kernel_max_cooperative_group_count(
@@ -972,7 +972,7 @@ unsafe extern "C" fn olCalculateOptimalOccupancyWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olCalculateOptimalOccupancy`.
     unsafe {
         entry::call(
-            "olCalculateOptimalOccupancy",
+            c"olCalculateOptimalOccupancy",
             code_location,
             || validate::calculate_optimal_occupancy(device, kernel, group_size),
             || {
@@ -1012,7 +1012,7 @@ unsafe extern "C" fn olMemAllocWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olMemAlloc`.
     unsafe {
         entry::call(
-            "olMemAlloc",
+            c"olMemAlloc",
             code_location,
             || validate::mem_alloc(device, size, allocation_out),
             || {
@@ -1054,7 +1054,7 @@ unsafe extern "C" fn olxMemAllocAlignedWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxMemAllocAligned`.
     unsafe {
         entry::call(
-            "olxMemAllocAligned",
+            c"olxMemAllocAligned",
             code_location,
             || validate::x_mem_alloc_aligned(device, size, allocation_out),
             || {
@@ -1087,7 +1087,7 @@ unsafe extern "C" fn olMemFreeWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olMemFree`.
     unsafe {
         entry::call(
-            "olMemFree",
+            c"olMemFree",
             code_location,
             || validate::mem_free(address),
             || Liboffload::mem_free(address),
@@ -1118,7 +1118,7 @@ unsafe extern "C" fn olGetMemInfoWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olGetMemInfo`.
     unsafe {
         entry::call(
-            "olGetMemInfo",
+            c"olGetMemInfo",
             code_location,
             || validate::get_mem_info(ptr, prop_size, prop_value),
             || {
@@ -1153,7 +1153,7 @@ unsafe extern "C" fn olGetMemInfoSizeWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olGetMemInfoSize`.
     unsafe {
         entry::call(
-            "olGetMemInfoSize",
+            c"olGetMemInfoSize",
             code_location,
             || validate::get_mem_info_size(ptr, prop_size_ret),
             || {
@@ -1192,7 +1192,7 @@ unsafe extern "C" fn olMemRegisterWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olMemRegister`.
     unsafe {
         entry::call(
-            "olMemRegister",
+            c"olMemRegister",
             code_location,
             || validate::mem_register(device, ptr, size, pinned_ptr),
             || {
@@ -1224,7 +1224,7 @@ unsafe extern "C" fn olMemUnregisterWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olMemUnregister`.
     unsafe {
         entry::call(
-            "olMemUnregister",
+            c"olMemUnregister",
             code_location,
             || validate::mem_unregister(device, ptr),
             || Liboffload::mem_unregister(device, ptr),
@@ -1257,7 +1257,7 @@ unsafe extern "C" fn olxMemRegisterWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxMemRegister`.
     unsafe {
         entry::call(
-            "olxMemRegister",
+            c"olxMemRegister",
             code_location,
             || validate::x_mem_register(device, ptr, size, pinned_ptr),
             || {
@@ -1294,7 +1294,7 @@ unsafe extern "C" fn olxMemUnregisterWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxMemUnregister`.
     unsafe {
         entry::call(
-            "olxMemUnregister",
+            c"olxMemUnregister",
             code_location,
             || validate::x_mem_unregister(device, ptr),
             || Liboffload::x_mem_unregister(device, ptr, flags),
@@ -1325,7 +1325,7 @@ unsafe extern "C" fn olxMemIsAccessibleWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxMemIsAccessible`.
     unsafe {
         entry::call(
-            "olxMemIsAccessible",
+            c"olxMemIsAccessible",
             code_location,
             || validate::x_mem_is_accessible(device, ptr, size, accessible),
             || {
@@ -1359,7 +1359,7 @@ unsafe extern "C" fn olxIteratePlatformsWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxIteratePlatforms`.
     unsafe {
         entry::call(
-            "olxIteratePlatforms",
+            c"olxIteratePlatforms",
             code_location,
             || validate::x_iterate_platforms(callback),
             || Liboffload::x_iterate_platforms(arg::callback(callback, "Callback")?, user_data),
@@ -1390,7 +1390,7 @@ unsafe extern "C" fn olGetPlatformInfoWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olGetPlatformInfo`.
     unsafe {
         entry::call(
-            "olGetPlatformInfo",
+            c"olGetPlatformInfo",
             code_location,
             || validate::get_platform_info(platform, prop_size, prop_value),
             || {
@@ -1425,7 +1425,7 @@ unsafe extern "C" fn olGetPlatformInfoSizeWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olGetPlatformInfoSize`.
     unsafe {
         entry::call(
-            "olGetPlatformInfoSize",
+            c"olGetPlatformInfoSize",
             code_location,
             || validate::get_platform_info_size(platform, prop_size_ret),
             || {
@@ -1458,7 +1458,7 @@ unsafe extern "C" fn olxPlatformRegisterRPCCallbackWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxPlatformRegisterRPCCallback`.
     unsafe {
         entry::call(
-            "olxPlatformRegisterRPCCallback",
+            c"olxPlatformRegisterRPCCallback",
             code_location,
             || validate::x_platform_register_rpc_callback(platform, callback),
             || {
@@ -1494,7 +1494,7 @@ unsafe extern "C" fn olCreateProgramWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olCreateProgram`.
     unsafe {
         entry::call(
-            "olCreateProgram",
+            c"olCreateProgram",
             code_location,
             || validate::create_program(device, prog_data, program),
             || {
@@ -1531,7 +1531,7 @@ unsafe extern "C" fn olIsValidBinaryWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olIsValidBinary`.
     unsafe {
         entry::call(
-            "olIsValidBinary",
+            c"olIsValidBinary",
             code_location,
             || validate::is_valid_binary(device, prog_data, valid),
             || {
@@ -1560,7 +1560,7 @@ unsafe extern "C" fn olDestroyProgramWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olDestroyProgram`.
     unsafe {
         entry::call(
-            "olDestroyProgram",
+            c"olDestroyProgram",
             code_location,
             || validate::destroy_program(program),
             || Liboffload::destroy_program(program),
@@ -1591,7 +1591,7 @@ unsafe extern "C" fn olGetSymbolWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olGetSymbol`.
     unsafe {
         entry::call(
-            "olGetSymbol",
+            c"olGetSymbol",
             code_location,
             || validate::get_symbol(program, name, symbol),
             || {
@@ -1627,7 +1627,7 @@ unsafe extern "C" fn olxIterateSymbolsWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxIterateSymbols`.
     unsafe {
         entry::call(
-            "olxIterateSymbols",
+            c"olxIterateSymbols",
             code_location,
             || validate::x_iterate_symbols(program, callback),
             || {
@@ -1664,7 +1664,7 @@ unsafe extern "C" fn olGetSymbolInfoWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olGetSymbolInfo`.
     unsafe {
         entry::call(
-            "olGetSymbolInfo",
+            c"olGetSymbolInfo",
             code_location,
             || validate::get_symbol_info(symbol, prop_size, prop_value),
             || {
@@ -1699,7 +1699,7 @@ unsafe extern "C" fn olGetSymbolInfoSizeWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olGetSymbolInfoSize`.
     unsafe {
         entry::call(
-            "olGetSymbolInfoSize",
+            c"olGetSymbolInfoSize",
             code_location,
             || validate::get_symbol_info_size(symbol, prop_size_ret),
             || {
@@ -1732,7 +1732,7 @@ unsafe extern "C" fn olCreateQueueWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olCreateQueue`.
     unsafe {
         entry::call(
-            "olCreateQueue",
+            c"olCreateQueue",
             code_location,
             || validate::create_queue(device, queue),
             || Liboffload::create_queue(device, arg::out(queue, "Queue")?),
@@ -1755,7 +1755,7 @@ unsafe extern "C" fn olDestroyQueueWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olDestroyQueue`.
     unsafe {
         entry::call(
-            "olDestroyQueue",
+            c"olDestroyQueue",
             code_location,
             || validate::destroy_queue(queue),
             || Liboffload::destroy_queue(queue),
@@ -1778,7 +1778,7 @@ unsafe extern "C" fn olSyncQueueWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olSyncQueue`.
     unsafe {
         entry::call(
-            "olSyncQueue",
+            c"olSyncQueue",
             code_location,
             || validate::sync_queue(queue),
             || Liboffload::sync_queue(queue),
@@ -1807,7 +1807,7 @@ unsafe extern "C" fn olWaitEventsWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olWaitEvents`.
     unsafe {
         entry::call(
-            "olWaitEvents",
+            c"olWaitEvents",
             code_location,
             || validate::wait_events(queue, events),
             || Liboffload::wait_events(queue, arg::slice(events.cast(), num_events, "Events")?),
@@ -1836,7 +1836,7 @@ unsafe extern "C" fn olLaunchHostFunctionWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olLaunchHostFunction`.
     unsafe {
         entry::call(
-            "olLaunchHostFunction",
+            c"olLaunchHostFunction",
             code_location,
             || validate::launch_host_function(queue, callback),
             || {
@@ -1873,7 +1873,7 @@ unsafe extern "C" fn olGetQueueInfoWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olGetQueueInfo`.
     unsafe {
         entry::call(
-            "olGetQueueInfo",
+            c"olGetQueueInfo",
             code_location,
             || validate::get_queue_info(queue, prop_size, prop_value),
             || {
@@ -1908,7 +1908,7 @@ unsafe extern "C" fn olGetQueueInfoSizeWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olGetQueueInfoSize`.
     unsafe {
         entry::call(
-            "olGetQueueInfoSize",
+            c"olGetQueueInfoSize",
             code_location,
             || validate::get_queue_info_size(queue, prop_size_ret),
             || {
@@ -1941,7 +1941,7 @@ unsafe extern "C" fn olxQueryQueueWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxQueryQueue`.
     unsafe {
         entry::call(
-            "olxQueryQueue",
+            c"olxQueryQueue",
             code_location,
             || validate::x_query_queue(queue),
             || Liboffload::x_query_queue(queue, arg::optional_out(is_queue_work_completed)),
@@ -1972,7 +1972,7 @@ unsafe extern "C" fn olxSubscribeWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxSubscribe`.
     unsafe {
         entry::call(
-            "olxSubscribe",
+            c"olxSubscribe",
             code_location,
             || validate::x_subscribe(callback),
             || {
@@ -2002,7 +2002,7 @@ unsafe extern "C" fn olxUnsubscribeWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxUnsubscribe`.
     unsafe {
         entry::call(
-            "olxUnsubscribe",
+            c"olxUnsubscribe",
             code_location,
             || validate::x_unsubscribe(subscription),
             || Liboffload::x_unsubscribe(subscription),
@@ -2039,7 +2039,7 @@ unsafe extern "C" fn olMemcpyWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olMemcpy`.
     unsafe {
         entry::call(
-            "olMemcpy",
+            c"olMemcpy",
             code_location,
             || validate::memcpy(dst_ptr, dst_device, src_ptr, src_device),
             || Liboffload::memcpy(queue, dst_ptr, dst_device, src_ptr, src_device, size),
@@ -2072,7 +2072,7 @@ unsafe extern "C" fn olMemFillWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olMemFill`.
     unsafe {
         entry::call(
-            "olMemFill",
+            c"olMemFill",
             code_location,
             || validate::mem_fill(ptr, pattern_size, pattern_ptr, fill_size),
             || {
@@ -2110,7 +2110,7 @@ unsafe extern "C" fn olxMemcpyWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxMemcpy`.
     unsafe {
         entry::call(
-            "olxMemcpy",
+            c"olxMemcpy",
             code_location,
             || validate::x_memcpy(dst_ptr, src_ptr),
             || Liboffload::x_memcpy(queue, dst_ptr, src_ptr, size),
@@ -2167,11 +2167,11 @@ unsafe extern "C" fn olxMemcpy3DWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxMemcpy3D`.
     unsafe {
         entry::call(
-            "olxMemcpy3D",
+            c"olxMemcpy3D",
             code_location,
-            || validate::x_memcpy3_d(dst_ptr, src_ptr),
+            || validate::x_memcpy_3d(dst_ptr, src_ptr),
             || {
-                Liboffload::x_memcpy3_d(
+                Liboffload::x_memcpy_3d(
                     queue,
                     dst_ptr,
                     dst_row_pitch,
@@ -2185,7 +2185,7 @@ unsafe extern "C" fn olxMemcpy3DWithCodeLoc(
                 )
             },
             |line| {
-                trace::x_memcpy3_d(
+                trace::x_memcpy_3d(
                     line,
                     queue,
                     dst_ptr,
@@ -2227,7 +2227,7 @@ unsafe extern "C" fn olxMemPrefetchWithCodeLoc(
     // SAFETY: the caller meets the documented contract of `olxMemPrefetch`.
     unsafe {
         entry::call(
-            "olxMemPrefetch",
+            c"olxMemPrefetch",
             code_location,
             || validate::x_mem_prefetch(queue, mems, sizes),
             || {

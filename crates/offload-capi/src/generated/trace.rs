@@ -1176,7 +1176,7 @@ pub unsafe fn x_memcpy(
     }
 }
 
-pub unsafe fn x_memcpy3_d(
+pub unsafe fn x_memcpy_3d(
     line: &mut Line,
     queue: ol_queue_handle_t,
     dst_ptr: *mut c_void,

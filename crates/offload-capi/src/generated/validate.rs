@@ -3,7 +3,7 @@
 use crate::check;
 use offload_hal::Result;
 use offload_sys::*;
-use std::ffi::{c_char, c_void};
+use std::ffi::{c_char, c_int, c_void};
 
 #[inline]
 pub fn iterate_devices(callback: ol_device_iterate_cb_t) -> Result {
@@ -554,7 +554,7 @@ pub fn x_memcpy(dst_ptr: *mut c_void, src_ptr: *const c_void) -> Result {
 }
 
 #[inline]
-pub fn x_memcpy3_d(dst_ptr: *mut c_void, src_ptr: *const c_void) -> Result {
+pub fn x_memcpy_3d(dst_ptr: *mut c_void, src_ptr: *const c_void) -> Result {
     check::pointer(dst_ptr, "DstPtr")?;
     check::pointer(src_ptr, "SrcPtr")?;
     Ok(())

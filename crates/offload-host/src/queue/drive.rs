@@ -170,7 +170,7 @@ impl Stream {
         }
         match self.owned(Batch::pop) {
             Some(Step::Record(event)) => {
-                event.capture_failure();
+                event.capture_outcome();
                 self.complete_step();
                 event.wake_waiting_queues();
                 return true;

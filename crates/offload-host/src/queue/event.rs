@@ -1,7 +1,7 @@
 //! Events: a ticket of a queue, and the queues that are waiting for it.
 
 use super::Stream;
-use offload_hal::{Error, Event, Result};
+use offload_hal::{Error, Event, Result, clock, error};
 use offload_sync::{Mutex, Rank};
 use std::sync::{Arc, OnceLock};
 use std::task::Waker;
@@ -11,25 +11,39 @@ pub struct HostEvent {
     ticket: u64,
     /// Set, if ever, before the ticket completes.
     failure: OnceLock<Error>,
+    /// For a timed event, set before the ticket completes.
+    time: Option<OnceLock<u64>>,
     /// `None` once they have been woken.
     wakers: Mutex<Option<Vec<Waker>>>,
 }
 
 impl HostEvent {
     /// An event that is a step of the queue, with that step's ticket.
-    pub(super) fn pending(stream: &Arc<Stream>, ticket: u64) -> Self {
+    pub(super) fn pending(stream: &Arc<Stream>, ticket: u64, is_timed: bool) -> Self {
         let wakers = Mutex::new(Rank::Event, Some(Vec::new()));
-        Self { stream: Arc::clone(stream), ticket, failure: OnceLock::new(), wakers }
+        Self {
+            stream: Arc::clone(stream),
+            ticket,
+            failure: OnceLock::new(),
+            time: is_timed.then(OnceLock::new),
+            wakers,
+        }
     }
 
     /// An event behind work that has all finished.
-    pub(super) fn completed(stream: &Arc<Stream>, ticket: u64) -> Self {
-        let event = Self { wakers: Mutex::new(Rank::Event, None), ..Self::pending(stream, ticket) };
-        event.capture_failure();
+    pub(super) fn completed(stream: &Arc<Stream>, ticket: u64, is_timed: bool) -> Self {
+        let event = Self {
+            wakers: Mutex::new(Rank::Event, None),
+            ..Self::pending(stream, ticket, is_timed)
+        };
+        event.capture_outcome();
         event
     }
 
-    pub(super) fn capture_failure(&self) {
+    pub(super) fn capture_outcome(&self) {
+        if let Some(time) = &self.time {
+            time.get_or_init(clock::now);
+        }
         if let Some(error) = self.stream.with_failures(|failures| failures.for_event()) {
             self.failure.get_or_init(|| error);
         }
@@ -62,5 +76,10 @@ impl Event for HostEvent {
             return wakers.push(waker);
         }
         waker.wake();
+    }
+
+    fn time(&self) -> Result<u64> {
+        let time = self.time.as_ref().and_then(OnceLock::get);
+        time.copied().ok_or_else(|| error!(InvalidArgument, "the event has no time"))
     }
 }

@@ -20,17 +20,16 @@ mod models;
 mod turn;
 mod wait;
 
+use crate::cooperative;
 use crate::operation::Operation;
-use crate::program::HostKernel;
 use crate::workers::{Pools, ensure_started};
 use batch::{Batch, Step};
 use event::HostEvent;
 use failures::Failures;
 use lanes::Lanes;
-use offload_hal::{Command, Event, Executor, Kernel, Queue, Result, error};
+use offload_hal::{Command, Event, Queue, Result, Shape, error};
 use offload_sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use offload_sync::{Condvar, Mutex, Padded, Rank, UnsafeCell};
-use std::any::Any;
 use std::sync::Arc;
 use turn::{Takers, Turn};
 
@@ -102,7 +101,7 @@ impl HostQueue {
     #[inline]
     fn add(&self, command: Command<'_>, caller_waits: bool) -> Result {
         let stream = &self.0;
-        let (step, payload) = translate(command)?;
+        let (step, payload) = translate(command, &stream.pools)?;
         let (is_call, is_wait) = (matches!(step, Step::Call(_)), matches!(step, Step::Wait(_)));
         ensure_started(if is_call { &stream.pools.blocking } else { &stream.pools.compute })?;
         let mut inbox = stream.input.inbox.lock();
@@ -117,6 +116,19 @@ impl HostQueue {
             false => stream.release(Takers::Anyone),
         }
         Ok(())
+    }
+
+    fn add_event(&self, is_timed: bool) -> Result<Arc<dyn Event>> {
+        let stream = &self.0;
+        let mut inbox = stream.input.inbox.lock();
+        let last = stream.submitted();
+        if stream.completed() == last {
+            return Ok(Arc::new(HostEvent::completed(stream, last, is_timed)));
+        }
+        // Unfinished work means that the queue is active, so nobody needs waking.
+        let event = Arc::new(HostEvent::pending(stream, last + 1, is_timed));
+        stream.append(&mut inbox, Step::Record(Arc::clone(&event)), &[])?;
+        Ok(event)
     }
 }
 
@@ -141,32 +153,20 @@ impl Stream {
 }
 
 #[inline]
-fn translate(command: Command<'_>) -> Result<(Step, &[u8])> {
-    let (operation, payload): (_, &[u8]) = match command {
-        Command::Call(function) => return Ok((Step::Call(function), &[])),
-        Command::Wait(event) => return Ok((Step::Wait(event), &[])),
-        Command::Copy { destination, source, size } => {
-            (Operation::Copy { to: destination.address, from: source.address, size }, &[])
+fn translate<'c>(command: Command<'c>, pools: &Pools) -> Result<(Step, &'c [u8])> {
+    Ok(match (Operation::of(&command), command) {
+        (
+            Some((launch, arguments)),
+            Command::Launch { shape: Shape { cooperative: true, .. }, .. },
+        ) => {
+            // SAFETY: the submitter keeps what a command uses until its step has finished.
+            (Step::Call(unsafe { cooperative::step(launch, arguments, &pools.blocking) }), &[])
         }
-        Command::Fill { destination, pattern, size } => (
-            Operation::Fill { to: destination.address, pattern_size: pattern.len(), size },
-            pattern,
-        ),
-        Command::Launch { kernel, arguments, shape } => {
-            let Some(kernel) = (kernel as &dyn Any).downcast_ref::<HostKernel>() else {
-                return Err(error!(InvalidDevice, "the kernel was not loaded on a CPU"));
-            };
-            let launch = Operation::Launch {
-                kernel: kernel.code,
-                grid: shape.grid,
-                group: shape.group,
-                shared: shape.dynamic_shared_bytes as u32,
-                on_fibers: kernel.info().executor == Executor::Reference,
-            };
-            (launch, arguments)
-        }
-    };
-    Ok((Step::Run(operation), payload))
+        (Some((operation, payload)), _) => (Step::Run(operation), payload),
+        (None, Command::Call(function)) => (Step::Call(function), &[]),
+        (None, Command::Wait(event)) => (Step::Wait(event), &[]),
+        (None, _) => return Err(error!(InvalidDevice, "the command is not for a CPU")),
+    })
 }
 
 impl Queue for HostQueue {
@@ -179,16 +179,11 @@ impl Queue for HostQueue {
     }
 
     fn record(&self) -> Result<Arc<dyn Event>> {
-        let stream = &self.0;
-        let mut inbox = stream.input.inbox.lock();
-        let last = stream.submitted();
-        if stream.completed() == last {
-            return Ok(Arc::new(HostEvent::completed(stream, last)));
-        }
-        // Unfinished work means that the queue is active, so nobody needs waking.
-        let event = Arc::new(HostEvent::pending(stream, last + 1));
-        stream.append(&mut inbox, Step::Record(Arc::clone(&event)), &[])?;
-        Ok(event)
+        self.add_event(false)
+    }
+
+    fn record_timed(&self) -> Result<Arc<dyn Event>> {
+        self.add_event(true)
     }
 
     fn synchronize(&self) -> Result {

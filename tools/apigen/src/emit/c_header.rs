@@ -1,6 +1,8 @@
 //! Each level's `OffloadAPI.h`, and `OffloadExt.h`.
 
-use super::spelling::{c_declaration, c_field, c_params, c_type, comment, join, params_struct, value_doc};
+use super::spelling::{
+    c_declaration, c_field, c_params, c_type, comment, join, params_struct, value_doc,
+};
 use crate::Level;
 use crate::model::{Enum, Enumerator, Function, Kind, Spec, is_extension};
 
@@ -69,7 +71,12 @@ pub fn extensions(spec: &Spec<'_>) -> String {
     for item in spec.enums.iter().filter(|item| !is_extension(item.name)) {
         for value in item.values.iter().filter(|value| value.is_extension()) {
             let (name, number) = (item.full_name(value), value.value);
-            line!(out, "\n{}\n#define {name} (({}){number:#x})", comment(&value_doc(value)), item.name);
+            line!(
+                out,
+                "\n{}\n#define {name} (({}){number:#x})",
+                comment(&value_doc(value)),
+                item.name
+            );
         }
     }
     declarations(&mut out, spec, None);
@@ -95,7 +102,8 @@ fn declarations(out: &mut String, spec: &Spec<'_>, level: Option<Level>) {
     for item in spec.aliases.iter().filter(|item| wanted(item.name, item.level)) {
         // Structs come later, so an alias can only name one by its tag.
         let tag = if spec.kind(item.ty) == Some(Kind::Struct) { "struct " } else { "" };
-        let declaration = c_declaration(&format!("{tag}{}", item.ty), item.pass.indirection(), item.name);
+        let declaration =
+            c_declaration(&format!("{tag}{}", item.ty), item.pass.indirection(), item.name);
         line!(out, "\n{}\ntypedef {declaration};", comment(&item.doc));
     }
     for item in spec.structs.iter().filter(|item| wanted(item.name, item.level)) {

@@ -1,6 +1,8 @@
 //! The layers of `offload-capi`: the exports, validation, tracing and the trait beneath them.
 
-use super::spelling::{comment, join, method_name, rust_identifier, rust_name, rust_param, rust_params, rust_type};
+use super::spelling::{
+    comment, join, method_name, rust_identifier, rust_name, rust_param, rust_params, rust_type,
+};
 use crate::model::{Function, Kind, Param, Pass, Spec};
 use crate::rules::Check;
 
@@ -17,7 +19,6 @@ use std::ffi::{CStr, c_int, c_void};
 /// # Safety
 ///
 /// Raw pointers, callbacks and kernel arguments must meet the C function's documented contract.
-#[allow(clippy::too_many_arguments)]
 pub trait Api {
 ",
     );
@@ -119,7 +120,7 @@ unsafe extern \"C\" fn {name}({}) -> ol_result_t {{
 unsafe extern \"C\" fn {name}WithCodeLoc({}) -> ol_result_t {{
     // SAFETY: the caller meets the documented contract of `{name}`.
     unsafe {{
-        entry::call({name:?}, code_location, || {validate}, || Liboffload::{method}({arguments}), {trace})
+        entry::call(c{name:?}, code_location, || {validate}, || Liboffload::{method}({arguments}), {trace})
     }}
 }}",
             rust_params(function, false),
@@ -132,7 +133,7 @@ unsafe extern \"C\" fn {name}WithCodeLoc({}) -> ol_result_t {{
 
 pub fn validate(spec: &Spec<'_>) -> String {
     let mut out = String::from(
-        "use crate::check;\nuse offload_hal::Result;\nuse offload_sys::*;\nuse std::ffi::{c_char, c_void};\n",
+        "use crate::check;\nuse offload_hal::Result;\nuse offload_sys::*;\nuse std::ffi::{c_char, c_int, c_void};\n",
     );
     for function in &spec.functions {
         let params = checked(spec, function);

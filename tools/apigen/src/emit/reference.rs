@@ -20,7 +20,11 @@ pub fn page(spec: &Spec<'_>) -> String {
         section(&mut out, function.name, &function.doc);
         line!(out, "\n```c\nol_result_t {}({});\n```", function.name, c_params(function, false));
         if let Some(level) = function.level {
-            line!(out, "\n[Level {level}](interop.md#api-level-{level}) calls it `{}`.", without_x(function.name));
+            line!(
+                out,
+                "\n[Level {level}](interop.md#api-level-{level}) calls it `{}`.",
+                without_x(function.name)
+            );
         }
         let params = function.params.iter().map(|p| (format!("`{}`", p.name), p.doc.clone()));
         table(&mut out, "Parameter | Meaning", params);
@@ -31,13 +35,13 @@ pub fn page(spec: &Spec<'_>) -> String {
     let handles = spec.handles.iter().map(|item| (item.name, &item.doc));
     let aliases = spec.aliases.iter().map(|item| (item.name, &item.doc));
     let macros = spec.initializers.iter().map(|item| (item.name, &item.doc));
-    let simple = handles.chain(aliases).chain(macros).map(|(name, doc)| (format!("`{name}`"), doc.clone()));
+    let simple =
+        handles.chain(aliases).chain(macros).map(|(name, doc)| (format!("`{name}`"), doc.clone()));
     table(&mut out, "Name | Meaning", simple);
     for item in &spec.structs {
         section(&mut out, item.name, &item.doc);
-        let fields = item.fields.iter().map(|field| {
-            (format!("`{}`", c_field(field)), field.doc.clone())
-        });
+        let fields =
+            item.fields.iter().map(|field| (format!("`{}`", c_field(field)), field.doc.clone()));
         table(&mut out, "Field | Meaning", fields);
     }
     for item in &spec.callbacks {

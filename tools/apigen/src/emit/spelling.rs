@@ -75,11 +75,15 @@ pub fn rust_params(function: &Function<'_>, with_location: bool) -> String {
 
 /// `olMemAlloc` gives `mem_alloc`, and `olxIteratePlatforms` gives `x_iterate_platforms`.
 pub fn method_name(function: &Function<'_>) -> String {
-    function.name["ol".len()..].to_snake_case()
+    snake_case(&function.name["ol".len()..])
 }
 
 pub fn params_struct(function: &Function<'_>) -> String {
-    format!("{}_params_t", function.name.to_snake_case())
+    format!("{}_params_t", snake_case(function.name))
+}
+
+fn snake_case(name: &str) -> String {
+    name.to_snake_case().replace("3_d", "_3d")
 }
 
 pub fn join(items: impl IntoIterator<Item = String>) -> String {

@@ -38,7 +38,9 @@ pub fn declarations(spec: &Spec<'_>) -> String {
     for item in &spec.callbacks {
         let params = item.params.iter();
         let params =
-            join(params.map(|p| format!("{}: {}", rust_name(p.name), rust_type(p.ty, p.pass.indirection()))));
+            join(params.map(|p| {
+                format!("{}: {}", rust_name(p.name), rust_type(p.ty, p.pass.indirection()))
+            }));
         let returns = item.returns.map(|ty| format!("-> {}", rust_type(ty, None)));
         let function = format!("unsafe extern \"C\" fn({params}) {}", returns.unwrap_or_default());
         line!(out, "\n{}\npub type {} = Option<{function}>;", comment(&item.doc), item.name);
