@@ -8,6 +8,7 @@ mod chart;
 mod plain;
 mod report;
 mod runtime;
+mod team;
 mod worker;
 
 use std::path::PathBuf;
@@ -16,7 +17,8 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 
 use crate::report::{Report, Row};
-use crate::worker::{Contender, Measure, Worker};
+use crate::team::Team;
+use crate::worker::{Contender, Measure};
 
 #[derive(Parser)]
 #[command(about = "Times the CPU device against Intel's OpenCL runtime and PoCL")]
@@ -44,12 +46,16 @@ struct Arguments {
     serve: Option<Contender>,
 }
 
-/// The median time of each worker over the rounds; absent where it has no such operation.
-fn compare(measure: Measure, workers: &mut [&mut Worker], rounds: u32) -> Result<Row> {
-    let mut samples = vec![Vec::new(); workers.len()];
+/// The median time of each team over the rounds; absent where it has no such operation.
+fn compare(measure: Measure, teams: &mut [&mut Team], rounds: u32) -> Result<Row> {
+    // Processes overlap only once all of them have built their kernel.
+    for team in teams.iter_mut().filter(|_| measure.processes() > 1) {
+        team.time(measure)?;
+    }
+    let mut samples = vec![Vec::new(); teams.len()];
     for _ in 0..rounds {
-        for (worker, samples) in workers.iter_mut().zip(&mut samples) {
-            samples.extend(worker.time(measure)?);
+        for (team, samples) in teams.iter_mut().zip(&mut samples) {
+            samples.extend(team.time(measure)?);
         }
     }
     let median = |mut samples: Vec<f64>| {
@@ -67,12 +73,12 @@ fn main() -> Result<()> {
         return worker::serve(contender, &arguments.prefix);
     }
     let rounds = if arguments.quick { 1 } else { arguments.rounds };
-    let start = |contender, threads| Worker::start(contender, &arguments.prefix, threads);
+    let start = |contender, threads| Team::new(contender, &arguments.prefix, threads);
     let mut ours = start(Contender::Offload, None)?;
     let mut peers = Vec::new();
     if let Some(folder) = arguments.peers.as_ref().filter(|_| !arguments.quick) {
         for (contender, name) in [(Contender::Intel, "intel"), (Contender::Pocl, "pocl")] {
-            peers.push(Worker::start(contender, &folder.join(name), None)?);
+            peers.push(Team::new(contender, &folder.join(name), None)?);
         }
     }
     let is_wanted = |measure: &Measure| {
@@ -94,19 +100,17 @@ fn main() -> Result<()> {
             }
             _ => Vec::new(),
         };
-        let (rows, mut workers): (_, Vec<_>) = match measure {
-            Measure::Kernel(_) => {
-                (&mut report.kernels, [&mut ours].into_iter().chain(&mut peers).collect())
-            }
-            Measure::Overhead(_) => {
-                (&mut report.overheads, [&mut ours].into_iter().chain(&mut peers).collect())
-            }
+        let against_peers = [&mut ours].into_iter().chain(&mut peers);
+        let (rows, mut teams): (_, Vec<_>) = match measure {
+            Measure::Kernel(_) => (&mut report.kernels, against_peers.collect()),
+            Measure::Overhead(_) => (&mut report.overheads, against_peers.collect()),
+            Measure::Crowded(..) => (&mut report.crowded, against_peers.collect()),
             Measure::Bandwidth(_) => {
-                (&mut report.bandwidths, [&mut ours].into_iter().chain(&mut others).collect())
+                (&mut report.bandwidths, against_peers.take(1).chain(&mut others).collect())
             }
             Measure::Scaling => (&mut report.scaling, others.iter_mut().collect()),
         };
-        rows.push(compare(measure, &mut workers, rounds)?);
+        rows.push(compare(measure, &mut teams, rounds)?);
     }
     println!("\n{}", report.markdown());
     arguments.write.map_or(Ok(()), |page| report.write(&page))

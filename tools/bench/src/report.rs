@@ -38,6 +38,7 @@ impl Row {
 pub struct Report {
     pub kernels: Vec<Row>,
     pub overheads: Vec<Row>,
+    pub crowded: Vec<Row>,
     pub bandwidths: Vec<Row>,
     pub scaling: Vec<Row>,
 }
@@ -85,6 +86,7 @@ impl Report {
                 &format!("Geometric mean: **{mean:.2}** times faster. Lowest: {lowest:.2}.\n\n");
         }
         text + &table(&against_peers("Operation"), &self.overheads)
+            + &table(&against_peers("More threads than cores"), &self.crowded)
             + &table(
                 &["Bandwidth", "liboffload", "Plain threads", "Share of their bandwidth"],
                 &self.bandwidths,

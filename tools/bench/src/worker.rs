@@ -1,11 +1,10 @@
 //! What is measured, and the process that measures it on one runtime.
 
-use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use clap::ValueEnum;
 
 use crate::cases::{self, Case};
@@ -16,13 +15,17 @@ use crate::runtime::{Argument, Runtime, Size};
 
 /// One turn takes the best of at least three runs, over at least this long.
 const TURN: Duration = Duration::from_millis(60);
-/// Long enough for the threads of the runtime that went before to stop spinning.
-const SETTLE: Duration = Duration::from_millis(20);
+/// Where cores are contended, a turn takes the mean over many of the scheduler's time slices.
+const CROWDED_TURN: Duration = Duration::from_millis(300);
 /// The size of each array in the bandwidth lines: far beyond the caches.
 pub const LARGE_WORDS: usize = 32 << 20;
 /// How many short operations are timed as one run.
 const BATCH: u32 = 1000;
 const SUBMITTERS: u32 = 20;
+/// Each of them wants all the cores.
+const CROWD_PROCESSES: usize = 4;
+/// A triad of this many elements takes about as long as waking a thread.
+const LIGHT_WORDS: usize = 256 * 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Contender {
@@ -38,6 +41,8 @@ pub enum Overhead {
     LaunchAndWait,
     LaunchInBatch,
     LaunchFromThreads,
+    EmptyGroups,
+    LightGroups,
     Event,
     HostFunction,
     AllocateAndFree,
@@ -50,22 +55,44 @@ pub enum Bandwidth {
     Fill,
 }
 
+/// Who else wants the cores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Crowd {
+    /// One for each core, which never sleeps.
+    BusyThreads,
+    /// Other copies of the same job.
+    Processes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Weight {
+    Light,
+    Heavy,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Measure {
     /// An index into [`cases::ALL`].
     Kernel(usize),
     Overhead(Overhead),
+    Crowded(Weight, Crowd),
     Bandwidth(Bandwidth),
     Scaling,
 }
 
-const OTHER_MEASURES: [(&str, Measure); 10] = [
+const OTHER_MEASURES: [(&str, Measure); 16] = [
     ("empty launch and wait", Measure::Overhead(Overhead::LaunchAndWait)),
     ("launch in a batch", Measure::Overhead(Overhead::LaunchInBatch)),
     ("launch from 20 threads", Measure::Overhead(Overhead::LaunchFromThreads)),
+    ("empty launch of 16,384 groups", Measure::Overhead(Overhead::EmptyGroups)),
+    ("light launch of 256 groups", Measure::Overhead(Overhead::LightGroups)),
     ("event: create, wait, destroy", Measure::Overhead(Overhead::Event)),
     ("host function in a batch", Measure::Overhead(Overhead::HostFunction)),
     ("allocate and free 4 KiB", Measure::Overhead(Overhead::AllocateAndFree)),
+    ("light launch beside busy threads", Measure::Crowded(Weight::Light, Crowd::BusyThreads)),
+    ("light launch in 4 processes", Measure::Crowded(Weight::Light, Crowd::Processes)),
+    ("n-body beside busy threads", Measure::Crowded(Weight::Heavy, Crowd::BusyThreads)),
+    ("n-body in 4 processes", Measure::Crowded(Weight::Heavy, Crowd::Processes)),
     ("stream kernel, 3 x 128 MiB", Measure::Bandwidth(Bandwidth::Stream)),
     ("copy 128 MiB", Measure::Bandwidth(Bandwidth::Copy)),
     ("fill 128 MiB", Measure::Bandwidth(Bandwidth::Fill)),
@@ -77,52 +104,16 @@ impl Measure {
         (0..cases::ALL.len()).map(Self::Kernel).chain(OTHER_MEASURES.map(|(_, measure)| measure))
     }
 
+    /// How many processes of a runtime do this at once.
+    pub fn processes(self) -> usize {
+        if matches!(self, Self::Crowded(_, Crowd::Processes)) { CROWD_PROCESSES } else { 1 }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Kernel(index) => cases::ALL[index].0,
             _ => OTHER_MEASURES.iter().find(|(_, known)| *known == self).expect("all are listed").0,
         }
-    }
-}
-
-/// The parent's end of a worker process.
-pub struct Worker {
-    contender: Contender,
-    child: Child,
-    replies: BufReader<ChildStdout>,
-}
-
-impl Worker {
-    pub fn start(contender: Contender, prefix: &Path, threads: Option<u32>) -> Result<Self> {
-        let mut command = Command::new(std::env::current_exe()?);
-        command
-            .arg("--serve")
-            .arg(format!("{contender:?}").to_lowercase())
-            .arg("--prefix")
-            .arg(prefix);
-        command.env("OCL_ICD_VENDORS", prefix.join("etc/OpenCL/vendors"));
-        command.envs(threads.map(|threads| ("OFFLOAD_CPU_THREADS", threads.to_string())));
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        let replies = BufReader::new(child.stdout.take().expect("it is piped"));
-        Ok(Self { contender, child, replies })
-    }
-
-    /// Seconds for one operation; absent if the runtime has no such thing.
-    pub fn time(&mut self, measure: Measure) -> Result<Option<f64>> {
-        std::thread::sleep(SETTLE);
-        let mut reply = String::new();
-        writeln!(self.child.stdin.as_mut().expect("it is piped"), "{}", measure.name())?;
-        if self.replies.read_line(&mut reply)? == 0 {
-            bail!("{:?} failed at {}", self.contender, measure.name());
-        }
-        Ok(reply.trim().parse().ok())
-    }
-}
-
-impl Drop for Worker {
-    fn drop(&mut self) {
-        // Waiting closes its input, which ends it.
-        let _ = self.child.wait();
     }
 }
 
@@ -143,7 +134,12 @@ pub fn serve(contender: Contender, prefix: &Path) -> Result<()> {
 fn serve_runtime<R: Runtime>(runtime: &R) -> Result<()> {
     answer(|measure| match measure {
         Measure::Kernel(index) => kernel_job(runtime, cases::ALL[index].1()).map(Some),
-        Measure::Scaling => kernel_job(runtime, cases::nbody()).map(Some),
+        Measure::Scaling | Measure::Crowded(Weight::Heavy, _) => {
+            kernel_job(runtime, cases::nbody()).map(Some)
+        }
+        Measure::Crowded(Weight::Light, _) => {
+            kernel_job(runtime, cases::triad_of(LIGHT_WORDS)).map(Some)
+        }
         Measure::Overhead(kind) => overhead_job(runtime, kind),
         Measure::Bandwidth(Bandwidth::Stream) => {
             kernel_job(runtime, cases::triad_of(LARGE_WORDS)).map(Some)
@@ -177,15 +173,46 @@ fn answer<'a>(prepare: impl Fn(Measure) -> Result<Option<Job<'a>>>) -> Result<()
             println!("none");
             continue;
         };
-        let (turn, mut best, mut runs) = (Instant::now(), Duration::MAX, 0);
-        while runs < 3 || turn.elapsed() < TURN {
-            let start = Instant::now();
-            run()?;
-            (best, runs) = (best.min(start.elapsed()), runs + 1);
-        }
-        println!("{}", best.as_secs_f64() / f64::from(*operations));
+        let time = match measure {
+            Measure::Crowded(_, Crowd::BusyThreads) => beside_busy_threads(|| mean_time(run)),
+            Measure::Crowded(_, Crowd::Processes) => mean_time(run),
+            _ => best_time(run),
+        };
+        println!("{}", time?.as_secs_f64() / f64::from(*operations));
     }
     Ok(())
+}
+
+fn best_time(run: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
+    let (turn, mut best, mut runs) = (Instant::now(), Duration::MAX, 0);
+    while runs < 3 || turn.elapsed() < TURN {
+        let start = Instant::now();
+        run()?;
+        (best, runs) = (best.min(start.elapsed()), runs + 1);
+    }
+    Ok(best)
+}
+
+fn mean_time(run: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
+    let (turn, mut runs) = (Instant::now(), 0);
+    while runs == 0 || turn.elapsed() < CROWDED_TURN {
+        run()?;
+        runs += 1;
+    }
+    Ok(turn.elapsed() / runs)
+}
+
+fn beside_busy_threads<T>(work: impl FnOnce() -> T) -> T {
+    let is_done = AtomicBool::new(false);
+    std::thread::scope(|scope| {
+        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
+            // No pause instruction, which a hypervisor takes as a hint to run something else.
+            scope.spawn(|| while !std::hint::black_box(is_done.load(Relaxed)) {});
+        }
+        let result = work();
+        is_done.store(true, Relaxed);
+        result
+    })
 }
 
 /// Runs the case once and checks its result before handing it over to be timed.
@@ -216,14 +243,21 @@ fn overhead_job<R: Runtime>(runtime: &R, kind: Overhead) -> Result<Option<Job<'_
     if kind == Overhead::HostFunction && !R::HAS_HOST_FUNCTIONS {
         return Ok(None);
     }
+    if kind == Overhead::LightGroups {
+        let (mut launch, _) = kernel_job(runtime, cases::triad_of(LIGHT_WORDS))?;
+        return Ok(Some((Box::new(move || (0..BATCH).try_for_each(|_| launch())), BATCH)));
+    }
     let kernel = runtime.build(include_str!("../kernels/empty.c"))?;
     let threads = if kind == Overhead::LaunchFromThreads { SUBMITTERS } else { 1 };
     let queues = (0..threads).map(|_| runtime.queue()).collect::<Result<Vec<_>>>()?;
-    let size = Size { grid: [1, 1], group: [1, 1] };
+    let size = match kind {
+        Overhead::EmptyGroups => Size { grid: [16_384, 1], group: [64, 1] },
+        _ => Size { grid: [1, 1], group: [1, 1] },
+    };
     let batch = move |queue: &R::Queue| {
         for _ in 0..BATCH {
             match kind {
-                Overhead::LaunchAndWait => {
+                Overhead::LaunchAndWait | Overhead::EmptyGroups | Overhead::LightGroups => {
                     runtime.launch(queue, &kernel, size).and_then(|()| runtime.finish(queue))
                 }
                 Overhead::LaunchInBatch | Overhead::LaunchFromThreads => {
