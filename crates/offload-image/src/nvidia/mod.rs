@@ -91,7 +91,7 @@ pub fn choose(image: &[u8], sm: u32) -> Result<Vec<Code<'_>>> {
 }
 
 /// The code in a PTX text, cubin or fatbin. Anything else holds none.
-pub(crate) fn list(image: &[u8]) -> Result<Vec<Code<'_>>> {
+pub fn list(image: &[u8]) -> Result<Vec<Code<'_>>> {
     let plain = |form, arch| vec![Code { form, arch, bytes: image, packing: Packing::Plain }];
     Ok(if fatbin::is_fatbin(image) {
         fatbin::list(image)?
