@@ -2,6 +2,11 @@
 
 #include "client.h"
 
+// Another implementation has no extensions.
+#undef OL_APIEXPORT
+#define OL_APIEXPORT __attribute__((weak))
+#include <offload/OffloadExt.h>
+
 #include <dlfcn.h>
 #include <pthread.h>
 
@@ -74,6 +79,15 @@ int main(int Count, char **Words) {
     check(olCreateQueue(Main.Device, &Main.Queue));
     check(olLaunchHostFunction(Main.Queue, blockForEver, NULL));
     launchStep(&Main);
+    return 0;
+  }
+  if (strcmp(Words[1], "import") == 0) {
+    int Descriptor = (int)strtol(setting("OFFLOAD_CTS_DESCRIPTOR"), NULL, 10);
+    void **Data = (void **)&Main.Args.Data;
+    check(olxMemImport(Main.Device, OLX_EXTERNAL_MEMORY_EXPORTED, Descriptor, 4096, Data));
+    Main.Args.Count = 1024;
+    launchStep(&Main);
+    check(olShutDown());
     return 0;
   }
   if (strcmp(Words[1], "exit-from-host-function") == 0) {

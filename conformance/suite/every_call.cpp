@@ -34,17 +34,23 @@ template <typename T, typename... Handles> constexpr int positionIn() {
 }
 
 template <typename T> Argument argument(T Value) {
-  constexpr int Kind = positionIn<T, ol_platform_handle_t, ol_device_handle_t, ol_queue_handle_t,
-                                  ol_event_handle_t, ol_program_handle_t, ol_symbol_handle_t>();
+  constexpr int Kind =
+      positionIn<T, ol_platform_handle_t, ol_device_handle_t, ol_queue_handle_t, ol_event_handle_t,
+                 ol_program_handle_t, ol_symbol_handle_t, olx_subscription_handle_t>();
   constexpr ol_errc_t NotLive[] = {OL_ERRC_INVALID_PLATFORM, OL_ERRC_INVALID_DEVICE,
                                    OL_ERRC_INVALID_QUEUE,    OL_ERRC_INVALID_EVENT,
-                                   OL_ERRC_INVALID_ARGUMENT, OL_ERRC_INVALID_ARGUMENT};
+                                   OL_ERRC_INVALID_ARGUMENT, OL_ERRC_INVALID_ARGUMENT,
+                                   OL_ERRC_INVALID_ARGUMENT};
   if constexpr (Kind >= 0)
     return {reinterpret_cast<uintptr_t>(Value), Sort::Handle, NotLive[Kind], Kind, false};
   else if constexpr (std::is_pointer_v<T>)
     return {reinterpret_cast<uintptr_t>(Value), Sort::Pointer, {}, Kind, false};
   else
-    return {Value, std::is_enum_v<T> ? Sort::Enumeration : Sort::Number, {}, Kind, false};
+    return {static_cast<uintptr_t>(Value),
+            std::is_enum_v<T> ? Sort::Enumeration : Sort::Number,
+            {},
+            Kind,
+            false};
 }
 
 template <typename Param, typename T> Argument argumentFor(T Value) {
@@ -66,11 +72,18 @@ template <typename T> T fromWord(uintptr_t Word) {
 
 using Arguments = std::vector<Argument>;
 
-// A call that succeeds as it stands.
+// A call that is correct as it stands.
 struct Call {
   std::string Name;
   Arguments Good;
   std::function<ol_result_t(const Arguments &, ol_code_location_t *)> Invoke;
+  ol_errc_t Gives = OL_ERRC_SUCCESS;
+
+  // For a call that some devices cannot do.
+  Call supportedIf(bool Supported) && {
+    Gives = Supported ? OL_ERRC_SUCCESS : OL_ERRC_UNSUPPORTED;
+    return std::move(*this);
+  }
 
   testing::AssertionResult with(size_t Index, uintptr_t Value, ol_errc_t Code,
                                 const std::string &Says) const {
@@ -146,12 +159,74 @@ protected:
         CALL(olDestroyProgram, Program),
     };
     if (hasExtensions()) {
-      All.push_back(CALL(
-          olxIteratePlatforms, +[](ol_platform_handle_t, void *) { return true; },
-          Optional{Nothing}));
-      All.push_back(CALL(olxMemIsAccessible, Device, Buffer, 1, &Valid));
+      std::vector<Call> More = extensions(In, Program, Kernel, Memory);
+      All.insert(All.begin(), More.begin(), More.end());
     }
     return All;
+  }
+
+  std::vector<Call> extensions(ol_queue_handle_t In, ol_program_handle_t Program,
+                               ol_symbol_handle_t Kernel, char *Memory) {
+    void *Nothing = nullptr, *Shared = nullptr;
+    ol_event_handle_t Timed = nullptr;
+    REQUIRE_OL(olxCreateEvent(In, OLX_EVENT_FLAGS_ENABLE_PROFILING, &Timed));
+    REQUIRE_OL(olSyncEvent(Timed));
+    REQUIRE_OL(olxMemAllocExportable(Device, 64, &Shared));
+    REQUIRE_OL(olxMemExport(Shared, &Descriptor, nullptr));
+    Range = Memory;
+    bool HasDriver = Type == OL_DEVICE_TYPE_GPU;
+    bool Cooperates = info<bool>(Device, OLX_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT);
+    return {
+        CALL(
+            olxIteratePlatforms, +[](ol_platform_handle_t, void *) { return true; },
+            Optional{Nothing}),
+        CALL(
+            olxPlatformRegisterRPCCallback, platformOf(Device),
+            +[](void *, uint32_t) { return 0u; })
+            .supportedIf(false),
+        CALL(olxGetHostDevice, &MadeDevice),
+        CALL(olxGetDeviceNativeHandle, Device, Optional{&Word}, Optional{&Address})
+            .supportedIf(HasDriver),
+        CALL(olxGetQueueNativeHandle, In, &Address).supportedIf(HasDriver),
+        CALL(olxGetEventNativeHandle, Timed, &Address).supportedIf(HasDriver),
+        CALL(olxWrapNativeQueue, Host, Optional{Nothing}, OLX_OWNERSHIP_BORROWED, &MadeQueue)
+            .supportedIf(false),
+        CALL(olxFlushQueue, In),
+        CALL(olxQueryQueue, In, Optional{&Valid}),
+        CALL(olxCreateEvent, In, OLX_EVENT_FLAGS_NONE, &MadeEvent),
+        CALL(olxGetEventElapsedTime, Timed, Timed, &Time),
+        CALL(olxMemIsAccessible, Device, Buffer, 1, &Valid),
+        CALL(olxMemAllocAligned, Device, OL_ALLOC_TYPE_DEVICE, 64, 1024, &Address),
+        CALL(olxMemAllocExportable, Device, 64, &Address),
+        CALL(olxMemExport, Shared, &Descriptor, Optional{&Size}),
+        CALL(olxMemImport, Device, OLX_EXTERNAL_MEMORY_EXPORTED, Descriptor, 64, &Address),
+        CALL(olxMemAdopt, Host, OL_ALLOC_TYPE_HOST, Buffer, sizeof Buffer),
+        CALL(olxMemDisown, Buffer),
+        CALL(olxMemRegister, Device, Buffer, sizeof Buffer, 0, &Address),
+        CALL(olxMemUnregister, Device, Buffer, 0),
+        CALL(olxMemcpy, Optional{In}, Memory + 8, Memory, 8),
+        CALL(olxMemcpy3D, Optional{In}, Memory + 8, 4, 0, Memory, 4, 0, 2, 2, 1),
+        CALL(olxMemPrefetch, In, 1, &Range, &RangeSize, 0),
+        CALL(
+            olxIterateSymbols, Program, +[](ol_symbol_handle_t, void *) { return true; },
+            Optional{Nothing}),
+        CALL(olxGetKernelMaxCooperativeGroupCount, Device, Kernel, &One, &Count)
+            .supportedIf(Cooperates),
+        CALL(olxLaunchKernel, Optional{In}, Device, Kernel, &One, Optional{nullptr}, 0,
+             Optional{nullptr}, Optional{nullptr}),
+        CALL(olxSyncDevice, Device),
+        CALL(olxSubscribe, OLX_TOOL_PHASE_BEGIN, ignore, Optional{Nothing}, Optional{nullptr}),
+        CALL(olxUnsubscribe, subscription()),
+    };
+  }
+
+  static void ignore(const olx_tool_record_t *, void *) {}
+
+  static olx_subscription_handle_t subscription() {
+    olx_subscription_handle_t Made = nullptr;
+    if (hasExtensions())
+      REQUIRE_OL(olxSubscribe(OLX_TOOL_PHASE_END, ignore, nullptr, &Made));
+    return Made;
   }
 
   // Spoils each argument of one sort, then shows that the unspoiled call still works.
@@ -160,7 +235,7 @@ protected:
       for (size_t Index = 0; Index < Each.Good.size(); ++Index)
         if (Each.Good[Index].Is == Is)
           Check(Each, Index, Each.Good[Index]);
-      EXPECT_TRUE(gave(Each.Invoke(Each.Good, nullptr), OL_ERRC_SUCCESS, Each.Name));
+      EXPECT_TRUE(gave(Each.Invoke(Each.Good, nullptr), Each.Gives, Each.Name));
     }
   }
 
@@ -173,13 +248,21 @@ protected:
             argument(In).Value,
             argument(newEvent(In)).Value,
             argument(Program).Value,
-            argument(kernel(Program, "empty")).Value};
+            argument(kernel(Program, "empty")).Value,
+            argument(subscription()).Value};
   }
 
   Bytes Image = image("basic");
   Shape One = shape(1, 1);
   alignas(8) char Buffer[64] = {};
   size_t Size = 0;
+  const size_t RangeSize = 64;
+  const void *Range = nullptr;
+  uint64_t Word = 0;
+  uint32_t Count = 0;
+  int Descriptor = -1;
+  float Time = 0;
+  ol_device_handle_t MadeDevice = nullptr;
   bool Valid = false;
   void *Address = nullptr;
   ol_event_handle_t Event = nullptr, MadeEvent = nullptr;
@@ -192,7 +275,11 @@ TEST_F(EveryCall, HasATwinWithALocation) {
   ol_code_location_t Here = {"test", __FILE__, __LINE__, 1};
   EXPECT_OL(olInitWithCodeLoc(&Here));
   for (const Call &Each : calls())
-    EXPECT_TRUE(gave(Each.Invoke(Each.Good, &Here), OL_ERRC_SUCCESS, Each.Name + "WithCodeLoc"));
+    EXPECT_TRUE(gave(Each.Invoke(Each.Good, &Here), Each.Gives, Each.Name + "WithCodeLoc"));
+  if (hasExtensions()) {
+    EXPECT_OL(olxInitWithCodeLoc(nullptr, &Here));
+    EXPECT_OL(olShutDown());
+  }
   EXPECT_OL(olShutDownWithCodeLoc(&Here));
 }
 
@@ -219,6 +306,15 @@ TEST_F(EveryCall, RefusesNullPointers) {
     if (!Good.MayBeNull)
       EXPECT_TRUE(Each.with(Index, 0, OL_ERRC_INVALID_NULL_POINTER, "is null"));
   });
+}
+
+TEST_F(EveryCall, RefusesEmptySizes) {
+  NEEDS_EXTENSIONS();
+  auto Kind = OL_ALLOC_TYPE_HOST;
+  EXPECT_OL_ERROR(INVALID_SIZE, olxMemAllocAligned(Device, Kind, 0, 8, &Address), "Size");
+  EXPECT_OL_ERROR(INVALID_SIZE, olxMemAllocExportable(Device, 0, &Address), "Size");
+  EXPECT_OL_ERROR(INVALID_SIZE, olxMemAdopt(Host, Kind, Buffer, 0), "Size");
+  EXPECT_OL_ERROR(INVALID_SIZE, olxMemRegister(Device, Buffer, 0, 0, &Address), "Size");
 }
 
 TEST_F(EveryCall, RefusesUnknownEnumerators) {
@@ -250,6 +346,8 @@ TEST_F(EveryCall, RefusesDestroyedHandles) {
   ASSERT_OL(olDestroyQueue(fromWord<ol_queue_handle_t>(Dead[2])));
   ASSERT_OL(olDestroyEvent(fromWord<ol_event_handle_t>(Dead[3])));
   ASSERT_OL(olDestroyProgram(fromWord<ol_program_handle_t>(Dead[4])));
+  if (hasExtensions())
+    ASSERT_OL(olxUnsubscribe(fromWord<olx_subscription_handle_t>(Dead[6])));
   spoil(Sort::Handle, [&](const Call &Each, size_t Index, const Argument &Good) {
     if (Good.Kind >= 2)
       EXPECT_TRUE(Each.with(Index, Dead[Good.Kind], Good.NotLive, "stale"));

@@ -163,6 +163,7 @@ TEST_F(Exhaustion, AcceptedWorkRunsOnTheThreadsThereAre) {
 }
 
 TEST_F(Exhaustion, ASteadyLaunchAllocatesNothing) {
+  NEEDS_LEVEL_22();
   ol_symbol_handle_t Step = kernel(load("basic"), "step");
   StepArguments Args = {upload(Words(512)), 512, 1};
   Shape Size = shape(8, 64);

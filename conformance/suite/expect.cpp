@@ -48,7 +48,9 @@ testing::AssertionResult gave(ol_result_t Result, ol_errc_t Code, const std::str
     return failure() << "\n  expected " << printed(Code);
   // The wording of a message is ours alone.
   if (Result && hasExtensions()) {
-    if (Details.rfind(Function.substr(0, Function.find("WithCodeLoc")) + ": ", 0) != 0)
+    std::string Name = Function.substr(0, Function.find("WithCodeLoc")) + ": ";
+    if (Details.rfind(Name, 0) != 0 &&
+        !(atLevel23() && Details.rfind("olx" + Name.substr(2), 0) == 0))
       return failure() << "\n  expected the message to start with the function's name";
     if (Details.find(Says) == std::string::npos)
       return failure() << "\n  expected the message to say: " << Says;

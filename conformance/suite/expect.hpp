@@ -4,21 +4,25 @@
 #pragma once
 
 #include <gtest/gtest.h>
+#include <offload/OffloadAPI.h>
+
+// Another implementation has no extensions.
+#undef OL_APIEXPORT
+#define OL_APIEXPORT __attribute__((weak))
 #include <offload/OffloadPrint.hpp>
 
 #include <sstream>
 #include <string>
 
-// Another implementation has no extensions.
-#pragma weak olxIteratePlatforms
-#pragma weak olxIteratePlatformsWithCodeLoc
-#pragma weak olxMemIsAccessible
-#pragma weak olxMemIsAccessibleWithCodeLoc
+// Defined by clients/level23.c, when that is linked between the suite and the library.
+extern "C" __attribute__((weak)) const bool ThroughLevel23;
 
 namespace cts {
 
 // Whether the library under test is this project's, and not just any that has LLVM's API.
 inline bool hasExtensions() { return &olxIteratePlatforms != nullptr; }
+
+inline bool atLevel23() { return &ThroughLevel23 != nullptr; }
 
 template <typename T> std::string printed(const T &Value) {
   std::ostringstream Text;
@@ -50,5 +54,6 @@ void require(ol_result_t Result, const char *Call);
   if (!(Capability))                                                                               \
   GTEST_SKIP() << "needs " << (What)
 #define NEEDS_EXTENSIONS() NEEDS(::cts::hasExtensions(), "liboffload's extensions")
+#define NEEDS_LEVEL_22() NEEDS(!::cts::atLevel23(), "a launch with a block of arguments")
 #define NEEDS_CPU() NEEDS(Type == OL_DEVICE_TYPE_CPU && ::cts::hasExtensions(), "the CPU device")
 #define NEEDS_QUEUED_COPIES() NEEDS(Device != Host, "queued copies, which are never host to host")

@@ -103,6 +103,15 @@ private:
   std::vector<std::function<void()>> Restorers;
 };
 
+// The fixture of the tests of extensions.
+class ExtensionTest : public DeviceTest {
+protected:
+  void SetUp() override {
+    NEEDS_EXTENSIONS();
+    start();
+  }
+};
+
 // Adds a host function to a queue.
 void enqueue(ol_queue_handle_t Queue, std::function<void()> Function);
 

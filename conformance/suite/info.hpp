@@ -52,6 +52,18 @@ template <typename Object, typename Property> std::string text(Object Of, Proper
   return Value.substr(0, Value.find('\0'));
 }
 
+// Reads a property that is an array.
+template <typename T, typename Object, typename Property>
+std::vector<T> array(Object Of, Property Name) {
+  size_t Count = infoSize(Of, Name) / sizeof(T);
+  std::vector<T> Values(Count + 1);
+  require(Query<Property>::Value(Of, Name, Values.size() * sizeof(T), Values.data()),
+          Query<Property>::ValueName);
+  covered(printed(Name));
+  Values.resize(Count);
+  return Values;
+}
+
 inline std::vector<ol_device_handle_t> allDevices() {
   std::vector<ol_device_handle_t> Devices;
   auto add = [](ol_device_handle_t Device, void *List) {

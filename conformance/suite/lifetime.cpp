@@ -137,6 +137,32 @@ protected:
   }
 };
 
+TEST_F(Process, SharesExportedMemoryWithAnother) {
+  NEEDS_EXTENSIONS();
+  void *Shared = nullptr;
+  int Descriptor = -1;
+  ASSERT_OL(olxMemAllocExportable(Device, 4096, &Shared));
+  ASSERT_OL(olMemFill(nullptr, Shared, 4, Words{2}.data(), 4096));
+  ASSERT_OL(olxMemExport(Shared, &Descriptor, nullptr));
+  setVariable("OFFLOAD_CTS_DESCRIPTOR", std::to_string(dup(Descriptor)).c_str());
+  EXPECT_EQ(scenario("import"), 0);
+  EXPECT_EQ(download(static_cast<uint32_t *>(Shared), 1024), Words(1024, 7));
+}
+
+TEST_F(Process, ThatExitsWithoutAShutdownStillGetsItsReports) {
+  NEEDS_EXTENSIONS();
+  std::string Path = testing::TempDir() + "offload-exit-" + std::to_string(getpid());
+  setVariable("OFFLOAD_PROFILE", Path.c_str());
+  setVariable("OFFLOAD_LEAK_CHECK", "1");
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(scenario("exit-with-work-pending"), 0);
+  std::string Report = testing::internal::GetCapturedStderr();
+  EXPECT_NE(Report.find("4 objects never released"), std::string::npos) << Report;
+  EXPECT_NE(Report.find("scenarios+0x"), std::string::npos) << Report;
+  EXPECT_GT(timeline_events(Path).size(), 4000u);
+  unlink(Path.c_str());
+}
+
 TEST_F(Process, MayExitWithWorkPending) { EXPECT_EQ(scenario("exit-with-work-pending"), 0); }
 
 TEST_F(Process, MayExitFromAHostFunction) { EXPECT_EQ(scenario("exit-from-host-function"), 0); }

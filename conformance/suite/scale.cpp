@@ -57,6 +57,22 @@ TEST_F(Scale, AMillionDistinctErrors) {
                   "Queue ? is");
 }
 
+TEST_F(Scale, ALongProfileNeedsNoMoreMemory) {
+  NEEDS_EXTENSIONS();
+  restartWith("OFFLOAD_PROFILE", "/dev/null");
+  ol_symbol_handle_t Empty = kernel(load("basic"), "empty");
+  size_t Warm = 0;
+  for (size_t Round = 0; Round < rounds(Type == OL_DEVICE_TYPE_GPU ? 100 : 1000, 20000); ++Round) {
+    for (int Count = 0; Count < 100; ++Count)
+      launch(Queue, Empty, shape(1, 1), 0);
+    // Only polling, so that no wait has a chance to collect the times.
+    for (bool Done = false; !Done; std::this_thread::yield())
+      REQUIRE_OL(olxQueryQueue(Queue, &Done));
+    Warm = Round == 10 ? process_usage().resident_bytes : Warm;
+  }
+  EXPECT_LT(process_usage().resident_bytes, Warm + (2 << 20));
+}
+
 TEST_F(Scale, QueuesDestroyedWhileBusy) {
   constexpr size_t Count = 100000, Wave = 100;
   ol_symbol_handle_t Empty = kernel(load("basic"), "empty");

@@ -7,13 +7,8 @@
 
 using namespace cts;
 
-class Settings : public DeviceTest {
+class Settings : public ExtensionTest {
 protected:
-  void SetUp() override {
-    NEEDS_EXTENSIONS();
-    start();
-  }
-
   // What `Calls` print, with each address as `P`.
   static std::string traceOf(const std::function<void()> &Calls) {
     testing::internal::CaptureStderr();
@@ -91,6 +86,7 @@ TEST_F(Settings, BadValuesAreNamed) {
     std::string Says = std::string(Name) + " is \"" + Value + "\"; expected";
     EXPECT_OL_ERROR(INVALID_VALUE, olIterateDevices([](auto, void *) { return true; }, nullptr),
                     Says);
+    EXPECT_OL_ERROR(INVALID_VALUE, olxGetHostDevice(&Host), Says);
     EXPECT_OL_ERROR(INVALID_VALUE, olxIteratePlatforms([](auto, void *) { return true; }, nullptr),
                     Says);
     ASSERT_OL(olShutDown());

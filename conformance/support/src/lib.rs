@@ -18,7 +18,20 @@ mod bridge {
         resident_bytes: usize,
     }
 
+    /// One element of a profile. What it lacks is empty or zero.
+    struct TimelineEvent {
+        phase: String,
+        name: String,
+        track: u64,
+        start: f64,
+        length: f64,
+        id: u64,
+        /// A track's name, or a call's location.
+        text: String,
+    }
+
     extern "Rust" {
+        fn timeline_events(path: &str) -> Result<Vec<TimelineEvent>>;
         fn beside_program(name: &str) -> Result<String>;
         fn kernel_image(name: &str) -> Result<Vec<u8>>;
         fn plain_image(bundle: &[u8]) -> Vec<u8>;
@@ -86,4 +99,20 @@ fn process_usage() -> io::Result<bridge::Usage> {
         mappings: fs::read_to_string("/proc/self/maps")?.lines().count(),
         resident_bytes: field("VmRSS:")? << 10,
     })
+}
+
+/// Fails unless the file is strictly JSON.
+fn timeline_events(path: &str) -> io::Result<Vec<bridge::TimelineEvent>> {
+    let events: Vec<serde_json::Value> = serde_json::from_slice(&fs::read(path)?)?;
+    let text = |value: &serde_json::Value| value.as_str().unwrap_or_default().to_owned();
+    let convert = |event: &serde_json::Value| bridge::TimelineEvent {
+        phase: text(&event["ph"]),
+        name: text(&event["name"]),
+        track: event["tid"].as_u64().unwrap_or_default(),
+        start: event["ts"].as_f64().unwrap_or_default(),
+        length: event["dur"].as_f64().unwrap_or_default(),
+        id: event["id"].as_u64().unwrap_or_default(),
+        text: text(&event["args"]["name"]) + &text(&event["args"]["location"]),
+    };
+    Ok(events.iter().map(convert).collect())
 }

@@ -49,7 +49,7 @@ pub trait Kernel: Any + Send + Sync {
 
     /// How many groups of that size, which fits, can all run at once.
     fn cooperative_groups(&self, _threads: u32, _dynamic_shared_bytes: usize) -> Result<u32> {
-        Err(error!(Unsupported, "the device has no cooperative launch"))
+        Err(error!(Unsupported, "this kernel cannot have a cooperative launch"))
     }
 
     /// The group size that keeps the device busiest, given dynamic shared memory that fits.

@@ -14,7 +14,17 @@ pub enum Flavor {
     Plain,
     /// Instrumented for ThreadSanitizer.
     Races,
+    /// Calls the library through level 23.
+    Level23,
 }
+
+/// What the suite expects beside itself: each one's source in `clients/`, its name and its flags.
+pub const CLIENTS: [(&str, &str, &[&str]); 4] = [
+    ("scenarios.c", "scenarios", &[]),
+    ("plugin.c", "plugin.so", &["-shared", "-fPIC"]),
+    ("tool.c", "tool.so", &["-shared", "-fPIC"]),
+    ("functions.c", "functions.so", &["-shared", "-fPIC", "-Wl,-Bsymbolic,--as-needed"]),
+];
 
 /// Builds the Rust side of the bridge, which also writes its C++ headers.
 pub fn support() -> Result<PathBuf> {
@@ -75,9 +85,7 @@ pub fn suite(prefix: &Prefix, library: &Path, site: &Site, flavor: Flavor) -> Re
         Ok(std::os::unix::fs::symlink(images, new)?)
     })?;
 
-    for (source, output, flags) in
-        [("plugin.c", "plugin.so", &["-shared", "-fPIC"][..]), ("scenarios.c", "scenarios", &[])]
-    {
+    for (source, output, flags) in CLIENTS {
         let mut link = compiler("clang-22");
         link.args(flags)
             .arg("-I")
@@ -85,9 +93,12 @@ pub fn suite(prefix: &Prefix, library: &Path, site: &Site, flavor: Flavor) -> Re
             .arg(conformance.join("clients").join(source));
         link.args(link_arguments(library)).arg("-o").arg(folder.join(output)).run()?;
     }
-    let program = folder.join("cts");
+    let program = folder.join(if flavor == Flavor::Level23 { "cts-level23" } else { "cts" });
     let mut link = compiler("clang++-22");
     link.args(["-fuse-ld=lld", "-Wl,--gc-sections"]).args(objects).arg(support);
+    if flavor == Flavor::Level23 {
+        link.args(super::levels::adapter(prefix, &folder)?);
+    }
     link.args(link_arguments(library)).args(["-lgtest", "-ldl", "-o"]).arg(&program).run()?;
     Ok(program)
 }

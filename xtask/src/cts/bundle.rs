@@ -39,7 +39,7 @@ pub fn write(prefix: &Prefix, folder: &Path) -> Result<()> {
         bytes += fs::metadata(to)?.len();
         anyhow::Ok(())
     };
-    let clients = ["scenarios", "plugin.so"].map(|name| suite.with_file_name(name));
+    let clients = build::CLIENTS.map(|client| suite.with_file_name(client.1));
     let tools = [prefix.tool("ol-info"), sim::build_overhead_benchmark()?, matmul];
     for program in [&suite].into_iter().chain(&clients).chain(&tools) {
         add(program, "bin", true)?;

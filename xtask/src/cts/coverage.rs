@@ -18,10 +18,10 @@ pub fn prove(runs: &[DeviceRun]) -> Result<()> {
     let properties = facts.len();
     for function in &spec.functions {
         let (name, errors) = (function.name, spec.errors(function));
-        facts.extend([
-            format!("{name} OL_ERRC_SUCCESS"),
-            format!("{name}WithCodeLoc OL_ERRC_SUCCESS"),
-        ]);
+        // What only a GPU can do is shown on a CPU by its refusal, and by native.cpp on the GPUs.
+        let needs_gpu = name.contains("Native") || name.contains("RPC");
+        let result = if needs_gpu { "UNSUPPORTED" } else { "SUCCESS" };
+        facts.extend(["", "WithCodeLoc"].map(|twin| format!("{name}{twin} OL_ERRC_{result}")));
         facts.extend(errors.iter().map(|(code, _)| format!("{name} OL_ERRC_{code}")));
     }
     let functions = spec.functions.len();

@@ -5,6 +5,7 @@ mod bundle;
 pub mod checkers;
 mod coverage;
 mod known;
+mod levels;
 pub mod planted;
 mod report;
 mod run;
@@ -31,6 +32,9 @@ pub struct Options {
     /// Run only the tests that match, as GoogleTest does; a bare word matches anywhere in a name
     #[arg(long, value_name = "PATTERN")]
     pub filter: Option<String>,
+    /// Call the library through compat/libLLVMOffload.so.23.1
+    #[arg(long, conflicts_with_all = ["library", "bundle"])]
+    pub level_23: bool,
     /// Test another implementation of the API, such as LLVM's libLLVMOffload.so
     #[arg(long, value_name = "PATH")]
     pub library: Option<PathBuf>,
@@ -58,10 +62,14 @@ fn run_variant(options: &Options, length: Length, variant: Option<&str>) -> Resu
         Some(settings) => Site::simulator(sim::Driver::Hsa, settings)?,
         None => Site::choose(options.backend, &prefix)?,
     };
-    let suite = build::suite(&prefix, &library, &site, build::Flavor::Plain)?;
+    let flavor = if options.level_23 { build::Flavor::Level23 } else { build::Flavor::Plain };
+    let suite = build::suite(&prefix, &library, &site, flavor)?;
+    if options.level_23 {
+        levels::check_mixed(&prefix, &suite.with_file_name("kernels/basic.bin"))?;
+    }
     let mut runner = Runner::new(suite, &site, length);
     let (implementation, mut devices) = runner.devices(options.backend)?;
-    if variant.is_some() {
+    if variant.is_some() || options.level_23 {
         devices.truncate(1);
     }
     if implementation == "other" {
@@ -84,7 +92,8 @@ fn run_variant(options: &Options, length: Length, variant: Option<&str>) -> Resu
     }
     let name = options.backend.map_or("all", Backend::name);
     let variant = variant.map(|settings| format!("-{settings}")).unwrap_or_default();
-    let junit = scratch("cts")?.join(format!("junit-{name}{variant}.xml"));
+    let level = if options.level_23 { "-level23" } else { "" };
+    let junit = scratch("cts")?.join(format!("junit-{name}{variant}{level}.xml"));
     fs::write(&junit, report::junit(&runs))?;
     println!("JUnit report: {}", junit.display());
     let failures = report::print_totals(&runs);
@@ -92,8 +101,24 @@ fn run_variant(options: &Options, length: Length, variant: Option<&str>) -> Resu
 
     // Some errors can only be provoked on the CPU device.
     let has_cpu = matches!(options.backend, None | Some(Backend::Host));
-    if has_cpu && options.filter.is_none() && options.library.is_none() {
+    if has_cpu && options.filter.is_none() && options.library.is_none() && !options.level_23 {
         coverage::prove(&runs)?;
+    }
+    Ok(())
+}
+
+/// The suite through level 23, on each backend's first device. The quick form leaves to the other
+/// steps what takes long, and what only tests a GPU's driver.
+pub fn check_level_23(length: Length) -> Result<()> {
+    for backend in [Backend::Host, Backend::Cuda, Backend::Hsa] {
+        let filter = match (length, backend) {
+            (Length::Long, _) => None,
+            (_, Backend::Host) => Some("-Scale.*:Exhaustion.*".into()),
+            _ => Some("Launches.*:Kernels.*:Events.*:Memory.*:Progress.*".into()),
+        };
+        let options =
+            Options { backend: Some(backend), filter, level_23: true, ..Options::default() };
+        run(&options, Length::Quick)?;
     }
     Ok(())
 }
@@ -104,7 +129,10 @@ pub fn check_cuda_simulator(_: Length) -> Result<()> {
     let filter = "-*Refuse*:*BadList*:*WaitsForItself*:Process.*:Copies.RunInQueueOrder*:\
                   Threads.*Wait*:Threads.Fifty*:Threads.*Destroy*:Threads.*ShutDown*";
     let (backend, library) = (Some(Backend::Cuda), Some(sim::LLVM_LIBRARY.into()));
-    run(&Options { backend, filter: Some(filter.into()), library, bundle: None }, Length::Quick)
+    run(
+        &Options { backend, filter: Some(filter.into()), library, ..Options::default() },
+        Length::Quick,
+    )
 }
 
 /// The suite on AMD GPUs, and then on each kind of runtime that the backend treats differently.
@@ -130,6 +158,6 @@ pub fn check_hsa_simulator(_: Length) -> Result<()> {
                   Process.*:Threads.*Wait*:Threads.Fifty*:Threads.*Destroy*:Threads.*ShutDown*:\
                   Lifetime.Shutdown*";
     let (backend, library) = (Some(Backend::Hsa), Some(sim::LLVM_LIBRARY.into()));
-    let options = Options { backend, filter: Some(filter.into()), library, bundle: None };
+    let options = Options { backend, filter: Some(filter.into()), library, ..Options::default() };
     run_variant(&options, Length::Quick, Some("devices=2"))
 }
