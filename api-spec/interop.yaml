@@ -3,7 +3,7 @@ enums:
     prefix: OLX_OWNERSHIP
     doc: Who destroys a native object that the library has been given.
     values:
-      - { name: BORROWED, value: 0x10000, doc: "The caller, once the handle is destroyed and its work has finished." }
+      - { name: BORROWED, value: 0x10000, doc: "The caller, once the handle is destroyed." }
       - { name: TRANSFERRED, value: 0x10001, doc: "The library, if the call succeeds." }
 
   - name: olx_external_memory_t

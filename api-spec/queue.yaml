@@ -25,7 +25,9 @@ functions:
       - { name: Queue, type: ol_queue_handle_t, pass: out, doc: Receives the queue. }
 
   - name: olDestroyQueue
-    doc: Releases a queue without waiting. Its pending work still runs, and its events stay usable.
+    doc: >
+      Releases a queue. Its pending work still runs, and its events stay usable. It does not wait,
+      except that a queue over a borrowed stream is first flushed.
     params:
       - { name: Queue, type: ol_queue_handle_t, doc: The queue. }
 

@@ -151,7 +151,8 @@ TEST_F(Exhaustion, AcceptedWorkRunsOnTheThreadsThereAre) {
   std::atomic<bool> Ran{false};
   Gate Held(Queue);
   Held.waitUntilReached();
-  ASSERT_OL(olMemFill(nullptr, Data, 4, &One, 4096 * 4));
+  ASSERT_OL(olMemFill(Second, Data, 4, &One, 4096 * 4));
+  ASSERT_OL(olSyncQueue(Second));
   ThreadsLeft = 0;
   launch(Second, Step, shape(64, 64), StepArguments{Data, 4096, 1});
   enqueue(Second, [&] { Ran = true; });

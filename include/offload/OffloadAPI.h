@@ -1073,8 +1073,8 @@ typedef struct ol_create_queue_params_t {
   ol_queue_handle_t **pQueue;
 } ol_create_queue_params_t;
 
-/// Releases a queue without waiting. Its pending work still runs, and its events stay
-/// usable.
+/// Releases a queue. Its pending work still runs, and its events stay usable. It does not
+/// wait, except that a queue over a borrowed stream is first flushed.
 ///
 /// @param Queue The queue.
 /// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.

@@ -88,7 +88,7 @@ typedef enum olx_event_flags_t {
 
 /// Who destroys a native object that the library has been given.
 typedef enum olx_ownership_t {
-  /// The caller, once the handle is destroyed and its work has finished.
+  /// The caller, once the handle is destroyed.
   OLX_OWNERSHIP_BORROWED = 65536,
   /// The library, if the call succeeds.
   OLX_OWNERSHIP_TRANSFERRED = 65537,

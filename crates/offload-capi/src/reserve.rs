@@ -17,7 +17,8 @@ const SMALL: usize = 256;
 const MEDIUM: usize = 4 << 10;
 const LARGE: usize = 64 << 10;
 
-#[global_allocator]
+#[cfg_attr(feature = "allocator", global_allocator)]
+#[cfg_attr(not(feature = "allocator"), allow(dead_code))]
 static HEAP: HeapWithReserve = HeapWithReserve;
 
 static SMALL_SLOTS: [Slots<SMALL>; 16] = [const { Slots::new() }; 16];

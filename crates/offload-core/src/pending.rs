@@ -77,10 +77,15 @@ impl State {
     ///
     /// The flag is cleared first: a racing submitter either has its work seen, or sets it again.
     fn take_unfenced(&mut self) -> (Vec<Arc<Queue>>, Vec<Arc<Queue>>) {
-        self.unfenced.drain(..).partition(|queue| {
+        let (busy, idle): (Vec<_>, Vec<_>) = self.unfenced.drain(..).partition(|queue| {
             queue.unfenced.store(false, Relaxed);
             !queue.backend.is_idle()
-        })
+        });
+        // Nobody tells us when these take work.
+        for queue in busy.iter().chain(&idle).filter(|queue| queue.is_exposed.load(Relaxed)) {
+            self.add_unfenced(Arc::clone(queue));
+        }
+        (busy, idle)
     }
 
     fn add_unfenced(&mut self, queue: Arc<Queue>) {
@@ -116,8 +121,8 @@ impl Pending {
         if state.unfenced.len() >= state.prune_at {
             let busy;
             (busy, _idle) = state.take_unfenced();
-            state.prune_at = FIRST_PRUNE.max(2 * busy.len());
             busy.into_iter().for_each(|queue| state.add_unfenced(queue));
+            state.prune_at = FIRST_PRUNE.max(2 * state.unfenced.len());
         }
         state.add_unfenced(Arc::clone(queue));
     }

@@ -14,12 +14,17 @@ pub(crate) struct Queue {
     pub unfenced: AtomicBool,
     /// The program that last noted this queue as one of its users.
     pub last_program: AtomicU64,
+    /// Others may give it work at any time, until its handle is destroyed.
+    pub is_exposed: AtomicBool,
+    /// Its stream is the caller's to destroy.
+    is_borrowed: bool,
 }
 
 impl Queue {
     pub fn new(handle: Handle, device: Handle, backend: Box<dyn hal::Queue>) -> Self {
         let (unfenced, last_program) = (AtomicBool::new(false), AtomicU64::new(0));
-        Self { handle, device, backend, unfenced, last_program }
+        let (is_exposed, is_borrowed) = (AtomicBool::new(false), false);
+        Self { handle, device, backend, unfenced, last_program, is_exposed, is_borrowed }
     }
 }
 
@@ -69,12 +74,18 @@ impl Runtime {
     pub unsafe fn wrap_queue(&self, device: Handle, native: usize, owned: bool) -> Result<Handle> {
         // SAFETY: the caller gives the same guarantee.
         let backend = unsafe { self.device(device, "Device")?.backend.wrap_queue(native, owned) }?;
-        self.queues.insert(|handle| Queue::new(handle, device, backend))
+        let queue = |handle| Queue { is_borrowed: !owned, ..Queue::new(handle, device, backend) };
+        let handle = self.queues.insert(queue)?;
+        self.native_queue(handle).map(|_| handle)
     }
 
     /// The driver's name for a queue.
     pub fn native_queue(&self, queue: Handle) -> Result<usize> {
-        self.queues.get(queue, "Queue")?.backend.native()
+        let queue = self.queues.get(queue, "Queue")?;
+        let native = queue.backend.native()?;
+        queue.is_exposed.store(true, Ordering::Relaxed);
+        self.pending.submitted_to(&queue);
+        Ok(native)
     }
 
     /// Waits until a queue holds no command back from its driver.
@@ -85,8 +96,14 @@ impl Runtime {
     }
 
     /// Releases a queue. Its pending work still runs.
-    pub fn destroy_queue(&self, queue: Handle) -> Result {
-        self.threads.forget(&self.queues.remove(queue, "Queue")?);
+    pub fn destroy_queue(&self, handle: Handle) -> Result {
+        let queue = self.queues.remove(handle, "Queue")?;
+        self.threads.forget(&queue);
+        if queue.is_exposed.swap(false, Ordering::Relaxed) {
+            queue.backend.detach(queue.is_borrowed && !inside_host_function_of(handle));
+            self.pending.submitted_to(&queue);
+        }
+        drop(queue);
         self.pending.collect();
         Ok(())
     }

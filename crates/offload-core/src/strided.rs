@@ -101,7 +101,7 @@ fn commands<D: Deref<Target = Device>>(
     run: impl Fn(Command<'_>) -> Result,
 ) -> Result {
     let (destination, source, size) = (to.operand(0), from.operand(0), geometry.extent[0]);
-    if geometry.rows() > 1 && device.backend.can_copy_strided(&destination, &source) {
+    if geometry.rows() > 1 && device.backend.can_copy_strided(&destination, &source, geometry) {
         return run(Command::CopyStrided { destination, source, geometry });
     }
     (0..geometry.rows()).map(|row| geometry.offsets(row)).try_for_each(|offsets| {

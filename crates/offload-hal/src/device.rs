@@ -2,7 +2,7 @@
 
 use crate::{
     Allocations, Command, Error, ExternalMemory, Memory, MemoryKind, Operand, Program, Queue,
-    Result, error,
+    Result, Strided, error,
 };
 use std::any::Any;
 use std::os::fd::BorrowedFd;
@@ -189,7 +189,7 @@ pub trait Device: Any + Send + Sync {
 
     /// Whether this device's queues take a [`Command::CopyStrided`] between operands that
     /// [`Self::can_copy`] accepted; if not, the core copies row by row.
-    fn can_copy_strided(&self, _destination: &Operand<'_>, _source: &Operand<'_>) -> bool {
+    fn can_copy_strided(&self, _to: &Operand<'_>, _from: &Operand<'_>, _rows: &Strided) -> bool {
         false
     }
 

@@ -171,6 +171,10 @@ pub trait Queue: Send + Sync {
         Ok(())
     }
 
+    /// Ends an exposed queue's exposure: what others add from now on no longer counts. Once that is
+    /// [flushed](Self::flush), which this waits for if `waits`, only a new command touches the stream.
+    fn detach(&self, _waits: bool) {}
+
     /// Waits for everything submitted so far, without holding up other threads' submissions, and
     /// reports the first failure in it that this method has not reported before.
     fn synchronize(&self) -> Result;

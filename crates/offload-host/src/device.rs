@@ -11,7 +11,7 @@ use crate::workers::Workers;
 use offload_exec::{Isa, LoadOptions, MAX_GROUP_THREADS, MAX_SHARED_BYTES, WARP_SIZE};
 use offload_hal::{
     Allocations, Command, Device, DeviceInfo, DeviceKind, ExternalMemory, Location, Memory,
-    MemoryKind, Operand, Program, Queue, Result, VERSION, VectorWidths, error,
+    MemoryKind, Operand, Program, Queue, Result, Strided, VERSION, VectorWidths, error,
 };
 use std::os::fd::BorrowedFd;
 use std::sync::Arc;
@@ -138,7 +138,7 @@ impl Device for HostDevice {
         self.pin(address, size)
     }
 
-    fn can_copy_strided(&self, _: &Operand<'_>, _: &Operand<'_>) -> bool {
+    fn can_copy_strided(&self, _: &Operand<'_>, _: &Operand<'_>, _: &Strided) -> bool {
         true
     }
 

@@ -438,7 +438,7 @@ impl olx_event_flags_t {
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct olx_ownership_t(pub u32);
-/// The caller, once the handle is destroyed and its work has finished.
+/// The caller, once the handle is destroyed.
 pub const OLX_OWNERSHIP_BORROWED: olx_ownership_t = olx_ownership_t(65536);
 /// The library, if the call succeeds.
 pub const OLX_OWNERSHIP_TRANSFERRED: olx_ownership_t = olx_ownership_t(65537);
@@ -1668,8 +1668,8 @@ unsafe extern "C" {
         queue: *mut ol_queue_handle_t,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
-    /// Releases a queue without waiting. Its pending work still runs, and its events stay
-    /// usable.
+    /// Releases a queue. Its pending work still runs, and its events stay usable. It does not
+    /// wait, except that a queue over a borrowed stream is first flushed.
     pub fn olDestroyQueue(queue: ol_queue_handle_t) -> ol_result_t;
     /// [`olDestroyQueue`], with the caller's location for traces and tools.
     pub fn olDestroyQueueWithCodeLoc(

@@ -359,8 +359,8 @@ pub trait Api {
     /// Makes an empty queue.
     unsafe fn create_queue(device: ol_device_handle_t, queue: Out<ol_queue_handle_t>) -> Result;
 
-    /// Releases a queue without waiting. Its pending work still runs, and its events stay
-    /// usable.
+    /// Releases a queue. Its pending work still runs, and its events stay usable. It does not
+    /// wait, except that a queue over a borrowed stream is first flushed.
     unsafe fn destroy_queue(queue: ol_queue_handle_t) -> Result;
 
     /// Waits for the work that is in a queue now, and reports the first failure in it since the
