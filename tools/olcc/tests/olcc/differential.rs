@@ -70,7 +70,7 @@ fn random_kernels_agree_with_the_reference_executor() {
 
 /// Prints at once, where the test harness would hold the text back until the end.
 fn show(line: &str) {
-    writeln!(std::io::stderr(), "{line}").unwrap();
+    std::io::stderr().write_all(format!("{line}\n").as_bytes()).unwrap();
 }
 
 fn run_child(seeds: &Range<u64>) -> Result<(), String> {
