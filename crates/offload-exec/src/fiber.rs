@@ -6,8 +6,10 @@ use std::ptr;
 
 use corosensei::stack::{Stack, StackPointer};
 use corosensei::{Coroutine, CoroutineResult, Yielder};
-use offload_kernel_abi::{Exchange, Manifest, Services, Thread};
+use offload_kernel_abi::{Exchange, Manifest, Object, Services, Site, Step, Thread};
 
+use crate::check::Checker;
+use crate::print::{self, Request};
 use crate::valgrind::KnownStack;
 
 /// A thread gives up its turn at one pause in this many, since most pauses are only atomics.
@@ -23,12 +25,15 @@ pub(crate) enum Wait {
         site: u32,
         value: u32,
     },
+    /// It wants this printed, which takes more stack than it may have. Only a fiber sees this.
+    Print(Request),
     Finished,
     Trapped(Trap),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Trap {
+    /// Null if the checker has the reason.
     pub reason: *const c_char,
     pub group_id: [u32; 3],
     pub thread_id: [u32; 3],
@@ -87,6 +92,11 @@ struct Inside {
     yielder: *const Yielder<(), Wait>,
     exchange: *const Exchange,
     pauses: u32,
+    printed: i32,
+    /// Null unless the image is checked.
+    checker: *mut Checker,
+    /// The thread's number in its group.
+    index: usize,
 }
 
 thread_local! {
@@ -100,7 +110,13 @@ pub(crate) struct Fiber {
 
 impl Fiber {
     pub fn new(thread: Thread) -> Self {
-        let inside = Inside { thread, yielder: ptr::null(), exchange: ptr::null(), pauses: 0 };
+        Self::checked(thread, ptr::null_mut(), 0)
+    }
+
+    /// A fiber whose steps go to `checker`, unless that is null, as those of thread `index`.
+    pub fn checked(thread: Thread, checker: *mut Checker, index: usize) -> Self {
+        let (yielder, exchange) = (ptr::null(), ptr::null());
+        let inside = Inside { thread, yielder, exchange, pauses: 0, printed: 0, checker, index };
         Self { inside, coroutine: None }
     }
 
@@ -150,10 +166,16 @@ impl Fiber {
     ///
     /// It has neither finished nor trapped, and has not moved since it first ran.
     pub unsafe fn resume(&mut self) -> Wait {
-        RUNNING.set(&raw mut self.inside);
-        match self.coroutine.as_mut().map(|coroutine| coroutine.resume(())) {
-            Some(CoroutineResult::Yield(wait)) => wait,
-            _ => Wait::Finished,
+        loop {
+            RUNNING.set(&raw mut self.inside);
+            match self.coroutine.as_mut().map(|coroutine| coroutine.resume(())) {
+                Some(CoroutineResult::Yield(Wait::Print(request))) => {
+                    // SAFETY: these are the arguments of a `printf`, whose caller is still waiting.
+                    self.inside.printed = unsafe { print::print(request) };
+                }
+                Some(CoroutineResult::Yield(wait)) => return wait,
+                _ => return Wait::Finished,
+            }
         }
     }
 }
@@ -167,7 +189,8 @@ impl Drop for Fiber {
     }
 }
 
-pub(crate) static SERVICES: Services = Services { thread, barrier, exchange, pause, exit, trap };
+pub(crate) static SERVICES: Services =
+    Services { thread, barrier, exchange, pause, exit, trap, print, check };
 
 /// Switches back to the caller of [`Fiber::resume`].
 ///
@@ -221,6 +244,33 @@ unsafe extern "C" fn trap(reason: *const c_char) -> ! {
         unsafe {
             let Thread { group_id, thread_id, .. } = *thread();
             wait(Wait::Trapped(Trap { reason, group_id, thread_id }));
+        }
+    }
+}
+
+unsafe extern "C" fn print(format: *const c_char, arguments: *const u8, bytes: usize) -> i32 {
+    // SAFETY: called on a fiber.
+    unsafe {
+        wait(Wait::Print(Request { format, arguments, bytes }));
+        (*RUNNING.get()).printed
+    }
+}
+
+unsafe extern "C" fn check(
+    site: *const Site,
+    address: usize,
+    bytes: usize,
+    base: usize,
+    object: *const Object,
+    value: u64,
+) {
+    let step = Step { site, address, bytes, base, object, value };
+    // SAFETY: called on a fiber of a checked image, which has a checker that only the running fiber
+    // uses. The site and the object are constants of that image.
+    unsafe {
+        let inside = RUNNING.get();
+        if (*(*inside).checker).step((*inside).index, &(*inside).thread, &step).is_err() {
+            trap(ptr::null());
         }
     }
 }

@@ -8,6 +8,7 @@ use offload_kernel_abi::{
     VectorEntry, dynamic_shared_offset,
 };
 
+use crate::check::{Finding, Heap};
 use crate::fiber::{Fiber, StackSize, Trap, Wait};
 use crate::{Fault, Workspace};
 
@@ -42,7 +43,10 @@ struct Code {
     name: String,
     parameters: Vec<Parameter>,
     shared_bytes: usize,
+    max_group_threads: u32,
     stack: StackSize,
+    is_checked: bool,
+    heap: Option<Arc<dyn Heap>>,
     reference: ReferenceEntry,
     /// The vector code for one instruction set, the preferred first.
     variants: Vec<(Variant, VectorEntry)>,
@@ -55,6 +59,7 @@ impl Kernel {
         manifest: &Manifest,
         addresses: &[usize],
         ceiling: Option<Isa>,
+        heap: Option<Arc<dyn Heap>>,
     ) -> Self {
         let isas = info.variants.iter().map(|variant| Some(variant.isa));
         let best = isas.filter(|isa| *isa <= ceiling).max().flatten();
@@ -69,7 +74,10 @@ impl Kernel {
             name: info.name.clone(),
             parameters: info.parameters.clone(),
             shared_bytes: info.shared_bytes as usize,
+            max_group_threads: info.max_group_threads,
             stack: StackSize::new(manifest),
+            is_checked: manifest.is_checked,
+            heap,
             // SAFETY: the manifest says that this address is a reference entry.
             reference: unsafe { std::mem::transmute::<usize, ReferenceEntry>(reference) },
             variants: variants.collect(),
@@ -94,6 +102,11 @@ impl Kernel {
     /// The size of its static shared memory.
     pub fn static_shared_bytes(&self) -> usize {
         self.0.shared_bytes
+    }
+
+    /// The most threads that it allows in a group.
+    pub fn max_group_threads(&self) -> u32 {
+        self.0.max_group_threads
     }
 
     /// How it runs, unless a launch has a shape that none of its vector code serves.
@@ -172,20 +185,39 @@ impl Kernel {
             let threads = launch.group.iter().product::<u32>() as usize;
             let stacks = workspace.private.reserve(threads * code.stack.total(), "stacks")?;
             workspace.scheduler.reserve(threads)?;
-            groups.into_iter().try_for_each(|group| {
+            let Workspace { scheduler, checker, .. } = workspace;
+            if code.is_checked {
+                checker.begin_run(&thread, code.heap.clone())?;
+            }
+            let outcome = groups.into_iter().try_for_each(|group| {
+                let checker = code.is_checked.then_some(&mut *checker);
                 thread.group_id = position(group, launch.grid);
                 // SAFETY: there is a stack for each thread, and the caller vouches for the launch.
-                unsafe { workspace.scheduler.run(code.reference, &thread, stacks, code.stack) }
-            })
+                unsafe { scheduler.run(code.reference, &thread, stacks, code.stack, checker) }
+            });
+            if code.is_checked {
+                checker.end_run();
+            }
+            outcome
         };
-        outcome.map_err(|trap| self.explain(&trap))
+        outcome.map_err(|trap| self.explain(&trap, workspace.checker.take_finding(), launch))
     }
 
     #[cold]
-    fn explain(&self, Trap { reason, group_id, thread_id }: &Trap) -> Fault {
-        // SAFETY: the reason is a C string in the image, which is alive during `run`.
-        let reason = unsafe { std::ffi::CStr::from_ptr(*reason) }.to_string_lossy();
-        let name = self.name();
+    fn explain(&self, trap: &Trap, finding: Option<Finding>, launch: &Launch) -> Fault {
+        let (thread_id, reason) = match finding {
+            Some(Finding { thread, text }) => (position(thread as u64, launch.group), text.into()),
+            // SAFETY: with no finding, the reason is a C string in the image, which is alive
+            // during `run`.
+            None => {
+                (trap.thread_id, unsafe { std::ffi::CStr::from_ptr(trap.reason) }.to_string_lossy())
+            }
+        };
+        let name = match offload_image::readable(self.name()) {
+            name if name == self.name() => name,
+            name => format!("{name} ({})", self.name()),
+        };
+        let group_id = trap.group_id;
         Fault::Trap(format!("kernel {name}, group {group_id:?}, thread {thread_id:?}: {reason}"))
     }
 }

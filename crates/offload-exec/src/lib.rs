@@ -4,16 +4,19 @@
 //! to `olcc`. Kernel code always runs on a stack in the [`Workspace`], so the caller's own stack
 //! may be small, and a trap is a switch back to it.
 
+mod check;
 mod fiber;
 mod kernel;
 mod library;
 mod module;
+mod print;
 mod reference;
 mod valgrind;
 mod workspace;
 
 use std::fmt;
 
+pub use check::Heap;
 pub use kernel::{Executor, Kernel, Launch};
 pub use library::LoadedLibrary;
 pub use module::{Global, LoadOptions, Module, check};
@@ -43,7 +46,7 @@ impl std::error::Error for LoadError {}
 pub enum Fault {
     /// The system refused the memory for the workspace.
     OutOfResources(String),
-    /// The kernel trapped or overflowed its stack.
+    /// The kernel trapped, overflowed its stack or failed a check.
     Trap(String),
 }
 

@@ -1,10 +1,12 @@
 //! Turns the bytes of an image into a loaded library with globals of its own.
 
+use std::sync::Arc;
+
 use offload_image::cpu;
 use offload_kernel_abi::{Isa, Manifest, Role, TABLE_SYMBOL, Table};
 
 use crate::library::LoadedLibrary;
-use crate::{Kernel, LoadError, fiber};
+use crate::{Heap, Kernel, LoadError, fiber};
 
 /// Which of an image's code to use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,7 +60,17 @@ fn parse(image: &[u8]) -> Result<(&[u8], Manifest), LoadError> {
 impl Module {
     /// Loads a fresh copy of `image`, leaving no file.
     pub fn load(image: &[u8], options: LoadOptions) -> Result<Self, LoadError> {
+        Self::load_with_heap(image, options, || None)
+    }
+
+    /// The same. If the image was built with `--check`, its accesses are held against `heap`.
+    pub fn load_with_heap(
+        image: &[u8],
+        options: LoadOptions,
+        heap: impl FnOnce() -> Option<Arc<dyn Heap>>,
+    ) -> Result<Self, LoadError> {
         let (image, manifest) = parse(image)?;
+        let heap = manifest.is_checked.then(heap).flatten();
         // SAFETY: the checksum shows that olcc wrote this library, and those have no initialisers.
         let library = unsafe { LoadedLibrary::open(image, LoadError::OutOfResources) }?;
         let table = library.address_of::<Table>(TABLE_SYMBOL).ok_or_else(|| {
@@ -75,7 +87,7 @@ impl Module {
         let isa = (!options.force_reference).then(|| options.isa.min(Isa::detect()));
         let with_role = |role| {
             let infos = manifest.kernels.iter().filter(move |info| info.role == role);
-            infos.map(|info| Kernel::new(info, &manifest, addresses, isa))
+            infos.map(|info| Kernel::new(info, &manifest, addresses, isa, heap.clone()))
         };
         let globals = manifest.globals.iter().map(|global| Global {
             name: global.name.clone(),

@@ -5,10 +5,12 @@
 //! the lanes that are behind catch up with those ahead.
 
 use std::ops::Range;
+use std::ptr::{self, NonNull};
 
 use offload_kernel_abi::{Exchange, ReferenceEntry, Thread, WARP_SIZE};
 
 use crate::Fault;
+use crate::check::{Checker, Stop};
 use crate::fiber::{Fiber, StackSize, Trap, Wait};
 use crate::kernel::position;
 
@@ -32,6 +34,8 @@ pub(crate) struct Scheduler {
     warps: Vec<Warp>,
     /// Reused last in, first out, so threads that never wait all run on one warm stack.
     free_stacks: Vec<*mut u8>,
+    /// Set during a run of a checked image. The fibers use it too, while the scheduler waits.
+    checker: Option<NonNull<Checker>>,
 }
 
 impl Scheduler {
@@ -56,18 +60,29 @@ impl Scheduler {
         group: &Thread,
         stacks: *mut u8,
         size: StackSize,
+        checker: Option<&mut Checker>,
     ) -> Result<(), Trap> {
         let threads = group.group.iter().product::<u32>() as usize;
+        self.checker = checker.map(|checker| {
+            checker.begin_group();
+            NonNull::from(checker)
+        });
+        let checker = self.checker.map_or(ptr::null_mut(), NonNull::as_ptr);
         self.fibers.extend((0..threads).map(|index| {
             let thread_id = position(index as u64, group.group);
-            Fiber::new(Thread { thread_id, lane: (index % LANES) as u32, ..*group })
+            Fiber::checked(
+                Thread { thread_id, lane: (index % LANES) as u32, ..*group },
+                checker,
+                index,
+            )
         }));
         self.waits.resize(threads, Wait::Ready);
         self.warps.resize_with(threads.div_ceil(LANES), Warp::default);
         self.free_stacks.extend((0..threads).map(|i| stacks.wrapping_add(i * size.total())));
 
         // SAFETY: the caller's promises are passed on.
-        let outcome = unsafe { self.run_to_end(entry, size) };
+        let outcome = unsafe { self.run_to_end(entry, size, group.group_id) };
+        self.checker = None;
         self.fibers.clear();
         self.waits.clear();
         self.warps.clear();
@@ -75,7 +90,13 @@ impl Scheduler {
         outcome
     }
 
-    unsafe fn run_to_end(&mut self, entry: ReferenceEntry, size: StackSize) -> Result<(), Trap> {
+    unsafe fn run_to_end(
+        &mut self,
+        entry: ReferenceEntry,
+        size: StackSize,
+        group_id: [u32; 3],
+    ) -> Result<(), Trap> {
+        let found = |Stop| Trap { reason: ptr::null(), group_id, thread_id: [0; 3] };
         loop {
             let mut busy = false;
             for warp in 0..self.warps.len() {
@@ -86,7 +107,7 @@ impl Scheduler {
                 }
                 busy |= self.release_lanes(warp, lanes);
             }
-            if !busy && !self.release_barrier() {
+            if !busy && !self.release_barrier().map_err(found)? {
                 return Ok(());
             }
         }
@@ -119,8 +140,8 @@ impl Scheduler {
     }
 
     /// Completes the warp's earliest lane operation if it is due. Returns whether a lane can run.
-    fn release_lanes(&mut self, warp: usize, lanes: Range<usize>) -> bool {
-        let (warp, waits) = (&mut self.warps[warp], &mut self.waits[lanes.clone()]);
+    fn release_lanes(&mut self, index: usize, lanes: Range<usize>) -> bool {
+        let (warp, waits) = (&mut self.warps[index], &mut self.waits[lanes.clone()]);
         let some_are_ready = waits.contains(&Wait::Ready);
         let sites = waits.iter().filter_map(|wait| match wait {
             Wait::Exchange { site, .. } => Some(*site),
@@ -133,6 +154,7 @@ impl Scheduler {
         }
 
         *warp = Warp::default();
+        let mut met = 0u32;
         for (lane, (wait, fiber)) in waits.iter_mut().zip(&mut self.fibers[lanes]).enumerate() {
             if let Wait::Exchange { site, value } = *wait
                 && site == earliest
@@ -141,14 +163,25 @@ impl Scheduler {
                 warp.exchange.ballot |= u32::from(value != 0) << lane;
                 fiber.deliver(&raw const warp.exchange);
                 *wait = Wait::Ready;
+                met |= 1 << lane;
             }
+        }
+        if let Some(mut checker) = self.checker {
+            let alive = waits.iter().filter(|wait| **wait != Wait::Finished).count();
+            // SAFETY: the checker outlives the run, and no fiber is running.
+            unsafe { checker.as_mut() }.lanes_met(index, met, met.count_ones() as usize == alive);
         }
         true
     }
 
     /// Returns whether any thread was waiting at a barrier.
-    fn release_barrier(&mut self) -> bool {
+    fn release_barrier(&mut self) -> Result<bool, Stop> {
+        if let Some(mut checker) = self.checker {
+            let waiting = (0..self.waits.len()).filter(|&index| self.waits[index] == Wait::Barrier);
+            // SAFETY: the checker outlives the run, and no fiber is running.
+            unsafe { checker.as_mut() }.barrier(waiting)?;
+        }
         let waiting = self.waits.iter_mut().filter(|wait| **wait == Wait::Barrier);
-        waiting.map(|wait| *wait = Wait::Ready).count() > 0
+        Ok(waiting.map(|wait| *wait = Wait::Ready).count() > 0)
     }
 }

@@ -3,6 +3,7 @@
 use std::{fmt, io, ptr};
 
 use crate::Fault;
+use crate::check::Checker;
 use crate::reference::Scheduler;
 
 /// Shared memory, scratch memory and stacks for one group at a time. It only ever grows.
@@ -11,6 +12,7 @@ pub struct Workspace {
     pub(crate) shared: Mapping,
     pub(crate) private: Mapping,
     pub(crate) scheduler: Scheduler,
+    pub(crate) checker: Checker,
 }
 
 // SAFETY: it owns its mappings, and no fiber is left suspended between two runs.

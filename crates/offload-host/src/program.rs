@@ -113,7 +113,7 @@ impl HostKernel {
         let info = KernelInfo {
             argument_bytes: kernel.argument_bytes(),
             static_shared_bytes: kernel.static_shared_bytes(),
-            max_group_threads: exec::MAX_GROUP_THREADS,
+            max_group_threads: kernel.max_group_threads(),
             executor: match kernel.executor() {
                 exec::Executor::Vector => Executor::Vector,
                 exec::Executor::Reference => Executor::Reference,
@@ -142,9 +142,7 @@ impl Kernel for HostKernel {
     /// A worker runs one group at a time, so shared memory does not limit how many are in flight.
     /// What counts is that a group's state stays in the first-level cache.
     fn best_group_size(&self, _dynamic_shared_bytes: usize) -> Result<usize> {
-        Ok(match self.info.executor {
-            Executor::Vector => 256,
-            _ => exec::WARP_SIZE as usize,
-        })
+        let best = if self.info.executor == Executor::Vector { 256 } else { exec::WARP_SIZE };
+        Ok(best.min(self.info.max_group_threads) as usize)
     }
 }

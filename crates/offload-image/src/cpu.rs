@@ -3,12 +3,16 @@
 //! The note holds the format version, a CRC-32 of all that a loader maps, and the manifest as
 //! little-endian 32-bit words; strings and lists start with their length. The checksum keeps
 //! damaged files away from `dlopen`. It is no defence against malice: an image is native code.
+//!
+//! The format grows in two ways. Each item of a list starts with its size, so fields that a runtime
+//! can do without are appended to an item or to the manifest, and vector code for an instruction set
+//! or a layout that it does not know is passed over. Anything else takes a new version.
 
 use std::ops::Range;
 
 use offload_kernel_abi::{
-    GlobalInfo, Isa, KernelInfo, Layout, MAX_SHARED_BYTES, Manifest, Parameter, Role, Tile,
-    VERSION, Variant,
+    GlobalInfo, Isa, KernelInfo, Layout, MAX_GROUP_THREADS, MAX_SHARED_BYTES, Manifest, Parameter,
+    Role, Tile, VERSION, Variant,
 };
 
 use crate::inventory::inventory;
@@ -120,6 +124,7 @@ fn is_consistent(manifest: &Manifest) -> bool {
         && manifest.kernels.iter().all(|kernel| {
             in_table(kernel.reference)
                 && kernel.shared_bytes as usize <= MAX_SHARED_BYTES
+                && (1..=MAX_GROUP_THREADS).contains(&kernel.max_group_threads)
                 && kernel.variants.iter().all(is_sound)
         })
 }
@@ -149,17 +154,23 @@ impl Writer {
 
     fn list<T>(&mut self, items: &[T], write: impl Fn(&mut Self, &T)) {
         self.words(&[items.len() as u32]);
-        items.iter().for_each(|item| write(self, item));
+        for item in items {
+            let mut record = Self::default();
+            write(&mut record, item);
+            self.words(&[record.0.len() as u32]);
+            self.0.extend(record.0);
+        }
     }
 }
 
 fn write_manifest(out: &mut Writer, manifest: &Manifest) {
     out.words(&[manifest.address_count, manifest.stack_bytes, manifest.stack_reserve]);
+    out.choice(&FLAGS, manifest.is_checked);
     out.list(&manifest.kernels, |out, kernel| {
         out.string(&kernel.name);
         out.choice(&ROLES, kernel.role);
         out.list(&kernel.parameters, |out, p| out.words(&[p.offset, p.size]));
-        out.words(&[kernel.shared_bytes, kernel.reference]);
+        out.words(&[kernel.shared_bytes, kernel.max_group_threads, kernel.reference]);
         out.list(&kernel.variants, |out, variant| {
             out.choice(&ISAS, variant.isa);
             out.words(&[variant.tile.columns, variant.tile.rows]);
@@ -189,7 +200,12 @@ fn read_list<T>(
     reader: &mut Reader,
     read: impl Fn(&mut Reader) -> Result<T, Error>,
 ) -> Result<Vec<T>, Error> {
-    (0..reader.u32()?).map(|_| read(reader)).collect()
+    let count = reader.u32()?;
+    let read_record = |_| {
+        let size = reader.u32()? as usize;
+        read(&mut Reader::at(reader.take(size)?, 0))
+    };
+    (0..count).map(read_record).collect()
 }
 
 fn read_manifest(reader: &mut Reader) -> Result<Manifest, Error> {
@@ -197,6 +213,7 @@ fn read_manifest(reader: &mut Reader) -> Result<Manifest, Error> {
         address_count: reader.u32()?,
         stack_bytes: reader.u32()?,
         stack_reserve: reader.u32()?,
+        is_checked: read_choice(reader, &FLAGS)?,
         kernels: read_list(reader, read_kernel)?,
         globals: read_list(reader, |reader| {
             Ok(GlobalInfo {
@@ -215,19 +232,23 @@ fn read_kernel(reader: &mut Reader) -> Result<KernelInfo, Error> {
         role: read_choice(reader, &ROLES)?,
         parameters: read_list(reader, |r| Ok(Parameter { offset: r.u32()?, size: r.u32()? }))?,
         shared_bytes: reader.u32()?,
+        max_group_threads: reader.u32()?,
         reference: reader.u32()?,
-        variants: read_list(reader, |reader| {
-            Ok(Variant {
-                isa: read_choice(reader, &ISAS)?,
-                tile: Tile {
-                    columns: reader.u32()?,
-                    rows: reader.u32()?,
-                    layout: read_choice(reader, &LAYOUTS)?,
-                },
-                entry: reader.u32()?,
-                tile_bytes: reader.u32()?,
-                has_barriers: read_choice(reader, &FLAGS)?,
-            })
-        })?,
+        variants: read_list(reader, read_variant)?.into_iter().flatten().collect(),
     })
+}
+
+/// Gives `None` for code that only a later runtime can use.
+fn read_variant(reader: &mut Reader) -> Result<Option<Variant>, Error> {
+    let (isa, columns, rows) = (ISAS.get(reader.u32()? as usize), reader.u32()?, reader.u32()?);
+    let (layout, entry, tile_bytes) =
+        (LAYOUTS.get(reader.u32()? as usize), reader.u32()?, reader.u32()?);
+    let has_barriers = read_choice(reader, &FLAGS)?;
+    Ok(isa.zip(layout).map(|(&isa, &layout)| Variant {
+        isa,
+        tile: Tile { columns, rows, layout },
+        entry,
+        tile_bytes,
+        has_barriers,
+    }))
 }

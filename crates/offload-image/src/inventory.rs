@@ -6,7 +6,7 @@ use crate::{amd, bundle, describe, nvidia};
 const MAX_LISTED: usize = 16;
 
 /// As [`describe`], with architectures and members: `a bundle of PTX for sm_80 and PTX for sm_90`.
-pub(crate) fn inventory(image: &[u8]) -> String {
+pub fn inventory(image: &[u8]) -> String {
     if !bundle::is_bundle(image) {
         return single(image);
     }

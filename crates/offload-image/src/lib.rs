@@ -13,8 +13,13 @@ mod inventory;
 pub mod nvidia;
 pub mod plain;
 mod reader;
+mod symbol;
+
+pub use inventory::inventory;
 
 use std::fmt;
+
+pub use symbol::readable;
 
 /// Why some bytes are not the image that was asked for.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -7,10 +7,12 @@
 
 #![forbid(unsafe_code)]
 
+mod check;
 mod manifest;
 
 use std::ffi::{c_char, c_void};
 
+pub use check::{Object, Site, Step};
 pub use manifest::{GlobalInfo, Isa, KernelInfo, Layout, Manifest, Parameter, Role, Tile, Variant};
 
 /// The version of this contract that `olcc` writes. A runtime loads every version up to its own.
@@ -83,7 +85,7 @@ pub struct Exchange {
     pub ballot: u32,
 }
 
-/// The calls from an image into the runtime. Vector code makes only `thread` and `trap`.
+/// The calls from an image into the runtime. Vector code makes only `thread`, `trap` and `print`.
 #[repr(C)]
 pub struct Services {
     /// The calling thread; the same for as long as it lives.
@@ -99,6 +101,11 @@ pub struct Services {
     pub exit: unsafe extern "C" fn() -> !,
     /// Fails the launch with a NUL-terminated reason.
     pub trap: unsafe extern "C" fn(reason: *const c_char) -> !,
+    /// `printf`, with the arguments after the format as a C struct of `bytes` bytes.
+    pub print:
+        unsafe extern "C" fn(format: *const c_char, arguments: *const u8, bytes: usize) -> i32,
+    /// Announces a [`Step`] of a checked image, and returns only if the thread may take it.
+    pub check: unsafe extern "C" fn(*const Site, usize, usize, usize, *const Object, u64),
 }
 
 /// Runs one thread of a kernel: the one that [`Services::thread`] returns.

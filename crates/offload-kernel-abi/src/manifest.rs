@@ -11,6 +11,8 @@ pub struct Manifest {
     pub stack_bytes: u32,
     /// The stack that a thread may touch below the limit before it notices.
     pub stack_reserve: u32,
+    /// Whether the code announces its steps through [`crate::Services::check`].
+    pub is_checked: bool,
     /// The kernels, the synthesised ones included.
     pub kernels: Vec<KernelInfo>,
     /// The variables that the host can look up.
@@ -39,6 +41,8 @@ pub struct KernelInfo {
     pub parameters: Vec<Parameter>,
     /// The size of its static shared memory.
     pub shared_bytes: u32,
+    /// The most threads that it allows in a group.
+    pub max_group_threads: u32,
     /// The index of its [`crate::ReferenceEntry`].
     pub reference: u32,
     /// Its vector code, the preferred first; empty if it has none.

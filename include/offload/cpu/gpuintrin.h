@@ -19,12 +19,18 @@
 #define __GPU_Y_DIM 1
 #define __GPU_Z_DIM 2
 
+#if defined(__CUDA__) || defined(__HIP__)
+#define __OFFLOAD_SIDE __attribute__((device))
+#else
+#define __OFFLOAD_SIDE
+#endif
+
 // Without lines of their own, these functions are reported and debugged as part of their caller.
-#define __OFFLOAD_INLINE static __inline__ __attribute__((always_inline, nodebug))
+#define __OFFLOAD_INLINE static __inline__ __OFFLOAD_SIDE __attribute__((always_inline, nodebug))
 
 #ifdef __cplusplus
 #define __OFFLOAD_BOOL bool
-#define __OFFLOAD_PRIMITIVE extern "C"
+#define __OFFLOAD_PRIMITIVE extern "C" __OFFLOAD_SIDE
 #else
 #define __OFFLOAD_BOOL _Bool
 #define __OFFLOAD_PRIMITIVE extern
@@ -186,5 +192,6 @@ __OFFLOAD_MATCHES(uint64_t, u64)
 #undef __OFFLOAD_LANE_OPERATIONS
 #undef __OFFLOAD_MATCHES
 #undef __OFFLOAD_PRIMITIVE
+#undef __OFFLOAD_SIDE
 
 #endif

@@ -1,15 +1,16 @@
 //! The pipeline for AMD GPUs: clang writes an object file, and lld makes a code object of it.
 
 use std::collections::BTreeMap;
-use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use offload_image::amd::{Arch, Code, Kernel};
 use offload_kernel_abi::Isa;
 
 use crate::clang::Clang;
+use crate::front::{self, Device, Vendor};
 use crate::ir::{Context, Machine, Module, Type};
-use crate::{Error, Options, gpu_headers};
+use crate::source::readable;
+use crate::{Error, Options, Output, gpu_maths};
 
 pub const TRIPLE: &str = "amdgcn-amd-amdhsa";
 
@@ -28,55 +29,53 @@ const MODF: &str = "\
 
 /// What the names in OCML, ROCm's maths library, start with.
 const OCML_PREFIX: &str = "__ocml_";
+/// Where ROCm is installed: by AMD, by Debian and by Fedora.
+const ROCM_ROOTS: [&str; 3] = ["/opt/rocm", "/usr/lib/x86_64-linux-gnu", "/usr/lib64"];
 /// Where ROCm keeps its bitcode, now and before release 6.
 const OCML_FOLDERS: [&str; 2] = ["lib/llvm/amdgcn/bitcode", "amdgcn/bitcode"];
 /// The modules that set OCML's switches for full precision. A release has only those it needs.
 const OCML_SWITCHES: [&str; 4] =
     ["unsafe_math_off", "finite_only_off", "daz_opt_off", "correctly_rounded_sqrt_on"];
 
-/// Gives the code object, and clang's warnings.
-pub fn compile(source: &Path, options: &Options, arch: &Arch) -> Result<(Vec<u8>, String), Error> {
+pub fn compile(sources: &[PathBuf], options: &Options, arch: &Arch) -> Result<Output, Error> {
     let clang = Clang::new(options)?;
     let (target, processor) = (format!("--target={TRIPLE}"), format!("-mcpu={arch}"));
     // Version 5 loads on more runtimes, but has no generic targets.
     let version = format!("-mcode-object-version={}", if arch.is_generic() { 6 } else { 5 });
-    // Variables are hidden by default, and on the other targets a program can look them up. The
-    // last two are for the same reasons as on an NVIDIA GPU.
-    let fixed =
-        ["-c", "-nogpulib", "-nostdlibinc", "-fvisibility=protected", "-fno-builtin", "-fasm"];
-    let mut flags = gpu_headers::flags(&clang, ocml_symbol)?;
+    let mut flags = gpu_maths::flags(&clang, ocml_symbol, &ocml_modules(arch))?;
     flags.extend(["-include".into(), clang.write("modf.h", MODF.as_bytes())?.into()]);
-    flags.extend([&target, &processor, &version].map(OsString::from));
-    flags.extend(fixed.into_iter().chain(options.debug_info.then_some("-g")).map(Into::into));
-    for module in ocml_modules(arch) {
-        flags.extend(["-Xclang", "-mlink-builtin-bitcode", "-Xclang"].map(Into::into));
-        flags.push(module.into());
-    }
-    let flags: Vec<&OsStr> = flags.iter().map(AsRef::as_ref).collect();
-    let (object, warnings) = clang.compile(source, options, &flags)?;
+    // Variables are hidden by default, and on the other targets a program can look them up.
+    flags.extend([&version, "-fvisibility=protected"].map(Into::into));
+    let device = Device {
+        vendor: Vendor::Amd,
+        name: arch.to_string(),
+        flags,
+        c_flags: vec![(&target).into(), (&processor).into()],
+        cuda_flags: vec![format!("--offload-arch={arch}").into(), "--no-gpu-bundle-output".into()],
+    };
+    let translation = front::translate(&clang, sources, options, &device)?;
+    let (object, warnings) =
+        clang.generate(&translation.bitcode, options, &["-c", &target, &processor, &version])?;
     let linked = clang.link(&[object], &[&target, &processor, "-nogpulib", "-nostdlib"]);
     let linked = linked.map_err(|failure| explain_undefined(failure, arch))?;
 
     let code = Code::read(&linked).ok_or_else(|| Error::Internal("no code object".into()))?;
     let kernels = (code.and_then(|code| code.open()))
         .map_err(|cause| Error::Source(format!("olcc: error: {cause}")))?;
-    check_wide_integers(&kernels, || Ok(clang.translate(source, options, &flags)?.bitcode))?;
-    Ok((linked, warnings))
+    check_wide_integers(&kernels, &translation.bitcode)?;
+    Ok(translation.finish(linked, &warnings))
 }
 
 /// Refuses a 128-bit integer parameter that the GPU would look for in the wrong place. LLVM aligns
 /// one to 8 bytes and C to 16, and the metadata does not tell it from a struct of two words.
-fn check_wide_integers(
-    kernels: &BTreeMap<String, Kernel>,
-    bitcode: impl FnOnce() -> Result<Vec<u8>, Error>,
-) -> Result<(), Error> {
+fn check_wide_integers(kernels: &BTreeMap<String, Kernel>, bitcode: &[u8]) -> Result<(), Error> {
     let is_suspect = |&(offset, size): &(usize, usize)| size == 16 && offset % 16 != 0;
     if !kernels.values().flat_map(|kernel| &kernel.parameters).any(is_suspect) {
         return Ok(());
     }
     let machine = Machine::new(Isa::Baseline, false);
     let _context = Context::enter(&machine);
-    let module = Module::parse(&bitcode()?).map_err(Error::Internal)?;
+    let module = Module::parse(bitcode).map_err(Error::Internal)?;
     for (name, kernel) in kernels {
         let declared = module.function(name).map(|it| it.parameters()).unwrap_or_default();
         let mut pairs = kernel.parameters.iter().zip(declared);
@@ -100,9 +99,8 @@ fn ocml_symbol(name: &str, is_float: bool) -> Option<String> {
 
 /// OCML and its settings for the architecture, if ROCm is installed.
 fn ocml_modules(arch: &Arch) -> Vec<PathBuf> {
-    let root = std::env::var_os("ROCM_PATH").filter(|path| !path.is_empty());
-    let root = PathBuf::from(root.unwrap_or("/opt/rocm".into()));
-    let mut folders = OCML_FOLDERS.iter().map(|folder| root.join(folder));
+    let roots = gpu_maths::roots("ROCM_PATH", &ROCM_ROOTS);
+    let mut folders = roots.iter().flat_map(|root| OCML_FOLDERS.map(|folder| root.join(folder)));
     let Some(folder) = folders.find(|folder| folder.join("ocml.bc").is_file()) else {
         return Vec::new();
     };
@@ -121,12 +119,13 @@ fn explain_undefined(failure: Error, arch: &Arch) -> Error {
     };
     match name.strip_prefix(OCML_PREFIX).and_then(|rest| rest.rsplit_once('_')) {
         Some((name, width)) => Error::Environment(format!(
-            "{name}{} on {arch} needs OCML from ROCm's device libraries: install them in \
-             /opt/rocm, or set ROCM_PATH",
+            "{name}{} on {arch} needs OCML from ROCm's device libraries: install the package \
+             rocm-device-libs, or set ROCM_PATH",
             if width == "f32" { "f" } else { "" }
         )),
         None => Error::Source(format!(
-            "olcc: error: {name} is not defined, and {arch} does not provide it"
+            "olcc: error: {} is not defined, and {arch} does not provide it",
+            readable(name)
         )),
     }
 }

@@ -1,6 +1,5 @@
 //! Runs clang, as a front end and as a linker. No shell is involved, so arguments stay text.
 
-use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -12,12 +11,6 @@ use crate::{Error, Options};
 pub struct Clang {
     program: PathBuf,
     folder: TempDir,
-}
-
-/// Unoptimised bitcode with line numbers, and clang's warnings.
-pub struct Translation {
-    pub bitcode: Vec<u8>,
-    pub warnings: String,
 }
 
 impl Clang {
@@ -35,60 +28,35 @@ impl Clang {
     /// Writes an intermediate file, and returns its path.
     pub fn write(&self, name: &str, contents: &[u8]) -> Result<PathBuf, Error> {
         let path = self.folder().join(name);
-        std::fs::write(&path, contents).map_err(|cause| Error::io("write", &path, &cause))?;
+        (path.parent().map_or(Ok(()), std::fs::create_dir_all))
+            .and_then(|()| std::fs::write(&path, contents))
+            .map_err(|cause| Error::io("write", &path, &cause))?;
         Ok(path)
     }
 
-    /// Translates `source` for the target that `target_flags` describe.
-    pub fn translate(
-        &self,
-        source: &Path,
-        options: &Options,
-        target_flags: &[&OsStr],
-    ) -> Result<Translation, Error> {
-        let lines = if options.debug_info { "-g" } else { "-gline-tables-only" };
-        let bitcode =
-            ["-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", lines].map(OsStr::new);
-        let (bitcode, warnings) =
-            self.compile(source, options, &[target_flags, &bitcode].concat())?;
-        Ok(Translation { bitcode, warnings })
+    pub fn command(&self) -> Command {
+        Command::new(&self.program)
     }
 
-    /// Compiles `source` to whatever `flags` ask for, and gives that and the warnings.
-    pub fn compile(
+    /// Optimises bitcode and generates code for a GPU, and gives that and the warnings.
+    pub fn generate(
         &self,
-        source: &Path,
+        bitcode: &[u8],
         options: &Options,
-        flags: &[&OsStr],
+        flags: &[&str],
     ) -> Result<(Vec<u8>, String), Error> {
-        let is_cxx = match source.extension().and_then(OsStr::to_str) {
-            Some("c") => false,
-            Some("cpp" | "cc" | "cxx" | "c++" | "C") => true,
-            _ => {
-                let source = source.display();
-                return Err(Error::Environment(format!(
-                    "cannot tell the language of {source}: expected .c, .cpp, .cc or .cxx"
-                )));
-            }
-        };
-        let mut command = Command::new(&self.program);
-        command.args(flags).args(["-o", "-"]);
+        let mut command = self.command();
+        command.args(flags).args(["-nogpulib", "-Wno-pass-failed"]);
         command.arg(if options.optimise { "-O2" } else { "-O0" });
-        if is_cxx {
-            command.args(["-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics"]);
-        }
-        command.args(options.standard.iter().map(|standard| format!("-std={standard}")));
-        for folder in &options.include_folders {
-            command.arg("-I").arg(plain_path(folder));
-        }
-        for definition in &options.macros {
-            // Joined to its flag, a definition cannot be taken for a response file.
-            command.arg([OsStr::new("-D"), definition].into_iter().collect::<OsString>());
-        }
-        command.arg("-x").arg(if is_cxx { "c++" } else { "c" }).arg(plain_path(source));
+        command.args(options.debug_info.then_some("-g"));
+        self.compile(command.arg(self.write("linked.bc", bitcode)?))
+    }
 
-        let output = self.run(&mut command)?;
-        let messages = String::from_utf8_lossy(&output.stderr).into_owned();
+    /// Runs a command that compiles one file, and gives the result and the warnings.
+    pub fn compile(&self, command: &mut Command) -> Result<(Vec<u8>, String), Error> {
+        let output = self.run(command.args(["-o", "-"]))?;
+        let messages = String::from_utf8_lossy(&output.stderr)
+            .replace(&*self.folder().to_string_lossy(), "olcc");
         if output.status.success() {
             Ok((output.stdout, messages))
         } else if messages.is_empty() {
@@ -101,7 +69,7 @@ impl Clang {
     /// Links `objects` with lld, and returns the file that results.
     pub fn link(&self, objects: &[Vec<u8>], flags: &[&str]) -> Result<Vec<u8>, Error> {
         let linked = self.folder().join("image");
-        let mut command = Command::new(&self.program);
+        let mut command = self.command();
         command.args(["-fuse-ld=lld", "-o"]).arg(&linked);
         for (index, object) in objects.iter().enumerate() {
             command.arg(self.write(&format!("{index}.o"), object)?);
@@ -131,7 +99,7 @@ impl Clang {
 }
 
 /// Spells a path so that clang takes it for neither an option nor a response file.
-fn plain_path(path: &Path) -> PathBuf {
+pub fn plain_path(path: &Path) -> PathBuf {
     match path.as_os_str().as_encoded_bytes().first() {
         Some(b'-' | b'@' | b'=') => Path::new(".").join(path),
         _ => path.to_owned(),

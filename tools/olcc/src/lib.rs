@@ -1,24 +1,32 @@
-//! Compiles kernels written against `<gpuintrin.h>` into images that liboffload loads.
+//! Compiles kernels, written against `<gpuintrin.h>` or in CUDA, into images that liboffload loads.
 //!
-//! This is the only crate that uses LLVM. [`compile`] is the driver: it runs clang and leaves the
-//! rest to the pipeline of a target. `docs/compiler.md` walks through the one for the CPU.
+//! This is the only crate that uses LLVM. [`build`] is the driver: for each target it has clang
+//! translate the sources, and leaves the rest to that target's pipeline. `docs/compiler.md` walks
+//! through the one for the CPU.
 
 mod amd;
 mod clang;
 mod cpu;
-mod gpu_headers;
+mod embed;
+mod front;
+mod gpu_maths;
 mod ir;
+mod list;
 mod nvidia;
 mod report;
+mod source;
 mod target;
 
 use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+pub use embed::c_array;
+pub use front::Dependencies;
+pub use list::list;
 use offload_kernel_abi::Isa;
 pub use report::{KernelReport, Remark, SlowOperation, SourceLine};
-pub use target::{Target, compile_for};
+pub use target::{Target, build};
 
 /// How to compile a source file.
 #[derive(Clone, Debug)]
@@ -33,6 +41,10 @@ pub struct Options {
     pub optimise: bool,
     /// Whether to keep debug information.
     pub debug_info: bool,
+    /// Whether the CPU device checks the kernels for bugs as they run.
+    pub check: bool,
+    /// Whether [`Output::dependencies`] has the system's headers too.
+    pub depend_on_system_headers: bool,
     /// The clang to run, in place of `clang-22` from the search path.
     pub clang: Option<PathBuf>,
     /// A folder to write the IR into after each stage.
@@ -60,6 +72,8 @@ impl Default for Options {
             standard: None,
             optimise: true,
             debug_info: false,
+            check: false,
+            depend_on_system_headers: false,
             clang: None,
             dump_folder: None,
             best_isa: Isa::Avx512,
@@ -71,7 +85,7 @@ impl Default for Options {
 }
 
 /// The result of a compilation.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Output {
     /// The bytes to give to `olCreateProgram`.
     pub image: Vec<u8>,
@@ -79,6 +93,8 @@ pub struct Output {
     pub kernels: Vec<KernelReport>,
     /// What clang warned of, as it printed it.
     pub warnings: String,
+    /// The files that were read.
+    pub dependencies: Dependencies,
 }
 
 /// Why there is no image.
@@ -110,8 +126,12 @@ impl Error {
     }
 }
 
-/// Compiles a C or C++ file for the CPU device.
+/// Compiles one file for the CPU device.
 pub fn compile(source: &Path, options: &Options) -> Result<Output, Error> {
-    let clang = clang::Clang::new(options)?;
-    cpu::compile(&clang, source, options)
+    compile_for(&[Target::Cpu], source, options)
+}
+
+/// Compiles one file for each target.
+pub fn compile_for(targets: &[Target], source: &Path, options: &Options) -> Result<Output, Error> {
+    build(targets, &[source.to_owned()], options)
 }

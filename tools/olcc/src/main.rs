@@ -1,23 +1,35 @@
 //! The `olcc` command.
 
 use std::ffi::OsString;
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::Parser;
-use olcc::{Error, Options, Target};
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
+use olcc::{Dependencies, Error, Options, Target};
 
-/// Compiles GPU kernels written in C or C++ against <gpuintrin.h> for liboffload's devices.
+/// Compiles GPU kernels for liboffload's devices: CUDA, HIP, or C and C++ with <gpuintrin.h>.
 #[derive(Parser)]
 #[command(version, args_override_self = true)]
-#[command(after_help = "Environment:
+#[command(after_help = "Dependencies, as for a C compiler:
+  -MD         Also write a make rule that lists the files read [default: the output's name with .d]
+  -MMD        The same, without the system's headers
+  -MF FILE    Write the rule to this file
+  -MT TARGET  Make it a rule for this target
+  -MP         Add an empty rule for each header
+
+Environment:
   OLCC_CLANG  The clang 22 to run [default: clang-22]
-  OLCC_DUMP   A folder to write the LLVM IR into after each stage")]
+  OLCC_DUMP   A folder to write the LLVM IR into after each stage
+  CUDA_PATH   The CUDA toolkit whose libdevice to use, if there is none beside ptxas
+  ROCM_PATH   The ROCm whose device libraries to use")]
 struct Arguments {
-    /// The source file: .c for C; .cpp, .cc or .cxx for C++
-    source: PathBuf,
-    /// The image to write [default: the source's name with .bin, in the current folder]
+    /// The files to link into one image: .cu for CUDA, .hip for HIP, .c for C; .cpp, .cc or .cxx
+    /// for C++
+    #[arg(required_unless_present_any = ["list", "completions"], value_name = "SOURCE")]
+    sources: Vec<PathBuf>,
+    /// The image to write [default: the first source's name with .bin, in the current folder]
     #[arg(short, value_name = "FILE")]
     output: Option<PathBuf>,
     /// cpu; sm_NN for an NVIDIA GPU, as a cubin if ptxas is on PATH and otherwise as PTX;
@@ -26,7 +38,7 @@ struct Arguments {
     #[arg(long = "target", value_name = "TARGET", default_value = "cpu")]
     targets: Vec<Target>,
     /// Search a folder for headers
-    #[arg(short = 'I', value_name = "FOLDER")]
+    #[arg(short = 'I', value_name = "FOLDER", value_hint = clap::ValueHint::DirPath)]
     include: Vec<PathBuf>,
     /// Define a macro
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
@@ -44,50 +56,150 @@ struct Arguments {
     /// Say how each kernel will run, and which of its operations are slow
     #[arg(short)]
     verbose: bool,
+    /// Make the CPU device fail a launch at a bad access, a race or a mismatched barrier
+    #[arg(long)]
+    check: bool,
+    /// Write C source that defines the array NAME and NAME_size, which are static if the output
+    /// ends in .h, .hpp or .inc [default output: the first source's name with .bin.h]
+    #[arg(long, value_name = "NAME", value_parser = identifier)]
+    c_array: Option<String>,
+    /// Print the targets, kernels, arguments and globals of an image, and compile nothing
+    #[arg(long, value_name = "IMAGE", exclusive = true)]
+    list: Option<PathBuf>,
+    /// Print a script that completes olcc's options in this shell
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    completions: Option<Shell>,
+    #[command(flatten)]
+    rule: Rule,
+}
+
+/// clap would show these with two dashes, so the help describes them by hand.
+#[derive(clap::Args)]
+struct Rule {
+    #[arg(long = "MD", hide = true)]
+    all_files: bool,
+    #[arg(long = "MMD", hide = true)]
+    own_files: bool,
+    #[arg(long = "MF", hide = true, value_name = "FILE")]
+    file: Option<PathBuf>,
+    #[arg(long = "MT", hide = true, value_name = "TARGET")]
+    target: Option<OsString>,
+    #[arg(long = "MP", hide = true)]
+    phony: bool,
+}
+
+fn identifier(name: &str) -> Result<String, &'static str> {
+    let is_valid = name.starts_with(|c: char| !c.is_ascii_digit())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    is_valid.then(|| name.into()).ok_or("expected a C identifier")
 }
 
 /// Rewrites the spellings of C compilers that clap cannot parse.
 fn respell(argument: OsString) -> OsString {
     match argument.to_str() {
         Some("-O") => "-O1".into(),
+        Some(text @ ("-MD" | "-MMD" | "-MF" | "-MT" | "-MP")) => format!("-{text}").into(),
         Some(text) if text.starts_with("-std=") => format!("-{text}").into(),
+        Some(text) if text.starts_with("-MF") || text.starts_with("-MT") => {
+            format!("-{}={}", &text[..3], &text[3..]).into()
+        }
         _ => argument,
     }
 }
 
-fn run(arguments: Arguments) -> Result<(), Error> {
+fn failed(action: &str, path: &Path, cause: &dyn std::fmt::Display) -> Error {
+    Error::Environment(format!("cannot {action} {}: {cause}", path.display()))
+}
+
+fn list(path: &Path) -> Result<(), Error> {
+    let image = std::fs::read(path).map_err(|cause| failed("read", path, &cause))?;
+    let listing = olcc::list(&image).map_err(|cause| failed("list", path, &cause))?;
+    print(listing.as_bytes())
+}
+
+fn completions(shell: Shell) -> Result<(), Error> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "olcc", &mut script);
+    print(&script)
+}
+
+fn print(text: &[u8]) -> Result<(), Error> {
+    match std::io::stdout().write_all(text) {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(failed("write", Path::new("the standard output"), &cause))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn compile(arguments: Arguments) -> Result<(), Error> {
     let variable =
         |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let (sources, rule) = (&arguments.sources, arguments.rule);
     let options = Options {
         include_folders: arguments.include,
         macros: arguments.define,
         standard: arguments.standard,
         optimise: arguments.level != "0",
         debug_info: arguments.debug_info,
+        check: arguments.check,
+        depend_on_system_headers: rule.all_files,
         clang: variable("OLCC_CLANG"),
         dump_folder: variable("OLCC_DUMP"),
         ..Options::default()
     };
-    let source = &arguments.source;
-    let path = (arguments.output)
-        .unwrap_or_else(|| Path::new(source.file_name().unwrap_or_default()).with_extension("bin"));
-    if path.canonicalize().is_ok_and(|path| source.canonicalize().is_ok_and(|s| s == path)) {
-        return Err(Error::Environment(format!("the output {} is the source", path.display())));
+    let path = arguments.output.unwrap_or_else(|| {
+        let ending = if arguments.c_array.is_some() { "bin.h" } else { "bin" };
+        Path::new(sources[0].file_name().unwrap_or_default()).with_extension(ending)
+    });
+    let rule_path =
+        rule.file.or_else(|| (rule.all_files || rule.own_files).then(|| path.with_extension("d")));
+    if rule_path.as_ref() == Some(&path) {
+        return Err(failed(
+            "write",
+            &path,
+            &"it is both the image and the rule; choose one with -MF",
+        ));
     }
 
-    let output = olcc::compile_for(&arguments.targets, source, &options)?;
+    let output = olcc::build(&arguments.targets, sources, &options)?;
+    for written in rule_path.iter().chain([&path]) {
+        let Ok(real) = written.canonicalize() else { continue };
+        if output.dependencies.paths().any(|read| read.canonicalize().is_ok_and(|it| it == real)) {
+            let written = written.display();
+            return Err(Error::Environment(format!(
+                "the output {written} is the source or a header"
+            )));
+        }
+    }
     let mut messages = output.warnings;
     if arguments.verbose {
         messages.extend(output.kernels.iter().map(ToString::to_string));
     }
     // A closed standard error is no reason to withhold the image.
     let _ = std::io::stderr().write_all(messages.as_bytes());
-    std::fs::write(&path, output.image)
-        .map_err(|cause| Error::Environment(format!("cannot write {}: {cause}", path.display())))
+
+    let write =
+        |path: &Path, bytes| std::fs::write(path, bytes).map_err(|e| failed("write", path, &e));
+    if let Some(rule_path) = &rule_path {
+        let target = rule.target.map_or(Dependencies::escape(&path), OsString::into_encoded_bytes);
+        write(rule_path, output.dependencies.rule(&target, rule.phony))?;
+    }
+    let is_header = path.extension().is_some_and(|it| it == "h" || it == "hpp" || it == "inc");
+    match arguments.c_array {
+        Some(name) => write(&path, olcc::c_array(&output.image, &name, is_header).into()),
+        None => write(&path, output.image),
+    }
 }
 
 fn main() -> ExitCode {
-    match run(Arguments::parse_from(std::env::args_os().map(respell))) {
+    let arguments = Arguments::parse_from(std::env::args_os().map(respell));
+    let outcome = match (&arguments.list, arguments.completions) {
+        (Some(image), _) => list(image),
+        (_, Some(shell)) => completions(shell),
+        _ => compile(arguments),
+    };
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             let _ = writeln!(std::io::stderr(), "{error}");

@@ -1,12 +1,12 @@
 //! What to compile for, and packing the results of several targets into a bundle.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use offload_image::bundle::{self, Kind, Member};
 use offload_image::nvidia::Arch;
 
-use crate::{Error, Options, Output, amd, nvidia};
+use crate::{Error, Options, Output, amd, cpu, nvidia};
 
 /// A kind of device to compile for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,38 +35,35 @@ impl FromStr for Target {
     }
 }
 
-/// Compiles a C or C++ file for each target. One target gives its plain image, several a bundle.
-pub fn compile_for(targets: &[Target], source: &Path, options: &Options) -> Result<Output, Error> {
+/// Compiles and links the files for each target. One target gives its plain image, several a bundle.
+pub fn build(targets: &[Target], sources: &[PathBuf], options: &Options) -> Result<Output, Error> {
+    if options.check && !targets.contains(&Target::Cpu) {
+        return Err(Error::Environment("--check is for the CPU device; add --target cpu".into()));
+    }
     let is_first = |&(index, target): &(usize, &Target)| !targets[..index].contains(target);
     let targets: Vec<_> = targets.iter().enumerate().filter(is_first).map(|it| it.1).collect();
-    let mut output = Output { image: Vec::new(), kernels: Vec::new(), warnings: String::new() };
+    let mut output = Output::default();
     let host = format!("{}-unknown-linux-gnu", std::env::consts::ARCH);
     let mut images = Vec::new();
     for &target in &targets {
-        let warnings = match *target {
-            Target::Cpu => {
-                let built = crate::compile(source, options)?;
-                images.push((Kind::Object, &*host, String::new(), built.image));
-                output.kernels = built.kernels;
-                built.warnings
-            }
+        let (kind, triple, arch, built) = match *target {
+            Target::Cpu => (Kind::Object, &*host, String::new(), cpu::compile(sources, options)?),
             Target::Nvidia(arch) | Target::Ptx(arch) => {
-                let built =
-                    nvidia::compile(source, options, arch, *target == Target::Nvidia(arch))?;
-                let member = |kind, image| (kind, nvidia::TRIPLE, arch.to_string(), image);
+                let (built, cubin) =
+                    nvidia::compile(sources, options, arch, *target == Target::Nvidia(arch))?;
                 // A bundle keeps the PTX beside the cubin, for later GPUs and for older drivers.
-                images.extend(built.cubin.map(|cubin| member(Kind::Cubin, cubin)));
-                images.push(member(Kind::Ptx, built.ptx));
-                built.warnings
+                images.extend(cubin.map(|it| (Kind::Cubin, nvidia::TRIPLE, arch.to_string(), it)));
+                (Kind::Ptx, nvidia::TRIPLE, arch.to_string(), built)
             }
             Target::Amd(ref arch) => {
-                let (object, warnings) = amd::compile(source, options, arch)?;
-                images.push((Kind::Object, amd::TRIPLE, arch.to_string(), object));
-                warnings
+                (Kind::Object, amd::TRIPLE, arch.to_string(), amd::compile(sources, options, arch)?)
             }
         };
-        if !output.warnings.contains(&warnings) {
-            output.warnings += &warnings;
+        images.push((kind, triple, arch, built.image));
+        output.kernels.extend(built.kernels);
+        output.dependencies.merge(built.dependencies);
+        if !output.warnings.contains(&built.warnings) {
+            output.warnings += &built.warnings;
         }
     }
 

@@ -26,7 +26,7 @@ fn olcc(
     clangs.retain(|clang| clang.exists());
     let path = toolkit.map_or_else(PathBuf::new, |it| it.ptxas().unwrap().with_file_name(""));
     let mut olcc = Command::new(env!("CARGO_BIN_EXE_olcc"));
-    olcc.current_dir(&folder).env("PATH", path).env("OLCC_CLANG", &clangs[0]);
+    olcc.current_dir(&folder).env("CUDA_PATH", folder.path()).env("PATH", path).env("OLCC_CLANG", &clangs[0]);
     let output = olcc.args([name, "-o", "out"]).args(flags.split(' ')).output().unwrap();
     let image = fs::read(folder.path().join("out")).ok();
     assert_eq!(output.status.success(), image.is_some());
@@ -80,7 +80,7 @@ fn several_targets_give_a_bundle_that_llvm_reads() {
 
 #[test]
 fn the_whole_of_the_cpus_library_is_there() {
-    let header = include_str!("../../../include/offload/cpu/math.h");
+    let header = include_str!("../../../include/offload/cpu/offload_maths.h");
     let mut body = String::new();
     for (start, arguments) in [("__OFFLOAD_UNARY(", "(*p)"), ("__OFFLOAD_BINARY(", "(*p, p[1])")] {
         for name in header.lines().filter_map(|line| line.strip_prefix(start)?.strip_suffix(')')) {

@@ -1,37 +1,27 @@
-//! Runs clang as if for a GPU, so that kernels, address spaces and by-value structs come out as
+//! clang runs as if for a GPU, so that kernels, address spaces and by-value structs come out as
 //! a GPU build sees them. That target's data layout agrees with the host's for every C type.
 
-use std::ffi::OsStr;
-use std::path::Path;
+use crate::front::{Device, Vendor};
+use crate::nvidia;
 
-use crate::clang::{Clang, Translation};
-use crate::{Error, Options};
+/// The oldest GPU with all the operations that the headers have. Sources tend to keep tensor cores
+/// and inline PTX for later ones.
+const CUDA_ARCH: &str = "sm_70";
 
-macro_rules! header {
-    ($name:literal) => {
-        ($name, include_str!(concat!("../../../../include/offload/cpu/", $name)))
-    };
-}
+/// Otherwise clang keeps only lines when it optimises, as `ptxas` requires.
+const FULL_DEBUG_INFO: &str = "--cuda-noopt-device-debug";
+/// That flag and others have no effect at some levels of `-O` and `-g`.
+const QUIET: &str = "-Wno-unused-command-line-argument";
 
-const HEADERS: [(&str, &str); 3] = [header!("gpuintrin.h"), header!("math.h"), header!("string.h")];
-
-const FLAGS: [&str; 9] = [
-    "--target=nvptx64-nvidia-cuda",
-    "-nogpulib",
-    "-nostdlibinc",
-    "--cuda-path=/nonexistent",
-    // Otherwise clang ignores the kernel attribute on a function called `round` or `memcpy`.
-    "-fno-builtin",
-    "-U__NVPTX__",
-    "-U__PTX__",
-    "-D__OFFLOAD_CPU__=1",
-    "-isystem",
-];
-
-pub fn translate(clang: &Clang, source: &Path, options: &Options) -> Result<Translation, Error> {
-    for (name, text) in HEADERS {
-        clang.write(name, text.as_bytes())?;
+pub fn device() -> Device {
+    let flags = ["-U__NVPTX__", "-U__PTX__", "-D__OFFLOAD_CPU__=1", nvidia::NO_TOOLKIT];
+    let cuda =
+        [&format!("--offload-arch={CUDA_ARCH}"), "--cuda-feature=+ptx74", FULL_DEBUG_INFO, QUIET];
+    Device {
+        vendor: Vendor::Cpu,
+        name: "the CPU device".into(),
+        flags: flags.map(Into::into).into(),
+        c_flags: vec![format!("--target={}", nvidia::TRIPLE).into()],
+        cuda_flags: cuda.map(Into::into).into(),
     }
-    let flags = FLAGS.iter().map(OsStr::new).chain([clang.folder().as_os_str()]);
-    clang.translate(source, options, &flags.collect::<Vec<_>>())
 }

@@ -3,14 +3,17 @@
 use std::mem::offset_of;
 
 use offload_image::cpu::{NOTE_SECTION, note, seal};
-use offload_kernel_abi::{GlobalInfo, KernelInfo, Manifest, TABLE_SYMBOL, Table, Variant};
+use offload_kernel_abi::{
+    GlobalInfo, KernelInfo, Manifest, Services, TABLE_SYMBOL, Table, Variant,
+};
 
-use super::Unit;
 use super::reference::{self, StackSize};
 use super::scalar::Program;
 use super::vector::Code;
+use super::{Unit, check};
 use crate::Error;
 use crate::clang::Clang;
+use crate::front::CPU_PRINT;
 use crate::ir::{Builder, Linkage, Module, Type, Value};
 
 /// No start files, so that loading runs no code. The C library supplies `memcpy` and rare maths.
@@ -44,6 +47,7 @@ pub fn link(
         role: kernel.role,
         parameters: kernel.parameters.clone(),
         shared_bytes: kernel.shared_bytes,
+        max_group_threads: kernel.max_group_threads,
         reference: address_of(&reference::entry_symbol(kernel)),
         variants: (vector_code.iter().filter_map(|code| code.kernels.get(&kernel.name)))
             .flat_map(|code| &code.variants)
@@ -62,6 +66,7 @@ pub fn link(
         address_count: addresses.len() as u32,
         stack_bytes: stack.usable,
         stack_reserve: stack.reserve,
+        is_checked: unit.options.check,
         kernels,
         globals,
     };
@@ -69,6 +74,10 @@ pub fn link(
     addresses.insert(0, Type::pointer().zero());
     let table = Value::array(Type::pointer(), &addresses);
     module.define_global(TABLE_SYMBOL, table, Linkage::LLVMExternalLinkage).export();
+    let print = Type::function(Type::int(32), &[Type::pointer(), Type::pointer(), Type::int(64)]);
+    define_service(module, CPU_PRINT, print, offset_of!(Services, print), Type::int(32));
+    let announce = offset_of!(Services, check);
+    define_service(module, check::ANNOUNCE, check::signature(), announce, Type::void());
     let note =
         module.define_global("note", Value::bytes(&note(&manifest)), Linkage::LLVMInternalLinkage);
     note.aligned(4).set_section(NOTE_SECTION);
@@ -79,6 +88,15 @@ pub fn link(
     let mut image = clang.link(&objects, &LINKER_FLAGS)?;
     seal(&mut image).map_err(|error| Error::Internal(error.to_string()))?;
     Ok(image)
+}
+
+/// Makes a service a function, which to both executors is one of a library like any other.
+fn define_service(module: Module, name: &str, ty: Type, service: usize, result: Type) {
+    let function = module.add_function(name, ty);
+    function.0.set_linkage(Linkage::LLVMExternalLinkage);
+    let b = Builder::at_end(function.append_block());
+    let value = call_service(&b, service, result, &function.parameters());
+    b.finish((!result.is_void()).then_some(value));
 }
 
 /// Calls the function at byte offset `service` in the runtime's `Services`.

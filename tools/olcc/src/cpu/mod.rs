@@ -4,6 +4,7 @@
 //! [`reference`] and [`vector`] build the two executors' code, side by side on several threads,
 //! and [`image`] links the results.
 
+mod check;
 mod frontend;
 mod image;
 mod maths;
@@ -12,15 +13,16 @@ mod reference;
 mod scalar;
 mod vector;
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::thread::{self, Scope};
 
 use offload_kernel_abi::Isa;
 
 use self::vector::legality::Legality;
 use crate::clang::Clang;
-use crate::ir::{Context, Function, Machine, Module, Value};
-use crate::{Error, KernelReport, Options, Output, SourceLine};
+use crate::ir::{Context, Function, Machine, Module};
+use crate::source::{source_error, source_line};
+use crate::{Error, KernelReport, Options, Output, front};
 
 /// The address space of shared memory, as in `gpuintrin.h`.
 const SHARED_SPACE: u32 = 3;
@@ -74,16 +76,6 @@ impl<'a> Unit<'a> {
     }
 }
 
-fn source_line(value: Value) -> Option<SourceLine> {
-    value.source_line().map(|(file, line)| SourceLine { file, line })
-}
-
-/// An error in the source, at the line of an instruction or function if it has one.
-fn source_error(at: Value, message: &str) -> Error {
-    let place = source_line(at).map_or("olcc".into(), |place| place.to_string());
-    Error::Source(format!("{place}: error: {message}"))
-}
-
 /// The passes recurse as deep as a kernel's branches and calls follow each other.
 const STACK_BYTES: usize = 256 << 20;
 
@@ -100,11 +92,12 @@ fn spawn<'scope, T: Send + 'scope>(
     }
 }
 
-pub fn compile(clang: &Clang, source: &Path, options: &Options) -> Result<Output, Error> {
-    let translation = frontend::translate(clang, source, options)?;
+pub fn compile(sources: &[PathBuf], options: &Options) -> Result<Output, Error> {
+    let clang = &Clang::new(options)?;
+    let translation = front::translate(clang, sources, options, &frontend::device())?;
     let (image, kernels) =
         thread::scope(|scope| spawn(scope, || build(clang, &translation.bitcode, options))())?;
-    Ok(Output { image, kernels, warnings: translation.warnings })
+    Ok(Output { kernels, ..translation.finish(image, "") })
 }
 
 fn build(
@@ -118,6 +111,7 @@ fn build(
     let (mut reports, mut accepted) = (Vec::new(), Vec::new());
     for kernel in program.user_kernels() {
         let fallback = match options.optimise {
+            _ if options.check => Some("compiled with --check".into()),
             true => legality.obstacle(unit.function(&kernel.symbol)),
             false => Some("compiled with -O0".into()),
         };

@@ -9,10 +9,10 @@ use std::mem::offset_of;
 
 use offload_kernel_abi::{Exchange, Services, Thread};
 
-use super::Unit;
 use super::image::call_service;
 use super::primitive::{Primitive, functions_reaching};
 use super::scalar::{Kernel, Program, frame_bytes};
+use super::{Unit, source_line};
 use crate::Error;
 use crate::ir::{Builder, Cfg, Function, Linkage, Opcode, Type, Value};
 
@@ -74,8 +74,10 @@ pub fn classify_pointer(b: &Builder, question: Primitive, thread: Value, pointer
 
 /// Checks the stack wherever its depth is not known, and says how much a thread needs.
 fn guard_stack(unit: &Unit, called: &[Function], uncalled: &[Function]) -> StackSize {
-    let check =
-        unit.module.add_function("check_stack", Type::function(Type::void(), &[Type::int(64)]));
+    let check = unit.module.add_function(
+        "check_stack",
+        Type::function(Type::void(), &[Type::int(64), Type::pointer()]),
+    );
     check.0.set_linkage(Linkage::LLVMInternalLinkage);
     check.add_attributes(&["alwaysinline"]);
     let b = Builder::at_end(check.append_block());
@@ -84,21 +86,26 @@ fn guard_stack(unit: &Unit, called: &[Function], uncalled: &[Function]) -> Stack
     let [limit, top] = [limit, top].map(|pointer| b.cast_pointer(pointer, Type::int(64)));
     let room = b.apply("usub.sat", &[top, limit]);
     b.when(b.not(b.below(check.parameters()[0], room)), || {
-        let reason = unit.module.string("stack overflow");
+        let reason = check.parameters()[1];
         call_service(&b, offset_of!(Services, trap), Type::void(), &[reason]);
     });
     b.finish(None);
 
+    let reason = |at: Value| {
+        let place = source_line(at).map_or(String::new(), |place| format!(" at {place}"));
+        unit.module.string(&format!("stack overflow{place}"))
+    };
     for &function in called {
         let mut body = function.entry().instructions().into_iter();
         let first = body.find(|i| !i.is(Opcode::LLVMAlloca)).expect("a block has a terminator");
-        Builder::before(first).call(check, &[Value::i64(0)]);
+        Builder::before(first).call(check, &[Value::i64(0), reason(function.0)]);
     }
     for array in unit.module.instructions() {
         if array.is(Opcode::LLVMAlloca) && array.allocated_bytes().is_none() {
             let b = Builder::before(array);
             let length = b.resize(array.operand(0), Type::int(64), false);
-            b.call(check, &[b.mul_constant(length, array.allocated_type().size() as i64)]);
+            let bytes = b.mul_constant(length, array.allocated_type().size() as i64);
+            b.call(check, &[bytes, reason(array)]);
         }
     }
 
@@ -152,8 +159,10 @@ impl Lowering<'_> {
         let service = |service| call_service(&b, service, Type::void(), &instruction.arguments());
         let Some(primitive) = Primitive::called_by(instruction) else {
             // Any such read may be a poll for what another thread of the group has yet to write.
+            // The turn passes after it, so that nothing comes between a check and its access.
             if (instruction.is_atomic() || instruction.is_volatile()) && instruction.is_used() {
-                call_service(&b, offset_of!(Services, pause), Type::void(), &[]);
+                let after = Builder::before(instruction.next());
+                call_service(&after, offset_of!(Services, pause), Type::void(), &[]);
             }
             return;
         };
@@ -193,6 +202,10 @@ fn add_entry(unit: &Unit, kernel: &Kernel) {
     entry.0.set_linkage(Linkage::LLVMExternalLinkage);
     let b = Builder::at_end(entry.append_block());
     let body = unit.function(&kernel.symbol);
+    if unit.options.debug_info {
+        // The entry point has no debug information, and what is inlined into it loses its own.
+        body.remove_attributes(&["alwaysinline"]);
+    }
     b.call(body, &kernel.load_arguments(&b, body, current_thread(&b)));
     b.finish(None);
 }

@@ -53,6 +53,15 @@ impl Value {
         node
     }
 
+    /// Takes the name from a global variable's description, so that a debugger passes over it.
+    pub fn hide_from_debugger(self) {
+        if let Some(node) = self.debug_node() {
+            let variable = llvm!(LLVMDIGlobalVariableExpressionGetVariable(node));
+            let variable = llvm!(LLVMMetadataAsValue(context(), variable));
+            llvm!(LLVMReplaceMDNodeOperandWith(variable, VARIABLE_NAME as u32, ptr::null_mut()));
+        }
+    }
+
     /// The name and type that the source gave a global variable.
     pub fn debug_variable(self) -> Option<(String, DebugType)> {
         let variable = llvm!(LLVMDIGlobalVariableExpressionGetVariable(self.debug_node()?));

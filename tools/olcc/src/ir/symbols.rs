@@ -56,18 +56,33 @@ impl Value {
         self.export();
     }
 
-    /// The constant C string that this points to the start of.
-    pub fn pointed_text(mut self) -> Option<String> {
+    /// The global that this is the address of, if it only moves one to another address space.
+    pub fn without_constant_casts(mut self) -> Self {
         while self.constant_opcode() == Some(super::Opcode::LLVMAddrSpaceCast) {
             self = self.operand(0);
         }
-        let is_variable = !llvm!(LLVMIsAGlobalVariable(self.0)).is_null();
-        let text = is_variable.then(|| self.initializer())??;
+        self
+    }
+
+    /// The constant C string that this points to the start of.
+    pub fn pointed_text(self) -> Option<String> {
+        let variable = self.without_constant_casts();
+        let is_variable = !llvm!(LLVMIsAGlobalVariable(variable.0)).is_null();
+        let text = is_variable.then(|| variable.initializer())??;
         let is_data = !llvm!(LLVMIsAConstantDataSequential(text.0)).is_null();
         (is_data && llvm!(LLVMIsConstantString(text.0)) != 0).then(|| {
             let mut length = 0;
             let start = llvm!(LLVMGetAsString(text.0, &mut length));
             borrowed_text(start, length).trim_end_matches('\0').into()
+        })
+    }
+
+    /// The text of inline assembly.
+    pub fn assembly(self) -> Option<String> {
+        self.is_inline_assembly().then(|| {
+            let mut length = 0;
+            let start = llvm!(LLVMGetInlineAsmAsmString(self.0, &mut length));
+            borrowed_text(start, length)
         })
     }
 

@@ -1,31 +1,31 @@
 //! libdevice, the maths library of the CUDA toolkit, and what else PTX may call.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use offload_image::nvidia::Arch;
 
 use crate::clang::Clang;
-use crate::{Error, gpu_headers};
+use crate::source::readable;
+use crate::{Error, gpu_maths};
 
 /// The functions that the driver defines.
 const FROM_DRIVER: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
 
-/// Where libdevice is from the folder of `ptxas`: in NVIDIA's layout, and in Debian's.
+/// Where libdevice is in a toolkit: in NVIDIA's layout, and in Debian's.
 const LIBDEVICE: [&str; 2] =
-    ["../nvvm/libdevice/libdevice.10.bc", "../lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc"];
+    ["nvvm/libdevice/libdevice.10.bc", "lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc"];
+/// Where toolkits are installed.
+const TOOLKITS: [&str; 3] = ["/usr/local/cuda", "/opt/cuda", "/usr"];
 
-/// Writes the headers, and gives the flags that make clang use them and libdevice.
+/// The flags that make clang use libdevice.
 pub fn flags(clang: &Clang, ptxas: Option<&Path>) -> Result<Vec<OsString>, Error> {
     let symbol =
         |name: &str, is_float| Some(format!("__nv_{name}{}", if is_float { "f" } else { "" }));
-    let mut flags = gpu_headers::flags(clang, symbol)?;
-    let places = ptxas.and_then(Path::parent).map(|folder| LIBDEVICE.map(|path| folder.join(path)));
-    if let Some(libdevice) = places.into_iter().flatten().find(|path| path.is_file()) {
-        flags.extend(["-Xclang", "-mlink-builtin-bitcode", "-Xclang"].map(Into::into));
-        flags.push(libdevice.into());
-    }
-    Ok(flags)
+    let beside_ptxas = ptxas.and_then(|ptxas| ptxas.ancestors().nth(2)).map(PathBuf::from);
+    let toolkits = beside_ptxas.into_iter().chain(gpu_maths::roots("CUDA_PATH", &TOOLKITS));
+    let mut places = toolkits.flat_map(|toolkit| LIBDEVICE.map(|path| toolkit.join(path)));
+    gpu_maths::flags(clang, symbol, places.find(|path| path.is_file()).as_slice())
 }
 
 /// Refuses PTX that the driver would fail to link, where the message is of less help.
@@ -37,10 +37,13 @@ pub fn check_all_defined(ptx: &str, arch: Arch) -> Result<(), Error> {
     let Some(name) = names.find(|name| !FROM_DRIVER.contains(name)) else { return Ok(()) };
     Err(match name.strip_prefix("__nv_") {
         Some(name) => Error::Environment(format!(
-            "{name} on {arch} needs libdevice from the CUDA toolkit: put the toolkit's ptxas on PATH"
+            "{name} on {arch} needs libdevice from the CUDA toolkit: install the package \
+             nvidia-cuda-toolkit (or pip's nvidia-cuda-nvcc-cu12), and put its ptxas on PATH or \
+             set CUDA_PATH"
         )),
         None => Error::Source(format!(
-            "olcc: error: {name} is not defined, and {arch} does not provide it"
+            "olcc: error: {} is not defined, and {arch} does not provide it",
+            readable(name)
         )),
     })
 }

@@ -2,28 +2,24 @@
 
 mod library;
 
-use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use offload_image::nvidia::{self, Arch, Contents, Scope};
 
 use crate::clang::Clang;
-use crate::{Error, Options};
+use crate::front::{self, Device, Vendor};
+use crate::{Error, Options, Output};
 
 pub const TRIPLE: &str = "nvptx64-nvidia-cuda";
+/// Keeps clang from looking for a toolkit, and from judging its version.
+pub const NO_TOOLKIT: &str = "--cuda-path=/nonexistent";
 
 /// The PTX version of the oldest driver that the runtime supports. Versions are given times ten.
 const OLDEST_PTX: u32 = 74;
 /// The first version that allows more bytes of parameters than [`SMALL_ARGUMENTS`].
 const LARGE_ARGUMENTS_PTX: u32 = 81;
 const SMALL_ARGUMENTS: usize = 4096;
-
-pub struct Built {
-    pub ptx: Vec<u8>,
-    pub cubin: Option<Vec<u8>>,
-    pub warnings: String,
-}
 
 /// The oldest PTX version that knows an architecture, since that loads on the most drivers.
 fn ptx_version(arch: Arch) -> u32 {
@@ -38,49 +34,49 @@ fn ptx_version(arch: Arch) -> u32 {
     }
 }
 
+/// Gives the PTX, and if `assemble` and there is a `ptxas` for it, the cubin.
 pub fn compile(
-    source: &Path,
+    sources: &[PathBuf],
     options: &Options,
     arch: Arch,
     assemble: bool,
-) -> Result<Built, Error> {
+) -> Result<(Output, Option<Vec<u8>>), Error> {
     let (clang, ptxas) = (Clang::new(options)?, find_ptxas());
     let library = library::flags(&clang, ptxas.as_deref())?;
     let to_ptx = |version: u32| {
-        let mut flags: Vec<OsString> = vec![
-            format!("--target={TRIPLE}").into(),
-            format!("-march={arch}").into(),
-            format!("--cuda-feature=+ptx{version}").into(),
-        ];
-        // With builtins, clang ignores the kernel attribute on a function called `round`. And its
-        // <gpuintrin.h> says `asm`, which a strict language standard would not know.
-        let fixed = [
-            "-S",
-            "-nogpulib",
-            "-nostdlibinc",
-            "--cuda-path=/nonexistent",
-            "-fno-builtin",
-            "-fasm",
-        ];
-        flags.extend(fixed.into_iter().chain(options.debug_info.then_some("-g")).map(Into::into));
-        let flags: Vec<&OsStr> = flags.iter().chain(&library).map(AsRef::as_ref).collect();
-        clang.compile(source, options, &flags)
+        let (target, processor) = (format!("--target={TRIPLE}"), format!("-march={arch}"));
+        let version = format!("--cuda-feature=+ptx{version}");
+        let device = Device {
+            vendor: Vendor::Nvidia,
+            name: arch.to_string(),
+            flags: [NO_TOOLKIT, &version]
+                .map(Into::into)
+                .into_iter()
+                .chain(library.clone())
+                .collect(),
+            c_flags: vec![(&target).into(), (&processor).into()],
+            cuda_flags: vec![format!("--offload-arch={arch}").into()],
+        };
+        let translation = front::translate(&clang, sources, options, &device)?;
+        let flags = ["-S", NO_TOOLKIT, &target, &processor, &version];
+        let (ptx, warnings) = clang.generate(&translation.bitcode, options, &flags)?;
+        Ok::<_, Error>(translation.finish(ptx, &warnings))
     };
 
-    let (mut ptx, mut warnings) = to_ptx(ptx_version(arch))?;
-    library::check_all_defined(&String::from_utf8_lossy(&ptx), arch)?;
-    let contents = contents(&ptx, arch)?;
+    let mut ptx = to_ptx(ptx_version(arch))?;
+    library::check_all_defined(&String::from_utf8_lossy(&ptx.image), arch)?;
+    let contents = contents(&ptx.image, arch)?;
     let has_large_arguments =
         contents.argument_bytes.values().any(|&bytes| bytes > SMALL_ARGUMENTS);
     if has_large_arguments && ptx_version(arch) < LARGE_ARGUMENTS_PTX {
-        (ptx, warnings) = to_ptx(LARGE_ARGUMENTS_PTX)?;
+        ptx = to_ptx(LARGE_ARGUMENTS_PTX)?;
     }
-    ptx.extend(contents.layout_notes().bytes());
+    ptx.image.extend(contents.layout_notes().bytes());
     let cubin = match ptxas.filter(|_| assemble) {
-        Some(ptxas) => run_ptxas(&clang, &ptxas, &ptx, arch, &mut warnings)?,
+        Some(ptxas) => run_ptxas(&clang, &ptxas, &ptx.image, arch, &mut ptx.warnings)?,
         None => None,
     };
-    Ok(Built { ptx, cubin, warnings })
+    Ok((ptx, cubin))
 }
 
 fn contents(ptx: &[u8], arch: Arch) -> Result<Contents, Error> {

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use super::{Unit, frontend};
 use crate::clang::Clang;
 use crate::ir::{Linkage, Module, Value};
-use crate::{Error, Options};
+use crate::{Error, Options, front};
 
 const SOURCES: [(&str, &str); 2] = [
     ("maths.hpp", include_str!("maths.hpp")),
@@ -65,8 +65,8 @@ pub fn inline(unit: &Unit, clang: &Clang) -> Result<(), Error> {
         clang.write(name, text.as_bytes())?;
     }
     let path = clang.write("maths.cpp", source.as_bytes())?;
-    let library = Module::parse(&frontend::translate(clang, &path, &Options::default())?.bitcode);
-    let library = library.map_err(Error::Internal)?;
+    let library = front::translate_one(clang, &path, &Options::default(), &frontend::device())?;
+    let library = Module::parse(&library.bitcode).map_err(Error::Internal)?;
     library.strip_debug_info();
     super::scalar::forget_gpu(library);
     for function in library.defined_functions() {

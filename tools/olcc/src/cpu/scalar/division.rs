@@ -1,8 +1,7 @@
 //! Keeps integer division from trapping.
 //!
 //! On a GPU, dividing by zero gives some value; on x86 it kills the process, as does the one
-//! signed overflow. Both divide by one instead. That also makes it safe for vector code to divide
-//! in lanes that are switched off.
+//! signed overflow. Both divide by one instead.
 
 use crate::ir::{Builder, Module, Opcode, Type};
 

@@ -5,13 +5,12 @@
 
 use std::mem::offset_of;
 
-use offload_kernel_abi::{Parameter, Role, Thread};
+use offload_kernel_abi::{MAX_GROUP_THREADS, Parameter, Role, Thread};
 
 use crate::Error;
 use crate::cpu::source_error;
 use crate::ir::{Builder, Function, Module, Type, Value};
 
-const KERNEL_CONVENTION: u32 = llvm_sys::LLVMCallConv::LLVMPTXKernelCallConv as u32;
 /// All that the runtime promises of the argument block.
 const ARGUMENT_ALIGNMENT: u32 = 8;
 const MAX_ARGUMENT_BYTES: u64 = 1 << 20;
@@ -24,12 +23,21 @@ pub struct Kernel {
     /// For each parameter, whether the function takes its address.
     pub(super) by_address: Vec<bool>,
     pub shared_bytes: u32,
+    pub max_group_threads: u32,
 }
 
 impl Kernel {
     pub(super) fn synthesised(role: Role, function: Function) -> Self {
         let (name, symbol) = (function.name(), function.name());
-        Self { name, symbol, role, parameters: Vec::new(), by_address: Vec::new(), shared_bytes: 0 }
+        Self {
+            name,
+            symbol,
+            role,
+            parameters: Vec::new(),
+            by_address: Vec::new(),
+            shared_bytes: 0,
+            max_group_threads: MAX_GROUP_THREADS,
+        }
     }
 
     /// Reads what `function`, the kernel's body, takes from the argument block of `thread`.
@@ -50,11 +58,14 @@ impl Kernel {
 
 pub fn collect(module: Module) -> Result<Vec<Kernel>, Error> {
     let functions = module.defined_functions().into_iter();
-    functions.filter(|f| f.calling_convention() == KERNEL_CONVENTION).map(convert).collect()
+    functions.filter(|f| f.is_kernel()).map(convert).collect()
 }
 
 fn convert(function: Function) -> Result<Kernel, Error> {
     let mut kernel = Kernel::synthesised(Role::Kernel, function);
+    if let Some(bound) = function.option("nvvm.maxntid").and_then(|threads| threads.parse().ok()) {
+        kernel.max_group_threads = MAX_GROUP_THREADS.min(bound).max(1);
+    }
     let mut end = 0u64;
     for (index, parameter) in function.parameters().into_iter().enumerate() {
         let copied = function.copied_parameter(index);

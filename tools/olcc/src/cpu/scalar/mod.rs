@@ -5,6 +5,7 @@
 //! and that shared memory is addressed from a primitive. Every symbol that is left can be
 //! referred to from another object of the image.
 
+mod debugger;
 mod division;
 mod inline;
 mod kernels;
@@ -18,9 +19,10 @@ use offload_kernel_abi::Role;
 
 pub use kernels::Kernel;
 pub use retarget::{forget_gpu, source_name};
+pub use shared::{functions_using, is_shared};
 pub use support::frame_bytes;
 
-use super::{Unit, maths};
+use super::{Unit, check, maths};
 use crate::Error;
 use crate::clang::Clang;
 use crate::ir::Linkage;
@@ -52,9 +54,15 @@ pub fn prepare(unit: &Unit, clang: &Clang) -> Result<Program, Error> {
     for (role, function) in lifetime::synthesise(module) {
         kernels.push(Kernel::synthesised(role, function));
     }
-    let shared = shared::detach(module)?;
+    if unit.options.debug_info {
+        debugger::run(module, unit.options.optimise)?;
+    }
     traps::run(module);
-    inline::mark(module, unit.options.optimise);
+    inline::mark(module, unit.options.optimise || unit.options.check);
+    if unit.options.check {
+        check::instrument(unit)?;
+    }
+    let shared = shared::detach(module)?;
     unit.checkpoint("retargeted")?;
 
     let wanted = support::undefined_symbols(module);
@@ -68,9 +76,15 @@ pub fn prepare(unit: &Unit, clang: &Clang) -> Result<Program, Error> {
     division::run(module);
     unit.run(CANONICALISE);
 
+    // Until now it helped the optimiser to know that no kernel writes a `__constant__` variable.
+    module
+        .globals()
+        .into_iter()
+        .filter(|it| it.is_set_by_host())
+        .for_each(|it| it.set_read_only(false));
     let functions = module.defined_functions().into_iter().map(|function| function.0);
     for symbol in functions.chain(module.globals()) {
-        if matches!(symbol.linkage(), Linkage::LLVMInternalLinkage | Linkage::LLVMPrivateLinkage) {
+        if symbol.is_local_symbol() {
             symbol.set_name(&format!("local.{}", symbol.name()));
             symbol.set_linkage(Linkage::LLVMExternalLinkage);
         }

@@ -3,8 +3,8 @@
 //! Guarantees that only kernels and global variables have external linkage, and that no symbol
 //! defined here has the name of one in the C library: a kernel may be called `memcpy`.
 
+use super::shared::is_shared;
 use super::{Global, Kernel};
-use crate::cpu::SHARED_SPACE;
 use crate::cpu::primitive::{Primitive, functions_reaching};
 use crate::ir::{Linkage, Module, Opcode, Value};
 
@@ -56,17 +56,16 @@ fn rename(symbol: Value) -> Value {
 }
 
 fn publish(variable: Value) -> Option<Global> {
-    use Linkage::*;
     let name = variable.name();
-    let is_shared = variable.ty().address_space() == SHARED_SPACE;
-    if variable.is_declaration() || is_shared || name.starts_with("llvm.") {
+    if variable.is_declaration() || is_shared(variable) || name.starts_with("llvm.") {
         return None;
     }
-    if matches!(rename(variable).linkage(), LLVMInternalLinkage | LLVMPrivateLinkage) {
+    if rename(variable).is_local_symbol() {
         return None;
     }
-    variable.set_linkage(LLVMExternalLinkage);
-    let (size, writable) = (variable.value_type().size(), !variable.is_read_only());
+    variable.set_linkage(Linkage::LLVMExternalLinkage);
+    let (size, writable) =
+        (variable.value_type().size(), !variable.is_read_only() || variable.is_set_by_host());
     Some(Global { name, symbol: variable.name(), size, writable })
 }
 

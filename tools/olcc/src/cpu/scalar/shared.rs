@@ -13,6 +13,7 @@ use crate::Error;
 use crate::cpu::primitive::Primitive;
 use crate::cpu::{SHARED_SPACE, source_error};
 use crate::ir::{Builder, Function, Linkage, Module, Opcode, Type, Value};
+use crate::source::variable_name;
 
 /// The variable that all `extern` arrays are merged into, since they all start at one address.
 const DYNAMIC: &str = "shared.dynamic";
@@ -20,14 +21,22 @@ const DYNAMIC: &str = "shared.dynamic";
 /// The names of the static shared variables, in source order.
 pub struct Variables(Vec<String>);
 
+pub fn is_shared(variable: Value) -> bool {
+    variable.ty().address_space() == SHARED_SPACE
+}
+
 pub fn detach(module: Module) -> Result<Variables, Error> {
-    let is_shared = |variable: &Value| variable.ty().address_space() == SHARED_SPACE;
-    let variables: Vec<_> = module.globals().into_iter().filter(is_shared).collect();
+    let variables: Vec<_> = module.globals().into_iter().filter(|&it| is_shared(it)).collect();
     let dynamic = module.declare_global(DYNAMIC, Type::int(8).array(0), SHARED_SPACE);
     let mut names = Vec::new();
     for variable in variables {
         let name = variable.name();
-        let refuse = |why| Err(Error::Source(format!("olcc: error: shared variable {name} {why}")));
+        let refuse = |why| {
+            Err(Error::Source(format!(
+                "olcc: error: shared variable {} {why}",
+                variable_name(&name)
+            )))
+        };
         match variable.initializer() {
             None => variable.replace_uses(dynamic),
             Some(value) if !value.is_zero() && !value.is_undefined() => {
@@ -102,7 +111,7 @@ impl Variables {
     }
 }
 
-fn functions_using(variable: Value) -> Result<HashSet<Function>, Error> {
+pub fn functions_using(variable: Value) -> Result<HashSet<Function>, Error> {
     let (mut functions, mut work) = (HashSet::new(), variable.users());
     while let Some(user) = work.pop() {
         if user.opcode().is_some() {

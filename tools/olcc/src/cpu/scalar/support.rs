@@ -5,21 +5,26 @@ use std::collections::HashSet;
 use offload_kernel_abi::MAX_PRIVATE_BYTES;
 
 use crate::Error;
+use crate::cpu::check::ANNOUNCE;
 use crate::cpu::primitive::Primitive;
 use crate::cpu::{SHARED_SPACE, source_error};
+use crate::front::CPU_PRINT;
 use crate::ir::{Function, Module, Opcode, Value};
+use crate::source::readable;
 
 /// What kernels may take from the C library; each maths function also with `f` appended.
 const LIBRARY: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf \
     erfc exp exp10 exp2 expm1 fabs fdim floor fma fmax fmin fmod frexp hypot ilogb ldexp lgamma \
     llrint llround log log10 log1p log2 logb lrint lround modf nearbyint nextafter pow remainder \
-    rint round scalbn sin sinh sqrt tan tanh tgamma trunc memcmp memcpy memmove memset strlen";
+    rint round scalbn sin sinh sqrt tan tanh tgamma trunc \
+    free malloc memcmp memcpy memmove memset strlen";
 
 /// The names that the source uses and nothing will define. Optimisation may yet remove the uses.
 pub fn undefined_symbols(module: Module) -> HashSet<String> {
     let is_provided = |name: &str| {
         let mut library = LIBRARY.split_whitespace();
         name.starts_with("llvm.")
+            || [CPU_PRINT, ANNOUNCE].contains(&name)
             || library.any(|known| name == known || name.strip_suffix('f') == Some(known))
     };
     let functions = module.functions().into_iter().filter(|&f| Primitive::of(f).is_none());
@@ -32,8 +37,8 @@ pub fn check(module: Module, undefined: &HashSet<String>) -> Result<(), Error> {
     let functions = module.functions().into_iter().map(|function| function.0);
     for symbol in functions.chain(module.globals()).filter(|s| undefined.contains(&s.name())) {
         if let Some(user) = symbol.users().pop() {
-            // clang has turned each `printf` into a `vprintf`.
-            let name = symbol.name().replace("vprintf", "printf");
+            // clang turns its builtin into a call of the function that NVIDIA's driver has.
+            let name = readable(&symbol.name()).replace("vprintf", "__builtin_printf");
             let message = format!("{name} is not defined, and the CPU device does not provide it");
             return Err(match user.opcode() {
                 Some(_) => source_error(user, &message),
@@ -54,7 +59,7 @@ pub fn check(module: Module, undefined: &HashSet<String>) -> Result<(), Error> {
                 Some(name) if name.starts_with("nvvm.") => format!("NVIDIA's intrinsic {name}"),
                 Some(name) if name == "va_start" => "a function with variable arguments".into(),
                 _ if call.called_value().is_inline_assembly() && !call.is_empty_assembly() => {
-                    "inline assembly".into()
+                    "inline assembly, and inline PTX is not supported on it".into()
                 }
                 _ => continue,
             };

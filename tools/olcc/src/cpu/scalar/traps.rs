@@ -1,4 +1,4 @@
-//! Makes a trap fail the launch instead of the process.
+//! Makes a trap or a failed assertion fail the launch instead of the process.
 //!
 //! Guarantees that every `unreachable` follows a call of [`Primitive::Trap`] or
 //! [`Primitive::Exit`], and that no trap instruction is left.
@@ -21,11 +21,21 @@ pub fn run(module: Module) {
                 trap_before(instruction, "trap");
                 instruction.erase();
                 has_ended = true;
+            } else if let Some(what) = failed_assertion(instruction) {
+                trap_before(instruction, &what);
+                instruction.erase();
+                has_ended = true;
             } else if instruction.is(Opcode::LLVMUnreachable) && !has_ended {
                 trap_before(instruction, "unreachable code reached");
             }
         }
     }
+}
+
+fn failed_assertion(call: Value) -> Option<String> {
+    call.callee().filter(|callee| callee.name() == "__assert_fail" && !call.is_used())?;
+    let text = call.arguments().first().and_then(|text| text.pointed_text());
+    Some(text.map_or("assertion failed".into(), |text| format!("assertion `{text}` failed")))
 }
 
 fn trap_before(instruction: Value, what: &str) {

@@ -1,0 +1,200 @@
+//! Finds bugs in kernels that were built with `olcc --check`.
+//!
+//! Such code runs on the reference executor, and announces each access, fence and barrier before it
+//! happens. [`bounds`] judges the address, and [`shadow`] what the access means for shared memory,
+//! given the [`order`] that synchronisation has put threads in. The first finding ends the launch.
+
+mod bounds;
+mod mappings;
+mod order;
+mod shadow;
+
+use std::ffi::{CStr, c_char};
+use std::fmt::Debug;
+use std::ops::Range;
+use std::sync::Arc;
+
+use offload_kernel_abi::{Site, Step, Thread};
+
+use self::bounds::Bounds;
+use self::order::Order;
+use self::shadow::{Problem, Shadow};
+use crate::Fault;
+use crate::kernel::position;
+
+/// What the checker knows of the memory that the runtime hands out.
+pub trait Heap: Debug + Send + Sync {
+    /// The live allocation that holds `address`.
+    fn live(&self, address: usize) -> Option<Range<usize>>;
+    /// The freed allocation that held `address`, as long as nothing else can be there.
+    fn freed(&self, address: usize) -> Option<Range<usize>>;
+}
+
+/// A read of memory that nobody wrote is most often half of a race, which is the better report. So
+/// the group goes on, until its next barrier or for this many steps, to see whether a write follows.
+const STEPS_OF_GRACE: u32 = 1 << 22;
+
+/// A bug, and the thread that met it.
+pub(crate) struct Finding {
+    pub thread: usize,
+    pub text: String,
+}
+
+/// The launch has to stop, and [`Checker::take_finding`] says why.
+pub(crate) struct Stop;
+
+#[derive(Default)]
+pub(crate) struct Checker {
+    bounds: Bounds,
+    order: Order,
+    shadow: Shadow,
+    group: [u32; 3],
+    /// The barrier that each thread last went to.
+    barriers: Vec<*const Site>,
+    finding: Option<Finding>,
+    grace: u32,
+}
+
+impl Checker {
+    /// Prepares for groups like that of `thread`.
+    pub fn begin_run(&mut self, thread: &Thread, heap: Option<Arc<dyn Heap>>) -> Result<(), Fault> {
+        let threads = thread.group.iter().product::<u32>() as usize;
+        (self.group, self.finding) = (thread.group, None);
+        self.bounds = Bounds::new(heap);
+        self.barriers.resize(threads, std::ptr::null());
+        self.order.resize(threads);
+        (self.shadow.resize(thread.shared_end as usize - thread.shared as usize))
+            .map_err(|_| Fault::OutOfResources("cannot allocate the checker's records".into()))
+    }
+
+    /// Lets go of the heap, which an idle worker must not keep alive.
+    pub fn end_run(&mut self) {
+        self.bounds = Bounds::default();
+    }
+
+    pub fn begin_group(&mut self) {
+        self.order.begin_group();
+    }
+
+    /// Judges the next step of the thread with this index.
+    ///
+    /// # Safety
+    ///
+    /// The step's site and object, like those of every step since [`Self::begin_run`], are valid.
+    pub unsafe fn step(&mut self, index: usize, thread: &Thread, step: &Step) -> Result<(), Stop> {
+        // SAFETY: the caller vouches for both.
+        let (site, object) = unsafe { (&*step.site, step.object.as_ref()) };
+        if self.finding.is_some() {
+            self.grace = self.grace.checked_sub(1).ok_or(Stop)?;
+        }
+        match site.action {
+            Site::DECLARE => self.bounds.declare(thread, step.base, object),
+            Site::BARRIER => self.barriers[index] = site,
+            Site::FENCE => self.order.fence(index),
+            _ if step.bytes == 0 => {}
+            _ => {
+                if let Err(trouble) = self.bounds.judge(thread, step, site, object) {
+                    let text =
+                        format!("{}: {} {}", trouble.kind, describe(site, step), trouble.detail);
+                    self.finding.get_or_insert(Finding { thread: index, text });
+                    return Err(Stop);
+                }
+                if (thread.shared as usize..thread.shared_end as usize).contains(&step.address) {
+                    // SAFETY: the bounds were just checked, and the caller vouches for the sites.
+                    let outcome = unsafe { self.shadow.access(&self.order, index, thread, step) };
+                    outcome.or_else(|problem| self.report(index, thread, step, site, problem))?;
+                }
+                self.order.synchronise(index, site.action);
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn report(
+        &mut self,
+        index: usize,
+        thread: &Thread,
+        step: &Step,
+        site: &Site,
+        problem: Problem,
+    ) -> Result<(), Stop> {
+        if matches!(problem, Problem::Unwritten) && self.finding.is_some() {
+            return Ok(());
+        }
+        let access = describe(site, step);
+        let place = self.bounds.place_in_shared(thread, step.address);
+        let (text, outcome) = match problem {
+            Problem::Unwritten => {
+                self.grace = STEPS_OF_GRACE;
+                (
+                    format!("uninitialised shared memory: {access} {place}, which nobody wrote"),
+                    Ok(()),
+                )
+            }
+            Problem::Race { thread, site } => {
+                let (verb, line, other) = (verb(site), text(site.place), self.id(thread));
+                let earlier = format!("the {verb} by thread {other:?} at {line}");
+                let text = format!(
+                    "race on shared memory: {access} {place}, and no barrier separates it from {earlier}"
+                );
+                (text, Err(Stop))
+            }
+        };
+        self.finding = Some(Finding { thread: index, text });
+        outcome
+    }
+
+    /// Notes that these lanes of a warp met at a lane operation, and that no other is left if `all`.
+    pub fn lanes_met(&mut self, warp: usize, lanes: u32, all: bool) {
+        self.order.lanes_met(warp, lanes, all);
+    }
+
+    /// Judges the end of a stretch of the group, after which the threads in `waiting` pass a barrier.
+    pub fn barrier(&mut self, mut waiting: impl Iterator<Item = usize>) -> Result<(), Stop> {
+        if self.finding.is_none()
+            && let Some(first) = waiting.next()
+            && let Some(other) = waiting.find(|&it| self.barriers[it] != self.barriers[first])
+        {
+            // SAFETY: a checked image announces each barrier, with a site that is one of its constants.
+            let [here, there] =
+                [first, other].map(|it| text(unsafe { (*self.barriers[it]).place }));
+            let text = format!(
+                "threads wait at different barriers: this one at {here}, and thread {:?} at {there}",
+                self.id(other)
+            );
+            self.finding = Some(Finding { thread: first, text });
+        }
+        self.order.barrier();
+        if self.finding.is_some() { Err(Stop) } else { Ok(()) }
+    }
+
+    /// What was found. It comes before any trap, which it may have caused.
+    pub fn take_finding(&mut self) -> Option<Finding> {
+        self.finding.take()
+    }
+
+    fn id(&self, index: usize) -> [u32; 3] {
+        position(index as u64, self.group)
+    }
+}
+
+/// A string of a site or an object.
+fn text(string: *const c_char) -> String {
+    // SAFETY: olcc makes these C strings, and their image is loaded while its kernel runs.
+    unsafe { CStr::from_ptr(string) }.to_string_lossy().into_owned()
+}
+
+fn verb(site: &Site) -> &'static str {
+    match (site.action & Site::ATOMIC != 0, site.action & Site::WRITE != 0) {
+        (true, true) => "atomic write",
+        (true, false) => "atomic read",
+        (false, true) => "write",
+        (false, false) => "read",
+    }
+}
+
+fn describe(site: &Site, step: &Step) -> String {
+    let unit = if step.bytes == 1 { "byte" } else { "bytes" };
+    format!("the {} of {} {unit} at {}", verb(site), step.bytes, text(site.place))
+}

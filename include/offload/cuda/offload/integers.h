@@ -1,0 +1,178 @@
+// The integer intrinsics, min and max, and reading one type's bits as another.
+
+#pragma once
+
+#include <offload/vectors.h>
+
+// Mixed signs compare as unsigned, and mixed precisions as double. A NaN loses to a number.
+#define __OFFLOAD_EXTREMES(_R, _A, _B, __least, __most)                                            \
+  template <int = 0> __OFFLOAD_ANYWHERE _R min(_A __a, _B __b) {                                   \
+    return __builtin_##__least((_R)__a, (_R)__b);                                                  \
+  }                                                                                                \
+  template <int = 0> __OFFLOAD_ANYWHERE _R max(_A __a, _B __b) {                                   \
+    return __builtin_##__most((_R)__a, (_R)__b);                                                   \
+  }
+#define __OFFLOAD_MIXED(_Winner, _Loser, ...)                                                      \
+  __OFFLOAD_EXTREMES(_Winner, _Winner, _Winner, __VA_ARGS__)                                       \
+  __OFFLOAD_EXTREMES(_Winner, _Winner, _Loser, __VA_ARGS__)                                        \
+  __OFFLOAD_EXTREMES(_Winner, _Loser, _Winner, __VA_ARGS__)
+#define __OFFLOAD_EITHER_SIGN(_T)                                                                  \
+  __OFFLOAD_EXTREMES(_T, _T, _T, elementwise_min, elementwise_max)                                 \
+  __OFFLOAD_MIXED(unsigned _T, _T, elementwise_min, elementwise_max)
+__OFFLOAD_EITHER_SIGN(int)
+__OFFLOAD_EITHER_SIGN(long)
+__OFFLOAD_EITHER_SIGN(long long)
+__OFFLOAD_EXTREMES(float, float, float, fminf, fmaxf)
+__OFFLOAD_MIXED(double, float, fmin, fmax)
+
+#define __OFFLOAD_NAMED_EXTREMES(__prefix, _T)                                                     \
+  template <int = 0> __OFFLOAD_ANYWHERE _T __prefix##min(_T __a, _T __b) { return min(__a, __b); } \
+  template <int = 0> __OFFLOAD_ANYWHERE _T __prefix##max(_T __a, _T __b) { return max(__a, __b); }
+__OFFLOAD_NAMED_EXTREMES(u, unsigned)
+__OFFLOAD_NAMED_EXTREMES(ll, long long)
+__OFFLOAD_NAMED_EXTREMES(ull, unsigned long long)
+
+__OFFLOAD_DEVICE int __popc(unsigned __x) { return __builtin_popcount(__x); }
+__OFFLOAD_DEVICE int __popcll(unsigned long long __x) { return __builtin_popcountll(__x); }
+__OFFLOAD_DEVICE int __clz(int __x) { return __builtin_clzg(unsigned(__x), 32); }
+__OFFLOAD_DEVICE int __clzll(long long __x) { return __builtin_clzg((unsigned long long)__x, 64); }
+__OFFLOAD_DEVICE int __ffs(int __x) { return __builtin_ffs(__x); }
+__OFFLOAD_DEVICE int __ffsll(long long __x) { return __builtin_ffsll(__x); }
+__OFFLOAD_DEVICE unsigned __brev(unsigned __x) { return __builtin_bitreverse32(__x); }
+__OFFLOAD_DEVICE unsigned long long __brevll(unsigned long long __x) {
+  return __builtin_bitreverse64(__x);
+}
+
+// The place of the offset'th set bit from base, downwards if that is negative.
+__OFFLOAD_DEVICE unsigned __fns(unsigned __mask, unsigned __base, int __offset) {
+  if (__offset == 0)
+    return __mask >> __base & 1 ? __base : -1;
+  for (int __step = __offset < 0 ? -1 : 1; __base < 32; __base += __step)
+    if (__mask >> __base & 1 && (__offset -= __step) == 0)
+      return __base;
+  return -1;
+}
+
+__OFFLOAD_DEVICE int __mul24(int __a, int __b) {
+  return unsigned(int(unsigned(__a) << 8) >> 8) * unsigned(int(unsigned(__b) << 8) >> 8);
+}
+__OFFLOAD_DEVICE unsigned __umul24(unsigned __a, unsigned __b) {
+  return (__a & 0xffffff) * (__b & 0xffffff);
+}
+__OFFLOAD_DEVICE int __mulhi(int __a, int __b) { return long(__a) * __b >> 32; }
+__OFFLOAD_DEVICE unsigned __umulhi(unsigned __a, unsigned __b) { return size_t(__a) * __b >> 32; }
+// In halves, because no vector unit has products of 128 bits.
+__OFFLOAD_DEVICE unsigned long long __umul64hi(unsigned long long __a, unsigned long long __b) {
+  size_t __a0 = unsigned(__a), __a1 = __a >> 32, __b0 = unsigned(__b), __b1 = __b >> 32;
+  size_t __middle = __a1 * __b0 + (__a0 * __b0 >> 32);
+  return __a1 * __b1 + (__middle >> 32) + ((__a0 * __b1 + unsigned(__middle)) >> 32);
+}
+__OFFLOAD_DEVICE long long __mul64hi(long long __a, long long __b) {
+  return __umul64hi(__a, __b) - (__a < 0 ? __b : 0) - (__b < 0 ? __a : 0);
+}
+
+__OFFLOAD_DEVICE int __hadd(int __a, int __b) { return (__a & __b) + ((__a ^ __b) >> 1); }
+__OFFLOAD_DEVICE int __rhadd(int __a, int __b) { return (__a | __b) - ((__a ^ __b) >> 1); }
+__OFFLOAD_DEVICE unsigned __uhadd(unsigned __a, unsigned __b) { return (size_t(__a) + __b) / 2; }
+__OFFLOAD_DEVICE unsigned __urhadd(unsigned __a, unsigned __b) {
+  return (size_t(__a) + __b + 1) / 2;
+}
+__OFFLOAD_DEVICE unsigned __sad(int __a, int __b, unsigned __sum) {
+  return __sum + max(__a, __b) - min(__a, __b);
+}
+__OFFLOAD_DEVICE unsigned __usad(unsigned __a, unsigned __b, unsigned __sum) {
+  return __sum + max(__a, __b) - min(__a, __b);
+}
+
+namespace __offload {
+__OFFLOAD_DEVICE size_t __join(unsigned __low, unsigned __high) {
+  return size_t(__high) << 32 | __low;
+}
+} // namespace __offload
+
+__OFFLOAD_DEVICE unsigned __byte_perm(unsigned __low, unsigned __high, unsigned __picks) {
+#ifdef __NVPTX__
+  return __nvvm_prmt(__low, __high, __picks & 0x7777);
+#else
+  unsigned __result = 0;
+#pragma unroll
+  for (int __i = 0; __i < 4; ++__i)
+    __result |= (__offload::__join(__low, __high) >> (__picks >> 4 * __i & 7) * 8 & 255) << 8 * __i;
+  return __result;
+#endif
+}
+
+__OFFLOAD_DEVICE unsigned __funnelshift_lc(unsigned __low, unsigned __high, unsigned __by) {
+  return __offload::__join(__low, __high) << min(__by, 32) >> 32;
+}
+__OFFLOAD_DEVICE unsigned __funnelshift_rc(unsigned __low, unsigned __high, unsigned __by) {
+  return __offload::__join(__low, __high) >> min(__by, 32);
+}
+__OFFLOAD_DEVICE unsigned __funnelshift_l(unsigned __low, unsigned __high, unsigned __by) {
+  return __builtin_elementwise_fshl(__high, __low, __by);
+}
+__OFFLOAD_DEVICE unsigned __funnelshift_r(unsigned __low, unsigned __high, unsigned __by) {
+  return __builtin_elementwise_fshr(__high, __low, __by);
+}
+
+#define __OFFLOAD_DOT(_T, _V)                                                                      \
+  __OFFLOAD_DEFAULT _T __dp4a(_V __a, _V __b, _T __sum) {                                          \
+    return unsigned(__sum) + (__a.x * __b.x + __a.y * __b.y + __a.z * __b.z + __a.w * __b.w);      \
+  }                                                                                                \
+  __OFFLOAD_DEFAULT _T __dp4a(_T __a, _T __b, _T __sum) {                                          \
+    return __dp4a(__OFFLOAD_BITS(_V, __a), __OFFLOAD_BITS(_V, __b), __sum);                        \
+  }
+__OFFLOAD_DOT(int, char4)
+__OFFLOAD_DOT(unsigned, uchar4)
+
+// The functions that treat a word as four bytes or two halves.
+#define __OFFLOAD_PACKED(__name, _T, __result)                                                     \
+  __OFFLOAD_DEFAULT unsigned __name(unsigned __left, unsigned __right) {                           \
+    const int __bits = 8 * sizeof(_T), __least = (_T) - 1 < 0 ? -(1 << (__bits - 1)) : 0;          \
+    const int __ones = (1 << __bits) - 1, __most = __least + __ones;                               \
+    unsigned __word = 0;                                                                           \
+    _Pragma("unroll") for (int __at = 0; __at < 32; __at += __bits) {                              \
+      int __a = (_T)(__left >> __at), __b = (_T)(__right >> __at);                                 \
+      __word |= unsigned((__result) & __ones) << __at;                                             \
+    }                                                                                              \
+    return __word;                                                                                 \
+  }
+#define __OFFLOAD_UNSIGNED(__name, __result)                                                       \
+  __OFFLOAD_PACKED(__name##2, unsigned short, __result)                                            \
+  __OFFLOAD_PACKED(__name##4, unsigned char, __result)
+#define __OFFLOAD_BOTH_SIGNS(__name, __suffix, __result)                                           \
+  __OFFLOAD_UNSIGNED(__name##u##__suffix, __result)                                                \
+  __OFFLOAD_PACKED(__name##s##__suffix##2, short, __result)                                        \
+  __OFFLOAD_PACKED(__name##s##__suffix##4, signed char, __result)
+__OFFLOAD_UNSIGNED(__vadd, __a + __b)
+__OFFLOAD_UNSIGNED(__vsub, __a - __b)
+__OFFLOAD_UNSIGNED(__vavgu, (__a + __b + 1) / 2)
+__OFFLOAD_UNSIGNED(__vhaddu, (__a + __b) / 2)
+__OFFLOAD_UNSIGNED(__vcmpeq, -(__a == __b))
+__OFFLOAD_UNSIGNED(__vcmpne, -(__a != __b))
+__OFFLOAD_BOTH_SIGNS(__vadd, s, min(max(__a + __b, __least), __most))
+__OFFLOAD_BOTH_SIGNS(__vsub, s, min(max(__a - __b, __least), __most))
+__OFFLOAD_BOTH_SIGNS(__vabsdiff, , abs(__a - __b))
+__OFFLOAD_BOTH_SIGNS(__vmin, , min(__a, __b))
+__OFFLOAD_BOTH_SIGNS(__vmax, , max(__a, __b))
+__OFFLOAD_BOTH_SIGNS(__vcmplt, , -(__a < __b))
+__OFFLOAD_BOTH_SIGNS(__vcmple, , -(__a <= __b))
+__OFFLOAD_BOTH_SIGNS(__vcmpgt, , -(__a > __b))
+__OFFLOAD_BOTH_SIGNS(__vcmpge, , -(__a >= __b))
+__OFFLOAD_DEFAULT unsigned __vsadu4(unsigned __a, unsigned __b) {
+  return __dp4a(__vabsdiffu4(__a, __b), 0x01010101u, 0u);
+}
+
+__OFFLOAD_DEVICE int __float_as_int(float __x) { return __OFFLOAD_BITS(int, __x); }
+__OFFLOAD_DEVICE unsigned __float_as_uint(float __x) { return __OFFLOAD_BITS(unsigned, __x); }
+__OFFLOAD_DEVICE float __int_as_float(int __x) { return __OFFLOAD_BITS(float, __x); }
+__OFFLOAD_DEVICE float __uint_as_float(unsigned __x) { return __OFFLOAD_BITS(float, __x); }
+__OFFLOAD_DEVICE long long __double_as_longlong(double __x) {
+  return __OFFLOAD_BITS(long long, __x);
+}
+__OFFLOAD_DEVICE double __longlong_as_double(long long __x) { return __OFFLOAD_BITS(double, __x); }
+__OFFLOAD_DEVICE int __double2hiint(double __x) { return __double_as_longlong(__x) >> 32; }
+__OFFLOAD_DEVICE int __double2loint(double __x) { return __double_as_longlong(__x); }
+__OFFLOAD_DEVICE double __hiloint2double(int __high, int __low) {
+  return __longlong_as_double(__offload::__join(__low, __high));
+}

@@ -1,0 +1,151 @@
+// The maths that CUDA adds to C's, and its fast approximations.
+
+#pragma once
+
+#include <offload/integers.h>
+
+#ifdef __NVPTX__
+__OFFLOAD_DEFAULT float rsqrtf(float __x) { return __nvvm_rsqrt_approx_f(__x); }
+__OFFLOAD_DEVICE float __offload_exp2(float __x) { return __nvvm_ex2_approx_f(__x); }
+__OFFLOAD_DEVICE float __log2f(float __x) { return __nvvm_lg2_approx_f(__x); }
+__OFFLOAD_DEVICE float __sinf(float __x) { return __nvvm_sin_approx_f(__x); }
+__OFFLOAD_DEVICE float __cosf(float __x) { return __nvvm_cos_approx_f(__x); }
+__OFFLOAD_DEVICE float __fdividef(float __x, float __y) { return __nvvm_div_approx_f(__x, __y); }
+#else
+__OFFLOAD_DEFAULT float rsqrtf(float __x) { return 1 / sqrtf(__x); }
+__OFFLOAD_DEVICE float __offload_exp2(float __x) { return exp2f(__x); }
+__OFFLOAD_DEVICE float __log2f(float __x) { return log2f(__x); }
+__OFFLOAD_DEVICE float __fdividef(float __x, float __y) { return __x / __y; }
+#endif
+
+#ifdef __AMDGPU__
+// The instructions count in turns.
+__OFFLOAD_DEVICE float __offload_turns(float __x) {
+  return __builtin_amdgcn_fractf(__x * float(M_1_PI / 2));
+}
+__OFFLOAD_DEVICE float __sinf(float __x) { return __builtin_amdgcn_sinf(__offload_turns(__x)); }
+__OFFLOAD_DEVICE float __cosf(float __x) { return __builtin_amdgcn_cosf(__offload_turns(__x)); }
+#endif
+
+#ifdef __OFFLOAD_CPU__
+__OFFLOAD_DEVICE float __sinf(float __x) { return sinf(__x); }
+__OFFLOAD_DEVICE float __cosf(float __x) { return cosf(__x); }
+__OFFLOAD_DEVICE float __expf(float __x) { return expf(__x); }
+__OFFLOAD_DEVICE float __logf(float __x) { return logf(__x); }
+#else
+__OFFLOAD_DEVICE float __expf(float __x) { return __offload_exp2(__x * float(M_LOG2E)); }
+__OFFLOAD_DEVICE float __logf(float __x) { return __log2f(__x) * float(M_LN2); }
+#endif
+
+__OFFLOAD_DEVICE float __exp10f(float __x) { return __offload_exp2(__x * float(M_LN10 / M_LN2)); }
+__OFFLOAD_DEVICE float __log10f(float __x) { return __log2f(__x) * float(M_LN2 / M_LN10); }
+__OFFLOAD_DEVICE float __powf(float __x, float __y) { return __offload_exp2(__y * __log2f(__x)); }
+__OFFLOAD_DEVICE float __tanf(float __x) { return __fdividef(__sinf(__x), __cosf(__x)); }
+__OFFLOAD_DEVICE float __tanhf(float __x) { return 1 - __fdividef(2, __expf(2 * __x) + 1); }
+__OFFLOAD_DEVICE void __sincosf(float __x, float *__sine, float *__cosine) {
+  *__sine = __sinf(__x), *__cosine = __cosf(__x);
+}
+__OFFLOAD_DEVICE float __saturatef(float __x) { return __x > 0 ? fminf(__x, 1) : 0; }
+__OFFLOAD_DEVICE float __frsqrt_rn(float __x) { return 1 / sqrt(double(__x)); }
+__OFFLOAD_DEFAULT float saturate(float __x) { return __saturatef(__x); }
+__OFFLOAD_DEFAULT float fdividef(float __x, float __y) { return __x / __y; }
+__OFFLOAD_DEFAULT double rsqrt(double __x) { return 1 / sqrt(__x); }
+
+// Gives a name its overload for float, which an integer argument does not find.
+#define __OFFLOAD_FOR_FLOAT(__name)                                                                \
+  template <class _T, class = char[__is_same(_T, float) ? 1 : -1]>                                 \
+  __OFFLOAD_DEVICE float __name(_T __x) {                                                          \
+    return __name##f(__x);                                                                         \
+  }
+__OFFLOAD_FOR_FLOAT(rsqrt)
+__OFFLOAD_FOR_FLOAT(exp10)
+
+namespace __offload {
+
+// The sine of pi * (x + quarters / 2). The reduction is exact, so whole turns cost no precision.
+template <class _T> __OFFLOAD_DEVICE _T __sine_of_half_turns(_T __x, int __quarters) {
+  _T __within = __x - 2 * trunc(__x / 2), __nearest = rint(2 * __within);
+  _T __angle = (__within - __nearest / 2) * _T(M_PI);
+  __quarters += __angle == __angle ? int(__nearest) : 0;
+  _T __size = __quarters & 1 ? cos(__angle) : sin(__angle);
+  return __quarters & 2 ? 0 - __size : __size;
+}
+
+// exp(x * x) * erfc(x). Far out, where the factors leave the range, it is a continued fraction.
+__OFFLOAD_DEVICE double __scaled_erfc(double __x) {
+  if (__x > 25) {
+    double __tail = __x;
+    for (int __k = 8; __k > 0; --__k)
+      __tail = __x + 0.5 * __k / __tail;
+    return M_2_SQRTPI / 2 / __tail;
+  }
+  double __square = __x * __x, __lost = __x < -27 ? 0 : fma(__x, __x, -__square);
+  return exp(__square) * (1 + __lost) * erfc(__x);
+}
+
+// The x >= 0 with erf(x) = head and erfc(x) = tail, by Newton's method on whichever is smaller.
+__OFFLOAD_DEVICE double __inverse_erf(double __head, double __tail) {
+  if (!(__tail > 0))
+    return __tail == 0 ? HUGE_VAL : NAN;
+  double __x = __head < 0.5 ? __head / M_2_SQRTPI : sqrt(-log(__tail));
+#pragma nounroll
+  for (int __step = 0; __step < 6; ++__step) {
+    if (__head < 0.5) {
+      __x -= (erf(__x) - __head) * exp(__x * __x) / M_2_SQRTPI;
+    } else {
+      double __scaled = __scaled_erfc(__x);
+      __x += (log(__scaled) - __x * __x - log(__tail)) * __scaled / M_2_SQRTPI;
+    }
+  }
+  return __x;
+}
+
+__OFFLOAD_DEVICE double __inverse_erfc(double __y) {
+  return copysign(__inverse_erf(fabs(1 - __y), __y > 1 ? 2 - __y : __y), 1 - __y);
+}
+
+} // namespace __offload
+
+#define __OFFLOAD_EXTRA(__name, __result)                                                          \
+  __OFFLOAD_DEFAULT double __name(double __x) { return __result; }                                 \
+  __OFFLOAD_DEFAULT float __name##f(float __x) { return __result; }                                \
+  __OFFLOAD_FOR_FLOAT(__name)
+__OFFLOAD_EXTRA(rcbrt, 1 / cbrt(__x))
+__OFFLOAD_EXTRA(sinpi, __offload::__sine_of_half_turns(__x, 0))
+__OFFLOAD_EXTRA(cospi, __offload::__sine_of_half_turns(__x, 1))
+__OFFLOAD_EXTRA(erfcx, __offload::__scaled_erfc(__x))
+__OFFLOAD_EXTRA(erfinv, copysign(__offload::__inverse_erf(fabs(__x), 1.0 - fabs(__x)), double(__x)))
+__OFFLOAD_EXTRA(erfcinv, __offload::__inverse_erfc(__x))
+__OFFLOAD_EXTRA(normcdf, erfc(-__x *M_SQRT1_2) / 2)
+__OFFLOAD_EXTRA(normcdfinv, -M_SQRT2 *__offload::__inverse_erfc(2.0 * __x))
+
+// glibc has some of these for the host, and a template would lose to that.
+#define __OFFLOAD_OF_SEVERAL(_T, __f)                                                              \
+  static __OFFLOAD_DEVICE void sincos##__f(_T __x, _T *__sine, _T *__cosine) {                     \
+    *__sine = sin(__x), *__cosine = cos(__x);                                                      \
+  }                                                                                                \
+  static __OFFLOAD_DEVICE _T scalbln##__f(_T __x, long __power) {                                  \
+    return scalbn(__x, int(max(min(__power, 9999L), -9999L)));                                     \
+  }                                                                                                \
+  __OFFLOAD_DEFAULT void sincospi##__f(_T __x, _T *__sine, _T *__cosine) {                         \
+    *__sine = sinpi(__x), *__cosine = cospi(__x);                                                  \
+  }                                                                                                \
+  __OFFLOAD_DEFAULT _T rhypot##__f(_T __x, _T __y) { return 1 / hypot(__x, __y); }                 \
+  __OFFLOAD_DEFAULT _T norm3d##__f(_T __x, _T __y, _T __z) { return hypot(hypot(__x, __y), __z); } \
+  __OFFLOAD_DEFAULT _T norm4d##__f(_T __x, _T __y, _T __z, _T __w) {                               \
+    return hypot(hypot(__x, __y), hypot(__z, __w));                                                \
+  }                                                                                                \
+  __OFFLOAD_DEFAULT _T rnorm3d##__f(_T __x, _T __y, _T __z) {                                      \
+    return 1 / norm3d##__f(__x, __y, __z);                                                         \
+  }                                                                                                \
+  __OFFLOAD_DEFAULT _T rnorm4d##__f(_T __x, _T __y, _T __z, _T __w) {                              \
+    return 1 / norm4d##__f(__x, __y, __z, __w);                                                    \
+  }
+__OFFLOAD_OF_SEVERAL(double, )
+__OFFLOAD_OF_SEVERAL(float, f)
+__OFFLOAD_DEFAULT void sincos(float __x, float *__sine, float *__cosine) {
+  sincosf(__x, __sine, __cosine);
+}
+__OFFLOAD_DEFAULT void sincospi(float __x, float *__sine, float *__cosine) {
+  sincospif(__x, __sine, __cosine);
+}

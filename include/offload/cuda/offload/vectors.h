@@ -1,0 +1,80 @@
+// The vector types, their make_ functions, and dim3.
+
+#pragma once
+
+// Each of two or four elements is aligned to its size, up to 16 bytes.
+#define __OFFLOAD_VECTORS(__name, _T)                                                              \
+  struct __name##1 { _T x; };                                                                      \
+  struct __align__(2 * sizeof(_T)) __name##2 { _T x, y; };                                         \
+  struct __name##3 { _T x, y, z; };                                                                \
+  struct __align__(sizeof(_T) < 4 ? 4 * sizeof(_T) : 16) __name##4 { _T x, y, z, w; };             \
+  __OFFLOAD_ANYWHERE constexpr __name##1 make_##__name##1(_T __x) { return {__x}; }                \
+  __OFFLOAD_ANYWHERE constexpr __name##2 make_##__name##2(_T __x, _T __y) { return {__x, __y}; }   \
+  __OFFLOAD_ANYWHERE constexpr __name##3 make_##__name##3(_T __x, _T __y, _T __z) {                \
+    return {__x, __y, __z};                                                                        \
+  }                                                                                                \
+  __OFFLOAD_ANYWHERE constexpr __name##4 make_##__name##4(_T __x, _T __y, _T __z, _T __w) {        \
+    return {__x, __y, __z, __w};                                                                   \
+  }                                                                                                \
+  __OFFLOAD_ELEMENTS(__name##1, _T)                                                                \
+  __OFFLOAD_ELEMENTS(__name##2, _T)                                                                \
+  __OFFLOAD_ELEMENTS(__name##3, _T)                                                                \
+  __OFFLOAD_ELEMENTS(__name##4, _T)
+
+// HIP's vectors have arithmetic, element by element. CUDA's leave that to the source.
+#ifdef __HIPCC__
+template <class> struct __offload_vector {};
+#define __OFFLOAD_ELEMENTS(_V, _T)                                                                 \
+  template <> struct __offload_vector<_V> {                                                        \
+    typedef _T __element;                                                                          \
+  };
+#define __OFFLOAD_FOR_VECTORS                                                                      \
+  template <class _V, class _T = typename __offload_vector<_V>::__element> __OFFLOAD_ANYWHERE
+#define __OFFLOAD_EACH _Pragma("unroll") for (size_t __i = 0; __i < sizeof(_V) / sizeof(_T); ++__i)
+#define __OFFLOAD_SCALAR typename __offload_vector<_V>::__element
+#define __OFFLOAD_OPERATOR(__op)                                                                   \
+  __OFFLOAD_FOR_VECTORS _V &operator __op## = (_V & __a, _V __b) {                                 \
+    __OFFLOAD_EACH((_T *)&__a)[__i] __op## = ((_T *)&__b)[__i];                                    \
+    return __a;                                                                                    \
+  }                                                                                                \
+  __OFFLOAD_FOR_VECTORS _V &operator __op## = (_V & __a, __OFFLOAD_SCALAR __b) {                   \
+    __OFFLOAD_EACH((_T *)&__a)[__i] __op## = __b;                                                  \
+    return __a;                                                                                    \
+  }                                                                                                \
+  __OFFLOAD_FOR_VECTORS _V operator __op(_V __a, _V __b) { return __a __op## = __b; }              \
+  __OFFLOAD_FOR_VECTORS _V operator __op(_V __a, __OFFLOAD_SCALAR __b) {                           \
+    return __a __op## = __b;                                                                       \
+  }                                                                                                \
+  __OFFLOAD_FOR_VECTORS _V operator __op(__OFFLOAD_SCALAR __a, _V __b) {                           \
+    __OFFLOAD_EACH((_T *)&__b)[__i] = __a __op((_T *)&__b)[__i];                                   \
+    return __b;                                                                                    \
+  }
+__OFFLOAD_OPERATOR(+)
+__OFFLOAD_OPERATOR(-)
+__OFFLOAD_OPERATOR(*)
+__OFFLOAD_OPERATOR(/)
+__OFFLOAD_FOR_VECTORS _V operator-(_V __a) { return __a *= _T(-1); }
+#else
+#define __OFFLOAD_ELEMENTS(_V, _T)
+#endif
+
+__OFFLOAD_VECTORS(char, signed char)
+__OFFLOAD_VECTORS(uchar, unsigned char)
+__OFFLOAD_VECTORS(short, short)
+__OFFLOAD_VECTORS(ushort, unsigned short)
+__OFFLOAD_VECTORS(int, int)
+__OFFLOAD_VECTORS(uint, unsigned)
+__OFFLOAD_VECTORS(long, long)
+__OFFLOAD_VECTORS(ulong, unsigned long)
+__OFFLOAD_VECTORS(longlong, long long)
+__OFFLOAD_VECTORS(ulonglong, unsigned long long)
+__OFFLOAD_VECTORS(float, float)
+__OFFLOAD_VECTORS(double, double)
+
+struct dim3 {
+  unsigned x, y, z;
+  __OFFLOAD_ANYWHERE constexpr dim3(unsigned __x = 1, unsigned __y = 1, unsigned __z = 1)
+      : x(__x), y(__y), z(__z) {}
+  __OFFLOAD_ANYWHERE constexpr dim3(uint3 __v) : x(__v.x), y(__v.y), z(__v.z) {}
+  __OFFLOAD_ANYWHERE constexpr operator uint3() const { return {x, y, z}; }
+};

@@ -1,0 +1,89 @@
+//! Makes code announce each access, fence and barrier to the runtime's checker.
+//!
+//! Expects functions marked for inlining, and shared variables that are still globals. It runs before
+//! optimisation, which would move, merge and invent accesses, and drop the very ones that are bugs.
+
+mod provenance;
+mod steps;
+
+use offload_kernel_abi::Site;
+
+use self::provenance::Provenance;
+use self::steps::Step;
+use super::Unit;
+use super::scalar::{functions_using, is_shared};
+use crate::Error;
+use crate::ir::{Builder, Function, Linkage, Module, Type, Value};
+
+/// The function that stands for [`offload_kernel_abi::Services::check`].
+pub const ANNOUNCE: &str = "offload.check";
+/// The places of its arguments.
+const ADDRESS: usize = 1;
+const BASE: usize = 3;
+const OBJECT: usize = 4;
+
+/// The most calls that a report lists behind a line.
+const MAX_CALLERS: usize = 4;
+
+pub fn signature() -> Type {
+    let (pointer, number) = (Type::pointer(), Type::int(64));
+    Type::function(Type::void(), &[pointer, pointer, number, pointer, pointer, number])
+}
+
+pub fn instrument(unit: &Unit) -> Result<(), Error> {
+    let module = unit.module;
+    unit.run("always-inline,globaldce,function(unreachableblockelim,mem2reg)");
+    let announce = module.add_function(ANNOUNCE, signature());
+    for function in module.defined_functions() {
+        if !function.calls().is_empty() {
+            // Otherwise runaway recursion could become a loop that never ends, or vanish.
+            function.set_option("disable-tail-calls", Some("true"));
+            emit(&Builder::at_start(function), announce, "", Step::without_access(Site::DECLARE));
+        }
+        for instruction in function.instructions() {
+            let Some(place) = place(instruction) else { continue };
+            let b = Builder::before(instruction);
+            steps::of(&b, instruction).into_iter().for_each(|it| emit(&b, announce, &place, it));
+        }
+    }
+    for variable in module.globals().into_iter().filter(|&variable| is_shared(variable)) {
+        for function in functions_using(variable)? {
+            let step = Step { address: variable, ..Step::without_access(Site::DECLARE) };
+            emit(&Builder::at_start(function), announce, "", step);
+        }
+    }
+
+    // This finds the pointers that pass through structs, such as a lambda's captures.
+    unit.run("function(sroa<preserve-cfg>)");
+    let mut provenance = Provenance::new(module);
+    for call in announce.calls() {
+        let (base, object) = provenance.of(call.operand(ADDRESS), call.block().function());
+        call.set_operand(BASE, base);
+        call.set_operand(OBJECT, object);
+    }
+    unit.checkpoint("checked")
+}
+
+/// An instruction with no line is one that olcc added.
+fn place(instruction: Value) -> Option<String> {
+    let lines = instruction.source_lines().into_iter().take(1 + MAX_CALLERS);
+    let lines: Vec<_> = lines.map(|(file, line)| format!("{file}:{line}")).collect();
+    Some(match lines.split_first()? {
+        (line, []) => line.clone(),
+        (line, callers) => format!("{line} (called from {})", callers.join(", from ")),
+    })
+}
+
+fn emit(b: &Builder, announce: Function, place: &str, step: Step) {
+    let (module, null) = (b.module(), Type::pointer().zero());
+    let fields = [module.string(place), Value::i32(step.action), Value::i32(step.alignment)];
+    let address = b.cast_pointer(step.address, Type::pointer());
+    b.call(announce, &[constant(module, &fields), address, step.bytes, null, null, step.value]);
+}
+
+/// A pointer to a struct. Its address is significant, so equal ones are not merged.
+fn constant(module: Module, fields: &[Value]) -> Value {
+    let global = module.define_global("check", Value::record(fields), Linkage::LLVMPrivateLinkage);
+    global.set_read_only(true);
+    global
+}

@@ -1,0 +1,138 @@
+//! What the checker has to hear of an instruction.
+
+use std::collections::HashSet;
+
+use offload_kernel_abi::Site;
+
+use crate::cpu::primitive::Primitive;
+use crate::ir::{AtomicOp, Block, Builder, Opcode, Ordering, Type, Value};
+
+pub struct Step {
+    pub action: u32,
+    pub address: Value,
+    pub bytes: Value,
+    pub alignment: u32,
+    pub value: Value,
+}
+
+impl Step {
+    pub fn without_access(action: u32) -> Self {
+        let (address, zero) = (Type::pointer().zero(), Value::i64(0));
+        Self { action, address, bytes: zero, alignment: 1, value: zero }
+    }
+}
+
+/// Whatever it takes to compute the steps goes to `b`.
+pub fn of(b: &Builder, instruction: Value) -> Vec<Step> {
+    let range = |action, operand: u32| Step {
+        address: instruction.operand(operand as usize),
+        bytes: b.resize(instruction.operand(2), Type::int(64), false),
+        alignment: instruction.argument_alignment(operand),
+        ..Step::without_access(action)
+    };
+    let mut steps = match instruction.intrinsic().as_deref() {
+        Some("memcpy" | "memcpy.inline" | "memmove") => {
+            let mut write = range(Site::WRITE | Site::COPY, 0);
+            if !is_plainly_private(&write) {
+                write.value = b.cast_pointer(instruction.operand(1), Type::int(64));
+            }
+            vec![range(Site::READ | Site::COPY, 1), write]
+        }
+        Some("memset" | "memset.inline") => vec![range(Site::WRITE, 0)],
+        _ if instruction.is(Opcode::LLVMFence) => return vec![Step::without_access(Site::FENCE)],
+        _ if Primitive::called_by(instruction) == Some(Primitive::Barrier) => {
+            return vec![Step::without_access(Site::BARRIER)];
+        }
+        _ => access(b, instruction).into_iter().collect(),
+    };
+    steps.retain(|step| !is_plainly_private(step));
+    steps
+}
+
+fn access(b: &Builder, instruction: Value) -> Option<Step> {
+    let (address, ty) = instruction.memory_access()?;
+    let mut step = Step {
+        address,
+        bytes: Value::i64(ty.bits().div_ceil(8).into()),
+        alignment: instruction.alignment(),
+        ..Step::without_access(action(instruction))
+    };
+    if instruction.is(Opcode::LLVMStore) && ty.is_machine_scalar() && !is_plainly_private(&step) {
+        let bits = b.reinterpret(instruction.operand(0), Type::int(ty.bits()));
+        step.value = b.resize(bits, Type::int(64), false);
+        step.action |= Site::HAS_VALUE;
+    }
+    Some(step)
+}
+
+fn action(access: Value) -> u32 {
+    use Ordering::{LLVMAtomicOrderingAcquire, LLVMAtomicOrderingMonotonic};
+    let (is_load, is_store) = (access.is(Opcode::LLVMLoad), access.is(Opcode::LLVMStore));
+    let is_atomic = access.is_atomic() || is_load && access.is_volatile() && is_awaited(access);
+    // CUDA's atomics are all relaxed, and its users make locks of the swapping ones regardless.
+    let releases = || {
+        access.is(Opcode::LLVMAtomicCmpXchg)
+            || !is_store && access.atomic_op() == AtomicOp::LLVMAtomicRMWBinOpXchg
+            || !matches!(access.ordering(), LLVMAtomicOrderingMonotonic | LLVMAtomicOrderingAcquire)
+    };
+    let flags = [
+        (Site::READ, !is_store && !is_blind_exchange(access)),
+        (Site::WRITE, !is_load),
+        (Site::ATOMIC, is_atomic),
+        (Site::VOLATILE, access.is_volatile()),
+        (Site::ACQUIRE, is_atomic && access.is_used()),
+        (Site::RELEASE, is_atomic && !is_load && releases()),
+    ];
+    flags.into_iter().filter(|(_, holds)| *holds).map(|(flag, _)| flag).sum()
+}
+
+/// An exchange whose result is dropped is how CUDA spells an atomic store.
+fn is_blind_exchange(access: Value) -> bool {
+    access.is(Opcode::LLVMAtomicRMW)
+        && access.atomic_op() == AtomicOp::LLVMAtomicRMWBinOpXchg
+        && !access.is_used()
+}
+
+/// Whether `load` decides whether to go round a loop that does nothing but wait.
+fn is_awaited(load: Value) -> bool {
+    let is_idle = |block: &Block| {
+        let is_busy = |i: Value| {
+            i.is(Opcode::LLVMStore) || Primitive::called_by(i) == Some(Primitive::Barrier)
+        };
+        !block.instructions().into_iter().any(is_busy)
+    };
+    let comes_back = |from: Block| {
+        let (mut seen, mut work) = (HashSet::new(), from.successors());
+        while let Some(block) = work.pop() {
+            if is_idle(&block) && seen.insert(block) {
+                work.extend(block.successors());
+            }
+        }
+        seen.contains(&load.block())
+    };
+    let (mut seen, mut work) = (HashSet::new(), load.users());
+    while let Some(user) = work.pop() {
+        if user.is(Opcode::LLVMBr) && comes_back(user.block()) {
+            return true;
+        } else if seen.insert(user) {
+            work.extend(user.users());
+        }
+    }
+    false
+}
+
+/// Whether the step is at a constant place within a private variable, which can stay in a register.
+fn is_plainly_private(step: &Step) -> bool {
+    let (mut pointer, mut offset) = (step.address, 0i64);
+    while pointer.is(Opcode::LLVMGetElementPtr) {
+        let (constant, terms) = pointer.address_terms();
+        if !terms.is_empty() {
+            return false;
+        }
+        (pointer, offset) = (pointer.operand(0), offset.wrapping_add(constant));
+    }
+    let size = pointer.is(Opcode::LLVMAlloca).then(|| pointer.allocated_bytes()).flatten();
+    let bytes = step.bytes.as_int().and_then(|bytes| u64::try_from(bytes).ok());
+    let end = u64::try_from(offset).ok().zip(bytes).map(|(start, bytes)| start + bytes);
+    size.zip(end).is_some_and(|(size, end)| end <= size)
+}

@@ -1,0 +1,73 @@
+//! Rewords clang's errors where the cause is a part of CUDA that olcc leaves out.
+//!
+//! To clang such a name is just undeclared. Going by its spelling covers a toolkit's every function
+//! without listing one.
+
+use super::Language;
+use crate::Error;
+
+const HOST_SIDE: &str = "olcc compiles device code only, and host-side CUDA and HIP runtime calls \
+    are not supported; move this out of the file, and use liboffload's API";
+const TEXTURES: &str = "textures and surfaces are not supported; pass a pointer to the data";
+
+/// How clang starts to say that it does not know a name.
+const UNKNOWN: [&str; 4] = [
+    "use of undeclared identifier ",
+    "unknown type name ",
+    "no template named ",
+    "variable has incomplete type ",
+];
+
+/// The toolkits' libraries, by how the names of their headers start.
+const LIBRARIES: &str = "cub/ cublas cuda/ cuda_ cudnn cufft curand cusolver cusparse hip/ hipblas \
+    hipcub/ hiprand mma.h nccl nvtx rocblas rocprim/ thrust/";
+
+pub fn unsupported(failure: Error, language: Language) -> Error {
+    let Error::Source(messages) = &failure else { return failure };
+    let reword = |line: &str| {
+        let (place, complaint) = line.split_once("error: ")?;
+        Some(format!("{place}error: {}", reason(complaint, language)?))
+    };
+    let lines = messages.lines().map(|line| reword(line).unwrap_or_else(|| line.into()) + "\n");
+    Error::Source(lines.collect())
+}
+
+fn reason(complaint: &str, language: Language) -> Option<String> {
+    let missing_header = complaint.strip_suffix("' file not found").and_then(|it| it.get(1..));
+    let unknown = UNKNOWN.iter().find_map(|start| complaint.strip_prefix(start));
+    let unknown = unknown.and_then(|rest| rest.trim_start_matches('\'').split(['\'', ';']).next());
+    if !language.is_cuda_like() {
+        let is_cuda = matches!(unknown, Some("__global__" | "__device__"))
+            || matches!(missing_header, Some("cuda_runtime.h" | "hip/hip_runtime.h"));
+        return is_cuda.then(|| format!("{complaint}; CUDA and HIP sources end in .cu or .hip"));
+    }
+    if let Some(header) = missing_header {
+        let is_library = LIBRARIES.split_whitespace().any(|start| header.starts_with(start));
+        return match header.contains("texture") || header.contains("surface") {
+            true => Some(format!("{complaint}: {TEXTURES}")),
+            false => is_library.then(|| format!("{complaint}: olcc does not provide this library")),
+        };
+    }
+    if complaint.contains("constraint") && complaint.contains("in asm") {
+        return Some(format!("{complaint}: inline PTX is not supported on this target"));
+    }
+    let name = unknown?;
+    let follows = |prefix| name.strip_prefix(prefix).and_then(|rest: &str| rest.chars().next());
+    let samples = ["tex", "surf"].into_iter().filter_map(follows).any(|c| "123C".contains(c));
+    if samples || name == "texture" || name == "surface" || is_api(name) && is_about_images(name) {
+        Some(format!("{name}: {TEXTURES}"))
+    } else if name.ends_with("ConfigureCall") || name.ends_with("PushCallConfiguration") {
+        Some(format!("a launch with <<<...>>>: {HOST_SIDE}"))
+    } else {
+        is_api(name).then(|| format!("{name}: {HOST_SIDE}"))
+    }
+}
+
+fn is_api(name: &str) -> bool {
+    let mut rests = ["cuda", "hip", "cu"].into_iter().filter_map(|start| name.strip_prefix(start));
+    rests.any(|rest| rest.starts_with(|c: char| c.is_ascii_uppercase()))
+}
+
+fn is_about_images(name: &str) -> bool {
+    ["Texture", "Surface", "ReadMode"].iter().any(|word| name.contains(word))
+}

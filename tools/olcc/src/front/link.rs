@@ -1,0 +1,148 @@
+//! Joins the modules of all the source files.
+//!
+//! Guarantees that kernels and variables have the names that a host program expects, that no call
+//! of `printf` is left, and on a GPU that no function is left that no kernel reaches.
+
+use std::path::Path;
+
+use offload_kernel_abi::Isa;
+
+use super::{Device, Vendor, printf};
+use crate::ir::{Builder, Context, Linkage, Machine, Module, Opcode, Value};
+use crate::source::{readable, source_error};
+use crate::{Error, Options};
+
+/// The address spaces of `__shared__` and `__constant__` variables, on both kinds of GPU.
+const SHARED_SPACE: u32 = 3;
+const CONSTANT_SPACE: u32 = 4;
+/// What clang puts between the name of a `static` kernel or variable and a hash of its file.
+const FILE_MARKS: [&str; 4] = ["__intern__", "__static__", ".intern.", ".static."];
+
+pub struct Linked {
+    pub bitcode: Vec<u8>,
+    pub has_kernels: bool,
+}
+
+pub fn run(
+    modules: &[(&Path, Vec<u8>)],
+    options: &Options,
+    device: &Device,
+    has_cuda: bool,
+) -> Result<Linked, Error> {
+    let machine = Machine::new(Isa::Baseline, false);
+    let _context = Context::enter(&machine);
+    let mut whole: Option<Module> = None;
+    for (source, bitcode) in modules {
+        let module = Module::parse_for_any_target(bitcode).map_err(|cause| {
+            Error::Environment(format!("cannot read clang's output; is it clang 22? {cause}"))
+        })?;
+        // HIP marks each file with this variable, for a runtime that is not ours.
+        module.global("__hip_cuid_").inspect(|mark| mark.set_linkage(Linkage::LLVMInternalLinkage));
+        match whole {
+            Some(whole) => whole.link(module).map_err(|cause| explain_clash(source, &cause))?,
+            None => whole = Some(module),
+        }
+    }
+    let module = whole.ok_or_else(|| Error::Environment("there is no source file".into()))?;
+
+    let functions = module.defined_functions();
+    let has_kernels = functions.iter().any(|function| function.is_kernel());
+    if has_cuda {
+        let symbols = functions.iter().map(|function| function.0).chain(module.globals());
+        symbols.for_each(|symbol| drop_file_mark(module, symbol));
+        module.globals().into_iter().for_each(offer_static_constant);
+    }
+    if device.vendor != Vendor::Cpu {
+        for function in functions.into_iter().filter(|function| !function.is_kernel()) {
+            function.0.set_linkage(Linkage::LLVMInternalLinkage);
+        }
+        module.run_passes(&machine, None, "globaldce");
+    }
+    if has_cuda && device.vendor == Vendor::Amd {
+        refuse_ptx(module, device)?;
+    }
+    if store_shared_addresses(module) {
+        module.run_passes(&machine, None, "globaldce");
+    }
+    printf::lower(module, device)?;
+    if device.vendor != Vendor::Cpu && !options.debug_info {
+        module.strip_debug_info();
+    }
+    Ok(Linked { bitcode: module.bitcode(), has_kernels })
+}
+
+fn explain_clash(source: &Path, cause: &str) -> Error {
+    let source = source.display();
+    Error::Source(match cause.split('\'').nth(1).filter(|_| cause.contains("multiply defined")) {
+        Some(name) => {
+            format!("{source}: error: {} is defined in an earlier file too", readable(name))
+        }
+        None => format!("{source}: error: {cause}"),
+    })
+}
+
+/// Only if two files have a `static` symbol of one name does the later one keep its mark.
+fn drop_file_mark(module: Module, symbol: Value) {
+    let name = symbol.name();
+    let plain = FILE_MARKS.iter().find_map(|mark| name.rsplit_once(mark)).map(|(plain, _)| plain);
+    let is_free = |plain: &&str| module.function(plain).is_none() && module.global(plain).is_none();
+    if let Some(plain) = plain.filter(|plain| plain.starts_with("_Z")).filter(is_free) {
+        symbol.set_name(plain);
+    }
+}
+
+/// A `static __constant__` variable with no value is there for the host to fill. clang sees no host
+/// code that does, and would take it for zero.
+fn offer_static_constant(variable: Value) {
+    let is_blank = || variable.initializer().is_some_and(Value::is_zero);
+    let is_from_source = variable.name().starts_with("_ZL") || variable.name().starts_with("_ZN");
+    if variable.is_local_symbol()
+        && variable.ty().address_space() == CONSTANT_SPACE
+        && is_from_source
+        && variable.value_type().size() > 1
+        && is_blank()
+    {
+        variable.offer_to_host();
+    }
+}
+
+/// clang fills `float *buffers[] = {a, b}` from a constant, but the address of a shared variable is
+/// none that a loader knows. Stored directly, it is worked out as the kernel runs.
+fn store_shared_addresses(module: Module) -> bool {
+    fn mentions_shared(constant: Value) -> bool {
+        match constant.is_global() {
+            true => constant.ty().address_space() == SHARED_SPACE,
+            false => constant.operands().into_iter().any(mentions_shared),
+        }
+    }
+    let mut is_changed = false;
+    for copy in
+        module.instructions().into_iter().filter(|i| i.intrinsic().is_some_and(|it| it == "memcpy"))
+    {
+        let source = copy.operand(1).without_constant_casts();
+        let is_fixed =
+            source.is_global() && source.is_local_symbol() && source.name().starts_with("__const.");
+        let value =
+            is_fixed.then(|| source.initializer()).flatten().filter(|&it| mentions_shared(it));
+        if let Some(value) =
+            value.filter(|it| copy.operand(2).as_int() == Some(it.ty().size() as i64))
+        {
+            Builder::before(copy).store(value, copy.operand(0)).aligned(copy.argument_alignment(0));
+            copy.erase();
+            is_changed = true;
+        }
+    }
+    is_changed
+}
+
+/// The names of AMD's instructions have underscores, and those of PTX have none.
+fn refuse_ptx(module: Module, device: &Device) -> Result<(), Error> {
+    let mut calls = module.instructions().into_iter().filter(|i| i.is(Opcode::LLVMCall));
+    let is_ptx = |call: &Value| {
+        let text = call.called_value().assembly().unwrap_or_default();
+        text.split_whitespace().next().is_some_and(|first| !first.contains('_'))
+    };
+    calls.find(is_ptx).map_or(Ok(()), |call| {
+        Err(source_error(call, &format!("inline PTX is not supported on {}", device.name)))
+    })
+}

@@ -1,0 +1,47 @@
+//! Turns each `printf` into a call with a format and a struct of the arguments, which is what
+//! NVIDIA's driver takes, and the CPU device as well.
+
+use super::{Device, Vendor};
+use crate::Error;
+use crate::ir::{Builder, Module, Type, Value};
+use crate::source::source_error;
+
+/// The CPU device's function. It also takes the size of the struct.
+pub const CPU_PRINT: &str = "offload.printf";
+
+pub fn lower(module: Module, device: &Device) -> Result<(), Error> {
+    let printf = module.function("printf").filter(|function| !function.is_defined());
+    for call in printf.map_or(Vec::new(), |function| function.calls()) {
+        if device.vendor == Vendor::Amd {
+            let message = format!("printf is not supported on {}, or any AMD GPU", device.name);
+            return Err(source_error(call, &message));
+        }
+        let (b, arguments) = (Builder::before(call), call.arguments());
+        let Some((&format, values)) = arguments.split_first() else { continue };
+        let types: Vec<_> = values.iter().map(|value| value.ty()).collect();
+        if !types.iter().all(|ty| ty.is_machine_scalar()) {
+            return Err(source_error(call, "printf takes only numbers and pointers"));
+        }
+        let ty = Type::structure(&types);
+        let packed = b.variable(ty).aligned(8);
+        for (&value, index) in values.iter().zip(0..) {
+            b.store(value, b.offset(packed, ty.field(index).1 as i64));
+        }
+
+        let (name, arguments) = match device.vendor {
+            Vendor::Cpu => (CPU_PRINT, vec![format, packed, Value::i64(ty.size() as i64)]),
+            _ => ("vprintf", vec![format, packed]),
+        };
+        let parameters: Vec<_> = arguments.iter().map(|argument| argument.ty()).collect();
+        let ty = Type::function(Type::int(32), &parameters);
+        let function = module.function(name).unwrap_or_else(|| module.add_function(name, ty));
+        let result = b.call_pointer(ty, function.0, &arguments);
+        if call.ty() == result.ty() {
+            call.replace_uses(result);
+        }
+        if !call.is_used() {
+            call.erase();
+        }
+    }
+    Ok(())
+}

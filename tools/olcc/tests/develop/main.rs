@@ -1,0 +1,14 @@
+//! Tests of what it takes to develop a kernel: CUDA's spelling, printf, build flags, the checker
+//! and the debugger.
+
+mod checker;
+mod command;
+mod cuda;
+mod debugger;
+mod numbers;
+mod printing;
+mod support;
+
+#[allow(dead_code)]
+#[path = "../olcc/harness.rs"]
+mod harness;
