@@ -1,7 +1,7 @@
 //! Building the product, and laying it out under a prefix.
 
-use crate::packages;
 use crate::shell::{CommandExt, cargo, command, files, is_stale, root, scratch, target};
+use crate::{openmp, packages};
 use anyhow::{Context, Result};
 use apigen::Level;
 use std::ffi::OsString;
@@ -58,6 +58,7 @@ pub fn run(prefix: &Path) -> Result<()> {
     for soname in Level::ALL.map(Level::soname) {
         stripped(staged.compat().join(&soname), prefix.compat().join(&soname))?;
     }
+    stripped(openmp::library(&staged), openmp::library(&prefix))?;
     link_development_name(&prefix)?;
     println!("Installed in {}", prefix.0.display());
     Ok(())
@@ -67,7 +68,7 @@ pub fn run(prefix: &Path) -> Result<()> {
 pub fn stage() -> Result<Prefix> {
     packages::require(&[packages::BUILD])?;
     let mut build = cargo("build");
-    build.args(["--release", "--package", "offload-capi"]);
+    build.args(["--release", "--package", "offload-capi", "--package", "offload-omp"]);
     build.args(TOOLS.iter().flat_map(|tool| ["--package", tool])).run()?;
     let (built, prefix) = (target().join("release"), Prefix(scratch("prefix")?));
     copy_headers(&prefix)?;
@@ -77,6 +78,7 @@ pub fn stage() -> Result<Prefix> {
     link_library(&built.join("liboffload_capi.a"), &prefix.library(), &["-Wl,-z,defs"])?;
     link_development_name(&prefix)?;
     Level::ALL.into_iter().try_for_each(|level| link_compat(&prefix, level))?;
+    openmp::link(&prefix)?;
     Ok(prefix)
 }
 
@@ -84,7 +86,7 @@ fn link_script(name: &str) -> PathBuf {
     root().join("crates/offload-capi/link").join(name)
 }
 
-fn shared_object(soname: &str, exports: &Path) -> Command {
+pub fn shared_object(soname: &str, exports: &Path) -> Command {
     let mut cc = command("cc");
     cc.arg("-shared").arg(format!("-Wl,-soname,{soname}"));
     cc.args(["-Wl,-z,relro,-z,now,-z,noexecstack,--as-needed", "-Xlinker", "--version-script"]);

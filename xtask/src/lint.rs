@@ -27,6 +27,7 @@ fn tidy(source: &Path) -> Result<()> {
     let mut tidy = command("clang-tidy-22");
     tidy.arg("--quiet").arg(source).args(["--", "-Wall", "-Wextra"]);
     tidy.arg(if is_cpp { "-std=c++17" } else { "-std=gnu11" });
+    tidy.args(crate::openmp::lint_flags(source));
     if fs::read_to_string(source)?.contains("#include <gpuintrin.h>") {
         // A kernel is checked as the GPU code that it is.
         tidy.args(["--target=nvptx64-nvidia-cuda", "-march=sm_90", "--cuda-feature=+ptx80"]);

@@ -9,6 +9,7 @@ mod fuzz;
 mod generate;
 mod install;
 mod lint;
+mod openmp;
 mod packages;
 mod product;
 mod shell;
@@ -69,6 +70,8 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
+    /// Compare the cost of OpenMP constructs with LLVM's libomptarget
+    BenchOpenmp,
     /// Run a program on a simulated GPU driver; docs/cuda.md and docs/hsa.md list the settings
     Sim {
         driver: sim::Driver,
@@ -88,6 +91,7 @@ fn main() -> ExitCode {
         Task::Bench { arguments } => bench::run(&arguments),
         Task::BenchCuda { arguments } => sim::overhead(sim::Driver::Cuda, &arguments),
         Task::BenchHsa { arguments } => sim::overhead(sim::Driver::Hsa, &arguments),
+        Task::BenchOpenmp => openmp::bench(),
         Task::Sim { driver, command } => sim::run(driver, &command),
     };
     match result {

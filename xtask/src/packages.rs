@@ -9,7 +9,8 @@ use std::process::Stdio;
 use std::{env, fs, io};
 
 /// To build the library and `olcc`, and to compile kernels.
-pub const BUILD: &[&str] = &["gcc", "libc6-dev", "clang-22", "lld-22", "llvm-22-dev"];
+pub const BUILD: &[&str] =
+    &["gcc", "libc6-dev", "clang-22", "libomp-22-dev", "lld-22", "llvm-22-dev"];
 
 /// To format generated C.
 pub const GENERATE: &[&str] = &["clang-format-22"];
@@ -24,6 +25,7 @@ pub const NVIDIA_TOOLS: &[&str] = &["python3-pip"];
 pub const TEST: &[&str] = &[
     "binutils",
     "clang-tidy-22",
+    "clang-tools-22",
     "libclang-22-dev",
     "libclang-rt-22-dev",
     "libhsa-runtime-dev",

@@ -41,6 +41,7 @@ const BOTH: &[Step] = &[
     ("cts-hsa", cts::check_hsa),
     ("cts-hsa-llvm", cts::check_hsa_simulator),
     ("cts-bundle", cts::check_bundle),
+    ("openmp", crate::openmp::test),
     ("memory-checker", cts::checkers::memory),
     ("race-checker", cts::checkers::races),
 ];

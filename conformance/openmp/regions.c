@@ -1,0 +1,186 @@
+// Where and when regions run: threads, tasks, shared objects and processes.
+
+#define _GNU_SOURCE
+#include "harness.h"
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/// From the copy of plugin.c that this program is linked with.
+pthread_t addCount(int *Value);
+
+static void checkRegionIsOnItsOwn(void) {
+  int Level = -1, Threads = -1, Number = -1, InParallel = -1, InTask = -1, Team = 0, Sum = 0;
+#pragma omp target map(Level, Threads, Number, InParallel, InTask, Team, Sum)
+  {
+    ON_DEVICE();
+    Level = omp_get_level();
+    Threads = omp_get_num_threads() * omp_get_num_teams();
+    Number = omp_get_thread_num();
+    InParallel = omp_in_parallel();
+    InTask = omp_in_explicit_task();
+#pragma omp parallel num_threads(3)
+#pragma omp single
+    Team = omp_get_num_threads();
+#pragma omp for
+    for (int I = 1; I <= 10; ++I)
+      Sum += I;
+  }
+  CHECK(Level == 0 && Threads == 1 && Number == 0 && !InParallel && !InTask);
+  CHECK(Team == 3 && Sum == 55);
+}
+
+TEST(aRegionSeesNothingOfTheHostsTeamsAndTasks) {
+  checkRegionIsOnItsOwn();
+#pragma omp parallel num_threads(3)
+  checkRegionIsOnItsOwn();
+#pragma omp parallel num_threads(1)
+  checkRegionIsOnItsOwn();
+#pragma omp task
+  checkRegionIsOnItsOwn();
+#pragma omp taskwait
+#pragma omp teams distribute num_teams(2)
+  for (int I = 0; I < 2; ++I)
+    checkRegionIsOnItsOwn();
+}
+
+TEST(aRegionThatCannotTellStaysOnItsThread) {
+  pthread_t Thread;
+#pragma omp target map(from : Thread)
+  Thread = (ON_DEVICE(), pthread_self());
+  CHECK(pthread_equal(Thread, pthread_self()));
+#pragma omp parallel num_threads(2)
+  {
+    int Value = 0;
+    CHECK(pthread_equal(addCount(&Value), pthread_self()));
+  }
+}
+
+TEST(controlVariablesStayOnTheirSide) {
+  omp_set_num_threads(2);
+#pragma omp target
+  omp_set_num_threads((ON_DEVICE(), 5));
+  CHECK_EQ(omp_get_max_threads(), 2);
+#pragma omp parallel num_threads(1)
+  {
+    int Limited = 0, Free = 0;
+#pragma omp target thread_limit(2) map(Limited)
+#pragma omp parallel num_threads(4) reduction(+ : Limited)
+    Limited += (ON_DEVICE(), 1);
+#pragma omp target map(Free)
+#pragma omp parallel num_threads(4) reduction(+ : Free)
+    Free += (ON_DEVICE(), 1);
+    CHECK(Limited == 2 && Free == 4);
+  }
+}
+
+TEST(nowaitConstructsFollowTheirDependences) {
+  enum { Count = 1000 };
+  int A[Count] = {0};
+  long Sum = 0;
+#pragma omp target enter data map(to : A) nowait depend(out : A)
+  for (int Round = 0; Round < 20; ++Round) {
+#pragma omp target teams distribute parallel for nowait depend(inout : A)
+    for (int I = 0; I < Count; ++I)
+      A[I] = (ON_DEVICE(), A[I] * 2 % 1001 + Round);
+  }
+#pragma omp target teams distribute parallel for reduction(+ : Sum) nowait depend(in : A)
+  for (int I = 0; I < Count; ++I)
+    Sum += (ON_DEVICE(), A[I]);
+#pragma omp target update from(A) nowait depend(inout : A)
+#pragma omp target exit data map(release : A) nowait depend(inout : A)
+#pragma omp taskwait
+  long Expected = 0;
+  for (int Round = 0; Round < 20; ++Round)
+    Expected = Expected * 2 % 1001 + Round;
+  CHECK(A[Count - 1] == Expected && Sum == Expected * Count && !IS_PRESENT(A));
+}
+
+// The storage comes and goes all the time. An increment is lost if a region sees it before it is
+// filled, or maps the original before the last copy has come back.
+TEST(threadsMapTheSameDataAtOnce) {
+  enum { Threads = 6, Words = 4096 };
+  static int Shared[Words], *Rows[1] = {Shared};
+  const int Rounds = isStress() ? 100000 : 2000;
+#pragma omp parallel num_threads(Threads)
+  for (int Round = 0; Round < Rounds; ++Round) {
+    int Own = Round, Slot = Words - 1 - omp_get_thread_num();
+    if (Round % 2) {
+#pragma omp target map(Shared, Own)
+      Own += (ON_DEVICE(), ++Shared[Slot]);
+    } else {
+#pragma omp target data map(Rows, Rows[0][0 : Words])
+      addCount(&Own);
+      Own = Round * 2 + 1;
+#pragma omp target map(Rows, Rows[0][0 : Words])
+      ++Rows[0][(ON_DEVICE(), Slot)];
+    }
+    CHECK_EQ(Own, Round * 2 + 1);
+  }
+  CHECK(Shared[Words - 1] == Rounds && Shared[Words - Threads] == Rounds && !IS_PRESENT(Shared));
+}
+
+static int countEntries(const char *Path) {
+  DIR *Folder = opendir(Path);
+  int Count = 0;
+  CHECK(Folder);
+  while (readdir(Folder))
+    ++Count;
+  closedir(Folder);
+  return Count;
+}
+
+SCENARIO(loadAndUnloadPlugins) {
+  int Value = 0, Descriptors = 0;
+  addCount(&Value);
+#pragma omp target enter data map(to : Value)
+  for (int Round = 0; Round < 20; ++Round) {
+    void *Plugin = dlopen(besideProgram("libopened.so"), RTLD_NOW | RTLD_LOCAL);
+    CHECK(Plugin);
+    int *Count = dlsym(Plugin, "Count");
+    ((pthread_t (*)(int *))dlsym(Plugin, "addCount"))(&Value);
+    CHECK(IS_PRESENT(Count) && *Count == 100);
+    CHECK(dlclose(Plugin) == 0 && !IS_PRESENT(Count));
+    Descriptors = Round ? Descriptors : countEntries("/proc/self/fd");
+  }
+  CHECK_EQ(countEntries("/proc/self/fd"), Descriptors);
+  addCount(&Value);
+#pragma omp target exit data map(from : Value)
+  CHECK_EQ(Value, 21 * 101 + 102);
+}
+
+TEST(sharedObjectsComeAndGoAndLeaveNoFile) {
+  char *Folder = (char *)besideProgram("temporary-XXXXXX"), *Setting = NULL;
+  CHECK(mkdtemp(Folder) && asprintf(&Setting, "TMPDIR=%s", Folder) > 0 && chdir(Folder) == 0);
+  RUN(loadAndUnloadPlugins, 0, Setting);
+  CHECK(rmdir(Folder) == 0);
+}
+
+TEST(noImageIsAFile) {
+  int Value = 0, Images = 0;
+  char Line[1024];
+  addCount(&Value);
+  FILE *Maps = fopen("/proc/self/maps", "r");
+  CHECK(Maps);
+  while (fgets(Line, sizeof Line, Maps))
+    Images += contains(Line, "r-xp") && contains(Line, "/memfd:");
+  fclose(Maps);
+  CHECK_EQ(Images, 2);
+}
+
+TEST(theChildOfAForkStartsAfresh) {
+  int Value = 0, Status = -1;
+  addCount(&Value);
+#pragma omp target enter data map(to : Value)
+  pid_t Child = fork();
+  addCount(&Value);
+  if (Child == 0)
+    _exit(Value != 2 * 101);
+#pragma omp target exit data map(from : Value)
+  CHECK(waitpid(Child, &Status, 0) == Child && Status == 0 && Value == 101 + 102);
+}

@@ -1,0 +1,125 @@
+//! Chooses the thread on which a CPU region starts.
+//!
+//! A region must begin as an initial thread outside any team, but shares libomp with the host.
+//! Handing it to another thread costs microseconds, so it stays on the caller's unless it could
+//! tell the difference.
+
+use crate::image::Imports;
+use crate::libomp::{self, *};
+use crate::report::{Result, error};
+use crate::runtime::runtime;
+use offload_sync::{Condvar, CpuSet, Mutex, Pool, PoolOptions, Rank, Spin};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+
+/// Threads that libomp knows as initial threads. There is one for each region in flight.
+#[derive(Default)]
+pub struct InitialThreads(OnceLock<Arc<Pool>>);
+
+impl InitialThreads {
+    fn pool(&self) -> &Arc<Pool> {
+        // None ever ends, since libomp keeps a team of threads for each.
+        let (limit, keep) = (usize::MAX, usize::MAX);
+        self.0.get_or_init(|| {
+            let cpus = CpuSet::of_process();
+            let spinners = cpus.as_ref().map_or(1, CpuSet::count);
+            Pool::new(PoolOptions { name: "omp-target", limit, keep, spinners, cpus })
+        })
+    }
+}
+
+/// `is_limited` says that the construct has a clause that bounds its threads.
+#[inline]
+pub fn run(imports: Imports, is_limited: bool, region: impl Fn() -> Result + Sync) -> Result {
+    let could_tell = imports.sees_team
+        && (omp_get_level() > 0
+            || omp_get_num_teams() > 1
+            || imports.sees_task && omp_in_explicit_task() != 0);
+    let region = || {
+        let _controls = imports.sets_controls.then(Controls::save);
+        region()
+    };
+    if !could_tell {
+        return region();
+    }
+    // Clang applies a `target`'s `thread_limit` to the encountering task, which stays behind.
+    let limit = (is_limited && omp_in_explicit_task() != 0).then(|| omp_get_thread_limit());
+    hand_over(&|| match limit.filter(|&limit| limit < omp_get_thread_limit()) {
+        Some(limit) => libomp::with_thread_limit(limit, region),
+        None => region(),
+    })
+}
+
+#[inline(never)]
+fn hand_over(region: &(dyn Fn() -> Result + Sync)) -> Result {
+    struct Reply {
+        is_done: AtomicBool,
+        /// The result, and whether the caller sleeps.
+        state: Mutex<(Result, bool)>,
+        done: Condvar,
+    }
+    let pool = runtime().initial_threads.pool();
+    pool.ensure_started().map_err(|cause| error!("no thread can be started for it: {cause}"))?;
+    let reply = Arc::new(Reply {
+        is_done: AtomicBool::new(false),
+        state: Mutex::new(Rank::Event, (Ok(()), false)),
+        done: Condvar::default(),
+    });
+    // SAFETY: this function returns only after the last use of `region`.
+    let region: &'static (dyn Fn() -> Result + Sync) = unsafe { std::mem::transmute(region) };
+    let theirs = Arc::clone(&reply);
+    pool.spawn(move || {
+        let result = region();
+        let mut state = theirs.state.lock();
+        state.0 = result;
+        theirs.is_done.store(true, Ordering::Release);
+        if state.1 {
+            theirs.done.notify_one();
+        }
+    });
+    let mut spin = Spin::eager();
+    while !reply.is_done.load(Ordering::Acquire) && spin.pause() {}
+    let mut state = reply.state.lock();
+    while !reply.is_done.load(Ordering::Acquire) {
+        state.1 = true;
+        state = reply.done.wait(state);
+    }
+    std::mem::replace(&mut state.0, Ok(()))
+}
+
+/// The current task's control variables, which are put back when this is dropped.
+struct Controls {
+    threads: i32,
+    is_dynamic: i32,
+    levels: i32,
+    schedule: (i32, i32),
+    device: i32,
+    allocator: usize,
+}
+
+impl Controls {
+    fn save() -> Self {
+        let mut schedule = (0, 0);
+        omp_get_schedule(&mut schedule.0, &mut schedule.1);
+        Self {
+            threads: omp_get_max_threads(),
+            is_dynamic: omp_get_dynamic(),
+            levels: omp_get_max_active_levels(),
+            schedule,
+            device: omp_get_default_device(),
+            allocator: omp_get_default_allocator(),
+        }
+    }
+}
+
+impl Drop for Controls {
+    fn drop(&mut self) {
+        omp_set_num_threads(self.threads);
+        omp_set_dynamic(self.is_dynamic);
+        omp_set_max_active_levels(self.levels);
+        omp_set_schedule(self.schedule.0, self.schedule.1);
+        omp_set_default_device(self.device);
+        // SAFETY: libomp gave us this handle.
+        unsafe { omp_set_default_allocator(self.allocator) };
+    }
+}

@@ -1,0 +1,139 @@
+//! What we call in the host runtime.
+
+use crate::abi::{Dependence, Ident};
+use std::ffi::{c_int, c_void};
+use std::ptr::{null, null_mut};
+
+// Those that are `safe` accept any argument, on any thread.
+unsafe extern "C" {
+    pub safe fn omp_get_default_device() -> c_int;
+    pub safe fn omp_set_default_device(device: c_int);
+    pub safe fn omp_get_level() -> c_int;
+    pub safe fn omp_get_num_teams() -> c_int;
+    pub safe fn omp_get_thread_limit() -> c_int;
+    pub safe fn omp_in_explicit_task() -> c_int;
+    pub safe fn omp_get_max_threads() -> c_int;
+    pub safe fn omp_set_num_threads(threads: c_int);
+    pub safe fn omp_get_dynamic() -> c_int;
+    pub safe fn omp_set_dynamic(is_dynamic: c_int);
+    pub safe fn omp_get_max_active_levels() -> c_int;
+    pub safe fn omp_set_max_active_levels(levels: c_int);
+    pub safe fn omp_get_schedule(kind: &mut c_int, chunk: &mut c_int);
+    pub safe fn omp_set_schedule(kind: c_int, chunk: c_int);
+    pub safe fn omp_get_default_allocator() -> usize;
+    pub fn omp_set_default_allocator(allocator: usize);
+    pub fn ompt_libomp_connect(client: *const c_void);
+
+    safe fn __kmpc_get_target_offload() -> c_int;
+    safe fn __kmpc_global_thread_num(place: &Ident) -> i32;
+    fn __kmpc_set_thread_limit(place: &Ident, thread: i32, limit: i32);
+    fn __kmpc_omp_task_alloc(
+        place: &Ident,
+        thread: i32,
+        flags: i32,
+        size: usize,
+        shared_size: usize,
+        entry: TaskEntry,
+    ) -> *mut c_void;
+    fn __kmpc_omp_target_task_alloc(
+        place: &Ident,
+        thread: i32,
+        flags: i32,
+        size: usize,
+        shared_size: usize,
+        entry: TaskEntry,
+        device: i64,
+    ) -> *mut c_void;
+    fn __kmpc_omp_task_begin_if0(place: &Ident, thread: i32, task: *mut c_void);
+    fn __kmpc_omp_task_complete_if0(place: &Ident, thread: i32, task: *mut c_void);
+    fn __kmpc_omp_task_with_deps(
+        place: &Ident,
+        thread: i32,
+        task: *mut c_void,
+        count: i32,
+        dependences: *mut Dependence,
+        unaliased_count: i32,
+        unaliased: *mut Dependence,
+    ) -> i32;
+    fn __kmpc_omp_wait_deps(
+        place: &Ident,
+        thread: i32,
+        count: i32,
+        dependences: *mut Dependence,
+        unaliased_count: i32,
+        unaliased: *const Dependence,
+    );
+}
+
+type TaskEntry = unsafe extern "C" fn(thread: i32, task: *mut c_void) -> i32;
+
+/// libomp's record of a task, with our body as its private data.
+#[repr(C)]
+struct Task {
+    header: [usize; 5],
+    body: Box<dyn FnOnce() + Send>,
+}
+
+const TIED: i32 = 1;
+const NOWHERE: &Ident = &Ident { reserved: [0, 2, 0, 0], text: c";unknown;unknown;0;0;;".as_ptr() };
+
+/// The values of `OMP_TARGET_OFFLOAD`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Policy {
+    Disabled,
+    Default,
+    Mandatory,
+}
+
+/// Starts libomp, and with it any tool.
+pub fn policy() -> Policy {
+    match __kmpc_get_target_offload() {
+        0 => Policy::Disabled,
+        2 => Policy::Mandatory,
+        _ => Policy::Default,
+    }
+}
+
+/// Waits for the sibling tasks that these name. libomp merges duplicates in place, hence the copy.
+pub fn wait_for(mut dependences: Vec<Dependence>) {
+    if !dependences.is_empty() {
+        let (thread, count) = (__kmpc_global_thread_num(NOWHERE), dependences.len() as i32);
+        // SAFETY: the thread is this one, and the list has that length.
+        unsafe {
+            __kmpc_omp_wait_deps(NOWHERE, thread, count, dependences.as_mut_ptr(), 0, null())
+        };
+    }
+}
+
+/// Makes `body` a deferred target task of the current task.
+pub fn defer(mut dependences: Vec<Dependence>, body: impl FnOnce() + Send + 'static) {
+    let (thread, count) = (__kmpc_global_thread_num(NOWHERE), dependences.len() as i32);
+    // SAFETY: the record has room for a `Task`, and its body is in place before it can run.
+    unsafe {
+        let task =
+            __kmpc_omp_target_task_alloc(NOWHERE, thread, TIED, size_of::<Task>(), 0, run, -1);
+        (&raw mut (*task.cast::<Task>()).body).write(Box::new(body));
+        let list = dependences.as_mut_ptr();
+        __kmpc_omp_task_with_deps(NOWHERE, thread, task, count, list, 0, null_mut());
+    }
+}
+
+unsafe extern "C" fn run(_thread: i32, task: *mut c_void) -> i32 {
+    // SAFETY: `defer` wrote the body, and libomp runs a task once.
+    (unsafe { (&raw const (*task.cast::<Task>()).body).read() })();
+    0
+}
+
+/// Runs `body` under a thread limit. Only the end of a task lifts one, so it gets a task.
+pub fn with_thread_limit<R>(limit: i32, body: impl FnOnce() -> R) -> R {
+    let thread = __kmpc_global_thread_num(NOWHERE);
+    // SAFETY: this is the sequence of an undeferred task, whose entry libomp never calls.
+    unsafe {
+        let task = __kmpc_omp_task_alloc(NOWHERE, thread, TIED, size_of::<Task>(), 0, run);
+        __kmpc_omp_task_begin_if0(NOWHERE, thread, task);
+        __kmpc_set_thread_limit(NOWHERE, thread, limit);
+        let result = body();
+        __kmpc_omp_task_complete_if0(NOWHERE, thread, task);
+        result
+    }
+}

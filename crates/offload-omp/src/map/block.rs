@@ -1,0 +1,245 @@
+//! A range of host memory and its copy on a device.
+
+use crate::abi::MapType;
+use crate::device::{Device, Direction, Transfer};
+use crate::ol::{self, Place};
+use crate::pool::Piece;
+use crate::report::{Name, Result, info};
+use offload_sync::{Mutex, Rank};
+use std::collections::BTreeMap;
+use std::ffi::CString;
+use std::fmt;
+use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, AtomicUsize};
+
+pub const POINTER_BYTES: usize = size_of::<usize>();
+
+/// What made a block. Only a construct's goes away with its last reference.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// With its serial number.
+    Construct(u64),
+    DeclareTarget,
+    Association,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum State {
+    Ready,
+    /// The construct that made it is allocating it and copying in.
+    Filling,
+    /// The construct that took its last reference is copying out.
+    Draining,
+    Gone,
+}
+
+/// A reference count. It changes only under the table's lock.
+#[derive(Default)]
+struct Count {
+    value: AtomicU64,
+    /// The serial number of the construct that changed it last.
+    changed_by: AtomicU64,
+}
+
+impl Count {
+    fn add_once(&self, construct: u64, step: i64) {
+        if self.changed_by.load(Relaxed) != construct {
+            self.changed_by.store(construct, Relaxed);
+            self.value.store(self.value.load(Relaxed).saturating_add_signed(step), Relaxed);
+        }
+    }
+}
+
+pub struct Block {
+    pub host: Range<usize>,
+    /// The address of the whole object, or the pointer's value, of which this is a section.
+    pub base: usize,
+    pub origin: Origin,
+    owner: &'static Device,
+    /// A copy, since the library that mapped it may be unloaded first.
+    name: Option<CString>,
+    address: AtomicUsize,
+    storage: OnceLock<Piece>,
+    state: AtomicU8,
+    references: Count,
+    /// Those of `ompx_hold`, which `delete` leaves alone.
+    holds: Count,
+    /// The device's value of each attached pointer, by the pointer's host address.
+    attached: Mutex<BTreeMap<usize, usize>>,
+    has_attached: AtomicBool,
+}
+
+impl Block {
+    /// With no device address, it is [`State::Filling`] and must be allocated.
+    pub fn new(
+        owner: &'static Device,
+        origin: Origin,
+        base: usize,
+        host: Range<usize>,
+        address: Option<usize>,
+        name: Name,
+    ) -> Self {
+        let state = if address.is_some() { State::Ready } else { State::Filling };
+        Self {
+            host,
+            base,
+            origin,
+            owner,
+            name: name.text().map(CString::from),
+            address: AtomicUsize::new(address.unwrap_or(0)),
+            storage: OnceLock::new(),
+            state: AtomicU8::new(state as u8),
+            references: Count::default(),
+            holds: Count::default(),
+            attached: Mutex::new(Rank::Queue, BTreeMap::new()),
+            has_attached: AtomicBool::new(false),
+        }
+    }
+
+    pub fn allocate(&self) -> Result {
+        let (begin, size) = (self.host.start, self.host.len());
+        let address = self.owner.allocating(begin, size, || {
+            let (piece, address) = self.owner.pool.take_like(self.base, begin, size)?;
+            self.storage.get_or_init(|| piece);
+            Ok(address)
+        })?;
+        self.address.store(address, Relaxed);
+        Ok(())
+    }
+
+    #[inline]
+    pub fn is(&self, state: State) -> bool {
+        self.state.load(Acquire) == state as u8
+    }
+
+    #[inline]
+    pub fn is_busy(&self) -> bool {
+        self.is(State::Filling) || self.is(State::Draining)
+    }
+
+    pub fn set(&self, state: State) {
+        self.state.store(state as u8, Release);
+    }
+
+    #[inline]
+    pub fn contains(&self, begin: usize, size: usize) -> bool {
+        self.host.start <= begin && begin.saturating_add(size) <= self.host.end
+    }
+
+    /// The device's address for a host address, which may lie outside the block.
+    #[inline]
+    pub fn translate(&self, host: usize) -> usize {
+        self.address.load(Relaxed).wrapping_add(host.wrapping_sub(self.host.start))
+    }
+
+    fn count(&self, kind: MapType) -> &Count {
+        if kind.has(MapType::HOLD) { &self.holds } else { &self.references }
+    }
+
+    pub fn retain(&self, construct: u64, kind: MapType) {
+        self.count(kind).add_once(construct, 1);
+    }
+
+    pub fn release(&self, construct: u64, kind: MapType) {
+        self.count(kind).add_once(construct, -1);
+        if kind.has(MapType::DELETE) {
+            self.count(kind).value.store(0, Relaxed);
+        }
+    }
+
+    pub fn is_held(&self) -> bool {
+        self.holds.value.load(Relaxed) != 0
+    }
+
+    pub fn is_unused(&self) -> bool {
+        matches!(self.origin, Origin::Construct(_))
+            && self.references.value.load(Relaxed) == 0
+            && !self.is_held()
+    }
+
+    /// Gives the device's copy of the pointer at `pointer` a value that copies then leave alone.
+    pub fn attach(&self, pointer: usize, value: usize) -> Result {
+        if self.attached.lock().get(&pointer) != Some(&value) {
+            self.store(pointer, value)?;
+            self.attached.lock().insert(pointer, value);
+            self.has_attached.store(true, Release);
+        }
+        Ok(())
+    }
+
+    pub fn store(&self, pointer: usize, value: usize) -> Result {
+        let source = &raw const value as usize;
+        // SAFETY: the source is `value`.
+        unsafe { self.owner.send(self.translate(pointer), source, POINTER_BYTES, self.name()) }
+    }
+
+    /// Copies the part of `host` that is in this block. Each side keeps its attached pointers.
+    ///
+    /// # Safety
+    ///
+    /// That part must be valid on the host.
+    #[inline]
+    pub unsafe fn copy(&self, direction: Direction, host: Range<usize>, name: Name) -> Result {
+        let Range { start, end } = host.start.max(self.host.start)..host.end.min(self.host.end);
+        if start >= end {
+            return Ok(());
+        }
+        let part = |start: usize, end: usize| {
+            let device = match self.origin {
+                Origin::Association => self.owner.place(self.translate(start)),
+                _ => Place(self.owner.handle, self.translate(start)),
+            };
+            let [from, to] = direction.order(Place(self.owner.host, start), device);
+            // SAFETY: the block holds the device's side, and the caller vouches for the host's.
+            unsafe { ol::copy(to, from, end - start) }
+        };
+        let (device, size) = (self.translate(start), end - start);
+        self.owner.transferring(Transfer { direction, host: start, device, size, name }, || {
+            let mut next = start;
+            if self.has_attached.load(Acquire) {
+                let first = start.saturating_sub(POINTER_BYTES - 1);
+                let pointers: Vec<_> =
+                    self.attached.lock().range(first..end).map(|it| *it.0).collect();
+                for pointer in pointers {
+                    if next < pointer {
+                        part(next, pointer)?;
+                    }
+                    next = pointer + POINTER_BYTES;
+                }
+            }
+            if next < end { part(next, end) } else { Ok(()) }
+        })
+    }
+
+    fn name(&self) -> Name {
+        // SAFETY: each use ends while the block lives.
+        self.name.as_ref().map_or(Name::UNKNOWN, |name| unsafe { Name::new(name.as_ptr()) })
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        info!(Changes, self.owner, "removing the mapping of {self}");
+        if let Some(&piece) = self.storage.get() {
+            self.owner.deleting(*self.address.get_mut(), || self.owner.pool.give_back(piece));
+        }
+    }
+}
+
+impl fmt::Display for Block {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (name, size, host) = (self.name(), self.host.len(), self.host.start);
+        write!(f, "{name}: {size} bytes, host {host:#x}, device {:#x}, ", self.translate(host))?;
+        match self.origin {
+            Origin::Construct(_) => write!(f, "references {}", self.references.value.load(Relaxed)),
+            Origin::DeclareTarget => f.write_str("declare target"),
+            Origin::Association => f.write_str("associated"),
+        }?;
+        match self.holds.value.load(Relaxed) {
+            0 => Ok(()),
+            holds => write!(f, ", holds {holds}"),
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! A library's image on one device. It is loaded when the device is first used.
+
+use crate::device::Device;
+use crate::launch::Kernel;
+use crate::library::{Library, Role, Symbol};
+use crate::report::{self, Result, error, info, setting};
+use crate::runtime::{self, Runtime};
+use crate::{image, ol, ompt};
+use offload_sync::{Mutex, Rank, RwLock};
+use offload_sys::OL_PLATFORM_BACKEND_AMDGPU;
+use std::collections::BTreeMap;
+use std::ffi::CStr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+const WORD: usize = size_of::<usize>();
+
+pub struct Modules {
+    /// The [`runtime::edition`] whose libraries have all been loaded.
+    edition: AtomicU64,
+    /// Held while an image's constructors run.
+    loading: Mutex<()>,
+    list: RwLock<Vec<Module>>,
+    has_indirect: AtomicBool,
+}
+
+impl Default for Modules {
+    fn default() -> Self {
+        Self {
+            edition: AtomicU64::new(0),
+            loading: Mutex::new(Rank::Symbols, ()),
+            list: RwLock::new(Rank::Registrations, Vec::new()),
+            has_indirect: AtomicBool::new(false),
+        }
+    }
+}
+
+struct Module {
+    library: Arc<Library>,
+    /// The name of each kernel, by its token.
+    kernels: BTreeMap<usize, &'static CStr>,
+    /// `None` if no image fits the device.
+    loaded: Option<Loaded>,
+}
+
+struct Loaded {
+    id: u64,
+    image: &'static [u8],
+    program: ol::Program,
+    imports: image::Imports,
+    /// The host's and the device's address of each indirect function, sorted.
+    indirect: Vec<[usize; 2]>,
+    /// A copy of that on the device.
+    indirect_table: Option<usize>,
+    /// The host addresses of the variables that this image brought into the data environment.
+    variables: Vec<usize>,
+}
+
+impl Device {
+    /// Loads the libraries that have registered since the last call.
+    #[inline]
+    pub fn load(&'static self, runtime: &Runtime) -> Result {
+        if self.modules.edition.load(Ordering::Acquire) == runtime::edition() {
+            return Ok(());
+        }
+        self.load_new(runtime)
+    }
+
+    #[cold]
+    fn load_new(&'static self, runtime: &Runtime) -> Result {
+        // In the child of a `fork`, no library's constructor has done this.
+        runtime.start();
+        let (modules, mut news) = (&self.modules, Vec::new());
+        let turn = modules.loading.lock();
+        let edition = runtime::edition();
+        for library in runtime.libraries() {
+            if modules.list.read().iter().any(|module| Arc::ptr_eq(&module.library, &library)) {
+                continue;
+            }
+            let loaded = library.image_for(self.handle).map(|it| self.open(&library, it));
+            let loaded = loaded.transpose().map_err(|cause| {
+                error!("device {} cannot load {}: {cause}", self.number, library.contents())
+            })?;
+            news.extend(loaded.as_ref().map(|loaded| (loaded.image, loaded.id)));
+            let kernels = library.symbols.iter().filter(|symbol| symbol.role == Role::Kernel);
+            let kernels = kernels.map(|symbol| (symbol.host, symbol.name)).collect();
+            modules.list.write().push(Module { library, kernels, loaded });
+        }
+        modules.edition.store(edition, Ordering::Release);
+        drop(turn);
+        news.into_iter().for_each(|(image, id)| ompt::loaded(self.number, image, id));
+        Ok(())
+    }
+
+    fn open(&'static self, library: &Library, image: &'static [u8]) -> Result<Loaded> {
+        if image::needs_rpc(image) {
+            return Err(error!(
+                "it has the symbol __llvm_rpc_client, so it needs LLVM's RPC server, which this \
+                 library lacks; expected regions with no printf or other call to the host"
+            ));
+        }
+        let (program, imports) = if self.is_cpu() {
+            let bound = image::bind_to_device(image, self.number as usize);
+            (self.handle.load(&bound)?, image::imports(image))
+        } else {
+            (self.handle.load(image)?, image::Imports::default())
+        };
+        let mut loaded = Loaded {
+            id: ompt::new_id(),
+            image,
+            program,
+            imports,
+            indirect: Vec::new(),
+            indirect_table: None,
+            variables: Vec::new(),
+        };
+        let bind = |symbol| self.bind(&mut loaded, symbol);
+        match library.symbols.iter().try_for_each(bind).and_then(|()| self.configure(&mut loaded)) {
+            Ok(()) => Ok(loaded),
+            Err(error) => {
+                self.close(loaded);
+                Err(error)
+            }
+        }
+    }
+
+    /// Pairs a variable or an indirect function of the host with the image's.
+    fn bind(
+        &'static self,
+        loaded: &mut Loaded,
+        &Symbol { role, host, size, name }: &Symbol,
+    ) -> Result {
+        if role == Role::Kernel {
+            return Ok(());
+        }
+        let Ok((address, device_size)) = loaded.program.variable(name) else {
+            info!(Missing, self, "the image has no variable {name:?}");
+            return Ok(());
+        };
+        match role {
+            Role::Variable if device_size < size => {
+                return Err(error!(
+                    "{name:?} has {device_size} bytes there, and {size} on the host"
+                ));
+            }
+            Role::Variable => {
+                if runtime::memory_is_unified() && name.to_bytes().ends_with(b"_decl_tgt_ref_ptr") {
+                    // SAFETY: the entry is the host's pointer to the variable.
+                    self.write(address, &[unsafe { *(host as *const usize) }])?;
+                }
+                if self.declare(host, size, address, name) {
+                    loaded.variables.push(host);
+                }
+            }
+            Role::VirtualTable => {
+                let [table] = self.read(address)?;
+                for offset in (0..size).step_by(WORD) {
+                    // SAFETY: the entry is the host's table, of `size` bytes.
+                    let function = unsafe { *((host + offset) as *const usize) };
+                    // A table that the image does not export cannot be read, or called through.
+                    if let Ok([counterpart @ (1..)]) = self.read(table + offset) {
+                        loaded.indirect.push([function, counterpart]);
+                    }
+                }
+            }
+            _ => loaded.indirect.push([host, self.read::<1>(address)?[0]]),
+        }
+        Ok(())
+    }
+
+    /// Fills in the record from which LLVM's device runtime learns about its device.
+    fn configure(&self, loaded: &mut Loaded) -> Result {
+        #[repr(C)]
+        struct Environment {
+            debug: u32,
+            device_count: u32,
+            device_number: u32,
+            dynamic_shared_bytes: u32,
+            clock_hz: u64,
+            indirect_table: usize,
+            indirect_count: usize,
+            hardware_parallelism: u64,
+        }
+        loaded.indirect.sort_unstable();
+        self.modules.has_indirect.fetch_or(!loaded.indirect.is_empty(), Ordering::Relaxed);
+        let Ok((address, _)) = loaded.program.variable(c"__omp_rtl_device_environment") else {
+            return Ok(());
+        };
+        if !loaded.indirect.is_empty() {
+            let table = self.pool.allocate(size_of_val(&*loaded.indirect))?;
+            loaded.indirect_table = Some(table);
+            self.write(table, &loaded.indirect)?;
+        }
+        let is_amd = self.backend == OL_PLATFORM_BACKEND_AMDGPU;
+        let environment = Environment {
+            debug: setting("LIBOMPTARGET_DEVICE_RTL_DEBUG").unwrap_or(0) as u32,
+            device_count: runtime::runtime().device_count() as u32,
+            device_number: self.number as u32,
+            dynamic_shared_bytes: self.limits.dynamic_shared_bytes,
+            clock_hz: if is_amd { 100_000_000 } else { 1_000_000_000 },
+            indirect_table: loaded.indirect_table.unwrap_or(0),
+            indirect_count: loaded.indirect.len(),
+            hardware_parallelism: self.limits.resident_warps(),
+        };
+        self.write(address, &[environment])
+    }
+
+    fn close(&self, loaded: Loaded) {
+        loaded.variables.iter().for_each(|&host| self.undeclare(host));
+        let freed = loaded.indirect_table.map_or(Ok(()), ol::free);
+        if let Err(error) = loaded.program.destroy().and(freed) {
+            report::print(format_args!("warning: device {}: {error}", self.number));
+        }
+    }
+
+    /// Runs the destructors of a library's image, and forgets its variables.
+    pub fn unload(&self, library: usize) {
+        let mut list = self.modules.list.write();
+        let found = list.iter().position(|module| module.library.id == library);
+        let loaded = found.and_then(|at| list.remove(at).loaded);
+        drop(list);
+        if let Some(loaded) = loaded {
+            ompt::unloaded(self.number, loaded.id);
+            self.close(loaded);
+        }
+    }
+
+    /// The kernel of a region, or `None` if no registered library has that token.
+    pub fn find_kernel(&self, token: usize) -> Result<Option<Kernel>> {
+        let list = self.modules.list.read();
+        let mut owners = list.iter().filter(|module| module.kernels.contains_key(&token));
+        // A region in an inline function has one token, but is in each library that uses it.
+        let Some(module) = owners.clone().find(|it| it.loaded.is_some()).or(owners.next()) else {
+            return Ok(None);
+        };
+        let Some(Loaded { program, imports, .. }) = module.loaded else {
+            return Err(error!(
+                "the region's library holds {}; expected an image for device {}, {}",
+                module.library.contents(),
+                self.number,
+                self.handle.describe()
+            ));
+        };
+        let name = module.kernels[&token];
+        drop(list);
+        Kernel::open(self, program, name, imports).map(Some)
+    }
+
+    /// The device's version of the `indirect` function at `host`.
+    #[inline]
+    pub fn indirect_function(&self, host: usize) -> Option<usize> {
+        self.modules.has_indirect.load(Ordering::Relaxed).then_some(())?;
+        self.modules.list.read().iter().find_map(|module| {
+            let pairs = &module.loaded.as_ref()?.indirect;
+            Some(pairs[pairs.binary_search_by_key(&host, |pair| pair[0]).ok()?][1])
+        })
+    }
+}

@@ -1,0 +1,90 @@
+//! The `openmp` step of `cargo xtask test`.
+
+use super::programs::{self, GPU, NESTS, PLUGIN, SUITE, UNIFIED, built, source};
+use super::{LLVM_FOLDER, SONAME};
+use crate::install::{self, Prefix};
+use crate::shell::{CommandExt, command, in_parallel};
+use crate::sim::{self, Driver, Simulator};
+use crate::test::Length;
+use anyhow::{Context, Result, ensure};
+use std::collections::BTreeSet;
+use std::env;
+use std::path::Path;
+
+pub fn run(length: Length) -> Result<()> {
+    let prefix = install::stage()?;
+    exports(&prefix).context("exports")?;
+    programs::build(&prefix, &[PLUGIN, SUITE, UNIFIED, NESTS, GPU])?;
+    for program in [SUITE, UNIFIED] {
+        print!("{}: ", program.name);
+        print!("{}", program.on_ours(&prefix)?.envs([length.variable()]).text()?);
+    }
+    nests(&prefix, length).context("random nests")?;
+    let drivers = [Driver::Cuda, Driver::Hsa];
+    in_parallel(&drivers, |&driver| gpu_images(&prefix, driver))
+        .into_iter()
+        .collect::<Result<()>>()?;
+    drivers.into_iter().try_for_each(|driver| simulated(&prefix, driver))
+}
+
+/// We have each of LLVM's symbols, under the same version, and nothing of Rust's.
+fn exports(prefix: &Prefix) -> Result<()> {
+    let symbols = |library: &Path| {
+        let mut nm = command("nm");
+        let listing =
+            nm.args(["--dynamic", "--defined-only", "--just-symbols"]).arg(library).text()?;
+        anyhow::Ok(listing.lines().map(str::to_owned).collect::<BTreeSet<_>>())
+    };
+    let mut expected = symbols(&Path::new(LLVM_FOLDER).join(SONAME))?;
+    // libomp looks these up, and does without if they are missing.
+    let optional = [
+        "__tgt_get_num_devices",
+        "omp_get_interop_rc_desc",
+        "omp_get_interop_rec_desc",
+        "omp_get_num_interop_properties",
+        "tgt_pause_resource",
+    ];
+    expected.extend(optional.map(|name| format!("{name}@@VERS1.0")));
+    expected.insert("VERS1.0".into());
+    let found = symbols(&super::library(prefix))?;
+    let odd: Vec<_> = found.symmetric_difference(&expected).collect();
+    ensure!(odd.is_empty(), "{SONAME} should not differ in {odd:?}");
+    Ok(())
+}
+
+fn nests(prefix: &Prefix, length: Length) -> Result<()> {
+    let [ours, llvms] = [NESTS.on_ours(prefix)?, NESTS.on_llvms()?]
+        .map(|mut program| program.arg("printNests").envs([length.variable()]).text());
+    let (ours, llvms, mut seed) = (ours?, llvms?, "");
+    for (our_line, llvms_line) in ours.lines().zip(llvms.lines()) {
+        ensure!(our_line == llvms_line, "at {seed} we print {our_line:?}, and LLVM {llvms_line:?}");
+        if our_line.starts_with("seed") {
+            seed = our_line;
+        }
+    }
+    ensure!(ours.len() == llvms.len() && !seed.is_empty(), "an output ends early");
+    println!("nests: {} lines agree with LLVM's library, up to {seed}", ours.lines().count());
+    Ok(())
+}
+
+/// One is a bundle, whose `cpu` member gives the simulator results. The other is plain, as clang's are.
+fn gpu_images(prefix: &Prefix, driver: Driver) -> Result<()> {
+    let (architecture, kernels) = (driver.simulated_architecture(), source("gpu_kernels.c"));
+    let mut bundle = sim::olcc_for(prefix, &[architecture.into()]);
+    bundle.arg(&kernels).arg("-o").arg(built(architecture)?).run()?;
+    let mut plain = command(prefix.tool("olcc"));
+    plain.args(["--target", architecture, "-DWITH_RPC"]).arg(kernels);
+    plain.arg("-o").arg(built(&format!("{architecture}-rpc"))?).run()
+}
+
+fn simulated(prefix: &Prefix, driver: Driver) -> Result<()> {
+    let architecture = driver.simulated_architecture();
+    let mut program = GPU.on_ours(prefix)?;
+    let [(path, simulator), settings] = Simulator::build(driver)?.environment("");
+    let folders = [prefix.compat()].into_iter().chain(env::split_paths(&simulator));
+    program.env(path, env::join_paths(folders)?).envs([settings]);
+    program.env("OFFLOAD_CPU_DEVICES", "0").env("TEST_ARCHITECTURE", architecture);
+    print!("gpu, on a simulated {architecture}: ");
+    print!("{}", program.text()?);
+    Ok(())
+}
