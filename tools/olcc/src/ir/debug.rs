@@ -21,6 +21,7 @@ const UNSIGNED: u32 = 0x07;
 /// The positions of operands in LLVM's nodes.
 const VARIABLE_NAME: usize = 1;
 const VARIABLE_TYPE: usize = 3;
+const GLOBAL_DISPLAY_NAME: u32 = 4;
 const GLOBAL_EXPRESSION: u32 = 1;
 
 fn present<T>(pointer: *mut T) -> Option<*mut T> {
@@ -58,7 +59,9 @@ impl Value {
         if let Some(node) = self.debug_node() {
             let variable = llvm!(LLVMDIGlobalVariableExpressionGetVariable(node));
             let variable = llvm!(LLVMMetadataAsValue(context(), variable));
-            llvm!(LLVMReplaceMDNodeOperandWith(variable, VARIABLE_NAME as u32, ptr::null_mut()));
+            for name in [VARIABLE_NAME as u32, GLOBAL_DISPLAY_NAME] {
+                llvm!(LLVMReplaceMDNodeOperandWith(variable, name, ptr::null_mut()));
+            }
         }
     }
 
