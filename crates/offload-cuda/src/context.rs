@@ -4,6 +4,7 @@ use crate::driver::ffi::*;
 use crate::driver::{Driver, Failure, Outcome, unless};
 use offload_hal::{Error, Result, error};
 use offload_sync::{Mutex, Rank};
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 const KEPT_STREAMS: usize = 64;
@@ -17,7 +18,10 @@ pub(crate) struct Context {
     /// What ended the context's use, if something has.
     fault: OnceLock<(CUresult, Error)>,
     streams: Mutex<Vec<CUstream>>,
-    events: Mutex<Vec<CUevent>>,
+    /// Those that note no time, and those that do.
+    events: [Mutex<Vec<CUevent>>; 2],
+    /// The streams that others know and we will destroy.
+    pub(crate) exposed: Mutex<BTreeSet<usize>>,
     /// The devices to which direct access has been enabled, or cannot be.
     peers: Mutex<Vec<CUdevice>>,
 }
@@ -34,7 +38,8 @@ impl Context {
             handle,
             fault: OnceLock::new(),
             streams: Mutex::new(Rank::Spares, Vec::new()),
-            events: Mutex::new(Rank::Spares, Vec::new()),
+            events: [(); 2].map(|()| Mutex::new(Rank::Spares, Vec::new())),
+            exposed: Mutex::new(Rank::Spares, BTreeSet::new()),
             peers: Mutex::new(Rank::Spares, Vec::new()),
         })
     }
@@ -112,27 +117,28 @@ impl Context {
 
     /// Records an event at the end of a stream of this context.
     #[inline]
-    pub(crate) fn record_event(&self, stream: CUstream) -> Result<CUevent> {
-        let mut event = self.events.lock().pop();
+    pub(crate) fn record_event(&self, stream: CUstream, is_timed: bool) -> Result<CUevent> {
+        let mut event = self.events[usize::from(is_timed)].lock().pop();
+        let flags = if is_timed { CU_EVENT_DEFAULT } else { CU_EVENT_DISABLE_TIMING };
         // SAFETY: the driver writes one handle, and both objects are of this context.
         let recorded = self.enter(|cu| unsafe {
             let mut handle = event.unwrap_or_default();
             if event.is_none() {
-                cu.cuEventCreate(&mut handle, CU_EVENT_DISABLE_TIMING)?;
+                cu.cuEventCreate(&mut handle, flags)?;
                 event = Some(handle);
             }
             cu.cuEventRecord(handle, stream).map(|()| handle)
         });
         if let (Err(_), Some(event)) = (&recorded, event) {
-            self.return_event(event);
+            self.return_event(event, is_timed);
         }
         recorded
     }
 
     /// Takes back an event. It may be pending: a stream that waits for it has copied its state.
     #[inline]
-    pub(crate) fn return_event(&self, event: CUevent) {
-        if !keep(&self.events, event, KEPT_EVENTS) {
+    pub(crate) fn return_event(&self, event: CUevent, is_timed: bool) {
+        if !keep(&self.events[usize::from(is_timed)], event, KEPT_EVENTS) {
             // SAFETY: the caller has given the event up.
             self.release(|cu| unsafe { cu.cuEventDestroy_v2(event) });
         }
@@ -171,7 +177,7 @@ fn keep(spares: &Mutex<Vec<Handle>>, handle: Handle, limit: usize) -> bool {
 
 impl Drop for Context {
     fn drop(&mut self) {
-        let events = std::mem::take(&mut *self.events.lock());
+        let events = self.events.each_ref().map(|it| std::mem::take(&mut *it.lock())).concat();
         let streams = std::mem::take(&mut *self.streams.lock());
         // SAFETY: nothing else holds the spares, and this is the one release of our retain.
         unsafe {

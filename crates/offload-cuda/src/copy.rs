@@ -6,8 +6,9 @@ use crate::driver::ffi::*;
 use crate::driver::{Driver, Outcome};
 use crate::pin::PinTable;
 use crate::stream::Work;
+use crate::strided::Rows;
 use offload_gpu::{FillStep, Timing};
-use offload_hal::{Location, Operand, Result, error};
+use offload_hal::{Error, Location, Operand, Result, Strided, error};
 use std::any::Any;
 
 /// The largest copy of pageable memory that the submitting thread makes itself. It takes about as
@@ -88,7 +89,6 @@ pub(crate) fn plan(
     from: Operand<'_>,
     size: usize,
 ) -> Result<(Work, Timing)> {
-    let pageable = |brief| if size <= BRIEF_BYTES { brief } else { Timing::Blocking };
     let connect = |peer: &CudaDevice| {
         let peer = peer.context()?;
         context.connect(peer).map(|()| peer.handle)
@@ -99,11 +99,6 @@ pub(crate) fn plan(
         (End::Own, End::Own) if to.abs_diff(from) < size => {
             return Ok((Work::Shift { to, from, size }, Timing::Blocking));
         }
-        (End::Own, End::Own) => (Route::Within, Timing::Queued),
-        (End::Own, End::Pinned) => (Route::Upload, Timing::Queued),
-        (End::Pinned, End::Own) => (Route::Download, Timing::Queued),
-        (End::Own, End::Pageable) => (Route::Upload, pageable(Timing::BriefUpload)),
-        (End::Pageable, End::Own) => (Route::Download, pageable(Timing::BriefDownload)),
         (End::Own, End::Peer(peer)) => {
             (Route::Between { to: context.handle, from: connect(peer)? }, Timing::Queued)
         }
@@ -114,9 +109,40 @@ pub(crate) fn plan(
         (a, b) if a.is_host() && b.is_host() => {
             return Ok((Work::HostCopy { to, from, size }, Timing::Blocking));
         }
-        _ => return Err(error!(Unsupported, "this GPU cannot copy between these operands")),
+        _ => local_route(ends, size).ok_or_else(impossible)?,
     };
     Ok((Work::Copy(Transfer { to, from, size, route }), timing))
+}
+
+/// The same for a copy of rows that has a [`local_route`].
+pub(crate) fn plan_strided(
+    device: CUdevice,
+    to: Operand<'_>,
+    from: Operand<'_>,
+    geometry: Strided,
+) -> Result<(Work, Timing)> {
+    let (ends, size) = ((End::of(&to, device), End::of(&from, device)), geometry.extent[0]);
+    let (route, timing) = local_route(ends, size * geometry.rows()).ok_or_else(impossible)?;
+    let first = Transfer { to: to.address, from: from.address, size, route };
+    Ok((Work::Rows(Box::new(Rows { first, geometry })), timing))
+}
+
+/// The way to copy `size` bytes within a device, or between it and the host.
+#[inline]
+pub(crate) fn local_route(ends: (End<'_>, End<'_>), size: usize) -> Option<(Route, Timing)> {
+    let pageable = |brief| if size <= BRIEF_BYTES { brief } else { Timing::Blocking };
+    Some(match ends {
+        (End::Own, End::Own) => (Route::Within, Timing::Queued),
+        (End::Own, End::Pinned) => (Route::Upload, Timing::Queued),
+        (End::Pinned, End::Own) => (Route::Download, Timing::Queued),
+        (End::Own, End::Pageable) => (Route::Upload, pageable(Timing::BriefUpload)),
+        (End::Pageable, End::Own) => (Route::Download, pageable(Timing::BriefDownload)),
+        _ => return None,
+    })
+}
+
+fn impossible() -> Error {
+    error!(Unsupported, "this GPU cannot copy between these operands")
 }
 
 impl Transfer {

@@ -4,21 +4,26 @@ use crate::context::Context;
 use crate::copy::{self, End};
 use crate::driver::ffi::CUdevice;
 use crate::driver::{Driver, Outcome};
+use crate::foreign::Pointer;
 use crate::info::{self, Facts};
 use crate::memory::Heap;
 use crate::pin::PinTable;
 use crate::program::CudaProgram;
+use crate::shared::{Exportable, External, Mapping, too_large};
 use crate::stream::CudaStream;
-use offload_gpu::Threads;
+use offload_gpu::{Adopted, Anchors, Threads, adoption_refusal};
 use offload_hal::{
-    Allocations, Device, DeviceInfo, Memory, MemoryKind, Operand, Program, Queue, Result, error,
+    Allocations, Device, DeviceInfo, ExternalMemory, Location, Memory, MemoryKind, NativeDevice,
+    Operand, Program, Queue, Result, Strided, error,
 };
 use std::ffi::c_int;
+use std::os::fd::BorrowedFd;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) struct CudaDevice {
     /// First, so that its threads have let go of the context before the rest is dropped.
     threads: Arc<Threads>,
+    anchors: Arc<Anchors<CudaStream>>,
     driver: Arc<Driver>,
     pub(crate) handle: CUdevice,
     ordinal: c_int,
@@ -35,6 +40,7 @@ impl CudaDevice {
         unsafe { driver.cuDeviceGet(&mut handle, ordinal) }?;
         Ok(Self {
             threads: Threads::new("offload-cuda"),
+            anchors: Arc::default(),
             driver: Arc::clone(driver),
             handle,
             ordinal,
@@ -61,6 +67,32 @@ impl CudaDevice {
     pub(crate) fn context(&self) -> Result<&Arc<Context>> {
         Ok(&self.heap()?.context)
     }
+
+    /// Whether anything in the process has the primary context in use.
+    fn is_started(&self) -> bool {
+        self.active.get().is_some() || {
+            let (mut flags, mut is_active, cu) = (0, 0, &self.driver);
+            // SAFETY: the driver writes two integers.
+            let _ =
+                unsafe { cu.cuDevicePrimaryCtxGetState(self.handle, &mut flags, &mut is_active) };
+            is_active != 0
+        }
+    }
+
+    /// The allocation that holds a range, if someone else made it. A block of ours does not count:
+    /// the core asks about that only after it was freed.
+    fn foreign(&self, address: usize, size: usize) -> Result<Option<Pointer>> {
+        let heap = self.heap()?;
+        let found = Pointer::holding(&heap.context, address, size)?;
+        Ok(found.filter(|found| !heap.has_block_in(found.range.clone())))
+    }
+
+    fn require_sharing(&self) -> Result {
+        match self.facts.can_share {
+            true => Ok(()),
+            false => Err(error!(Unsupported, "this GPU cannot share memory by a file descriptor")),
+        }
+    }
 }
 
 impl Device for CudaDevice {
@@ -86,15 +118,54 @@ impl Device for CudaDevice {
         Ok(Box::new(self.pins.pin(self.context()?, address..address + size)?))
     }
 
+    fn allocate_exportable(&self, size: usize) -> Result<Box<dyn Memory>> {
+        self.require_sharing()?;
+        Ok(Box::new(Exportable::allocate(self.heap()?, self.ordinal, size)?))
+    }
+
+    fn import(
+        &self,
+        kind: ExternalMemory,
+        descriptor: BorrowedFd<'_>,
+        size: usize,
+    ) -> Result<Box<dyn Memory>> {
+        if size as u64 > self.facts.info.memory_bytes {
+            return Err(too_large(size, "the GPU has less"));
+        }
+        Ok(match kind {
+            ExternalMemory::Exported => {
+                self.require_sharing()?;
+                Box::new(Mapping::import(self.context()?, self.ordinal, descriptor, size)?)
+            }
+            ExternalMemory::Opaque => {
+                Box::new(External::import(self.context()?, descriptor, size)?)
+            }
+        })
+    }
+
+    fn adopt(&self, kind: MemoryKind, address: usize, size: usize) -> Result<Box<dyn Memory>> {
+        let suits = |found: &Pointer| match kind {
+            _ if found.kind() != kind => false,
+            MemoryKind::Device => found.is_on(self.ordinal),
+            MemoryKind::Managed => self.facts.has_managed_memory,
+            MemoryKind::Host => self.facts.pins_in_place,
+        };
+        match self.foreign(address, size)?.filter(suits) {
+            Some(_) => Ok(Box::new(Adopted(address))),
+            None => Err(adoption_refusal(kind, address, size)),
+        }
+    }
+
     fn holds_foreign(&self, address: usize, size: usize) -> bool {
-        self.heap().is_ok_and(|heap| heap.is_foreign(self.ordinal, address, size))
+        self.is_started()
+            && matches!(self.foreign(address, size), Ok(Some(found)) if found.is_on(self.ordinal))
     }
 
     fn reaches(&self, memory: &Operand<'_>) -> bool {
         match End::of(memory, self.handle) {
             End::Own | End::Pinned => true,
             // Device memory of a peer is opened only for copies, and only once there is one.
-            End::Peer(_) => matches!(memory.location, offload_hal::Location::Managed(_)),
+            End::Peer(_) => matches!(memory.location, Location::Managed(_)),
             End::Pageable | End::Unreachable => false,
         }
     }
@@ -107,9 +178,35 @@ impl Device for CudaDevice {
         matches!(End::of(destination, self.handle), End::Own | End::Pinned)
     }
 
+    fn can_copy_strided(&self, to: &Operand<'_>, from: &Operand<'_>, geometry: &Strided) -> bool {
+        copy::local_route((End::of(to, self.handle), End::of(from, self.handle)), 0).is_some()
+            && geometry.to.row.max(geometry.from.row) <= self.facts.max_pitch
+    }
+
+    fn can_prefetch(&self, memory: &Operand<'_>) -> bool {
+        self.facts.can_prefetch
+            && matches!(memory.location, Location::Managed(_))
+            && matches!(End::of(memory, self.handle), End::Own | End::Peer(_))
+    }
+
     fn create_queue(&self) -> Result<Box<dyn Queue>> {
         let stream = CudaStream::new(self.context()?, &self.pins)?;
-        Ok(Box::new(offload_gpu::Queue::new(stream, &self.threads)?))
+        Ok(Box::new(offload_gpu::Queue::new(stream, &self.threads, &self.anchors)?))
+    }
+
+    unsafe fn wrap_queue(&self, native: usize, owned: bool) -> Result<Box<dyn Queue>> {
+        // SAFETY: the caller gives the same guarantee.
+        let stream = unsafe { CudaStream::borrow(self.context()?, &self.pins, native) }?;
+        let queue = offload_gpu::Queue::new(stream, &self.threads, &self.anchors)?;
+        queue.native()?;
+        if owned {
+            queue.stream().take_ownership()?;
+        }
+        Ok(Box::new(queue))
+    }
+
+    fn native(&self) -> Result<NativeDevice> {
+        Ok(NativeDevice { device: self.handle as usize, context: self.context()?.handle.0 })
     }
 
     fn accepts(&self, image: &[u8]) -> bool {

@@ -17,6 +17,11 @@ pub(crate) struct Facts {
     /// The shared memory that a group gets without its kernel opting in to more.
     pub(crate) default_shared_bytes: usize,
     pub(crate) has_managed_memory: bool,
+    pub(crate) can_prefetch: bool,
+    /// Whether it has virtual memory that file descriptors can stand for.
+    pub(crate) can_share: bool,
+    /// The longest step between the rows of a strided copy.
+    pub(crate) max_pitch: usize,
     /// Whether kernels find registered memory at the host's address for it.
     pub(crate) pins_in_place: bool,
 }
@@ -71,7 +76,7 @@ pub(crate) fn read(cu: &Driver, device: CUdevice) -> Outcome<Facts> {
         max_allocation_bytes: memory as u64,
         shares_host_memory: false,
         has_half,
-        has_cooperative_launch: false,
+        has_cooperative_launch: get(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH)? != 0,
         vector_widths: VectorWidths {
             char: 1,
             short: 1,
@@ -87,6 +92,10 @@ pub(crate) fn read(cu: &Driver, device: CUdevice) -> Outcome<Facts> {
         sm,
         default_shared_bytes,
         has_managed_memory: get(CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY)? != 0,
+        can_prefetch: get(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS)? != 0,
+        can_share: get(CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED)? != 0
+            && get(CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED)? != 0,
+        max_pitch: get(CU_DEVICE_ATTRIBUTE_MAX_PITCH)? as usize,
         pins_in_place: get(CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM)? != 0,
     })
 }

@@ -19,6 +19,7 @@ pub(crate) struct CudaKernel {
     /// The dynamic shared memory that the driver lets a launch have now, and after opting in.
     dynamic_allowed: AtomicUsize,
     dynamic_limit: usize,
+    multiprocessors: u32,
 }
 
 /// A launch, less its arguments. The function lives as long as its program.
@@ -67,13 +68,15 @@ impl CudaKernel {
             is_over_aligned,
             dynamic_allowed: left_of(facts.default_shared_bytes).into(),
             dynamic_limit: left_of(facts.info.max_shared_bytes),
+            multiprocessors: facts.info.compute_units,
         })
     }
 
     #[inline]
     pub(crate) fn prepare(&self, shape: Shape) -> Result<Launch> {
         self.allow_shared(shape.dynamic_shared_bytes)?;
-        let parameters = self.is_over_aligned.then(|| Arc::clone(&self.parameters));
+        let parameters =
+            (self.is_over_aligned || shape.cooperative).then(|| Arc::clone(&self.parameters));
         Ok(Launch { function: self.function, shape, parameters })
     }
 
@@ -117,6 +120,21 @@ impl Kernel for CudaKernel {
         &self.parameters
     }
 
+    fn cooperative_groups(&self, threads: u32, dynamic_shared_bytes: usize) -> Result<u32> {
+        self.allow_shared(dynamic_shared_bytes)?;
+        let (mut groups, threads, shared) = (0, threads as c_int, dynamic_shared_bytes);
+        // SAFETY: the driver writes one integer.
+        self.context.enter(|cu| unsafe {
+            cu.cuOccupancyMaxActiveBlocksPerMultiprocessor(
+                &mut groups,
+                self.function,
+                threads,
+                shared,
+            )
+        })?;
+        Ok(self.multiprocessors.saturating_mul(groups as u32))
+    }
+
     fn best_group_size(&self, dynamic_shared_bytes: usize) -> Result<usize> {
         self.allow_shared(dynamic_shared_bytes)?;
         let (mut groups, mut threads, shared) = (0, 0, dynamic_shared_bytes);
@@ -144,7 +162,8 @@ impl Launch {
     /// `arguments` must be exactly the kernel's, and what it uses must stay valid until it ends.
     #[inline]
     pub(crate) unsafe fn issue(&self, cu: &Driver, stream: CUstream, arguments: &[u8]) -> Outcome {
-        let Shape { grid: [gx, gy, gz], group: [x, y, z], dynamic_shared_bytes, .. } = self.shape;
+        let Shape { grid: [gx, gy, gz], group: [x, y, z], dynamic_shared_bytes, cooperative } =
+            self.shape;
         let mut size = arguments.len();
         let mut extra: [*mut c_void; 5] = [
             ptr::without_provenance_mut(CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT),
@@ -155,7 +174,7 @@ impl Launch {
         ];
         let mut pointers: Vec<*mut c_void>;
         let (array, extra) = match &self.parameters {
-            None if arguments.is_empty() => (ptr::null_mut(), ptr::null_mut()),
+            _ if arguments.is_empty() => (ptr::null_mut(), ptr::null_mut()),
             None => (ptr::null_mut(), extra.as_mut_ptr()),
             // Given a pointer to each argument, the driver puts it where the kernel looks.
             Some(parameters) => {
@@ -166,10 +185,14 @@ impl Launch {
                 (pointers.as_mut_ptr(), ptr::null_mut())
             }
         };
-        let shared = dynamic_shared_bytes as c_uint;
+        let (function, shared) = (self.function, dynamic_shared_bytes as c_uint);
         // SAFETY: the driver only reads the buffer, during the call. The caller vouches for the rest.
         unsafe {
-            cu.cuLaunchKernel(self.function, gx, gy, gz, x, y, z, shared, stream, array, extra)
+            if cooperative {
+                cu.cuLaunchCooperativeKernel(function, gx, gy, gz, x, y, z, shared, stream, array)
+            } else {
+                cu.cuLaunchKernel(function, gx, gy, gz, x, y, z, shared, stream, array, extra)
+            }
         }
     }
 }

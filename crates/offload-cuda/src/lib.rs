@@ -5,16 +5,20 @@
 //! runtime and every library built on that. What is not particular to CUDA, such as ordering host
 //! functions with device work, is in `offload-gpu`. See `docs/cuda.md`.
 
+mod clock;
 mod context;
 mod copy;
 mod device;
 mod driver;
+mod foreign;
 mod info;
 mod kernel;
 mod memory;
 mod pin;
 mod program;
+mod shared;
 mod stream;
+mod strided;
 
 use device::CudaDevice;
 use driver::Driver;

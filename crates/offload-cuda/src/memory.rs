@@ -1,4 +1,4 @@
-//! Allocations of the three kinds, and what the driver knows about a pointer.
+//! Allocations of the three kinds.
 
 use crate::context::Context;
 use crate::driver::ffi::*;
@@ -7,7 +7,7 @@ use offload_gpu::BlockCache;
 use offload_hal::{Memory, MemoryKind, Result};
 use offload_sync::{Mutex, Rank};
 use std::collections::BTreeMap;
-use std::ffi::{c_int, c_uint, c_void};
+use std::ffi::c_void;
 use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
@@ -52,16 +52,25 @@ impl Heap {
         Ok(Allocation { heap: Arc::clone(self), kind, address, block_size })
     }
 
-    fn grow(&self, kind: MemoryKind, size: usize) -> Result<usize> {
-        let attempt = || self.context.attempt(|cu| allocate_block(cu, kind, size));
-        let block = match attempt() {
+    /// Makes calls that take `size` bytes, and again with the cache emptied if there are too few.
+    pub(crate) fn obtain<T>(
+        &self,
+        size: usize,
+        calls: impl Fn(&Driver) -> Outcome<T>,
+    ) -> Result<T> {
+        let attempt = || self.context.attempt(&calls);
+        let outcome = match attempt() {
             Err(failure) if failure.status == CUDA_ERROR_OUT_OF_MEMORY && self.trim() => attempt(),
             outcome => outcome,
         };
-        let block = block.map_err(|failure| match failure.is_fatal() {
+        outcome.map_err(|failure| match failure.is_fatal() {
             true => self.context.error(failure),
             false => self.context.driver.error(failure, &format!(", asking for {size} bytes")),
-        })?;
+        })
+    }
+
+    fn grow(&self, kind: MemoryKind, size: usize) -> Result<usize> {
+        let block = self.obtain(size, |cu| allocate_block(cu, kind, size))?;
         let address = block.base.next_multiple_of(ALIGNMENT);
         self.blocks.lock().insert(address, block);
         Ok(address)
@@ -82,14 +91,9 @@ impl Heap {
         !cached.is_empty()
     }
 
-    /// Whether the range lies in one allocation that someone else made on this device. A block of
-    /// ours does not count: the core asks about it only after it was freed.
-    pub(crate) fn is_foreign(&self, ordinal: c_int, address: usize, size: usize) -> bool {
-        let Ok(found) = self.context.enter(|cu| Pointer::query(cu, address)) else { return false };
-        found.memory_type == CU_MEMORYTYPE_DEVICE
-            && found.ordinal == ordinal
-            && size <= found.range.end.saturating_sub(address)
-            && self.blocks.lock().range(found.range).next().is_none()
+    /// Whether one of our blocks, live or cached, starts in the range.
+    pub(crate) fn has_block_in(&self, range: Range<usize>) -> bool {
+        self.blocks.lock().range(range).next().is_some()
     }
 }
 
@@ -151,35 +155,5 @@ impl Drop for Allocation {
         if !self.heap.caches[self.kind as usize].keep(self.address, self.block_size) {
             self.heap.free(self.address);
         }
-    }
-}
-
-/// What the driver knows about an address. It is all zeros for one that it does not know.
-pub(crate) struct Pointer {
-    pub(crate) memory_type: c_uint,
-    ordinal: c_int,
-    pub(crate) range: Range<usize>,
-}
-
-impl Pointer {
-    pub(crate) fn query(cu: &Driver, address: usize) -> Outcome<Self> {
-        let (mut memory_type, mut ordinal, mut start, mut size) = (0, 0, 0usize, 0usize);
-        let mut attributes = [
-            CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
-            CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
-            CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
-            CU_POINTER_ATTRIBUTE_RANGE_SIZE,
-        ];
-        let mut values: [*mut c_void; 4] = [
-            (&raw mut memory_type).cast(),
-            (&raw mut ordinal).cast(),
-            (&raw mut start).cast(),
-            (&raw mut size).cast(),
-        ];
-        // SAFETY: each of the four values has the type of its attribute.
-        unsafe {
-            cu.cuPointerGetAttributes(4, attributes.as_mut_ptr(), values.as_mut_ptr(), address as _)
-        }?;
-        Ok(Self { memory_type, ordinal, range: start..start.saturating_add(size) })
     }
 }

@@ -6,7 +6,7 @@
 
 use crate::context::Context;
 use crate::driver::ffi::*;
-use crate::memory::Pointer;
+use crate::foreign::Pointer;
 use offload_hal::{Memory, Result};
 use offload_sync::{Mutex, Rank};
 use std::collections::BTreeMap;

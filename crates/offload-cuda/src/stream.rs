@@ -1,13 +1,16 @@
 //! A CUDA stream, in the shape that `offload_gpu::Queue` drives.
 
+use crate::clock::TimedEvent;
 use crate::context::Context;
 use crate::copy::{self, End, Route, Transfer, issue_fill_step};
 use crate::driver::ffi::*;
 use crate::driver::{Driver, Outcome, unless};
 use crate::kernel::{CudaKernel, Launch};
 use crate::pin::PinTable;
+use crate::strided::Rows;
 use offload_gpu::{FillPlan, FillStep, Stream, Timing, fill_host};
-use offload_hal::{Kernel, Operand, Result, Shape, error};
+use offload_hal::{Kernel, Operand, Result, Shape, Strided, error};
+use offload_sync::{Mutex, Rank};
 use std::any::Any;
 use std::ptr;
 use std::sync::Arc;
@@ -15,16 +18,48 @@ use std::sync::Arc;
 /// How much of a [`Work::Shift`] passes through host memory at a time.
 const SHIFT_BYTES: usize = 1 << 20;
 
-/// A stream on loan from its context. It must be idle when it is dropped.
+/// A stream, which must be idle when it is closed or dropped.
 pub(crate) struct CudaStream {
-    context: Arc<Context>,
+    pub(crate) context: Arc<Context>,
     pins: Arc<PinTable>,
     handle: CUstream,
+    ending: Mutex<Ending>,
+}
+
+/// What becomes of a stream when it is closed.
+#[derive(Clone, Copy, PartialEq)]
+enum Ending {
+    /// It goes back to its context, for the next queue.
+    Reuse,
+    /// It is ours, but others have known it and may have left work or settings in it.
+    Destroy,
+    Nothing,
+}
+
+pub(crate) enum Marker {
+    Plain(CUevent),
+    Timed(Arc<TimedEvent>),
+}
+
+impl Marker {
+    #[inline]
+    fn event(&self) -> CUevent {
+        match self {
+            Self::Plain(event) => *event,
+            Self::Timed(event) => event.handle,
+        }
+    }
 }
 
 pub(crate) enum Work {
     Launch(Launch),
     Copy(Transfer),
+    Rows(Box<Rows>),
+    Prefetch {
+        address: usize,
+        size: usize,
+        to: CUdevice,
+    },
     /// A copy between ranges of this device that overlap, which the driver would garble.
     Shift {
         to: usize,
@@ -48,8 +83,68 @@ pub(crate) enum Work {
 
 impl CudaStream {
     pub(crate) fn new(context: &Arc<Context>, pins: &Arc<PinTable>) -> Result<Self> {
-        let handle = context.take_stream()?;
-        Ok(Self { context: Arc::clone(context), pins: Arc::clone(pins), handle })
+        Ok(Self::with(context, pins, context.take_stream()?, Ending::Reuse))
+    }
+
+    fn with(
+        context: &Arc<Context>,
+        pins: &Arc<PinTable>,
+        handle: CUstream,
+        ending: Ending,
+    ) -> Self {
+        let ending = Mutex::new(Rank::Stream, ending);
+        Self { context: Arc::clone(context), pins: Arc::clone(pins), handle, ending }
+    }
+
+    /// The caller's stream, which stays the caller's.
+    ///
+    /// # Safety
+    ///
+    /// `native` must be a stream of the driver's.
+    pub(crate) unsafe fn borrow(
+        context: &Arc<Context>,
+        pins: &Arc<PinTable>,
+        native: usize,
+    ) -> Result<Self> {
+        if native == CU_STREAM_PER_THREAD {
+            return Err(refusal("CU_STREAM_PER_THREAD, which is another stream on each thread"));
+        }
+        let mut owner = CUcontext::default();
+        // SAFETY: the driver writes one handle, and the caller vouches for the stream.
+        context.enter(|cu| unsafe {
+            unless(CUDA_ERROR_INVALID_HANDLE, cu.cuStreamGetCtx(Handle(native), &mut owner))
+        })?;
+        if owner != context.handle {
+            return Err(refusal("not in the primary context of this device"));
+        }
+        Ok(Self::with(context, pins, Handle(native), Ending::Nothing))
+    }
+
+    /// Makes a borrowed stream ours to destroy.
+    pub(crate) fn take_ownership(&self) -> Result {
+        if self.handle.0 <= CU_STREAM_LEGACY {
+            return Err(refusal("the default stream, which can only be borrowed"));
+        } else if !self.context.exposed.lock().insert(self.handle.0) {
+            return Err(refusal("owned by a queue already, and can only be borrowed"));
+        }
+        *self.ending.lock() = Ending::Destroy;
+        Ok(())
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Rows::issue`].
+    unsafe fn issue_rows(&self, rows: &Rows) -> Result {
+        // SAFETY: the caller's guarantee covers the copy and each row of it.
+        self.settle(unsafe {
+            match self.context.attempt(|cu| rows.issue(cu, self.handle)) {
+                // The rows may run out of a registration. Copying one twice does no harm.
+                Err(failure) if failure.status == CUDA_ERROR_INVALID_VALUE => {
+                    (0..rows.geometry.rows()).try_for_each(|at| self.issue_copy(&rows.row(at)))
+                }
+                outcome => outcome.map_err(|failure| self.context.error(failure)),
+            }
+        })
     }
 
     /// # Safety
@@ -124,13 +219,31 @@ impl CudaStream {
     }
 }
 
+fn refusal(what: &str) -> offload_hal::Error {
+    error!(InvalidArgument, "is {what}; expected a stream of this device").about("NativeQueue")
+}
+
 impl Stream for CudaStream {
     type Work = Work;
-    type Marker = CUevent;
+    type Marker = Marker;
 
     #[inline]
     fn copy(&self, to: Operand<'_>, from: Operand<'_>, size: usize) -> Result<(Work, Timing)> {
         copy::plan(&self.context, to, from, size)
+    }
+
+    fn copy_strided(
+        &self,
+        to: Operand<'_>,
+        from: Operand<'_>,
+        geometry: &Strided,
+    ) -> Result<(Work, Timing)> {
+        copy::plan_strided(self.context.device, to, from, *geometry)
+    }
+
+    fn prefetch(&self, address: usize, size: usize, to_host: bool) -> (Work, Timing) {
+        let to = if to_host { CU_DEVICE_CPU } else { self.context.device };
+        (Work::Prefetch { address, size, to }, Timing::Queued)
     }
 
     fn fill(&self, to: Operand<'_>, pattern: &[u8], size: usize) -> (Work, Timing) {
@@ -159,6 +272,11 @@ impl Stream for CudaStream {
                     self.context.enter(|cu| launch.issue(cu, self.handle, bytes))
                 }
                 Work::Copy(copy) => self.issue_copy(copy),
+                Work::Rows(rows) => self.issue_rows(rows),
+                // It is a hint, so only a fault counts.
+                &Work::Prefetch { address, size, to } => (self.context)
+                    .enter(|cu| cu.cuMemPrefetchAsync(address as _, size, to, self.handle))
+                    .or_else(|_| self.health()),
                 &Work::Shift { to, from, size } => self.shift(to, from, size),
                 &Work::HostCopy { to, from, size } => {
                     ptr::copy(from as *const u8, to as *mut u8, size);
@@ -174,13 +292,56 @@ impl Stream for CudaStream {
     }
 
     #[inline]
-    fn mark(&self) -> Result<CUevent> {
-        self.context.record_event(self.handle)
+    fn mark(&self, is_timed: bool) -> Option<Result<Marker>> {
+        Some(match is_timed {
+            true => TimedEvent::record(&self.context, self.handle).map(Marker::Timed),
+            false => self.context.record_event(self.handle, false).map(Marker::Plain),
+        })
+    }
+
+    fn reached_marker(&self) -> Result<Marker> {
+        let marker = Marker::Timed(TimedEvent::now(&self.context)?);
+        self.wait(Some(&marker)).map(|()| marker)
+    }
+
+    fn native_marker(&self, marker: &Marker) -> Result<Option<usize>> {
+        Ok(Some(marker.event().0))
+    }
+
+    fn reading(&self, marker: &Marker) -> Result<Arc<TimedEvent>> {
+        match marker {
+            Marker::Timed(event) => Ok(Arc::clone(event)),
+            Marker::Plain(_) => Err(error!(InvalidArgument, "the event is not for profiling")),
+        }
     }
 
     #[inline]
-    fn recycle(&self, event: CUevent) {
-        self.context.return_event(event);
+    fn recycle(&self, marker: Marker) {
+        if let Marker::Plain(event) = marker {
+            self.context.return_event(event, false);
+        }
+    }
+
+    fn expose(&self) -> Result<usize> {
+        let mut ending = self.ending.lock();
+        if *ending == Ending::Reuse {
+            *ending = Ending::Destroy;
+            self.context.exposed.lock().insert(self.handle.0);
+        }
+        Ok(self.handle.0)
+    }
+
+    fn close(&self) {
+        let ending = std::mem::replace(&mut *self.ending.lock(), Ending::Nothing);
+        match ending {
+            Ending::Reuse => self.context.return_stream(self.handle),
+            Ending::Destroy => {
+                self.context.exposed.lock().remove(&self.handle.0);
+                // SAFETY: the stream is ours, and this is its last use.
+                self.context.release(|cu| unsafe { cu.cuStreamDestroy_v2(self.handle) });
+            }
+            Ending::Nothing => {}
+        }
     }
 
     fn can_follow(&self, other: &Self) -> bool {
@@ -188,28 +349,28 @@ impl Stream for CudaStream {
         Arc::ptr_eq(&self.context, &other.context)
     }
 
-    fn follow(&self, event: &CUevent) -> Result {
+    fn follow(&self, marker: &Marker) -> Result {
         // SAFETY: both objects are alive, and the event has been recorded.
-        self.context.enter(|cu| unsafe { cu.cuStreamWaitEvent(self.handle, *event, 0) })
+        self.context.enter(|cu| unsafe { cu.cuStreamWaitEvent(self.handle, marker.event(), 0) })
     }
 
     #[inline]
-    fn poll(&self, event: Option<&CUevent>) -> Option<Result> {
+    fn poll(&self, marker: Option<&Marker>) -> Option<Result> {
         // SAFETY: both objects are alive.
         let answer = self.ask(|cu| unsafe {
-            let outcome =
-                event.map_or_else(|| cu.cuStreamQuery(self.handle), |e| cu.cuEventQuery(*e));
+            let outcome = marker
+                .map_or_else(|| cu.cuStreamQuery(self.handle), |it| cu.cuEventQuery(it.event()));
             unless(CUDA_ERROR_NOT_READY, outcome)
         });
         answer.map(|(finished, _)| finished).transpose()
     }
 
     #[inline]
-    fn wait(&self, event: Option<&CUevent>) -> Result {
+    fn wait(&self, marker: Option<&Marker>) -> Result {
         // SAFETY: both objects are alive.
         let ((), outcome) = self.ask(|cu| unsafe {
-            match event {
-                Some(event) => cu.cuEventSynchronize(*event),
+            match marker {
+                Some(marker) => cu.cuEventSynchronize(marker.event()),
                 None => cu.cuStreamSynchronize(self.handle),
             }
         })?;
@@ -224,6 +385,6 @@ impl Stream for CudaStream {
 
 impl Drop for CudaStream {
     fn drop(&mut self) {
-        self.context.return_stream(self.handle);
+        self.close();
     }
 }

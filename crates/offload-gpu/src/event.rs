@@ -1,9 +1,12 @@
 //! A point in a queue, which may be made before the driver knows of the work in front of it.
 
 use crate::Stream;
+use crate::clock::Stamp;
 use crate::line::Line;
-use offload_hal::Result;
+use crate::threads::NAP;
+use offload_hal::{Result, error};
 use offload_sync::{Mutex, Rank, Spin};
+use std::any::Any;
 use std::sync::{Arc, OnceLock};
 use std::task::Waker;
 
@@ -11,6 +14,10 @@ pub(crate) struct Event<S: Stream> {
     line: Arc<Line<S>>,
     position: u64,
     stage: Stage<S>,
+    /// Present if it is timed.
+    stamp: Option<Box<Stamp<S>>>,
+    /// What is given out as the driver's own event, if the driver has none.
+    stand_in: OnceLock<S::Marker>,
 }
 
 enum Stage<S: Stream> {
@@ -28,17 +35,65 @@ struct Place<S: Stream> {
 }
 
 impl<S: Stream> Event<S> {
-    /// An event behind held commands.
-    pub(crate) fn held(line: &Arc<Line<S>>, position: u64) -> Arc<Self> {
-        let stage =
-            Stage::Held { place: OnceLock::new(), wakers: Mutex::new(Rank::Event, Vec::new()) };
-        Arc::new(Self { line: Arc::clone(line), position, stage })
+    #[inline]
+    fn new(
+        line: &Arc<Line<S>>,
+        position: u64,
+        stage: Stage<S>,
+        stamp: Option<Box<Stamp<S>>>,
+    ) -> Arc<Self> {
+        Arc::new(Self { line: Arc::clone(line), position, stage, stamp, stand_in: OnceLock::new() })
     }
 
-    /// An event behind commands that are all in the driver.
-    pub(crate) fn placed(line: &Arc<Line<S>>, position: u64) -> Result<Arc<Self>> {
-        let place = Place { marker: mark(line, position)?, failure: line.failure(false) };
-        Ok(Arc::new(Self { line: Arc::clone(line), position, stage: Stage::Placed(place) }))
+    /// An event behind held commands.
+    pub(crate) fn held(
+        line: &Arc<Line<S>>,
+        position: u64,
+        stamp: Option<Box<Stamp<S>>>,
+    ) -> Arc<Self> {
+        let stage =
+            Stage::Held { place: OnceLock::new(), wakers: Mutex::new(Rank::Event, Vec::new()) };
+        Self::new(line, position, stage, stamp)
+    }
+
+    /// An event behind commands that are all in the driver. It takes the stamp, unless the driver has
+    /// no room for it.
+    #[inline]
+    pub(crate) fn placed(
+        line: &Arc<Line<S>>,
+        position: u64,
+        stamp: &mut Option<Box<Stamp<S>>>,
+    ) -> Option<Result<Arc<Self>>> {
+        Some(mark(line, position, stamp.is_some())?.map(|marker| {
+            let place = Place { marker, failure: line.failure(false) };
+            Self::new(line, position, Stage::Placed(place), stamp.take())
+        }))
+    }
+
+    fn await_place(&self) -> &Place<S> {
+        match &self.stage {
+            Stage::Placed(place) => place,
+            Stage::Held { place, .. } => {
+                let mut spin = Spin::eager();
+                while place.get().is_none() && spin.pause() {}
+                place.wait()
+            }
+        }
+    }
+
+    /// Waits until the commands before it are all in the driver.
+    pub(crate) fn wait_until_placed(&self) -> Result {
+        self.await_place();
+        self.line.stream.health()
+    }
+
+    /// When it completed, on the device's clock.
+    fn reading(&self) -> Result<(&Stamp<S>, S::Reading)> {
+        self.line.stream.health()?;
+        let marker = self.known_place().and_then(|place| place.marker.as_ref());
+        let (stamp, marker) = (self.stamp.as_ref().zip(marker))
+            .ok_or_else(|| error!(BackendFailure, "the driver could not time the event"))?;
+        Ok((stamp, self.line.stream.reading(marker)?))
     }
 
     fn known_place(&self) -> Option<&Place<S>> {
@@ -51,8 +106,14 @@ impl<S: Stream> Event<S> {
     /// Gives a held event its place in the stream, now that its turn has come.
     pub(crate) fn place(self: Arc<Self>, reports: bool) {
         let (line, Stage::Held { place, wakers }) = (&self.line, &self.stage) else { return };
+        let marker = loop {
+            match mark(line, self.position, self.stamp.is_some()) {
+                Some(marker) => break marker,
+                None => std::thread::sleep(NAP),
+            }
+        };
         // Waiting here gives the same outcome as the marker that the driver would not make.
-        let marker = mark(line, self.position).unwrap_or_else(|_| {
+        let marker = marker.unwrap_or_else(|_| {
             line.note(line.wait(self.position, None));
             None
         });
@@ -71,17 +132,25 @@ impl<S: Stream> Event<S> {
     }
 }
 
-/// Marks an issued position, unless it is known to have finished or never to run.
-fn mark<S: Stream>(line: &Line<S>, position: u64) -> Result<Option<S::Marker>> {
+/// Marks an issued position, unless it is known to have finished or never to run. Gives `None` if
+/// the driver has no room.
+#[inline]
+fn mark<S: Stream>(
+    line: &Line<S>,
+    position: u64,
+    is_timed: bool,
+) -> Option<Result<Option<S::Marker>>> {
     if line.has_finished(position) {
-        return Ok(None);
+        return Some(Ok(None));
     }
-    match line.stream.mark() {
+    Some(match line.stream.mark(is_timed)? {
         Ok(marker) => Ok(Some(marker)),
         // A fault is for whoever waits on the event to hear of.
-        Err(_) if line.stream.health().is_err() && line.poll(position, None).is_some() => Ok(None),
+        Err(_) if line.stream.health().is_err() => {
+            return line.poll(position, None).map(|_| Ok(None));
+        }
         Err(refusal) => Err(refusal),
-    }
+    })
 }
 
 impl<S: Stream> offload_hal::Event for Event<S> {
@@ -92,14 +161,7 @@ impl<S: Stream> offload_hal::Event for Event<S> {
     }
 
     fn wait(&self) -> Result {
-        let place = match &self.stage {
-            Stage::Placed(place) => place,
-            Stage::Held { place, .. } => {
-                let mut spin = Spin::eager();
-                while place.get().is_none() && spin.pause() {}
-                place.wait()
-            }
-        };
+        let place = self.await_place();
         place.failure.clone().and(self.line.wait(self.position, place.marker.as_ref()))
     }
 
@@ -117,6 +179,36 @@ impl<S: Stream> offload_hal::Event for Event<S> {
             (Arc::clone(&self.line.workers), (Arc::as_ptr(&self.line).addr(), self.position));
         workers.watch(order, self, waker);
     }
+
+    fn time(&self) -> Result<u64> {
+        let (stamp, reading) = self.reading()?;
+        stamp.time(&self.line.stream, &reading)
+    }
+
+    fn nanoseconds_since(&self, earlier: &dyn offload_hal::Event) -> Result<i64> {
+        let earlier = (earlier as &dyn Any).downcast_ref::<Self>();
+        let earlier = earlier.filter(|it| self.line.stream.can_follow(&it.line.stream));
+        let earlier =
+            earlier.ok_or_else(|| error!(InvalidDevice, "the events are of two devices"))?;
+        self.line.stream.between(&earlier.reading()?.1, &self.reading()?.1)
+    }
+
+    fn native(&self) -> Result<usize> {
+        let (stream, place) = (&self.line.stream, self.await_place());
+        stream.health()?;
+        if let Some(marker) = &place.marker
+            && let Some(native) = stream.native_marker(marker)?
+        {
+            return Ok(native);
+        }
+        if self.stand_in.get().is_none()
+            && let Err(surplus) = self.stand_in.set(stream.reached_marker()?)
+        {
+            stream.recycle(surplus);
+        }
+        let native = stream.native_marker(self.stand_in.wait())?;
+        native.ok_or_else(|| error!(BackendFailure, "the driver made no event"))
+    }
 }
 
 impl<S: Stream> Drop for Event<S> {
@@ -125,7 +217,8 @@ impl<S: Stream> Drop for Event<S> {
             Stage::Placed(place) => Some(place),
             Stage::Held { place, .. } => place.get_mut(),
         };
-        if let Some(marker) = place.and_then(|place| place.marker.take()) {
+        let marker = place.and_then(|place| place.marker.take());
+        for marker in [marker, self.stand_in.take()].into_iter().flatten() {
             self.line.stream.recycle(marker);
         }
     }

@@ -3,6 +3,9 @@
 //! Commands are numbered from 1, and a *position* is the point just after the command of that
 //! number. While nothing is held, every submitted command is in the driver's stream. While
 //! something is, only the one thread that runs [`Line::drain`] gives the driver work.
+//!
+//! Others may add work to an *exposed* stream at any time. There, whatever must come after such work
+//! first takes a number for it, so that no position behind it is ever taken to have finished.
 
 use crate::Stream;
 use crate::event::Event;
@@ -25,7 +28,7 @@ pub(crate) enum Step<S: Stream> {
     },
     Call(HostFunction),
     Wait(Arc<dyn offload_hal::Event>),
-    /// An event, which has no number of its own. One that `reports` uses up the queue's failure.
+    /// An event. One that `reports` uses up the queue's failure.
     Place {
         event: Arc<Event<S>>,
         reports: bool,
@@ -43,6 +46,8 @@ pub(crate) struct Line<S: Stream> {
     holding: AtomicBool,
     /// Whether `state.failure` is set. Changes under that lock.
     failed: AtomicBool,
+    /// Whether others may add work to the stream.
+    exposed: AtomicBool,
     state: Mutex<State<S>>,
 }
 
@@ -62,6 +67,7 @@ impl<S: Stream> Line<S> {
             finished: AtomicU64::new(0),
             holding: AtomicBool::new(false),
             failed: AtomicBool::new(false),
+            exposed: AtomicBool::new(false),
             state: Mutex::new(Rank::Queue, State { held: VecDeque::new(), failure: None }),
         }
     }
@@ -75,13 +81,21 @@ impl<S: Stream> Line<S> {
         self.submitted() + 1
     }
 
-    /// Counts a command that went straight to the driver.
+    /// Counts a command that went straight to the driver, or the work that others have added.
     pub(crate) fn count_issued(&self) {
         self.submitted.fetch_add(1, Ordering::AcqRel);
     }
 
     pub(crate) fn is_holding(&self) -> bool {
         self.holding.load(Ordering::Acquire)
+    }
+
+    pub(crate) fn is_exposed(&self) -> bool {
+        self.exposed.load(Ordering::Acquire)
+    }
+
+    pub(crate) fn expose(&self) -> Result<usize> {
+        self.stream.expose().inspect(|_| self.exposed.store(true, Ordering::Release))
     }
 
     pub(crate) fn has_finished(&self, position: u64) -> bool {
@@ -91,7 +105,10 @@ impl<S: Stream> Line<S> {
     pub(crate) fn is_idle(&self) -> bool {
         // A write, like the submitter's, which orders the two threads as a lock would.
         let position = self.submitted.fetch_add(0, Ordering::AcqRel);
-        self.has_finished(position) || (!self.is_holding() && self.poll(position, None).is_some())
+        match self.has_finished(position) {
+            true => !self.is_exposed() || self.stream.poll(None).is_some(),
+            false => !self.is_holding() && self.poll(position, None).is_some(),
+        }
     }
 
     /// The outcome of an issued position, for which `marker` or else the whole stream stands.
@@ -155,12 +172,12 @@ impl<S: Stream> Line<S> {
         }
     }
 
-    /// Puts an event behind the held commands, if there are any.
+    /// Puts an event, with no number of its own, behind the held commands if there are any.
     pub(crate) fn hold_event(self: &Arc<Self>, reports: bool) -> Option<Arc<Event<S>>> {
         let mut state = self.is_holding().then(|| self.state.lock())?;
         self.is_holding().then(|| {
             let position = self.submitted();
-            let event = Event::held(self, position);
+            let event = Event::held(self, position, None);
             state.held.push_back((position, Step::Place { event: Arc::clone(&event), reports }));
             event
         })

@@ -1,9 +1,10 @@
 //! The submitting side of a queue: each command goes straight to the driver, or is held.
 
+use crate::clock::Stamp;
 use crate::event::Event;
 use crate::line::{Line, Step};
-use crate::{Stream, Threads, Timing};
-use offload_hal::{Command, Result, error};
+use crate::{Anchors, Stream, Threads, Timing};
+use offload_hal::{Command, Result};
 use offload_sync::{Mutex, MutexGuard, Rank};
 use std::sync::Arc;
 
@@ -16,6 +17,7 @@ pub struct Queue<S: Stream> {
     line: Arc<Line<S>>,
     /// Orders submitters. It is held across their driver calls, so nothing else takes it.
     backlog: Mutex<Backlog>,
+    anchors: Arc<Anchors<S>>,
     _threads: Arc<Threads>,
 }
 
@@ -48,12 +50,18 @@ impl Backlog {
 
 impl<S: Stream> Queue<S> {
     /// A queue over an idle stream.
-    pub fn new(stream: S, threads: &Arc<Threads>) -> Result<Self> {
+    pub fn new(stream: S, threads: &Arc<Threads>, anchors: &Arc<Anchors<S>>) -> Result<Self> {
         Ok(Self {
             line: Arc::new(Line::new(stream, threads.start()?)),
             backlog: Mutex::new(Rank::Submission, Backlog::default()),
+            anchors: Arc::clone(anchors),
             _threads: Arc::clone(threads),
         })
+    }
+
+    /// The stream that it drives.
+    pub fn stream(&self) -> &S {
+        &self.line.stream
     }
 
     /// # Safety
@@ -73,18 +81,21 @@ impl<S: Stream> Queue<S> {
             Command::Fill { destination, pattern, size } => {
                 (stream.fill(destination, pattern, size), pattern)
             }
-            Command::CopyStrided { .. } | Command::Prefetch { .. } => {
-                return Err(error!(Unsupported, "the device did not accept this command"));
+            Command::CopyStrided { destination, source, geometry } => {
+                (stream.copy_strided(destination, source, geometry)?, &[][..])
+            }
+            Command::Prefetch { memory, size, to_host } => {
+                (stream.prefetch(memory.address, size, to_host), &[][..])
             }
             Command::Call(function) => {
-                let _turn = self.take_turn();
+                let _turn = self.take_long_turn();
                 line.hold(Step::Call(function));
                 return Ok(());
             }
             Command::Wait(event) => return self.add_wait(&event),
         };
 
-        let mut backlog = self.backlog.lock();
+        let mut backlog = self.take_turn();
         let barrier = backlog.admit(timing, line.next_position());
         let direct = !line.is_holding()
             && (timing != Timing::Blocking || may_block)
@@ -97,21 +108,52 @@ impl<S: Stream> Queue<S> {
         Ok(())
     }
 
-    /// Locks out other submitters, for a command that may take any time.
+    /// Locks out other submitters, and counts the work that others may have added to the stream.
+    #[inline]
     fn take_turn(&self) -> MutexGuard<'_, Backlog> {
         let mut backlog = self.backlog.lock();
+        if self.line.is_exposed() {
+            backlog.admit(Timing::Queued, self.line.next_position());
+            self.line.count_issued();
+        }
+        backlog
+    }
+
+    /// The same, for a command that may take any time.
+    fn take_long_turn(&self) -> MutexGuard<'_, Backlog> {
+        let mut backlog = self.take_turn();
         backlog.admit(Timing::Queued, self.line.next_position());
         backlog
     }
 
     fn add_wait(&self, event: &Arc<dyn offload_hal::Event>) -> Result {
-        let _turn = self.take_turn();
+        let _turn = self.take_long_turn();
         let passed = if self.line.is_holding() { None } else { self.line.try_pass(&**event) };
         match passed {
             Some(_) => self.line.count_issued(),
             None => self.line.hold(Step::Wait(Arc::clone(event))),
         }
         passed.unwrap_or(Ok(()))
+    }
+
+    /// Adds an event as a command of its own, so that the driver makes a marker for it.
+    fn add_event(&self, mut stamp: Option<Box<Stamp<S>>>) -> Result<Arc<Event<S>>> {
+        let (line, _turn) = (&self.line, self.take_turn());
+        let position = line.next_position();
+        if !line.is_holding()
+            && let Some(placed) = Event::placed(line, position, &mut stamp)
+        {
+            return placed.inspect(|_| line.count_issued());
+        }
+        let event = Event::held(line, position, stamp);
+        line.hold(Step::Place { event: Arc::clone(&event), reports: false });
+        Ok(event)
+    }
+}
+
+impl<S: Stream> Drop for Queue<S> {
+    fn drop(&mut self) {
+        self.line.stream.close();
     }
 }
 
@@ -127,14 +169,36 @@ impl<S: Stream> offload_hal::Queue for Queue<S> {
     }
 
     fn record(&self) -> Result<Arc<dyn offload_hal::Event>> {
-        let position = self.line.submitted();
-        match self.line.hold_event(false) {
-            Some(event) => Ok(event),
-            None => Ok(Event::placed(&self.line, position)?),
+        let (line, position) = (&self.line, self.line.submitted());
+        let unnumbered =
+            || line.hold_event(false).map(Ok).or_else(|| Event::placed(line, position, &mut None));
+        let event = if line.is_exposed() { None } else { unnumbered() };
+        Ok(event.unwrap_or_else(|| self.add_event(None))?)
+    }
+
+    fn record_timed(&self) -> Result<Arc<dyn offload_hal::Event>> {
+        let stream = &self.line.stream;
+        match self.anchors.stamp(stream) {
+            Ok(stamp) => Ok(self.add_event(Some(stamp))?),
+            // A fault is for whoever waits on the event to hear of.
+            Err(_) if stream.health().is_err() => self.record(),
+            Err(failure) => Err(failure),
         }
     }
 
+    fn native(&self) -> Result<usize> {
+        self.line.expose()
+    }
+
+    fn flush(&self) -> Result {
+        let flushed = if self.line.is_holding() { None } else { self.line.stream.flush() };
+        flushed.unwrap_or_else(|| self.add_event(None)?.wait_until_placed())
+    }
+
     fn synchronize(&self) -> Result {
+        if self.line.is_exposed() {
+            drop(self.take_turn());
+        }
         let position = self.line.submitted();
         if let Some(event) = self.line.hold_event(true) {
             return offload_hal::Event::wait(&*event);

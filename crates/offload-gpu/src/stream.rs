@@ -1,6 +1,7 @@
 //! What a backend provides to get a [`Queue`](crate::Queue).
 
-use offload_hal::{Kernel, Operand, Result, Shape};
+use crate::Clock;
+use offload_hal::{Kernel, Operand, Result, Shape, Strided};
 
 /// How the driver may treat the thread that gives it a piece of work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +20,9 @@ pub enum Timing {
 ///
 /// The methods that ask about progress give an outcome only when the work has finished or will
 /// never run, because the memory that it uses is released on their word.
-pub trait Stream: Send + Sync + 'static {
+///
+/// Once it is [exposed](Self::expose), "the work" in all of these includes what others have added.
+pub trait Stream: Clock + Send + Sync + 'static {
     /// A command, reduced to plain values so that it can be issued later.
     type Work: Send;
     /// The driver's record of a point in the stream.
@@ -28,6 +31,17 @@ pub trait Stream: Send + Sync + 'static {
     /// Prepares a [`Command::Copy`](offload_hal::Command::Copy).
     fn copy(&self, to: Operand<'_>, from: Operand<'_>, size: usize)
     -> Result<(Self::Work, Timing)>;
+
+    /// Prepares a [`Command::CopyStrided`](offload_hal::Command::CopyStrided).
+    fn copy_strided(
+        &self,
+        to: Operand<'_>,
+        from: Operand<'_>,
+        geometry: &Strided,
+    ) -> Result<(Self::Work, Timing)>;
+
+    /// Prepares a [`Command::Prefetch`](offload_hal::Command::Prefetch).
+    fn prefetch(&self, address: usize, size: usize, to_host: bool) -> (Self::Work, Timing);
 
     /// Prepares a [`Command::Fill`](offload_hal::Command::Fill).
     fn fill(&self, to: Operand<'_>, pattern: &[u8], size: usize) -> (Self::Work, Timing);
@@ -54,8 +68,29 @@ pub trait Stream: Send + Sync + 'static {
         Some(unsafe { self.issue(work, bytes) })
     }
 
-    /// Marks the end of the work issued so far.
-    fn mark(&self) -> Result<Self::Marker>;
+    /// Marks the end of the work issued so far, and does what [`Self::flush`] does. Gives `None` if
+    /// the driver's queue has no room, which only a timed marker or an exposed stream may need.
+    fn mark(&self, is_timed: bool) -> Option<Result<Self::Marker>>;
+
+    /// A marker that has been reached. This and the next two work after [`Self::close`].
+    fn reached_marker(&self) -> Result<Self::Marker>;
+
+    /// The driver's name for a marker, or `None` if it has none because there is nothing to wait for.
+    fn native_marker(&self, marker: &Self::Marker) -> Result<Option<usize>>;
+
+    /// When a timed marker was reached.
+    fn reading(&self, marker: &Self::Marker) -> Result<Self::Reading>;
+
+    /// The driver's name for the stream, to which others may add work from now on.
+    fn expose(&self) -> Result<usize>;
+
+    /// Puts what others add from now on behind the work issued so far, unless there is no room to.
+    fn flush(&self) -> Option<Result> {
+        Some(Ok(()))
+    }
+
+    /// Lets go of the driver's stream, which is idle. Only markers are used afterwards.
+    fn close(&self);
 
     /// Takes back a marker, which may not have been reached yet.
     fn recycle(&self, marker: Self::Marker);

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use std::task::Waker;
 use std::time::Duration;
 
-/// The pause between two polls of events that have been pending for a while.
-const NAP: Duration = Duration::from_micros(100);
+/// The pause between two polls of something that has been pending for a while.
+pub(crate) const NAP: Duration = Duration::from_micros(100);
 
 /// The threads of one device. Dropping this waits for them to end, so that none of them is left
 /// holding the last reference to something of the driver's after a shutdown.

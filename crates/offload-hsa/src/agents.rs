@@ -27,6 +27,8 @@ pub(crate) struct Pools {
     /// Host memory that the GPU and the host can share while a kernel runs.
     pub(crate) host: Pool,
     pub(crate) arguments: Pool,
+    /// The nearest CPU.
+    pub(crate) host_owner: hsa_agent_t,
     pub(crate) device_bytes: usize,
     pub(crate) max_allocation_bytes: usize,
     /// The shared memory of a compute unit.
@@ -54,6 +56,7 @@ impl Agents {
         let nearest = if_known(hsa.agent_info(gpu, HSA_AMD_AGENT_INFO_NEAREST_CPU))?;
         let mut cpus = self.cpus.clone();
         cpus.sort_by_key(|cpu| Some(cpu.handle) != nearest);
+        let host_owner = *cpus.first().ok_or(lacking(&"finding a CPU"))?;
         let of_cpus = cpus.into_iter().map(|cpu| all_pools(hsa, cpu));
         let (own, of_cpus) = (all_pools(hsa, gpu)?, of_cpus.collect::<Outcome<Vec<_>>>()?.concat());
 
@@ -86,6 +89,7 @@ impl Agents {
             device,
             host,
             arguments,
+            host_owner,
             shared_bytes,
         })
     }

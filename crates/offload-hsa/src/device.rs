@@ -1,22 +1,28 @@
 //! One GPU, as the core sees it.
 
 use crate::copy::{self, End};
+use crate::foreign::{self, Foreign};
 use crate::gpu::Gpu;
 use crate::info::Facts;
 use crate::memory::Heap;
 use crate::pin::PinTable;
 use crate::program::HsaProgram;
 use crate::runtime::Runtime;
+use crate::shared::{Exportable, Import};
 use crate::stream::HsaStream;
-use offload_gpu::Threads;
+use crate::strided::Rows;
+use offload_gpu::{Anchors, Threads};
 use offload_hal::{
-    Allocations, Device, DeviceInfo, Memory, MemoryKind, Operand, Program, Queue, Result,
+    Allocations, Device, DeviceInfo, ExternalMemory, Location, Memory, MemoryKind, NativeDevice,
+    Operand, Program, Queue, Result, Strided,
 };
+use std::os::fd::BorrowedFd;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) struct HsaDevice {
     /// First, so that its threads have let go of the GPU before the rest is dropped.
     threads: Arc<Threads>,
+    anchors: Arc<Anchors<HsaStream>>,
     hsa: Arc<Runtime>,
     pub(crate) facts: Arc<Facts>,
     pins: Arc<PinTable>,
@@ -28,6 +34,7 @@ impl HsaDevice {
     pub(crate) fn new(hsa: &Arc<Runtime>, facts: Facts, pins: &Arc<PinTable>) -> Self {
         Self {
             threads: Threads::new("offload-hsa"),
+            anchors: Arc::default(),
             hsa: Arc::clone(hsa),
             facts: Arc::new(facts),
             pins: Arc::clone(pins),
@@ -70,8 +77,28 @@ impl Device for HsaDevice {
         Ok(Box::new(self.pins.pin(address, size)?))
     }
 
+    fn allocate_exportable(&self, size: usize) -> Result<Box<dyn Memory>> {
+        Ok(Box::new(Exportable::allocate(self.heap()?, size)?))
+    }
+
+    /// What AMD's Vulkan drivers call an opaque descriptor is a dma-buf too.
+    fn import(
+        &self,
+        _: ExternalMemory,
+        descriptor: BorrowedFd<'_>,
+        size: usize,
+    ) -> Result<Box<dyn Memory>> {
+        Ok(Box::new(Import::map(&self.heap()?.gpu, descriptor, size)?))
+    }
+
+    fn adopt(&self, kind: MemoryKind, address: usize, size: usize) -> Result<Box<dyn Memory>> {
+        Ok(Box::new(foreign::adopt(self.heap()?, kind, address, size)?))
+    }
+
     fn holds_foreign(&self, address: usize, size: usize) -> bool {
-        self.heap().is_ok_and(|heap| heap.is_foreign(address, size))
+        let is_ours = |start| self.active.get().is_some_and(|heap| heap.holds(start));
+        let found = Foreign::holding(&self.hsa, address, size).ok().flatten();
+        found.is_some_and(|found| found.is_on(&self.facts) && !is_ours(found.start))
     }
 
     fn reaches(&self, memory: &Operand<'_>) -> bool {
@@ -95,9 +122,23 @@ impl Device for HsaDevice {
         matches!(End::of(destination, self.facts.agent), End::Own | End::Shared)
     }
 
+    fn can_copy_strided(&self, to: &Operand<'_>, from: &Operand<'_>, geometry: &Strided) -> bool {
+        Rows::plan(self.facts.agent, to, from, geometry).is_some()
+    }
+
+    fn can_prefetch(&self, memory: &Operand<'_>) -> bool {
+        self.hsa.svm.is_some()
+            && matches!(memory.location, Location::Managed(_))
+            && matches!(End::of(memory, self.facts.agent), End::Shared)
+    }
+
     fn create_queue(&self) -> Result<Box<dyn Queue>> {
         let stream = HsaStream::new(&self.heap()?.gpu);
-        Ok(Box::new(offload_gpu::Queue::new(stream, &self.threads)?))
+        Ok(Box::new(offload_gpu::Queue::new(stream, &self.threads, &self.anchors)?))
+    }
+
+    fn native(&self) -> Result<NativeDevice> {
+        Ok(NativeDevice { device: self.facts.agent.handle as usize, context: 0 })
     }
 
     fn accepts(&self, image: &[u8]) -> bool {

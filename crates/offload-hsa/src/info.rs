@@ -2,7 +2,7 @@
 
 use crate::agents::{Agents, Pools};
 use crate::runtime::ffi::*;
-use crate::runtime::{Outcome, Runtime, ask, collect};
+use crate::runtime::{Outcome, Runtime, ask, collect, if_known};
 use offload_hal::{DeviceInfo, DeviceKind, VectorWidths};
 use offload_image::amd::Arch;
 use std::ops::RangeInclusive;
@@ -23,6 +23,8 @@ pub(crate) struct Facts {
     /// How many packets a ring may have.
     pub(crate) ring_sizes: RangeInclusive<u32>,
     pub(crate) max_rings: u32,
+    /// The compute units that a cooperative launch can count on.
+    pub(crate) cooperative_units: u32,
     pub(crate) waves_per_unit: u32,
     pub(crate) simds_per_unit: u32,
 }
@@ -43,6 +45,13 @@ pub(crate) fn read(hsa: &Runtime, agents: &Agents, agent: hsa_agent_t) -> Outcom
     }
     let product = Some(name(HSA_AMD_AGENT_INFO_PRODUCT_NAME)?).filter(|name| !name.is_empty());
     let max_group = hsa.agent_info::<[u16; 3]>(agent, HSA_AGENT_INFO_WORKGROUP_MAX_DIM)?;
+    let compute_units = number(HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT)?;
+    let cooperative_units =
+        match if_known(hsa.agent_info(agent, HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES))? {
+            None | Some(0u8) => 0,
+            Some(_) => if_known(number(HSA_AMD_AGENT_INFO_COOPERATIVE_COMPUTE_UNIT_COUNT))?
+                .unwrap_or(compute_units),
+        };
     let info = DeviceInfo {
         kind: DeviceKind::Gpu,
         product_name: product.unwrap_or_else(|| processor.clone()),
@@ -53,7 +62,7 @@ pub(crate) fn read(hsa: &Runtime, agents: &Agents, agent: hsa_agent_t) -> Outcom
         vendor: VENDOR.into(),
         vendor_id: PCI_VENDOR_ID,
         driver_version: hsa.version.to_string(),
-        compute_units: number(HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT)?,
+        compute_units,
         clock_mhz: number(HSA_AMD_AGENT_INFO_MAX_CLOCK_FREQUENCY)?,
         memory_clock_mhz: number(HSA_AMD_AGENT_INFO_MEMORY_MAX_FREQUENCY)?,
         warp_size: number(HSA_AGENT_INFO_WAVEFRONT_SIZE)?,
@@ -66,7 +75,7 @@ pub(crate) fn read(hsa: &Runtime, agents: &Agents, agent: hsa_agent_t) -> Outcom
         max_allocation_bytes: pools.max_allocation_bytes as u64,
         shares_host_memory: false,
         has_half: true,
-        has_cooperative_launch: false,
+        has_cooperative_launch: cooperative_units > 0,
         vector_widths: VectorWidths {
             char: 4,
             short: 2,
@@ -86,6 +95,7 @@ pub(crate) fn read(hsa: &Runtime, agents: &Agents, agent: hsa_agent_t) -> Outcom
         isas,
         ring_sizes: number(HSA_AGENT_INFO_QUEUE_MIN_SIZE)?..=number(HSA_AGENT_INFO_QUEUE_MAX_SIZE)?,
         max_rings: number(HSA_AGENT_INFO_QUEUES_MAX)?,
+        cooperative_units,
         waves_per_unit: number(HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU)?,
         simds_per_unit: number(HSA_AMD_AGENT_INFO_NUM_SIMDS_PER_CU)?,
     })

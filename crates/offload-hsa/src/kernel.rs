@@ -10,6 +10,10 @@ use std::sync::Arc;
 
 /// The stack of each thread of a kernel whose depth of calls the compiler could not bound.
 const DYNAMIC_STACK_BYTES: u32 = 16 << 10;
+/// The most groups on a compute unit, each of which needs a barrier of the hardware's.
+const MAX_GROUPS_PER_UNIT: u32 = 16;
+/// The waves on a SIMD that have scalar registers enough for any kernel, before gfx10.
+const SURE_WAVES_PER_SIMD: u32 = 7;
 
 pub(crate) struct HsaKernel {
     facts: Arc<Facts>,
@@ -25,7 +29,7 @@ pub(crate) struct HsaKernel {
 pub(crate) struct Launch {
     metadata: *const amd::Kernel,
     object: u64,
-    shape: Shape,
+    pub(crate) shape: Shape,
 }
 
 // SAFETY: the pointer is to data that never changes.
@@ -42,6 +46,14 @@ impl HsaKernel {
         let parameters =
             metadata.parameters.iter().map(|&(offset, size)| Parameter { offset, size }).collect();
         Self { facts: Arc::clone(facts), metadata: Arc::clone(metadata), object, info, parameters }
+    }
+
+    /// How many of its waves a compute unit has room for.
+    fn waves_per_unit(&self) -> u32 {
+        let facts = &self.facts;
+        let (registers, granule) = register_file(&facts.info.architecture, self.metadata.wave_size);
+        let taken = self.metadata.vector_registers.clamp(1, registers).next_multiple_of(granule);
+        facts.waves_per_unit.min(facts.simds_per_unit * (registers / taken))
     }
 
     #[inline]
@@ -70,12 +82,24 @@ impl Kernel for HsaKernel {
         &self.parameters
     }
 
+    /// Too high a count would deadlock, so whatever is not known is taken at its worst.
+    fn cooperative_groups(&self, threads: u32, dynamic_shared_bytes: usize) -> Result<u32> {
+        let facts = &self.facts;
+        let waves = self.waves_per_unit().min(facts.simds_per_unit * SURE_WAVES_PER_SIMD);
+        let by_waves = waves / threads.div_ceil(self.metadata.wave_size).max(1);
+        let total = facts.info.max_shared_bytes;
+        let granule = if total > 64 << 10 { 1280 } else { 512 };
+        let shared =
+            (self.info.static_shared_bytes + dynamic_shared_bytes).next_multiple_of(granule);
+        let by_shared = total.checked_div(shared).map_or(u32::MAX, |groups| groups as u32);
+        // One group of a size that fits can always run.
+        Ok(facts.cooperative_units * by_waves.min(by_shared).clamp(1, MAX_GROUPS_PER_UNIT))
+    }
+
     /// The largest of the group sizes that put the most threads on a compute unit at once.
     fn best_group_size(&self, dynamic_shared_bytes: usize) -> Result<usize> {
         let (facts, lanes) = (&self.facts, self.metadata.wave_size);
-        let (registers, granule) = register_file(&facts.info.architecture, lanes);
-        let taken = self.metadata.vector_registers.clamp(1, registers).next_multiple_of(granule);
-        let waves = facts.waves_per_unit.min(facts.simds_per_unit * (registers / taken));
+        let waves = self.waves_per_unit();
         let shared = self.info.static_shared_bytes + dynamic_shared_bytes;
         let most_groups = facts.info.max_shared_bytes.checked_div(shared).unwrap_or(usize::MAX);
         let limit = self.info.max_group_threads;

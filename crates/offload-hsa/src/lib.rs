@@ -6,9 +6,11 @@
 //! `offload-gpu` makes a queue of that. See `docs/hsa.md`.
 
 mod agents;
+mod clock;
 mod copy;
 mod device;
 mod fault;
+mod foreign;
 mod gpu;
 mod info;
 mod kernel;
@@ -17,9 +19,11 @@ mod pin;
 mod program;
 mod ring;
 mod runtime;
+mod shared;
 mod signal;
 mod slab;
 mod stream;
+mod strided;
 mod track;
 
 use agents::Agents;

@@ -45,6 +45,12 @@ impl Heap {
         Ok(Allocation { heap: Arc::clone(self), kind, address, size })
     }
 
+    /// Device memory that has never been another allocation. `size` is too large for the cache.
+    pub(crate) fn allocate_fresh(self: &Arc<Self>, size: usize) -> Result<Allocation> {
+        let kind = MemoryKind::Device;
+        Ok(Allocation { heap: Arc::clone(self), kind, address: self.grow(kind, size)?, size })
+    }
+
     fn grow(&self, kind: MemoryKind, size: usize) -> Result<usize> {
         let (hsa, pools) = (&self.gpu.hsa, &self.gpu.facts.pools);
         let attempt = || match (kind, &hsa.svm) {
@@ -66,17 +72,12 @@ impl Heap {
 
     /// Ordinary pages, which the driver moves to whichever agent touches them.
     fn reserve(&self, svm: &SvmFunctions, size: usize) -> Outcome<usize> {
-        let (agents, size) = (&self.gpu.facts.all_agents, size.next_multiple_of(PAGE_BYTES));
-        let open_to = |agent: &hsa_agent_t| hsa_amd_svm_attribute_pair_t {
-            attribute: HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE.into(),
-            value: agent.handle,
-        };
-        let mut pairs: Vec<_> = agents.cpus.iter().chain(&agents.gpus).map(open_to).collect();
+        let size = size.next_multiple_of(PAGE_BYTES);
         let (mut memory, flags) = (std::ptr::null_mut(), HSA_AMD_VMEM_ADDRESS_NO_REGISTER.into());
-        // SAFETY: the runtime writes one address and reads the list. Nothing else has the memory.
+        // SAFETY: the runtime writes one address. Nothing else has the memory.
         unsafe {
             svm.hsa_amd_vmem_address_reserve(&mut memory, size, 0, flags)?;
-            svm.hsa_amd_svm_attributes_set(memory, size, pairs.as_mut_ptr(), pairs.len())
+            open_to_all(&self.gpu, svm, memory as usize, size)
                 .inspect_err(|_| _ = svm.hsa_amd_vmem_address_free(memory, size))?;
         }
         Ok(memory as usize)
@@ -107,16 +108,43 @@ impl Heap {
         let blocks = self.blocks.lock();
         blocks.range(..=address).next_back().is_some_and(|(start, block)| address - start < block.1)
     }
+}
 
-    /// Whether the range lies in one allocation that someone else made on this GPU.
-    pub(crate) fn is_foreign(&self, address: usize, size: usize) -> bool {
-        self.gpu.hsa.pointer_info(address).is_ok_and(|found| {
-            let start = found.agentBaseAddress as usize;
-            found.type_ == HSA_EXT_POINTER_TYPE_HSA
-                && found.agentOwner == self.gpu.facts.agent
-                && size <= (start + found.sizeInBytes).saturating_sub(address)
-                && !self.holds(start)
-        })
+/// Lets every agent reach a range of shared virtual memory.
+pub(crate) fn open_to_all(gpu: &Gpu, svm: &SvmFunctions, start: usize, size: usize) -> Outcome {
+    let agents = &gpu.facts.all_agents;
+    let open_to = |agent: &hsa_agent_t| hsa_amd_svm_attribute_pair_t {
+        attribute: HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE.into(),
+        value: agent.handle,
+    };
+    let mut pairs: Vec<_> = agents.cpus.iter().chain(&agents.gpus).map(open_to).collect();
+    // SAFETY: the runtime reads the list, and changes none of the range's bytes.
+    unsafe { svm.hsa_amd_svm_attributes_set(start as _, size, pairs.as_mut_ptr(), pairs.len()) }
+}
+
+/// Moves a range, if it is shared virtual memory, and waits. It has a signal of its own, since one of
+/// the track's would make a failure, which is harmless, look like a failed copy.
+pub(crate) fn migrate(gpu: &Gpu, address: usize, size: usize, to_host: bool) {
+    let (hsa, facts) = (&gpu.hsa, &gpu.facts);
+    let agent = if to_host { facts.pools.host_owner } else { facts.agent };
+    let is_svm = |found: hsa_amd_pointer_info_t| found.type_ == HSA_EXT_POINTER_TYPE_RESERVED_ADDR;
+    let Some(svm) = hsa.svm.as_ref().filter(|_| hsa.pointer_info(address).is_ok_and(is_svm)) else {
+        return;
+    };
+    let mut signal = hsa_signal_t { handle: 0 };
+    // SAFETY: the signal is destroyed only once the runtime is done with it, and no byte changes.
+    unsafe {
+        if hsa.hsa_signal_create(1, 0, std::ptr::null(), &mut signal).is_err() {
+            return;
+        }
+        if svm
+            .hsa_amd_svm_prefetch_async(address as _, size, agent, 0, std::ptr::null(), signal)
+            .is_ok()
+        {
+            let (below, state) = (HSA_SIGNAL_CONDITION_LT, HSA_WAIT_STATE_BLOCKED);
+            while hsa.hsa_signal_wait_scacquire(signal, below, 1, u64::MAX, state) > 0 {}
+        }
+        let _ = hsa.hsa_signal_destroy(signal);
     }
 }
 

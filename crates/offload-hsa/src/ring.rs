@@ -1,7 +1,8 @@
 //! HSA queues, here called *rings*, and publishing AQL packets in them.
 //!
 //! A GPU runs only a few rings at once, so streams share them. That cannot deadlock, because a
-//! packet only ever waits for work that was submitted before it.
+//! packet only ever waits for work that was submitted before it. A ring that others may write to is
+//! *open*: the one of an exposed stream, which has it to itself, and the runtime's cooperative one.
 
 use crate::fault::on_queue_error;
 use crate::gpu::Gpu;
@@ -63,6 +64,8 @@ pub(crate) struct Rings(Mutex<Set>);
 #[derive(Default)]
 struct Set {
     rings: Vec<Arc<Ring>>,
+    exposed: Vec<Arc<Ring>>,
+    cooperative: Option<Arc<Ring>>,
     are_inactive: bool,
 }
 
@@ -72,13 +75,20 @@ pub(crate) struct Ring {
     slots: usize,
     size: u64,
     doorbell: hsa_signal_t,
-    /// How many packets are known to fit. Its lock is the turn to publish.
+    is_open: bool,
+    /// How many packets are known to fit, unless it is open. Its lock is the turn to publish.
     room: Mutex<u64>,
 }
 
 impl Default for Rings {
     fn default() -> Self {
         Self(Mutex::new(Rank::Rings, Set::default()))
+    }
+}
+
+impl Set {
+    fn all(&self) -> impl Iterator<Item = &Arc<Ring>> {
+        self.rings.iter().chain(&self.exposed).chain(&self.cooperative)
     }
 }
 
@@ -91,15 +101,42 @@ impl Rings {
         let is_full = rings.len() >= MAX_RINGS.min(gpu.facts.max_rings as usize);
         match rings.iter().min_by_key(|ring| Arc::strong_count(ring)) {
             Some(ring) if is_full || Arc::strong_count(ring) == 1 => Ok(Arc::clone(ring)),
-            _ => Ring::new(gpu).map(Arc::new).inspect(|ring| rings.push(Arc::clone(ring))),
+            _ => Ring::new(gpu, HSA_QUEUE_TYPE_MULTI, false)
+                .inspect(|ring| rings.push(Arc::clone(ring))),
         }
+    }
+
+    /// A new ring for one stream, until [`Self::give_up`].
+    pub(crate) fn make_exposed(&self, gpu: &Gpu) -> Result<Arc<Ring>> {
+        let rings = &mut self.0.lock().exposed;
+        gpu.health()?;
+        Ring::new(gpu, HSA_QUEUE_TYPE_MULTI, true).inspect(|ring| rings.push(Arc::clone(ring)))
+    }
+
+    /// # Safety
+    ///
+    /// Nothing may use the ring any more.
+    pub(crate) unsafe fn give_up(&self, hsa: &Runtime, ring: &Arc<Ring>) {
+        self.0.lock().exposed.retain(|other| !Arc::ptr_eq(other, ring));
+        // SAFETY: by the caller's guarantee.
+        let _ = unsafe { hsa.hsa_queue_destroy(ring.queue as _) };
+    }
+
+    /// The ring whose kernels have the GPU's promise that all their groups run at once.
+    pub(crate) fn cooperative(&self, gpu: &Gpu) -> Result<Arc<Ring>> {
+        let made = &mut self.0.lock().cooperative;
+        gpu.health()?;
+        Ok(Arc::clone(match made {
+            Some(ring) => ring,
+            none => none.insert(Ring::new(gpu, HSA_QUEUE_TYPE_COOPERATIVE, true)?),
+        }))
     }
 
     /// Aborts the packets that are in the rings, and all that follow.
     pub(crate) fn inactivate(&self, hsa: &Runtime) {
         let mut set = self.0.lock();
         if !mem::replace(&mut set.are_inactive, true) {
-            for ring in &set.rings {
+            for ring in set.all() {
                 // SAFETY: the queue is alive.
                 let _ = unsafe { hsa.hsa_queue_inactivate(ring.queue as _) };
             }
@@ -110,7 +147,8 @@ impl Rings {
     ///
     /// Nothing may use the rings any more.
     pub(crate) unsafe fn destroy(&self, hsa: &Runtime) {
-        for ring in mem::take(&mut self.0.lock().rings) {
+        let set = mem::take(&mut *self.0.lock());
+        for ring in set.all() {
             // SAFETY: by the caller's guarantee.
             let _ = unsafe { hsa.hsa_queue_destroy(ring.queue as _) };
         }
@@ -118,55 +156,96 @@ impl Rings {
 }
 
 impl Ring {
-    fn new(gpu: &Gpu) -> Result<Self> {
+    fn new(gpu: &Gpu, kind: hsa_queue_type_t, is_open: bool) -> Result<Arc<Self>> {
         let (agent, sizes) = (gpu.facts.agent, &gpu.facts.ring_sizes);
         let size = PACKETS.max(*sizes.start()).min(*sizes.end());
         let (fault, mut queue) = (Arc::as_ptr(&gpu.fault).cast_mut().cast(), ptr::null_mut());
-        let (kind, on_error, unknown) = (HSA_QUEUE_TYPE_MULTI, Some(on_queue_error as _), u32::MAX);
+        let (on_error, unknown) = (Some(on_queue_error as _), u32::MAX);
         // SAFETY: the fault record outlives the queue, and the runtime gives a valid queue.
         let made = unsafe {
             (gpu.hsa)
                 .hsa_queue_create(agent, size, kind, on_error, fault, unknown, unknown, &mut queue)
                 .map_err(|failure| gpu.error(failure))?;
+            // Some runtimes do not notice this being turned on once the queue has been used.
+            if kind != HSA_QUEUE_TYPE_COOPERATIVE {
+                (gpu.hsa.hsa_amd_profiling_set_profiler_enabled(queue, 1))
+                    .inspect_err(|_| _ = gpu.hsa.hsa_queue_destroy(queue))
+                    .map_err(|failure| gpu.error(failure))?;
+            }
             queue.read()
         };
-        Ok(Self {
+        Ok(Arc::new(Self {
             queue: queue as usize,
             slots: made.base_address as usize,
             size: made.size.into(),
             doorbell: made.doorbell_signal,
+            is_open,
             room: Mutex::new(Rank::Ring, 0),
-        })
+        }))
     }
 
-    /// Publishes the packet that `make` gives, or returns false without calling it if the ring is
-    /// full.
+    /// How many packets anyone has put in it.
+    pub(crate) fn written(&self, hsa: &Runtime) -> u64 {
+        // SAFETY: the queue is alive.
+        unsafe { hsa.hsa_queue_load_write_index_relaxed(self.queue as _) }
+    }
+
+    /// How many more packets fit, and the index of the next.
+    fn vacancy(&self, hsa: &Runtime) -> (u64, u64) {
+        // SAFETY: the queue is alive.
+        let read = unsafe { hsa.hsa_queue_load_read_index_scacquire(self.queue as _) };
+        let written = self.written(hsa);
+        // One slot stays free, as it does under HIP.
+        ((self.size - 1).saturating_sub(written - read), written)
+    }
+
+    /// Takes the index of a free slot. An index cannot be given back, so where there are other
+    /// writers it is taken only if none of them has been quicker.
+    #[inline]
+    fn claim(&self, hsa: &Runtime, room: &mut u64) -> Option<u64> {
+        let queue = self.queue as *const hsa_queue_t;
+        if self.is_open {
+            while let (1.., index) = self.vacancy(hsa) {
+                // SAFETY: the queue is alive.
+                if unsafe { hsa.hsa_queue_cas_write_index_relaxed(queue, index, index + 1) }
+                    == index
+                {
+                    return Some(index);
+                }
+            }
+            return None;
+        }
+        if *room == 0 {
+            *room = self.vacancy(hsa).0;
+        }
+        *room = room.checked_sub(1)?;
+        // SAFETY: the queue is alive.
+        Some(unsafe { hsa.hsa_queue_add_write_index_relaxed(queue, 1) })
+    }
+
+    /// Publishes the packet that `make` gives, and gives its index. If the ring is full, gives `None`
+    /// without calling that.
     ///
     /// # Safety
     ///
     /// The packet must be valid, and what it names must stay so until it has finished.
     #[inline]
-    pub(crate) unsafe fn try_publish(&self, hsa: &Runtime, make: impl FnOnce() -> Packet) -> bool {
-        let queue = self.queue as *const hsa_queue_t;
+    pub(crate) unsafe fn try_publish(
+        &self,
+        hsa: &Runtime,
+        make: impl FnOnce() -> Packet,
+    ) -> Option<u64> {
         let mut room = self.room.lock();
-        // SAFETY: the queue is alive, and the lock makes us its only writer. The packet processor
-        // leaves the slot alone from passing it until the store of its first word.
+        let index = self.claim(hsa, &mut room)?;
+        // SAFETY: the queue is alive, and the slot is ours. The packet processor leaves it alone from
+        // passing it until the store of its first word.
         unsafe {
-            if *room == 0 {
-                let read = hsa.hsa_queue_load_read_index_scacquire(queue);
-                let written = hsa.hsa_queue_load_write_index_relaxed(queue);
-                // One slot stays free, as it does under HIP.
-                *room = (self.size - 1).saturating_sub(written - read);
-            }
-            let Some(left) = room.checked_sub(1) else { return false };
-            *room = left;
             let words = make().words;
-            let index = hsa.hsa_queue_add_write_index_relaxed(queue, 1);
             let slot = (self.slots as *mut Packet).add((index & (self.size - 1)) as usize);
             slot.cast::<u32>().add(1).copy_from_nonoverlapping(words[1..].as_ptr(), 15);
             AtomicU32::from_ptr(slot.cast()).store(words[0], Ordering::Release);
             hsa.hsa_signal_store_screlease(self.doorbell, index as i64);
         }
-        true
+        Some(index)
     }
 }

@@ -3,9 +3,13 @@
 use crate::copy::{self, BRIEF_BYTES, End, Span};
 use crate::gpu::{Gpu, NAP};
 use crate::kernel::{HsaKernel, Launch};
+use crate::memory::migrate;
+use crate::runtime::ffi::*;
+use crate::signal::{Engine, Ticket};
+use crate::strided::Rows;
 use crate::track::{Point, Track, Transfer};
 use offload_gpu::{Stream, Timing, fill_host};
-use offload_hal::{Kernel, Operand, Result, Shape, error};
+use offload_hal::{Kernel, Operand, Result, Shape, Strided, error};
 use offload_sync::Spin;
 use std::any::Any;
 use std::sync::Arc;
@@ -17,6 +21,12 @@ pub(crate) struct HsaStream {
 pub(crate) enum Work {
     Launch(Launch),
     Copy(Transfer),
+    Rows(Box<Rows>),
+    Prefetch {
+        address: usize,
+        size: usize,
+        to_host: bool,
+    },
     /// From pageable memory, in one staging block.
     BriefUpload(Span),
     Upload(Span),
@@ -50,30 +60,46 @@ impl HsaStream {
         Ok(())
     }
 
+    /// For a ring that is full, which it stays if a copy has failed.
+    fn look_for_fault<T>(&self) -> Option<Result<T>> {
+        self.track.gpu.patrol();
+        self.health().err().map(Err)
+    }
+
     /// Returns false, with no part of the work issued, if there is no room for it.
     ///
     /// # Safety
     ///
     /// As for [`Stream::issue`].
     #[inline]
-    unsafe fn attempt(&self, work: &Work, bytes: &[u8]) -> Result<bool> {
+    unsafe fn attempt(&self, work: &Work, bytes: &[u8], may_wait: bool) -> Result<bool> {
         // SAFETY: the caller keeps the memory and the program alive.
         unsafe {
             match *work {
                 Work::Launch(ref launch) => return self.track.dispatch(launch, bytes),
                 _ if !self.track.has_room() => return Ok(false),
                 Work::Copy(transfer) => return self.track.copy(transfer, None),
+                Work::Rows(ref rows) => return self.copy_rows(rows, may_wait),
                 Work::BriefUpload(span) => return self.upload_brief(span),
                 Work::Fill { address, size } => return self.fill_device(address, bytes, size),
                 Work::Upload(span) => self.upload(span)?,
                 Work::Download(span) => self.download(span)?,
                 Work::Shift(span) => self.shift(span)?,
+                Work::Prefetch { address, size, to_host } => {
+                    migrate(&self.track.gpu, address, size, to_host)
+                }
                 Work::HostCopy(span) => span.copy_on_host(),
                 Work::HostFill { address, size } => fill_host(address as *mut u8, bytes, size),
             }
         }
         Ok(true)
     }
+}
+
+/// Turns "there was no room" into `None`.
+#[inline]
+fn if_done(attempt: Result<bool>) -> Option<Result> {
+    attempt.map(|is_done| is_done.then_some(())).transpose()
 }
 
 impl Stream for HsaStream {
@@ -84,6 +110,21 @@ impl Stream for HsaStream {
     fn copy(&self, to: Operand<'_>, from: Operand<'_>, size: usize) -> Result<(Work, Timing)> {
         copy::plan(self.track.gpu.facts.agent, &to, &from, size)
             .ok_or_else(|| error!(Unsupported, "this GPU cannot copy between these operands"))
+    }
+
+    fn copy_strided(
+        &self,
+        to: Operand<'_>,
+        from: Operand<'_>,
+        geometry: &Strided,
+    ) -> Result<(Work, Timing)> {
+        let rows = Rows::plan(self.track.gpu.facts.agent, &to, &from, geometry)
+            .ok_or_else(|| error!(Unsupported, "this GPU cannot copy these rows at once"))?;
+        Ok((Work::Rows(Box::new(rows)), Timing::Queued))
+    }
+
+    fn prefetch(&self, address: usize, size: usize, to_host: bool) -> (Work, Timing) {
+        (Work::Prefetch { address, size, to_host }, Timing::Blocking)
     }
 
     fn fill(&self, to: Operand<'_>, pattern: &[u8], size: usize) -> (Work, Timing) {
@@ -105,17 +146,62 @@ impl Stream for HsaStream {
 
     unsafe fn issue(&self, work: &Work, bytes: &[u8]) -> Result {
         // SAFETY: the caller gives the same guarantee.
-        self.insist(|| unsafe { self.attempt(work, bytes) })
+        self.insist(|| unsafe { self.attempt(work, bytes, true) })
     }
 
     #[inline]
     unsafe fn try_issue(&self, work: &Work, bytes: &[u8]) -> Option<Result> {
         // SAFETY: the caller gives the same guarantee.
-        unsafe { self.attempt(work, bytes) }.map(|is_issued| is_issued.then_some(())).transpose()
+        if_done(unsafe { self.attempt(work, bytes, false) })
     }
 
-    fn mark(&self) -> Result<Point> {
-        Ok(self.track.end())
+    fn mark(&self, is_timed: bool) -> Option<Result<Point>> {
+        if !is_timed {
+            return Some(self.flush()?.map(|()| self.track.end()));
+        }
+        let stamp = self.health().and_then(|()| self.track.stamp()).transpose();
+        stamp.or_else(|| self.look_for_fault())
+    }
+
+    fn reached_marker(&self) -> Result<Point> {
+        Ok(vec![Ticket::new(&self.track.gpu, Engine::Ring)?])
+    }
+
+    /// A point has several signals only right after a wait for an event. One signal can stand for
+    /// them once the others have finished.
+    fn native_marker(&self, point: &Point) -> Result<Option<usize>> {
+        let Some((last, others)) = point.split_last() else { return Ok(None) };
+        let mut pending = point.iter().filter(|ticket| !ticket.has_finished());
+        match (pending.next(), pending.next()) {
+            (only, None) => Ok(Some(only.unwrap_or(last).signal.handle as usize)),
+            _ => self.track.gpu.wait(others).map(|()| Some(last.signal.handle as usize)),
+        }
+    }
+
+    fn reading(&self, point: &Point) -> Result<u64> {
+        let gpu = &self.track.gpu;
+        let [ticket] = &point[..] else {
+            return Err(error!(InvalidArgument, "the event is not for profiling"));
+        };
+        let mut times = hsa_amd_profiling_dispatch_time_t { start: 0, end: 0 };
+        // SAFETY: the runtime writes the two times, and the point keeps the signal from being reused.
+        unsafe {
+            gpu.hsa.hsa_amd_profiling_get_dispatch_time(gpu.facts.agent, ticket.signal, &mut times)
+        }
+        .map_err(|failure| gpu.error(failure))?;
+        Ok(times.end)
+    }
+
+    fn expose(&self) -> Result<usize> {
+        self.track.expose()
+    }
+
+    fn flush(&self) -> Option<Result> {
+        if_done(self.health().and_then(|()| self.track.seal())).or_else(|| self.look_for_fault())
+    }
+
+    fn close(&self) {
+        self.track.close();
     }
 
     fn recycle(&self, _: Point) {}
@@ -131,11 +217,23 @@ impl Stream for HsaStream {
 
     fn poll(&self, point: Option<&Point>) -> Option<Result> {
         let gpu = &self.track.gpu;
-        point.map_or_else(|| gpu.poll(&self.track.end()), |point| gpu.poll(point))
+        match point {
+            Some(point) => gpu.poll(point),
+            None if gpu.health().is_err() || self.track.catch_up() == Ok(true) => {
+                gpu.poll(&self.track.end())
+            }
+            None => {
+                gpu.patrol();
+                None
+            }
+        }
     }
 
     fn wait(&self, point: Option<&Point>) -> Result {
-        point.map_or_else(|| self.track.finish(), |point| self.track.gpu.wait(point))
+        match point {
+            Some(point) => self.track.gpu.wait(point),
+            None => self.insist(|| self.track.catch_up()).and(self.track.finish()),
+        }
     }
 
     #[inline]

@@ -3,11 +3,15 @@
 //! Packets of one ring are ordered by their barrier bit. A copy is given the signals that it must
 //! wait for, and a kernel gets a barrier packet in front for those. Everything has a signal of its
 //! own, so marking a point and following one need no packet, and can never find a ring full.
+//!
+//! The packets that others write to an exposed ring have no signal of ours. A barrier packet behind
+//! them gives them one, and one at the end puts what others write next behind our copies.
 
 use crate::gpu::Gpu;
 use crate::kernel::Launch;
 use crate::ring::{BARRIER_SIGNALS, Packet, Ring};
 use crate::runtime::ffi::*;
+use crate::runtime::{Outcome, Runtime};
 use crate::signal::{Engine, Ticket};
 use crate::slab::Block;
 use offload_hal::Result;
@@ -39,6 +43,14 @@ struct State {
     awaited: Point,
     /// Leased at a packet and given up after a wait, so that rings are shared only by busy tracks.
     ring: Option<Arc<Ring>>,
+    /// Whether `ring` is the track's own, which others may write to.
+    is_exposed: bool,
+    /// If so, how many of its packets the last entry is known to come after.
+    passed: u64,
+    /// The ring that the last entry is in, or 0 for a copy.
+    last_ring: usize,
+    /// Whether that is a barrier packet, which also holds up packets that lack the barrier bit.
+    last_is_barrier: bool,
 }
 
 /// A packet or a copy, with all that must stay as it is until that has finished.
@@ -69,31 +81,12 @@ impl Track {
     #[inline]
     pub(crate) unsafe fn dispatch(&self, launch: &Launch, arguments: &[u8]) -> Result<bool> {
         let (gpu, state) = (&self.gpu, &mut *self.state.lock());
-        if state.entries.back().is_some_and(|last| last.ticket.engine == Engine::Copy) {
-            state.await_last();
+        if launch.shape.cooperative {
+            // SAFETY: the caller gives the same guarantee.
+            return unsafe { state.dispatch_cooperative(gpu, launch, arguments) };
         }
-        if !state.awaited.is_empty() && !state.publish_barriers(gpu)? {
-            return Ok(false);
-        }
-        let mut entry = state.vacant_entry(gpu, Engine::Ring)?;
-        // SAFETY: the caller keeps the program loaded.
-        let block = match unsafe { launch.block_bytes() } {
-            0 => 0,
-            bytes => entry.block(gpu, bytes)?,
-        };
-        let ring = state.ring(gpu)?;
-        // SAFETY: the entry's signal and block are ours alone, and are kept until it has finished.
-        let is_published = unsafe {
-            launch.write_arguments(block as *mut u8, arguments, ring.queue);
-            ring.try_publish(&gpu.hsa, || {
-                entry.ticket.set_pending(true);
-                launch.packet(block, entry.ticket.signal)
-            })
-        };
-        if is_published {
-            state.entries.push_back(entry);
-        }
-        Ok(is_published)
+        // SAFETY: as above.
+        unsafe { state.dispatch(gpu, launch, arguments) }
     }
 
     /// Whether more copies can be added without the risk that the runtime blocks.
@@ -103,18 +96,37 @@ impl Track {
     }
 
     /// Adds a copy, and keeps `block` until that has finished. Returns false if it needs a barrier
-    /// and the ring is full, which cannot be so right after other work was added.
+    /// and the ring is full.
     ///
     /// # Safety
     ///
     /// Both ranges must stay valid until the copy has finished.
     pub(crate) unsafe fn copy(&self, transfer: Transfer, block: Option<Block>) -> Result<bool> {
+        let Transfer { to: (to, receiver), from: (from, sender), size } = transfer;
+        // SAFETY: the signals are kept with the entry, and the caller vouches for the ranges.
+        let start = |hsa: &Runtime, count, list, signal| unsafe {
+            hsa.hsa_amd_memory_async_copy(
+                to as _, receiver, from as _, sender, size, count, list, signal,
+            )
+        };
+        self.add_copy(block, start)?.map_err(|failure| self.gpu.error(failure))
+    }
+
+    /// The same for any copy, which `start` makes from the signals that it waits for and its own.
+    pub(crate) fn add_copy(
+        &self,
+        block: Option<Block>,
+        start: impl FnOnce(&Runtime, u32, *const hsa_signal_t, hsa_signal_t) -> Outcome,
+    ) -> Result<Outcome<bool>> {
         let (gpu, state) = (&self.gpu, &mut *self.state.lock());
+        if !state.catch_up(gpu)? {
+            return Ok(Ok(false));
+        }
         state.await_last();
         // The header sets no limit, but a barrier's is one that every engine is known to manage.
         if state.awaited.len() > BARRIER_SIGNALS {
-            if !state.publish_barriers(gpu)? {
-                return Ok(false);
+            if !state.publish_barriers(gpu, false)? {
+                return Ok(Ok(false));
             }
             state.await_last();
         }
@@ -122,27 +134,60 @@ impl Track {
         let signals: Vec<_> = state.awaited.iter().map(|ticket| ticket.signal).collect();
         // ROCr refuses an empty list unless it is null.
         let list = if signals.is_empty() { ptr::null() } else { signals.as_ptr() };
-        let Transfer { to: (to, receiver), from: (from, sender), size } = transfer;
-        let (count, signal) = (signals.len() as u32, ticket.signal);
-        // SAFETY: the signals are kept with the entry, and the caller vouches for the ranges.
+        // SAFETY: the ticket is ours alone, and a refused copy does not refer to it.
         unsafe {
             ticket.set_pending(true);
-            let (to, from) = (to as _, from as _);
-            (gpu.hsa)
-                .hsa_amd_memory_async_copy(to, receiver, from, sender, size, count, list, signal)
-                .inspect_err(|_| ticket.set_pending(false))
-                .map_err(|failure| gpu.error(failure))?;
+            if let Err(refusal) = start(&gpu.hsa, signals.len() as u32, list, ticket.signal) {
+                ticket.set_pending(false);
+                return Ok(Err(refusal));
+            }
         }
         let awaited = mem::take(&mut state.awaited);
         state.entries.push_back(Entry { ticket, block, awaited });
-        Ok(true)
+        (state.last_ring, state.last_is_barrier) = (0, false);
+        Ok(Ok(true))
+    }
+
+    /// Gives the track a ring of its own, and the address of that.
+    pub(crate) fn expose(&self) -> Result<usize> {
+        let (gpu, state) = (&self.gpu, &mut *self.state.lock());
+        if !state.is_exposed {
+            state.ring = Some(gpu.rings.make_exposed(gpu)?);
+            (state.is_exposed, state.last_is_barrier, state.passed) = (true, false, 0);
+        }
+        state.seal(gpu)?;
+        Ok(state.ring(gpu)?.queue)
+    }
+
+    /// Makes [`Self::end`] come after what others have written. Returns false if the ring is full.
+    pub(crate) fn catch_up(&self) -> Result<bool> {
+        self.state.lock().catch_up(&self.gpu)
+    }
+
+    /// Also makes what they write next come after it.
+    pub(crate) fn seal(&self) -> Result<bool> {
+        self.state.lock().seal(&self.gpu)
+    }
+
+    /// As [`Self::end`] after [`Self::seal`], but one barrier packet, whose signal will tell its time.
+    pub(crate) fn stamp(&self) -> Result<Option<Point>> {
+        let state = &mut *self.state.lock();
+        Ok(state.publish_barriers(&self.gpu, true)?.then(|| state.end()))
+    }
+
+    /// Waits for all that has been added, and destroys a ring of its own.
+    pub(crate) fn close(&self) {
+        let _ = self.finish();
+        let mut state = self.state.lock();
+        if let (true, Some(ring)) = (mem::take(&mut state.is_exposed), state.ring.take()) {
+            // SAFETY: its packets have finished, and others' use of it ended with the queue.
+            unsafe { self.gpu.rings.give_up(&self.gpu.hsa, &ring) };
+        }
     }
 
     /// The point after all that has been added.
     pub(crate) fn end(&self) -> Point {
-        let state = self.state.lock();
-        let last = state.entries.back().map(|last| &last.ticket);
-        state.awaited.iter().chain(last).cloned().collect()
+        self.state.lock().end()
     }
 
     /// Makes later work wait for a point in a track of the same GPU.
@@ -158,7 +203,7 @@ impl Track {
         let mut state = self.state.lock();
         state.awaited.retain(|ticket| !ticket.has_finished());
         while state.entries.len() > KEPT_ENTRIES && state.take_finished().is_some() {}
-        if state.entries.back().is_none_or(|last| last.ticket.has_finished()) {
+        if !state.is_exposed && state.entries.back().is_none_or(|last| last.ticket.has_finished()) {
             state.ring = None;
         }
         Ok(())
@@ -168,7 +213,7 @@ impl Track {
 impl Drop for Track {
     fn drop(&mut self) {
         // A command that failed may have left barriers, of which nobody else knows.
-        let _ = self.finish();
+        self.close();
     }
 }
 
@@ -180,6 +225,85 @@ fn add(point: &mut Point, ticket: &Arc<Ticket>) {
 }
 
 impl State {
+    fn end(&self) -> Point {
+        let last = self.entries.back().map(|last| &last.ticket);
+        self.awaited.iter().chain(last).cloned().collect()
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Track::dispatch`].
+    #[inline]
+    unsafe fn dispatch(
+        &mut self,
+        gpu: &Arc<Gpu>,
+        launch: &Launch,
+        arguments: &[u8],
+    ) -> Result<bool> {
+        let queue = self.ring(gpu)?.queue;
+        if (self.last_ring != queue || !self.awaited.is_empty())
+            && !self.publish_barriers(gpu, false)?
+        {
+            return Ok(false);
+        }
+        let mut entry = self.vacant_entry(gpu, Engine::Ring)?;
+        // SAFETY: the caller keeps the program loaded.
+        let block = match unsafe { launch.block_bytes() } {
+            0 => 0,
+            bytes => entry.block(gpu, bytes)?,
+        };
+        // SAFETY: the entry's signal and block are ours alone, and are kept until it has finished.
+        let index = unsafe {
+            launch.write_arguments(block as *mut u8, arguments, queue);
+            self.ring(gpu)?.try_publish(&gpu.hsa, || {
+                entry.ticket.set_pending(true);
+                launch.packet(block, entry.ticket.signal)
+            })
+        };
+        let Some(index) = index else { return Ok(false) };
+        self.entries.push_back(entry);
+        (self.last_ring, self.last_is_barrier, self.passed) = (queue, false, index + 1);
+        Ok(true)
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Track::dispatch`].
+    #[cold]
+    unsafe fn dispatch_cooperative(
+        &mut self,
+        gpu: &Arc<Gpu>,
+        launch: &Launch,
+        arguments: &[u8],
+    ) -> Result<bool> {
+        if !self.catch_up(gpu)? {
+            return Ok(false);
+        }
+        let own = (self.ring.replace(gpu.rings.cooperative(gpu)?), self.passed);
+        // SAFETY: the caller gives the same guarantee.
+        let outcome = unsafe { self.dispatch(gpu, launch, arguments) };
+        (self.ring, self.passed) = own;
+        self.last_is_barrier = false;
+        outcome
+    }
+
+    fn catch_up(&mut self, gpu: &Arc<Gpu>) -> Result<bool> {
+        let is_behind = self.is_exposed && self.ring(gpu)?.written(&gpu.hsa) != self.passed;
+        if is_behind { self.publish_barriers(gpu, true) } else { Ok(true) }
+    }
+
+    fn seal(&mut self, gpu: &Arc<Gpu>) -> Result<bool> {
+        let is_open_ended = || {
+            let last = self.entries.back().filter(|_| !self.last_is_barrier);
+            self.awaited.iter().chain(last.map(|it| &it.ticket)).any(|it| !it.has_finished())
+        };
+        if self.is_exposed && is_open_ended() {
+            self.publish_barriers(gpu, true)
+        } else {
+            self.catch_up(gpu)
+        }
+    }
+
     fn await_last(&mut self) {
         if let Some(last) = self.entries.back() {
             add(&mut self.awaited, &last.ticket);
@@ -214,26 +338,30 @@ impl State {
         Ok(Entry { ticket: Ticket::new(gpu, engine)?, block: None, awaited: Vec::new() })
     }
 
-    /// Moves what is awaited into barrier packets. Returns false if the ring fills up on the way.
-    fn publish_barriers(&mut self, gpu: &Arc<Gpu>) -> Result<bool> {
+    /// Makes the ring wait for what is awaited, and for the last entry if that is elsewhere, with
+    /// barrier packets: at least one if `always`. Returns false if the ring fills up on the way.
+    fn publish_barriers(&mut self, gpu: &Arc<Gpu>, mut always: bool) -> Result<bool> {
+        let queue = self.ring(gpu)?.queue;
+        if self.last_ring != queue {
+            self.await_last();
+        }
         self.awaited.retain(|ticket| !ticket.has_finished());
-        while !self.awaited.is_empty() {
+        while mem::take(&mut always) || !self.awaited.is_empty() {
             let mut entry = self.vacant_entry(gpu, Engine::Ring)?;
             let rest = self.awaited.len().saturating_sub(BARRIER_SIGNALS);
             let signals = self.awaited[rest..].iter().map(|ticket| ticket.signal);
             let packet = Packet::barrier(signals, entry.ticket.signal);
             // SAFETY: the entry's signal is ours alone, and it keeps the others.
-            let is_published = unsafe {
+            let index = unsafe {
                 self.ring(gpu)?.try_publish(&gpu.hsa, || {
                     entry.ticket.set_pending(true);
                     packet
                 })
             };
-            if !is_published {
-                return Ok(false);
-            }
+            let Some(index) = index else { return Ok(false) };
             entry.awaited.extend(self.awaited.drain(rest..));
             self.entries.push_back(entry);
+            (self.last_ring, self.last_is_barrier, self.passed) = (queue, true, index + 1);
         }
         Ok(true)
     }

@@ -10,12 +10,35 @@ macro_rules! types {
     };
 }
 
+/// Declares structures, of which all zeros is a value. A field's name is its path in C, with `__`
+/// for a dot. One that starts with `_` only takes up room.
+macro_rules! structures {
+    ($($name:ident { $($field:ident: $type:ty,)* })*) => {
+        $(
+            #[derive(Clone, Copy, Default)]
+            #[repr(C)]
+            pub(crate) struct $name {
+                $(pub(crate) $field: $type,)*
+            }
+        )*
+
+        /// The name and size of each, and the name, offset and size of its fields.
+        #[cfg(test)]
+        #[allow(clippy::type_complexity)]
+        pub(super) const STRUCTURES: &[(&str, usize, &[(&str, usize, usize)])] = &[$((
+            stringify!($name),
+            size_of::<$name>(),
+            &[$((stringify!($field), std::mem::offset_of!($name, $field), size_of::<$type>())),*],
+        )),*];
+    };
+}
+
 macro_rules! constants {
-    ($($type:ty { $($name:ident = $value:literal,)* })*) => {
+    ($($type:ty { $($name:ident = $value:expr,)* })*) => {
         $($(pub(crate) const $name: $type = $value;)*)*
 
         #[cfg(test)]
-        pub(super) const CONSTANTS: &[(&str, u64)] = &[$($((stringify!($name), $value),)*)*];
+        pub(super) const CONSTANTS: &[(&str, u64)] = &[$($((stringify!($name), $name as u64),)*)*];
     };
 }
 
@@ -69,4 +92,4 @@ macro_rules! functions {
     };
 }
 
-pub(super) use {constants, functions, types};
+pub(super) use {constants, functions, structures, types};

@@ -148,6 +148,7 @@ impl Failure {
             CUDA_ERROR_JIT_COMPILER_NOT_FOUND
             | CUDA_ERROR_JIT_COMPILATION_DISABLED
             | CUDA_ERROR_NOT_SUPPORTED => Code::Unsupported,
+            CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE => Code::InvalidSize,
             CUDA_ERROR_NOT_FOUND => Code::NotFound,
             _ => Code::BackendFailure,
         }

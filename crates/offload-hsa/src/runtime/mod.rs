@@ -17,6 +17,7 @@ const LIBRARY: &str = "libhsa-runtime64.so.1";
 const KERNEL_DRIVER: &str = "/dev/kfd";
 /// The first extension version that has unregistered reservations and tells them from others.
 const FIRST_WITH_SVM: [u16; 2] = [1, 13];
+const FIRST_WITH_DMA_BUF: [u16; 2] = [1, 1];
 /// LLVM's name for this switch.
 const SVM_SWITCH: &str = "LIBOMPTARGET_AMDGPU_SHARED_ALLOC_SVM";
 
@@ -52,8 +53,10 @@ pub(crate) struct Runtime {
     functions: Functions,
     /// Present if managed memory is to be shared virtual memory.
     pub(crate) svm: Option<SvmFunctions>,
+    /// Present if memory can be exported.
+    pub(crate) dma_buf: Option<DmaBufFunctions>,
     pub(crate) version: Version,
-    /// The rate of the clock that limits waits.
+    /// The rate of the clock that limits waits and times packets.
     pub(crate) ticks_per_second: u64,
     /// Whether our handler of page faults has been registered.
     pub(crate) reports_faults: AtomicBool,
@@ -119,6 +122,7 @@ impl Runtime {
         let mut runtime = Self {
             functions,
             svm: None,
+            dma_buf: None,
             version: Version::default(),
             ticks_per_second: 0,
             reports_faults: AtomicBool::new(false),
@@ -144,6 +148,11 @@ impl Runtime {
         {
             self.svm = SvmFunctions::find(library).ok();
         }
+        if self.version.extension >= FIRST_WITH_DMA_BUF
+            && if_known(self.system_info::<u8>(HSA_AMD_SYSTEM_INFO_DMABUF_SUPPORTED))? == Some(1)
+        {
+            self.dma_buf = DmaBufFunctions::find(library).ok();
+        }
         Ok(())
     }
 
@@ -156,7 +165,7 @@ impl Runtime {
         }
     }
 
-    fn system_info<T: Plain>(&self, attribute: hsa_system_info_t) -> Outcome<T> {
+    pub(crate) fn system_info<T: Plain>(&self, attribute: hsa_system_info_t) -> Outcome<T> {
         // SAFETY: `ask` has room for any attribute that we name.
         ask(|value| unsafe { self.hsa_system_get_info(attribute, value) })
     }
