@@ -13,6 +13,8 @@ pub static OWNER: AtomicU32 = AtomicU32::new(0);
 /// `!OPTIONS.checks`, from `cuInit` on, where it is cheaper to read.
 pub static UNCHECKED: AtomicBool = AtomicBool::new(false);
 
+/// Another name for the null stream.
+pub const LEGACY_STREAM: Id = 1;
 const MAX_DEPTH: usize = 16;
 
 /// A thread's stack of contexts. It has no destructor, so that exit handlers can use it.
@@ -95,7 +97,7 @@ pub fn run(name: &'static str, body: impl FnOnce(&mut Call) -> Result) -> Status
         }
         return NOT_INITIALIZED;
     }
-    let is_cleanup = ["Destroy", "Free", "Unload", "Unregister", "Release", "PopCurrent"]
+    let is_cleanup = ["Destroy", "Free", "Unload", "Unmap", "Unregister", "Release", "PopCurrent"]
         .iter()
         .any(|word| name.contains(word));
     let mut call = Call { name, world: Some(world::lock()), is_cleanup, fault: None };
@@ -198,7 +200,7 @@ impl Call {
     /// The stream that a handle names in the current context.
     pub fn stream(&mut self, handle: Id) -> Result<Id> {
         let device = self.device()?;
-        let id = if handle == 0 { self.devices[device].null_stream } else { handle };
+        let id = if handle <= LEGACY_STREAM { self.devices[device].null_stream } else { handle };
         let stream = self.streams.get(&id).filter(|stream| !stream.is_destroyed);
         self.own("stream", stream.map(|stream| stream.device)).map(|_| id)
     }

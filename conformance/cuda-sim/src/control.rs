@@ -25,6 +25,12 @@ unsafe extern "C" fn cudaSimTakeTrace(buffer: *mut u8, capacity: usize) -> usize
     unsafe { world::lock().plan.take_trace(buffer, capacity) }
 }
 
+/// Puts the GPUs' clock forward, as a long run would.
+#[unsafe(no_mangle)]
+extern "C" fn cudaSimSkipSeconds(seconds: u64) {
+    world::lock().skipped += seconds * 1_000_000_000;
+}
+
 /// How many findings there have been.
 #[unsafe(no_mangle)]
 extern "C" fn cudaSimFindings() -> usize {

@@ -11,7 +11,7 @@ use crate::world::{self, Guard, Id, World};
 use offload_exec::Workspace;
 use sim_kit::trap;
 use std::collections::VecDeque;
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 /// How long an idle stream keeps its thread.
@@ -43,6 +43,8 @@ struct Operation {
     /// The modules, and the starts of the regions, that must outlive it.
     uses: Vec<usize>,
     action: Option<Action>,
+    /// Those of the events right behind it.
+    times: Vec<Arc<OnceLock<u64>>>,
 }
 
 pub enum Action {
@@ -63,7 +65,14 @@ pub enum Action {
         rows: usize,
         pitch: usize,
     },
+    /// Copies `size` bytes for each pair of a destination and a source, which may be in `_staged`.
+    Rows {
+        rows: Vec<[usize; 2]>,
+        size: usize,
+        _staged: Vec<u8>,
+    },
     Launch(Job),
+    Nothing,
     Wait(Point),
     /// Gets the context's status. It is dropped after a fault unless it is to run `always`.
     Callback {
@@ -106,6 +115,17 @@ impl World {
         Point { stream: id, count: stream.finished + stream.pending.len() as u64 }
     }
 
+    /// When that end will have been reached.
+    pub fn time_of_end(&mut self, id: Id) -> Arc<OnceLock<u64>> {
+        let now = self.clock();
+        let Some(last) = self.stream_mut(id).pending.back_mut() else {
+            return Arc::new(now.into());
+        };
+        let time = Arc::default();
+        last.times.push(Arc::clone(&time));
+        time
+    }
+
     pub fn has_reached(&self, point: Point) -> bool {
         self.streams.get(&point.stream).is_none_or(|stream| stream.finished >= point.count)
     }
@@ -123,7 +143,12 @@ impl World {
             stream.changed.notify_all();
         }
         for (uses, action) in waits.chain([(uses, action)]) {
-            stream.pending.push_back(Operation { due, uses, action: Some(action) });
+            stream.pending.push_back(Operation {
+                due,
+                uses,
+                action: Some(action),
+                times: Vec::new(),
+            });
         }
         Ok(self.end_of(id))
     }
@@ -171,7 +196,8 @@ impl World {
     /// The devices whose memory an action of this device can touch.
     fn reach(&self, device: usize, action: &Action) -> Vec<usize> {
         match action {
-            Action::Wait(_) | Action::Callback { .. } => Vec::new(),
+            Action::Nothing | Action::Wait(_) | Action::Callback { .. } => Vec::new(),
+            Action::Rows { rows, .. } => self.owners(&rows[0]),
             Action::Launch(_) => [&[device], &self.devices[device].peers[..]].concat(),
             &Action::Copy { to, from, .. } => self.owners(&[to, from]),
             &Action::Write { to, .. } | &Action::Set { to, .. } => self.owners(&[to]),
@@ -188,8 +214,10 @@ impl World {
     /// Ends the operation at the front of a stream.
     pub fn finish(&mut self, id: Id, opened: &[usize], outcome: Result) {
         opened.iter().for_each(|&device| self.devices[device].arena.close());
-        let stream = self.stream_mut(id);
-        stream.pending.pop_front();
+        let (now, stream) = (self.clock(), self.stream_mut(id));
+        for time in stream.pending.pop_front().into_iter().flat_map(|it| it.times) {
+            time.get_or_init(|| now);
+        }
         stream.finished += 1;
         stream.changed.notify_all();
         let device = stream.device;
@@ -269,6 +297,10 @@ unsafe fn perform(
     let copy = |to: usize, from: *const u8, size| unsafe { (to as *mut u8).copy_from(from, size) };
     match action {
         Action::Copy { to, from, size } => copy(to, from as *const u8, size),
+        Action::Rows { rows, size, _staged } => {
+            rows.into_iter().for_each(|[to, from]| copy(to, from as *const u8, size));
+        }
+        Action::Nothing => {}
         Action::Write { to, bytes } => copy(to, bytes.as_ptr(), bytes.len()),
         Action::Set { to, value, columns, rows, pitch } => {
             let row_bytes = columns * value.len();

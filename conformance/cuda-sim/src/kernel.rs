@@ -36,6 +36,7 @@ pub struct Job {
     pub grid: [u32; 3],
     pub group: [u32; 3],
     pub shared: u32,
+    pub is_cooperative: bool,
 }
 
 /// What a loader must have set up before it launches the constructors' or destructors' kernel.
@@ -71,7 +72,15 @@ impl FunctionList {
 impl Job {
     /// A launch of one thread with no arguments.
     pub fn single(code: Option<(Arc<offload_exec::Module>, offload_exec::Kernel)>) -> Self {
-        Self { code, list: None, arguments: Vec::new(), grid: [1; 3], group: [1; 3], shared: 0 }
+        Self {
+            code,
+            list: None,
+            arguments: Vec::new(),
+            grid: [1; 3],
+            group: [1; 3],
+            shared: 0,
+            is_cooperative: false,
+        }
     }
 
     /// # Safety
@@ -85,6 +94,15 @@ impl Job {
         }
         let Some((_twin, kernel)) = self.code else { return Ok(()) };
         let shape = (self.grid, self.group, self.shared);
+        if self.is_cooperative {
+            // SAFETY: as below.
+            return unsafe { sim_kit::run_together(&kernel, &self.arguments, shape) }.map_err(
+                |stop| match stop {
+                    sim_kit::Stop::Trap => LAUNCH_FAILED,
+                    sim_kit::Stop::Address(_) => ILLEGAL_ADDRESS,
+                },
+            );
+        }
         // SAFETY: the twin is alive, and the shape and the size of the arguments were checked.
         let outcome = unsafe { sim_kit::twin::run(&kernel, &self.arguments, shape, workspace) };
         outcome.map_err(|_| LAUNCH_FAILED)

@@ -12,7 +12,7 @@ pub static OPTIONS: LazyLock<Options> = LazyLock::new(|| {
 });
 
 const USAGE: &str = "devices=0..16, arch=sm_NN, driver=MAJOR.MINOR, memory=MIB, delay=MICROSECONDS, \
-    pageable=eager|late|mixed, peers=on|off, misalign=on|off, exit=early|late, checks=on|off, \
+    pageable=eager|late|mixed, peers=on|off, extras=on|off, misalign=on|off, exit=early|late, checks=on|off, \
     fail=FUNCTION:NTH:STATUS, report=FILE";
 
 pub struct Options {
@@ -25,6 +25,8 @@ pub struct Options {
     pub delay: Duration,
     pub pageable: Pageable,
     pub peers: bool,
+    /// Whether the GPUs have prefetching, cooperative launches and virtual memory.
+    pub extras: bool,
     /// Whether pinned allocations are aligned to only 64 bytes.
     pub misalign: bool,
     /// Whether the driver shuts down in an exit handler of its own.
@@ -57,6 +59,7 @@ impl Default for Options {
             delay: Duration::from_millis(1),
             pageable: Pageable::Mixed,
             peers: true,
+            extras: true,
             misalign: false,
             exits_early: false,
             checks: true,
@@ -84,6 +87,7 @@ impl Options {
             ("pageable", "late") => self.pageable = Pageable::Late,
             ("pageable", "mixed") => self.pageable = Pageable::Mixed,
             ("peers", switch @ ("on" | "off")) => self.peers = switch == "on",
+            ("extras", switch @ ("on" | "off")) => self.extras = switch == "on",
             ("misalign", switch @ ("on" | "off")) => self.misalign = switch == "on",
             ("checks", switch @ ("on" | "off")) => self.checks = switch == "on",
             ("exit", time @ ("early" | "late")) => self.exits_early = time == "early",

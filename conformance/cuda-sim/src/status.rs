@@ -43,6 +43,7 @@ statuses! {
     HOST_MEMORY_ALREADY_REGISTERED = 712, "part of the range is already registered";
     HOST_MEMORY_NOT_REGISTERED = 713, "no registration starts there";
     LAUNCH_FAILED = 719, "a kernel trapped";
+    COOPERATIVE_LAUNCH_TOO_LARGE = 720, "the groups cannot all run at once";
     NOT_PERMITTED = 800, "the call is not allowed here";
     NOT_SUPPORTED = 801, "the driver cannot do that";
     UNKNOWN = 999, "something went wrong";

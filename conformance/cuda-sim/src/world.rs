@@ -1,5 +1,6 @@
 //! Everything that the simulated driver knows, behind one lock.
 
+use crate::api::Shared;
 use crate::engine::{Point, Stream};
 use crate::kernel::{Function, Module};
 use crate::options::OPTIONS;
@@ -8,7 +9,7 @@ use sim_kit::{Arena, Findings, Plan};
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 
 /// A handle. None is ever reused, and none is an address that could be followed.
 pub type Id = usize;
@@ -26,6 +27,9 @@ pub struct World {
     pub functions: BTreeMap<Id, Function>,
     /// By first address.
     pub regions: BTreeMap<usize, Region>,
+    pub shared: Shared,
+    /// The nanoseconds that a test has added to the GPUs' clock.
+    pub skipped: u64,
     pub pageable_copies: u64,
     pub plan: Plan,
 }
@@ -47,6 +51,8 @@ pub struct Device {
 pub struct Event {
     pub device: usize,
     pub point: Option<Point>,
+    /// When the point was reached, if the event notes that.
+    pub time: Option<Arc<OnceLock<u64>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -62,6 +68,10 @@ pub enum Kind {
     Managed,
     Pinned,
     Registered,
+    /// Virtual memory that has been mapped and given access.
+    Virtual,
+    /// A buffer of this external memory.
+    External(Id),
     /// A variable of this module.
     Variable(Id),
 }
@@ -101,6 +111,10 @@ pub fn finding(text: impl Display) {
 }
 
 impl World {
+    pub fn clock(&self) -> u64 {
+        sim_kit::clock() + self.skipped
+    }
+
     /// The region that holds an address, and where it starts.
     pub fn region_at(&self, address: usize) -> Option<(usize, Region)> {
         let (&start, region) = self.regions.range(..=address).next_back()?;
@@ -132,6 +146,7 @@ impl World {
         (streams.map(|_| "a stream".into()))
             .chain(events.map(|_| "an event".into()))
             .chain(modules.map(|_| "a module".into()))
+            .chain(self.shared.live_objects(device).map(String::from))
             .chain(
                 regions.map(|region| format!("{} bytes of {:?} memory", region.size, region.kind)),
             )

@@ -40,7 +40,7 @@ pub fn run(name: &'static str, body: impl FnOnce(&mut Call) -> Result) -> Status
         return call.refuse(NOT_INITIALIZED, "called before hsa_init or after hsa_shut_down");
     }
     // A failed cleanup still takes effect: nobody could do anything about it, or avoid the leak.
-    let cleanups = ["_destroy", "_free", "_unlock", "_inactivate", "_shut_down"];
+    let cleanups = ["_destroy", "_free", "_unlock", "_unmap_buffer", "_inactivate", "_shut_down"];
     match call.plan.count(name) {
         Some(status) if !cleanups.iter().any(|ending| name.ends_with(ending)) => status,
         injected => body(&mut call).err().or(injected).unwrap_or(0),

@@ -1,6 +1,6 @@
 //! Copies and fills. Of the copies whose dependencies are met, the engine takes the newest.
 
-use crate::call::entries;
+use crate::call::{Call, entries};
 use crate::machine::Agent;
 use crate::memory::Kind;
 use crate::options::OPTIONS;
@@ -14,8 +14,8 @@ pub struct Copy {
     id: Id,
     /// The destination and the source, as the caller named them.
     pub named: [usize; 2],
-    /// Where their bytes are.
-    real: [usize; 2],
+    /// Where the bytes of each row are.
+    rows: Vec<[usize; 2]>,
     size: usize,
     links: Links,
     due: Instant,
@@ -35,18 +35,20 @@ fn run_engine(_: Id) -> Guard {
         let mut ready = world.copies.iter().filter(|copy| copy.links.are_met());
         let (oldest, newest) = (ready.next(), ready.next_back());
         let delay = oldest.and_then(|copy| world.delay_until(copy.due));
-        let Some(&Copy { id, real, size, .. }) = newest.or(oldest).filter(|_| delay.is_none())
+        let Some(&Copy { id, named, size, ref rows, .. }) =
+            newest.or(oldest).filter(|_| delay.is_none())
         else {
             world = world::sleep(world, delay);
             continue;
         };
+        let rows = rows.clone();
         let fails = std::mem::take(&mut world.fails_next_copy);
-        world.for_arenas(&real, Arena::open);
+        world.for_arenas(&named, Arena::open);
         drop(world);
         // SAFETY: the ranges were checked, and cannot be released while the copy is listed.
-        unsafe { move_bytes(real, if fails { 0 } else { size }) };
+        rows.into_iter().for_each(|row| unsafe { move_bytes(row, if fails { 0 } else { size }) });
         world = world::lock();
-        world.for_arenas(&real, Arena::close);
+        world.for_arenas(&named, Arena::close);
         if let Some(index) = world.copies.iter().position(|copy| copy.id == id) {
             let copy = world.copies.remove(index);
             world.unlink(&copy.links, if fails { -2 } else { -1 });
@@ -55,7 +57,85 @@ fn run_engine(_: Id) -> Guard {
     world
 }
 
+/// `hsa_pitched_ptr_t`.
+#[repr(C)]
+struct Pitched {
+    base: usize,
+    row: usize,
+    slice: usize,
+}
+
+/// The longest pitch that the copy engines take. The header does not say.
+const MAX_PITCH: usize = 1 << 19;
+
+impl Call {
+    /// Where the bytes are that an agent finds in a range.
+    fn reached(&self, agent: Agent, address: usize, size: usize) -> Result<usize> {
+        let why = format_args!("an agent cannot reach the {size} bytes at {address:#x}");
+        self.reach(agent, address, size).ok_or_else(|| self.refuse(INVALID_ARGUMENT, why))
+    }
+
+    pub fn start_copy(
+        &mut self,
+        named: [usize; 2],
+        rows: Vec<[usize; 2]>,
+        size: usize,
+        links: Links,
+    ) -> Result {
+        self.require(!sim_kit::rows_overlap(&rows, size), "the ranges overlap")?;
+        self.start("hsa-sim-copies", 0, run_engine)?;
+        self.link(&links).map_err(|why| self.refuse(INVALID_SIGNAL, why))?;
+        let due = Instant::now() + OPTIONS.delay;
+        self.copies.push(Copy { id: new_id(), named, rows, size, links, due });
+        world::changed();
+        Ok(())
+    }
+
+    /// The first byte of one side of a rectangle, as it was named and where it is.
+    fn corner(
+        &self,
+        agent: Agent,
+        side: &Pitched,
+        origin: [u32; 3],
+        range: [usize; 3],
+    ) -> Result<[usize; 2]> {
+        let (&Pitched { base, row, slice }, [x, y, z]) = (side, origin.map(|it| it as usize));
+        self.require((base | row | slice).is_multiple_of(4), "an address or pitch is misaligned")?;
+        self.require(x + range[0] <= row && (y + range[1]) * row <= slice, "a pitch is too short")?;
+        // Not a finding, since only trying shows it.
+        if row > MAX_PITCH && range[1] > 1 {
+            return Err(INVALID_ARGUMENT);
+        }
+        let start = base + z * slice + y * row + x;
+        let size = (range[2] - 1) * slice + (range[1] - 1) * row + range[0];
+        Ok([start, self.reached(agent, start, size)?])
+    }
+}
+
 entries! {
+    fn hsa_amd_memory_async_copy_rect(
+        call, to: &Pitched, to_origin: &[u32; 3], from: &Pitched, from_origin: &[u32; 3],
+        range: &[u32; 3], agent: Id, direction: u32, count: u32, dependencies: *const Id, completion: Id,
+    ) {
+        let dependencies = call.list(dependencies, count as usize)?;
+        let (agent, range) = (Agent::Gpu(call.gpu(agent)?), range.map(|it| it as usize));
+        call.require(completion != 0 && !range.contains(&0), "there is no signal or no range")?;
+        let [named_to, real_to] = call.corner(agent, to, *to_origin, range)?;
+        let [named_from, real_from] = call.corner(agent, from, *from_origin, range)?;
+        let is_on_gpu = |address| {
+            let kind = call.region_at(address).map(|(_, region)| region.kind);
+            u32::from(call.arenas.iter().any(|arena| arena.range.contains(&address)) || matches!(kind, Some(Kind::Variable(_))))
+        };
+        let expected = is_on_gpu(named_from) << 1 | is_on_gpu(named_to);
+        call.require(direction == expected && direction != 0, "the direction is wrong")?;
+        let places = (0..range[2]).flat_map(|z| (0..range[1]).map(move |y| (y, z)));
+        let rows = places.map(|(y, z)| {
+            [real_to + z * to.slice + y * to.row, real_from + z * from.slice + y * from.row]
+        });
+        let links = Links { dependencies, completion: Some(completion) };
+        call.start_copy([named_to, named_from], rows.collect(), range[0], links)
+    }
+
     fn hsa_amd_memory_async_copy(
         call, to: usize, receiver: Id, from: usize, sender: Id, size: usize,
         count: u32, dependencies: *const Id, completion: Id,
@@ -69,20 +149,9 @@ entries! {
         }
         let mut real = [0; 2];
         for agent in agents {
-            for (real, address) in real.iter_mut().zip([to, from]) {
-                let why = format_args!("an agent cannot reach the {size} bytes at {address:#x}");
-                let found = call.reach(agent, address, size);
-                *real = found.ok_or_else(|| call.refuse(INVALID_ARGUMENT, why))?;
-            }
+            real = [call.reached(agent, to, size)?, call.reached(agent, from, size)?];
         }
-        call.require(real[0].abs_diff(real[1]) >= size, "the ranges overlap")?;
-        call.start("hsa-sim-copies", 0, run_engine)?;
-        let links = Links { dependencies, completion: Some(completion) };
-        call.link(&links).map_err(|why| call.refuse(INVALID_SIGNAL, why))?;
-        let due = Instant::now() + OPTIONS.delay;
-        call.copies.push(Copy { id: new_id(), named: [to, from], real, size, links, due });
-        world::changed();
-        Ok(())
+        call.start_copy([to, from], vec![real], size, Links { dependencies, completion: Some(completion) })
     }
 
     fn hsa_memory_copy(call, to: usize, from: usize, size: usize) {

@@ -10,6 +10,9 @@
 
 #![allow(non_snake_case)]
 
+#[macro_use]
+mod versioned;
+
 mod call;
 mod code;
 mod control;
@@ -22,6 +25,7 @@ mod options;
 mod packet;
 mod processor;
 mod queue;
+mod shared;
 mod signal;
 mod status;
 mod svm;

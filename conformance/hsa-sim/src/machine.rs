@@ -11,7 +11,10 @@ pub const MAX_GROUP_THREADS: usize = 1024;
 pub const MAX_QUEUES: usize = 128;
 pub const HOST_BYTES: usize = 64 << 30;
 /// The width of a twin's warps. The processors with modes really have 64 lanes.
-const LANES: u32 = 32;
+pub const LANES: u32 = 32;
+pub const WAVES_PER_UNIT: usize = 32;
+/// Few, since each group of a cooperative launch takes a thread here.
+pub const COOPERATIVE_UNITS: usize = 4;
 const CPUS: usize = 2;
 
 pub const KERNARG: u32 = 1;
@@ -106,7 +109,8 @@ impl Call {
             0 => return self.put_text(out, OPTIONS.processor.name, 64),
             7 => return self.put(out, [MAX_GROUP_THREADS as u16; 3]),
             9 => return self.put(out, [u32::MAX; 3]),
-            24 | 0xa010 => return self.put(out, true),
+            24 => return self.put(out, true),
+            0xa010 => return self.put(out, OPTIONS.cooperative),
             0xa009 => return self.put_text(out, "Simulated AMD GPU", 64),
             0xa011 => return self.put_text(out, &format!("GPU-{:016x}", 0x51a0 + index), 21),
             0xa113 if OPTIONS.version > 0 => {
@@ -117,7 +121,8 @@ impl Call {
             6 => LANES,
             8 => MAX_GROUP_THREADS as u32,
             10 => u32::MAX,
-            11 | 0xa00a => 32,
+            11 => 32,
+            0xa00a => WAVES_PER_UNIT as u32,
             12 => MAX_QUEUES as u32,
             13 => OPTIONS.ring.min(64),
             14 => OPTIONS.ring,
@@ -128,6 +133,7 @@ impl Call {
             0xa004 => (CPUS + index) as u32,
             0xa008 => 1300,
             0xa00b => 4,
+            0xa014 => COOPERATIVE_UNITS as u32,
             0xa016 => return self.put(out, 100_000_000u64),
             _ => return Err(INVALID_ARGUMENT),
         };

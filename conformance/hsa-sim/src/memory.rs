@@ -22,6 +22,8 @@ pub enum Kind {
     Variable(usize),
     /// An unregistered address reservation.
     Svm,
+    /// A dma-buf that is mapped on this GPU.
+    Graphics(usize),
 }
 
 /// `hsa_amd_pointer_info_t`.
@@ -91,8 +93,9 @@ impl World {
     }
 
     pub fn free_region(&mut self, start: usize) {
+        self.exports.remove(&start);
         match self.regions.remove(&start) {
-            Some(Region { kind: Kind::Variable(gpu), .. })
+            Some(Region { kind: Kind::Variable(gpu) | Kind::Graphics(gpu), .. })
             | Some(Region { kind: Kind::Pool(Pool { owner: Agent::Gpu(gpu), .. }), .. }) => {
                 self.arenas[gpu].free(start);
             }
@@ -117,12 +120,13 @@ impl World {
         let info = PointerInfo { host_base: start, length: region.size, ..PointerInfo::default() };
         let (owner, flags) = match region.kind {
             Kind::Pool(pool) => (pool.owner, pool.flags),
-            Kind::Variable(gpu) => (Agent::Gpu(gpu), 4),
+            Kind::Variable(gpu) | Kind::Graphics(gpu) => (Agent::Gpu(gpu), 4),
             Kind::Svm if OPTIONS.version >= 12 => return PointerInfo { kind: 5, ..info },
             Kind::Svm => return PointerInfo::default(),
         };
-        let owner = owner.handle();
-        PointerInfo { kind: 1, agent_base: start, owner, flags, registered: 1, ..info }
+        let (owner, kind) =
+            (owner.handle(), if matches!(region.kind, Kind::Graphics(_)) { 3 } else { 1 });
+        PointerInfo { kind, agent_base: start, owner, flags, registered: 1, ..info }
     }
 }
 
@@ -155,7 +159,7 @@ entries! {
         }
         let size = size.checked_next_multiple_of(PAGE).ok_or(INVALID_ALLOCATION)?;
         let start = match pool.owner {
-            Agent::Gpu(gpu) => call.arenas[gpu].allocate(size).ok_or(OUT_OF_RESOURCES)?,
+            Agent::Gpu(gpu) => call.arenas[gpu].allocate_aligned(size, PAGE).ok_or(OUT_OF_RESOURCES)?,
             _ => map(size)?,
         };
         call.regions.insert(start, Region { kind: Kind::Pool(pool), size, agents: by_default(pool) });

@@ -13,7 +13,7 @@ pub static OPTIONS: LazyLock<Options> = LazyLock::new(|| {
 
 const USAGE: &str = "devices=0..16, arch=gfx90a|gfx942|gfx950|gfx1100[:xnack+], \
     version=1.0|1.6|1.12|1.14, svm=on|off, ring=PACKETS, memory=MIB, delay=MICROSECONDS, \
-    peers=on|off, checks=on|off, fail=FUNCTION:NTH:STATUS, report=FILE";
+    peers=on|off, cooperative=on|off, checks=on|off, fail=FUNCTION:NTH:STATUS, report=FILE";
 
 pub struct Processor {
     pub name: &'static str,
@@ -48,6 +48,8 @@ pub struct Options {
     /// How long work waits to run if nobody waits for it.
     pub delay: Duration,
     pub peers: bool,
+    /// Whether the GPUs have a cooperative queue.
+    pub cooperative: bool,
     /// Without checks, a doorbell completes its packets at once and runs nothing.
     pub checks: bool,
     pub fail: Option<Injection>,
@@ -67,6 +69,7 @@ impl Default for Options {
             memory: 8 << 30,
             delay: Duration::from_millis(1),
             peers: true,
+            cooperative: true,
             checks: true,
             fail: None,
             report: None,
@@ -95,6 +98,7 @@ impl Options {
             "memory" => self.memory = (number()?.max(1) as usize) << 20,
             "delay" => self.delay = Duration::from_micros(number()?.into()),
             "peers" => self.peers = switch()?,
+            "cooperative" => self.cooperative = switch()?,
             "checks" => self.checks = switch()?,
             "fail" => self.fail = Some(Injection::parse(value)?),
             "report" => self.report = Some(value.into()),

@@ -2,7 +2,7 @@
 
 use crate::code::Kernel;
 use crate::executable::{CONSTRUCTORS, Symbol, Twin};
-use crate::machine::{Agent, KERNARG, SHARED_BYTES};
+use crate::machine::{Agent, COOPERATIVE_UNITS, KERNARG, LANES, SHARED_BYTES, WAVES_PER_UNIT};
 use crate::memory::Kind;
 use crate::options::OPTIONS;
 use crate::queue::Words;
@@ -118,6 +118,12 @@ impl World {
 
         let (grid, dynamic) =
             ([0, 1, 2].map(|it| threads[it] / group[it]), shared - kernel.shared_bytes);
+        let waves = group.iter().product::<usize>().div_ceil(LANES as usize);
+        let resident =
+            COOPERATIVE_UNITS * (WAVES_PER_UNIT / waves).min(SHARED_BYTES / shared.max(1));
+        let fits = || grid.iter().fold(1usize, |all, &it| all.saturating_mul(it)) <= resident;
+        let may_run = !self.queues[&queue].is_cooperative() || fits();
+        require(may_run, INVALID_ARGUMENT, "its groups cannot all run at once")?;
         let bytes = self.read_block(gpu, field(40, 8), &kernel)?;
         let mut pointers = Vec::new();
         for (kind, offset, size) in &kernel.arguments {

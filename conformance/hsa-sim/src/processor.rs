@@ -5,10 +5,10 @@ use crate::machine::Agent;
 use crate::packet::Job;
 use crate::queue::Queue;
 use crate::status::*;
-use crate::system::report_page_fault;
+use crate::system::{report_page_fault, ticks};
 use crate::world::{self, Guard, Id, finding};
 use offload_exec::Workspace;
-use sim_kit::{Arena, trap, twin};
+use sim_kit::{Arena, Stop, trap, twin};
 use std::sync::atomic::Ordering;
 
 pub const NAME: &str = "hsa-sim-queue";
@@ -56,6 +56,7 @@ pub fn run(id: Id) -> Guard {
             world = world::sleep(world, delay);
             continue;
         };
+        let (started, gpu, is_profiled) = (ticks(), queue.gpu, queue.is_profiled);
         if let Some(job) = queue.packets[at].job.clone() {
             let outcome;
             (world, outcome) = execute(world, id, &job, &mut workspace);
@@ -64,6 +65,10 @@ pub fn run(id: Id) -> Guard {
             }
         }
         let packet = world.queues.get_mut(&id).and_then(|queue| queue.packets.remove(at));
+        let completion = packet.as_ref().and_then(|packet| packet.links.completion);
+        if let Some(record) = completion.and_then(|signal| world.signals.get_mut(&signal)) {
+            record.times = is_profiled.then(|| (gpu, [started, ticks()]));
+        }
         packet.inspect(|packet| world.unlink(&packet.links, -1));
     }
     world
@@ -91,6 +96,7 @@ fn execute(
     }
     let Some((_module, kernel)) = &job.twin else { return (world, Ok(())) };
 
+    let is_cooperative = world.queues[&id].is_cooperative();
     let opened = [&job.pointers[..], &[world.arenas[gpu].range.start]].concat();
     world.for_arenas(&opened, Arena::open);
     world.locks.iter_mut().for_each(Lock::reconcile);
@@ -101,6 +107,15 @@ fn execute(
         world.locks.iter_mut().for_each(Lock::reconcile);
         world
     };
+    if is_cooperative {
+        // SAFETY: as below.
+        let outcome = unsafe { sim_kit::run_together(kernel, expected, job.shape) };
+        let failure = |stop| match stop {
+            Stop::Trap => Failure::Status(EXCEPTION),
+            Stop::Address(address) => Failure::PageFault(address),
+        };
+        return (finish(), outcome.map_err(failure));
+    }
     let on_fault = |address| fail(finish(), id, Failure::PageFault(address)).leave(NAME, id);
     // SAFETY: the twin is alive and its launch was checked. A stray access is caught.
     let run = || unsafe { twin::run(kernel, expected, job.shape, workspace) };

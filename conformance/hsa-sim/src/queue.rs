@@ -11,6 +11,8 @@ use crate::world::{self, Id, World, finding};
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::*};
 
+const COOPERATIVE: u32 = 2;
+
 pub type Words = [u32; 16];
 pub type OnError = Option<unsafe extern "C" fn(Status, Id, usize)>;
 
@@ -40,10 +42,21 @@ pub struct Queue {
     pub packets: VecDeque<Packet>,
     /// The index of the next packet to be announced.
     fetched: u64,
+    /// The index after the highest that has been written to the doorbell.
+    announced: u64,
+    /// How many calls have given it. Only the cooperative queue of a GPU is given again.
+    users: usize,
+    pub is_profiled: bool,
     /// Why a packet was refused, until the processor reports that.
     pub error: Option<Status>,
     /// Whether it has failed or been inactivated. Its signals then never fire.
     pub is_dead: bool,
+}
+
+impl Queue {
+    pub fn is_cooperative(&self) -> bool {
+        self.ring.kind == COOPERATIVE
+    }
 }
 
 pub fn ring(queue: Id) -> &'static Ring {
@@ -80,8 +93,11 @@ impl Ring {
 }
 
 impl World {
-    /// Takes in the packets up to `last`.
-    pub fn ring_doorbell(&mut self, id: Id, last: u64) {
+    /// Takes in the packets up to `rung`, or up to one that another writer is still filling.
+    pub fn ring_doorbell(&mut self, id: Id, rung: u64) {
+        let Some(queue) = self.queues.get_mut(&id) else { return };
+        queue.announced = queue.announced.max(rung.saturating_add(1));
+        let last = queue.announced - 1;
         while let Some(queue) = self.queues.get(&id)
             && (queue.fetched <= last && !queue.is_dead && queue.error.is_none())
         {
@@ -92,6 +108,9 @@ impl World {
                 Err((INVALID_PACKET_FORMAT, "it was written into a full ring".into()))
             } else {
                 let words = ring.read(index);
+                if index != rung && words[0] & 0xff == INVALID {
+                    break;
+                }
                 self.fetch(gpu, id, index, words)
             };
             let queue = self.queues.get_mut(&id).expect("the lock has been held");
@@ -143,6 +162,14 @@ extern "C" fn hsa_queue_add_write_index_relaxed(queue: Id, count: u64) -> u64 {
     ring(queue).write_index.fetch_add(count, Relaxed)
 }
 
+#[unsafe(no_mangle)]
+extern "C" fn hsa_queue_cas_write_index_relaxed(queue: Id, expected: u64, value: u64) -> u64 {
+    ring(queue)
+        .write_index
+        .compare_exchange(expected, value, Relaxed, Relaxed)
+        .unwrap_or_else(|found| found)
+}
+
 entries! {
     fn hsa_queue_create(
         call, agent: Id, size: u32, kind: u32, on_error: OnError, data: usize,
@@ -151,8 +178,12 @@ entries! {
         let gpu = call.gpu(agent)?;
         let fits = size.is_power_of_two() && (OPTIONS.ring.min(64)..=OPTIONS.ring).contains(&size);
         call.require(fits && out != 0, "the size is no power of two within the agent's limits")?;
-        if kind > 1 {
-            return Err(call.refuse(INVALID_QUEUE_CREATION, "the type is not simulated"));
+        let mut shared = call.queues.iter_mut().filter(|(_, it)| it.gpu == gpu && it.is_cooperative());
+        if let Some((&id, queue)) = shared.next().filter(|_| kind == COOPERATIVE) {
+            queue.users += 1;
+            return call.put(out, id);
+        } else if kind > COOPERATIVE || (kind == COOPERATIVE && !OPTIONS.cooperative) {
+            return Err(call.refuse(INVALID_QUEUE_CREATION, "the agent has no queue of that type"));
         } else if call.queues.values().filter(|queue| queue.gpu == gpu).count() >= MAX_QUEUES {
             return Err(OUT_OF_RESOURCES);
         }
@@ -173,9 +204,20 @@ entries! {
         call.start(processor::NAME, id, processor::run)?;
         ring.doorbell = call.create_doorbell(id);
         let (on_error, packets) = ((on_error, data), VecDeque::new());
-        let queue = Queue { ring, gpu, on_error, packets, fetched: 0, error: None, is_dead: false };
+        let queue = Queue {
+            ring, gpu, on_error, packets, fetched: 0, announced: 0, users: 1,
+            is_profiled: false, error: None, is_dead: false,
+        };
         call.queues.insert(id, queue);
         call.put(out, id)
+    }
+
+    fn hsa_amd_profiling_set_profiler_enabled(call, id: Id, is_on: i32) {
+        let is_unused = call.queues.get(&id).map(|queue| queue.fetched == 0);
+        let is_unused = is_unused.ok_or_else(|| call.refuse(INVALID_QUEUE, "there is no such queue"))?;
+        call.require(is_unused, "the queue has been used, and may not notice")?;
+        call.queues.entry(id).and_modify(|queue| queue.is_profiled = is_on != 0);
+        Ok(())
     }
 
     fn hsa_queue_inactivate(call, id: Id) {
@@ -183,6 +225,10 @@ entries! {
     }
 
     fn hsa_queue_destroy(call, id: Id) {
+        if let Some(queue) = call.queues.get_mut(&id).filter(|queue| queue.users > 1) {
+            queue.users -= 1;
+            return Ok(());
+        }
         if call.queues.get(&id).is_some_and(|queue| !queue.is_dead && !queue.packets.is_empty()) {
             finding("hsa_queue_destroy: packets are still pending");
         }

@@ -34,6 +34,8 @@ pub struct Record {
     completes: usize,
     /// How many depend on it.
     holds_up: usize,
+    /// The GPU whose profiled packet last completed it, and when that started and ended.
+    pub times: Option<(usize, [u64; 2])>,
 }
 
 pub struct Handler {
@@ -104,6 +106,9 @@ impl World {
             return Err("its completion signal has no count left for it");
         }
         self.count(links, 1);
+        if let Some(record) = links.completion.and_then(|it| self.signals.get_mut(&it)) {
+            record.times = None;
+        }
         Ok(())
     }
 
@@ -251,6 +256,13 @@ entries! {
         call.require(!is_used, "a packet, a copy or a handler still refers to the signal")?;
         call.destroy_signal(signal);
         Ok(())
+    }
+
+    fn hsa_amd_profiling_get_dispatch_time(call, agent: Id, signal: Id, out: usize) {
+        match (call.gpu(agent)?, call.signal(signal)?.times) {
+            (gpu, Some((its, times))) if its == gpu => call.put(out, times),
+            _ => Err(call.refuse(INVALID_SIGNAL, "no profiled packet of the agent has completed it")),
+        }
     }
 
     fn hsa_amd_signal_async_handler(

@@ -4,41 +4,12 @@ use crate::call::{entries, run};
 use crate::machine::{Agent, PAGE};
 use crate::memory::{Kind, Region, map};
 use crate::options::OPTIONS;
+use crate::signal::Links;
 use crate::status::*;
+use crate::world::Id;
 
 const NO_REGISTER: u64 = 1;
 const AGENT_ACCESSIBLE: u64 = 0x200;
-
-/// Exports a function that `dlsym` finds only from a version of the extension on. The symbol is an
-/// indirect function, so the loader asks us for its address, and takes null for an answer.
-macro_rules! export_since {
-    ($version:literal, $symbol:ident = $function:ident) => {
-        #[unsafe(no_mangle)]
-        #[unsafe(naked)]
-        extern "C" fn $symbol() {
-            extern "C" fn resolve() -> *const () {
-                if OPTIONS.version >= $version { $function as _ } else { std::ptr::null() }
-            }
-            std::arch::naked_asm!(
-                concat!(".type ", stringify!($symbol), ", %gnu_indirect_function"),
-                concat!(jump!(), " {}"),
-                sym resolve
-            )
-        }
-    };
-}
-#[cfg(target_arch = "x86_64")]
-macro_rules! jump {
-    () => {
-        "jmp"
-    };
-}
-#[cfg(target_arch = "aarch64")]
-macro_rules! jump {
-    () => {
-        "b"
-    };
-}
 
 export_since!(4, hsa_amd_vmem_address_reserve = reserve);
 export_since!(4, hsa_amd_vmem_address_free = free);
@@ -69,6 +40,18 @@ extern "C" fn free(start: usize, size: usize) -> Status {
 }
 
 entries! {
+    fn hsa_amd_svm_prefetch_async(
+        call, start: usize, size: usize, agent: Id, count: u32, _dependencies: usize, completion: Id,
+    ) {
+        let agent = call.agent(agent)?;
+        let is_svm = matches!(call.region_at(start), Some((_, it)) if matches!(it.kind, Kind::Svm));
+        let is_open = size > 0 && call.reach(agent, start, size).is_some();
+        call.require(is_svm && is_open, "it is no shared virtual memory that the agent can reach")?;
+        call.require(count == 0 && completion != 0, "only a signal of its own is simulated")?;
+        let links = Links { dependencies: Vec::new(), completion: Some(completion) };
+        call.start_copy([start; 2], Vec::new(), 0, links)
+    }
+
     fn hsa_amd_svm_attributes_set(call, start: usize, size: usize, pairs: *const [u64; 2], count: usize) {
         call.require(OPTIONS.svm, "the driver has no shared virtual memory")?;
         let is_whole = |region: &Region| matches!(region.kind, Kind::Svm) && region.size == size;

@@ -12,6 +12,10 @@ use std::sync::atomic::Ordering;
 /// Not the rate of any real clock, so a client that assumes one waits for the wrong time.
 pub const TICKS_PER_SECOND: u64 = 10_000_000;
 
+pub fn ticks() -> u64 {
+    sim_kit::clock() / (1_000_000_000 / TICKS_PER_SECOND)
+}
+
 pub type EventHandler = (unsafe extern "C" fn(*const [u64; 4], usize) -> Status, usize);
 
 /// Tells each handler of a page fault. As in ROCr, the process aborts unless one takes it on.
@@ -87,8 +91,10 @@ entries! {
     fn hsa_system_get_info(call, attribute: u32, out: usize) {
         match attribute {
             0 | 1 => call.put(out, 1u16),
+            2 => call.put(out, ticks()),
             3 => call.put(out, TICKS_PER_SECOND),
             0x201 => call.put(out, OPTIONS.svm),
+            0x204 if OPTIONS.version > 0 => call.put(out, true),
             0x206 if OPTIONS.version > 0 => call.put(out, OPTIONS.xnack),
             0x207 if OPTIONS.version > 0 => call.put(out, 1u16),
             0x208 if OPTIONS.version > 0 => call.put(out, OPTIONS.version),

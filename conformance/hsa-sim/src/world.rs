@@ -12,6 +12,7 @@ use crate::system::EventHandler;
 use sim_kit::{Arena, Findings, Plan, trap};
 use std::collections::{BTreeMap, VecDeque};
 use std::fmt::Display;
+use std::fs::File;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -31,6 +32,8 @@ pub struct World {
     pub arenas: Vec<Arena>,
     /// By first address.
     pub regions: BTreeMap<usize, Region>,
+    /// The dma-buf of each region that has been exported.
+    pub exports: BTreeMap<usize, File>,
     pub locks: Vec<Lock>,
     pub signals: BTreeMap<Id, Record>,
     /// Destroyed signals, oldest first.

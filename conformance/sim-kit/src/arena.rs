@@ -4,13 +4,16 @@
 //! kernel is running on that device.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::ops::Range;
+use std::os::fd::AsRawFd;
 
 const GRANULE: usize = 512;
 /// A multiple of every page size in use.
 const PAGE: usize = 64 << 10;
 /// How much of a new allocation is filled with junk, so that nobody can count on zeros.
 const JUNK_BYTES: usize = 16 << 10;
+const ANONYMOUS: i32 = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
 
 /// The addresses of one device, and the blocks among them.
 pub struct Arena {
@@ -18,6 +21,8 @@ pub struct Arena {
     pub range: Range<usize>,
     /// The end of each block, by its start.
     blocks: BTreeMap<usize, usize>,
+    /// The size of each range that shows a file, by its start.
+    shared: BTreeMap<usize, usize>,
     /// Where the next search starts, so that a freed address stays invalid for a long time.
     cursor: usize,
     openers: usize,
@@ -26,19 +31,30 @@ pub struct Arena {
 impl Arena {
     /// The range is empty if the system refuses it.
     pub fn reserve(size: usize) -> Self {
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: a new mapping, wherever the kernel likes.
         let start =
-            unsafe { libc::mmap(std::ptr::null_mut(), size, libc::PROT_NONE, flags, -1, 0) };
+            unsafe { libc::mmap(std::ptr::null_mut(), size, libc::PROT_NONE, ANONYMOUS, -1, 0) };
         let size = if start == libc::MAP_FAILED { 0 } else { size };
         let start = start as usize;
-        Self { range: start..start + size, blocks: BTreeMap::new(), cursor: start, openers: 0 }
+        Self {
+            range: start..start + size,
+            blocks: BTreeMap::new(),
+            shared: BTreeMap::new(),
+            cursor: start,
+            openers: 0,
+        }
     }
 
     /// Gives the start of a new block.
     pub fn allocate(&mut self, size: usize) -> Option<usize> {
-        let padded = size.checked_next_multiple_of(GRANULE)?;
-        let start = self.gap(self.cursor, padded).or_else(|| self.gap(self.range.start, padded))?;
+        self.allocate_aligned(size, GRANULE)
+    }
+
+    /// The same, for a block that starts and ends at multiples of `alignment`.
+    pub fn allocate_aligned(&mut self, size: usize, alignment: usize) -> Option<usize> {
+        let padded = size.checked_next_multiple_of(alignment)?;
+        let gap = |from| self.gap(from, padded, alignment);
+        let start = gap(self.cursor).or_else(|| gap(self.range.start))?;
         self.cursor = start + padded;
         self.blocks.insert(start, self.cursor);
         self.open();
@@ -48,19 +64,51 @@ impl Arena {
         Some(start)
     }
 
-    fn gap(&self, mut from: usize, size: usize) -> Option<usize> {
+    fn gap(&self, from: usize, size: usize, alignment: usize) -> Option<usize> {
+        let mut free = from.next_multiple_of(alignment);
         for (&start, &end) in self.blocks.range(from..) {
-            if start - from >= size {
+            if start.saturating_sub(free) >= size {
                 break;
             }
-            from = end;
+            free = free.max(end.next_multiple_of(alignment));
         }
-        (self.range.end - from >= size).then_some(from)
+        (self.range.end.saturating_sub(free) >= size).then_some(free)
+    }
+
+    /// Makes whole pages at the start of a block show a file from `offset` on, until [`Self::unshare`].
+    pub fn share(&mut self, start: usize, size: usize, file: &File, offset: usize) -> Option<()> {
+        self.replace(start, size, libc::MAP_SHARED, (file.as_raw_fd(), offset))?;
+        self.shared.insert(start, size);
+        Some(())
+    }
+
+    /// Does nothing for a block that shows no file.
+    pub fn unshare(&mut self, start: usize) {
+        if let Some(size) = self.shared.remove(&start) {
+            self.replace(start, size, ANONYMOUS, (-1, 0));
+        }
+    }
+
+    fn replace(
+        &self,
+        start: usize,
+        size: usize,
+        flags: i32,
+        (file, offset): (i32, usize),
+    ) -> Option<()> {
+        let access =
+            if self.openers > 0 { libc::PROT_READ | libc::PROT_WRITE } else { libc::PROT_NONE };
+        // SAFETY: the pages lie inside a block of this arena's own mapping.
+        let mapped = unsafe {
+            libc::mmap(start as _, size, access, flags | libc::MAP_FIXED, file, offset as _)
+        };
+        (mapped != libc::MAP_FAILED).then_some(())
     }
 
     /// Does nothing for an address that is not the start of a block.
     pub fn free(&mut self, start: usize) {
         let Some(end) = self.blocks.remove(&start) else { return };
+        self.unshare(start);
         let pages = start.next_multiple_of(PAGE)..end - end % PAGE;
         if !pages.is_empty() {
             // SAFETY: the pages lie inside a block that is no longer anyone's.

@@ -2,6 +2,7 @@
 
 use offload_exec::{Fault, Kernel, Launch, Workspace};
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Mutex;
 
 /// The latest different bundles that have been offered, newest first.
@@ -55,6 +56,9 @@ pub fn variable(global: &offload_exec::Global) -> usize {
     global.address
 }
 
+/// The groups of a launch, the threads of each, and its dynamic shared memory.
+pub type Shape = ([u32; 3], [u32; 3], u32);
+
 /// Runs every group of a launch on this thread.
 ///
 /// # Safety
@@ -64,7 +68,23 @@ pub fn variable(global: &offload_exec::Global) -> usize {
 pub unsafe fn run(
     kernel: &Kernel,
     bytes: &[u8],
-    (grid, group, dynamic_shared_bytes): ([u32; 3], [u32; 3], u32),
+    shape: Shape,
+    workspace: &mut Workspace,
+) -> Result<(), Fault> {
+    // SAFETY: the caller gives the same guarantee.
+    unsafe {
+        run_groups(kernel, bytes, shape, 0..shape.0.map(u64::from).iter().product(), workspace)
+    }
+}
+
+/// # Safety
+///
+/// As for [`run`].
+pub(crate) unsafe fn run_groups(
+    kernel: &Kernel,
+    bytes: &[u8],
+    (grid, group, dynamic_shared_bytes): Shape,
+    groups: Range<u64>,
     workspace: &mut Workspace,
 ) -> Result<(), Fault> {
     let mut aligned = vec![0u128; bytes.len().div_ceil(size_of::<u128>())];
@@ -73,6 +93,6 @@ pub unsafe fn run(
     // SAFETY: the buffer holds the bytes, and the caller vouches for the rest.
     unsafe {
         arguments.copy_from(bytes.as_ptr(), bytes.len());
-        kernel.run(&launch, 0..grid.map(u64::from).iter().product(), workspace)
+        kernel.run(&launch, groups, workspace)
     }
 }

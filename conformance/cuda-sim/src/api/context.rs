@@ -31,6 +31,7 @@ fn reset(call: &mut Call, device: usize) {
     for start in regions.map(|(&start, _)| start).collect::<Vec<_>>() {
         call.free_region(start);
     }
+    call.release_shared(device);
     call.events.retain(|_, event| event.device != device);
     call.devices.iter_mut().for_each(|other| other.peers.retain(|&peer| peer != device));
     call.devices[device].peers.clear();

@@ -11,6 +11,7 @@ use std::sync::atomic::Ordering;
 pub const MAX_GROUP: [u32; 3] = [1024, 1024, 64];
 pub const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
 pub const DEFAULT_SHARED: usize = 48 << 10;
+pub const MAX_PITCH: usize = i32::MAX as usize;
 pub const MULTIPROCESSORS: usize = 132;
 
 /// The most shared memory that a kernel can opt in to.
@@ -32,7 +33,8 @@ fn attribute(attribute: usize) -> Option<usize> {
         8 => DEFAULT_SHARED,
         9 | 12 => 64 << 10, // constant memory, registers
         10 => 32,           // warp size
-        13 => 1_980_000,    // clock, in kHz
+        11 => MAX_PITCH,
+        13 => 1_980_000, // clock, in kHz
         16 => MULTIPROCESSORS,
         36 => 2_619_000, // memory clock
         39 => 2048,      // threads on a multiprocessor
@@ -40,8 +42,10 @@ fn attribute(attribute: usize) -> Option<usize> {
         76 => OPTIONS.sm as usize % 10,
         97 => max_shared(),
         // Overlap, mapping, concurrent kernels, unified addresses, managed and registered memory.
-        15 | 19 | 31 | 41 | 83 | 89 | 91 => 1,
-        11..=140 => 0,
+        15 | 19 | 31 | 41 | 83 | 91 => 1,
+        // Prefetching, cooperative launches, and virtual memory with file descriptors.
+        89 | 95 | 102 | 103 => OPTIONS.extras.into(),
+        14..=140 => 0,
         _ => return None,
     })
 }

@@ -1,14 +1,17 @@
 //! Checking a launch against the kernel in the real image.
 
-use super::device::{MAX_GRID, MAX_GROUP};
-use crate::call::{Call, entries};
+use super::device::{MAX_GRID, MAX_GROUP, MULTIPROCESSORS};
+use crate::call::{Call, Out, entries};
 use crate::engine::Action;
 use crate::image::Kernel;
 use crate::kernel::{CONSTRUCTORS, DESTRUCTORS, FunctionList, Job};
+use crate::options::OPTIONS;
 use crate::status::*;
 use crate::world::Id;
 use std::slice;
 
+/// The groups that a multiprocessor runs at once. Each takes a thread here.
+const RESIDENT_GROUPS: usize = 1;
 const EXTRA_END: usize = 0;
 const EXTRA_BUFFER: usize = 1;
 const EXTRA_SIZE: usize = 2;
@@ -53,6 +56,31 @@ impl Call {
             }
         }
         Ok(bytes)
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Self::arguments`].
+    unsafe fn launch(
+        &mut self,
+        function: Id,
+        mut job: Job,
+        stream: Id,
+        array: *const *const u8,
+        extra: *const usize,
+    ) -> Result {
+        let stream = self.stream(stream)?;
+        let (module, kernel) = self.function(function).map(|it| (it.module, it.kernel.clone()))?;
+        // SAFETY: the caller gives the same guarantee.
+        job.arguments = unsafe { self.arguments(&kernel, array, extra) }?;
+        self.check_shape(function, &job)?;
+        self.bind(module, &kernel, &mut job)?;
+
+        // Any aligned word of the arguments that points into an allocation is taken to use it.
+        let words = job.arguments.as_chunks().0.iter().map(|word| usize::from_le_bytes(*word));
+        let regions = words.filter_map(|word| Some(self.region_at(word)?.0));
+        let uses = regions.chain([module]).collect();
+        self.submit(stream, uses, Action::Launch(job)).map(drop)
     }
 
     fn check_shape(&self, function: Id, job: &Job) -> Result {
@@ -114,19 +142,31 @@ entries! {
         call, function: Id, gx: u32, gy: u32, gz: u32, x: u32, y: u32, z: u32, shared: u32,
         stream: Id, array: *const *const u8, extra: *const usize,
     ) {
-        let stream = call.stream(stream)?;
-        let (module, kernel) = call.function(function).map(|it| (it.module, it.kernel.clone()))?;
+        let job = Job { grid: [gx, gy, gz], group: [x, y, z], shared, ..Job::single(None) };
         // SAFETY: the caller passes the arguments as the manual says.
-        let arguments = unsafe { call.arguments(&kernel, array, extra) }?;
-        let mut job =
-            Job { code: None, list: None, arguments, grid: [gx, gy, gz], group: [x, y, z], shared };
-        call.check_shape(function, &job)?;
-        call.bind(module, &kernel, &mut job)?;
-
-        // Any aligned word of the arguments that points into an allocation is taken to use it.
-        let words = job.arguments.as_chunks().0.iter().map(|word| usize::from_le_bytes(*word));
-        let regions = words.filter_map(|word| Some(call.region_at(word)?.0));
-        let uses = regions.chain([module]).collect();
-        call.submit(stream, uses, Action::Launch(job)).map(drop)
+        unsafe { call.launch(function, job, stream, array, extra) }
     } unchecked {}
+
+    fn cuLaunchCooperativeKernel(
+        call, function: Id, gx: u32, gy: u32, gz: u32, x: u32, y: u32, z: u32, shared: u32,
+        stream: Id, array: *const *const u8,
+    ) {
+        call.require(OPTIONS.extras, "the GPU has no cooperative launch")?;
+        let (grid, group) = ([gx, gy, gz], [x, y, z]);
+        if grid.map(u128::from).iter().product::<u128>() > (MULTIPROCESSORS * RESIDENT_GROUPS) as u128 {
+            return Err(call.refuse(COOPERATIVE_LAUNCH_TOO_LARGE, "there are too many groups"));
+        }
+        let job = Job { grid, group, shared, is_cooperative: true, ..Job::single(None) };
+        // SAFETY: the caller passes the arguments as the manual says.
+        unsafe { call.launch(function, job, stream, array, std::ptr::null()) }
+    } unchecked {}
+
+    fn cuOccupancyMaxActiveBlocksPerMultiprocessor(
+        call, groups: Out<i32>, function: Id, threads: u32, shared: usize,
+    ) {
+        call.require(threads > 0, "the group is empty")?;
+        let function = call.function(function)?;
+        let fits = threads as usize <= function.kernel.max_threads && shared <= function.max_dynamic_shared;
+        call.put(groups, if fits { RESIDENT_GROUPS as i32 } else { 0 })
+    }
 }

@@ -1,13 +1,16 @@
 //! Allocating, registering and asking about memory.
 
 use crate::call::{Call, Out, entries};
+use crate::engine::Action;
 use crate::options::OPTIONS;
 use crate::status::*;
-use crate::world::{Kind, Region, World, new_id};
+use crate::world::{Id, Kind, Region, World, new_id};
 use sim_kit::fill_with_junk;
 use std::alloc::{self, Layout};
 
 const ALIGNMENT: usize = 256;
+/// In place of a device.
+const CPU: i32 = -1;
 
 /// How far past an aligned address an allocation in host memory starts.
 fn skew(kind: Kind) -> usize {
@@ -22,13 +25,15 @@ impl World {
     pub fn free_region(&mut self, start: usize) {
         let Some(Region { kind, device, size }) = self.regions.remove(&start) else { return };
         match kind {
-            Kind::Device | Kind::Variable(_) => self.devices[device].arena.free(start),
+            Kind::Device | Kind::Variable(_) | Kind::External(_) => {
+                self.devices[device].arena.free(start)
+            }
             // SAFETY: `allocate` made the block with this layout.
             Kind::Managed | Kind::Pinned => unsafe {
                 fill_with_junk(start, size);
                 alloc::dealloc((start - skew(kind)) as *mut u8, host_layout(kind, size));
             },
-            Kind::Registered => {}
+            Kind::Registered | Kind::Virtual => {}
         }
     }
 }
@@ -51,7 +56,7 @@ impl Call {
         self.put(out, start)
     }
 
-    fn free(&mut self, start: usize, kinds: &[Kind], otherwise: Status) -> Result {
+    pub fn free(&mut self, start: usize, kinds: &[Kind], otherwise: Status) -> Result {
         self.device()?;
         if !self.regions.get(&start).is_some_and(|region| kinds.contains(&region.kind)) {
             let why =
@@ -90,7 +95,10 @@ entries! {
     }
 
     fn cuMemFree_v2(call, start: usize) {
-        call.free(start, &[Kind::Device, Kind::Managed], INVALID_VALUE)
+        match call.regions.get(&start).map(|region| region.kind) {
+            Some(kind @ Kind::External(_)) => call.free(start, &[kind], INVALID_VALUE),
+            _ => call.free(start, &[Kind::Device, Kind::Managed], INVALID_VALUE),
+        }
     } unchecked {}
 
     fn cuMemFreeHost(call, start: usize) {
@@ -116,6 +124,17 @@ entries! {
         call.free(start, &[Kind::Registered], HOST_MEMORY_NOT_REGISTERED)
     }
 
+    fn cuMemPrefetchAsync(call, start: usize, size: usize, to: i32, stream: Id) {
+        let stream = call.stream(stream)?;
+        call.require(OPTIONS.extras, "the GPU cannot prefetch")?;
+        if to != CPU {
+            call.ordinal(to)?;
+        }
+        let (region, Region { kind, .. }) = call.device_range(start, size)?;
+        call.require(kind == Kind::Managed && size > 0, "the range is empty or not managed")?;
+        call.submit(stream, vec![region], Action::Nothing).map(drop)
+    }
+
     fn cuPointerGetAttributes(
         call, count: u32, attributes: *const u32, values: *const *mut u8, address: usize,
     ) {
@@ -125,6 +144,11 @@ entries! {
             // SAFETY: the caller passes two arrays of `count` elements.
             let (attribute, to) = unsafe { (*attributes.add(index), *values.add(index)) };
             let (value, size) = match attribute {
+                1 => match found {
+                    Some((_, it)) if it.kind != Kind::Virtual => (call.devices[it.device].context, 8),
+                    _ => (0, 8),
+                },
+                8 => (of(|_, region| (region.kind == Kind::Managed).into()), 4),
                 2 => (of(|_, region| if region.kind.is_on_host() { 1 } else { 2 }), 4),
                 9 => (of(|_, region| region.device), 4),
                 11 => (of(|start, _| start), 8),

@@ -5,8 +5,12 @@ mod device;
 mod launch;
 mod memory;
 mod module;
+mod shared;
 mod stream;
+mod strided;
 mod transfer;
+
+pub use shared::Shared;
 
 use crate::call::entries;
 use crate::status::NOT_SUPPORTED;
@@ -20,12 +24,11 @@ macro_rules! refused {
 
 refused!("this is the old ABI, with 32-bit sizes or older rules; use the _v2 form":
     cuDeviceTotalMem cuMemAlloc cuMemAllocHost cuMemFree cuMemHostRegister cuModuleGetGlobal
-    cuMemcpyHtoD cuMemcpyDtoH cuMemcpyHtoDAsync cuMemcpyDtoHAsync cuMemcpyDtoDAsync
+    cuMemcpyHtoD cuMemcpyDtoH cuMemcpyHtoDAsync cuMemcpyDtoHAsync cuMemcpyDtoDAsync cuMemcpy3DAsync
     cuCtxPushCurrent cuCtxPopCurrent cuStreamDestroy cuDevicePrimaryCtxRelease
     cuDevicePrimaryCtxSetFlags);
 refused!("this would destroy the memory of every other user of the context":
     cuDevicePrimaryCtxReset cuDevicePrimaryCtxReset_v2);
 // LLVM's library will not start without these names, and never calls them for its C API.
 refused!("the simulator does not implement this":
-    cuMemAllocAsync cuMemFreeAsync cuMemAddressReserve cuMemAddressFree cuMemCreate cuMemRelease
-    cuMemMap cuMemUnmap cuMemSetAccess cuMemGetAllocationGranularity cuMemGetInfo cuMemGetInfo_v2);
+    cuMemAllocAsync cuMemFreeAsync cuMemGetInfo cuMemGetInfo_v2);

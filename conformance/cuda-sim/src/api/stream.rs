@@ -1,9 +1,12 @@
 //! Streams, events and callbacks.
 
-use crate::call::{Call, Out, entries};
+use crate::call::{Call, LEGACY_STREAM, Out, entries};
 use crate::engine::{Action, Point, Stream};
 use crate::status::*;
 use crate::world::{Event, Id, new_id};
+use std::sync::Arc;
+
+const DISABLE_TIMING: u32 = 2;
 
 impl Call {
     /// Where an event of the current context was recorded. Never recording it is reported: the
@@ -11,6 +14,13 @@ impl Call {
     fn event_point(&mut self, id: Id) -> Result<Point> {
         self.own_event(id)?;
         self.recorded_point(id)
+    }
+
+    fn event_time(&mut self, id: Id) -> Result<u64> {
+        self.event_point(id)?;
+        let time = self.events[&id].time.as_ref();
+        let time = time.ok_or_else(|| self.refuse(INVALID_HANDLE, "the event notes no time"))?;
+        time.get().copied().ok_or(NOT_READY)
     }
 
     fn own_event(&mut self, id: Id) -> Result {
@@ -43,10 +53,19 @@ entries! {
     }
 
     fn cuStreamDestroy_v2(call, stream: Id) {
-        call.require(stream != 0, "the null stream cannot be destroyed")?;
+        call.require(stream > LEGACY_STREAM, "the null stream cannot be destroyed")?;
         let stream = call.stream(stream)?;
         call.destroy_stream(stream);
         Ok(())
+    }
+
+    fn cuStreamGetCtx(call, stream: Id, out: Out<Id>) {
+        let device = match call.streams.get(&stream).filter(|it| !it.is_destroyed) {
+            Some(stream) => stream.device,
+            None if stream <= LEGACY_STREAM => call.device()?,
+            None => return Err(call.refuse(INVALID_HANDLE, "there is no such stream")),
+        };
+        call.put(out, call.devices[device].context)
     }
 
     fn cuStreamQuery(call, stream: Id) {
@@ -83,7 +102,7 @@ entries! {
         let (device, id) = (call.device()?, new_id());
         call.require(flags < 8, "the flags are unknown")?;
         call.put(out, id)?;
-        call.events.insert(id, Event { device, point: None });
+        call.events.insert(id, Event { device, point: None, time: (flags & DISABLE_TIMING == 0).then(Arc::default) });
         Ok(())
     } unchecked {
         out.offer(8);
@@ -101,7 +120,8 @@ entries! {
         let stream = call.stream(stream)?;
         call.own_event(event)?;
         let point = call.end_of(stream);
-        call.events.entry(event).and_modify(|event| event.point = Some(point));
+        let time = call.events[&event].time.is_some().then(|| call.time_of_end(stream));
+        call.events.entry(event).and_modify(|event| (event.point, event.time) = (Some(point), time));
         Ok(())
     } unchecked {}
 
@@ -109,6 +129,11 @@ entries! {
         let point = call.event_point(event)?;
         call.query(point)
     } unchecked {}
+
+    fn cuEventElapsedTime(call, out: Out<f32>, start: Id, end: Id) {
+        let (start, end) = (call.event_time(start)?, call.event_time(end)?);
+        call.put(out, (end.wrapping_sub(start) as i64 as f64 / 1e6) as f32)
+    }
 
     fn cuEventSynchronize(call, event: Id) {
         let point = call.event_point(event)?;

@@ -8,7 +8,7 @@ use crate::world::{Id, Kind, Region};
 
 impl Call {
     /// The region that holds a range which the device is to touch, and where it starts.
-    fn device_range(&self, address: usize, size: usize) -> Result<(usize, Region)> {
+    pub fn device_range(&self, address: usize, size: usize) -> Result<(usize, Region)> {
         let found = self.region_at(address);
         found.filter(|(start, region)| size <= start + region.size - address).ok_or_else(|| {
             self.refuse(
@@ -19,7 +19,7 @@ impl Call {
     }
 
     /// The same, for memory that must be the given device's if it is any one device's.
-    fn range_on(&self, device: usize, address: usize, size: usize) -> Result<usize> {
+    pub fn range_on(&self, device: usize, address: usize, size: usize) -> Result<usize> {
         let (start, region) = self.device_range(address, size)?;
         let is_shared = region.kind == Kind::Managed || region.kind.is_on_host();
         self.require(is_shared || region.device == device, "the memory is another context's")?;
@@ -27,7 +27,7 @@ impl Call {
     }
 
     /// The start of the region that holds a range of host memory, or `None` if that is pageable.
-    fn host_range(&self, address: usize, size: usize) -> Result<Option<usize>> {
+    pub fn host_range(&self, address: usize, size: usize) -> Result<Option<usize>> {
         let is_host = address != 0 && !self.is_device_address(address);
         self.require(is_host, format_args!("{address:#x} is not host memory"))?;
         match self.region_at(address) {
@@ -38,7 +38,7 @@ impl Call {
     }
 
     /// Whether this copy of pageable memory is one that is made during the call.
-    fn is_eager(&mut self) -> bool {
+    pub fn is_eager(&mut self) -> bool {
         self.pageable_copies += 1;
         match OPTIONS.pageable {
             Pageable::Eager => true,
