@@ -12,7 +12,7 @@ use std::task::Waker;
 
 pub(crate) struct Event<S: Stream> {
     line: Arc<Line<S>>,
-    position: u64,
+    pub(crate) position: u64,
     stage: Stage<S>,
     /// Present if it is timed.
     stamp: Option<Box<Stamp<S>>>,

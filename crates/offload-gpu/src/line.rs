@@ -98,6 +98,10 @@ impl<S: Stream> Line<S> {
         self.stream.expose().inspect(|_| self.exposed.store(true, Ordering::Release))
     }
 
+    pub(crate) fn end_exposure(&self) {
+        self.exposed.store(false, Ordering::Release);
+    }
+
     pub(crate) fn has_finished(&self, position: u64) -> bool {
         self.finished.load(Ordering::Acquire) >= position
     }

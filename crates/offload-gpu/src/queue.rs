@@ -6,7 +6,7 @@ use crate::line::{Line, Step};
 use crate::{Anchors, Stream, Threads, Timing};
 use offload_hal::{Command, Result};
 use offload_sync::{Mutex, MutexGuard, Rank};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// A queue over a driver's stream.
 ///
@@ -17,6 +17,8 @@ pub struct Queue<S: Stream> {
     line: Arc<Line<S>>,
     /// Orders submitters. It is held across their driver calls, so nothing else takes it.
     backlog: Mutex<Backlog>,
+    /// The end of a detached stream, which answers for it: its owner may have destroyed it.
+    end: OnceLock<Arc<Event<S>>>,
     anchors: Arc<Anchors<S>>,
     _threads: Arc<Threads>,
 }
@@ -54,6 +56,7 @@ impl<S: Stream> Queue<S> {
         Ok(Self {
             line: Arc::new(Line::new(stream, threads.start()?)),
             backlog: Mutex::new(Rank::Submission, Backlog::default()),
+            end: OnceLock::new(),
             anchors: Arc::clone(anchors),
             _threads: Arc::clone(threads),
         })
@@ -136,6 +139,12 @@ impl<S: Stream> Queue<S> {
         passed.unwrap_or(Ok(()))
     }
 
+    /// A command may have raced with the detaching.
+    #[inline]
+    fn detached_end(&self) -> Option<&Arc<Event<S>>> {
+        self.end.get().filter(|end| end.position == self.line.submitted())
+    }
+
     /// Adds an event as a command of its own, so that the driver makes a marker for it.
     fn add_event(&self, mut stamp: Option<Box<Stamp<S>>>) -> Result<Arc<Event<S>>> {
         let (line, _turn) = (&self.line, self.take_turn());
@@ -169,6 +178,9 @@ impl<S: Stream> offload_hal::Queue for Queue<S> {
     }
 
     fn record(&self) -> Result<Arc<dyn offload_hal::Event>> {
+        if let Some(end) = self.detached_end() {
+            return Ok(Arc::clone(end) as _);
+        }
         let (line, position) = (&self.line, self.line.submitted());
         let unnumbered =
             || line.hold_event(false).map(Ok).or_else(|| Event::placed(line, position, &mut None));
@@ -195,8 +207,19 @@ impl<S: Stream> offload_hal::Queue for Queue<S> {
         flushed.unwrap_or_else(|| self.add_event(None)?.wait_until_placed())
     }
 
+    fn detach(&self, waits: bool) {
+        match self.add_event(None) {
+            Ok(end) if waits => drop(self.end.get_or_init(|| end).wait_until_placed()),
+            Ok(end) => drop(self.end.set(end)),
+            Err(_) => self.line.note(self.synchronize()),
+        }
+        self.line.end_exposure();
+    }
+
     fn synchronize(&self) -> Result {
-        if self.line.is_exposed() {
+        if let Some(end) = self.detached_end() {
+            return offload_hal::Event::wait(&**end);
+        } else if self.line.is_exposed() {
             drop(self.take_turn());
         }
         let position = self.line.submitted();
@@ -208,6 +231,9 @@ impl<S: Stream> offload_hal::Queue for Queue<S> {
     }
 
     fn is_idle(&self) -> bool {
-        self.line.is_idle()
+        match self.detached_end() {
+            Some(end) => offload_hal::Event::poll(&**end).is_some(),
+            None => self.line.is_idle(),
+        }
     }
 }
