@@ -9,6 +9,7 @@ use crate::harness::standard_image;
 pub use offload_sys::*;
 use std::ffi::{CStr, c_void};
 use std::mem::MaybeUninit;
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::ptr::null_mut;
 
 pub type Device = ol_device_handle_t;
@@ -144,6 +145,56 @@ pub fn sync_event(event: ol_event_handle_t) -> Result {
     check(unsafe { olSyncEvent(event) })
 }
 
+pub fn timed_event(queue: Queue) -> Result<ol_event_handle_t> {
+    output(|to| unsafe { olxCreateEvent(queue, OLX_EVENT_FLAGS_ENABLE_PROFILING, to) })
+}
+
+pub fn milliseconds(start: ol_event_handle_t, end: ol_event_handle_t) -> Result<f32> {
+    output(|to| unsafe { olxGetEventElapsedTime(start, end, to) })
+}
+
+pub fn native_queue(queue: Queue) -> Result<usize> {
+    output(|to| unsafe { olxGetQueueNativeHandle(queue, to) }).map(|it| it as usize)
+}
+
+pub fn native_event(event: ol_event_handle_t) -> Result<usize> {
+    output(|to| unsafe { olxGetEventNativeHandle(event, to) }).map(|it| it as usize)
+}
+
+/// Each side is its start and its two pitches.
+pub fn copy_rows(queue: Queue, to: [usize; 3], from: [usize; 3], [x, y, z]: [usize; 3]) -> Result {
+    let ([to, to_row, to_slice], [from, row, slice]) = (to, from);
+    check(unsafe { olxMemcpy3D(queue, to as _, to_row, to_slice, from as _, row, slice, x, y, z) })
+}
+
+pub fn prefetch(queue: Queue, memory: Buffer, size: usize, to: olx_mem_migration_flag_t) -> Result {
+    check(unsafe { olxMemPrefetch(queue, 1, &mut (memory.0 as _), &size, to.0 as _) })
+}
+
+pub fn allocate_exportable(device: Device, size: usize) -> Result<Buffer> {
+    let address = output(|to| unsafe { olxMemAllocExportable(device, size, to) })?;
+    Ok(Buffer(address as usize, device))
+}
+
+pub fn export(memory: Buffer) -> Result<OwnedFd> {
+    let number = output(|to| unsafe { olxMemExport(memory.0 as _, to, null_mut()) })?;
+    Ok(unsafe { OwnedFd::from_raw_fd(number) })
+}
+
+pub fn import(
+    device: Device,
+    kind: olx_external_memory_t,
+    file: &impl AsRawFd,
+    size: usize,
+) -> Result<Buffer> {
+    let address = output(|to| unsafe { olxMemImport(device, kind, file.as_raw_fd(), size, to) })?;
+    Ok(Buffer(address as usize, device))
+}
+
+pub fn adopt(memory: Buffer, kind: ol_alloc_type_t, size: usize) -> Result {
+    check(unsafe { olxMemAdopt(memory.1, kind, memory.0 as _, size) })
+}
+
 /// Puts the later work of `queue` behind what is in `other` now.
 pub fn follow(queue: Queue, other: Queue) -> Result {
     let mut event = event(other)?;
@@ -194,8 +245,36 @@ impl Program {
         launch(queue, self.1, self.symbol(name, OL_SYMBOL_KIND_KERNEL)?, words, shape)
     }
 
+    /// Launches `meet` cooperatively, with that many groups or else with the most, and gives them.
+    pub fn meet(self, queue: Queue, mut words: [usize; 2], groups: Option<u32>) -> Result<u32> {
+        let (kernel, mut shape) = (self.symbol(c"meet", OL_SYMBOL_KIND_KERNEL)?, one_group(1, 0));
+        let most = output(|to| unsafe {
+            olxGetKernelMaxCooperativeGroupCount(self.1, kernel, &shape, to)
+        })?;
+        shape.NumGroups.x = groups.unwrap_or(most);
+        let options =
+            [OLX_KERNEL_LAUNCH_PROP_TYPE_IS_COOPERATIVE, OLX_KERNEL_LAUNCH_PROP_TYPE_NONE].map(
+                |r#type| olx_kernel_launch_prop_t { r#type, data: std::ptr::from_ref(&true) as _ },
+            );
+        let mut pointers = words.each_mut().map(|word| std::ptr::from_mut(word).cast());
+        let (options, pointers, sizes) = (options.as_ptr(), pointers.as_mut_ptr(), [8; 2]);
+        check(unsafe {
+            olxLaunchKernel(queue, self.1, kernel, &shape, options, 2, pointers, sizes.as_ptr())
+        })?;
+        Ok(shape.NumGroups.x)
+    }
+
     pub fn destroy(self) -> Result {
         check(unsafe { olDestroyProgram(self.0) })
+    }
+}
+
+fn one_group(x: u32, shared: usize) -> ol_kernel_launch_size_args_t {
+    ol_kernel_launch_size_args_t {
+        Dimensions: 1,
+        NumGroups: ol_dimensions_t { x: 1, y: 1, z: 1 },
+        GroupSize: ol_dimensions_t { x, y: 1, z: 1 },
+        DynSharedMemory: shared,
     }
 }
 
@@ -207,12 +286,7 @@ pub fn launch(
     words: &[usize],
     (x, shared): (u32, usize),
 ) -> Result {
-    let shape = ol_kernel_launch_size_args_t {
-        Dimensions: 1,
-        NumGroups: ol_dimensions_t { x: 1, y: 1, z: 1 },
-        GroupSize: ol_dimensions_t { x, y: 1, z: 1 },
-        DynSharedMemory: shared,
-    };
+    let shape = one_group(x, shared);
     let (bytes, size) = (words.as_ptr().cast(), size_of_val(words));
     check(unsafe { olLaunchKernel(queue, device, kernel, bytes, size, &shape) })
 }

@@ -52,7 +52,8 @@ macro_rules! arguments {
         }
     )*};
 }
-arguments!(() (a) (a b) (a b c) (a b c d) (a b c d e) (a b c d e f) (a b c d e f g h) (a b c d e f g h i j k));
+arguments!(() (a) (a b) (a b c) (a b c d) (a b c d e) (a b c d e f) (a b c d e f g h));
+arguments!((a b c d e f g h i j) (a b c d e f g h i j k));
 
 /// Calls a function whose first parameter is its result, and which must succeed.
 macro_rules! made {
@@ -116,7 +117,8 @@ pub fn fail(function: &str, nth: usize, status: u32) {
     control("Fail", (function.as_ptr() as usize, nth, status as usize));
 }
 
-/// The driver calls that are made during `action`. One that was made to fail ends in `!`.
+/// The driver calls that are made during `action`. One that was made to fail ends in `!`, and the
+/// later ones of its thread in `+`.
 pub fn trace(action: impl FnOnce()) -> Vec<String> {
     let mut text = vec![0u8; 1 << 20];
     control("TakeTrace", (text.as_mut_ptr() as usize, 0));
@@ -128,6 +130,11 @@ pub fn trace(action: impl FnOnce()) -> Vec<String> {
 /// `quick`, or `long` under `cargo xtask stress`.
 pub fn scaled(quick: u64, long: u64) -> u64 {
     if env::var("OFFLOAD_STRESS").is_ok_and(|value| value == "1") { long } else { quick }
+}
+
+/// How often a function is among the calls.
+pub fn count(calls: &[String], function: &str) -> usize {
+    calls.iter().filter(|call| call.trim_end_matches(['!', '+']) == function).count()
 }
 
 pub fn folder() -> PathBuf {

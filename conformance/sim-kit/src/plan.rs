@@ -29,12 +29,14 @@ pub struct Plan {
     injection: Option<Injection>,
     /// The calls since a test last took this list, if it ever has.
     trace: Option<String>,
+    /// The thread whose call in that list was made to fail.
+    victim: Option<libc::pthread_t>,
 }
 
 impl Plan {
     /// Starts with the failure that the settings name.
     pub fn new(injection: Option<Injection>) -> Self {
-        Self { injection, trace: None }
+        Self { injection, ..Self::default() }
     }
 
     /// Makes the `nth` call from now of a function, or of any if that is `*`, fail. 0 cancels that.
@@ -55,18 +57,24 @@ impl Plan {
             injection.countdown == 0
         });
         if let Some(trace) = &mut self.trace {
-            let _ = write!(trace, "{name}{} ", if due.is_some() { "!" } else { "" });
+            // SAFETY: the call has no preconditions.
+            let thread = Some(unsafe { libc::pthread_self() });
+            let mark = if self.victim == thread { "+" } else { "" };
+            let _ = write!(trace, "{name}{} ", if due.is_some() { "!" } else { mark });
+            self.victim = due.as_ref().and(thread).or(self.victim);
         }
         due.map(|due| due.status)
     }
 
     /// Copies out the names of the calls since the last use of this, which starts the tracing. Each
-    /// is followed by a space, and by `!` before that if it was made to fail. Returns their size.
+    /// is followed by a space, and before that by `!` if it was made to fail, or by `+` if it is a later
+    /// call of the same thread. Returns their size.
     ///
     /// # Safety
     ///
     /// `capacity` bytes at `buffer` must be writable.
     pub unsafe fn take_trace(&mut self, buffer: *mut u8, capacity: usize) -> usize {
+        self.victim = None;
         let trace = self.trace.replace(String::new()).unwrap_or_default();
         // SAFETY: no more than the caller's bytes are written.
         unsafe { buffer.copy_from(trace.as_ptr(), trace.len().min(capacity)) };

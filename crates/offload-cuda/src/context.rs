@@ -46,15 +46,21 @@ impl Context {
 
     /// Makes driver calls with this context current, and then restores the thread's own.
     ///
-    /// Pushing and popping is two calls whatever was current. Asking first would save one when this
-    /// context is, and cost a third on every thread that has never used CUDA by itself.
+    /// Asking is only a read of the driver's thread-local storage. On a thread that also uses the CUDA
+    /// runtime it saves a push and a pop, which count references.
     #[inline]
     pub(crate) fn attempt<T>(&self, calls: impl FnOnce(&Driver) -> Outcome<T>) -> Outcome<T> {
-        // SAFETY: the context is retained.
-        unsafe { self.driver.cuCtxPushCurrent_v2(self.handle) }?;
-        let outcome = calls(&self.driver);
-        // SAFETY: the driver writes one handle. A failure cannot undo the calls, so theirs counts.
-        let _ = unsafe { self.driver.cuCtxPopCurrent_v2(&mut CUcontext::default()) };
+        let (cu, mut current) = (&*self.driver, CUcontext::default());
+        // SAFETY: the driver writes one handle, and the context is retained.
+        let is_pushed = unsafe {
+            let is_current = cu.cuCtxGetCurrent(&mut current).is_ok() && current == self.handle;
+            !is_current && cu.cuCtxPushCurrent_v2(self.handle).map(|()| true)?
+        };
+        let outcome = calls(cu);
+        if is_pushed {
+            // SAFETY: the driver writes one handle. A failure cannot undo the calls, so theirs counts.
+            let _ = unsafe { cu.cuCtxPopCurrent_v2(&mut current) };
+        }
         outcome
     }
 

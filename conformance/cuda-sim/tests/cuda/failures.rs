@@ -2,6 +2,7 @@
 
 use crate::api::*;
 use crate::harness::*;
+use crate::sharing::*;
 use std::collections::BTreeSet;
 use std::sync::mpsc;
 
@@ -95,53 +96,94 @@ fn use_everything(runtime: &Runtime, bytes: &mut [u8; 256]) -> Result {
     output(|to| unsafe { olCalculateOptimalOccupancy(gpu, kernel, 0, to) })?;
     assert_eq!(runtime.read_word(program.variable(c"Digits")?)?, 123);
     fill(first, device, &[0], 4)?;
-    device.free()?;
-    unregister(gpu, host)?;
+    with_own_events(|| device.free().and_then(|()| unregister(gpu, host)))?;
     sync(first)?;
     program.destroy()
 }
 
-/// The functions whose failure the program may not hear of, because all still went as it asked.
-fn may_pass_unreported(function: &str) -> bool {
-    let undoes = ["Destroy", "Free", "Unload", "Unregister", "Release", "Pop"];
-    let is_repeated = ["Query"];
-    let has_a_slower_way = ["cuEventCreate", "cuEventRecord"];
-    // A push comes before each of those.
-    let mut words = undoes.iter().chain(&is_repeated).chain(&has_a_slower_way).chain(&["Push"]);
-    words.any(|word| function.contains(word))
+/// Makes the rest of the calls.
+fn use_the_rest(runtime: &Runtime, _: &mut [u8; 256]) -> Result {
+    let &gpu = runtime.gpus.first().ok_or((OL_ERRC_NOT_FOUND, "no GPU".into()))?;
+    let (program, managed) = (Program::standard(gpu)?, allocate(gpu, KINDS[2], 8)?);
+    let opaque = import(gpu, OLX_EXTERNAL_MEMORY_OPAQUE_FD, &plain_file(8), 8)?;
+    let borrowed = output(|to| unsafe {
+        olxWrapNativeQueue(gpu, std::ptr::null_mut(), OLX_OWNERSHIP_BORROWED, to)
+    })?;
+    fill(borrowed, opaque, &[1], 8)?;
+    with_own_events(|| prefetch(borrowed, managed, 8, OLX_MEM_MIGRATION_FLAG_HOST_TO_DEVICE))?;
+    sync(borrowed)?;
+    with_own_events(|| check(unsafe { olDestroyQueue(borrowed) }))?;
+    match adopt(Buffer(8, gpu), KINDS[0], 8) {
+        Err((OL_ERRC_INVALID_ARGUMENT, _)) => {}
+        outcome => outcome?,
+    }
+    let exposed = use_extensions(runtime, program)?;
+    with_own_events(|| check(unsafe { olDestroyQueue(exposed) }))
+}
+
+/// A function that the backend never calls, for marking a place in a trace.
+const MARK: &str = "cuCtxGetDevice";
+
+/// Marks calls that only give a hint, or make events for the library's own use.
+fn with_own_events(calls: impl FnOnce() -> Result) -> Result {
+    cu!(cuCtxGetDevice([0i32].as_mut_ptr()));
+    let outcome = calls();
+    cu!(cuCtxGetDevice([0i32].as_mut_ptr()));
+    outcome
+}
+
+/// Whether the program may not hear of the failure in a trace, because all still went as it asked.
+fn may_pass_unreported(calls: &[String]) -> bool {
+    let (before, after) = calls.split_at(calls.iter().position(|it| it.ends_with('!')).unwrap());
+    let has = |call: &str, words: &[&str]| words.iter().any(|word| call.contains(word));
+    let is_harmless = |call: &str| {
+        let undoes = ["Destroy", "Free", "Unload", "Unmap", "Unregister", "Release", "Pop"];
+        has(call, &undoes) || has(call, &["Query", "GetCurrent", "Prefetch"])
+    };
+    // What the thread did next shows whether it tried again, or waited in place of making an event.
+    let mut later = after.iter().filter(|call| call.ends_with('+'));
+    let next = later.find(|call| !has(call, &["GetCurrent", "Push", "Pop"])).map_or("", |it| it);
+    let has_another_way = count(before, MARK) % 2 == 1 || next == "cuStreamSynchronize+";
+    match &after[0][..] {
+        "cuCtxPushCurrent_v2!" => has_another_way || is_harmless(next),
+        "cuEventCreate!" | "cuEventRecord!" => has_another_way,
+        failed => is_harmless(failed),
+    }
 }
 
 /// Fails the first `limit` calls of each function, one at a time.
 fn fail_each_call(status: u32, limit: usize) {
-    let attempt = || {
-        let (mut bytes, mut outcome) = ([0; 256], Ok(()));
-        let calls = trace(|| outcome = use_everything(&Runtime::start(), &mut bytes));
-        assert_clean();
-        (calls, outcome)
-    };
-    let (calls, outcome) = attempt();
-    outcome.unwrap();
-    // This leaves out only the functions that give an error's text or ask about a foreign pointer,
-    // and perhaps two queries that depend on timing.
-    let functions: BTreeSet<_> = calls.into_iter().collect();
-    assert!(functions.len() >= 48, "{functions:?}");
-
-    let (mut failed, mut reported) = (0, 0);
-    for function in &functions {
-        for nth in 1..=limit {
-            fail(function, nth, status);
-            let (calls, outcome) = attempt();
-            if !calls.iter().any(|call| call.ends_with('!')) {
-                break;
+    let (mut all, mut failed, mut reported) = (BTreeSet::new(), 0, 0);
+    for program in [use_everything, use_the_rest] {
+        let attempt = || {
+            let (mut bytes, mut outcome, descriptors) = ([0; 256], Ok(()), open_descriptors());
+            let calls = trace(|| outcome = program(&Runtime::start(), &mut bytes));
+            assert_clean();
+            assert_eq!(open_descriptors(), descriptors);
+            (calls, outcome)
+        };
+        let (calls, outcome) = attempt();
+        outcome.unwrap();
+        // This one comes before every other, and its failure only leads to a push.
+        let limit_of = |function: &str| if function == "cuCtxGetCurrent" { 3 } else { limit };
+        for function in BTreeSet::from_iter(calls).into_iter().filter(|function| function != MARK) {
+            for nth in 1..=limit_of(&function) {
+                fail(&function, nth, status);
+                let (calls, outcome) = attempt();
+                if !calls.iter().any(|call| call.ends_with('!')) {
+                    break;
+                }
+                assert!(outcome.is_err() || may_pass_unreported(&calls), "{calls:?}");
+                (failed, reported) = (failed + 1, reported + usize::from(outcome.is_err()));
             }
-            assert!(outcome.is_err() || may_pass_unreported(function), "call {nth} of {function}");
-            (failed, reported) = (failed + 1, reported + usize::from(outcome.is_err()));
+            fail(&function, 0, 0);
+            all.insert(function);
         }
     }
-    println!(
-        "note: {failed} calls of {} functions failed; {reported} gave errors",
-        functions.len()
-    );
+    // This leaves out only the functions that give an error's text or the state of a context, and
+    // perhaps a query that depends on timing.
+    assert!(all.len() >= 72, "{} of them: {all:?}", all.len());
+    println!("note: {failed} calls of {} functions failed; {reported} gave errors", all.len());
 }
 
 #[test]

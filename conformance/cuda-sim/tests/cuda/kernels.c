@@ -52,3 +52,5 @@ struct __attribute__((aligned(32))) Wide {
 __gpu_kernel void wide(uint32_t *Out, uint64_t Addend, struct Wide Block) {
   *Out = Block.Value + Addend;
 }
+
+#include "../../../sim-kit/client/meet.h"

@@ -10,8 +10,11 @@ mod api;
 mod child;
 mod failures;
 mod harness;
+mod interop;
 mod memory;
 mod programs;
 mod queues;
 mod rules;
+#[path = "../../../sim-kit/client/sharing.rs"]
+mod sharing;
 mod startup;

@@ -37,8 +37,17 @@ fn the_usual_calls_make_no_needless_driver_call() {
         let expect = |action: &dyn Fn() -> Result, names: &[&str]| {
             action().unwrap();
             let bound =
-                names.iter().flat_map(|name| ["cuCtxPushCurrent_v2", name, "cuCtxPopCurrent_v2"]);
-            assert_eq!(trace(|| action().unwrap()), bound.collect::<Vec<_>>());
+                |name| ["cuCtxGetCurrent", "cuCtxPushCurrent_v2", name, "cuCtxPopCurrent_v2"];
+            let calls = trace(|| action().unwrap());
+            assert_eq!(calls, names.iter().copied().flat_map(bound).collect::<Vec<_>>());
+
+            cu!(cuCtxSetCurrent(made!(cuDevicePrimaryCtxRetain(0))));
+            let calls = trace(|| action().unwrap());
+            assert_eq!(
+                calls,
+                names.iter().flat_map(|name| ["cuCtxGetCurrent", name]).collect::<Vec<_>>()
+            );
+            assert_eq!(cu!(cuCtxSetCurrent(0)) + cu!(cuDevicePrimaryCtxRelease_v2(0)), 0);
         };
         expect(&|| program.run(main, c"increment", &[device.0]), &["cuLaunchKernel"]);
         expect(&|| copy(main, device, pinned, 8), &["cuMemcpyHtoDAsync_v2"]);

@@ -120,6 +120,44 @@ fn launches_are_checked_against_the_image() {
 }
 
 #[test]
+fn timing_rows_and_virtual_memory_have_their_rules() {
+    isolated(NEVER, || {
+        let ((_, stream), mut out) = (start(), 0usize);
+        let ([start, end, plain], device) =
+            ([0, 0, 2].map(|flags| made!(cuEventCreate(flags))), made!(cuMemAlloc_v2(64)));
+        cu!(cuEventRecord(start, stream));
+        cu!(cuEventRecord(plain, stream));
+        cu!(cuMemsetD8Async(device, 0, 64, stream));
+        cu!(cuEventRecord(end, stream));
+        assert_eq!(cu!(cuEventElapsedTime(&raw mut out, start, end)), 600);
+        refused!(400, cuEventElapsedTime(&raw mut out, start, plain));
+        refused!(1, cuMemPrefetchAsync(device, 64, 0, stream));
+        refused!(720, cuLaunchCooperativeKernel(0, 133, 1, 1, 1, 1, 1, 0, stream, 0));
+
+        let rows = |pitch: usize, height: usize| {
+            let side = |start| [0, 0, 0, 0, 2, 0, start, 0, 0, pitch, height];
+            [&side(device)[..], &side(device + 32), &[4, 2, 2]].concat()
+        };
+        assert_eq!(cu!(cuMemcpy3DAsync_v2(rows(8, 2).leak().as_ptr(), stream)), 0);
+        for (pitch, height) in [(3, 2), (8, 1), (8, 3)] {
+            refused!(1, cuMemcpy3DAsync_v2(rows(pitch, height).leak().as_ptr(), stream));
+        }
+
+        let (size, private) = (2 << 20, [1u32, 0, 1, 0, 0, 0, 0, 0].to_vec());
+        refused!(1, cuMemCreate(&raw mut out, 4096, private.as_ptr(), 0));
+        let memory = made!(cuMemCreate(size, private.as_ptr(), 0));
+        refused!(1, cuMemExportToShareableHandle(&raw mut out, memory, 1, 0));
+        let address = made!(cuMemAddressReserve(size, 0, 0, 0));
+        assert_eq!(cu!(cuMemMap(address, size, 0, memory, 0)), 0);
+        refused!(1, cuMemsetD8Async(address, 0, 1, stream));
+        assert_eq!(cu!(cuMemSetAccess(address, size, [1u32, 0, 3].as_ptr(), 1)), 0);
+        assert_eq!(cu!(cuMemsetD8Async(address, 0, 1, stream)), 0);
+        refused!(1, cuMemUnmap(address, size));
+        refused!(1, cuMemAddressFree(address, size));
+    });
+}
+
+#[test]
 fn constructors_must_be_listed() {
     isolated("", || {
         let ((_, stream), cubin) = (start(), image("12.cubin"));

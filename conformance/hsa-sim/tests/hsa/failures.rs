@@ -2,6 +2,7 @@
 
 use crate::api::*;
 use crate::harness::*;
+use crate::sharing::*;
 use std::collections::BTreeSet;
 use std::sync::mpsc;
 
@@ -71,6 +72,7 @@ fn use_everything(runtime: &Runtime, bytes: &mut [u8]) -> Result {
     assert_eq!((bytes[0], bytes[4], bytes[size - 4]), (4, 14, 1));
     assert_eq!(runtime.read_word(program.variable(c"Started")?)?, 7);
     unregister(gpu, host)?;
+    use_extensions(runtime, program)?;
     program.destroy()
 }
 
@@ -78,22 +80,23 @@ fn use_everything(runtime: &Runtime, bytes: &mut [u8]) -> Result {
 fn failing_each_runtime_call_in_turn_gives_an_error_and_no_leak() {
     // A status that means nothing to the backend, so that it has no way around the failure.
     const STATUS: u32 = 0x1026;
-    for (settings, expected) in [("delay=100", 33), ("delay=100,svm=off", 30)] {
+    for (settings, expected) in [("delay=100", 39), ("delay=100,svm=off", 36)] {
         on_simulator(settings, || {
             let (mut failed, mut reported, mut bytes) = (0, 0, vec![0; (1 << 20) + 4096]);
             let clean = trace(|| use_everything(&Runtime::start(), &mut bytes).unwrap());
-            let functions = BTreeSet::from_iter(clean);
+            let (functions, descriptors) = (BTreeSet::from_iter(clean), open_descriptors());
             assert_eq!(functions.len(), expected, "{functions:?}");
             // Function by function, since how many signals are made depends on timing.
             for function in &functions {
                 // Releasing cannot be refused, so nobody need hear of it.
-                let endings = ["_destroy", "_free", "_unlock", "_shut_down"];
+                let endings = ["_destroy", "_free", "_unlock", "_unmap_buffer", "_shut_down"];
                 let is_release = endings.iter().any(|ending| function.ends_with(ending));
                 for nth in 1.. {
                     let mut outcome = Ok(());
                     fail(function, nth, STATUS);
                     let calls = trace(|| outcome = use_everything(&Runtime::start(), &mut bytes));
                     assert_clean();
+                    assert_eq!(open_descriptors(), descriptors);
                     if !calls.iter().any(|call| call.ends_with('!')) {
                         assert!(nth > 1 && outcome.is_ok(), "{function}: {outcome:?}");
                         break;

@@ -30,8 +30,3 @@ pub fn build_kernels() {
 pub fn standard_image() -> Vec<u8> {
     bundle_of(&["gfx942", "compute_90"])
 }
-
-/// How often a function is among the calls.
-pub fn count(calls: &[String], function: &str) -> usize {
-    calls.iter().filter(|call| call.trim_end_matches('!') == function).count()
-}

@@ -32,3 +32,5 @@ __gpu_kernel void spin(uint32_t *Flag) {
 }
 
 __gpu_kernel void trap(void) { __builtin_trap(); }
+
+#include "../../../sim-kit/client/meet.h"

@@ -195,6 +195,49 @@ fn svm_is_filled_wrongly_and_has_rules_of_its_own() {
 }
 
 #[test]
+fn timing_rows_and_dma_bufs_have_their_rules() {
+    isolated("", || {
+        let client = Client::start();
+        let (done, device, mut out) =
+            (client.dispatch("step", IN_ORDER, 1, |_, _| ()), allocate(DEVICE_POOL), [0usize; 2]);
+        wait(done);
+        let (out, origin, range) = (out.as_mut_ptr() as usize, [0u32; 3], [4u32, 2, 1]);
+        let rows = |from: usize, pitch: usize, direction: u32| {
+            let ([to, from], origin) = ([[device, pitch, 64], [from, pitch, 64]], origin.as_ptr());
+            let (to, from, range) = (to.as_ptr(), from.as_ptr(), range.as_ptr());
+            hsa!(hsa_amd_memory_async_copy_rect(
+                to,
+                origin,
+                from,
+                origin,
+                range,
+                GPU,
+                direction,
+                0,
+                0,
+                signal()
+            ))
+        };
+        let mistakes: [&dyn Fn() -> u32; 8] = [
+            &|| hsa!(hsa_amd_profiling_get_dispatch_time(GPU, done, out)),
+            &|| hsa!(hsa_amd_profiling_set_profiler_enabled(client.queue, 1)),
+            &|| rows(client.word, 6, 1),
+            &|| rows(client.word, 8, 2),
+            &|| rows(device + 8, 8, 3),
+            &|| hsa!(hsa_amd_portable_export_dmabuf(client.word, 4, out, out + 8)),
+            &|| hsa!(hsa_amd_interop_unmap_buffer(device)),
+            &|| hsa!(hsa_amd_svm_prefetch_async(device, 4, GPU, 0, 0, signal())),
+        ];
+        for (index, mistake) in mistakes.into_iter().enumerate() {
+            assert!(mistake() != 0 && control("Findings", ()) as usize == index + 1, "{index}");
+        }
+        assert_eq!(hsa!(hsa_amd_portable_export_dmabuf(device, 4, out, out + 8)), 0);
+        assert_ne!(unsafe { *((out + 8) as *const usize) }, 0, "a small allocation's offset");
+        assert_eq!(rows(device + 4, 8, 3), 0);
+    });
+}
+
+#[test]
 fn the_host_cannot_touch_device_memory() {
     let output = in_child("", || {
         hsa!(hsa_init());

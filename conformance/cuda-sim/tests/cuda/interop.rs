@@ -1,0 +1,110 @@
+//! Timing, rows, prefetching and sharing, where the driver's calls or its limits show.
+
+use crate::api::*;
+use crate::harness::*;
+use crate::sharing::*;
+use std::os::unix::fs::FileExt;
+use std::time::Duration;
+
+#[test]
+fn times_stay_right_once_the_gpus_clock_has_run_for_a_week() {
+    // A float of that many milliseconds is good to 64 of them.
+    on_simulator("", || {
+        check_times(|| {
+            control("SkipSeconds", (7 * 24 * 3600,));
+            std::thread::sleep(Duration::from_millis(1100));
+        })
+    });
+}
+
+#[test]
+fn rows_take_one_call_or_else_one_for_each_slice_or_row() {
+    on_simulator("", || {
+        let (runtime, mut bytes) = (Runtime::start(), Vec::from_iter(0..=255));
+        let (gpu, host) = (runtime.gpus[0], runtime.pageable(&mut bytes));
+        let (queue, device) = (queue(gpu).unwrap(), allocate(gpu, KINDS[0], 256).unwrap());
+        let upload = |slice: usize| {
+            fill(NOW, device, &[0], 256).unwrap();
+            let calls = trace(|| {
+                copy_rows(queue, [device.0, 1, 2], [host.0, 10, slice], [1, 2, 3]).unwrap();
+                sync(queue).unwrap();
+            });
+            let expected = [0, 10, slice, slice + 10, 2 * slice, 2 * slice + 10, 0];
+            assert_eq!(runtime.read(device, 7).unwrap(), expected.map(|it| it as u8));
+            ["cuMemcpy3DAsync_v2", "cuMemcpyHtoDAsync_v2"].map(|name| count(&calls, name))
+        };
+        assert_eq!(upload(40), [1, 0]);
+        assert_eq!(upload(45), [3, 0]);
+        // The driver refuses rows that run out of a registration, though the core was not told of it.
+        let mut context = std::ptr::null_mut();
+        check(unsafe { olxGetDeviceNativeHandle(gpu, std::ptr::null_mut(), &mut context) })
+            .unwrap();
+        cu!(cuCtxSetCurrent(context));
+        assert_eq!(cu!(cuMemHostRegister_v2(host.0, 20, 0)), 0);
+        assert_eq!(upload(40), [1, 6]);
+        assert_eq!(cu!(cuMemHostUnregister(host.0)), 0);
+    });
+}
+
+#[test]
+fn only_managed_memory_is_prefetched_and_only_by_a_gpu_that_can() {
+    for (settings, expected) in [("extras=on", 2), ("extras=off", 0)] {
+        on_simulator(settings, || {
+            let runtime = Runtime::start();
+            let queue = queue(runtime.gpus[0]).unwrap();
+            let calls = trace(|| {
+                for memory in KINDS.map(|kind| allocate(runtime.gpus[0], kind, 64).unwrap()) {
+                    prefetch(queue, memory, 64, OLX_MEM_MIGRATION_FLAG_HOST_TO_DEVICE).unwrap();
+                    prefetch(queue, memory, 64, OLX_MEM_MIGRATION_FLAG_DEVICE_TO_HOST).unwrap();
+                }
+            });
+            assert_eq!(count(&calls, "cuMemPrefetchAsync"), expected);
+        });
+    }
+}
+
+#[test]
+fn what_a_gpu_lacks_is_unsupported() {
+    on_simulator("extras=off", || {
+        let runtime = Runtime::start();
+        let (gpu, program) = (runtime.gpus[0], Program::standard(runtime.gpus[0]).unwrap());
+        assert!(!device_info::<bool>(gpu, OLX_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT));
+        assert_fails(program.meet(NOW, [0; 2], Some(1)), OL_ERRC_UNSUPPORTED, &[]);
+        assert_fails(allocate_exportable(gpu, 1), OL_ERRC_UNSUPPORTED, &[]);
+        assert_fails(import(gpu, EXPORTED, &plain_file(1), 1), OL_ERRC_UNSUPPORTED, &[]);
+    });
+}
+
+#[test]
+fn an_opaque_descriptor_is_shared_and_stays_the_callers() {
+    on_simulator("", || {
+        let (before, runtime, file) = (open_descriptors(), Runtime::start(), plain_file(100));
+        let (gpu, opaque) = (runtime.gpus[0], OLX_EXTERNAL_MEMORY_OPAQUE_FD);
+        assert_eq!(&device_info::<[u8; 16]>(gpu, OLX_DEVICE_INFO_UUID), b"simulated gpu #0");
+        assert_fails(import(gpu, opaque, &file, 101), OL_ERRC_INVALID_ARGUMENT, &["101 bytes"]);
+        let (memory, mut byte) = (import(gpu, opaque, &file, 100).unwrap(), [0]);
+        fill(NOW, memory, &[6], 100).unwrap();
+        memory.free().unwrap();
+        file.read_exact_at(&mut byte, 99).unwrap();
+        assert_eq!((byte, open_descriptors()), ([6], before + 1));
+
+        let theirs = export(allocate_exportable(runtime.gpus[1], 8).unwrap()).unwrap();
+        assert_fails(import(gpu, EXPORTED, &theirs, 8), OL_ERRC_INVALID_ARGUMENT, &["another"]);
+    });
+}
+
+#[test]
+fn an_exposed_stream_is_destroyed_with_its_queue_and_never_reused() {
+    on_simulator("", || {
+        let runtime = Runtime::start();
+        let first = queue(runtime.gpus[0]).unwrap();
+        let (stream, kept) = (native_queue(first).unwrap(), event(first).unwrap());
+        let calls = trace(|| {
+            check(unsafe { olDestroyQueue(first) }).unwrap();
+            allocate(runtime.gpus[0], KINDS[0], 1).unwrap().free().unwrap();
+        });
+        assert_eq!(count(&calls, "cuStreamDestroy_v2"), 1);
+        assert_ne!(native_queue(queue(runtime.gpus[0]).unwrap()).unwrap(), stream);
+        sync_event(kept).unwrap();
+    });
+}
