@@ -118,6 +118,7 @@ fn use_the_rest(runtime: &Runtime, _: &mut [u8; 256]) -> Result {
         outcome => outcome?,
     }
     let exposed = use_extensions(runtime, program)?;
+    program.destroy()?;
     with_own_events(|| check(unsafe { olDestroyQueue(exposed) }))
 }
 
