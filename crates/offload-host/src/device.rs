@@ -5,6 +5,7 @@ use crate::memory::{Allocation, Mapped};
 use crate::operation::Operation;
 use crate::plain::{self, PlainProgram};
 use crate::program::HostProgram;
+use crate::quarantine::Quarantine;
 use crate::queue::HostQueue;
 use crate::shared_file::SharedFile;
 use crate::workers::Workers;
@@ -23,6 +24,7 @@ pub struct HostDevice {
     info: DeviceInfo,
     options: LoadOptions,
     workers: Arc<Workers>,
+    quarantine: Arc<Quarantine>,
 }
 
 pub fn describe(
@@ -79,8 +81,13 @@ pub fn describe(
 }
 
 impl HostDevice {
-    pub fn new(info: DeviceInfo, options: LoadOptions, workers: Arc<Workers>) -> Self {
-        Self { info, options, workers }
+    pub fn new(
+        info: DeviceInfo,
+        options: LoadOptions,
+        workers: Arc<Workers>,
+        quarantine: Arc<Quarantine>,
+    ) -> Self {
+        Self { info, options, workers, quarantine }
     }
 
     fn check_room(&self, size: usize) -> Result {
@@ -105,7 +112,7 @@ impl Device for HostDevice {
 
     fn allocate(&self, _: MemoryKind, size: usize) -> Result<Box<dyn Memory>> {
         self.check_room(size)?;
-        Ok(Box::new(Allocation::new(size)?))
+        Ok(Box::new(Allocation::new(size, &self.quarantine)?))
     }
 
     fn pin(&self, address: usize, size: usize) -> Result<Box<dyn Memory>> {
@@ -170,7 +177,13 @@ impl Device for HostDevice {
         let cores = self.info.compute_units;
         Ok(match plain::recognize(image) {
             Some(exports) => Box::new(PlainProgram::load(image, exports)?),
-            None => Box::new(HostProgram::load(image, self.options, cores, allocations)?),
+            None => Box::new(HostProgram::load(
+                image,
+                self.options,
+                cores,
+                allocations,
+                &self.quarantine,
+            )?),
         })
     }
 }

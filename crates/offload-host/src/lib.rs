@@ -13,6 +13,7 @@ mod memory;
 mod operation;
 mod plain;
 mod program;
+mod quarantine;
 mod queue;
 mod shared_file;
 mod workers;
@@ -36,11 +37,12 @@ pub fn start() -> Result<Vec<Platform>> {
     let cpu_devices = env::number("OFFLOAD_CPU_DEVICES", 0..=MAX_DEVICES)?.unwrap_or(1);
     let options = load_options()?;
     let workers = Arc::new(Workers::new(threads, machine.cpus.clone()));
+    let quarantine = Arc::default();
 
     let platform = |kind, name: &str, device_kind, count| {
         let device = |index| -> Arc<dyn Device> {
             let info = device::describe(&machine, device_kind, index, threads, options.isa);
-            Arc::new(HostDevice::new(info, options, Arc::clone(&workers)))
+            Arc::new(HostDevice::new(info, options, Arc::clone(&workers), Arc::clone(&quarantine)))
         };
         let info = PlatformInfo {
             kind,

@@ -1,7 +1,10 @@
 //! Allocations, which on these devices are all ordinary heap memory.
 
+use crate::quarantine::Quarantine;
 use offload_hal::{Memory, Result, error};
+use std::ops::Range;
 use std::ptr::null_mut;
+use std::sync::Arc;
 
 const ALIGNMENT: usize = 256;
 const HUGE_PAGE_BYTES: usize = 2 << 20;
@@ -14,10 +17,11 @@ pub fn page_bytes() -> usize {
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }
 
-pub struct Allocation(usize);
+/// A piece of the heap, which is freed when this is dropped.
+pub struct Block(Range<usize>);
 
-impl Allocation {
-    pub fn new(size: usize) -> Result<Self> {
+impl Block {
+    fn new(size: usize) -> Result<Self> {
         let huge = size >= HUGE_FROM_BYTES;
         let alignment = if huge { HUGE_PAGE_BYTES } else { ALIGNMENT };
         let mut address = null_mut();
@@ -30,20 +34,52 @@ impl Allocation {
             // SAFETY: the range is whole pages of this allocation, and the advice changes no byte.
             unsafe { libc::madvise(address, size - size % HUGE_PAGE_BYTES, libc::MADV_HUGEPAGE) };
         }
-        Ok(Self(address as usize))
+        Ok(Self(address as usize..address as usize + size))
+    }
+
+    pub fn extent(&self) -> Range<usize> {
+        self.0.clone()
+    }
+
+    /// Gives its whole pages back to the system, and keeps their addresses.
+    pub fn discard_contents(&self) {
+        let page = page_bytes();
+        let pages = self.0.start.next_multiple_of(page)..self.0.end / page * page;
+        if !pages.is_empty() {
+            // SAFETY: the range is whole pages of this block, whose contents nobody needs.
+            unsafe { libc::madvise(pages.start as _, pages.len(), libc::MADV_DONTNEED) };
+        }
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        // SAFETY: the address came from `posix_memalign`, and no work uses it any more.
+        unsafe { libc::free(self.0.start as *mut libc::c_void) };
+    }
+}
+
+pub struct Allocation {
+    /// Absent only while this is dropped.
+    block: Option<Block>,
+    quarantine: Arc<Quarantine>,
+}
+
+impl Allocation {
+    pub fn new(size: usize, quarantine: &Arc<Quarantine>) -> Result<Self> {
+        Ok(Self { block: Some(Block::new(size)?), quarantine: Arc::clone(quarantine) })
     }
 }
 
 impl Memory for Allocation {
     fn address(&self) -> usize {
-        self.0
+        self.block.as_ref().map_or(0, |block| block.0.start)
     }
 }
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        // SAFETY: the address came from `posix_memalign`, and no work uses it any more.
-        unsafe { libc::free(self.0 as *mut libc::c_void) };
+        self.block.take().into_iter().for_each(|block| self.quarantine.admit(block));
     }
 }
 

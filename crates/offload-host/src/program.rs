@@ -1,6 +1,7 @@
 //! Loaded images and their kernels.
 
 use crate::float_mode::DefaultFloatMode;
+use crate::quarantine::Quarantine;
 use offload_exec::{self as exec, Fault, Launch, LoadError, LoadOptions, Module, Workspace};
 use offload_hal::{
     Allocations, Error, Executor, Global, Kernel, KernelInfo, Parameter, Program, Result,
@@ -23,9 +24,11 @@ impl HostProgram {
         image: &[u8],
         options: LoadOptions,
         cores: u32,
-        _allocations: &Arc<dyn Allocations>,
+        allocations: &Arc<dyn Allocations>,
+        quarantine: &Arc<Quarantine>,
     ) -> Result<Self> {
-        let module = Module::load(image, options).map_err(refusal)?;
+        let heap = || Some(quarantine.watch(allocations));
+        let module = Module::load_with_heap(image, options, heap).map_err(refusal)?;
         run_alone(module.constructor())?;
         let kernels =
             module.kernels().iter().map(|kernel| kernel.name().to_owned()).zip(0..).collect();

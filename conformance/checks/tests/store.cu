@@ -1,0 +1,1 @@
+__global__ void store(char *base, long offset) { base[offset] = 1; }
