@@ -150,6 +150,7 @@ TEST_F(Launches, UseEveryWorkerThread) {
 }
 
 TEST_F(Launches, WithShortArgumentsAreRefused) {
+  NEEDS_LEVEL_22();
   ol_symbol_handle_t Step = kernel(load("basic"), "step");
   StepArguments Args = {upload(Words{1}), 1, 1};
   Shape One = shape(1, 1);

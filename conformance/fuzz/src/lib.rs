@@ -1,7 +1,7 @@
 //! Feeds libFuzzer's inputs to every parser of images. Any panic, overflow, hang or large
 //! allocation is a finding. `cargo xtask test fuzz` builds and runs it.
 
-use offload_image::{amd, bundle, cpu, describe, nvidia};
+use offload_image::{amd, bundle, cpu, describe, nvidia, plain};
 
 #[unsafe(export_name = "LLVMFuzzerTestOneInput")]
 unsafe extern "C" fn test_one_input(data: *const u8, size: usize) -> i32 {
@@ -15,6 +15,7 @@ unsafe extern "C" fn test_one_input(data: *const u8, size: usize) -> i32 {
         let mut resealed = member.to_vec();
         drop(cpu::seal(&mut resealed).and_then(|()| cpu::parse(&resealed)));
     }
+    drop(plain::exports(image));
     for sm in [75, 90, 100] {
         nvidia::choose(image, sm).into_iter().flatten().for_each(|code| drop(code.open()));
     }
