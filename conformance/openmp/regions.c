@@ -79,6 +79,23 @@ TEST(controlVariablesStayOnTheirSide) {
   }
 }
 
+SCENARIO(useALargeStack) {
+  int Last = 0;
+#pragma omp target nowait map(from : Last)
+  {
+    volatile char Large[24 << 20];
+    for (size_t I = sizeof Large; I > 0; I -= 4096)
+      Large[I - 1] = (ON_DEVICE(), 1);
+    Last = Large[4095] + omp_get_level();
+  }
+#pragma omp taskwait
+  CHECK_EQ(Last, 1);
+}
+
+TEST(aRegionOnAnotherThreadGetsTheStackThatWasAskedFor) {
+  RUN(useALargeStack, 0, "OMP_STACKSIZE=32M");
+}
+
 TEST(nowaitConstructsFollowTheirDependences) {
   enum { Count = 1000 };
   int A[Count] = {0};
@@ -159,6 +176,21 @@ TEST(sharedObjectsComeAndGoAndLeaveNoFile) {
   CHECK(mkdtemp(Folder) && asprintf(&Setting, "TMPDIR=%s", Folder) > 0 && chdir(Folder) == 0);
   RUN(loadAndUnloadPlugins, 0, Setting);
   CHECK(rmdir(Folder) == 0);
+}
+
+// Each region here loads whatever has registered, while its `dlopen` or `dlclose` is under way.
+TEST(regionsRunWhileSharedObjectsComeAndGo) {
+  int IsDone = 0;
+#pragma omp parallel num_threads(2)
+  if (omp_get_thread_num() == 0) {
+    const char *Path = besideProgram("libopened.so");
+    for (int Round = 0; Round < (isStress() ? 5000 : 200); ++Round)
+      CHECK(dlclose(dlopen(Path, RTLD_NOW | RTLD_LOCAL)) == 0);
+    __atomic_store_n(&IsDone, 1, __ATOMIC_RELAXED);
+  } else {
+    for (int Expected = 101, Value = 0; !__atomic_load_n(&IsDone, __ATOMIC_RELAXED); Value = 0)
+      CHECK_EQ((addCount(&Value), Value), Expected++);
+  }
 }
 
 TEST(noImageIsAFile) {

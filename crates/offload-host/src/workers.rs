@@ -22,6 +22,7 @@ impl Workers {
     pub fn new(width: usize, cpus: Option<CpuSet>) -> Self {
         let cores = cpus.as_ref().map_or(width, CpuSet::count);
         let compute = Pool::new(PoolOptions {
+            stack_bytes: offload_sync::STACK_BYTES,
             name: "offload-worker",
             limit: width,
             keep: width,

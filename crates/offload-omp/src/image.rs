@@ -4,7 +4,6 @@ use crate::runtime::MAX_DEVICES;
 use object::elf::{SHN_ABS, SHT_DYNSYM, SHT_SYMTAB, STV_HIDDEN, Sym64};
 use object::read::elf::{FileHeader, Sym};
 use object::{LittleEndian, elf::FileHeader64};
-use std::borrow::Cow;
 use std::ffi::c_int;
 use std::mem::offset_of;
 
@@ -80,21 +79,22 @@ pub fn needs_rpc(image: &[u8]) -> bool {
 ///
 /// libomp would answer for the host, on the calling thread and on every thread that the region
 /// starts. So those imports become absolute local symbols, which the loader does not look up.
-pub fn bind_to_device(image: &[u8], number: usize) -> Cow<'_, [u8]> {
-    let mut bound = Cow::Borrowed(image);
-    for (symbol, name) in imported(image) {
+pub fn bind_to_device(image: &mut [u8], number: usize) {
+    let replacement = |(symbol, name): (&Symbol, &[u8])| {
         let function = match name {
             b"omp_get_device_num" => CONSTANTS.as_flattened()[number],
             b"omp_is_initial_device" => constant::<0, 0>,
-            _ => continue,
+            _ => return None,
         };
-        let entry = &mut bound.to_mut()[symbol as *const _ as usize - image.as_ptr() as usize..];
-        let mut write = |at: usize, bytes: &[u8]| entry[at..][..bytes.len()].copy_from_slice(bytes);
+        Some((symbol as *const _ as usize - image.as_ptr() as usize, function as usize))
+    };
+    for (entry, function) in imported(image).filter_map(replacement).collect::<Vec<_>>() {
+        let mut write =
+            |at: usize, bytes: &[u8]| image[entry + at..][..bytes.len()].copy_from_slice(bytes);
         write(offset_of!(Symbol, st_other), &[STV_HIDDEN.0]);
         write(offset_of!(Symbol, st_shndx), &SHN_ABS.0.to_le_bytes());
-        write(offset_of!(Symbol, st_value), &(function as usize).to_le_bytes());
+        write(offset_of!(Symbol, st_value), &function.to_le_bytes());
     }
-    bound
 }
 
 extern "C" fn constant<const ROW: c_int, const COLUMN: c_int>() -> c_int {

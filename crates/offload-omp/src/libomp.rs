@@ -8,6 +8,7 @@ use std::ptr::{null, null_mut};
 unsafe extern "C" {
     pub safe fn omp_get_default_device() -> c_int;
     pub safe fn omp_set_default_device(device: c_int);
+    pub safe fn kmp_get_stacksize_s() -> usize;
     pub safe fn omp_get_level() -> c_int;
     pub safe fn omp_get_num_teams() -> c_int;
     pub safe fn omp_get_thread_limit() -> c_int;

@@ -2,14 +2,12 @@
 
 use crate::device::Device;
 use crate::launch::Kernel;
-use crate::library::{Library, Role, Symbol};
-use crate::report::{self, Result, error, info, setting};
+use crate::library::{Library, Role, Variable};
+use crate::report::{self, Error, Result, error, info, setting};
 use crate::runtime::{self, Runtime};
 use crate::{image, ol, ompt};
 use offload_sync::{Mutex, Rank, RwLock};
 use offload_sys::OL_PLATFORM_BACKEND_AMDGPU;
-use std::collections::BTreeMap;
-use std::ffi::CStr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
@@ -37,15 +35,12 @@ impl Default for Modules {
 
 struct Module {
     library: Arc<Library>,
-    /// The name of each kernel, by its token.
-    kernels: BTreeMap<usize, &'static CStr>,
     /// `None` if no image fits the device.
     loaded: Option<Loaded>,
 }
 
 struct Loaded {
     id: u64,
-    image: &'static [u8],
     program: ol::Program,
     imports: image::Imports,
     /// The host's and the device's address of each indirect function, sorted.
@@ -54,6 +49,13 @@ struct Loaded {
     indirect_table: Option<usize>,
     /// The host addresses of the variables that this image brought into the data environment.
     variables: Vec<usize>,
+}
+
+/// Lets a `dlopen` on another thread finish. Its library has registered already, and a constructor
+/// with a region would wait for our turn to load, while that turn waits for the loader's lock.
+fn wait_for_loader() {
+    // SAFETY: the output is plain data, and the address is not followed.
+    unsafe { libc::dladdr(wait_for_loader as *const _, &mut std::mem::zeroed()) };
 }
 
 impl Device {
@@ -71,51 +73,56 @@ impl Device {
         // In the child of a `fork`, no library's constructor has done this.
         runtime.start();
         let (modules, mut news) = (&self.modules, Vec::new());
+        let (edition, libraries) = (runtime::edition(), runtime.libraries());
+        wait_for_loader();
         let turn = modules.loading.lock();
-        let edition = runtime::edition();
-        for library in runtime.libraries() {
+        for library in libraries {
             if modules.list.read().iter().any(|module| Arc::ptr_eq(&module.library, &library)) {
                 continue;
             }
-            let loaded = library.image_for(self.handle).map(|it| self.open(&library, it));
-            let loaded = loaded.transpose().map_err(|cause| {
+            let image =
+                library.with_image_for(self.handle, |it| (it.to_vec(), it.as_ptr() as usize));
+            let loaded = image.map(|(mut image, host)| {
+                let loaded = self.open(&library, &mut image)?;
+                news.push((host, image.len(), loaded.id));
+                Ok(loaded)
+            });
+            let loaded = loaded.transpose().map_err(|cause: Error| {
                 error!("device {} cannot load {}: {cause}", self.number, library.contents())
             })?;
-            news.extend(loaded.as_ref().map(|loaded| (loaded.image, loaded.id)));
-            let kernels = library.symbols.iter().filter(|symbol| symbol.role == Role::Kernel);
-            let kernels = kernels.map(|symbol| (symbol.host, symbol.name)).collect();
-            modules.list.write().push(Module { library, kernels, loaded });
+            modules.list.write().push(Module { library: Arc::clone(&library), loaded });
+            if library.is_retired() {
+                self.unload(&library);
+            }
         }
-        modules.edition.store(edition, Ordering::Release);
+        modules.edition.fetch_max(edition, Ordering::Release);
         drop(turn);
-        news.into_iter().for_each(|(image, id)| ompt::loaded(self.number, image, id));
+        news.into_iter().for_each(|(host, size, id)| ompt::loaded(self.number, host, size, id));
         Ok(())
     }
 
-    fn open(&'static self, library: &Library, image: &'static [u8]) -> Result<Loaded> {
+    fn open(&'static self, library: &Library, image: &mut [u8]) -> Result<Loaded> {
         if image::needs_rpc(image) {
             return Err(error!(
                 "it has the symbol __llvm_rpc_client, so it needs LLVM's RPC server, which this \
                  library lacks; expected regions with no printf or other call to the host"
             ));
         }
-        let (program, imports) = if self.is_cpu() {
-            let bound = image::bind_to_device(image, self.number as usize);
-            (self.handle.load(&bound)?, image::imports(image))
-        } else {
-            (self.handle.load(image)?, image::Imports::default())
-        };
+        let mut imports = image::Imports::default();
+        if self.is_cpu() {
+            imports = image::imports(image);
+            image::bind_to_device(image, self.number as usize);
+        }
         let mut loaded = Loaded {
             id: ompt::new_id(),
-            image,
-            program,
+            program: self.handle.load(image)?,
             imports,
             indirect: Vec::new(),
             indirect_table: None,
             variables: Vec::new(),
         };
-        let bind = |symbol| self.bind(&mut loaded, symbol);
-        match library.symbols.iter().try_for_each(bind).and_then(|()| self.configure(&mut loaded)) {
+        let bound = library.variables.iter().try_for_each(|it| self.bind(&mut loaded, it));
+        match bound.and_then(|()| self.configure(&mut loaded)) {
             Ok(()) => Ok(loaded),
             Err(error) => {
                 self.close(loaded);
@@ -125,45 +132,36 @@ impl Device {
     }
 
     /// Pairs a variable or an indirect function of the host with the image's.
-    fn bind(
-        &'static self,
-        loaded: &mut Loaded,
-        &Symbol { role, host, size, name }: &Symbol,
-    ) -> Result {
-        if role == Role::Kernel {
-            return Ok(());
-        }
+    fn bind(&'static self, loaded: &mut Loaded, variable: &Variable) -> Result {
+        let &Variable { ref role, host, size, ref name } = variable;
         let Ok((address, device_size)) = loaded.program.variable(name) else {
             info!(Missing, self, "the image has no variable {name:?}");
             return Ok(());
         };
-        match role {
-            Role::Variable if device_size < size => {
+        match *role {
+            Role::IndirectFunction => loaded.indirect.push([host, self.read::<1>(address)?[0]]),
+            Role::VirtualTable(ref slots) => {
+                let [table] = self.read(address)?;
+                for (index, &function) in slots.iter().enumerate() {
+                    // A table that the image does not export cannot be read, or called through.
+                    if let Ok([counterpart @ (1..)]) = self.read(table + index * WORD) {
+                        loaded.indirect.push([function, counterpart]);
+                    }
+                }
+            }
+            _ if device_size < size => {
                 return Err(error!(
                     "{name:?} has {device_size} bytes there, and {size} on the host"
                 ));
             }
-            Role::Variable => {
-                if runtime::memory_is_unified() && name.to_bytes().ends_with(b"_decl_tgt_ref_ptr") {
-                    // SAFETY: the entry is the host's pointer to the variable.
-                    self.write(address, &[unsafe { *(host as *const usize) }])?;
+            Role::Data | Role::Reference(_) => {
+                if let (&Role::Reference(original), true) = (role, runtime::memory_is_unified()) {
+                    self.write(address, &[original])?;
                 }
                 if self.declare(host, size, address, name) {
                     loaded.variables.push(host);
                 }
             }
-            Role::VirtualTable => {
-                let [table] = self.read(address)?;
-                for offset in (0..size).step_by(WORD) {
-                    // SAFETY: the entry is the host's table, of `size` bytes.
-                    let function = unsafe { *((host + offset) as *const usize) };
-                    // A table that the image does not export cannot be read, or called through.
-                    if let Ok([counterpart @ (1..)]) = self.read(table + offset) {
-                        loaded.indirect.push([function, counterpart]);
-                    }
-                }
-            }
-            _ => loaded.indirect.push([host, self.read::<1>(address)?[0]]),
         }
         Ok(())
     }
@@ -214,9 +212,9 @@ impl Device {
     }
 
     /// Runs the destructors of a library's image, and forgets its variables.
-    pub fn unload(&self, library: usize) {
+    pub fn unload(&self, library: &Arc<Library>) {
         let mut list = self.modules.list.write();
-        let found = list.iter().position(|module| module.library.id == library);
+        let found = list.iter().position(|module| Arc::ptr_eq(&module.library, library));
         let loaded = found.and_then(|at| list.remove(at).loaded);
         drop(list);
         if let Some(loaded) = loaded {
@@ -228,7 +226,7 @@ impl Device {
     /// The kernel of a region, or `None` if no registered library has that token.
     pub fn find_kernel(&self, token: usize) -> Result<Option<Kernel>> {
         let list = self.modules.list.read();
-        let mut owners = list.iter().filter(|module| module.kernels.contains_key(&token));
+        let mut owners = list.iter().filter(|module| module.library.kernels.contains_key(&token));
         // A region in an inline function has one token, but is in each library that uses it.
         let Some(module) = owners.clone().find(|it| it.loaded.is_some()).or(owners.next()) else {
             return Ok(None);
@@ -241,7 +239,7 @@ impl Device {
                 self.handle.describe()
             ));
         };
-        let name = module.kernels[&token];
+        let name = module.library.kernels[&token];
         drop(list);
         Kernel::open(self, program, name, imports).map(Some)
     }

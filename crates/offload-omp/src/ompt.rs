@@ -134,10 +134,9 @@ pub fn device_finalized(number: c_int) {
     }
 }
 
-pub fn loaded(number: c_int, image: &[u8], module: u64) {
+pub fn loaded(number: c_int, image: usize, size: usize, module: u64) {
     if let Some(callback) = on_load() {
-        let host = image.as_ptr() as usize;
-        callback(number, null(), -1, NO_ADDRESS, image.len(), host, NO_ADDRESS, module);
+        callback(number, null(), -1, NO_ADDRESS, size, image, NO_ADDRESS, module);
     }
 }
 

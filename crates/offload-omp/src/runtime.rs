@@ -28,7 +28,6 @@ pub struct Runtime {
     is_started: AtomicBool,
     /// Set in the child of a `fork` until it has found its devices again.
     is_inherited: AtomicBool,
-    has_warned: AtomicBool,
     pub initial_threads: launch::InitialThreads,
     pub interops: interop::Interops,
 }
@@ -53,10 +52,16 @@ pub fn memory_is_unified() -> bool {
     REQUIREMENTS.load(Relaxed) & UNIFIED_SHARED_MEMORY != 0
 }
 
+/// The runtime as it is, for what happens at exit. It starts nothing.
+#[inline]
+pub fn current() -> Option<&'static Runtime> {
+    // SAFETY: it is null or a leaked box.
+    unsafe { CURRENT.load(Acquire).as_ref() }
+}
+
 #[inline]
 pub fn runtime() -> &'static Runtime {
-    // SAFETY: it is null or a leaked box.
-    match unsafe { CURRENT.load(Acquire).as_ref() } {
+    match current() {
         Some(runtime) if !runtime.is_inherited.load(Acquire) => runtime,
         _ => first_use(),
     }
@@ -76,7 +81,7 @@ fn first_use() -> &'static Runtime {
     let runtime = unsafe { &*CURRENT.load(Acquire) };
     if runtime.is_inherited.load(Acquire) {
         for library in runtime.libraries() {
-            runtime.admit(|device| library.image_for(device).is_some());
+            runtime.admit(|device| library.fits(device));
         }
         runtime.is_inherited.store(false, Release);
     }
@@ -88,8 +93,8 @@ thread_local!(static FOR_CHILD: Cell<*mut Runtime> = const { Cell::new(null_mut(
 /// liboffload's handles die in a child, and other threads may hold our locks. So the child gets a
 /// new runtime with the same libraries.
 extern "C" fn before_fork() {
-    // SAFETY: the handlers are installed after it is set.
-    let libraries = unsafe { &*CURRENT.load(Acquire) }.libraries();
+    let libraries = current().map(Runtime::libraries).unwrap_or_default();
+    let libraries = libraries.iter().map(|library| Arc::new(library.inherit())).collect();
     FOR_CHILD.set(Box::into_raw(Runtime::new(libraries)));
 }
 
@@ -108,9 +113,7 @@ extern "C" fn in_child() {
 #[unsafe(link_section = ".fini_array")]
 static AT_EXIT: extern "C" fn() = {
     extern "C" fn finalize_devices() {
-        // SAFETY: it is null or a leaked box.
-        let runtime = unsafe { CURRENT.load(Acquire).as_ref() };
-        runtime.into_iter().flat_map(Runtime::devices).for_each(Device::finalize);
+        current().into_iter().flat_map(Runtime::devices).for_each(Device::finalize);
     }
     finalize_devices
 };
@@ -124,7 +127,6 @@ impl Runtime {
             device_count: AtomicUsize::new(0),
             candidates: OnceLock::new(),
             is_started: AtomicBool::new(false),
-            has_warned: AtomicBool::new(false),
             initial_threads: launch::InitialThreads::default(),
             interops: interop::Interops::default(),
         })
@@ -139,13 +141,20 @@ impl Runtime {
         require(library.requirements);
         self.libraries.lock().push(Arc::clone(&library));
         EDITION.fetch_add(1, AcqRel);
-        self.admit(|device| library.image_for(device).is_some());
+        self.admit(|device| library.fits(device));
         self.start();
+        let fits = self.devices().any(|device| library.fits(device.handle));
+        if !fits && libomp::policy() != Policy::Disabled {
+            report::print(format_args!("warning: {}", self.misfit(&library.contents())));
+        }
     }
 
     pub fn unregister(&self, id: usize) {
-        self.libraries.lock().retain(|library| library.id != id);
-        self.devices().for_each(|device| device.unload(id));
+        let gone: Vec<_> = self.libraries.lock().extract_if(.., |it| it.id == id).collect();
+        for library in gone {
+            library.retire();
+            self.devices().for_each(|device| device.unload(&library));
+        }
         EDITION.fetch_add(1, AcqRel);
     }
 
@@ -238,29 +247,21 @@ impl Runtime {
 
     #[cold]
     fn do_without_devices(&self, clause: i64) -> Result {
-        let reason = || {
-            let contents: Vec<_> = self.libraries().iter().map(|it| it.contents()).collect();
-            let name = |device: &ol::Device| device.describe();
-            let found = match self.candidates() {
-                [devices @ .., _host] => devices.iter().map(name).collect::<Vec<_>>().join(", "),
-                [] => "none".into(),
-            };
-            format!(
-                "no device fits the program, which holds {}; the devices are: {found}",
-                if contents.is_empty() { "no image".into() } else { contents.join(", and ") }
-            )
-        };
-        match libomp::policy() {
-            // With no devices, 0 is the host's own number.
-            _ if clause == 0 => {}
-            Policy::Mandatory => {
-                return Err(error!("OMP_TARGET_OFFLOAD is mandatory, but {}", reason()));
-            }
-            Policy::Default if !self.has_warned.swap(true, Relaxed) => {
-                report::print(format_args!("warning: regions run on the host, since {}", reason()));
-            }
-            Policy::Default | Policy::Disabled => {}
+        // With no devices, 0 is the host's own number.
+        if clause == 0 || libomp::policy() != Policy::Mandatory {
+            return Ok(());
         }
-        Ok(())
+        let contents: Vec<_> = self.libraries().iter().map(|it| it.contents()).collect();
+        Err(error!(
+            "OMP_TARGET_OFFLOAD is mandatory, but {}",
+            self.misfit(&contents.join(", and "))
+        ))
+    }
+
+    fn misfit(&self, contents: &str) -> String {
+        let devices = self.candidates().split_last().map_or(&[][..], |(_host, devices)| devices);
+        let names: Vec<_> = devices.iter().map(|device| device.describe()).collect();
+        let names = if names.is_empty() { "none".into() } else { names.join(", ") };
+        format!("no device fits offload code that holds {contents}; the devices are: {names}")
     }
 }

@@ -20,6 +20,7 @@ pub use lock::{Condvar, Guard, Mutex, MutexGuard, RwLock};
 pub use pool::{Claim, Pool, PoolOptions, Task};
 pub use rank::Rank;
 pub use spin::Spin;
+pub use thread::STACK_BYTES;
 pub use try_lock::{TryGuard, TryLock};
 
 #[cfg(loom)]

@@ -52,6 +52,8 @@ pub struct PoolOptions {
     pub spinners: usize,
     /// Where its threads run, if not wherever the thread that starts them does.
     pub cpus: Option<CpuSet>,
+    /// The size of each thread's stack.
+    pub stack_bytes: usize,
 }
 
 /// A set of threads. They keep the pool alive, so its owner must call [`Pool::stop`].
@@ -92,7 +94,14 @@ impl Pool {
 
     /// A pool for work that may block: it grows whenever all its threads are taken.
     pub fn for_blocking(name: &'static str, cpus: Option<CpuSet>) -> Arc<Self> {
-        Self::new(PoolOptions { name, limit: usize::MAX, keep: 1, spinners: 1, cpus })
+        Self::new(PoolOptions {
+            name,
+            limit: usize::MAX,
+            keep: 1,
+            spinners: 1,
+            cpus,
+            stack_bytes: crate::STACK_BYTES,
+        })
     }
 
     /// Starts the first thread. Call this before accepting work: from then on, failing to start a
@@ -171,7 +180,7 @@ impl Pool {
         let pool = Arc::clone(self);
         let name = CString::new(self.options.name)?;
         // The thread cannot stop searching before this count: its first task needs the lock we hold.
-        state.threads.push(Thread::spawn(&name, move || pool.work())?);
+        state.threads.push(Thread::spawn(&name, self.options.stack_bytes, move || pool.work())?);
         self.searching.fetch_add(1, Ordering::Relaxed);
         Ok(())
     }

@@ -4,21 +4,25 @@
 
 pub(crate) use imp::Thread;
 
+/// As much as the main thread usually has, since user code runs here. Untouched pages are free.
+pub const STACK_BYTES: usize = 8 << 20;
+
 #[cfg(not(loom))]
 mod imp {
     use std::ffi::{CStr, c_void};
     use std::mem::{self, ManuallyDrop};
     use std::{io, ptr};
 
-    /// As much as the main thread usually has, since user code runs here. Untouched pages are free.
-    const STACK_BYTES: usize = 8 << 20;
-
     /// Dropping it lets the thread end on its own.
     pub struct Thread(libc::pthread_t);
 
     impl Thread {
         /// `body` must not panic.
-        pub fn spawn<F: FnOnce() + Send + 'static>(name: &CStr, body: F) -> io::Result<Self> {
+        pub fn spawn<F: FnOnce() + Send + 'static>(
+            name: &CStr,
+            stack_bytes: usize,
+            body: F,
+        ) -> io::Result<Self> {
             extern "C" fn enter<F: FnOnce()>(body: *mut c_void) -> *mut c_void {
                 // SAFETY: `spawn` passed a box of this type, and has given it up.
                 (unsafe { Box::from_raw(body.cast::<F>()) })();
@@ -30,7 +34,7 @@ mod imp {
             with_signals_blocked(|| unsafe {
                 let (mut thread, mut attributes) = (mem::zeroed(), mem::zeroed());
                 libc::pthread_attr_init(&mut attributes);
-                libc::pthread_attr_setstacksize(&mut attributes, STACK_BYTES);
+                libc::pthread_attr_setstacksize(&mut attributes, stack_bytes);
                 let status =
                     libc::pthread_create(&mut thread, &attributes, enter::<F>, body.cast());
                 libc::pthread_attr_destroy(&mut attributes);
@@ -89,6 +93,7 @@ mod imp {
     impl Thread {
         pub fn spawn(
             _: &std::ffi::CStr,
+            _: usize,
             body: impl FnOnce() + Send + 'static,
         ) -> std::io::Result<Self> {
             thread::Builder::new().stack_size(1 << 16).spawn(body).map(Self)

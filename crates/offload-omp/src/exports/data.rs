@@ -60,13 +60,13 @@ unsafe fn run<const KIND: usize>(
         if KIND == UPDATE {
             return device.update(&clauses, count);
         }
-        let mut items = Items::default();
+        let mut items = Items::new(KIND == BEGIN);
         items.gather(device, &clauses, count)?;
         if KIND == END {
-            return device.exit(&mut items.0);
+            return device.exit(&mut items.list);
         }
-        device.enter(&mut items.0)?;
-        for item in items.0.iter().filter(|item| item.kind.has(MapType::RETURN)) {
+        device.enter(&mut items.list)?;
+        for item in items.list.iter().filter(|item| item.kind.has(MapType::RETURN)) {
             *clauses.bases.add(item.clause as usize) = item.device_base().unwrap_or(item.base);
         }
         Ok(())

@@ -21,7 +21,9 @@ pub unsafe extern "C" fn register(descriptor: Option<&Descriptor>) {
 }
 
 pub extern "C" fn unregister(descriptor: usize) {
-    runtime().unregister(descriptor);
+    if let Some(runtime) = runtime::current() {
+        runtime.unregister(descriptor);
+    }
 }
 
 pub extern "C" fn require(requirements: u64) {

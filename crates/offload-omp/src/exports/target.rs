@@ -22,7 +22,11 @@ pub unsafe fn launch(place: Location, clause: i64, token: usize, region: &Region
         on_device("a target region", place, clause, |device| match device.kernel(token)? {
             // SAFETY: the region is the one whose token this is.
             Some(kernel) => ompt::region(construct, device.number, || unsafe {
-                device.run(&kernel, region).map(|()| true)
+                let name = kernel.name;
+                device
+                    .run(&kernel, region)
+                    .map(|()| true)
+                    .map_err(|cause| error!("{cause} (kernel {name:?})"))
             }),
             // Destructors of the lowest priorities run after their library has unregistered.
             None if libomp::policy() != Policy::Mandatory => Ok(false),

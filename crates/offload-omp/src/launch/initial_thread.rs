@@ -23,7 +23,9 @@ impl InitialThreads {
         self.0.get_or_init(|| {
             let cpus = CpuSet::of_process();
             let spinners = cpus.as_ref().map_or(1, CpuSet::count);
-            Pool::new(PoolOptions { name: "omp-target", limit, keep, spinners, cpus })
+            // The region might have run on a thread of libomp's, whose stack `OMP_STACKSIZE` sets.
+            let stack_bytes = kmp_get_stacksize_s().max(offload_sync::STACK_BYTES);
+            Pool::new(PoolOptions { name: "omp-target", limit, keep, spinners, cpus, stack_bytes })
         })
     }
 }
@@ -77,10 +79,10 @@ fn hand_over(region: &(dyn Fn() -> Result + Sync)) -> Result {
             theirs.done.notify_one();
         }
     });
-    let mut spin = Spin::eager();
-    while !reply.is_done.load(Ordering::Acquire) && spin.pause() {}
+    let (mut spin, is_done) = (Spin::eager(), || reply.is_done.load(Ordering::Acquire));
+    while !is_done() && spin.pause() {}
     let mut state = reply.state.lock();
-    while !reply.is_done.load(Ordering::Acquire) {
+    while !is_done() {
         state.1 = true;
         state = reply.done.wait(state);
     }

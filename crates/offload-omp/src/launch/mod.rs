@@ -39,16 +39,16 @@ impl Device {
                 self.launch(kernel, region, packed.map_or(&[], |it| abi::array(it.data, it.size)))
             };
         }
-        let (mut items, mut privates) = (Items::default(), Privates::new(self));
+        let (mut items, mut privates) = (Items::new(true), Privates::new(self));
         let mut words = SmallVec::<[usize; 16]>::new();
         // SAFETY: the caller vouches for the items, and for the kernel with their addresses.
         unsafe {
             items.gather(self, &region.clauses, region.count)?;
-            self.enter(&mut items.0)?;
+            self.enter(&mut items.list)?;
             if region.takes_environment {
                 words.push(privates.launch_environment(kernel.reduction_bytes)?);
             }
-            for item in &items.0 {
+            for item in &items.list {
                 let word = match item.role {
                     Role::Private => privates.add(item)?,
                     Role::Capture { field } => privates.capture(field, item).map(|()| 0)?,
@@ -63,7 +63,7 @@ impl Device {
             }
             let bytes = abi::array(words.as_ptr().cast::<u8>(), size_of_val(&*words));
             self.launch(kernel, region, bytes)?;
-            self.leave(&mut items.0)
+            self.leave(&mut items.list)
         }
     }
 

@@ -143,8 +143,11 @@ impl fmt::Display for Item {
 }
 
 /// Most constructs fit without an allocation.
-#[derive(Default)]
-pub struct Items(pub SmallVec<[Item; 10]>);
+pub struct Items {
+    pub list: SmallVec<[Item; 10]>,
+    /// Only then are pointers read. At the end of a construct they may be freed, or overwritten.
+    is_entering: bool,
+}
 
 /// What a mapper pushes its components to.
 pub struct Expansion(Vec<Clause>);
@@ -160,6 +163,11 @@ impl Expansion {
 }
 
 impl Items {
+    #[inline]
+    pub fn new(is_entering: bool) -> Self {
+        Self { list: SmallVec::new(), is_entering }
+    }
+
     /// Adds all but the strided entries of a construct.
     ///
     /// # Safety
@@ -190,7 +198,7 @@ impl Items {
                     }
                 };
                 let target = Clause { base: clause.begin, kind: MapType::ALWAYS, ..clause };
-                self.0.push(Item::new(role, index as u32, target));
+                self.list.push(Item::new(role, index as u32, target));
             } else if !clause.kind.has(MapType::STRIDED) {
                 // SAFETY: the caller vouches for the entry.
                 unsafe { self.add(index as u32, clause) }?;
@@ -206,11 +214,11 @@ impl Items {
     pub(super) unsafe fn add(&mut self, index: u32, clause: Clause) -> Result {
         let Clause { begin, size, kind, name, .. } = clause;
         if kind.has(MapType::LITERAL) {
-            self.0.push(Item::new(Role::Literal, index, clause));
+            self.list.push(Item::new(Role::Literal, index, clause));
         } else if size > isize::MAX as usize || begin.checked_add(size).is_none() {
             return Err(error!("{name} has {} bytes; expected a valid length", size as i64));
         } else if kind.has(MapType::PRIVATE) {
-            self.0.push(Item::new(Role::Private, index, clause));
+            self.list.push(Item::new(Role::Private, index, clause));
         } else if let Some(mapper) = clause.mapper {
             // SAFETY: the caller vouches for the mapper.
             unsafe { self.expand(index, clause, mapper) }?;
@@ -218,7 +226,7 @@ impl Items {
             // SAFETY: the caller vouches for the pointer.
             unsafe { self.add_with_pointer(index, clause) };
         } else {
-            self.0.push(Item::new(Role::Map, index, clause));
+            self.list.push(Item::new(Role::Map, index, clause));
         }
         Ok(())
     }
@@ -228,21 +236,21 @@ impl Items {
     /// The base must be the address of a pointer.
     unsafe fn add_with_pointer(&mut self, index: u32, clause: Clause) {
         // SAFETY: the caller vouches for it.
-        let (pointer, target) = unsafe { (clause.base, clause.dereferenced()) };
+        let (pointer, target) = unsafe { (clause.base, self.target_of(clause)) };
         if clause.kind.has(MapType::ATTACH) {
             let pointer_size = clause.size.clamp(POINTER_BYTES, u32::MAX as usize) as u32;
             let target = Clause { size: 0, kind: clause.kind.only(MapType::ALWAYS), ..target };
-            self.0.push(Item::new(Role::Attach { pointer, pointer_size }, index, target));
+            self.list.push(Item::new(Role::Attach { pointer, pointer_size }, index, target));
             return;
         }
         let shared = MapType::IMPLICIT | MapType::CLOSE | MapType::PRESENT | MapType::HOLD;
         let kind = clause.kind.only(shared);
         let holder = Clause { begin: pointer, size: POINTER_BYTES, kind, ..clause };
-        self.0.push(Item::new(Role::Map, index, holder));
-        self.0.push(Item::new(Role::Map, index, target));
+        self.list.push(Item::new(Role::Map, index, holder));
+        self.list.push(Item::new(Role::Map, index, target));
         let role = Role::Attach { pointer, pointer_size: POINTER_BYTES as u32 };
         let kind = MapType::ALWAYS | MapType::POINTER_AND_OBJECT;
-        self.0.push(Item::new(role, index, Clause { kind, ..target }));
+        self.list.push(Item::new(role, index, Clause { kind, ..target }));
     }
 
     /// # Safety
@@ -267,21 +275,20 @@ impl Items {
         if kind.has(results | MapType::PRESENT) {
             let is_indirect = kind.has(MapType::POINTER_AND_OBJECT);
             // SAFETY: the caller vouches for the pointer.
-            let whole = if is_indirect { unsafe { clause.dereferenced() } } else { clause };
+            let whole = if is_indirect { unsafe { self.target_of(clause) } } else { clause };
             let kind = kind.only(results | MapType::PRESENT);
-            self.0.push(Item::new(Role::Probe, index, Clause { kind, ..whole }));
+            self.list.push(Item::new(Role::Probe, index, Clause { kind, ..whole }));
         }
         Ok(())
     }
-}
 
-impl Clause {
     /// # Safety
     ///
-    /// The base must be the address of a pointer.
-    unsafe fn dereferenced(self) -> Self {
+    /// On entry, the base must be the address of a pointer.
+    unsafe fn target_of(&self, clause: Clause) -> Clause {
         // SAFETY: the caller vouches for it. It may be in a packed struct.
-        Self { base: unsafe { (self.base as *const usize).read_unaligned() }, ..self }
+        let read = || unsafe { (clause.base as *const usize).read_unaligned() };
+        Clause { base: if self.is_entering { read() } else { clause.begin }, ..clause }
     }
 }
 

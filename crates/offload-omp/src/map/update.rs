@@ -15,11 +15,11 @@ impl Device {
     /// The arrays must have `count` entries, as clang makes them.
     #[inline]
     pub unsafe fn update(&self, clauses: &Clauses, count: usize) -> Result {
-        let mut items = Items::default();
+        let mut items = Items::new(false);
         // SAFETY: the caller vouches for the arrays and what they point to.
         unsafe {
             items.gather(self, clauses, count)?;
-            self.update_items(&mut items.0)?;
+            self.update_items(&mut items.list)?;
             (0..count)
                 .filter(|&index| (*clauses.types.add(index)).has(MapType::STRIDED))
                 .try_for_each(|index| self.update_strided(clauses, count, index))
@@ -72,18 +72,18 @@ impl Device {
             }
         };
         let kind = clause.kind.only(MapType::TO | MapType::FROM | MapType::PRESENT);
-        let mut items = Items::default();
+        let mut items = Items::new(false);
         // SAFETY: each run is part of the section, for which the caller vouches.
         unsafe {
             section.for_each_run(first, |begin, size| {
                 items.add(index as u32, Clause { base: begin, begin, size, kind, ..clause })?;
-                if items.0.len() >= BATCH {
-                    self.update_items(&mut items.0)?;
-                    items.0.clear();
+                if items.list.len() >= BATCH {
+                    self.update_items(&mut items.list)?;
+                    items.list.clear();
                 }
                 Ok(())
             })?;
-            self.update_items(&mut items.0)
+            self.update_items(&mut items.list)
         }
     }
 }
