@@ -5,7 +5,7 @@
 mod query;
 mod report;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use offload_capi as _;
 use serde_json::Value;
 use std::io::{self, Write};
@@ -17,17 +17,17 @@ struct Arguments {
     /// Print JSON instead of text
     #[arg(long)]
     json: bool,
+    /// Print the script that completes this command in a shell, and list nothing
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    completions: Option<clap_complete::Shell>,
 }
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    let printed = report::gather().and_then(|report| {
-        let text = if arguments.json { format!("{report:#}\n") } else { as_text(&report) };
-        match io::stdout().write_all(text.as_bytes()) {
+    let printed =
+        output(&Arguments::parse()).and_then(|text| match io::stdout().write_all(&text) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.to_string()),
             _ => Ok(()),
-        }
-    });
+        });
     printed.map_or_else(
         |message| {
             eprintln!("ol-info: {message}");
@@ -35,6 +35,16 @@ fn main() -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
+}
+
+fn output(arguments: &Arguments) -> query::Result<Vec<u8>> {
+    if let Some(shell) = arguments.completions {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Arguments::command(), "ol-info", &mut script);
+        return Ok(script);
+    }
+    let report = report::gather()?;
+    Ok(if arguments.json { format!("{report:#}\n") } else { as_text(&report) }.into())
 }
 
 fn as_text(report: &Value) -> String {

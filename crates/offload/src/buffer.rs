@@ -1,0 +1,144 @@
+//! Typed device memory.
+
+use crate::error::{Error, ErrorKind, Result, check};
+use crate::runtime::{Handle, output};
+use crate::sys::*;
+use crate::{Device, Event, Pod, Program};
+use std::ffi::c_void;
+use std::marker::PhantomData;
+use std::ops::{Bound, RangeBounds};
+use std::ptr;
+use std::sync::{Arc, Mutex};
+
+/// Elements of `T` in a device's memory, which a [`Queue`](crate::Queue) reads and writes.
+///
+/// The memory is freed when the buffer and its slices have been dropped and pending work has
+/// finished.
+#[derive(Debug)]
+pub struct Buffer<T> {
+    pub(crate) address: usize,
+    len: usize,
+    owner: Owner,
+    element: PhantomData<T>,
+}
+
+#[derive(Clone, Debug)]
+enum Owner {
+    Allocation(Arc<Allocation>),
+    Program(Program),
+}
+
+#[derive(Debug)]
+struct Allocation {
+    address: usize,
+    latest: LatestCopy,
+    device: Device,
+}
+
+/// The queue of the latest copy or fill of some memory, and an event behind it.
+pub(crate) type LatestCopy = Mutex<Option<(Handle<ol_queue_handle_t>, Arc<Event>)>>;
+
+impl<T: Pod> Buffer<T> {
+    /// Allocates `len` elements whose bytes are zero.
+    pub fn zeroed(device: &Device, len: usize) -> Result<Self> {
+        let (buffer, zero) = (Self::allocate(device, len)?, ptr::from_ref(&0u8).cast());
+        // SAFETY: the range is the new allocation's, and with no queue the fill ends in the call.
+        check(unsafe {
+            olMemFill(ptr::null_mut(), buffer.as_raw().cast(), 1, zero, buffer.size())
+        })?;
+        Ok(buffer)
+    }
+
+    /// Allocates a copy of `values`.
+    pub fn from_slice(device: &Device, values: &[T]) -> Result<Self> {
+        let buffer = Self::allocate(device, values.len())?;
+        let (to, from) = (buffer.as_raw().cast(), values.as_ptr().cast());
+        // SAFETY: both have this size, and with no queue the copy ends in the call.
+        check(unsafe { olxMemcpy(ptr::null_mut(), to, from, buffer.size()) })?;
+        Ok(buffer)
+    }
+
+    /// The caller must write all of it.
+    fn allocate(device: &Device, len: usize) -> Result<Self> {
+        let size = len.checked_mul(size_of::<T>()).ok_or_else(|| {
+            let message = format!("Buffer: {len} elements of {} bytes overflow", size_of::<T>());
+            Error::new(ErrorKind::OutOfResources, message)
+        })?;
+        // The C API has no empty allocation.
+        let (on, size, alignment) = (device.as_raw(), size.max(1), align_of::<T>());
+        // SAFETY: the call writes the address.
+        let address = unsafe {
+            output(|address| olxMemAllocAligned(on, OL_ALLOC_TYPE_DEVICE, size, alignment, address))
+        }? as usize;
+        let allocation = Allocation { address, latest: Mutex::default(), device: device.clone() };
+        Ok(Self { address, len, owner: Owner::Allocation(allocation.into()), element: PhantomData })
+    }
+
+    pub(crate) fn of_variable(program: &Program, address: usize, len: usize) -> Self {
+        Self { address, len, owner: Owner::Program(program.clone()), element: PhantomData }
+    }
+
+    /// A buffer for part of the same memory, which it keeps alive.
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Self> {
+        let start = match range.start_bound() {
+            Bound::Included(&first) => first as u128,
+            Bound::Excluded(&before) => before as u128 + 1,
+            Bound::Unbounded => 0,
+        };
+        let end = match range.end_bound() {
+            Bound::Included(&last) => last as u128 + 1,
+            Bound::Excluded(&end) => end as u128,
+            Bound::Unbounded => self.len as u128,
+        };
+        if start > end || end > self.len as u128 {
+            let len = self.len;
+            return Err(Error::invalid(format!(
+                "Buffer::slice: {start}..{end} is not in 0..{len}"
+            )));
+        }
+        let (address, len) =
+            (self.address + start as usize * size_of::<T>(), (end - start) as usize);
+        Ok(Self { address, len, owner: self.owner.clone(), element: PhantomData })
+    }
+
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether it has no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The device that holds it.
+    pub fn device(&self) -> &Device {
+        match &self.owner {
+            Owner::Allocation(allocation) => &allocation.device,
+            Owner::Program(program) => program.device(),
+        }
+    }
+
+    /// Its address on the device.
+    pub fn as_raw(&self) -> *mut T {
+        self.address as *mut T
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.len * size_of::<T>()
+    }
+
+    pub(crate) fn latest_copy(&self) -> &LatestCopy {
+        match &self.owner {
+            Owner::Allocation(allocation) => &allocation.latest,
+            Owner::Program(program) => program.latest_copy(),
+        }
+    }
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        // SAFETY: the allocation is ours, and the runtime keeps it for pending work.
+        unsafe { olMemFree(self.address as *mut c_void) };
+    }
+}

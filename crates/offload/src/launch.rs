@@ -1,0 +1,100 @@
+//! Launching kernels.
+
+use crate::error::{Result, check};
+use crate::sys::*;
+use crate::{Buffer, Kernel, Pod, Queue};
+use std::ffi::c_void;
+use std::ptr;
+
+/// The size of a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grid {
+    groups: [u32; 3],
+    group_size: [u32; 3],
+    shared_memory: usize,
+}
+
+impl Grid {
+    /// So many groups of so many threads, in x, y and z.
+    pub const fn new(groups: [u32; 3], group_size: [u32; 3]) -> Self {
+        Self { groups, group_size, shared_memory: 0 }
+    }
+
+    /// A row of as many groups as it takes to have at least `threads` threads, and at least one.
+    pub const fn covering(threads: u32, group_size: u32) -> Self {
+        let groups = if threads == 0 || group_size == 0 { 1 } else { threads.div_ceil(group_size) };
+        Self::new([groups, 1, 1], [group_size, 1, 1])
+    }
+
+    /// The same, with so many bytes of dynamic shared memory for each group.
+    pub const fn with_shared_memory(self, bytes: usize) -> Self {
+        Self { shared_memory: bytes, ..self }
+    }
+}
+
+/// What a kernel can be given: any [`Pod`] value as it is, and a [`Buffer`] as a pointer.
+pub trait Argument: sealed::Bytes {}
+
+mod sealed {
+    pub trait Bytes {
+        fn argument_bytes(&self) -> &[u8];
+    }
+}
+
+impl<T: Pod> Argument for T {}
+impl<T: Pod> sealed::Bytes for T {
+    fn argument_bytes(&self) -> &[u8] {
+        bytemuck::bytes_of(self)
+    }
+}
+
+impl<T> Argument for Buffer<T> {}
+impl<T> sealed::Bytes for Buffer<T> {
+    fn argument_bytes(&self) -> &[u8] {
+        bytemuck::bytes_of(&self.address)
+    }
+}
+
+impl Queue {
+    /// Adds a launch of `kernel`. The number and sizes of the arguments are checked against its
+    /// parameters. The kernel and the buffers may be dropped as soon as this returns.
+    ///
+    /// # Safety
+    ///
+    /// - The arguments must have the parameters' types, and their buffers be on the queue's device.
+    /// - With these arguments and this grid, the kernel must stay within its buffers, have no data
+    ///   race, and write only initialised bytes.
+    /// - Work in other queues that uses the same memory, now or later, must be ordered against the
+    ///   launch by events or waits, unless both only read.
+    #[inline]
+    pub unsafe fn launch<const N: usize>(
+        &self,
+        kernel: &Kernel,
+        grid: Grid,
+        arguments: [&dyn Argument; N],
+    ) -> Result<()> {
+        let extent = |[x, y, z]: [u32; 3]| ol_dimensions_t { x, y, z };
+        let size = ol_kernel_launch_size_args_t {
+            Dimensions: 3,
+            NumGroups: extent(grid.groups),
+            GroupSize: extent(grid.group_size),
+            DynSharedMemory: grid.shared_memory,
+        };
+        let bytes = arguments.map(|argument| argument.argument_bytes());
+        let mut addresses = bytes.map(|bytes| bytes.as_ptr() as *mut c_void);
+        let sizes = bytes.map(<[u8]>::len);
+        // SAFETY: the call only reads the arrays, and the caller vouches for the kernel.
+        check(unsafe {
+            olxLaunchKernel(
+                self.as_raw(),
+                self.device().as_raw(),
+                kernel.as_raw(),
+                &size,
+                ptr::null(),
+                N,
+                addresses.as_mut_ptr(),
+                sizes.as_ptr(),
+            )
+        })
+    }
+}
