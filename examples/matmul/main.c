@@ -1,10 +1,15 @@
 // Multiplies two matrices on the best device, checks the product and reports the speed.
 //
 //   olcc kernel.c -o matmul.bin
-//   cc main.c -loffload -o matmul
+//   cc main.c $(pkg-config --cflags --libs offload) -o matmul
 //   ./matmul matmul.bin
+//
+// CMakeLists.txt embeds the image instead, so that program needs no argument.
 
 #include "matmul.h"
+#ifdef EMBED_IMAGE
+#include "matmul_image.h"
+#endif
 
 #include <offload/OffloadExt.h>
 
@@ -16,7 +21,7 @@
 enum { N = 1000, ROUNDS = 5 };
 
 typedef struct {
-  void *Bytes;
+  const void *Bytes;
   size_t Size;
 } Image;
 
@@ -52,6 +57,16 @@ static Image readImage(const char *Path) {
     fail("cannot read the kernel image");
   fclose(File);
   return (Image){Bytes, Size};
+}
+
+static Image chooseImage(int Count, char **Words) {
+#ifdef EMBED_IMAGE
+  if (Count == 1)
+    return (Image){matmul_image, matmul_image_size};
+#endif
+  if (Count != 2)
+    fail("usage: matmul IMAGE");
+  return readImage(Words[1]);
 }
 
 // Devices come best first, so the first one that the image suits wins.
@@ -104,8 +119,8 @@ static void report(ol_device_handle_t Device, ol_symbol_handle_t Kernel, double 
 }
 
 int main(int Count, char **Words) {
-  if (Count != 2)
-    fail("usage: matmul IMAGE");
+  static Search Found;
+  Found.Code = chooseImage(Count, Words);
   static float A[N][N], B[N][N], C[N][N];
   for (int Row = 0; Row < N; ++Row)
     for (int Column = 0; Column < N; ++Column) {
@@ -114,7 +129,6 @@ int main(int Count, char **Words) {
     }
 
   check(olInit());
-  Search Found = {.Code = readImage(Words[1])};
   check(olIterateDevices(consider, &Found));
   // If the image suits no device, loading it says why.
   ol_device_handle_t Device = Found.Best ? Found.Best : Found.Host;
@@ -123,7 +137,6 @@ int main(int Count, char **Words) {
   ol_symbol_handle_t Kernel;
   ol_queue_handle_t Queue;
   check(olCreateProgram(Device, Found.Code.Bytes, Found.Code.Size, &Program));
-  free(Found.Code.Bytes);
   check(olGetSymbol(Program, "matmul", OL_SYMBOL_KIND_KERNEL, &Kernel));
   check(olCreateQueue(Device, &Queue));
 

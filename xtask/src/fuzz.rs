@@ -34,6 +34,9 @@ pub fn run(length: Length) -> Result<()> {
             .arg(corpus.join(targets.join("-")))
             .run()?;
     }
+    let mut cc = command("cc");
+    cc.args(["-shared", "-fPIC", "-s", "-Wl,-Bsymbolic", "conformance/clients/functions.c", "-o"]);
+    cc.arg(corpus.join("plain")).run()?;
     let runs = if length == Length::Long { 2_000_000 } else { 100_000 };
     let mut fuzz = command(fuzzer);
     fuzz.current_dir(&folder).arg(corpus).arg(format!("-runs={runs}"));

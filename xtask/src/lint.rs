@@ -1,7 +1,8 @@
 //! Formatters and linters, with warnings denied.
 
-use crate::shell::{CommandExt, cargo, command, files, in_parallel, root, target};
+use crate::shell::{CommandExt, cargo, command, files, in_parallel, root, scratch, target};
 use anyhow::{Result, ensure};
+use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
 
@@ -11,18 +12,31 @@ pub fn rust() -> Result<()> {
 }
 
 pub fn c() -> Result<()> {
-    let all = files(root(), &["c", "cpp", "h", "hpp"])?;
+    let all = files(root(), &["c", "cpp", "cu", "h", "hpp"])?;
     command("clang-format-22").args(["--dry-run", "--Werror"]).args(all).run()?;
     crate::cts::build_support()?;
+    let example_flags = example_flags()?;
     // Headers are checked through the sources that include them.
-    let results = in_parallel(&files(root(), &["c", "cpp"])?, |source| tidy(source));
+    let results =
+        in_parallel(&files(root(), &["c", "cpp"])?, |source| tidy(source, &example_flags));
     let failures: Vec<_> = results.into_iter().filter_map(Result::err).collect();
     failures.iter().for_each(|failure| eprintln!("{failure:#}"));
     ensure!(failures.is_empty(), "clang-tidy objects to {} files", failures.len());
     Ok(())
 }
 
-fn tidy(source: &Path) -> Result<()> {
+/// The flags that find MPI's header, and stand-ins for those that the examples' build generates.
+fn example_flags() -> Result<Vec<OsString>> {
+    let generated = scratch("lint")?;
+    let image = "extern const unsigned char image[];\nextern const unsigned long image_size;\n";
+    fs::write(generated.join("image.h"), image)?;
+    fs::write(generated.join("shader.h"), "extern const unsigned shader[1];\n")?;
+    let mpi = command("mpicc").arg("--showme:incdirs").text()?;
+    let folders = mpi.split_whitespace().map(OsString::from).chain([generated.into()]);
+    Ok(folders.flat_map(|folder| ["-isystem".into(), folder]).chain(["-fopenmp".into()]).collect())
+}
+
+fn tidy(source: &Path, example_flags: &[OsString]) -> Result<()> {
     let is_cpp = source.extension().is_some_and(|ending| ending == "cpp");
     let mut tidy = command("clang-tidy-22");
     tidy.arg("--quiet").arg(source).args(["--", "-Wall", "-Wextra"]);
@@ -40,6 +54,9 @@ fn tidy(source: &Path) -> Result<()> {
         ]);
     } else {
         tidy.args(["-I", "include", "-isystem"]).arg(target().join("cxxbridge"));
+        if source.starts_with(root().join("examples")) {
+            tidy.args(example_flags);
+        }
     }
     tidy.text().map(drop)
 }

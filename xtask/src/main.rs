@@ -2,18 +2,23 @@
 //!
 //! This program builds with Rust alone, since its first job is to install everything else.
 
+mod abi;
 mod bench;
 mod cts;
 mod demo;
+mod dist;
+mod docs;
 mod fuzz;
 mod generate;
 mod install;
 mod lint;
 mod openmp;
+mod outside;
 mod packages;
 mod product;
 mod shell;
 mod sim;
+mod startup;
 mod test;
 
 use clap::Parser;
@@ -42,10 +47,18 @@ enum Task {
     Cts(cts::Options),
     /// Install the library, its headers and its tools
     Install {
-        /// The folder that gets bin/, include/ and lib/
+        /// The folder that gets bin/, include/, lib/ and share/; DESTDIR, if set, is put before it
         #[arg(long, value_name = "DIR")]
         prefix: PathBuf,
     },
+    /// Make a tarball and a Debian package
+    Dist {
+        /// The folder that gets them [default: target/dist]
+        #[arg(long, value_name = "DIR")]
+        output: Option<PathBuf>,
+    },
+    /// Add what is new in the headers and libraries to the record of the released ABI
+    Abi,
     /// Write everything that derives from api-spec/
     Gen {
         /// Write nothing, and fail if a file is out of date
@@ -70,6 +83,8 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
+    /// Compare the size, start-up time and memory with those of LLVM's library
+    BenchStartup,
     /// Compare the cost of OpenMP constructs with LLVM's libomptarget
     BenchOpenmp,
     /// Run a program on a simulated GPU driver; docs/cuda.md and docs/hsa.md list the settings
@@ -87,10 +102,16 @@ fn main() -> ExitCode {
         Task::Stress { steps } => test::run(test::Length::Long, &steps),
         Task::Cts(options) => cts::run(&options, test::Length::Quick),
         Task::Install { prefix } => install::run(&prefix),
+        Task::Dist { output } => dist::run(output).map(drop),
+        Task::Abi => abi::record(),
         Task::Gen { check } => generate::run(check),
+        Task::Bench { arguments } if arguments.is_empty() => {
+            bench::run(&[]).and_then(|()| startup::bench())
+        }
         Task::Bench { arguments } => bench::run(&arguments),
         Task::BenchCuda { arguments } => sim::overhead(sim::Driver::Cuda, &arguments),
         Task::BenchHsa { arguments } => sim::overhead(sim::Driver::Hsa, &arguments),
+        Task::BenchStartup => startup::bench(),
         Task::BenchOpenmp => openmp::bench(),
         Task::Sim { driver, command } => sim::run(driver, &command),
     };

@@ -10,7 +10,7 @@ use std::{env, fs, io};
 
 /// To build the library and `olcc`, and to compile kernels.
 pub const BUILD: &[&str] =
-    &["gcc", "libc6-dev", "clang-22", "libomp-22-dev", "lld-22", "llvm-22-dev"];
+    &["binutils", "gcc", "libc6-dev", "clang-22", "libomp-22-dev", "lld-22", "llvm-22-dev"];
 
 /// To format generated C.
 pub const GENERATE: &[&str] = &["clang-format-22"];
@@ -23,15 +23,30 @@ pub const NVIDIA_TOOLS: &[&str] = &["python3-pip"];
 
 /// For the rest of the tests.
 pub const TEST: &[&str] = &[
-    "binutils",
     "clang-tidy-22",
     "clang-tools-22",
+    "gdb",
     "libclang-22-dev",
     "libclang-rt-22-dev",
     "libhsa-runtime-dev",
     "liboffload-22-dev",
     "llvm-22",
+    "rocm-device-libs",
     "valgrind",
+];
+
+/// To use the product from outside the checkout, and for the examples.
+pub const OUTSIDE: &[&str] = &[
+    "cmake",
+    "git",
+    "glslang-tools",
+    "libopenmpi-dev",
+    "libvulkan-dev",
+    "make",
+    "mesa-vulkan-drivers",
+    "ninja-build",
+    "openmpi-bin",
+    "pkgconf",
 ];
 
 /// Makes sure that the packages are installed. On other systems it can only name them.
@@ -48,7 +63,7 @@ pub fn require(groups: &[&[&str]]) -> Result<()> {
     }
     let list = missing.join(" ");
     eprintln!("Missing system packages: {list}");
-    let is_root = fs::metadata("/proc/self").is_ok_and(|process| process.uid() == 0);
+    let is_root = is_root();
     let in_ci = env::var("CI").is_ok_and(|value| !["", "0", "false"].contains(&value.as_str()));
     if !(is_root || in_ci || confirm("Install them with sudo apt-get?")?) {
         bail!("install them first: sudo apt-get install {list}");
@@ -65,7 +80,11 @@ pub fn require(groups: &[&[&str]]) -> Result<()> {
     apt_get().args(["install", "--yes", "--no-install-recommends"]).args(missing).run()
 }
 
-fn is_debian_12() -> bool {
+pub fn is_root() -> bool {
+    fs::metadata("/proc/self").is_ok_and(|process| process.uid() == 0)
+}
+
+pub fn is_debian_12() -> bool {
     let release = fs::read_to_string("/etc/os-release").unwrap_or_default();
     ["ID=debian", "VERSION_ID=\"12\""].iter().all(|fact| release.lines().any(|line| line == *fact))
 }

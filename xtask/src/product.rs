@@ -1,21 +1,25 @@
 //! Tries the installed product as a user would, after moving it to a folder with an awkward name.
 
 use crate::install::{self, Prefix, link_arguments};
-use crate::shell::{CommandExt, command, root, scratch};
-use crate::{demo, generate};
+use crate::shell::{CommandExt, command, scratch};
+use crate::{abi, demo, generate, startup};
 use anyhow::{Context, Result, ensure};
 use apigen::{Level, Spec};
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
+use std::process::Stdio;
 
 pub fn check() -> Result<()> {
     let folder = scratch("product")?;
     fs::remove_dir_all(&folder)?;
-    install::run(&folder.join("first"))?;
+    install::lay_out(folder.join("first"))?;
     let prefix = Prefix(folder.join("moved, with spaces and é"));
     fs::rename(folder.join("first"), &prefix.0)?;
     exports(&prefix).context("exports")?;
+    static_library(&prefix, &folder).context("liboffload.a")?;
+    startup::check(&prefix).context("size")?;
+    completions(&prefix).context("completions")?;
     headers(&prefix, &folder).context("headers")?;
     ol_info(&prefix).context("ol-info")?;
     llvms_client(&prefix).context("llvm-offload-device-info")?;
@@ -38,16 +42,55 @@ fn exports(prefix: &Prefix) -> Result<()> {
             .iter()
             .flat_map(|name| ["", "WithCodeLoc"].map(|twin| format!("{name}{twin}@@{version}")));
         let expected: BTreeSet<_> = twins.chain([version.to_owned()]).collect();
-        let mut nm = command("nm");
-        let listing =
-            nm.args(["--dynamic", "--defined-only", "--just-symbols"]).arg(&library).text()?;
-        let found: BTreeSet<_> = listing.lines().map(str::to_owned).collect();
+        let found = abi::exports(&library)?;
         let odd: Vec<_> = found.symmetric_difference(&expected).collect();
         ensure!(odd.is_empty(), "{} should not differ in {odd:?}", library.display());
     }
     let dynamic = command("readelf").arg("--dynamic").arg(prefix.library()).text()?;
     ensure!(dynamic.contains("[liboffload.so.1]") && dynamic.contains("NODELETE"), "{dynamic}");
     ensure!(!dynamic.contains("LLVM") && !dynamic.contains("stdc++"), "{dynamic}");
+    Ok(())
+}
+
+/// It defines the API and nothing else, and behaves like the shared library beside other Rust code.
+fn static_library(prefix: &Prefix, folder: &Path) -> Result<()> {
+    let symbols = |kind| {
+        let mut nm = command("nm");
+        nm.args(["--extern-only", "--just-symbols", kind]).arg(prefix.static_library()).text()
+    };
+    let shared = abi::exports(&prefix.library())?;
+    let shared: BTreeSet<_> =
+        shared.iter().filter_map(|it| it.strip_suffix("@@OFFLOAD_1")).collect();
+    let defined = symbols("--defined-only")?;
+    ensure!(defined.lines().collect::<BTreeSet<_>>() == shared, "it defines:\n{defined}");
+    ensure!(!symbols("--undefined-only")?.contains("__cxa_thread_atexit"), "it is not wrapped");
+
+    let (mut rustc, program) = (command("rustc"), folder.join("beside"));
+    rustc.args(["--edition=2024", "-", "-lstatic=offload", "-L"]).arg(prefix.lib());
+    rustc.arg("-o").arg(&program).filter(
+        r#"#[global_allocator]
+        static HEAP: std::alloc::System = std::alloc::System;
+        unsafe extern "C" { safe fn olInit() -> usize; }
+        fn main() { assert_eq!(olInit(), 0); }"#,
+    )?;
+    // With no shutdown, only the library's .fini_array completes this file.
+    let profile = folder.join("profile.json");
+    command(program).env("OFFLOAD_PROFILE", &profile).stderr(Stdio::null()).run()?;
+    serde_json::from_slice::<serde_json::Value>(&fs::read(profile)?).context("the profile")?;
+    Ok(())
+}
+
+fn completions(prefix: &Prefix) -> Result<()> {
+    const COMPLETE: &str = r#"source "$0"; COMP_WORDS=("$1" "$2"); COMP_CWORD=1
+        [[ $(complete -p "$1") =~ -F\ ([^ ]+) ]]; "${BASH_REMATCH[1]}" "$1" "$2" "$1"
+        echo "${COMPREPLY[@]}""#;
+    for (tool, typed, expected) in [("olcc", "--ta", "--target\n"), ("ol-info", "--j", "--json\n")]
+    {
+        let script = prefix.0.join("share/bash-completion/completions").join(tool);
+        let offered =
+            command("bash").args(["-c", COMPLETE]).arg(script).args([tool, typed]).text()?;
+        ensure!(offered == expected, "{tool} {typed} completes to {offered:?}");
+    }
     Ok(())
 }
 
@@ -143,22 +186,6 @@ fn the_demo() -> Result<()> {
         let on_all =
             [cores, cores + 1].iter().any(|n| printed.contains(&format!("worker threads: {n}\n")));
         ensure!(printed.contains("executor: vector") && on_all, "not vectorised on {cores} cores");
-    }
-    Ok(())
-}
-
-/// Every relative link in the manual leads to a file.
-pub fn links() -> Result<()> {
-    for page in crate::shell::files(root(), &["md"])? {
-        let text = fs::read_to_string(&page)?;
-        let targets = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
-        for target in targets.filter(|target| !target.is_empty() && !target.contains([':', ' '])) {
-            ensure!(
-                page.with_file_name(target).exists(),
-                "{} links to no {target}",
-                page.display()
-            );
-        }
     }
     Ok(())
 }

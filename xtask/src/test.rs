@@ -1,7 +1,7 @@
 //! `cargo xtask test` and `cargo xtask stress`: the same kind of steps, in quick and long forms.
 
 use crate::shell::{CommandExt, cargo, target};
-use crate::{cts, fuzz, generate, lint, packages, product};
+use crate::{abi, cts, docs, fuzz, generate, lint, outside, packages, product};
 use anyhow::{Result, ensure};
 use std::time::Instant;
 
@@ -25,14 +25,19 @@ const QUICK_ONLY: &[Step] = &[
     ("gen", |_| generate::run(true)),
     ("lint-rust", |_| lint::rust()),
     ("lint-c", |_| lint::c()),
-    ("links", |_| product::links()),
+    ("links", |_| docs::links()),
     ("product", |_| product::check()),
+    ("abi", |_| abi::check()),
+    ("packages", |_| outside::packages::check()),
+    ("examples", |_| outside::examples::check()),
+    ("docs", |_| docs::code()),
     ("bench", |_| crate::bench::run(&["--quick".into()])),
 ];
 
 /// What both commands run.
 const BOTH: &[Step] = &[
     ("rust", rust_tests),
+    ("from-git", outside::git::check),
     ("loom", loom_models),
     ("fuzz", fuzz::run),
     ("cts-host", |length| conformance(cts::Backend::Host, length)),
@@ -40,6 +45,7 @@ const BOTH: &[Step] = &[
     ("cts-cuda-llvm", cts::check_cuda_simulator),
     ("cts-hsa", cts::check_hsa),
     ("cts-hsa-llvm", cts::check_hsa_simulator),
+    ("cts-level-23", cts::check_level_23),
     ("cts-bundle", cts::check_bundle),
     ("openmp", crate::openmp::test),
     ("memory-checker", cts::checkers::memory),
@@ -67,6 +73,7 @@ pub fn run(length: Length, chosen: &[String]) -> Result<()> {
         packages::CONFORMANCE,
         packages::NVIDIA_TOOLS,
         packages::TEST,
+        packages::OUTSIDE,
     ])?;
     packages::require_component("rustfmt", "fmt")?;
     packages::require_component("clippy", "clippy")?;

@@ -1,0 +1,42 @@
+// Runs a released image of kernel.c on the first device: load IMAGE EXECUTOR
+
+#include "../../examples/example.h"
+
+#include <string.h>
+
+enum { GROUPS = 3, THREADS = 64, FACTOR = 7 };
+
+int main(int Count, char **Words) {
+  static char Image[1 << 20];
+  FILE *File = Count == 3 ? fopen(Words[1], "rb") : NULL;
+  if (!File)
+    fail("usage: load IMAGE EXECUTOR");
+  size_t Size = fread(Image, 1, sizeof Image, File);
+  fclose(File);
+
+  check(olInit());
+  ol_device_handle_t Device = devicesFor(Image, Size).Devices[0];
+  ol_program_handle_t Program;
+  check(olCreateProgram(Device, Image, Size, &Program));
+  ol_symbol_handle_t Kernel = findKernel(Program, "mix"), Bias;
+  check(olGetSymbol(Program, "Bias", OL_SYMBOL_KIND_GLOBAL_VARIABLE, &Bias));
+  char Executor[16], Factor = FACTOR;
+  check(olGetSymbolInfo(Kernel, OLX_SYMBOL_INFO_KERNEL_EXECUTOR, sizeof Executor, Executor));
+  if (strcmp(Executor, Words[2]) != 0)
+    fail("the kernel has another executor");
+
+  int Results[GROUPS][THREADS];
+  void *Out, *Arguments[] = {&Factor, &Out};
+  size_t Sizes[] = {sizeof Factor, sizeof Out};
+  check(olMemAlloc(Device, OL_ALLOC_TYPE_DEVICE, sizeof Results, &Out));
+  ol_kernel_launch_size_args_t Grid = covering(GROUPS * THREADS, THREADS);
+  Grid.DynSharedMemory = THREADS * sizeof(int);
+  check(olxLaunchKernel(NULL, Device, Kernel, &Grid, NULL, 2, Arguments, Sizes));
+  check(olxMemcpy(NULL, Results, Out, sizeof Results));
+  for (int Group = 0; Group < GROUPS; ++Group)
+    for (int Thread = 0; Thread < THREADS; ++Thread)
+      if (Results[Group][Thread] != (63 - Thread) * FACTOR + Group * 10000 + (Thread ^ 1) + 1000)
+        fail("a result is wrong");
+  check(olShutDown());
+  return EXIT_SUCCESS;
+}

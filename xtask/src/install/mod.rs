@@ -1,0 +1,194 @@
+//! Building the product, and laying it out under a prefix.
+//!
+//! No file names the prefix, so the tree can be moved.
+
+mod link;
+
+pub use link::{link_arguments, link_library, shared_object};
+
+use crate::shell::{CommandExt, cargo, command, files, root, scratch, target};
+use crate::{openmp, packages};
+use anyhow::{Context, Result};
+use apigen::Level;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+const SONAME: &str = "liboffload.so.1";
+const TOOLS: [&str; 2] = ["olcc", "ol-info"];
+
+/// An installed tree.
+pub struct Prefix(pub PathBuf);
+
+impl Prefix {
+    pub fn tool(&self, name: &str) -> PathBuf {
+        self.0.join("bin").join(name)
+    }
+
+    pub fn include(&self) -> PathBuf {
+        self.0.join("include")
+    }
+
+    pub fn lib(&self) -> PathBuf {
+        self.0.join("lib")
+    }
+
+    pub fn library(&self) -> PathBuf {
+        self.lib().join(SONAME)
+    }
+
+    pub fn static_library(&self) -> PathBuf {
+        self.lib().join("liboffload.a")
+    }
+
+    pub fn pkg_config(&self) -> PathBuf {
+        self.lib().join("pkgconfig")
+    }
+
+    pub fn compat(&self) -> PathBuf {
+        self.lib().join("offload/compat")
+    }
+}
+
+/// `cargo xtask install`.
+pub fn run(prefix: &Path) -> Result<()> {
+    let mut prefix = std::path::absolute(prefix)?;
+    if let Some(staging) = env::var_os("DESTDIR").filter(|folder| !folder.is_empty()) {
+        prefix = std::path::absolute(staging)?.join(prefix.strip_prefix("/")?);
+    }
+    println!("Installed in {}", lay_out(prefix)?.0.display());
+    Ok(())
+}
+
+/// Builds everything, and installs it under an absolute path.
+pub fn lay_out(prefix: PathBuf) -> Result<Prefix> {
+    let (staged, prefix) = (stage()?, Prefix(prefix));
+    link::link_static(&runtime_archive(), &staged.static_library())?;
+    copy(&staged.static_library(), &prefix.static_library())?;
+    let compat = Level::ALL.map(|level| staged.compat().join(level.soname()));
+    let programs = TOOLS.map(|tool| staged.tool(tool)).into_iter().chain(compat);
+    for program in programs.chain([staged.library(), openmp::library(&staged)]) {
+        replace(&prefix.0.join(program.strip_prefix(&staged.0)?), |new| {
+            command("strip").arg("--strip-unneeded").arg(&program).arg("-o").arg(new).run()
+        })?;
+    }
+    link_development_name(&prefix)?;
+    copy_headers(&prefix)?;
+    write_package_files(&prefix)?;
+    write_completions(&staged, &prefix)?;
+    copy_documents(&prefix)?;
+    Ok(prefix)
+}
+
+/// Builds the tools and the shared libraries, and puts them with debug information under `target/`.
+pub fn stage() -> Result<Prefix> {
+    packages::require(&[packages::BUILD])?;
+    let mut build = cargo("build");
+    build.args(["--release", "--package", "offload-capi", "--package", "offload-omp"]);
+    build.args(TOOLS.iter().flat_map(|tool| ["--package", tool])).run()?;
+    let prefix = Prefix(scratch("prefix")?);
+    copy_headers(&prefix)?;
+    write_package_files(&prefix)?;
+    for tool in TOOLS {
+        copy(&target().join("release").join(tool), &prefix.tool(tool))?;
+    }
+    link_library(&runtime_archive(), &prefix.library(), &["-Wl,-z,defs"])?;
+    link_development_name(&prefix)?;
+    Level::ALL.into_iter().try_for_each(|level| link::link_compat(&prefix, level))?;
+    openmp::link(&prefix)?;
+    Ok(prefix)
+}
+
+fn runtime_archive() -> PathBuf {
+    target().join("release/liboffload_capi.a")
+}
+
+fn link_development_name(prefix: &Prefix) -> Result<()> {
+    replace(&prefix.lib().join("liboffload.so"), |new| Ok(symlink(SONAME, new)?))
+}
+
+fn copy_headers(prefix: &Prefix) -> Result<()> {
+    copy_tree("include", &["h", "hpp"], &prefix.include())
+}
+
+/// A file of `packaging/`, with the version filled in.
+pub fn template(name: &str) -> Result<String> {
+    Ok(fs::read_to_string(root().join("packaging").join(name))?.replace("@VERSION@", VERSION))
+}
+
+fn write_package_files(prefix: &Prefix) -> Result<()> {
+    let cmake = prefix.lib().join("cmake/Offload");
+    write(&prefix.pkg_config().join("offload.pc"), &template("offload.pc.in")?)?;
+    write(&cmake.join("OffloadConfig.cmake"), &template("OffloadConfig.cmake")?)?;
+    write(&cmake.join("OffloadConfigVersion.cmake"), &template("OffloadConfigVersion.cmake.in")?)
+}
+
+fn write_completions(staged: &Prefix, prefix: &Prefix) -> Result<()> {
+    for tool in TOOLS {
+        for (shell, path) in [
+            ("bash", format!("share/bash-completion/completions/{tool}")),
+            ("zsh", format!("share/zsh/site-functions/_{tool}")),
+            ("fish", format!("share/fish/vendor_completions.d/{tool}.fish")),
+        ] {
+            let script = command(staged.tool(tool)).args(["--completions", shell]).text()?;
+            write(&prefix.0.join(path), &script)?;
+        }
+    }
+    Ok(())
+}
+
+/// The spec, and the manual with all that it links to.
+fn copy_documents(prefix: &Prefix) -> Result<()> {
+    const EXAMPLES: &[&str] = &["c", "cpp", "cu", "h", "comp", "rs", "toml", "txt", "md"];
+    copy_tree("api-spec", &["yaml", "md"], &prefix.0.join("share/offload/api-spec"))?;
+    let manual = prefix.0.join("share/doc/liboffload");
+    copy_tree("docs", &["md", "svg"], &manual.join("docs"))?;
+    copy_tree("examples", EXAMPLES, &manual.join("examples"))?;
+    for name in ["README.md", "LICENSE"] {
+        copy(&root().join(name), &manual.join(name))?;
+    }
+    replace(&manual.join("api-spec"), |new| Ok(symlink("../../offload/api-spec", new)?))
+}
+
+/// Copies the files with these endings from a folder of the repository.
+pub fn copy_tree(folder: &str, endings: &[&str], to: &Path) -> Result<()> {
+    let from = root().join(folder);
+    files(&from, endings)?
+        .iter()
+        .try_for_each(|file| copy(file, &to.join(file.strip_prefix(&from)?)))
+}
+
+fn copy(from: &Path, to: &Path) -> Result<()> {
+    if fs::read(to).is_ok_and(|old| fs::read(from).is_ok_and(|new| new == old)) {
+        return Ok(());
+    }
+    replace(to, |new| {
+        fs::copy(from, new)?;
+        // The checkout's umask has no say in who may use what is installed.
+        let is_program = fs::metadata(new)?.permissions().mode() & 0o100 != 0;
+        Ok(fs::set_permissions(
+            new,
+            PermissionsExt::from_mode(if is_program { 0o755 } else { 0o644 }),
+        )?)
+    })
+}
+
+/// Leaves the file alone if it has this text already.
+pub fn write(path: &Path, text: &str) -> Result<()> {
+    if fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
+        return Ok(());
+    }
+    replace(path, |new| Ok(fs::write(new, text)?))
+}
+
+/// Has `write` make a file beside `path`, then renames it: a running program keeps the old file.
+pub fn replace(path: &Path, write: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+    let new = path.with_extension(format!("new-{}", std::process::id()));
+    let attempt = || {
+        fs::create_dir_all(path.parent().unwrap_or(path))?;
+        write(&new)?;
+        anyhow::Ok(fs::rename(&new, path)?)
+    };
+    attempt().with_context(|| format!("cannot write {}", path.display()))
+}

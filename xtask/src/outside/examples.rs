@@ -1,0 +1,71 @@
+//! Builds the installed copy of the C and C++ examples, and runs them.
+
+use super::{build, command_in, configure, expect};
+use crate::install::{self, Prefix};
+use crate::packages;
+use crate::sim::{Driver, Simulator};
+use anyhow::{Context, Result, ensure};
+use std::path::Path;
+use std::process::Command;
+
+/// Each example checks its own result, and then prints this.
+const CORRECT: &str = "is correct on";
+const LAVAPIPE: &str = "/usr/share/vulkan/icd.d/lvp_icd.x86_64.json";
+
+pub fn check() -> Result<()> {
+    let outside = super::folder()?;
+    let prefix = install::lay_out(outside.path().join("prefix"))?;
+    let examples = &prefix.0.join("share/doc/liboffload/examples");
+    let drivers = [Driver::Cuda, Driver::Hsa];
+    let [cuda, hsa] = drivers.map(Driver::simulated_architecture);
+    let targets = format!("-DOFFLOAD_TARGETS=cpu;{cuda};{hsa}");
+    configure(examples, &prefix, &["-G", "Ninja", &targets])?;
+    build(examples)?;
+
+    let example = |name: &str| command_in(examples, examples.join("build/bin").join(name));
+    for name in ["pipeline", "cuda", "openmp", "vulkan"] {
+        let mut program = example(name);
+        program.env("OFFLOAD_DEVICES", "cpu").env("VK_ICD_FILENAMES", LAVAPIPE);
+        print!("{name}: {}", expect(&mut program, CORRECT)?);
+    }
+    ranks_share_the_cores(&prefix, examples)?;
+
+    for driver in drivers {
+        let environment = Simulator::build(driver)?.environment("");
+        let on_the_gpu = format!("({})", driver.simulated_architecture());
+        for mut program in [example("pipeline"), example("cuda"), mpirun(examples, 2, "none")] {
+            print!("simulator: {}", expect(program.envs(environment.clone()), &on_the_gpu)?);
+        }
+    }
+    Ok(())
+}
+
+/// On this machine alone, over shared memory.
+fn mpirun(examples: &Path, ranks: usize, binding: &str) -> Command {
+    let mut mpirun = command_in(examples, "mpirun");
+    for setting in
+        [["plm", "isolated"], ["pml", "ob1"], ["btl", "self,vader"], ["oob_tcp_if_include", "lo"]]
+    {
+        mpirun.arg("--mca").args(setting);
+    }
+    mpirun.args(packages::is_root().then_some("--allow-run-as-root"));
+    mpirun.args(["--timeout", "120", "--oversubscribe", "--bind-to", binding]);
+    mpirun.args(["-n", &ranks.to_string(), "build/bin/mpi"]).env_remove("OFFLOAD_CPU_THREADS");
+    mpirun
+}
+
+fn ranks_share_the_cores(prefix: &Prefix, examples: &Path) -> Result<()> {
+    let mut ol_info = command_in(examples, prefix.tool("ol-info"));
+    let listing =
+        expect(ol_info.env("OFFLOAD_DEVICES", "cpu").env_remove("OFFLOAD_CPU_THREADS"), "CPU")?;
+    let cores = listing.lines().find_map(|line| line.trim().strip_prefix("compute units"));
+    let cores: usize = cores.context("ol-info gives no compute units")?.trim().parse()?;
+    for ranks in 1..=3 {
+        let printed =
+            expect(mpirun(examples, ranks, "none").env("OFFLOAD_DEVICES", "cpu"), CORRECT)?;
+        let share = format!("has {} threads; its band {CORRECT}", (cores / ranks).max(1));
+        ensure!(printed.matches(&share).count() == ranks, "on {cores} cores:\n{printed}");
+    }
+    println!("mpi: correct with 1, 2 and 3 ranks, which share {cores} cores");
+    Ok(())
+}

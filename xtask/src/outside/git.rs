@@ -1,0 +1,126 @@
+//! Builds from a git URL: the Rust example as a project of its own, and `cargo install`.
+//!
+//! The quick form builds without optimisation and with our lock file, in our target folder, so that
+//! other people's crates are compiled once. The long form gives the commands as a user would.
+
+use super::{command_in, expect};
+use crate::install::{self, Prefix, copy_tree};
+use crate::shell::{CommandExt, cargo, command, root, scratch, target};
+use crate::test::Length;
+use anyhow::{Context, Result, ensure};
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+const CORRECT: &str = "saxpy is correct";
+
+pub fn check(length: Length) -> Result<()> {
+    let (url, outside) = (snapshot()?, super::folder()?);
+    let outside = outside.path();
+    let cargo_in = |folder: &Path, subcommand| {
+        let mut cargo = cargo(subcommand);
+        cargo.current_dir(folder).env_remove("LD_LIBRARY_PATH");
+        match length {
+            Length::Quick => cargo
+                .env("CARGO_TARGET_DIR", target())
+                .env("CARGO_PROFILE_DEV_DEBUG", "line-tables-only"),
+            Length::Long => cargo.env("CARGO_TARGET_DIR", outside.join("target")),
+        };
+        cargo
+    };
+
+    let project = outside.join("project");
+    write_project(&project, &url, length)?;
+    expect(&mut cargo_in(&project, "run"), CORRECT).context("cargo run")?;
+    follows_the_kernel(&project, cargo_in(&project, "run"))?;
+    links_dynamically(&project, cargo_in(&project, "run")).context("the feature `dynamic`")?;
+
+    let (mut install, tools) = (cargo_in(outside, "install"), Prefix(outside.join("tools")));
+    if length == Length::Quick {
+        install.args(["--debug", "--locked"]);
+    }
+    install.args(["--git", &url, "olcc", "ol-info", "--root"]).arg(&tools.0).run()?;
+    expect(&mut command_in(outside, tools.tool("ol-info")), "Platform CPU")?;
+    let mut olcc = command_in(&project, tools.tool("olcc"));
+    olcc.arg("src/saxpy.cu").run()?;
+    expect(command_in(&project, tools.tool("olcc")).args(["--list", "saxpy.bin"]), "saxpy")
+        .map(drop)
+}
+
+/// Commits the working tree to a repository under `target/`, and gives its URL. The same files give
+/// the same commit, which Cargo then need not build again.
+fn snapshot() -> Result<String> {
+    let repository = scratch("from-git")?.join("liboffload.git");
+    if repository.exists() {
+        fs::remove_dir_all(&repository)?;
+    }
+    let git = || {
+        let mut git = command("git");
+        git.env("GIT_CONFIG_GLOBAL", "/dev/null")
+            .env("GIT_DIR", &repository)
+            .env_remove("GIT_INDEX_FILE");
+        for role in ["AUTHOR", "COMMITTER"] {
+            let facts =
+                [("NAME", "xtask"), ("EMAIL", "xtask@localhost"), ("DATE", "2000-01-01T00:00Z")];
+            git.envs(facts.map(|(fact, value)| (format!("GIT_{role}_{fact}"), value)));
+        }
+        git
+    };
+    git().args(["init", "--quiet", "--bare", "--initial-branch=main"]).run()?;
+    git().env("GIT_WORK_TREE", root()).args(["add", "--all"]).run()?;
+    git().env("GIT_WORK_TREE", root()).args(["commit", "--quiet", "--message=Snapshot"]).run()?;
+    let escape = |&byte: &u8| match byte {
+        b'/' | b'.' | b'-' | b'_' => char::from(byte).to_string(),
+        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    };
+    let path: String = repository.as_os_str().as_encoded_bytes().iter().map(escape).collect();
+    Ok(format!("file://{path}"))
+}
+
+fn edit(path: &Path, change: impl FnOnce(&str) -> String) -> Result<()> {
+    let before = fs::read_to_string(path)?;
+    let after = change(&before);
+    ensure!(after != before, "{} is not as this test expects", path.display());
+    Ok(fs::write(path, after)?)
+}
+
+fn write_project(project: &Path, url: &str, length: Length) -> Result<()> {
+    copy_tree("examples/rust", &["toml", "rs", "cu"], project)?;
+    edit(&project.join("Cargo.toml"), |manifest| {
+        let by_url = |text: String, name| {
+            text.replace(&format!("path = \"../../crates/{name}\""), &format!("git = \"{url}\""))
+        };
+        ["offload", "offload-build"]
+            .into_iter()
+            .fold(manifest.replace("\"saxpy\"", "\"from-git\""), by_url)
+    })?;
+    // The allocator is the program's to choose.
+    edit(&project.join("src/main.rs"), |main| {
+        format!(
+            "{main}#[global_allocator]\nstatic HEAP: std::alloc::System = std::alloc::System;\n"
+        )
+    })?;
+    if length == Length::Quick {
+        fs::copy(root().join("Cargo.lock"), project.join("Cargo.lock"))?;
+    }
+    Ok(())
+}
+
+/// A change to the kernel is compiled, and its error shown.
+fn follows_the_kernel(project: &Path, mut run: Command) -> Result<()> {
+    let kernel = project.join("src/saxpy.cu");
+    edit(&kernel, |source| source.replace("x[i]", "typo[i]"))?;
+    let messages = String::from_utf8_lossy(&run.output()?.stderr).into_owned();
+    ensure!(messages.contains("undeclared identifier 'typo'"), "after an edit:\n{messages}");
+    edit(&kernel, |source| source.replace("typo[i]", "x[i]"))
+}
+
+fn links_dynamically(project: &Path, mut run: Command) -> Result<()> {
+    run.args(["--features", "offload/dynamic"])
+        .env("PKG_CONFIG_PATH", install::stage()?.pkg_config());
+    // The runner takes the program's path, with the environment that Cargo has made for it.
+    let runner = "CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER";
+    expect(run.current_dir(project), CORRECT)?;
+    expect(run.env(runner, "ldd"), "liboffload.so.1 => /").map(drop)
+}

@@ -1,0 +1,104 @@
+//! Installs by each route, and runs the installed copy of the demo through pkg-config and CMake.
+
+use super::{build, command_in, configure, expect};
+use crate::install::Prefix;
+use crate::shell::{CommandExt, command};
+use crate::{dist, packages};
+use anyhow::{Context, Result, ensure};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+const CORRECT: &str = "product is correct";
+
+pub fn check() -> Result<()> {
+    let outside = super::folder()?;
+    let outside = outside.path();
+    let made = dist::run(Some(outside.join("dist")))?;
+    for (route, prefix, generator) in [
+        ("install", staged_and_moved(outside)?, "Unix Makefiles"),
+        ("tarball", unpacked(&made.tarball, outside)?, "Ninja"),
+        ("deb", installed_by_dpkg(&made.deb, outside)?, "Ninja"),
+    ] {
+        let demo = outside.join(format!("demo of {route}"));
+        fs::rename(prefix.0.join("share/doc/liboffload/examples/matmul"), &demo)?;
+        let is_system = route == "deb";
+        through_pkg_config(&prefix, &demo, is_system).context(route)?;
+        through_cmake(&prefix, &demo, generator).context(route)?;
+        if !is_system {
+            follows_changes(&demo).context(generator)?;
+        }
+        println!("{route}: the demo runs through pkg-config and CMake");
+    }
+    Ok(())
+}
+
+fn staged_and_moved(outside: &Path) -> Result<Prefix> {
+    let mut xtask = command(env::current_exe()?);
+    // If DESTDIR were ignored, this prefix would still be one of ours.
+    let prefix = outside.join("opt");
+    xtask
+        .args(["install", "--prefix"])
+        .arg(&prefix)
+        .env("DESTDIR", outside.join("stage"))
+        .text()?;
+    ensure!(!prefix.exists(), "install ignores DESTDIR");
+    let moved = Prefix(outside.join("moved prefix"));
+    fs::rename(outside.join("stage").join(prefix.strip_prefix("/")?), &moved.0)?;
+    apigen::Spec::parse(&apigen::Sources::read(&moved.0.join("share/offload/api-spec"))?)?;
+    Ok(moved)
+}
+
+fn unpacked(tarball: &Path, outside: &Path) -> Result<Prefix> {
+    command_in(outside, "tar").arg("-xf").arg(tarball).run()?;
+    Ok(Prefix(outside.join(dist::name())))
+}
+
+/// The package goes into a root of its own, so that the machine stays as it is.
+fn installed_by_dpkg(deb: &Path, outside: &Path) -> Result<Prefix> {
+    if packages::is_debian_12() {
+        // That root has none of the dependencies, so this shows that they can be met.
+        command("apt-get").args(["--simulate", "-qq", "install"]).arg(deb).text()?;
+    }
+    let root: PathBuf = outside.join("root");
+    fs::create_dir_all(root.join("var/lib/dpkg"))?;
+    let mut dpkg = command("dpkg");
+    dpkg.args(["--force-not-root,depends,bad-path", "--log=/dev/null", "--root"]).arg(&root);
+    let output = dpkg.arg("--install").arg(deb).output()?;
+    ensure!(output.status.success(), "dpkg: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(Prefix(root.join("usr")))
+}
+
+fn through_pkg_config(prefix: &Prefix, demo: &Path, is_system: bool) -> Result<()> {
+    // pkg-config escapes the spaces in its answers, for a shell to read.
+    const SCRIPT: &str = r#"eval "$(pkg-config --variable=olcc offload) kernel.c -o matmul.bin"
+        eval "cc -O2 main.c $(pkg-config --cflags --libs offload) -o matmul"
+        ./matmul matmul.bin"#;
+    let mut shell = command_in(demo, "sh");
+    shell.args(["-ec", SCRIPT]).env("PKG_CONFIG_PATH", prefix.pkg_config());
+    shell.envs(is_system.then(|| ("LD_LIBRARY_PATH", prefix.lib())));
+    expect(&mut shell, CORRECT).map(drop)
+}
+
+fn through_cmake(prefix: &Prefix, demo: &Path, generator: &str) -> Result<()> {
+    configure(demo, prefix, &["-G", generator, "-DCMAKE_BUILD_TYPE=Release"])?;
+    build(demo)?;
+    expect(&mut command_in(demo, demo.join("build/matmul")), CORRECT).map(drop)
+}
+
+/// A header that only the kernel's depfile names rebuilds the image, and nothing else does.
+fn follows_changes(demo: &Path) -> Result<()> {
+    let edit = |name: &str, from, to| {
+        let text = fs::read_to_string(demo.join(name))?;
+        ensure!(text.contains(from), "{name} has no {from}");
+        Ok(fs::write(demo.join(name), text.replace(from, to))?)
+    };
+    ensure!(!build(demo)?.contains("Building"), "an unchanged project is built again");
+    // With the old image, this group size would give a wrong product.
+    edit("matmul.h", "TILE 32", "TILE 16")?;
+    edit("CMakeLists.txt", "Offload::offload)", "Offload::offload_static)")?;
+    build(demo)?;
+    let program = demo.join("build/matmul");
+    let dynamic = command("readelf").arg("--dynamic").arg(&program).text()?;
+    ensure!(!dynamic.contains("liboffload"), "the static target links the shared library");
+    expect(&mut command_in(demo, program), CORRECT).map(drop)
+}
