@@ -13,7 +13,7 @@ pub fn run(arguments: &[String]) -> Result<()> {
     let mut bench = cargo("run");
     bench.args(["--release", "--package", "bench", "--"]).args(arguments);
     let needs_peers =
-        !arguments.iter().any(|argument| ["--quick", "--help"].contains(&&**argument));
+        !arguments.iter().any(|argument| ["--quick", "--check", "--help"].contains(&&**argument));
     if needs_peers && env::var_os("OFFLOAD_BENCH_PEERS").is_none() {
         for (folder, package) in PEERS {
             packages::conda(folder, package)?;

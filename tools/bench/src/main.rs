@@ -29,6 +29,9 @@ struct Arguments {
     /// Check each result on liboffload alone, with one round of timing
     #[arg(long)]
     quick: bool,
+    /// Time the kernels with and without olcc --check, which must find nothing in them
+    #[arg(long, conflicts_with = "write")]
+    check: bool,
     /// How often each runtime takes its turn at each line
     #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
@@ -39,7 +42,7 @@ struct Arguments {
     #[arg(long, env = "OFFLOAD_PREFIX")]
     prefix: PathBuf,
     /// A folder with the conda prefixes `intel` and `pocl`
-    #[arg(long, env = "OFFLOAD_BENCH_PEERS", required_unless_present_any = ["quick", "serve"])]
+    #[arg(long, env = "OFFLOAD_BENCH_PEERS", required_unless_present_any = ["quick", "check", "serve"])]
     peers: Option<PathBuf>,
     /// Be the process of one runtime, and time the lines named on standard input
     #[arg(long, hide = true)]
@@ -67,6 +70,24 @@ fn compare(measure: Measure, teams: &mut [&mut Team], rounds: u32) -> Result<Row
     Ok(row)
 }
 
+/// Prints how many times longer the second team takes for each kernel.
+fn slowdown(
+    kernels: impl Iterator<Item = Measure>,
+    mut teams: [&mut Team; 2],
+    rounds: u32,
+) -> Result<()> {
+    let mut ratios = Vec::new();
+    for kernel in kernels {
+        if let [Some(plain), Some(checked)] = compare(kernel, &mut teams, rounds)?.seconds[..] {
+            println!("{:<20} {:>6.0} times slower with --check", kernel.name(), checked / plain);
+            ratios.push(checked / plain);
+        }
+    }
+    let mean = ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64;
+    println!("{:<20} {:>6.0}", "geometric mean", mean.exp());
+    Ok(())
+}
+
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
     if let Some(contender) = arguments.serve {
@@ -76,7 +97,8 @@ fn main() -> Result<()> {
     let start = |contender, threads| Team::new(contender, &arguments.prefix, threads);
     let mut ours = start(Contender::Offload, None)?;
     let mut peers = Vec::new();
-    if let Some(folder) = arguments.peers.as_ref().filter(|_| !arguments.quick) {
+    if let Some(folder) = arguments.peers.as_ref().filter(|_| !arguments.quick && !arguments.check)
+    {
         for (contender, name) in [(Contender::Intel, "intel"), (Contender::Pocl, "pocl")] {
             peers.push(Team::new(contender, &folder.join(name), None)?);
         }
@@ -90,6 +112,11 @@ fn main() -> Result<()> {
         "no line's name contains {:?}",
         arguments.filter
     );
+
+    if arguments.check {
+        let kernels = Measure::all().filter(|it| matches!(it, Measure::Kernel(_)) && is_wanted(it));
+        return slowdown(kernels, [&mut ours, &mut start(Contender::Checked, None)?], rounds);
+    }
 
     let mut report = Report::default();
     for measure in Measure::all().filter(is_wanted) {

@@ -30,6 +30,8 @@ const LIGHT_WORDS: usize = 256 * 256;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Contender {
     Offload,
+    /// The same, with kernels built by `olcc --check`.
+    Checked,
     Intel,
     Pocl,
     /// Loops on threads, with no runtime.
@@ -122,7 +124,8 @@ pub type Job<'a> = (Box<dyn FnMut() -> Result<()> + 'a>, u32);
 
 pub fn serve(contender: Contender, prefix: &Path) -> Result<()> {
     match contender {
-        Contender::Offload => serve_runtime(&Offload::open(prefix)?),
+        Contender::Offload => serve_runtime(&Offload::open(prefix, false)?),
+        Contender::Checked => serve_runtime(&Offload::open(prefix, true)?),
         Contender::Intel | Contender::Pocl => serve_runtime(&OpenCl::open(prefix)?),
         Contender::Plain => answer(|measure| match measure {
             Measure::Bandwidth(kind) => Ok(Some(plain::job(kind))),
