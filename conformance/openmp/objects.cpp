@@ -116,6 +116,16 @@ struct Counter {
 #pragma omp target map(Count, Log[0 : 2])
     Log[Count++] = (ON_DEVICE(), 7);
   }
+
+  void advanceInLambdas() {
+    auto Body = [this] { Count += (ON_DEVICE(), 10); };
+#pragma omp target data map(Count)
+    {
+      callMapped(Body);
+      callPrivate(Body);
+      CHECK_EQ(Count, 2);
+    }
+  }
 };
 
 } // namespace
@@ -133,6 +143,8 @@ TEST(methodsMapMembersAndConstructorsRunOnTheDevice) {
   C.advance();
   C.advance();
   CHECK(C.Count == 2 && C.Log == Log && Log[1] == 7 && Object.Side == 1);
+  C.advanceInLambdas();
+  CHECK_EQ(C.Count, 22);
 #pragma omp target update from(Object)
   CHECK_EQ(Object.Side, 2);
 }

@@ -47,6 +47,37 @@ TEST(aRegionSeesNothingOfTheHostsTeamsAndTasks) {
 #pragma omp teams distribute num_teams(2)
   for (int I = 0; I < 2; ++I)
     checkRegionIsOnItsOwn();
+#pragma omp teams distribute num_teams(1)
+  for (int I = 0; I < 1; ++I) {
+    int Teams = 0;
+#pragma omp target teams num_teams(2) reduction(+ : Teams)
+    Teams += (ON_DEVICE(), 1);
+    CHECK_EQ(Teams, 2);
+  }
+}
+
+static int twice(int Value) { return Value * 2; }
+static int level(void) { return omp_get_level(); }
+static int callLevel(void) { return level(); }
+
+// This image imports from libomp, so it depends on what each kernel can reach.
+TEST(aKernelIsJudgedByWhatItCalls) {
+#pragma omp parallel num_threads(2)
+  {
+    char *Stack = NULL, Here = 0;
+    int Direct = -1, Indirect = -1;
+#pragma omp target map(from : Stack)
+    Stack = (ON_DEVICE(), (char *)__builtin_frame_address(0) + twice(0));
+    CHECK(Stack < &Here && Stack > &Here - 65536);
+#pragma omp target map(Direct)
+    Direct = (ON_DEVICE(), callLevel());
+#pragma omp target map(Indirect)
+    {
+      int (*volatile Function)(void) = level;
+      Indirect = (ON_DEVICE(), Function());
+    }
+    CHECK(Direct == 0 && Indirect == 0);
+  }
 }
 
 TEST(aRegionThatCannotTellStaysOnItsThread) {

@@ -26,6 +26,7 @@ unsafe extern "C" {
     pub fn ompt_libomp_connect(client: *const c_void);
 
     safe fn __kmpc_get_target_offload() -> c_int;
+    safe fn __kmpc_get_parent_taskid() -> u64;
     safe fn __kmpc_global_thread_num(place: &Ident) -> i32;
     fn __kmpc_set_thread_limit(place: &Ident, thread: i32, limit: i32);
     fn __kmpc_omp_task_alloc(
@@ -93,6 +94,11 @@ pub fn policy() -> Policy {
         2 => Policy::Mandatory,
         _ => Policy::Default,
     }
+}
+
+/// Whether this thread is outside every construct. No routine of OpenMP's shows a league of one team.
+pub fn is_initial_task() -> bool {
+    __kmpc_get_parent_taskid() == 0
 }
 
 /// Waits for the sibling tasks that these name. libomp merges duplicates in place, hence the copy.

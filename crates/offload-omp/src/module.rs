@@ -8,6 +8,7 @@ use crate::runtime::{self, Runtime};
 use crate::{image, ol, ompt};
 use offload_sync::{Mutex, Rank, RwLock};
 use offload_sys::OL_PLATFORM_BACKEND_AMDGPU;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
@@ -43,6 +44,8 @@ struct Loaded {
     id: u64,
     program: ol::Program,
     imports: image::Imports,
+    /// The kernels that use none of them.
+    self_contained: BTreeSet<Vec<u8>>,
     /// The host's and the device's address of each indirect function, sorted.
     indirect: Vec<[usize; 2]>,
     /// A copy of that on the device.
@@ -117,6 +120,10 @@ impl Device {
             id: ompt::new_id(),
             program: self.handle.load(image)?,
             imports,
+            self_contained: imports
+                .sees_team
+                .then(|| image::self_contained_kernels(image))
+                .unwrap_or_default(),
             indirect: Vec::new(),
             indirect_table: None,
             variables: Vec::new(),
@@ -231,7 +238,7 @@ impl Device {
         let Some(module) = owners.clone().find(|it| it.loaded.is_some()).or(owners.next()) else {
             return Ok(None);
         };
-        let Some(Loaded { program, imports, .. }) = module.loaded else {
+        let Some(Loaded { program, imports, ref self_contained, .. }) = module.loaded else {
             return Err(error!(
                 "the region's library holds {}; expected an image for device {}, {}",
                 module.library.contents(),
@@ -240,6 +247,8 @@ impl Device {
             ));
         };
         let name = module.library.kernels[&token];
+        let imports =
+            if self_contained.contains(name.to_bytes()) { Default::default() } else { imports };
         drop(list);
         Kernel::open(self, program, name, imports).map(Some)
     }

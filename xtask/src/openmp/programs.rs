@@ -8,15 +8,13 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const OFFLOAD: &str = "-fopenmp-targets=x86_64-pc-linux-gnu";
-
 pub struct Program {
     pub name: &'static str,
-    /// The first decides whether it has an image for the CPU.
+    /// The first decides what it has an image for.
     sources: &'static [&'static str],
 }
 
-/// Programs that run after this one is built are linked with it. It is also copied, for `dlopen`.
+/// The suite is linked with it, and opens a copy.
 pub const PLUGIN: Program = Program { name: "liblinked.so", sources: &["plugin.c"] };
 pub const SUITE: Program = Program {
     name: "suite",
@@ -34,6 +32,7 @@ pub const SUITE: Program = Program {
 pub const UNIFIED: Program = Program { name: "unified", sources: &["unified.c", "harness.c"] };
 pub const NESTS: Program = Program { name: "nests", sources: &["nests.c", "harness.c"] };
 pub const GPU: Program = Program { name: "gpu", sources: &["gpu.c", "harness.c"] };
+pub const AMDGPU: Program = Program { name: "amdgpu", sources: &["amdgpu.c", "harness.c"] };
 pub const BENCH: Program = Program { name: "bench", sources: &["bench.c", "harness.c"] };
 
 pub fn source(name: &str) -> PathBuf {
@@ -47,8 +46,12 @@ pub fn built(name: &str) -> Result<PathBuf> {
 fn clang(source: &str) -> Command {
     let is_cpp = source.ends_with(".cpp");
     let mut clang = command(if is_cpp { "clang++-22" } else { "clang-22" });
-    // These two have no regions. gpu.c registers its images itself.
-    clang.args(LANGUAGE).args((!["harness.c", "gpu.c"].contains(&source)).then_some(OFFLOAD));
+    clang.args(LANGUAGE).args::<&[&str], _>(match source {
+        // These have no regions. gpu.c registers its images itself.
+        "harness.c" | "gpu.c" => &[],
+        "amdgpu.c" => &["--offload-arch=gfx942", "-nogpulib", "-nogpuinc"],
+        _ => &["-fopenmp-targets=x86_64-pc-linux-gnu"],
+    });
     clang
 }
 

@@ -1,6 +1,6 @@
 //! The `openmp` step of `cargo xtask test`.
 
-use super::programs::{self, GPU, NESTS, PLUGIN, SUITE, UNIFIED, built, source};
+use super::programs::{self, AMDGPU, GPU, NESTS, PLUGIN, Program, SUITE, UNIFIED, built, source};
 use super::{LLVM_FOLDER, SONAME};
 use crate::install::{self, Prefix};
 use crate::shell::{CommandExt, command, in_parallel};
@@ -14,17 +14,18 @@ use std::path::Path;
 pub fn run(length: Length) -> Result<()> {
     let prefix = install::stage()?;
     exports(&prefix).context("exports")?;
-    programs::build(&prefix, &[PLUGIN, SUITE, UNIFIED, NESTS, GPU])?;
+    programs::build(&prefix, &[PLUGIN, SUITE, UNIFIED, NESTS, GPU, AMDGPU])?;
     for program in [SUITE, UNIFIED] {
-        print!("{}: ", program.name);
-        print!("{}", program.on_ours(&prefix)?.envs([length.variable()]).text()?);
+        let summary = program.on_ours(&prefix)?.envs([length.variable()]).text()?;
+        print!("{}: {summary}", program.name);
     }
     nests(&prefix, length).context("random nests")?;
     let drivers = [Driver::Cuda, Driver::Hsa];
     in_parallel(&drivers, |&driver| gpu_images(&prefix, driver))
         .into_iter()
         .collect::<Result<()>>()?;
-    drivers.into_iter().try_for_each(|driver| simulated(&prefix, driver))
+    simulated(&prefix, Driver::Cuda, &[GPU])?;
+    simulated(&prefix, Driver::Hsa, &[GPU, AMDGPU])
 }
 
 /// We have each of LLVM's symbols, under the same version, and nothing of Rust's.
@@ -77,14 +78,16 @@ fn gpu_images(prefix: &Prefix, driver: Driver) -> Result<()> {
     plain.arg("-o").arg(built(&format!("{architecture}-rpc"))?).run()
 }
 
-fn simulated(prefix: &Prefix, driver: Driver) -> Result<()> {
+fn simulated(prefix: &Prefix, driver: Driver, programs: &[Program]) -> Result<()> {
     let architecture = driver.simulated_architecture();
-    let mut program = GPU.on_ours(prefix)?;
     let [(path, simulator), settings] = Simulator::build(driver)?.environment("");
-    let folders = [prefix.compat()].into_iter().chain(env::split_paths(&simulator));
-    program.env(path, env::join_paths(folders)?).envs([settings]);
-    program.env("OFFLOAD_CPU_DEVICES", "0").env("TEST_ARCHITECTURE", architecture);
-    print!("gpu, on a simulated {architecture}: ");
-    print!("{}", program.text()?);
+    let folders =
+        env::join_paths([prefix.compat()].into_iter().chain(env::split_paths(&simulator)))?;
+    for program in programs {
+        let mut run = program.on_ours(prefix)?;
+        run.envs([(path, folders.clone()), settings.clone()]);
+        run.env("OFFLOAD_CPU_DEVICES", "0").env("TEST_ARCHITECTURE", architecture);
+        print!("{}, on a simulated {architecture}: {}", program.name, run.text()?);
+    }
     Ok(())
 }

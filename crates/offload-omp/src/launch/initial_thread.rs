@@ -34,9 +34,12 @@ impl InitialThreads {
 #[inline]
 pub fn run(imports: Imports, is_limited: bool, region: impl Fn() -> Result + Sync) -> Result {
     let could_tell = imports.sees_team
-        && (omp_get_level() > 0
+        && !is_initial_task()
+        // All that may remain is a task of the initial thread, as clang makes for `depend`.
+        && (omp_in_explicit_task() == 0
+            || omp_get_level() > 0
             || omp_get_num_teams() > 1
-            || imports.sees_task && omp_in_explicit_task() != 0);
+            || imports.sees_task);
     let region = || {
         let _controls = imports.sets_controls.then(Controls::save);
         region()

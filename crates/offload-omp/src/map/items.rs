@@ -197,6 +197,11 @@ impl Items {
                         Role::Attach { pointer: clause.base, pointer_size: POINTER_BYTES as u32 }
                     }
                 };
+                if clause.begin == clause.base {
+                    // For `this`, clang passes the field again in place of its value.
+                    // SAFETY: the field holds a pointer.
+                    (clause.begin, clause.size) = (unsafe { self.target_of(clause) }.base, 0);
+                }
                 let target = Clause { base: clause.begin, kind: MapType::ALWAYS, ..clause };
                 self.list.push(Item::new(role, index as u32, target));
             } else if !clause.kind.has(MapType::STRIDED) {

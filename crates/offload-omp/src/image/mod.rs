@@ -1,5 +1,9 @@
 //! What an image's symbols say about it, before it is loaded.
 
+mod calls;
+
+pub use calls::self_contained_kernels;
+
 use crate::runtime::MAX_DEVICES;
 use object::elf::{SHN_ABS, SHT_DYNSYM, SHT_SYMTAB, STV_HIDDEN, Sym64};
 use object::read::elf::{FileHeader, Sym};
