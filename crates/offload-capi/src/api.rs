@@ -71,6 +71,7 @@ impl Api for Liboffload {
         Ok(())
     }
 
+    #[inline(always)]
     unsafe fn mem_alloc(
         device: ol_device_handle_t,
         kind: ol_alloc_type_t,
@@ -123,6 +124,7 @@ impl Api for Liboffload {
         Ok(())
     }
 
+    #[inline(always)]
     unsafe fn mem_free(address: *mut c_void) -> Result {
         let address = address as usize;
         observed(Operation::Free, |it| Call { address, ..it }, |it| it.free(address))
@@ -190,7 +192,7 @@ impl Api for Liboffload {
             .map(|it| out.set(it))
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn memcpy(
         queue: ol_queue_handle_t,
         to: *mut c_void,
@@ -326,6 +328,7 @@ impl Api for Liboffload {
         making(Operation::HostFunction, describe, |it| it.launch_host_function(queue, function))
     }
 
+    #[inline(always)]
     unsafe fn create_event(queue: ol_queue_handle_t, out: Out<ol_event_handle_t>) -> Result {
         operations::create_event(handle(queue), false, out)
     }
@@ -338,9 +341,9 @@ impl Api for Liboffload {
         operations::create_event(handle(queue), convert::is_timed(flags)?, out)
     }
 
+    #[inline(always)]
     unsafe fn destroy_event(event: ol_event_handle_t) -> Result {
-        let event = handle(event);
-        observed(Operation::EventDestroy, |it| Call { event, ..it }, |it| it.destroy_event(event))
+        operations::destroy_event(handle(event))
     }
 
     unsafe fn sync_event(event: ol_event_handle_t) -> Result {
@@ -413,7 +416,7 @@ impl Api for Liboffload {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn launch_kernel(
         queue: ol_queue_handle_t,
         device: ol_device_handle_t,

@@ -44,7 +44,7 @@ pub fn read_settings() {
 /// # Safety
 ///
 /// `location` must be null or valid.
-#[inline]
+#[inline(always)]
 pub unsafe fn call(
     name: &'static CStr,
     location: *const ol_code_location_t,

@@ -5,7 +5,7 @@ use crate::arg::Out;
 use crate::convert::{self, c_handle};
 use crate::{BACKENDS, entry, reserve, tools};
 use offload_core::tools::{Call, Operation, Outcome};
-use offload_core::{Arguments, Handle, Pointer, Recent, Runtime, with_recent, with_runtime};
+use offload_core::{Arguments, Handle, Pointer, Recent, Runtime, again, with_recent, with_runtime};
 use offload_hal::{Result, Shape};
 use offload_sys::*;
 use std::ffi::c_void;
@@ -38,12 +38,12 @@ pub fn making<R: Outcome>(
 
 /// [`making`], for a call that is worth remembering unless it has no queue, and so waits.
 #[inline]
-fn submitting(
+fn submitting<R: Outcome>(
     operation: Operation,
     queue: Handle,
     describe: impl FnOnce(Call) -> Call,
-    run: impl FnOnce(&Runtime, Option<&mut Recent>) -> Result,
-) -> Result {
+    run: impl FnOnce(&Runtime, Option<&mut Recent>) -> Result<R>,
+) -> Result<R> {
     with_recent(queue.0 != 0, |runtime, recent| {
         reserve::require_room()?;
         runtime
@@ -99,37 +99,86 @@ pub fn unregister(device: Handle, address: usize) -> Result {
     observed(Operation::Unregister, describe, |runtime| runtime.unregister(device, address))
 }
 
-#[inline]
+/// [`again`], for a call that needs memory.
+#[inline(always)]
+fn growing_again<R>(call: impl FnOnce(&Runtime, &mut Recent) -> Option<R>) -> Option<R> {
+    if reserve::is_drawn_on() { None } else { again(call) }
+}
+
+// Each of the calls below first tries the way that takes no lookup, and keeps the other out of line.
+
+#[inline(always)]
 pub fn create_event(queue: Handle, is_timed: bool, out: Out<ol_event_handle_t>) -> Result {
-    let describe = |it| Call { queue, ..it };
-    making(Operation::EventCreate, describe, |runtime| runtime.create_event(queue, is_timed))
-        .map(|event| out.set(c_handle(event)))
+    #[inline(never)]
+    fn in_full(queue: Handle, is_timed: bool) -> Result<Handle> {
+        submitting(
+            Operation::EventCreate,
+            queue,
+            |it| it,
+            |runtime, recent| runtime.create_event(recent, queue, is_timed),
+        )
+    }
+    let made = if is_timed {
+        None
+    } else {
+        growing_again(|it, recent| it.create_event_again(recent, queue))
+    };
+    made.unwrap_or_else(|| in_full(queue, is_timed)).map(|event| out.set(c_handle(event)))
+}
+
+#[inline(always)]
+pub fn destroy_event(event: Handle) -> Result {
+    #[inline(never)]
+    fn in_full(event: Handle) -> Result {
+        observed(Operation::EventDestroy, |it| Call { event, ..it }, |it| it.destroy_event(event))
+    }
+    again(|it, recent| Some(it.destroy_event_for_reuse(recent, event)))
+        .unwrap_or_else(|| in_full(event))
 }
 
 /// # Safety
 ///
 /// The caller's own memory must stay valid until the copy has finished.
-#[inline]
+#[inline(always)]
 pub unsafe fn copy(queue: Handle, to: Pointer, from: Pointer, size: usize) -> Result {
-    let describe = |it| Call { address: to.address, source: from.address, size, ..it };
+    #[inline(never)]
+    unsafe fn in_full(queue: Handle, to: Pointer, from: Pointer, size: usize) -> Result {
+        let describe = |it| Call { address: to.address, source: from.address, size, ..it };
+        // SAFETY: the caller gives the same guarantee.
+        submitting(Operation::Copy, queue, describe, |runtime, recent| unsafe {
+            runtime.copy(recent, queue, [to, from], size)
+        })
+    }
     // SAFETY: the caller gives the same guarantee.
-    submitting(Operation::Copy, queue, describe, |runtime, recent| unsafe {
-        runtime.copy(recent, queue, to, from, size)
-    })
+    unsafe {
+        growing_again(|it, recent| it.copy_again(recent, queue, [to, from], size))
+            .unwrap_or_else(|| in_full(queue, to, from, size))
+    }
 }
 
 /// # Safety
 ///
 /// The kernel must be sound for these arguments.
-#[inline]
-pub unsafe fn launch(
-    handles @ [queue, device, kernel]: [Handle; 3],
-    arguments: &mut impl Arguments,
-    shape: Shape,
-) -> Result {
-    let describe = |it| Call { device, kernel, shape: Some(shape), ..it };
+#[inline(always)]
+pub unsafe fn launch(handles: [Handle; 3], arguments: &mut impl Arguments, shape: Shape) -> Result {
+    #[inline(never)]
+    unsafe fn in_full(
+        queue: Handle,
+        device: Handle,
+        kernel: Handle,
+        arguments: &mut impl Arguments,
+        &shape: &Shape,
+    ) -> Result {
+        let describe = |it| Call { device, kernel, shape: Some(shape), ..it };
+        // SAFETY: the caller gives the same guarantee.
+        submitting(Operation::Launch, queue, describe, |runtime, recent| unsafe {
+            runtime.launch(recent, [queue, device, kernel], arguments, shape)
+        })
+    }
+    let [queue, device, kernel] = handles;
     // SAFETY: the caller gives the same guarantee.
-    submitting(Operation::Launch, queue, describe, |runtime, recent| unsafe {
-        runtime.launch(recent, handles, arguments, shape)
-    })
+    unsafe {
+        growing_again(|it, recent| it.launch_again(recent, handles, arguments, &shape))
+            .unwrap_or_else(|| in_full(queue, device, kernel, arguments, &shape))
+    }
 }

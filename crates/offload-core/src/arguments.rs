@@ -1,6 +1,6 @@
 //! The two forms of a launch's arguments, checked against the kernel's parameters.
 
-use offload_hal::{Error, Executor, Kernel, Parameter, Result, error};
+use offload_hal::{Error, Executor, Kernel, KernelInfo, Parameter, Result, error};
 use std::mem::MaybeUninit;
 
 /// What a plain function takes for each argument.
@@ -11,30 +11,35 @@ const INLINE_BYTES: usize = 512;
 
 /// Something that gives the block of bytes that a backend takes.
 pub trait Arguments {
-    /// `name` is the kernel's, for errors.
-    fn block(&mut self, kernel: &dyn Kernel, name: &str) -> Result<&[u8]>;
+    /// `info` and `name` are the kernel's.
+    fn block(&mut self, kernel: &dyn Kernel, info: &KernelInfo, name: &str) -> Result<&[u8]>;
 }
 
 /// A C struct of the parameters.
 impl Arguments for &[u8] {
     #[inline(always)]
-    fn block(&mut self, kernel: &dyn Kernel, name: &str) -> Result<&[u8]> {
-        let (info, given) = (kernel.info(), self.len());
-        let size = info.argument_bytes;
-        match info.executor {
-            Executor::Function if given <= size && given.is_multiple_of(WORD) => return Ok(self),
-            Executor::Function => Err(error!(
-                InvalidArgument,
-                "is {given}, but function {name:?} takes whole words of {WORD} bytes, up to {size}"
-            )),
-            _ => self.get(..size).ok_or_else(|| {
-                error!(
-                    InvalidArgument,
-                    "is {given}, but the parameters of kernel {name:?} take {size} bytes"
-                )
-            }),
-        }
-        .map_err(|error| error.about("ArgumentsSize"))
+    fn block(&mut self, _: &dyn Kernel, info: &KernelInfo, name: &str) -> Result<&[u8]> {
+        let (given, size) = (self.len(), info.argument_bytes);
+        let block = match info.executor {
+            Executor::Function => (given <= size && given.is_multiple_of(WORD)).then_some(*self),
+            _ => self.get(..size),
+        };
+        block.ok_or_else(|| wrong_size(given, info, name).about("ArgumentsSize"))
+    }
+}
+
+#[cold]
+fn wrong_size(given: usize, info: &KernelInfo, name: &str) -> Error {
+    let size = info.argument_bytes;
+    match info.executor {
+        Executor::Function => error!(
+            InvalidArgument,
+            "is {given}, but function {name:?} takes whole words of {WORD} bytes, up to {size}"
+        ),
+        _ => error!(
+            InvalidArgument,
+            "is {given}, but the parameters of kernel {name:?} take {size} bytes"
+        ),
     }
 }
 
@@ -63,8 +68,8 @@ impl<'a> ArgumentList<'a> {
 
 impl Arguments for ArgumentList<'_> {
     #[inline]
-    fn block(&mut self, kernel: &dyn Kernel, name: &str) -> Result<&[u8]> {
-        let (info, parameters, count) = (kernel.info(), kernel.parameters(), self.sizes.len());
+    fn block(&mut self, kernel: &dyn Kernel, info: &KernelInfo, name: &str) -> Result<&[u8]> {
+        let (parameters, count) = (kernel.parameters(), self.sizes.len());
         let is_function = info.executor == Executor::Function;
         let total = if is_function { count * WORD } else { info.argument_bytes };
         if total > info.argument_bytes || !is_function && count != parameters.len() {

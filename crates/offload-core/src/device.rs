@@ -68,6 +68,7 @@ impl Platform {
 }
 
 impl Device {
+    #[inline]
     pub fn info(&self) -> &DeviceInfo {
         self.backend.info()
     }
@@ -134,10 +135,12 @@ impl Runtime {
         device.ok_or_else(|| Kind::Device.rejection(handle, subject))
     }
 
+    #[inline]
     pub(crate) fn started_devices(&self) -> impl Iterator<Item = &Arc<Device>> {
         self.started_platforms().flat_map(|platform| &platform.devices)
     }
 
+    #[inline]
     fn started_platforms(&self) -> impl Iterator<Item = &Platform> {
         self.backends.iter().filter_map(|backend| backend.platforms.get()?.as_ref().ok()).flatten()
     }

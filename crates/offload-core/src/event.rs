@@ -1,15 +1,24 @@
 //! Events.
 
 use crate::queue::{Queue, inside_host_function_of};
-use crate::{Handle, Runtime};
+use crate::{Handle, Recent, Runtime};
 use offload_hal::{self as hal, Command, Result, error};
 use std::sync::Arc;
 
+#[derive(Clone)]
 pub(crate) struct Event {
     pub queue: Handle,
     pub device: Handle,
     is_timed: bool,
     backend: Arc<dyn hal::Event>,
+}
+
+/// A queue that a thread has made an event in.
+pub(crate) struct KnownQueue {
+    handle: Handle,
+    queue: Arc<Queue>,
+    /// An event of it that the thread has destroyed, for the backend to make the next one from.
+    spare: Option<Arc<dyn hal::Event>>,
 }
 
 impl Event {
@@ -43,10 +52,42 @@ impl Event {
 
 impl Runtime {
     /// Makes an event behind the work that is in a queue now.
-    pub fn create_event(&self, handle: Handle, is_timed: bool) -> Result<Handle> {
+    pub fn create_event(
+        &self,
+        recent: Option<&mut Recent>,
+        handle: Handle,
+        is_timed: bool,
+    ) -> Result<Handle> {
         let queue = self.queues.get(handle, "Queue")?;
-        let backend = self.record(&queue, is_timed)?;
-        self.events.insert(|_| Event { queue: handle, device: queue.device, is_timed, backend })
+        let (backend, device) = (self.record(&queue, is_timed)?, queue.device);
+        if let Some(recent) = recent.filter(|it| it.queues.find(|it| it.handle == handle).is_none())
+        {
+            recent.queues.insert(KnownQueue { handle, queue, spare: None });
+        }
+        self.events.insert(|_| Event { queue: handle, device, is_timed, backend })
+    }
+
+    /// The same for an untimed event, if the thread has made one in that queue lately.
+    #[inline(always)]
+    pub fn create_event_again(
+        &self,
+        recent: &mut Recent,
+        handle: Handle,
+    ) -> Option<Result<Handle>> {
+        let KnownQueue { queue, spare, .. } = recent.queues.find_mut(|it| it.handle == handle)?;
+        let made = match spare.take() {
+            Some(spare) => queue.backend.record_again(spare),
+            None => queue.backend.record(),
+        };
+        Some(made.and_then(|backend| {
+            self.pending.submitted_to(queue);
+            self.events.insert(|_| Event {
+                queue: handle,
+                device: queue.device,
+                is_timed: false,
+                backend,
+            })
+        }))
     }
 
     #[inline]
@@ -84,6 +125,16 @@ impl Runtime {
     /// Releases an event.
     pub fn destroy_event(&self, event: Handle) -> Result {
         self.events.remove(event, "Event").map(drop)
+    }
+
+    /// The same, keeping it for the thread's next event in that queue.
+    #[inline(always)]
+    pub fn destroy_event_for_reuse(&self, recent: &mut Recent, event: Handle) -> Result {
+        let Event { queue, backend, .. } = self.events.remove(event, "Event")?;
+        if let Some(known) = recent.queues.find_mut(|it| it.handle == queue) {
+            known.spare = Some(backend);
+        }
+        Ok(())
     }
 
     /// Waits for an event.

@@ -4,6 +4,7 @@ use offload_hal::{Error, Result, error};
 use offload_sync::{Padded, Rank, RwLock};
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
+use std::marker::PhantomData;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -31,6 +32,7 @@ const KIND_SHIFT: u32 = 60;
 static NEXT_SERIAL: AtomicU64 = AtomicU64::new(1);
 
 /// Tells this copy of the library from another that is linked statically into the same process.
+#[inline]
 fn salt() -> u64 {
     ((&raw const NEXT_SERIAL as u64 >> 12) % 4093) << SERIAL_BITS
 }
@@ -51,10 +53,12 @@ impl Kind {
             [self as usize - 1]
     }
 
+    #[inline]
     fn stamp(self, serial: u64) -> Handle {
         Handle((self as u64) << KIND_SHIFT | salt() | serial)
     }
 
+    #[inline]
     pub fn new_handle(self) -> Handle {
         self.stamp(NEXT_SERIAL.fetch_add(1, Ordering::Relaxed))
     }
@@ -98,10 +102,12 @@ impl Hasher for SerialHasher {
         bytes.iter().for_each(|&byte| self.write_u64(self.0 ^ u64::from(byte)));
     }
 
+    #[inline]
     fn write_u64(&mut self, value: u64) {
         self.0 = value.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26);
     }
 
+    #[inline]
     fn finish(&self) -> u64 {
         self.0
     }
@@ -112,26 +118,28 @@ pub(crate) type HandleMap<T> = HashMap<Handle, T, BuildHasherDefault<SerialHashe
 /// Enough that threads with a queue each seldom share a lock's cache line.
 const SHARDS: usize = 32;
 
-/// The live objects of one kind.
-pub(crate) struct Table<T> {
+/// The live objects of one kind, each kept as a `P`. One that is cheap to clone can be its own.
+pub(crate) struct Table<T, P = Arc<T>> {
     kind: Kind,
-    shards: [Padded<RwLock<HandleMap<Arc<T>>>>; SHARDS],
+    shards: [Padded<RwLock<HandleMap<P>>>; SHARDS],
+    _object: PhantomData<T>,
 }
 
-impl<T> Table<T> {
+impl<T, P: Clone + From<T>> Table<T, P> {
     pub fn new(kind: Kind) -> Self {
         let shard = |_| Padded(RwLock::new(Rank::Table, HandleMap::default()));
-        Self { kind, shards: std::array::from_fn(shard) }
+        Self { kind, shards: std::array::from_fn(shard), _object: PhantomData }
     }
 
-    fn shard(&self, handle: Handle) -> &RwLock<HandleMap<Arc<T>>> {
+    fn shard(&self, handle: Handle) -> &RwLock<HandleMap<P>> {
         &self.shards[handle.0 as usize % SHARDS]
     }
 
     /// Adds the object that `make` builds around its new handle.
+    #[inline]
     pub fn insert(&self, make: impl FnOnce(Handle) -> T) -> Result<Handle> {
         let handle = self.kind.new_handle();
-        let object = Arc::new(make(handle));
+        let object = P::from(make(handle));
         let mut shard = self.shard(handle).write();
         shard.try_reserve(1).map_err(|_| error!(OutOfResources, "no memory for another handle"))?;
         shard.insert(handle, object);
@@ -139,22 +147,23 @@ impl<T> Table<T> {
     }
 
     #[inline]
-    pub fn find(&self, handle: Handle) -> Option<Arc<T>> {
+    pub fn find(&self, handle: Handle) -> Option<P> {
         self.shard(handle).read().get(&handle).cloned()
     }
 
     #[inline]
-    pub fn get(&self, handle: Handle, subject: &'static str) -> Result<Arc<T>> {
+    pub fn get(&self, handle: Handle, subject: &'static str) -> Result<P> {
         self.find(handle).ok_or_else(|| self.kind.rejection(handle, subject))
     }
 
-    pub fn remove(&self, handle: Handle, subject: &'static str) -> Result<Arc<T>> {
+    #[inline]
+    pub fn remove(&self, handle: Handle, subject: &'static str) -> Result<P> {
         let object = self.shard(handle).write().remove(&handle);
         object.ok_or_else(|| self.kind.rejection(handle, subject))
     }
 
     /// The live objects.
-    pub fn objects(&self) -> Vec<Arc<T>> {
+    pub fn objects(&self) -> Vec<P> {
         let mut objects = Vec::new();
         for shard in &self.shards {
             objects.extend(shard.read().values().cloned());

@@ -16,6 +16,9 @@ pub(crate) struct KnownLaunch {
     handles: [Handle; 3],
     queue: Arc<Queue>,
     symbol: Arc<Symbol>,
+    info: KernelInfo,
+    /// A shape that has passed every check.
+    shape: Shape,
     device: Arc<Device>,
 }
 
@@ -25,7 +28,6 @@ impl Runtime {
     /// # Safety
     ///
     /// The kernel must be sound for these arguments.
-    #[inline]
     pub unsafe fn launch(
         &self,
         recent: Option<&mut Recent>,
@@ -33,13 +35,6 @@ impl Runtime {
         arguments: &mut impl Arguments,
         shape: Shape,
     ) -> Result {
-        if let Some(known) =
-            recent.as_ref().and_then(|it| it.launches.find(|it| it.handles == handles))
-        {
-            let command = command(&known.symbol, &known.device, arguments, shape)?;
-            // SAFETY: `known` holds the program, and the caller vouches for the kernel.
-            return unsafe { self.submit(&known.queue, command) };
-        }
         let queue = self.optional_queue(queue)?;
         let device = self.device(device, "Device")?;
         let symbol = self.symbols.get(kernel, "Kernel")?;
@@ -58,15 +53,43 @@ impl Runtime {
         symbol.program.used_by(&queue);
         // SAFETY: as above.
         unsafe { self.submit(&queue, command) }?;
-        if let Some(recent) = recent {
-            recent.launches.insert(KnownLaunch {
-                handles,
-                queue,
-                symbol,
-                device: Arc::clone(device),
-            });
+        if let Some(recent) =
+            recent.filter(|it| it.launches.find(|it| it.handles == handles).is_none())
+        {
+            let (info, device) = (*kernel_of(&symbol, device)?.info(), Arc::clone(device));
+            recent.launches.insert(KnownLaunch { handles, queue, symbol, info, shape, device });
         }
         Ok(())
+    }
+
+    /// The same, if the thread has launched that kernel in that queue lately.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::launch`].
+    #[inline(always)]
+    pub unsafe fn launch_again(
+        &self,
+        recent: &mut Recent,
+        handles: [Handle; 3],
+        arguments: &mut impl Arguments,
+        shape: &Shape,
+    ) -> Option<Result> {
+        let known =
+            recent.launches.find_mut(|it| it.handles.iter().zip(handles).all(|(a, b)| *a == b))?;
+        let Item::Kernel(kernel) = &known.symbol.item else { return None };
+        let mut launch = || {
+            if *shape != known.shape {
+                check(shape, &**kernel, &known.device)?;
+                known.shape = *shape;
+            }
+            let arguments = arguments.block(&**kernel, &known.info, &known.symbol.name)?;
+            // SAFETY: `known` holds the program, and the caller vouches for the kernel.
+            unsafe { known.queue.backend.launch(&**kernel, arguments, shape) }?;
+            self.pending.submitted_to(&known.queue);
+            Ok(())
+        };
+        Some(launch())
     }
 
     /// The group size that keeps a device busiest.
@@ -98,13 +121,15 @@ fn command<'a>(
     shape: Shape,
 ) -> Result<Command<'a>> {
     let kernel = kernel_of(symbol, device)?;
-    let info = kernel.info();
-    check_shape(&shape, info, device.info())?;
-    if shape.cooperative {
-        check_cooperative(&shape, kernel, device)?;
-    }
-    let arguments = arguments.block(kernel, &symbol.name)?;
+    check(&shape, kernel, device)?;
+    let arguments = arguments.block(kernel, kernel.info(), &symbol.name)?;
     Ok(Command::Launch { kernel, arguments, shape })
+}
+
+#[inline(never)]
+fn check(shape: &Shape, kernel: &dyn hal::Kernel, device: &Device) -> Result {
+    check_shape(shape, kernel.info(), device.info())?;
+    if shape.cooperative { check_cooperative(shape, kernel, device) } else { Ok(()) }
 }
 
 fn most_groups(shape: &Shape, kernel: &dyn hal::Kernel, device: &Device) -> Result<u32> {

@@ -33,7 +33,7 @@ mod transfer;
 
 pub use arguments::{ArgumentList, Arguments};
 pub use handle::Handle;
-pub use lifecycle::{init, is_initialized, shut_down, with_recent, with_runtime};
+pub use lifecycle::{again, init, is_initialized, shut_down, with_recent, with_runtime};
 pub use memory::AllocationInfo;
 pub use program::{SymbolInfo, SymbolItem};
 pub use recent::Recent;

@@ -83,6 +83,7 @@ impl Runtime {
     }
 
     /// Frees the allocation that starts at `address`.
+    #[inline]
     pub fn free(&self, address: usize) -> Result {
         if self.remove_region(address, |owner| matches!(owner, Owner::Allocation(..))) {
             return Ok(());

@@ -13,7 +13,10 @@ use offload_hal as hal;
 use offload_sync::{Mutex, Rank, Spin};
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{
+    AtomicBool,
+    Ordering::{Acquire, Relaxed, Release},
+};
 use std::time::Duration;
 
 /// Below this many unfenced queues, looking for idle ones is not worth it.
@@ -27,6 +30,8 @@ pub(crate) struct Pending {
     state: Mutex<State>,
     /// Whether `state.line` has entries.
     has_line: AtomicBool,
+    /// Whether no queue is unfenced and nothing is in line or being dropped. It may be false anyway.
+    is_quiet: AtomicBool,
 }
 
 struct State {
@@ -89,7 +94,7 @@ impl State {
     }
 
     fn add_unfenced(&mut self, queue: Arc<Queue>) {
-        if !queue.unfenced.swap(true, Relaxed) {
+        if !queue.unfenced.swap(true, Release) {
             self.unfenced.push(queue);
         }
     }
@@ -103,21 +108,28 @@ impl Pending {
             line: VecDeque::new(),
             collecting: false,
         };
-        Self { state: Mutex::new(Rank::Pending, state), has_line: AtomicBool::new(false) }
+        Self {
+            state: Mutex::new(Rank::Pending, state),
+            has_line: AtomicBool::new(false),
+            is_quiet: AtomicBool::new(true),
+        }
     }
 
     /// Call after each submission, while still holding what the command uses.
     #[inline]
     pub fn submitted_to(&self, queue: &Arc<Queue>) {
-        if !queue.unfenced.load(Relaxed) {
+        if !queue.unfenced.load(Acquire) {
             self.watch(queue);
         }
     }
 
+    #[cold]
     fn watch(&self, queue: &Arc<Queue>) {
         // Declared before the guard, so that queues are dropped after it.
         let _idle;
         let mut state = self.state.lock();
+        // Before the queue's flag, on whose word another submitter skips this.
+        self.is_quiet.store(false, Relaxed);
         if state.unfenced.len() >= state.prune_at {
             let busy;
             (busy, _idle) = state.take_unfenced();
@@ -128,11 +140,17 @@ impl Pending {
     }
 
     /// Drops `resource` once all work that is pending now has finished, which may be at once.
+    #[inline]
     pub fn retire(&self, resource: impl Send + 'static) {
+        if self.is_quiet.load(Acquire) { drop(resource) } else { self.retire_behind_work(resource) }
+    }
+
+    fn retire_behind_work(&self, resource: impl Send + 'static) {
         self.collect();
         let mut state = self.state.lock();
         let (busy, _idle) = state.take_unfenced();
         if busy.is_empty() && state.line.is_empty() && !state.collecting {
+            self.is_quiet.store(state.unfenced.is_empty(), Release);
             drop(state);
             return drop(resource);
         }

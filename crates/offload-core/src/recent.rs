@@ -1,4 +1,4 @@
-//! What each thread looked up for its latest launches and copies.
+//! What each thread looked up for its latest launches, copies and events.
 //!
 //! Finding an object in a table takes four locked instructions, and a launch or a copy needs three
 //! or four objects. That is most of the cost of either. So a thread keeps what it found, and when
@@ -8,6 +8,7 @@
 //! thread's memory stale, so that no later call uses the object, and empties it, so that nothing
 //! is kept alive. A thread that is in a call empties its own as it leaves.
 
+use crate::event::KnownQueue;
 use crate::launch::KnownLaunch;
 use crate::lifecycle::Instance;
 use crate::transfer::KnownCopy;
@@ -22,6 +23,7 @@ use std::time::{Duration, Instant};
 pub struct Recent {
     pub(crate) launches: Entries<KnownLaunch>,
     pub(crate) copies: Entries<KnownCopy>,
+    pub(crate) queues: Entries<KnownQueue>,
 }
 
 /// A few entries, of which a new one replaces the oldest.
@@ -42,6 +44,11 @@ impl<T> Entries<T> {
         self.entries.iter().map_while(Option::as_ref).find(|entry| matches(entry))
     }
 
+    #[inline]
+    pub fn find_mut(&mut self, matches: impl Fn(&T) -> bool) -> Option<&mut T> {
+        self.entries.iter_mut().map_while(Option::as_mut).find(|entry| matches(entry))
+    }
+
     pub fn insert(&mut self, entry: T) {
         self.entries[self.next] = Some(entry);
         self.next = (self.next + 1) % self.entries.len();
@@ -57,6 +64,7 @@ impl Recent {
     fn clear(&mut self) {
         self.launches.clear();
         self.copies.clear();
+        self.queues.clear();
     }
 }
 
@@ -90,13 +98,35 @@ impl Slot {
         let mut mine = slot.and_then(|slot| Some((slot, slot.contents.try_lock()?)));
         let result = call(mine.as_mut().map(|(slot, contents)| (*slot, slot.freshened(contents))));
         drop(mine);
-        // Asked after letting go, so that a thread which then finds the lock taken has been heard.
-        if let Some(slot) = slot.filter(|slot| slot.stale.load(Ordering::Relaxed))
-            && let Some(mut contents) = slot.contents.try_lock()
-        {
-            slot.freshened(&mut contents);
-        }
+        slot.inspect(|slot| slot.leave());
         result
+    }
+
+    /// The same with less to do, for a call that can be made another way if this gives `None`.
+    #[inline(always)]
+    pub fn with_mine_if_fresh<R>(call: impl FnOnce(&mut Contents) -> Option<R>) -> Option<R> {
+        // SAFETY: as above.
+        let slot: &Self = unsafe { &*MINE.try_with(Arc::as_ptr).ok()? };
+        let mut contents = slot.contents.try_lock()?;
+        let result = if slot.stale.load(Ordering::Relaxed) { None } else { call(&mut contents) };
+        drop(contents);
+        slot.leave();
+        result
+    }
+
+    /// Call after letting go, so that a thread which found the lock taken is heard. That needs no fence:
+    /// if this read overtakes the release, [`Self::clear`] is still polling when the release lands.
+    #[inline(always)]
+    fn leave(&self) {
+        #[cold]
+        fn freshen(slot: &Slot) {
+            if let Some(mut contents) = slot.contents.try_lock() {
+                slot.freshened(&mut contents);
+            }
+        }
+        if self.stale.load(Ordering::Relaxed) {
+            freshen(self);
+        }
     }
 
     #[inline]

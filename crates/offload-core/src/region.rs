@@ -117,6 +117,7 @@ impl Regions {
         }
     }
 
+    #[inline]
     pub fn insert(&self, region: Region) {
         let replaced = self.owned.write().insert(region.base, Arc::new(region));
         self.count_addition();
@@ -125,6 +126,7 @@ impl Regions {
     }
 
     /// Call after adding a region.
+    #[inline]
     pub fn count_addition(&self) {
         self.edition.fetch_add(1, Ordering::Release);
     }

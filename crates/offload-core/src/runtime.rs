@@ -25,7 +25,7 @@ pub struct Runtime {
     pub(crate) symbols: Table<Symbol>,
     pub(crate) programs: Table<Program>,
     pub(crate) regions: Arc<Regions>,
-    pub(crate) events: Table<Event>,
+    pub(crate) events: Table<Event, Event>,
     pub(crate) queues: Table<Queue>,
     /// A host function has added another.
     pub(crate) chained: AtomicBool,

@@ -5,7 +5,7 @@ use crate::operand::{Place, Resolved};
 use crate::queue::Queue;
 use crate::region::Region;
 use crate::{Handle, Recent, Runtime};
-use offload_hal::{Command, DeviceKind, Location, Operand, Result, error};
+use offload_hal::{Command, DeviceKind, Location, Operand, Result, Route, error};
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
@@ -25,6 +25,7 @@ pub struct Pointer {
 pub(crate) struct KnownCopy {
     queue_handle: Handle,
     queue: Arc<Queue>,
+    route: Option<Route>,
     to: KnownOperand,
     from: KnownOperand,
 }
@@ -58,7 +59,7 @@ impl KnownOperand {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn covers(&self, pointer: Pointer, size: usize, edition: u64) -> bool {
         self.starts.contains(&pointer.address)
             && (1..=self.end - pointer.address).contains(&size)
@@ -67,11 +68,39 @@ impl KnownOperand {
     }
 
     #[inline]
-    fn at(&self, pointer: Pointer) -> Operand<'_> {
+    fn at(&self, address: usize) -> Operand<'_> {
         let first = self.place.operand(0);
-        let device_address =
-            first.device_address.wrapping_sub(first.address).wrapping_add(pointer.address);
-        Operand { address: pointer.address, device_address, ..first }
+        let device_address = first.device_address.wrapping_sub(first.address).wrapping_add(address);
+        Operand { address, device_address, ..first }
+    }
+}
+
+impl KnownCopy {
+    /// # Safety
+    ///
+    /// As for [`Runtime::copy`], with addresses that it covers.
+    #[inline(never)]
+    unsafe fn submit(&self, to: usize, from: usize, size: usize) -> Result {
+        let (destination, source) = (self.to.at(to), self.from.at(from));
+        // SAFETY: this holds the regions, and the caller vouches for other memory.
+        unsafe { self.queue.backend.submit(Command::Copy { destination, source, size }) }
+    }
+}
+
+impl Recent {
+    #[inline(always)]
+    fn copy(
+        &self,
+        queue: Handle,
+        [to, from]: [Pointer; 2],
+        size: usize,
+        edition: u64,
+    ) -> Option<&KnownCopy> {
+        self.copies.find(|it| {
+            it.queue_handle == queue
+                && it.to.covers(to, size, edition)
+                && it.from.covers(from, size, edition)
+        })
     }
 }
 
@@ -81,36 +110,7 @@ impl Runtime {
     /// # Safety
     ///
     /// An operand that the library did not allocate must stay valid until the copy has finished.
-    #[inline]
     pub unsafe fn copy(
-        &self,
-        recent: Option<&mut Recent>,
-        queue: Handle,
-        to: Pointer,
-        from: Pointer,
-        size: usize,
-    ) -> Result {
-        let edition = self.regions.edition();
-        let matches = |it: &KnownCopy| {
-            it.queue_handle == queue
-                && it.to.covers(to, size, edition)
-                && it.from.covers(from, size, edition)
-        };
-        if let Some(known) = recent.as_ref().and_then(|recent| recent.copies.find(matches)) {
-            let (destination, source) = (known.to.at(to), known.from.at(from));
-            // SAFETY: `known` holds the regions, and the caller vouches for other memory.
-            return unsafe {
-                self.submit(&known.queue, Command::Copy { destination, source, size })
-            };
-        }
-        // SAFETY: the caller gives the same guarantee.
-        unsafe { self.look_up_and_copy(recent, queue, [to, from], size) }
-    }
-
-    /// # Safety
-    ///
-    /// As for [`Self::copy`].
-    unsafe fn look_up_and_copy(
         &self,
         recent: Option<&mut Recent>,
         queue: Handle,
@@ -155,13 +155,39 @@ impl Runtime {
         from.used_by(&queue);
         // SAFETY: `to` and `from` hold their regions, and the caller vouches for other memory.
         unsafe { self.submit(&queue, command) }?;
-        if let Some(recent) = recent.filter(|_| is_direct)
+        let is_new =
+            |recent: &&mut Recent| recent.copy(queue.handle, pointers, size, edition).is_none();
+        if let Some(recent) = recent.filter(|_| is_direct).filter(is_new)
             && let Some(to) = KnownOperand::new(pointers[0], size, to, edition)
             && let Some(from) = KnownOperand::new(pointers[1], size, from, edition)
         {
-            recent.copies.insert(KnownCopy { queue_handle: queue.handle, queue, to, from });
+            let route = queue.backend.route(&destination, &source);
+            recent.copies.insert(KnownCopy { queue_handle: queue.handle, queue, route, to, from });
         }
         Ok(())
+    }
+
+    /// The same, if the thread has made such a copy in that queue lately.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::copy`].
+    #[inline(always)]
+    pub unsafe fn copy_again(
+        &self,
+        recent: &Recent,
+        queue: Handle,
+        pointers: [Pointer; 2],
+        size: usize,
+    ) -> Option<Result> {
+        let known = recent.copy(queue, pointers, size, self.regions.edition())?;
+        let ([to, from], backend) = (pointers.map(|it| it.address), &known.queue.backend);
+        // SAFETY: `known` holds the regions, and the caller vouches for other memory.
+        let outcome = unsafe {
+            (known.route.and_then(|route| backend.copy_by(route, to, from, size)))
+                .unwrap_or_else(|| known.submit(to, from, size))
+        };
+        Some(outcome.map(|()| self.pending.submitted_to(&known.queue)))
     }
 
     /// Repeats `pattern` over `size` bytes, in `queue` or, if that is null, before returning.

@@ -48,7 +48,7 @@ impl Context {
     ///
     /// Asking is only a read of the driver's thread-local storage. On a thread that also uses the CUDA
     /// runtime it saves a push and a pop, which count references.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn attempt<T>(&self, calls: impl FnOnce(&Driver) -> Outcome<T>) -> Outcome<T> {
         let (cu, mut current) = (&*self.driver, CUcontext::default());
         // SAFETY: the driver writes one handle, and the context is retained.
@@ -65,7 +65,7 @@ impl Context {
     }
 
     /// As [`Self::attempt`], with a failure put into words.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn enter<T>(&self, calls: impl FnOnce(&Driver) -> Outcome<T>) -> Result<T> {
         self.attempt(calls).map_err(|failure| self.error(failure))
     }
@@ -95,7 +95,11 @@ impl Context {
     /// Fails once the context has faulted.
     #[inline]
     pub(crate) fn health(&self) -> Result {
-        self.fault.get().map_or(Ok(()), |(_, fault)| Err(fault.clone()))
+        #[cold]
+        fn again(fault: &Error) -> Error {
+            fault.clone()
+        }
+        self.fault.get().map_or(Ok(()), |(_, fault)| Err(again(fault)))
     }
 
     /// Whether the driver has shut itself down because the process is exiting.

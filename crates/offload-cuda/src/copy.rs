@@ -128,7 +128,7 @@ pub(crate) fn plan_strided(
 }
 
 /// The way to copy `size` bytes within a device, or between it and the host.
-#[inline]
+#[inline(always)]
 pub(crate) fn local_route(ends: (End<'_>, End<'_>), size: usize) -> Option<(Route, Timing)> {
     let pageable = |brief| if size <= BRIEF_BYTES { brief } else { Timing::Blocking };
     Some(match ends {
@@ -141,6 +141,40 @@ pub(crate) fn local_route(ends: (End<'_>, End<'_>), size: usize) -> Option<(Rout
     })
 }
 
+/// A [`local_route`] for a brief copy, as a number.
+pub(crate) fn note_route(
+    device: CUdevice,
+    to: &Operand<'_>,
+    from: &Operand<'_>,
+) -> Option<offload_hal::Route> {
+    let (route, timing) = local_route((End::of(to, device), End::of(from, device)), 0)?;
+    let direction = match route {
+        Route::Upload => 0,
+        Route::Download => 2,
+        Route::Within | Route::Between { .. } => 4,
+    };
+    Some(offload_hal::Route(direction + u8::from(timing != Timing::Queued)))
+}
+
+/// What [`plan`] gives for a copy between the ends that were noted, unless that blocks.
+#[inline(always)]
+pub(crate) fn follow_route(
+    noted: offload_hal::Route,
+    to: usize,
+    from: usize,
+    size: usize,
+) -> Option<(Transfer, Timing)> {
+    let (route, timing) = match noted.0 {
+        0 => (Route::Upload, Timing::Queued),
+        1 if size <= BRIEF_BYTES => (Route::Upload, Timing::BriefUpload),
+        2 => (Route::Download, Timing::Queued),
+        3 if size <= BRIEF_BYTES => (Route::Download, Timing::BriefDownload),
+        4 if to.abs_diff(from) >= size => (Route::Within, Timing::Queued),
+        _ => return None,
+    };
+    Some((Transfer { to, from, size, route }, timing))
+}
+
 fn impossible() -> Error {
     error!(Unsupported, "this GPU cannot copy between these operands")
 }
@@ -149,7 +183,7 @@ impl Transfer {
     /// # Safety
     ///
     /// Both ranges must stay valid until the copy has finished.
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn issue(&self, cu: &Driver, stream: CUstream) -> Outcome {
         let Self { to, from, size, route } = *self;
         // SAFETY: the route matches the two kinds of memory, and the caller vouches for the ranges.

@@ -4,8 +4,8 @@ use crate::clock::TimedEvent;
 use crate::context::Context;
 use crate::copy::{self, End, Route, Transfer, issue_fill_step};
 use crate::driver::ffi::*;
-use crate::driver::{Driver, Outcome, unless};
-use crate::kernel::{CudaKernel, Launch};
+use crate::driver::{Driver, Failure, Outcome, unless};
+use crate::kernel::{CudaKernel, Launch, launch_with_block};
 use crate::pin::PinTable;
 use crate::strided::Rows;
 use offload_gpu::{FillPlan, FillStep, Stream, Timing, fill_host};
@@ -140,7 +140,7 @@ impl CudaStream {
             match self.context.attempt(|cu| rows.issue(cu, self.handle)) {
                 // The rows may run out of a registration. Copying one twice does no harm.
                 Err(failure) if failure.status == CUDA_ERROR_INVALID_VALUE => {
-                    (0..rows.geometry.rows()).try_for_each(|at| self.issue_copy(&rows.row(at)))
+                    (0..rows.geometry.rows()).try_for_each(|at| self.issue_copy(rows.row(at)))
                 }
                 outcome => outcome.map_err(|failure| self.context.error(failure)),
             }
@@ -150,11 +150,22 @@ impl CudaStream {
     /// # Safety
     ///
     /// As for [`Transfer::issue`].
-    #[inline]
-    unsafe fn issue_copy(&self, copy: &Transfer) -> Result {
-        // SAFETY: the caller's guarantee covers the copy and each part of it.
-        let issue = |cu: &Driver, copy: &Transfer| unsafe { copy.issue(cu, self.handle) };
-        let Err(failure) = self.context.attempt(|cu| issue(cu, copy)) else { return Ok(()) };
+    #[inline(always)]
+    unsafe fn issue_copy(&self, copy: Transfer) -> Result {
+        // SAFETY: the caller gives the same guarantee.
+        unsafe {
+            (self.context.attempt(|cu| copy.issue(cu, self.handle)))
+                .or_else(|failure| self.issue_in_parts(copy, failure))
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Transfer::issue`].
+    #[cold]
+    unsafe fn issue_in_parts(&self, copy: Transfer, failure: Failure) -> Result {
+        // SAFETY: the caller's guarantee covers each part of the copy.
+        let issue = |cu: &Driver, part: &Transfer| unsafe { part.issue(cu, self.handle) };
         // The driver refuses a range that runs out of a registration. That is too rare to look for
         // before every copy.
         match (failure.status, copy.split(&self.pins)) {
@@ -178,7 +189,7 @@ impl CudaStream {
                 [(Route::Download, host, from + offset), (Route::Upload, to + offset, host)]
             {
                 // SAFETY: the piece is within the caller's ranges and the buffer, and is waited for.
-                unsafe { self.issue_copy(&Transfer { to, from, size, route }) }?;
+                unsafe { self.issue_copy(Transfer { to, from, size, route }) }?;
                 self.wait(None)?;
             }
         }
@@ -271,7 +282,7 @@ impl Stream for CudaStream {
                 Work::Launch(launch) => {
                     self.context.enter(|cu| launch.issue(cu, self.handle, bytes))
                 }
-                Work::Copy(copy) => self.issue_copy(copy),
+                Work::Copy(copy) => self.issue_copy(*copy),
                 Work::Rows(rows) => self.issue_rows(rows),
                 // It is a hint, so only a fault counts.
                 &Work::Prefetch { address, size, to } => (self.context)
@@ -289,6 +300,45 @@ impl Stream for CudaStream {
                 Work::Fill { address, plan } => self.issue_fill(*address, plan, bytes),
             }
         }
+    }
+
+    #[inline(always)]
+    unsafe fn try_launch(
+        &self,
+        kernel: &dyn Kernel,
+        arguments: &[u8],
+        shape: &Shape,
+    ) -> Option<Result> {
+        let function = (kernel as &dyn Any).downcast_ref::<CudaKernel>()?.ready_for(shape)?;
+        // SAFETY: the caller keeps the memory and the program alive.
+        Some(
+            self.context.enter(|cu| unsafe {
+                launch_with_block(cu, self.handle, function, shape, arguments)
+            }),
+        )
+    }
+
+    fn route(&self, to: &Operand<'_>, from: &Operand<'_>) -> Option<offload_hal::Route> {
+        copy::note_route(self.context.device, to, from)
+    }
+
+    #[inline(always)]
+    unsafe fn copy_by(
+        &self,
+        route: offload_hal::Route,
+        to: usize,
+        from: usize,
+        size: usize,
+    ) -> Option<(Timing, impl FnOnce() -> Result)> {
+        let (copy, timing) = copy::follow_route(route, to, from, size)?;
+        // SAFETY: the caller keeps the memory alive.
+        Some((timing, move || unsafe { self.issue_copy(copy) }))
+    }
+
+    #[inline]
+    fn mark_again(&self, marker: &mut Marker) -> bool {
+        // SAFETY: both objects are alive, and of this context.
+        self.context.attempt(|cu| unsafe { cu.cuEventRecord(marker.event(), self.handle) }).is_ok()
     }
 
     #[inline]

@@ -4,7 +4,7 @@
 //! Each block stays an allocation of its own, so the vendor's tools and other libraries that ask
 //! the driver about a pointer see its real start.
 
-use offload_sync::{Mutex, Rank};
+use offload_sync::{PolledMutex, Rank};
 
 const SMALLEST: usize = 256;
 const LARGEST: usize = 1 << 20;
@@ -14,11 +14,11 @@ const KEPT_BYTES: usize = 4 << 20;
 const KEPT_BLOCKS: usize = 1024;
 
 /// The addresses of free blocks, by size.
-pub struct BlockCache(Mutex<[Vec<usize>; CLASSES]>);
+pub struct BlockCache(PolledMutex<[Vec<usize>; CLASSES]>);
 
 impl Default for BlockCache {
     fn default() -> Self {
-        Self(Mutex::new(Rank::Spares, Default::default()))
+        Self(PolledMutex::new(Rank::Spares))
     }
 }
 

@@ -70,6 +70,26 @@ impl<S: Stream> Event<S> {
         }))
     }
 
+    /// Makes an event of this line that nobody else holds into what [`Self::placed`] would give. If
+    /// this returns false, it is good for nothing but dropping.
+    #[inline]
+    pub(crate) fn move_to(
+        event: &mut Arc<dyn offload_hal::Event>,
+        line: &Arc<Line<S>>,
+        position: u64,
+    ) -> bool {
+        let event = Arc::get_mut(event).and_then(|it| (it as &mut dyn Any).downcast_mut::<Self>());
+        let Some(event) = event.filter(|it| Arc::ptr_eq(&it.line, line)) else { return false };
+        let Stage::Placed(Place { marker: Some(marker), failure }) = &mut event.stage else {
+            return false;
+        };
+        (event.position, *failure) = (position, line.failure(false));
+        // A marker that is left where it was has been reached too.
+        event.stamp.is_none()
+            && event.stand_in.get().is_none()
+            && (line.has_finished(position) || line.stream.mark_again(marker))
+    }
+
     fn await_place(&self) -> &Place<S> {
         match &self.stage {
             Stage::Placed(place) => place,

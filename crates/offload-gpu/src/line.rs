@@ -136,10 +136,13 @@ impl<S: Stream> Line<S> {
     }
 
     /// The failure that the driver does not know of. It is kept unless the caller `reports` it.
+    #[inline]
     pub(crate) fn failure(&self, reports: bool) -> Result {
-        if !self.failed.load(Ordering::Acquire) {
-            return Ok(());
-        }
+        if self.failed.load(Ordering::Acquire) { self.noted_failure(reports) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn noted_failure(&self, reports: bool) -> Result {
         let mut state = self.state.lock();
         let failure = if reports { state.failure.take() } else { state.failure.clone() };
         self.failed.store(state.failure.is_some(), Ordering::Release);

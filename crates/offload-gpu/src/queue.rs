@@ -4,8 +4,8 @@ use crate::clock::Stamp;
 use crate::event::Event;
 use crate::line::{Line, Step};
 use crate::{Anchors, Stream, Threads, Timing};
-use offload_hal::{Command, Result};
-use offload_sync::{Mutex, MutexGuard, Rank};
+use offload_hal::{Command, Kernel, Operand, Result, Route, Shape};
+use offload_sync::{Guard, PolledMutex, Rank, TryGuard};
 use std::sync::{Arc, OnceLock};
 
 /// A queue over a driver's stream.
@@ -16,7 +16,7 @@ use std::sync::{Arc, OnceLock};
 pub struct Queue<S: Stream> {
     line: Arc<Line<S>>,
     /// Orders submitters. It is held across their driver calls, so nothing else takes it.
-    backlog: Mutex<Backlog>,
+    backlog: PolledMutex<Backlog>,
     /// The end of a detached stream, which answers for it: its owner may have destroyed it.
     end: OnceLock<Arc<Event<S>>>,
     anchors: Arc<Anchors<S>>,
@@ -55,7 +55,7 @@ impl<S: Stream> Queue<S> {
     pub fn new(stream: S, threads: &Arc<Threads>, anchors: &Arc<Anchors<S>>) -> Result<Self> {
         Ok(Self {
             line: Arc::new(Line::new(stream, threads.start()?)),
-            backlog: Mutex::new(Rank::Submission, Backlog::default()),
+            backlog: PolledMutex::new(Rank::Submission),
             end: OnceLock::new(),
             anchors: Arc::clone(anchors),
             _threads: Arc::clone(threads),
@@ -70,7 +70,7 @@ impl<S: Stream> Queue<S> {
     /// # Safety
     ///
     /// As for [`offload_hal::Queue::submit`].
-    #[inline]
+    #[inline(never)]
     unsafe fn add(&self, command: Command<'_>, may_block: bool) -> Result {
         let (line, stream) = (&self.line, &self.line.stream);
         stream.health()?;
@@ -111,9 +111,25 @@ impl<S: Stream> Queue<S> {
         Ok(())
     }
 
+    /// Has `issue` give the driver a command, if nothing speaks for holding it. Gives `None` if that
+    /// or `issue` leaves it to [`Self::add`].
+    #[inline(always)]
+    fn add_directly(
+        &self,
+        timing: Timing,
+        issue: impl FnOnce() -> Option<Result>,
+    ) -> Option<Result> {
+        let (line, mut backlog) = (&*self.line, self.take_turn());
+        let barrier = backlog.admit(timing, line.next_position());
+        if line.is_holding() || !line.has_finished(barrier) || line.stream.health().is_err() {
+            return None;
+        }
+        Some(issue()?.map(|()| line.count_issued()))
+    }
+
     /// Locks out other submitters, and counts the work that others may have added to the stream.
     #[inline]
-    fn take_turn(&self) -> MutexGuard<'_, Backlog> {
+    fn take_turn(&self) -> Guard<TryGuard<'_, Backlog>> {
         let mut backlog = self.backlog.lock();
         if self.line.is_exposed() {
             backlog.admit(Timing::Queued, self.line.next_position());
@@ -123,7 +139,7 @@ impl<S: Stream> Queue<S> {
     }
 
     /// The same, for a command that may take any time.
-    fn take_long_turn(&self) -> MutexGuard<'_, Backlog> {
+    fn take_long_turn(&self) -> Guard<TryGuard<'_, Backlog>> {
         let mut backlog = self.take_turn();
         backlog.admit(Timing::Queued, self.line.next_position());
         backlog
@@ -172,6 +188,26 @@ impl<S: Stream> offload_hal::Queue for Queue<S> {
         unsafe { self.add(command, false) }
     }
 
+    unsafe fn launch(&self, kernel: &dyn Kernel, arguments: &[u8], shape: &Shape) -> Result {
+        // SAFETY: the caller gives the same guarantee.
+        unsafe {
+            self.add_directly(Timing::Queued, || {
+                self.line.stream.try_launch(kernel, arguments, shape)
+            })
+            .unwrap_or_else(|| self.submit(Command::Launch { kernel, arguments, shape: *shape }))
+        }
+    }
+
+    fn route(&self, to: &Operand<'_>, from: &Operand<'_>) -> Option<Route> {
+        self.line.stream.route(to, from)
+    }
+
+    unsafe fn copy_by(&self, route: Route, to: usize, from: usize, size: usize) -> Option<Result> {
+        // SAFETY: the caller gives the same guarantee.
+        let (timing, issue) = unsafe { self.line.stream.copy_by(route, to, from, size) }?;
+        self.add_directly(timing, || Some(issue()))
+    }
+
     unsafe fn submit_before_wait(&self, command: Command<'_>) -> Result {
         // SAFETY: the caller gives the same guarantee.
         unsafe { self.add(command, true) }
@@ -186,6 +222,19 @@ impl<S: Stream> offload_hal::Queue for Queue<S> {
             || line.hold_event(false).map(Ok).or_else(|| Event::placed(line, position, &mut None));
         let event = if line.is_exposed() { None } else { unnumbered() };
         Ok(event.unwrap_or_else(|| self.add_event(None))?)
+    }
+
+    fn record_again(
+        &self,
+        mut event: Arc<dyn offload_hal::Event>,
+    ) -> Result<Arc<dyn offload_hal::Event>> {
+        let (line, position) = (&self.line, self.line.submitted());
+        let is_plain = !line.is_holding() && !line.is_exposed() && self.end.get().is_none();
+        if is_plain && Event::move_to(&mut event, line, position) {
+            Ok(event)
+        } else {
+            self.record()
+        }
     }
 
     fn record_timed(&self) -> Result<Arc<dyn offload_hal::Event>> {

@@ -19,7 +19,9 @@ pub use device::{
 pub use error::{Code, Error, Result};
 pub use memory::{Allocations, Exported, ExternalMemory, Memory, MemoryKind};
 pub use program::{Executor, Global, Kernel, KernelInfo, Parameter, Program, SymbolKind};
-pub use queue::{Command, Event, HostFunction, Location, Operand, Pitches, Queue, Shape, Strided};
+pub use queue::{
+    Command, Event, HostFunction, Location, Operand, Pitches, Queue, Route, Shape, Strided,
+};
 
 /// The version of this library, which backends report when they have no driver of their own.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -133,6 +133,10 @@ pub enum Command<'a> {
     Wait(Arc<dyn Event>),
 }
 
+/// A queue's own note of how it copies between two kinds of memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Route(pub u8);
+
 /// Runs commands one after another. It is dropped only once it is idle.
 pub trait Queue: Send + Sync {
     /// Adds a command without waiting for earlier ones. On an error, nothing was added.
@@ -141,6 +145,38 @@ pub trait Queue: Send + Sync {
     ///
     /// The memory and the program that the command uses must stay valid until it has finished.
     unsafe fn submit(&self, command: Command<'_>) -> Result;
+
+    /// As [`Self::submit`] of a [`Command::Launch`]. A driver's call can take less time than moving a
+    /// command through the layers, so a backend may take this shortcut.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::submit`].
+    #[inline]
+    unsafe fn launch(&self, kernel: &dyn Kernel, arguments: &[u8], shape: &Shape) -> Result {
+        // SAFETY: the caller gives the same guarantee.
+        unsafe { self.submit(Command::Launch { kernel, arguments, shape: *shape }) }
+    }
+
+    /// What [`Self::copy_by`] needs for copies within the memory of these two, if it is of any use.
+    fn route(&self, _to: &Operand<'_>, _from: &Operand<'_>) -> Option<Route> {
+        None
+    }
+
+    /// The same shortcut for a [`Command::Copy`]. Gives `None` if that must be submitted after all.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::submit`], and the addresses must be in the memory that the route is for.
+    unsafe fn copy_by(
+        &self,
+        _route: Route,
+        _to: usize,
+        _from: usize,
+        _size: usize,
+    ) -> Option<Result> {
+        None
+    }
 
     /// As [`Self::submit`], when the caller's next step is [`Self::synchronize`].
     ///
@@ -154,6 +190,11 @@ pub trait Queue: Send + Sync {
 
     /// Makes an event that completes once everything submitted so far has finished.
     fn record(&self) -> Result<Arc<dyn Event>>;
+
+    /// As [`Self::record`], and may use the resources of an earlier event of this queue.
+    fn record_again(&self, _earlier: Arc<dyn Event>) -> Result<Arc<dyn Event>> {
+        self.record()
+    }
 
     /// As [`Self::record`], for an event that has a [time](Event::time).
     fn record_timed(&self) -> Result<Arc<dyn Event>> {

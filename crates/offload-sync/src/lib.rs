@@ -16,7 +16,7 @@ mod try_lock;
 
 pub use cell::{Padded, UnsafeCell};
 pub use cpus::CpuSet;
-pub use lock::{Condvar, Guard, Mutex, MutexGuard, RwLock};
+pub use lock::{Condvar, Guard, Mutex, MutexGuard, PolledMutex, RwLock};
 pub use pool::{Claim, Pool, PoolOptions, Task};
 pub use rank::Rank;
 pub use spin::Spin;

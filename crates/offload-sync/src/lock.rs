@@ -1,6 +1,7 @@
 //! Locks with a [`Rank`] and no poisoning: a caught panic fails one call, not every later one.
 
 use crate::rank::{Held, Rank};
+use crate::{TryGuard, TryLock};
 #[cfg(loom)]
 use loom::sync as imp;
 use std::ops::{Deref, DerefMut};
@@ -52,6 +53,28 @@ impl<T> Mutex<T> {
     pub fn lock(&self) -> MutexGuard<'_, T> {
         let held = Held::acquire(self.rank);
         Guard { inner: self.inner.lock().unwrap_or_else(PoisonError::into_inner), held }
+    }
+}
+
+/// A [`Mutex`] whose waiters poll, so that releasing it is a plain store. For one that is taken on a
+/// hot path and seldom wanted by two threads.
+pub struct PolledMutex<T> {
+    rank: Rank,
+    inner: TryLock<T>,
+}
+
+impl<T: Default> PolledMutex<T> {
+    /// Guards a default value.
+    pub fn new(rank: Rank) -> Self {
+        Self { rank, inner: TryLock::default() }
+    }
+
+    /// Waits for the lock.
+    #[inline]
+    #[track_caller]
+    pub fn lock(&self) -> Guard<TryGuard<'_, T>> {
+        let held = Held::acquire(self.rank);
+        Guard { inner: self.inner.try_lock().unwrap_or_else(|| self.inner.lock_by_polling()), held }
     }
 }
 

@@ -1,11 +1,16 @@
-//! A lock that nobody waits for, and that therefore costs one atomic instruction instead of two.
+//! A lock that wakes nobody, and that therefore costs one atomic instruction instead of two.
 
+use crate::Spin;
 use std::cell::UnsafeCell;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
-/// A value that one thread at a time can borrow. It has no rank, since it cannot deadlock.
+/// The pause between two tries of a lock that has been taken for a while.
+const NAP: Duration = Duration::from_micros(50);
+
+/// A value that one thread at a time can borrow. It has no rank, since trying it cannot deadlock.
 #[derive(Default)]
 pub struct TryLock<T> {
     locked: AtomicBool,
@@ -24,6 +29,20 @@ impl<T> TryLock<T> {
     pub fn try_lock(&self) -> Option<TryGuard<'_, T>> {
         let was_locked = self.locked.swap(true, Ordering::Acquire);
         (!was_locked).then(|| TryGuard(self, PhantomData))
+    }
+
+    #[cold]
+    pub(crate) fn lock_by_polling(&self) -> TryGuard<'_, T> {
+        let mut spin = Spin::eager();
+        loop {
+            if !self.locked.load(Ordering::Relaxed)
+                && let Some(guard) = self.try_lock()
+            {
+                return guard;
+            } else if !spin.pause() {
+                std::thread::sleep(NAP);
+            }
+        }
     }
 }
 

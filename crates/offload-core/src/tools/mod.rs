@@ -107,6 +107,11 @@ impl Tools {
         Self { active: AtomicBool::new(false), state, timelines: Timelines::new() }
     }
 
+    #[inline]
+    pub fn is_active(&self) -> bool {
+        self.active.load(Relaxed)
+    }
+
     fn audience(&self) -> Audience {
         self.state.lock().audience.clone()
     }
@@ -171,7 +176,7 @@ impl Runtime {
         describe: impl FnOnce() -> Call,
         run: impl FnOnce() -> Result<R>,
     ) -> Result<R> {
-        if self.tools.active.load(Relaxed) { self.report(describe, run) } else { run() }
+        if self.tools.is_active() { self.report(describe, run) } else { run() }
     }
 
     #[cold]
