@@ -30,6 +30,8 @@ functions:
       except that a queue over a borrowed stream is first flushed.
     params:
       - { name: Queue, type: ol_queue_handle_t, doc: The queue. }
+    errors:
+      - { code: INVALID_QUEUE, when: The stream is borrowed and the caller is a host function of this queue. }
 
   - name: olSyncQueue
     doc: >

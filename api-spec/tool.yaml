@@ -65,7 +65,7 @@ structs:
       - { name: Address, type: const_pointer, doc: The memory. }
       - { name: Source, type: const_pointer, doc: What is read. }
       - { name: Size, type: size_t, doc: The number of bytes. }
-      - { name: AddressDevice, type: ol_device_handle_t, doc: "In a copy or fill, the device that holds `Address`. Null for memory that the library does not know." }
+      - { name: AddressDevice, type: ol_device_handle_t, doc: "In a copy or fill, the device whose own or managed memory `Address` is in. Null for host memory, pinned or not." }
       - { name: SourceDevice, type: ol_device_handle_t, doc: The same for `Source`. }
 
 callbacks:

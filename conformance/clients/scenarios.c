@@ -81,6 +81,12 @@ int main(int Count, char **Words) {
     launchStep(&Main);
     return 0;
   }
+  if (strcmp(Words[1], "exit-after-polling") == 0) {
+    launchStep(&Main);
+    for (bool Empty = false; !Empty; usleep(100))
+      check(olxQueryQueue(Main.Queue, &Empty));
+    return 0;
+  }
   if (strcmp(Words[1], "import") == 0) {
     int Descriptor = (int)strtol(setting("OFFLOAD_CTS_DESCRIPTOR"), NULL, 10);
     void **Data = (void **)&Main.Args.Data;

@@ -5,6 +5,8 @@
 #include "cts-support/src/lib.rs.h"
 
 #include <atomic>
+#include <filesystem>
+#include <set>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -161,6 +163,25 @@ TEST_F(Process, ThatExitsWithoutAShutdownStillGetsItsReports) {
   EXPECT_NE(Report.find("scenarios+0x"), std::string::npos) << Report;
   EXPECT_GT(timeline_events(Path).size(), 4000u);
   unlink(Path.c_str());
+}
+
+TEST_F(Process, AndItsChildDoNotShareAProfile) {
+  NEEDS_EXTENSIONS();
+  std::string Folder = testing::TempDir() + "offload-profiles-" + std::to_string(getpid());
+  std::filesystem::create_directory(Folder);
+  restartWith("OFFLOAD_PROFILE", (Folder + "/run").c_str());
+  EXPECT_EQ(scenario("exit-after-polling"), 0);
+  shutDown();
+  std::multiset<size_t> Kernels;
+  for (const auto &File : std::filesystem::directory_iterator(Folder)) {
+    rust::Vec<TimelineEvent> All = timeline_events(File.path().string());
+    Kernels.insert(
+        std::count_if(All.begin(), All.end(), [](auto &It) { return It.name == "step"; }));
+  }
+  EXPECT_EQ(Kernels.size(), 2u);
+  if (Type != OL_DEVICE_TYPE_GPU)
+    EXPECT_EQ(Kernels, (std::multiset<size_t>{0, 1}));
+  std::filesystem::remove_all(Folder);
 }
 
 TEST_F(Process, MayExitWithWorkPending) { EXPECT_EQ(scenario("exit-with-work-pending"), 0); }

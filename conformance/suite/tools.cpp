@@ -94,7 +94,11 @@ TEST_F(Tools, SeeMemoryAndWhereItsCallsAre) {
             std::tuple("olMemAlloc", 12u, Device, Memory, 48u));
   It = ONLY(COPY, olxMemcpy(nullptr, Memory, Local, 16));
   EXPECT_EQ(std::tie(It.Line, It.Address, It.Source, It.Size), std::tuple(0u, Memory, +Local, 16u));
-  EXPECT_EQ(std::tie(It.AddressDevice, It.SourceDevice), std::tuple(Device, nullptr));
+  ol_device_handle_t Home = Device == Host ? nullptr : Device;
+  EXPECT_EQ(std::tie(It.AddressDevice, It.SourceDevice), std::tuple(Home, nullptr));
+  char *Staging = allocate<char>(16, OL_ALLOC_TYPE_HOST);
+  It = ONLY(COPY, olxMemcpy(nullptr, Staging, Memory, 16));
+  EXPECT_EQ(std::tie(It.AddressDevice, It.SourceDevice), std::tuple(nullptr, Home));
   It = ONLY(FILL, olMemFill(Queue, Memory, 1, Local, 48));
   EXPECT_EQ(std::tie(It.Device, It.Queue, It.Address, It.Size),
             std::tuple(Device, Queue, Memory, 48u));
@@ -266,7 +270,8 @@ TEST_F(Tools, TheProfileHasATrackPerQueueAndAnArrowPerCommand) {
       << Summary;
   EXPECT_TRUE(testing::internal::RE::PartialMatch(Summary, " 2 +[0-9.]+ +128 +[0-9.]+  fill\n"))
       << Summary;
-  EXPECT_TRUE(testing::internal::RE::PartialMatch(Summary, " 256 +[0-9.]+  copy host to device\n"))
+  EXPECT_TRUE(testing::internal::RE::PartialMatch(
+      Summary, Device == Host ? " 256 .* host to host\n" : " 256 .* host to device\n"))
       << Summary;
 
   std::map<std::string, int> Counts;

@@ -1079,7 +1079,8 @@ typedef struct ol_create_queue_params_t {
 /// @param Queue The queue.
 /// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
 /// @retval OL_ERRC_INVALID_NULL_HANDLE `Queue` is null.
-/// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live.
+/// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live. The stream is borrowed and the caller
+/// is a host function of this queue.
 OL_APIEXPORT ol_result_t OL_APICALL olDestroyQueue(ol_queue_handle_t Queue);
 
 /// `olDestroyQueue`, with the caller's location for traces and tools.

@@ -100,7 +100,8 @@ typedef enum olx_external_memory_t {
   /// What `olxMemExport` gives on the same backend: CUDA virtual memory, a dma-buf, or on a
   /// CPU any file that can be mapped.
   OLX_EXTERNAL_MEMORY_EXPORTED = 65536,
-  /// Memory that Vulkan exported with `VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT`.
+  /// Memory that Vulkan exported with `VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT`, and
+  /// that is no dedicated allocation.
   OLX_EXTERNAL_MEMORY_OPAQUE_FD = 65537,
   OLX_EXTERNAL_MEMORY_FORCE_UINT32 = 0x7fffffff
 } olx_external_memory_t;
@@ -253,8 +254,8 @@ typedef struct olx_tool_record_t {
   const void *Source;
   /// The number of bytes.
   size_t Size;
-  /// In a copy or fill, the device that holds `Address`. Null for memory that the library
-  /// does not know.
+  /// In a copy or fill, the device whose own or managed memory `Address` is in. Null for host
+  /// memory, pinned or not.
   ol_device_handle_t AddressDevice;
   /// The same for `Source`.
   ol_device_handle_t SourceDevice;

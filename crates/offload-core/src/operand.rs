@@ -6,6 +6,7 @@ use crate::region::{Owner, Region};
 use crate::{Handle, Runtime};
 use offload_hal::{DeviceKind, Location, MemoryKind, Operand, Result, error};
 use std::ops::Deref;
+use std::os::fd::AsRawFd;
 use std::sync::Arc;
 
 /// A checked operand. `D` borrows its device during a call, and owns it in a staged command.
@@ -96,10 +97,13 @@ pub(crate) fn is_readable(address: usize, size: usize) -> bool {
     let ends =
         [address, address + size - 1].map(|at| libc::iovec { iov_base: at as _, iov_len: 1 });
     // SAFETY: the system checks the addresses that it reads, and writes only `bytes`.
-    match unsafe { libc::process_vm_readv(libc::getpid(), &local, 1, ends.as_ptr(), 2, 0) } {
-        -1 => std::io::Error::last_os_error().raw_os_error() != Some(libc::EFAULT),
-        read => read == 2,
+    if unsafe { libc::process_vm_readv(libc::getpid(), &local, 1, ends.as_ptr(), 2, 0) } == 2 {
+        return true;
     }
+    // That also refuses pages that cannot be pinned, such as a mapping of a device. This is slower.
+    let Ok((_reader, writer)) = std::io::pipe() else { return true };
+    // SAFETY: the system checks the address that it reads.
+    ends.iter().all(|end| unsafe { libc::write(writer.as_raw_fd(), end.iov_base, 1) } == 1)
 }
 
 impl Runtime {
@@ -125,6 +129,14 @@ impl Runtime {
     ) -> Result<Resolved<'r>> {
         let claimed = claimed.map_or_else(|| self.likely_holder(address, size), Ok)?;
         self.resolve(address, Some(claimed), size)
+    }
+
+    /// The device in whose own memory an address is. Pinned memory is the host's.
+    pub(crate) fn home_of(&self, address: usize) -> Option<Handle> {
+        let found = self.locate(address, None, 1).ok()?;
+        let kind = found.region.as_ref().map_or(found.kind, |region| region.kind())?;
+        let is_host = kind == MemoryKind::Host || found.device.info().kind == DeviceKind::Host;
+        (!is_host).then_some(found.device.handle)
     }
 
     /// The device that the caller should have named. For known memory any will do.

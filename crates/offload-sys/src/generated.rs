@@ -461,7 +461,8 @@ pub struct olx_external_memory_t(pub u32);
 /// What `olxMemExport` gives on the same backend: CUDA virtual memory, a dma-buf, or on a
 /// CPU any file that can be mapped.
 pub const OLX_EXTERNAL_MEMORY_EXPORTED: olx_external_memory_t = olx_external_memory_t(65536);
-/// Memory that Vulkan exported with `VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT`.
+/// Memory that Vulkan exported with `VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT`, and
+/// that is no dedicated allocation.
 pub const OLX_EXTERNAL_MEMORY_OPAQUE_FD: olx_external_memory_t = olx_external_memory_t(65537);
 
 impl olx_external_memory_t {
@@ -980,8 +981,8 @@ pub struct olx_tool_record_t {
     pub Source: *const c_void,
     /// The number of bytes.
     pub Size: usize,
-    /// In a copy or fill, the device that holds `Address`. Null for memory that the library
-    /// does not know.
+    /// In a copy or fill, the device whose own or managed memory `Address` is in. Null for host
+    /// memory, pinned or not.
     pub AddressDevice: ol_device_handle_t,
     /// The same for `Source`.
     pub SourceDevice: ol_device_handle_t,

@@ -27,13 +27,17 @@ impl Backtrace {
     pub fn lines(&self) -> impl Iterator<Item = String> {
         self.0.iter().map(|&returns_to| {
             let address = returns_to - 1;
-            // SAFETY: the struct is plain data, and the loader's strings are valid or null.
+            // SAFETY: the struct is plain data, the loader's strings are valid or null, and an object starts with its header.
             unsafe {
                 let mut found: libc::Dl_info = std::mem::zeroed();
                 if libc::dladdr(address as _, &mut found) == 0 {
                     return format!("{address:#x}");
                 }
-                let (file, offset) = (string(found.dli_fname), address - found.dli_fbase as usize);
+                // A program that is not position-independent is described by plain addresses.
+                let is_fixed =
+                    (*found.dli_fbase.cast::<libc::Elf64_Ehdr>()).e_type == libc::ET_EXEC;
+                let base = if is_fixed { 0 } else { found.dli_fbase as usize };
+                let (file, offset) = (string(found.dli_fname), address - base);
                 format!("{file}+{offset:#x} {}", string(found.dli_sname)).trim_end().to_owned()
             }
         })

@@ -26,7 +26,10 @@ fn olcc(
     clangs.retain(|clang| clang.exists());
     let path = toolkit.map_or_else(PathBuf::new, |it| it.ptxas().unwrap().with_file_name(""));
     let mut olcc = Command::new(env!("CARGO_BIN_EXE_olcc"));
-    olcc.current_dir(&folder).env("CUDA_PATH", folder.path()).env("PATH", path).env("OLCC_CLANG", &clangs[0]);
+    olcc.current_dir(&folder)
+        .env("CUDA_PATH", folder.path())
+        .env("PATH", path)
+        .env("OLCC_CLANG", &clangs[0]);
     let output = olcc.args([name, "-o", "out"]).args(flags.split(' ')).output().unwrap();
     let image = fs::read(folder.path().join("out")).ok();
     assert_eq!(output.status.success(), image.is_some());

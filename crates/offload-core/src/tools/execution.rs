@@ -78,12 +78,30 @@ impl Timelines {
     }
 
     pub fn deliver_all(&self) {
-        let queues: Vec<_> = self.0.lock().keys().copied().collect();
+        self.deliver_those(|_| true);
+    }
+
+    /// Those of the queues whose first span is `wanted`.
+    fn deliver_those(&self, wanted: impl Fn(&Span) -> bool) {
+        let timelines = self.0.lock();
+        let chosen = timelines.iter().filter(|(_, spans)| spans.front().is_some_and(&wanted));
+        let queues: Vec<_> = chosen.map(|(&queue, _)| queue).collect();
+        drop(timelines);
         queues.into_iter().for_each(|queue| self.deliver(queue));
     }
 }
 
 impl Runtime {
+    /// Lets the tools conclude, because the process is ending with no shutdown.
+    pub fn finish_tools(&self) {
+        // A GPU's driver has run its own exit handlers by now, and cannot be asked for times.
+        let needs_no_driver = |span: &Span| {
+            self.device(span.call.device, "Device").is_ok_and(|it| it.info().shares_host_memory)
+        };
+        self.tools.timelines.deliver_those(needs_no_driver);
+        self.tools.finish();
+    }
+
     pub(super) fn start_timing(&self, audience: &Audience, call: &Call) -> Option<Started> {
         use Operation::{Copy, Fill, HostFunction, Launch};
         let is_command = matches!(call.operation, Copy | Fill | Launch | HostFunction);

@@ -164,11 +164,6 @@ impl Runtime {
         Ok(())
     }
 
-    /// Lets the tools conclude, because the process is ending with no shutdown.
-    pub fn finish_tools(&self) {
-        self.tools.finish();
-    }
-
     /// Runs an operation, and reports it as what `describe` gives if anybody is watching.
     #[inline(always)]
     pub fn observe<R: Outcome>(

@@ -138,8 +138,7 @@ impl Outcome for Handle {
 impl Runtime {
     /// Fills in what follows from the arguments, as far as they are valid.
     pub(super) fn complete(&self, call: &mut Call) {
-        let holder =
-            |address| self.regions.holding(address).map(|it| it.device).unwrap_or_default();
+        let holder = |address| self.home_of(address).unwrap_or_default();
         let mut device = None;
         match call.operation {
             Operation::Free | Operation::Disown => {
