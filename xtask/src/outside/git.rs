@@ -1,11 +1,11 @@
 //! Builds from a git URL: the Rust example as a project of its own, and `cargo install`.
 //!
-//! The quick form builds without optimisation and with our lock file, in our target folder, so that
-//! other people's crates are compiled once. The long form gives the commands as a user would.
+//! The quick form builds without optimisation and with our lock file. The long form gives the
+//! commands as a user would.
 
 use super::{command_in, expect};
 use crate::install::{self, Prefix, copy_tree};
-use crate::shell::{CommandExt, cargo, command, root, scratch, target};
+use crate::shell::{CommandExt, cargo, command, root, scratch};
 use crate::test::Length;
 use anyhow::{Context, Result, ensure};
 use std::fs;
@@ -20,12 +20,11 @@ pub fn check(length: Length) -> Result<()> {
     let cargo_in = |folder: &Path, subcommand| {
         let mut cargo = cargo(subcommand);
         cargo.current_dir(folder).env_remove("LD_LIBRARY_PATH");
-        match length {
-            Length::Quick => cargo
-                .env("CARGO_TARGET_DIR", target())
-                .env("CARGO_PROFILE_DEV_DEBUG", "line-tables-only"),
-            Length::Long => cargo.env("CARGO_TARGET_DIR", outside.join("target")),
-        };
+        // Not our own folder: `cargo install` would take our artifacts for its own, however old.
+        cargo.env("CARGO_TARGET_DIR", outside.join("target"));
+        if length == Length::Quick {
+            cargo.env("CARGO_PROFILE_DEV_DEBUG", "false").env("CARGO_INCREMENTAL", "0");
+        }
         cargo
     };
 
