@@ -1,7 +1,7 @@
 //! Installs by each route, and runs the installed copy of the demo through pkg-config and CMake.
 
 use super::{build, command_in, configure, expect};
-use crate::install::Prefix;
+use crate::install::{self, Prefix};
 use crate::shell::{CommandExt, command};
 use crate::{dist, packages};
 use anyhow::{Context, Result, ensure};
@@ -26,6 +26,7 @@ pub fn check() -> Result<()> {
         through_cmake(&prefix, &demo, generator).context(route)?;
         if !is_system {
             follows_changes(&demo).context(generator)?;
+            passes_options(&demo).context(generator)?;
         }
         println!("{route}: the demo runs through pkg-config and CMake");
     }
@@ -101,4 +102,22 @@ fn follows_changes(demo: &Path) -> Result<()> {
     let dynamic = command("readelf").arg("--dynamic").arg(&program).text()?;
     ensure!(!dynamic.contains("liboffload"), "the static target links the shared library");
     expect(&mut command_in(demo, program), CORRECT).map(drop)
+}
+
+/// Each keyword of `offload_add_kernels` reaches olcc, also through generator expressions.
+fn passes_options(demo: &Path) -> Result<()> {
+    const CALL: &str = r#"offload_add_kernels(matmul extra SOURCES "a b/extra.c" TARGETS gfx942
+        INCLUDE_DIRECTORIES . "$<$<BOOL:0>:/absent>" OPTIONS -std=c23
+        DEFINITIONS "TEXT=\"a, $b\"" "$<TARGET_PROPERTY:matmul,COMPILE_DEFINITIONS>")
+    "#;
+    const KERNEL: &str = r#"#include <gpuintrin.h>
+        #include <matmul.h>
+        static_assert(EMBED_IMAGE && __AMDGPU__ && __STDC_VERSION__ > 202300 && sizeof TEXT == 6);
+        __gpu_kernel void extra(void) {}
+    "#;
+    install::write(&demo.join("a b/extra.c"), KERNEL)?;
+    let lists = demo.join("CMakeLists.txt");
+    fs::write(&lists, fs::read_to_string(&lists)? + CALL)?;
+    ensure!(build(demo)?.contains("Building kernel image extra"), "a second image is not built");
+    Ok(())
 }
