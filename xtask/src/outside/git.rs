@@ -6,6 +6,7 @@
 use super::{command_in, expect};
 use crate::install::{self, Prefix, copy_tree};
 use crate::shell::{CommandExt, cargo, command, root, scratch};
+use crate::sim::{Driver, Simulator};
 use crate::test::Length;
 use anyhow::{Context, Result, ensure};
 use std::fs;
@@ -31,8 +32,11 @@ pub fn check(length: Length) -> Result<()> {
     let project = outside.join("project");
     write_project(&project, &url, length)?;
     expect(&mut cargo_in(&project, "run"), CORRECT).context("cargo run")?;
+    let mut simulated = cargo_in(&project, "run");
+    simulated.envs(Simulator::build(Driver::Cuda)?.environment(""));
+    expect(&mut simulated, "correct on Simulated").context("the CUDA simulator")?;
     follows_the_kernel(&project, cargo_in(&project, "run"))?;
-    links_dynamically(&project, cargo_in(&project, "run")).context("the feature `dynamic`")?;
+    links_dynamically(cargo_in(&project, "run")).context("the feature `dynamic`")?;
 
     let (mut install, tools) = (cargo_in(outside, "install"), Prefix(outside.join("tools")));
     if length == Length::Quick {
@@ -90,9 +94,7 @@ fn write_project(project: &Path, url: &str, length: Length) -> Result<()> {
         let by_url = |text: String, name| {
             text.replace(&format!("path = \"../../crates/{name}\""), &format!("git = \"{url}\""))
         };
-        ["offload", "offload-build"]
-            .into_iter()
-            .fold(manifest.replace("\"saxpy\"", "\"from-git\""), by_url)
+        ["offload", "offload-build"].into_iter().fold(manifest.into(), by_url)
     })?;
     // The allocator is the program's to choose.
     edit(&project.join("src/main.rs"), |main| {
@@ -115,11 +117,11 @@ fn follows_the_kernel(project: &Path, mut run: Command) -> Result<()> {
     edit(&kernel, |source| source.replace("typo[i]", "x[i]"))
 }
 
-fn links_dynamically(project: &Path, mut run: Command) -> Result<()> {
+fn links_dynamically(mut run: Command) -> Result<()> {
     run.args(["--features", "offload/dynamic"])
         .env("PKG_CONFIG_PATH", install::stage()?.pkg_config());
     // The runner takes the program's path, with the environment that Cargo has made for it.
     let runner = "CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER";
-    expect(run.current_dir(project), CORRECT)?;
+    expect(&mut run, CORRECT)?;
     expect(run.env(runner, "ldd"), "liboffload.so.1 => /").map(drop)
 }
