@@ -16,7 +16,7 @@ int Global = 3;
 
 SCENARIO(launchRegions) {
   int Row[8] = {0};
-  char Small = 2;
+  unsigned char Small = 2;
   double Scale = 0.5;
 #pragma omp target map(to : Row) thread_limit(64)
   Row[0] = (ON_DEVICE(), (int)(Small * Scale) + Global);

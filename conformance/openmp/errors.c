@@ -92,6 +92,10 @@ SCENARIO(doSomethingOfEachKind) {
 #pragma omp target update to(Absent)
 }
 
+TEST(aCorrectProgramLeaksNothing) {
+  CHECK(!contains(RUN(doSomethingOfEachKind, 0, "OFFLOAD_LEAK_CHECK=1"), "bytes"));
+}
+
 TEST(eachBitOfTheInfoMaskHasItsLines) {
   const char *const Lines[] = {
       "tofrom 'Row[1:2]'", "is in the mapping of 'Row'",    "mappings: ",    "new mapping of 'Row'",

@@ -231,6 +231,7 @@ TEST(useAndDestroyWaitForTheNativeQueue) {
   CHECK_SAYS(omp_get_interop_str(Object, omp_ipr_vendor_name, NULL), isCuda() ? "nvidia" : "amd");
   CHECK_EQ(omp_get_interop_int(Object, omp_ipr_device_num, NULL), 1);
   CHECK(omp_get_interop_ptr(Object, omp_ipr_device, NULL));
+  CHECK_EQ(omp_get_interop_int(Object, omp_ipr_device, NULL), isCuda() ? 1 : 0);
   addForeignWork(Object, &Used);
 #pragma omp interop use(Object)
   CHECK(__atomic_load_n(&Used, __ATOMIC_SEQ_CST));

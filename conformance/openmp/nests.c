@@ -89,6 +89,7 @@ static int step(int Depth) {
   if (Enclosing[Array] && Kind >= 3 && Kind <= 6)
     return -1;
   // clang-format off
+  // NOLINTBEGIN(bugprone-branch-clone): the branches differ in their directives.
   switch (Kind) {
   case 0: P[From] = H->Value = Salt; break;
   case 1: STANDALONE(enter data map(to : P[From : Count]));
@@ -117,6 +118,7 @@ static int step(int Depth) {
   case 19: if (!IsThere) break; NEST(map(from : P[From : Count]));
   default: NEST(map(H[0], H->Data[From : Count]));
   }
+  // NOLINTEND(bugprone-branch-clone)
   // clang-format on
   return Kind;
 }

@@ -114,7 +114,7 @@ SCENARIO(useALargeStack) {
   int Last = 0;
 #pragma omp target nowait map(from : Last)
   {
-    volatile char Large[24 << 20];
+    volatile unsigned char Large[24 << 20];
     for (size_t I = sizeof Large; I > 0; I -= 4096)
       Large[I - 1] = (ON_DEVICE(), 1);
     Last = Large[4095] + omp_get_level();

@@ -26,7 +26,7 @@ SCENARIO(copyAroundTwoDevices) {
   CHECK(omp_target_memset(First + 2, 'x', 2, 0) == First + 2);
   CHECK_EQ(omp_target_memcpy(Second, First, 6, 2, 1, 1, 0), 0);
 #pragma omp target is_device_ptr(Second) device(1)
-  Second[7] = (ON_DEVICE(), '!');
+  Second[7] = (ON_DEVICE(), (char)'!');
   CHECK_EQ(omp_target_memcpy(Own, Second, 6, 0, 2, HOST, 1), 0);
   CHECK(omp_target_memset(Own, 'y', 1, HOST) == Own);
   CHECK_EQ(omp_target_memcpy(Back, Own, 6, 1, 0, -1, HOST), 0);

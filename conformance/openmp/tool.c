@@ -82,7 +82,8 @@ static void onDataEmi(ompt_scope_endpoint_t End, ompt_data_t *TargetTask, ompt_d
 }
 
 static void onSubmit(ompt_id_t Target, ompt_id_t Id, unsigned Teams) {
-  CHECK(Target == Region && Id);
+  // This goes through libomp into the library, which must not take it for the caller.
+  CHECK(Target == Region && Id && omp_get_initial_device() == HostNumber);
   printf("submit%u ", Teams);
 }
 

@@ -156,6 +156,10 @@ impl Runtime {
             self.devices().for_each(|device| device.unload(&library));
         }
         EDITION.fetch_add(1, AcqRel);
+        if self.libraries.lock().is_empty() {
+            // The process is probably ending, and a leak check would list what is kept for reuse.
+            self.devices().for_each(|device| device.pool.trim());
+        }
     }
 
     /// Gives a number to each device that `is_wanted` and has none.

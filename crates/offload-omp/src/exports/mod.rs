@@ -17,9 +17,20 @@ mod transfer;
 use crate::ompt;
 use std::arch::naked_asm;
 
-/// Each symbol jumps to its function. With a tool it first notes the return address, which events
-/// carry and which Rust has no other way to read.
+/// Each symbol jumps to its function.
 macro_rules! exports {
+    ($($name:ident => $function:path,)*) => {$(
+        #[unsafe(naked)]
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $name() {
+            naked_asm!("jmp {}", sym $function)
+        }
+    )*};
+}
+
+/// With a tool, these first note the return address, which their events carry and which Rust has
+/// no other way to read. The others must not, since they are called in the middle of these.
+macro_rules! exports_with_events {
     ($($name:ident => $function:path,)*) => {$(
         #[unsafe(naked)]
         #[unsafe(no_mangle)]
@@ -50,6 +61,51 @@ unsafe extern "C" fn note_caller() {
     )
 }
 
+exports_with_events! {
+    __tgt_target_data_begin_mapper => data::construct::<{ data::BEGIN }>,
+    __tgt_target_data_end_mapper => data::construct::<{ data::END }>,
+    __tgt_target_data_update_mapper => data::construct::<{ data::UPDATE }>,
+    __tgt_target_data_begin_nowait_mapper => data::nowait::<{ data::BEGIN }>,
+    __tgt_target_data_end_nowait_mapper => data::nowait::<{ data::END }>,
+    __tgt_target_data_update_nowait_mapper => data::nowait::<{ data::UPDATE }>,
+    __tgt_target_data_begin => data::oldest::<{ data::BEGIN }>,
+    __tgt_target_data_end => data::oldest::<{ data::END }>,
+    __tgt_target_data_update => data::oldest::<{ data::UPDATE }>,
+    __tgt_target_data_begin_nowait => data::oldest_nowait::<{ data::BEGIN }>,
+    __tgt_target_data_end_nowait => data::oldest_nowait::<{ data::END }>,
+    __tgt_target_data_update_nowait => data::oldest_nowait::<{ data::UPDATE }>,
+
+    __tgt_target_kernel => target::kernel,
+    __tgt_target_kernel_nowait => target::kernel_nowait,
+    __tgt_target_mapper => target::older,
+    __tgt_target_nowait_mapper => target::older_nowait,
+    __tgt_target_teams_mapper => target::older_teams,
+    __tgt_target_teams_nowait_mapper => target::older_teams_nowait,
+    __tgt_target => target::oldest,
+    __tgt_target_nowait => target::oldest_nowait,
+    __tgt_target_teams => target::oldest_teams,
+    __tgt_target_teams_nowait => target::oldest_teams_nowait,
+
+    llvmLaunchKernel => kernel_language::launch,
+
+    omp_target_alloc => memory::allocate::<{ memory::DEVICE }>,
+    omp_target_free => memory::free,
+    llvm_omp_target_alloc_device => memory::allocate::<{ memory::DEVICE }>,
+    llvm_omp_target_alloc_host => memory::allocate::<{ memory::HOST }>,
+    llvm_omp_target_alloc_shared => memory::allocate::<{ memory::SHARED }>,
+    llvm_omp_target_free_device => memory::free,
+    llvm_omp_target_free_host => memory::free,
+    llvm_omp_target_free_shared => memory::free,
+    omp_target_associate_ptr => memory::associate,
+    omp_target_disassociate_ptr => memory::disassociate,
+    omp_target_memcpy => transfer::copy,
+    omp_target_memcpy_async => transfer::copy_later,
+    omp_target_memcpy_rect => transfer::copy_box,
+    omp_target_memcpy_rect_async => transfer::copy_box_later,
+    omp_target_memset => transfer::fill,
+    omp_target_memset_async => transfer::fill_later,
+}
+
 exports! {
     __tgt_register_lib => devices::register,
     __tgt_unregister_lib => devices::unregister,
@@ -68,31 +124,9 @@ exports! {
     ompx_dump_mapping_tables => devices::print_tables,
     tgt_pause_resource => devices::pause,
 
-    __tgt_target_data_begin_mapper => data::construct::<{ data::BEGIN }>,
-    __tgt_target_data_end_mapper => data::construct::<{ data::END }>,
-    __tgt_target_data_update_mapper => data::construct::<{ data::UPDATE }>,
-    __tgt_target_data_begin_nowait_mapper => data::nowait::<{ data::BEGIN }>,
-    __tgt_target_data_end_nowait_mapper => data::nowait::<{ data::END }>,
-    __tgt_target_data_update_nowait_mapper => data::nowait::<{ data::UPDATE }>,
-    __tgt_target_data_begin => data::oldest::<{ data::BEGIN }>,
-    __tgt_target_data_end => data::oldest::<{ data::END }>,
-    __tgt_target_data_update => data::oldest::<{ data::UPDATE }>,
-    __tgt_target_data_begin_nowait => data::oldest_nowait::<{ data::BEGIN }>,
-    __tgt_target_data_end_nowait => data::oldest_nowait::<{ data::END }>,
-    __tgt_target_data_update_nowait => data::oldest_nowait::<{ data::UPDATE }>,
     __tgt_push_mapper_component => data::push_component,
     __tgt_mapper_num_components => data::count_components,
 
-    __tgt_target_kernel => target::kernel,
-    __tgt_target_kernel_nowait => target::kernel_nowait,
-    __tgt_target_mapper => target::older,
-    __tgt_target_nowait_mapper => target::older_nowait,
-    __tgt_target_teams_mapper => target::older_teams,
-    __tgt_target_teams_nowait_mapper => target::older_teams_nowait,
-    __tgt_target => target::oldest,
-    __tgt_target_nowait => target::oldest_nowait,
-    __tgt_target_teams => target::oldest_teams,
-    __tgt_target_teams_nowait => target::oldest_teams_nowait,
     __kmpc_push_target_tripcount_mapper => target::older_trip_count,
     __kmpc_push_target_tripcount => target::oldest_trip_count,
     __tgt_target_nowait_query => target::query,
@@ -102,30 +136,13 @@ exports! {
 
     __llvmPushCallConfiguration => kernel_language::push,
     __llvmPopCallConfiguration => kernel_language::pop,
-    llvmLaunchKernel => kernel_language::launch,
 
-    omp_target_alloc => memory::allocate::<{ memory::DEVICE }>,
-    omp_target_free => memory::free,
-    llvm_omp_target_alloc_device => memory::allocate::<{ memory::DEVICE }>,
-    llvm_omp_target_alloc_host => memory::allocate::<{ memory::HOST }>,
-    llvm_omp_target_alloc_shared => memory::allocate::<{ memory::SHARED }>,
-    llvm_omp_target_free_device => memory::free,
-    llvm_omp_target_free_host => memory::free,
-    llvm_omp_target_free_shared => memory::free,
     llvm_omp_target_dynamic_shared_alloc => memory::dynamic_shared,
     llvm_omp_target_lock_mem => memory::lock,
     llvm_omp_target_unlock_mem => memory::unlock,
     omp_target_is_present => memory::is_present,
     omp_target_is_accessible => memory::is_accessible,
     omp_get_mapped_ptr => memory::mapped_pointer,
-    omp_target_associate_ptr => memory::associate,
-    omp_target_disassociate_ptr => memory::disassociate,
-    omp_target_memcpy => transfer::copy,
-    omp_target_memcpy_async => transfer::copy_later,
-    omp_target_memcpy_rect => transfer::copy_box,
-    omp_target_memcpy_rect_async => transfer::copy_box_later,
-    omp_target_memset => transfer::fill,
-    omp_target_memset_async => transfer::fill_later,
 
     __tgt_interop_get => interop::get,
     __tgt_interop_use60 => interop::wait,
