@@ -70,7 +70,8 @@ pub fn suite(prefix: &Prefix, library: &Path, site: &Site, flavor: Flavor) -> Re
         objects.push(object.clone());
         jobs.push((object, [&headers[..], &[source]].concat(), compile));
     }
-    let images = scratch(&format!("cts/kernels-cpu-{}", site.gpu_targets.join("-")))?;
+    let cpu = if site.checks_kernels { "checked" } else { "cpu" };
+    let images = scratch(&format!("cts/kernels-{cpu}-{}", site.gpu_targets.join("-")))?;
     for source in files(&conformance.join("kernels"), &["c", "cpp"])? {
         let image = images.join(source.file_name().unwrap_or_default()).with_extension("bin");
         let mut compile = site.olcc(prefix)?;

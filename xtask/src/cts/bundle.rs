@@ -24,6 +24,7 @@ pub fn write(prefix: &Prefix, folder: &Path) -> Result<()> {
         description: "hardware",
         gpu_targets: TARGETS.map(String::from).into(),
         ptxas: Some(Toolkit::Cuda12.ptxas()?),
+        checks_kernels: false,
         environment: Vec::new(),
     };
     let suite = build::suite(prefix, &prefix.library(), &site, Flavor::Plain)?;

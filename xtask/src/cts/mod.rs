@@ -35,6 +35,9 @@ pub struct Options {
     /// Call the library through compat/libLLVMOffload.so.23.1
     #[arg(long, conflicts_with_all = ["library", "bundle"])]
     pub level_23: bool,
+    /// Build the kernels with olcc --check, which must find nothing in them
+    #[arg(long, conflicts_with_all = ["library", "bundle"])]
+    pub check: bool,
     /// Test another implementation of the API, such as LLVM's libLLVMOffload.so
     #[arg(long, value_name = "PATH")]
     pub library: Option<PathBuf>,
@@ -62,6 +65,9 @@ fn run_variant(options: &Options, length: Length, variant: Option<&str>) -> Resu
         Some(settings) => Site::simulator(sim::Driver::Hsa, settings)?,
         None => Site::choose(options.backend, &prefix)?,
     };
+    let mut site = Site { checks_kernels: options.check, ..site };
+    // Checked kernels have no vector code, and the suite has to expect that.
+    site.environment.extend(options.check.then(|| ("OFFLOAD_CPU_EXECUTOR", "reference".into())));
     let flavor = if options.level_23 { build::Flavor::Level23 } else { build::Flavor::Plain };
     let suite = build::suite(&prefix, &library, &site, flavor)?;
     if options.level_23 {
@@ -121,6 +127,22 @@ pub fn check_level_23(length: Length) -> Result<()> {
         run(&options, Length::Quick)?;
     }
     Ok(())
+}
+
+/// The checker must find nothing in the kernels of the suite and of the benchmarks. The quick form
+/// takes the tests that are about kernels, and the benchmarks that it slows down least.
+pub fn check_checker(length: Length) -> Result<()> {
+    let (tests, benchmarks): (_, &[_]) = match length {
+        Length::Quick => (
+            "Kernels.*:Launches.*:Programs.*:Cooperative.*",
+            &["--filter", "pixel,histogram,tiled transpose,bitonic"],
+        ),
+        Length::Long => ("-Scale.*:Exhaustion.*", &[]),
+    };
+    let (backend, filter) = (Some(Backend::Host), Some(tests.into()));
+    run(&Options { backend, filter, check: true, ..Options::default() }, Length::Quick)?;
+    let arguments = ["--check", "--rounds", "1"].iter().chain(benchmarks);
+    crate::bench::run(&arguments.map(|&it| it.into()).collect::<Vec<_>>())
 }
 
 /// LLVM's library works on real GPUs, so running it is a check on the simulator. Its tests of

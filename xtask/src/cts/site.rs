@@ -44,6 +44,8 @@ pub struct Site {
     pub gpu_targets: Vec<String>,
     /// The `ptxas` that makes cubins of them, in place of any on the search path.
     pub ptxas: Option<PathBuf>,
+    /// Whether kernels are built with `olcc --check`.
+    pub checks_kernels: bool,
     pub environment: Vec<(&'static str, OsString)>,
 }
 
@@ -53,6 +55,7 @@ impl Site {
             description: "hardware",
             gpu_targets,
             ptxas: None,
+            checks_kernels: false,
             environment: vec![],
         };
         if backend == Some(Backend::Host) {
@@ -82,6 +85,7 @@ impl Site {
             description: "simulator",
             gpu_targets: vec![driver.simulated_architecture().to_owned()],
             ptxas,
+            checks_kernels: false,
             environment: Simulator::build(driver)?.environment(settings).into(),
         })
     }
@@ -89,6 +93,7 @@ impl Site {
     /// The compiler, set to build for the CPU and for this site's GPUs.
     pub fn olcc(&self, prefix: &Prefix) -> Result<Command> {
         let mut olcc = sim::olcc_for(prefix, &self.gpu_targets);
+        olcc.args(self.checks_kernels.then_some("--check"));
         if let Some(folder) = self.ptxas.as_deref().and_then(Path::parent) {
             let rest = env::var_os("PATH").unwrap_or_default();
             olcc.env(
