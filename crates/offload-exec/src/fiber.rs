@@ -6,7 +6,7 @@ use std::ptr;
 
 use corosensei::stack::{Stack, StackPointer};
 use corosensei::{Coroutine, CoroutineResult, Yielder};
-use offload_kernel_abi::{Exchange, Manifest, Object, Services, Site, Step, Thread};
+use offload_kernel_abi::{Exchange, Extent, Manifest, Object, Services, Site, Step, Thread};
 
 use crate::check::Checker;
 use crate::print::{self, Request};
@@ -190,7 +190,7 @@ impl Drop for Fiber {
 }
 
 pub(crate) static SERVICES: Services =
-    Services { thread, barrier, exchange, pause, exit, trap, print, check };
+    Services { thread, barrier, exchange, pause, exit, trap, print, check, extent };
 
 /// Switches back to the caller of [`Fiber::resume`].
 ///
@@ -273,4 +273,11 @@ unsafe extern "C" fn check(
             trap(ptr::null());
         }
     }
+}
+
+unsafe extern "C" fn extent(base: usize) -> Extent {
+    // SAFETY: as for `check`.
+    let extent =
+        unsafe { (*(*RUNNING.get()).checker).allocation_at(&(*RUNNING.get()).thread, base) };
+    Extent { start: extent.start, bytes: extent.len() }
 }

@@ -207,10 +207,11 @@ impl Kernel {
     fn explain(&self, trap: &Trap, finding: Option<Finding>, launch: &Launch) -> Fault {
         let (thread_id, reason) = match finding {
             Some(Finding { thread, text }) => (position(thread as u64, launch.group), text.into()),
-            // SAFETY: with no finding, the reason is a C string in the image, which is alive
-            // during `run`.
             None => {
-                (trap.thread_id, unsafe { std::ffi::CStr::from_ptr(trap.reason) }.to_string_lossy())
+                // SAFETY: with no finding, the reason is a C string in the image, which is alive
+                // during `run`.
+                let reason = unsafe { std::ffi::CStr::from_ptr(trap.reason) };
+                (trap.thread_id, reason.to_string_lossy())
             }
         };
         let name = match offload_image::readable(self.name()) {

@@ -252,3 +252,21 @@ fn read_variant(reader: &mut Reader) -> Result<Option<Variant>, Error> {
         has_barriers,
     }))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_later_compiler_adds_is_passed_over() {
+        let (known, unknown) = (ISAS.len() as u32 - 1, ISAS.len() as u32);
+        let mut out = Writer::default();
+        out.list(&[(unknown, 5), (known, 6)], |out, &(isa, entry)| {
+            out.words(&[isa, 32, 1, 0, entry, 0, 0]);
+            out.string("a field of the future");
+        });
+        let variants = read_list(&mut Reader::at(&out.0, 0), read_variant).unwrap();
+        let entries: Vec<_> = variants.iter().map(|it| it.map(|variant| variant.entry)).collect();
+        assert_eq!(entries, [None, Some(6)]);
+    }
+}

@@ -73,3 +73,13 @@ pub struct Step {
     /// The bytes to be stored, the first one lowest.
     pub value: u64,
 }
+
+/// A range of addresses, which may be empty.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct Extent {
+    /// The first.
+    pub start: usize,
+    /// How many.
+    pub bytes: usize,
+}

@@ -12,7 +12,7 @@ mod manifest;
 
 use std::ffi::{c_char, c_void};
 
-pub use check::{Object, Site, Step};
+pub use check::{Extent, Object, Site, Step};
 pub use manifest::{GlobalInfo, Isa, KernelInfo, Layout, Manifest, Parameter, Role, Tile, Variant};
 
 /// The version of this contract that `olcc` writes. A runtime loads every version up to its own.
@@ -106,6 +106,9 @@ pub struct Services {
         unsafe extern "C" fn(format: *const c_char, arguments: *const u8, bytes: usize) -> i32,
     /// Announces a [`Step`] of a checked image, and returns only if the thread may take it.
     pub check: unsafe extern "C" fn(*const Site, usize, usize, usize, *const Object, u64),
+    /// The live allocation that holds `base`. A checked image need not announce a plain access
+    /// within it.
+    pub extent: unsafe extern "C" fn(base: usize) -> Extent,
 }
 
 /// Runs one thread of a kernel: the one that [`Services::thread`] returns.

@@ -16,8 +16,8 @@ const FROM_LIBRARY: [(&str, &str, &str); 6] = [
     (
         "T",
         "T",
-        "acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp10 exp2 expm1 lgamma log \
-         log10 log1p log2 logb sin sinh tan tanh tgamma",
+        "acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp10 exp2 expm1 j0 j1 lgamma log \
+         log10 log1p log2 logb sin sinh tan tanh tgamma y0 y1",
     ),
     ("T", "T, T", "atan2 fdim fmod hypot nextafter pow remainder"),
     ("T", "T, int", "ldexp scalbn"),

@@ -93,6 +93,19 @@ impl Bounds {
         }
     }
 
+    pub fn allocation_at(&mut self, thread: &Thread, base: usize) -> Option<Range<usize>> {
+        if let Some(known) = self.allocations.iter().find(|extent| extent.contains(&base)) {
+            return Some(known.clone());
+        }
+        let is_local = (thread.shared..thread.shared_end).contains(&(base as *mut u8))
+            || (thread.private..thread.private_end).contains(&(base as *mut u8));
+        let heap = self.heap.as_ref().filter(|_| !is_local && !self.plain_bases.contains(&base))?;
+        let extent = heap.live(base)?;
+        self.misses += 1;
+        self.allocations[self.misses % REMEMBERED] = extent.clone();
+        Some(extent)
+    }
+
     pub fn judge(
         &mut self,
         thread: &Thread,

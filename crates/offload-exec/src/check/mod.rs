@@ -1,7 +1,8 @@
 //! Finds bugs in kernels that were built with `olcc --check`.
 //!
-//! Such code runs on the reference executor, and announces each access, fence and barrier before it
-//! happens. [`bounds`] judges the address, and [`shadow`] what the access means for shared memory,
+//! Such code runs on the reference executor, and announces each fence and barrier before it
+//! happens, and each access that it cannot clear by itself.
+//! [`bounds`] judges the address, and [`shadow`] what the access means for shared memory,
 //! given the [`order`] that synchronisation has put threads in. The first finding ends the launch.
 
 mod bounds;
@@ -74,6 +75,11 @@ impl Checker {
 
     pub fn begin_group(&mut self) {
         self.order.begin_group();
+    }
+
+    /// The live allocation that holds `base`, or an empty range.
+    pub fn allocation_at(&mut self, thread: &Thread, base: usize) -> Range<usize> {
+        self.bounds.allocation_at(thread, base).unwrap_or_default()
     }
 
     /// Judges the next step of the thread with this index.

@@ -25,6 +25,17 @@ __OFFLOAD_EITHER_SIGN(long long)
 __OFFLOAD_EXTREMES(float, float, float, fminf, fmaxf)
 __OFFLOAD_MIXED(double, float, fmin, fmax)
 
+// Any other two types meet as they do in arithmetic.
+#define __OFFLOAD_CONVERTING(__name)                                                               \
+  template <class _A, class _B, class _R = decltype(_A() + _B()),                                  \
+            class =                                                                                \
+                char[__is_arithmetic(_A) && __is_arithmetic(_B) && !__is_same(_A, _B) ? 1 : -1]>   \
+  __OFFLOAD_ANYWHERE _R __name(_A __a, _B __b) {                                                   \
+    return __name(_R(__a), _R(__b));                                                               \
+  }
+__OFFLOAD_CONVERTING(min)
+__OFFLOAD_CONVERTING(max)
+
 #define __OFFLOAD_NAMED_EXTREMES(__prefix, _T)                                                     \
   template <int = 0> __OFFLOAD_ANYWHERE _T __prefix##min(_T __a, _T __b) { return min(__a, __b); } \
   template <int = 0> __OFFLOAD_ANYWHERE _T __prefix##max(_T __a, _T __b) { return max(__a, __b); }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <offload/integers.h>
+#include <offload/rounding.h>
 
 #ifdef __NVPTX__
 __OFFLOAD_DEFAULT float rsqrtf(float __x) { return __nvvm_rsqrt_approx_f(__x); }
@@ -50,6 +51,12 @@ __OFFLOAD_DEVICE float __frsqrt_rn(float __x) { return 1 / sqrt(double(__x)); }
 __OFFLOAD_DEFAULT float saturate(float __x) { return __saturatef(__x); }
 __OFFLOAD_DEFAULT float fdividef(float __x, float __y) { return __x / __y; }
 __OFFLOAD_DEFAULT double rsqrt(double __x) { return 1 / sqrt(__x); }
+
+// Host code may call CUDA's additions too. It is never generated, so they need no definition.
+#define __OFFLOAD_FOR_HOST(__name)                                                                 \
+  template <int = 0> __host__ double __name(double);                                               \
+  template <int = 0> __host__ float __name##f(float);
+__OFFLOAD_FOR_HOST(rsqrt)
 
 // Gives a name its overload for float, which an integer argument does not find.
 #define __OFFLOAD_FOR_FLOAT(__name)                                                                \
@@ -109,6 +116,7 @@ __OFFLOAD_DEVICE double __inverse_erfc(double __y) {
 #define __OFFLOAD_EXTRA(__name, __result)                                                          \
   __OFFLOAD_DEFAULT double __name(double __x) { return __result; }                                 \
   __OFFLOAD_DEFAULT float __name##f(float __x) { return __result; }                                \
+  __OFFLOAD_FOR_HOST(__name)                                                                       \
   __OFFLOAD_FOR_FLOAT(__name)
 __OFFLOAD_EXTRA(rcbrt, 1 / cbrt(__x))
 __OFFLOAD_EXTRA(sinpi, __offload::__sine_of_half_turns(__x, 0))
@@ -124,6 +132,18 @@ __OFFLOAD_EXTRA(normcdfinv, -M_SQRT2 *__offload::__inverse_erfc(2.0 * __x))
   static __OFFLOAD_DEVICE void sincos##__f(_T __x, _T *__sine, _T *__cosine) {                     \
     *__sine = sin(__x), *__cosine = cos(__x);                                                      \
   }                                                                                                \
+  static __OFFLOAD_DEVICE _T remquo##__f(_T __x, _T __y, int *__quotient) {                        \
+    _T __within = fmod(fabs(__x), 8 * fabs(__y));                                                  \
+    int __low = __offload::__to_integer<int>(__offload::__rn,                                      \
+                                             (__within - remainder(__within, __y)) / fabs(__y)) %  \
+                8;                                                                                 \
+    *__quotient = signbit(__x) == signbit(__y) ? __low : -__low;                                   \
+    return remainder(__x, __y);                                                                    \
+  }                                                                                                \
+  static __OFFLOAD_DEVICE int __isnan##__f(_T __x) { return isnan(__x); }                          \
+  static __OFFLOAD_DEVICE int __isinf##__f(_T __x) { return isinf(__x); }                          \
+  static __OFFLOAD_DEVICE int __finite##__f(_T __x) { return isfinite(__x); }                      \
+  static __OFFLOAD_DEVICE int __signbit##__f(_T __x) { return signbit(__x); }                      \
   static __OFFLOAD_DEVICE _T scalbln##__f(_T __x, long __power) {                                  \
     return scalbn(__x, int(max(min(__power, 9999L), -9999L)));                                     \
   }                                                                                                \
@@ -149,3 +169,19 @@ __OFFLOAD_DEFAULT void sincos(float __x, float *__sine, float *__cosine) {
 __OFFLOAD_DEFAULT void sincospi(float __x, float *__sine, float *__cosine) {
   sincospif(__x, __sine, __cosine);
 }
+
+// clang has no builtins for the Bessel functions. On a GPU, olcc defines those names as macros.
+#ifdef __OFFLOAD_CPU__
+#define __OFFLOAD_BESSEL(_T, __name)                                                               \
+  __device__ _T __offload_##__name(_T) __asm__(#__name);                                           \
+  static __OFFLOAD_DEVICE _T __name(_T __x) { return __offload_##__name(__x); }
+#else
+#define __OFFLOAD_BESSEL(_T, __name)                                                               \
+  static __OFFLOAD_DEVICE _T __name(_T __x) { return __builtin_##__name(__x); }
+#endif
+#define __OFFLOAD_BESSELS(__name)                                                                  \
+  __OFFLOAD_BESSEL(double, __name) __OFFLOAD_BESSEL(float, __name##f)
+__OFFLOAD_BESSELS(j0)
+__OFFLOAD_BESSELS(j1)
+__OFFLOAD_BESSELS(y0)
+__OFFLOAD_BESSELS(y1)

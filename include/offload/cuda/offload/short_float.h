@@ -38,6 +38,13 @@ struct __align__(2) __OFFLOAD_ONE {
   template <class _T, class = char[__is_arithmetic(_T) ? 1 : -1]>
   __OFFLOAD_ANYWHERE __OFFLOAD_ONE(_T __x)
       : __bits(__OFFLOAD_FORMAT::__round(__offload::__keep_odd(__x))) {}
+  // As templates, these two leave the type trivial to copy.
+  template <int = 0>
+  __OFFLOAD_ANYWHERE __OFFLOAD_ONE(const volatile __OFFLOAD_ONE &__x) : __bits(__x.__bits) {}
+  template <int = 0> __OFFLOAD_ANYWHERE void operator=(const __OFFLOAD_ONE &__x) volatile {
+    __bits = __x.__bits;
+  }
+  __OFFLOAD_ANYWHERE operator float() const volatile { return __OFFLOAD_FORMAT::__widen(__bits); }
   __OFFLOAD_ANYWHERE operator float() const { return __OFFLOAD_FORMAT::__widen(__bits); }
   __OFFLOAD_ANYWHERE operator __OFFLOAD_RAW(__OFFLOAD_ONE)() const { return {__bits}; }
 };
@@ -136,6 +143,15 @@ __OFFLOAD_OPERATION(add, +)
 __OFFLOAD_OPERATION(sub, -)
 __OFFLOAD_OPERATION(mul, *)
 __OFFLOAD_OPERATION(div, /)
+#define __OFFLOAD_COUNTING(__twice, __op)                                                          \
+  __OFFLOAD_ANYWHERE _H &operator __twice(_H &__a) { return __a = __a __op _H(1); }                \
+  __OFFLOAD_ANYWHERE _H operator __twice(_H &__a, int) {                                           \
+    _H __old = __a;                                                                                \
+    __twice __a;                                                                                   \
+    return __old;                                                                                  \
+  }
+__OFFLOAD_COUNTING(++, +)
+__OFFLOAD_COUNTING(--, -)
 __OFFLOAD_DEVICE _H2 __h2div(_H2 __a, _H2 __b) { return __a / __b; }
 __OFFLOAD_OF_TWO(__hmax, __hmax2, fmaxf(__x, __y))
 __OFFLOAD_OF_TWO(__hmin, __hmin2, fminf(__x, __y))

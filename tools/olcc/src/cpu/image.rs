@@ -76,6 +76,14 @@ pub fn link(
     module.define_global(TABLE_SYMBOL, table, Linkage::LLVMExternalLinkage).export();
     let print = Type::function(Type::int(32), &[Type::pointer(), Type::pointer(), Type::int(64)]);
     define_service(module, CPU_PRINT, print, offset_of!(Services, print), Type::int(32));
+    let extent = Type::function(check::extent_type(), &[Type::pointer()]);
+    define_service(
+        module,
+        check::EXTENT,
+        extent,
+        offset_of!(Services, extent),
+        check::extent_type(),
+    );
     let announce = offset_of!(Services, check);
     define_service(module, check::ANNOUNCE, check::signature(), announce, Type::void());
     let note =

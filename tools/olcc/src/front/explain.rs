@@ -3,7 +3,7 @@
 //! To clang such a name is just undeclared. Going by its spelling covers a toolkit's every function
 //! without listing one.
 
-use super::Language;
+use super::{Device, Language};
 use crate::Error;
 
 const HOST_SIDE: &str = "olcc compiles device code only, and host-side CUDA and HIP runtime calls \
@@ -22,14 +22,25 @@ const UNKNOWN: [&str; 4] = [
 const LIBRARIES: &str = "cub/ cublas cuda/ cuda_ cudnn cufft curand cusolver cusparse hip/ hipblas \
     hipcub/ hiprand mma.h nccl nvtx rocblas rocprim/ thrust/";
 
-pub fn unsupported(failure: Error, language: Language) -> Error {
+pub fn unsupported(failure: Error, language: Language, device: &Device) -> Error {
     let Error::Source(messages) = &failure else { return failure };
     let reword = |line: &str| {
         let (place, complaint) = line.split_once("error: ")?;
         Some(format!("{place}error: {}", reason(complaint, language)?))
     };
-    let lines = messages.lines().map(|line| reword(line).unwrap_or_else(|| line.into()) + "\n");
+    let lines =
+        messages.lines().map(|line| reword(line).unwrap_or_else(|| summary(line, device)) + "\n");
     Error::Source(lines.collect())
+}
+
+/// clang's last line names the GPU that it believed in.
+pub fn summary(line: &str, device: &Device) -> String {
+    match line.split_once(" generated when compiling for ") {
+        Some((count, _)) if count.starts_with(|c: char| c.is_ascii_digit()) => {
+            format!("{count} generated when compiling for {}.", device.name)
+        }
+        _ => line.into(),
+    }
 }
 
 fn reason(complaint: &str, language: Language) -> Option<String> {

@@ -17,7 +17,8 @@ type Headers = &'static [(&'static str, &'static str)];
 const FOR_CPU: Headers = headers!("cpu": "gpuintrin.h");
 const FOR_ALL: Headers = headers!("cpu": "offload_assert.h", "offload_maths.h");
 /// CUDA has the host's C library in place of these.
-const FOR_C: Headers = headers!("cpu": "assert.h", "math.h", "stdio.h", "string.h");
+const FOR_C: Headers =
+    headers!("cpu": "assert.h", "cassert", "cstdio", "math.h", "stdio.h", "string.h");
 const FOR_CUDA: Headers = headers!("cuda":
     "cooperative_groups.h",
     "cuComplex.h",

@@ -50,11 +50,12 @@ enum Language {
 
 impl Language {
     fn of(source: &Path) -> Result<Self, Error> {
-        match source.extension().and_then(OsStr::to_str) {
-            Some("c") => Ok(Self::C),
-            Some("cpp" | "cc" | "cxx" | "c++" | "C") => Ok(Self::Cxx),
-            Some("cu") => Ok(Self::Cuda),
-            Some("hip") => Ok(Self::Hip),
+        let ending = source.extension().and_then(OsStr::to_str).unwrap_or_default();
+        match &*ending.to_ascii_lowercase() {
+            "c" if ending == "c" => Ok(Self::C),
+            "c" | "cpp" | "cc" | "cxx" | "c++" => Ok(Self::Cxx),
+            "cu" => Ok(Self::Cuda),
+            "hip" => Ok(Self::Hip),
             _ => Err(Error::Environment(format!(
                 "cannot tell the language of {}: expected .c, .cpp, .cc, .cxx, .cu or .hip",
                 source.display()
@@ -188,7 +189,8 @@ pub fn translate_one(
     };
     let (bitcode, warnings) = (clang
         .compile(command.args(["-x", spelling]).arg(plain_path(source))))
-    .map_err(|failure| explain::unsupported(failure, language))?;
+    .map_err(|failure| explain::unsupported(failure, language, device))?;
+    let warnings = warnings.lines().map(|line| explain::summary(line, device) + "\n").collect();
     let rule = std::fs::read(&rule).map_err(|cause| Error::io("read", &rule, &cause))?;
     Ok(Translation { bitcode, warnings, dependencies: Dependencies::parse(&rule, clang.folder()) })
 }

@@ -55,7 +55,7 @@ fn they_compile_for_gpus_with_no_maths_library() {
 fn maths_comes_from_the_vendors_library_or_names_its_package() {
     let source = "__global__ void k(float *f, double *d) {
         *f = std::sin(*f) + powf(*f, f[1]) + erfinvf(*f) + fmodf(*f, f[1]) + std::tanh(*f);
-        *d = lgamma(*d) + normcdf(*d) + std::modf(*d, d + 1) + exp(int(*d));
+        *d = lgamma(*d) + j0(*d) + normcdf(*d) + std::modf(*d, d + 1) + exp(int(*d));
     }";
     let folder = Folder::with(&[("k.cu", source)]);
     folder.olcc(&["k.cu", "--target", "sm_80"]).unwrap();
@@ -167,6 +167,7 @@ fn what_is_left_out_of_cuda_is_named() {
             &[
                 "host.cu:3:9: error: texture: textures and surfaces are not",
                 "cudaTextureObject_t: tex",
+                "when compiling for the CPU device.",
                 "error: cudaMalloc: ",
                 "<<<...>>>: ",
                 host_side,

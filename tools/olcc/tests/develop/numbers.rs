@@ -32,6 +32,7 @@ int main(void) {
     PUT((float)a) PUT((float)n) PUT((double)n) PUT((float)(int)n)
   }
 }";
+const IDENTITIES: usize = 16;
 const RESULTS: usize = 15 * 4;
 
 #[test]
@@ -87,15 +88,15 @@ fn each_rounding_gives_the_processors_result() {
 #[test]
 fn the_extra_maths_agrees_with_its_definitions() {
     let mut inputs: Vec<_> = (0..1024).map(|step| (f64::from(step) - 511.5) / 511.6).collect();
-    let mut errors = vec![f64::NAN; 1024 * 14];
+    let mut errors = vec![f64::NAN; 1024 * IDENTITIES];
     let arguments = [address(&mut inputs), address(&mut errors)];
     Target::vector(&IMAGE, Isa::Baseline).run("identities", Shape::line(16, 64), &arguments);
     for (index, error) in errors.iter().enumerate() {
         assert!(
             error.abs() < 4e-15,
             "identity {} is off by {error:e} at {}",
-            index % 14,
-            inputs[index / 14]
+            index % IDENTITIES,
+            inputs[index / IDENTITIES]
         );
     }
 }

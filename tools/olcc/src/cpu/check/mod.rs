@@ -4,11 +4,14 @@
 //! optimisation, which would move, merge and invent accesses, and drop the very ones that are bugs.
 
 mod provenance;
+mod shortcut;
 mod steps;
 
 use offload_kernel_abi::Site;
 
 use self::provenance::Provenance;
+use self::shortcut::Shortcuts;
+pub use self::shortcut::{EXTENT, extent_type};
 use self::steps::Step;
 use super::Unit;
 use super::scalar::{functions_using, is_shared};
@@ -18,7 +21,9 @@ use crate::ir::{Builder, Function, Linkage, Module, Type, Value};
 /// The function that stands for [`offload_kernel_abi::Services::check`].
 pub const ANNOUNCE: &str = "offload.check";
 /// The places of its arguments.
+const SITE: usize = 0;
 const ADDRESS: usize = 1;
+const BYTES: usize = 2;
 const BASE: usize = 3;
 const OBJECT: usize = 4;
 
@@ -55,13 +60,33 @@ pub fn instrument(unit: &Unit) -> Result<(), Error> {
 
     // This finds the pointers that pass through structs, such as a lambda's captures.
     unit.run("function(sroa<preserve-cfg>)");
-    let mut provenance = Provenance::new(module);
-    for call in announce.calls() {
+    let (mut provenance, calls) = (Provenance::new(module), announce.calls());
+    let shortcuts = Shortcuts::new(module, announce);
+    for call in calls {
         let (base, object) = provenance.of(call.operand(ADDRESS), call.block().function());
         call.set_operand(BASE, base);
         call.set_operand(OBJECT, object);
+        try_shortcut(&shortcuts, call);
     }
     unit.checkpoint("checked")
+}
+
+fn try_shortcut(shortcuts: &Shortcuts, call: Value) {
+    let field = |constant: Value, index| constant.initializer()?.element(index)?.as_int();
+    let [Some(action), Some(alignment)] = [1, 2].map(|index| field(call.operand(SITE), index))
+    else {
+        return;
+    };
+    let (action, object) = (action as u32, call.operand(OBJECT));
+    if action & !(Site::READ | Site::WRITE | Site::COPY | Site::HAS_VALUE) != 0 {
+        return;
+    }
+    let size = object.is_global().then(|| field(object, 1)).flatten();
+    let is_refused = action & Site::WRITE != 0 && object.is_global() && field(object, 2) == Some(0);
+    let is_in_shared = size.is_some() && is_shared(call.operand(BASE).without_constant_casts());
+    if !is_refused && !is_in_shared {
+        shortcuts.take(call, size.map(|size| size as u64), alignment as u32);
+    }
 }
 
 /// An instruction with no line is one that olcc added.

@@ -9,7 +9,9 @@ use crate::cpu::primitive::Primitive;
 use crate::ir::{Builder, DebugInfo, Kind, Module, Type};
 use crate::source::variable_name;
 
-const IDS: [(&str, fn(usize) -> Primitive); 4] = [
+type ByAxis = fn(usize) -> Primitive;
+
+const IDS: [(&str, ByAxis); 4] = [
     ("threadIdx", Primitive::ThreadId),
     ("blockIdx", Primitive::GroupId),
     ("blockDim", Primitive::GroupSize),

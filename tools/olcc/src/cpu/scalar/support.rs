@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use offload_kernel_abi::MAX_PRIVATE_BYTES;
 
 use crate::Error;
-use crate::cpu::check::ANNOUNCE;
+use crate::cpu::check::{ANNOUNCE, EXTENT};
 use crate::cpu::primitive::Primitive;
 use crate::cpu::{SHARED_SPACE, source_error};
 use crate::front::CPU_PRINT;
@@ -17,14 +17,14 @@ const LIBRARY: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign
     erfc exp exp10 exp2 expm1 fabs fdim floor fma fmax fmin fmod frexp hypot ilogb ldexp lgamma \
     llrint llround log log10 log1p log2 logb lrint lround modf nearbyint nextafter pow remainder \
     rint round scalbn sin sinh sqrt tan tanh tgamma trunc \
-    free malloc memcmp memcpy memmove memset strlen";
+    j0 j1 y0 y1 free malloc memcmp memcpy memmove memset strlen";
 
 /// The names that the source uses and nothing will define. Optimisation may yet remove the uses.
 pub fn undefined_symbols(module: Module) -> HashSet<String> {
     let is_provided = |name: &str| {
         let mut library = LIBRARY.split_whitespace();
         name.starts_with("llvm.")
-            || [CPU_PRINT, ANNOUNCE].contains(&name)
+            || [CPU_PRINT, ANNOUNCE, EXTENT].contains(&name)
             || library.any(|known| name == known || name.strip_suffix('f') == Some(known))
     };
     let functions = module.functions().into_iter().filter(|&f| Primitive::of(f).is_none());

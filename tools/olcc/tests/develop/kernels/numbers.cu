@@ -22,11 +22,15 @@ extern "C" __global__ void rounded(const double3 *doubles, const float3 *floats,
 // Each result is zero, but for rounding. `x` lies between -1 and 1.
 extern "C" __global__ void identities(const double *xs, double *out) {
   double x = xs[blockIdx.x * blockDim.x + threadIdx.x], tiny = exp(-690 * fabs(x)), sine, cosine;
+  int quotient;
+  double rest = remquo(x * 7, 1.0, &quotient);
   sincospi(x * 3, &sine, &cosine);
-  put(out, {erf(erfinv(x)) - x, erf(erfinv(x * 1e-20)) * 1e20 - x, erfc(erfcinv(1 + x)) - 1 - x,
-            (erfc(erfcinv(tiny)) / tiny - 1) / 1000, normcdf(normcdfinv(fabs(x))) - fabs(x),
-            sine - sin(x * 3 * M_PI), cosine - cos(x * 3 * M_PI), sinpi(rint(x * 1e9)),
-            erfcx(x) - exp(x * x) * erfc(x), erfcx(25 + 1e-14) / erfcx(25.0) - 1,
-            norm3d(x, 2 * x, 2 * x) - 3 * fabs(x), rcbrt(x * x * x) * x - 1,
-            (erf(double(erfinvf(x))) - x) / 1e8, (cospif(x) - cos(x * M_PI)) / 1e8});
+  put(out,
+      {erf(erfinv(x)) - x, erf(erfinv(x * 1e-20)) * 1e20 - x, erfc(erfcinv(1 + x)) - 1 - x,
+       (erfc(erfcinv(tiny)) / tiny - 1) / 1000, normcdf(normcdfinv(fabs(x))) - fabs(x),
+       sine - sin(x * 3 * M_PI), cosine - cos(x * 3 * M_PI), sinpi(rint(x * 1e9)),
+       erfcx(x) - exp(x * x) * erfc(x), erfcx(25 + 1e-14) / erfcx(25.0) - 1,
+       norm3d(x, 2 * x, 2 * x) - 3 * fabs(x), rcbrt(x * x * x) * x - 1,
+       (erf(double(erfinvf(x))) - x) / 1e8, (cospif(x) - cos(x * M_PI)) / 1e8,
+       quotient + rest - x * 7, j1(x + 2) * y0(x + 2) - j0(x + 2) * y1(x + 2) - M_2_PI / (x + 2)});
 }

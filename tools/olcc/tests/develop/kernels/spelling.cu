@@ -166,6 +166,7 @@ TEST(integers) {
   assert(__dp4a(LATE(0x01ff0203), 0x01020304, 1) == 18 && __vaddus4(x, x) == 0xffff0200);
   assert(__vsubss2(x, 0x70000001) == 0x800000ff && __vcmpgts4(x, 0) == 0xff00);
   assert(min(LATE(-1), 1u) == 1 && max(LATE(2.0f), NAN) == 2 && std::min<long>(x, 3) == 3);
+  assert(max(LATE(0.5f), 0) == 0.5f && min(sizeof x, LATE(9)) == 4);
   static_assert(is_same<decltype(min(1.0f, 2.0)), double>::value, "");
   static_assert(is_same<decltype(sqrt(1.0f) + rsqrt(1.0f) + fabs(1.0f)), float>::value, "");
   assert(__double2hiint(LATE(1.0)) == 0x3ff00000 && abs(LATE(-2ll)) == 2 && abs(LATE(-.5f)) == .5f);
@@ -193,6 +194,9 @@ TEST(short_floats) {
   half2 pair = __hfma2(__floats2half2_rn(LATE(1.5f), 2), __half2half2(4), make_half2(one, -one));
   assert(__low2float(pair) == 7 && __half22float2(pair * pair).y == 49);
   assert(__hbeq2(__shfl_xor_sync(ALL, pair, 1), pair) && (float)hsqrt(__int2half_rn(LATE(9))) == 3);
+  volatile half kept = third;
+  kept = ++third;
+  assert(float(kept) > 1.3f && half(kept) == third-- && third < one);
   __nv_bfloat16 wide = (__nv_bfloat16)LATE(257.0f);
   assert((float)wide == 256 && __bfloat162float(__float2bfloat16(LATE(259.0f))) == 260);
   wide += __float2bfloat16_rn(2);
