@@ -3,6 +3,7 @@
 //! This program builds with Rust alone, since its first job is to install everything else.
 
 mod abi;
+mod architecture;
 mod bench;
 mod cts;
 mod demo;
