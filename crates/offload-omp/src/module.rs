@@ -111,19 +111,17 @@ impl Device {
                  library lacks; expected regions with no printf or other call to the host"
             ));
         }
-        let mut imports = image::Imports::default();
+        let (mut imports, mut self_contained) = Default::default();
         if self.is_cpu() {
-            imports = image::imports(image);
+            (imports, self_contained) =
+                (image::imports(image), image::self_contained_kernels(image));
             image::bind_to_device(image, self.number as usize);
         }
         let mut loaded = Loaded {
             id: ompt::new_id(),
             program: self.handle.load(image)?,
             imports,
-            self_contained: imports
-                .sees_team
-                .then(|| image::self_contained_kernels(image))
-                .unwrap_or_default(),
+            self_contained,
             indirect: Vec::new(),
             indirect_table: None,
             variables: Vec::new(),
