@@ -104,6 +104,8 @@ const CUDA_FLAGS: &[&str] = &[
     "-fgpu-rdc",
     "-fno-threadsafe-statics",
     "-fno-math-errno",
+    // No device has the library functions for complex products and quotients.
+    "-fcomplex-arithmetic=improved",
     // As for C, so that a function such as `__fadd_rn` is never fused with what calls it.
     "-ffp-contract=on",
     // nvcc accepts these, and its users read floats as `float4` and as `int` all the time.

@@ -94,6 +94,20 @@ fn hip_has_wide_masks_and_vector_arithmetic() {
 }
 
 #[test]
+fn the_standard_librarys_value_types_work_in_device_code() {
+    let source = "#include <array>
+        #include <complex>
+        extern \"C\" __global__ void k(int *out) {
+          std::array<std::complex<float>, 2> z = {{{3.0f + *out, 4}, {0, 2}}};
+          out[0] = std::abs(z[0] * z[1]);
+          out[1] = (z[0] / z[1]).real();
+        }";
+    let folder = Folder::with(&[("K.CU", source)]);
+    folder.olcc(&["K.CU", "-O0"]).unwrap();
+    assert_eq!(folder.load("K.bin").output("k", Shape::line(1, 1), 2), [10, 2]);
+}
+
+#[test]
 fn the_host_can_fill_constants_and_kernels_can_allocate() {
     let source = "__constant__ int open[2];
         static __constant__ int hidden[2];

@@ -46,8 +46,10 @@ fn each_thread_prints_what_the_c_library_would() {
 #[test]
 fn on_nvidia_gpus_the_driver_prints_and_asserts() {
     let cuda = "__global__ void k(int n) { printf(\"%d %f\\n\", n, 0.5f); assert(n); }";
-    let folder = Folder::with(&[("k.c", &SOURCE.replace("void k", "void c")), ("k.cu", cuda)]);
-    for source in ["k.c", "k.cu"] {
+    let cxx = SOURCE.replace("<assert.h>", "<cassert>").replace("<stdio.h>", "<cstdio>");
+    let cxx = cxx.replace("printf", "std::printf").replace("'a' + t", "char(t)");
+    let folder = Folder::with(&[("k.cpp", &cxx), ("k.cu", cuda)]);
+    for source in ["k.cpp", "k.cu"] {
         folder.olcc(&[source, "--target=sm_90"]).unwrap();
         assert_has(&folder.olcc(&["--list", "k.bin"]).unwrap(), &["sm_90 (cubin)"]);
         folder.olcc(&[source, "--target=compute_90"]).unwrap();
