@@ -43,10 +43,11 @@ else()
   message(STATUS "Leaving out the example vulkan, which needs Vulkan and glslangValidator")
 endif()
 
-# Clang compiles this one's target regions, so it needs no olcc, and no -loffload but for interop.
+# Clang compiles the target regions, and links LLVM's libomptarget. The rpath finds ours instead.
 find_program(CLANG clang-22)
 find_program(LINKER_WRAPPER clang-linker-wrapper-22)
-if(CLANG AND LINKER_WRAPPER)
+find_library(LIBOMPTARGET omptarget PATHS /usr/lib/llvm-22/lib)
+if(CLANG AND LINKER_WRAPPER AND LIBOMPTARGET)
   set(program "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/openmp")
   add_custom_command(
     OUTPUT "${program}"
@@ -59,5 +60,5 @@ if(CLANG AND LINKER_WRAPPER)
     VERBATIM)
   add_custom_target(openmp ALL DEPENDS "${program}")
 else()
-  message(STATUS "Leaving out the example openmp, which needs clang-22 and clang-tools-22")
+  message(STATUS "Leaving out the example openmp, which needs clang-tools-22 and liboffload-22-dev")
 endif()
