@@ -29,6 +29,8 @@ pub struct Stream {
     /// Whether it is ordered with the null stream.
     pub is_blocking: bool,
     pub is_destroyed: bool,
+    /// Whether its work goes into a graph, which here is nowhere.
+    pub is_capturing: bool,
     /// The front one stays here while it runs.
     pending: VecDeque<Operation>,
     finished: u64,
@@ -87,6 +89,7 @@ impl Stream {
             device,
             is_blocking,
             is_destroyed: false,
+            is_capturing: false,
             pending: VecDeque::new(),
             finished: 0,
             wanted: 0,
@@ -132,7 +135,9 @@ impl World {
 
     /// Adds an operation, and gives the point just after it.
     pub fn submit(&mut self, id: Id, uses: Vec<usize>, action: Action) -> Result<Point> {
-        if !self.stream_mut(id).has_thread {
+        if self.stream_mut(id).is_capturing {
+            return Ok(self.end_of(id));
+        } else if !self.stream_mut(id).has_thread {
             sim_kit::spawn(move || trap::with_signal_stack(|| run(id)))
                 .map_err(|_| OUT_OF_MEMORY)?;
             self.stream_mut(id).has_thread = true;

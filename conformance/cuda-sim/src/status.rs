@@ -46,6 +46,7 @@ statuses! {
     COOPERATIVE_LAUNCH_TOO_LARGE = 720, "the groups cannot all run at once";
     NOT_PERMITTED = 800, "the call is not allowed here";
     NOT_SUPPORTED = 801, "the driver cannot do that";
+    STREAM_CAPTURE_UNSUPPORTED = 900, "the call is not allowed during a capture";
     UNKNOWN = 999, "something went wrong";
 }
 

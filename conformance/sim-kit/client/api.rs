@@ -269,7 +269,7 @@ impl Program {
     }
 }
 
-fn one_group(x: u32, shared: usize) -> ol_kernel_launch_size_args_t {
+pub fn one_group(x: u32, shared: usize) -> ol_kernel_launch_size_args_t {
     ol_kernel_launch_size_args_t {
         Dimensions: 1,
         NumGroups: ol_dimensions_t { x: 1, y: 1, z: 1 },

@@ -170,3 +170,24 @@ fn asking_about_an_address_starts_no_device() {
         assert_eq!((bytes, runtime.gpus.len()), ([1, 1], 2));
     });
 }
+
+#[test]
+fn a_held_copy_of_many_rows_takes_no_memory_for_each() {
+    const ROWS: usize = 4 << 20;
+    let peak_bytes = || unsafe {
+        let mut usage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
+        usage.ru_maxrss as usize * 1024
+    };
+    on_simulator("", || {
+        let (runtime, from, mut to) = (Runtime::start(), [7u8, 0].repeat(ROWS), vec![1u8; ROWS]);
+        let (queue, (open, gate)) = (queue(runtime.gpus[0]).unwrap(), std::sync::mpsc::channel());
+        host_function(queue, move || gate.recv().unwrap()).unwrap();
+        let (before, places) = (peak_bytes(), [to.as_mut_ptr() as usize, from.as_ptr() as usize]);
+        copy_rows(queue, [places[0], 1, 0], [places[1], 2, 0], [1, ROWS, 1]).unwrap();
+        assert!(peak_bytes() - before < 8 * ROWS);
+        open.send(()).unwrap();
+        sync(queue).unwrap();
+        assert!(!to.contains(&1) && !to.contains(&0));
+    });
+}

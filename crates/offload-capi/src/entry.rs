@@ -60,8 +60,9 @@ pub unsafe fn call(
     }));
     match outcome {
         Ok(Ok(())) if SETTINGS.load(Relaxed) & (TRACE | UNREAD) == 0 => std::ptr::null(),
-        // SAFETY: the caller vouches for `location`.
-        _ => unsafe { conclude(name, location, outcome, &show_arguments) },
+        // SAFETY: the caller vouches for `location`. Lending a copy of the arguments, which is made
+        // only here, lets them stay in registers on the common path.
+        _ => unsafe { conclude(name, location, outcome, &{ show_arguments }) },
     }
 }
 

@@ -97,13 +97,17 @@ impl Runtime {
 
     /// Releases a queue. Its pending work still runs.
     pub fn destroy_queue(&self, handle: Handle) -> Result {
-        let queue = self.queues.remove(handle, "Queue")?;
-        self.threads.forget(&queue);
-        if queue.is_exposed.swap(false, Ordering::Relaxed) {
-            queue.backend.detach(queue.is_borrowed && !inside_host_function_of(handle));
+        let queue = self.queues.get(handle, "Queue")?;
+        if queue.is_exposed.load(Ordering::Relaxed) {
+            if queue.is_borrowed {
+                check_not_own_queue(handle)?;
+            }
+            queue.backend.detach(queue.is_borrowed)?;
+            queue.is_exposed.store(false, Ordering::Relaxed);
             self.pending.submitted_to(&queue);
         }
         drop(queue);
+        self.threads.forget(&self.queues.remove(handle, "Queue")?);
         self.pending.collect();
         Ok(())
     }

@@ -7,6 +7,9 @@ use crate::{Handle, Runtime};
 use offload_hal::{Command, Pitches, Result, Strided, error};
 use std::ops::Deref;
 
+/// The most rows that become a command each. A queue that holds commands back needs memory for each.
+const MAX_SEPARATE_ROWS: usize = 1024;
+
 impl Runtime {
     /// Copies rows between two addresses, in `queue` or, if that is null, before returning. The
     /// geometry is as the caller gave it.
@@ -40,7 +43,11 @@ impl Runtime {
         // SAFETY: as above.
         let submit = |command: Command<'_>| unsafe { self.submit(&queue, command) };
         let device = self.device(queue.device, "Queue")?;
-        if device.backend.can_copy(&places[0].operand(0), &places[1].operand(0)) {
+        let [destination, source] = places.each_ref().map(|place| place.operand(0));
+        if device.backend.can_copy(&destination, &source)
+            && (geometry.rows() <= MAX_SEPARATE_ROWS
+                || device.backend.can_copy_strided(&destination, &source, &geometry))
+        {
             return commands(device, places.each_ref(), &geometry, submit);
         }
         let places = [to.owned_place(), from.owned_place()];

@@ -157,7 +157,14 @@ impl Runtime {
         unsafe { self.submit(&queue, command) }?;
         let is_new =
             |recent: &&mut Recent| recent.copy(queue.handle, pointers, size, edition).is_none();
-        if let Some(recent) = recent.filter(|_| is_direct).filter(is_new)
+        // An address that no driver knows now may be a GPU's the next time.
+        let is_guess = |found: &Resolved<'_>, named: Option<Handle>| {
+            named.is_none()
+                && found.region.is_none()
+                && self.started_devices().any(|it| !it.info().shares_host_memory)
+        };
+        let is_lasting = !is_guess(&to, pointers[0].device) && !is_guess(&from, pointers[1].device);
+        if let Some(recent) = recent.filter(|_| is_direct && is_lasting).filter(is_new)
             && let Some(to) = KnownOperand::new(pointers[0], size, to, edition)
             && let Some(from) = KnownOperand::new(pointers[1], size, from, edition)
         {

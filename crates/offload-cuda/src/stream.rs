@@ -14,9 +14,13 @@ use offload_sync::{Mutex, Rank};
 use std::any::Any;
 use std::ptr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
 /// How much of a [`Work::Shift`] passes through host memory at a time.
 const SHIFT_BYTES: usize = 1 << 20;
+/// The pause between two looks at a stream that is being captured.
+const CAPTURE_NAP: Duration = Duration::from_micros(200);
 
 /// A stream, which must be idle when it is closed or dropped.
 pub(crate) struct CudaStream {
@@ -24,6 +28,7 @@ pub(crate) struct CudaStream {
     pins: Arc<PinTable>,
     handle: CUstream,
     ending: Mutex<Ending>,
+    is_exposed: AtomicBool,
 }
 
 /// What becomes of a stream when it is closed.
@@ -93,7 +98,13 @@ impl CudaStream {
         ending: Ending,
     ) -> Self {
         let ending = Mutex::new(Rank::Stream, ending);
-        Self { context: Arc::clone(context), pins: Arc::clone(pins), handle, ending }
+        Self {
+            context: Arc::clone(context),
+            pins: Arc::clone(pins),
+            handle,
+            ending,
+            is_exposed: false.into(),
+        }
     }
 
     /// The caller's stream, which stays the caller's.
@@ -214,7 +225,8 @@ impl CudaStream {
     }
 
     /// Asks about progress. A failure that is no fault does not say that the work has stopped, so
-    /// the question is put once more. If that fails as well, nothing more can be learnt or done.
+    /// the question is put once more. If that fails as well, nothing more can be learnt or done,
+    /// unless a capture is the cause, which will end.
     #[inline]
     fn ask<T>(&self, question: impl Fn(&Driver) -> Outcome<T>) -> Result<(T, Result)> {
         self.context.health()?;
@@ -225,6 +237,7 @@ impl CudaStream {
         self.context.health()?;
         match self.context.attempt(&question) {
             Ok(answer) => Ok((answer, Err(failure))),
+            Err(again) if again.is_of_capture() => Err(failure),
             Err(again) => Err(self.context.give_up(again)),
         }
     }
@@ -343,19 +356,22 @@ impl Stream for CudaStream {
 
     #[inline]
     fn mark(&self, is_timed: bool) -> Option<Result<Marker>> {
+        if self.is_capturing() {
+            return None;
+        }
         Some(match is_timed {
             true => TimedEvent::record(&self.context, self.handle).map(Marker::Timed),
             false => self.context.record_event(self.handle, false).map(Marker::Plain),
         })
     }
 
-    fn reached_marker(&self) -> Result<Marker> {
+    fn stand_in(&self, _: Option<&Marker>) -> Result<Marker> {
         let marker = Marker::Timed(TimedEvent::now(&self.context)?);
         self.wait(Some(&marker)).map(|()| marker)
     }
 
-    fn native_marker(&self, marker: &Marker) -> Result<Option<usize>> {
-        Ok(Some(marker.event().0))
+    fn native_marker(&self, marker: &Marker) -> Option<usize> {
+        Some(marker.event().0)
     }
 
     fn reading(&self, marker: &Marker) -> Result<Arc<TimedEvent>> {
@@ -374,11 +390,25 @@ impl Stream for CudaStream {
 
     fn expose(&self) -> Result<usize> {
         let mut ending = self.ending.lock();
+        self.is_exposed.store(true, Relaxed);
         if *ending == Ending::Reuse {
             *ending = Ending::Destroy;
             self.context.exposed.lock().insert(self.handle.0);
         }
         Ok(self.handle.0)
+    }
+
+    /// Asking about the progress of such a stream would ruin the capture.
+    #[inline]
+    fn is_capturing(&self) -> bool {
+        self.is_exposed.load(Relaxed) && {
+            let mut status = CU_STREAM_CAPTURE_STATUS_NONE;
+            // SAFETY: the driver writes one status.
+            let asked = self
+                .context
+                .attempt(|cu| unsafe { cu.cuStreamIsCapturing(self.handle, &mut status) });
+            asked.map_or_else(Failure::is_of_capture, |()| status != CU_STREAM_CAPTURE_STATUS_NONE)
+        }
     }
 
     fn close(&self) {
@@ -406,17 +436,26 @@ impl Stream for CudaStream {
 
     #[inline]
     fn poll(&self, marker: Option<&Marker>) -> Option<Result> {
+        if marker.is_none() && self.is_capturing() {
+            return None;
+        }
         // SAFETY: both objects are alive.
         let answer = self.ask(|cu| unsafe {
             let outcome = marker
                 .map_or_else(|| cu.cuStreamQuery(self.handle), |it| cu.cuEventQuery(it.event()));
             unless(CUDA_ERROR_NOT_READY, outcome)
         });
-        answer.map(|(finished, _)| finished).transpose()
+        match answer {
+            Ok((finished, _)) => finished.map(Ok),
+            Err(_) => self.health().err().map(Err),
+        }
     }
 
     #[inline]
     fn wait(&self, marker: Option<&Marker>) -> Result {
+        while marker.is_none() && self.is_capturing() {
+            std::thread::sleep(CAPTURE_NAP);
+        }
         // SAFETY: both objects are alive.
         let ((), outcome) = self.ask(|cu| unsafe {
             match marker {

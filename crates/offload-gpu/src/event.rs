@@ -12,7 +12,7 @@ use std::task::Waker;
 
 pub(crate) struct Event<S: Stream> {
     line: Arc<Line<S>>,
-    pub(crate) position: u64,
+    position: u64,
     stage: Stage<S>,
     /// Present if it is timed.
     stamp: Option<Box<Stamp<S>>>,
@@ -88,6 +88,16 @@ impl<S: Stream> Event<S> {
         event.stamp.is_none()
             && event.stand_in.get().is_none()
             && (line.has_finished(position) || line.stream.mark_again(marker))
+    }
+
+    /// An event at a position that needs no marker, because the stream has just been waited for.
+    pub(crate) fn reached(line: &Arc<Line<S>>) -> Arc<Self> {
+        Self::new(
+            line,
+            0,
+            Stage::Placed(Place { marker: None, failure: line.failure(false) }),
+            None,
+        )
     }
 
     fn await_place(&self) -> &Place<S> {
@@ -216,17 +226,16 @@ impl<S: Stream> offload_hal::Event for Event<S> {
     fn native(&self) -> Result<usize> {
         let (stream, place) = (&self.line.stream, self.await_place());
         stream.health()?;
-        if let Some(marker) = &place.marker
-            && let Some(native) = stream.native_marker(marker)?
-        {
+        let marker = place.marker.as_ref();
+        if let Some(native) = marker.and_then(|marker| stream.native_marker(marker)) {
             return Ok(native);
         }
         if self.stand_in.get().is_none()
-            && let Err(surplus) = self.stand_in.set(stream.reached_marker()?)
+            && let Err(surplus) = self.stand_in.set(stream.stand_in(marker)?)
         {
             stream.recycle(surplus);
         }
-        let native = stream.native_marker(self.stand_in.wait())?;
+        let native = stream.native_marker(self.stand_in.wait());
         native.ok_or_else(|| error!(BackendFailure, "the driver made no event"))
     }
 }

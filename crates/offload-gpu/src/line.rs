@@ -98,10 +98,6 @@ impl<S: Stream> Line<S> {
         self.stream.expose().inspect(|_| self.exposed.store(true, Ordering::Release))
     }
 
-    pub(crate) fn end_exposure(&self) {
-        self.exposed.store(false, Ordering::Release);
-    }
-
     pub(crate) fn has_finished(&self, position: u64) -> bool {
         self.finished.load(Ordering::Acquire) >= position
     }
@@ -131,7 +127,9 @@ impl<S: Stream> Line<S> {
             return self.stream.health();
         }
         let outcome = self.stream.wait(marker);
-        self.finished.fetch_max(position, Ordering::AcqRel);
+        if outcome.is_ok() || self.stream.health().is_err() {
+            self.finished.fetch_max(position, Ordering::AcqRel);
+        }
         outcome
     }
 

@@ -4,7 +4,7 @@ use crate::clock::Stamp;
 use crate::event::Event;
 use crate::line::{Line, Step};
 use crate::{Anchors, Stream, Threads, Timing};
-use offload_hal::{Command, Kernel, Operand, Result, Route, Shape};
+use offload_hal::{Command, Kernel, Operand, Result, Route, Shape, error};
 use offload_sync::{Guard, PolledMutex, Rank, TryGuard};
 use std::sync::{Arc, OnceLock};
 
@@ -17,11 +17,14 @@ pub struct Queue<S: Stream> {
     line: Arc<Line<S>>,
     /// Orders submitters. It is held across their driver calls, so nothing else takes it.
     backlog: PolledMutex<Backlog>,
-    /// The end of a detached stream, which answers for it: its owner may have destroyed it.
+    /// The end of a detached stream, which answers for it: its owner may have destroyed it. So this is
+    /// set, and an exposed stream is asked anything, only by the thread whose turn it is.
     end: OnceLock<Arc<Event<S>>>,
     anchors: Arc<Anchors<S>>,
     _threads: Arc<Threads>,
 }
+
+type Turn<'a> = Guard<TryGuard<'a, Backlog>>;
 
 /// The positions of the latest commands that a copy of pageable memory must not be issued behind.
 #[derive(Default)]
@@ -91,14 +94,14 @@ impl<S: Stream> Queue<S> {
                 (stream.prefetch(memory.address, size, to_host), &[][..])
             }
             Command::Call(function) => {
-                let _turn = self.take_long_turn();
+                let _turn = self.take_long_turn()?;
                 line.hold(Step::Call(function));
                 return Ok(());
             }
             Command::Wait(event) => return self.add_wait(&event),
         };
 
-        let mut backlog = self.take_turn();
+        let mut backlog = self.take_turn()?;
         let barrier = backlog.admit(timing, line.next_position());
         let direct = !line.is_holding()
             && (timing != Timing::Blocking || may_block)
@@ -119,9 +122,13 @@ impl<S: Stream> Queue<S> {
         timing: Timing,
         issue: impl FnOnce() -> Option<Result>,
     ) -> Option<Result> {
-        let (line, mut backlog) = (&*self.line, self.take_turn());
+        let (line, mut backlog) = (&*self.line, self.backlog.lock());
         let barrier = backlog.admit(timing, line.next_position());
-        if line.is_holding() || !line.has_finished(barrier) || line.stream.health().is_err() {
+        if line.is_holding()
+            || line.is_exposed()
+            || !line.has_finished(barrier)
+            || line.stream.health().is_err()
+        {
             return None;
         }
         Some(issue()?.map(|()| line.count_issued()))
@@ -129,24 +136,27 @@ impl<S: Stream> Queue<S> {
 
     /// Locks out other submitters, and counts the work that others may have added to the stream.
     #[inline]
-    fn take_turn(&self) -> Guard<TryGuard<'_, Backlog>> {
+    fn take_turn(&self) -> Result<Turn<'_>> {
         let mut backlog = self.backlog.lock();
         if self.line.is_exposed() {
+            if self.end.get().is_some() {
+                return Err(error!(InvalidQueue, "was destroyed during the call").about("Queue"));
+            }
             backlog.admit(Timing::Queued, self.line.next_position());
             self.line.count_issued();
         }
-        backlog
+        Ok(backlog)
     }
 
     /// The same, for a command that may take any time.
-    fn take_long_turn(&self) -> Guard<TryGuard<'_, Backlog>> {
-        let mut backlog = self.take_turn();
+    fn take_long_turn(&self) -> Result<Turn<'_>> {
+        let mut backlog = self.take_turn()?;
         backlog.admit(Timing::Queued, self.line.next_position());
-        backlog
+        Ok(backlog)
     }
 
     fn add_wait(&self, event: &Arc<dyn offload_hal::Event>) -> Result {
-        let _turn = self.take_long_turn();
+        let _turn = self.take_long_turn()?;
         let passed = if self.line.is_holding() { None } else { self.line.try_pass(&**event) };
         match passed {
             Some(_) => self.line.count_issued(),
@@ -155,24 +165,44 @@ impl<S: Stream> Queue<S> {
         passed.unwrap_or(Ok(()))
     }
 
-    /// A command may have raced with the detaching.
-    #[inline]
-    fn detached_end(&self) -> Option<&Arc<Event<S>>> {
-        self.end.get().filter(|end| end.position == self.line.submitted())
-    }
-
-    /// Adds an event as a command of its own, so that the driver makes a marker for it.
-    fn add_event(&self, mut stamp: Option<Box<Stamp<S>>>) -> Result<Arc<Event<S>>> {
-        let (line, _turn) = (&self.line, self.take_turn());
+    /// Adds an event as a command of its own, so that the driver makes a marker for it. One that
+    /// `reports` uses up the queue's failure.
+    fn add_event(
+        &self,
+        _: &Turn<'_>,
+        mut stamp: Option<Box<Stamp<S>>>,
+        reports: bool,
+    ) -> Result<Arc<Event<S>>> {
+        let line = &self.line;
+        if let Some(end) = self.end.get() {
+            return Ok(Arc::clone(end));
+        } else if line.stream.is_capturing() {
+            let error = error!(
+                InvalidQueue,
+                "has its stream being captured; expected one that runs its work"
+            );
+            return Err(error.about("Queue"));
+        }
         let position = line.next_position();
         if !line.is_holding()
             && let Some(placed) = Event::placed(line, position, &mut stamp)
         {
-            return placed.inspect(|_| line.count_issued());
+            return placed.inspect(|_| {
+                line.count_issued();
+                drop(line.failure(reports));
+            });
         }
         let event = Event::held(line, position, stamp);
-        line.hold(Step::Place { event: Arc::clone(&event), reports: false });
+        line.hold(Step::Place { event: Arc::clone(&event), reports });
         Ok(event)
+    }
+
+    fn take_turn_for_event(
+        &self,
+        stamp: Option<Box<Stamp<S>>>,
+        reports: bool,
+    ) -> Result<Arc<Event<S>>> {
+        self.add_event(&self.backlog.lock(), stamp, reports)
     }
 }
 
@@ -214,14 +244,11 @@ impl<S: Stream> offload_hal::Queue for Queue<S> {
     }
 
     fn record(&self) -> Result<Arc<dyn offload_hal::Event>> {
-        if let Some(end) = self.detached_end() {
-            return Ok(Arc::clone(end) as _);
-        }
         let (line, position) = (&self.line, self.line.submitted());
         let unnumbered =
             || line.hold_event(false).map(Ok).or_else(|| Event::placed(line, position, &mut None));
         let event = if line.is_exposed() { None } else { unnumbered() };
-        Ok(event.unwrap_or_else(|| self.add_event(None))?)
+        Ok(event.unwrap_or_else(|| self.take_turn_for_event(None, false))?)
     }
 
     fn record_again(
@@ -229,7 +256,7 @@ impl<S: Stream> offload_hal::Queue for Queue<S> {
         mut event: Arc<dyn offload_hal::Event>,
     ) -> Result<Arc<dyn offload_hal::Event>> {
         let (line, position) = (&self.line, self.line.submitted());
-        let is_plain = !line.is_holding() && !line.is_exposed() && self.end.get().is_none();
+        let is_plain = !line.is_holding() && !line.is_exposed();
         if is_plain && Event::move_to(&mut event, line, position) {
             Ok(event)
         } else {
@@ -240,7 +267,7 @@ impl<S: Stream> offload_hal::Queue for Queue<S> {
     fn record_timed(&self) -> Result<Arc<dyn offload_hal::Event>> {
         let stream = &self.line.stream;
         match self.anchors.stamp(stream) {
-            Ok(stamp) => Ok(self.add_event(Some(stamp))?),
+            Ok(stamp) => Ok(self.take_turn_for_event(Some(stamp), false)?),
             // A fault is for whoever waits on the event to hear of.
             Err(_) if stream.health().is_err() => self.record(),
             Err(failure) => Err(failure),
@@ -253,23 +280,31 @@ impl<S: Stream> offload_hal::Queue for Queue<S> {
 
     fn flush(&self) -> Result {
         let flushed = if self.line.is_holding() { None } else { self.line.stream.flush() };
-        flushed.unwrap_or_else(|| self.add_event(None)?.wait_until_placed())
+        flushed.unwrap_or_else(|| self.take_turn_for_event(None, false)?.wait_until_placed())
     }
 
-    fn detach(&self, waits: bool) {
-        match self.add_event(None) {
-            Ok(end) if waits => drop(self.end.get_or_init(|| end).wait_until_placed()),
-            Ok(end) => drop(self.end.set(end)),
-            Err(_) => self.line.note(self.synchronize()),
+    fn detach(&self, waits: bool) -> Result {
+        let (line, turn) = (&self.line, self.backlog.lock());
+        let end = match self.add_event(&turn, None, false) {
+            Ok(end) => end,
+            Err(refusal) if line.stream.is_capturing() => return Err(refusal),
+            // The driver makes no marker, so the end is reached the slow way.
+            Err(_) => {
+                line.note(line.stream.wait(None));
+                Event::reached(line)
+            }
+        };
+        let end = self.end.get_or_init(|| end);
+        drop(turn);
+        if waits {
+            drop(end.wait_until_placed());
         }
-        self.line.end_exposure();
+        Ok(())
     }
 
     fn synchronize(&self) -> Result {
-        if let Some(end) = self.detached_end() {
-            return offload_hal::Event::wait(&**end);
-        } else if self.line.is_exposed() {
-            drop(self.take_turn());
+        if self.line.is_exposed() {
+            return offload_hal::Event::wait(&*self.take_turn_for_event(None, true)?);
         }
         let position = self.line.submitted();
         if let Some(event) = self.line.hold_event(true) {
@@ -280,7 +315,8 @@ impl<S: Stream> offload_hal::Queue for Queue<S> {
     }
 
     fn is_idle(&self) -> bool {
-        match self.detached_end() {
+        let _turn = self.line.is_exposed().then(|| self.backlog.lock());
+        match self.end.get() {
             Some(end) => offload_hal::Event::poll(&**end).is_some(),
             None => self.line.is_idle(),
         }

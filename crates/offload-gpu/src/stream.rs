@@ -118,11 +118,11 @@ pub trait Stream: Clock + Send + Sync + 'static {
     /// the driver's queue has no room, which only a timed marker or an exposed stream may need.
     fn mark(&self, is_timed: bool) -> Option<Result<Self::Marker>>;
 
-    /// A marker that has been reached. This and the next two work after [`Self::close`].
-    fn reached_marker(&self) -> Result<Self::Marker>;
+    /// The driver's name for a marker, if it has one. This and the next two work after [`Self::close`].
+    fn native_marker(&self, marker: &Self::Marker) -> Option<usize>;
 
-    /// The driver's name for a marker, or `None` if it has none because there is nothing to wait for.
-    fn native_marker(&self, marker: &Self::Marker) -> Result<Option<usize>>;
+    /// A marker that has such a name, in place of one that has not, or else that has been reached.
+    fn stand_in(&self, marker: Option<&Self::Marker>) -> Result<Self::Marker>;
 
     /// When a timed marker was reached.
     fn reading(&self, marker: &Self::Marker) -> Result<Self::Reading>;
@@ -133,6 +133,12 @@ pub trait Stream: Clock + Send + Sync + 'static {
     /// Puts what others add from now on behind the work issued so far, unless there is no room to.
     fn flush(&self) -> Option<Result> {
         Some(Ok(()))
+    }
+
+    /// Whether it is exposed, and its work is being recorded instead of run. Until that ends it is not
+    /// idle, it has no room for a marker, and a wait for all its work goes on.
+    fn is_capturing(&self) -> bool {
+        false
     }
 
     /// Lets go of the driver's stream, which is idle. Only markers are used afterwards.
@@ -151,7 +157,7 @@ pub trait Stream: Clock + Send + Sync + 'static {
     /// The outcome of the work before the marker, or of all work, unless it is still pending.
     fn poll(&self, marker: Option<&Self::Marker>) -> Option<Result>;
 
-    /// Waits for that outcome.
+    /// Waits for that outcome. An error that is no [fault](Self::health) may come sooner.
     fn wait(&self, marker: Option<&Self::Marker>) -> Result;
 
     /// The fault that has stopped the device for good, if one is known. Makes no driver call.

@@ -212,9 +212,12 @@ pub trait Queue: Send + Sync {
         Ok(())
     }
 
-    /// Ends an exposed queue's exposure: what others add from now on no longer counts. Once that is
-    /// [flushed](Self::flush), which this waits for if `waits`, only a new command touches the stream.
-    fn detach(&self, _waits: bool) {}
+    /// Closes an exposed queue: it refuses commands, and what others add from now on does not count.
+    /// Once it is [flushed](Self::flush), which this waits for if `waits`, it never touches the stream
+    /// again. After an error nothing has changed.
+    fn detach(&self, _waits: bool) -> Result {
+        Ok(())
+    }
 
     /// Waits for everything submitted so far, without holding up other threads' submissions, and
     /// reports the first failure in it that this method has not reported before.

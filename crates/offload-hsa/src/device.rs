@@ -9,7 +9,7 @@ use crate::pin::PinTable;
 use crate::program::HsaProgram;
 use crate::runtime::Runtime;
 use crate::shared::{Exportable, Import};
-use crate::stream::HsaStream;
+use crate::stream::{HsaStream, Joins};
 use crate::strided::Rows;
 use offload_gpu::{Anchors, Threads};
 use offload_hal::{
@@ -23,6 +23,7 @@ pub(crate) struct HsaDevice {
     /// First, so that its threads have let go of the GPU before the rest is dropped.
     threads: Arc<Threads>,
     anchors: Arc<Anchors<HsaStream>>,
+    joins: Arc<Joins>,
     hsa: Arc<Runtime>,
     pub(crate) facts: Arc<Facts>,
     pins: Arc<PinTable>,
@@ -35,6 +36,7 @@ impl HsaDevice {
         Self {
             threads: Threads::new("offload-hsa"),
             anchors: Arc::default(),
+            joins: Arc::default(),
             hsa: Arc::clone(hsa),
             facts: Arc::new(facts),
             pins: Arc::clone(pins),
@@ -133,7 +135,7 @@ impl Device for HsaDevice {
     }
 
     fn create_queue(&self) -> Result<Box<dyn Queue>> {
-        let stream = HsaStream::new(&self.heap()?.gpu);
+        let stream = HsaStream::new(&self.heap()?.gpu, Arc::clone(&self.joins));
         Ok(Box::new(offload_gpu::Queue::new(stream, &self.threads, &self.anchors)?))
     }
 

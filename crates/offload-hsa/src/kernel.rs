@@ -84,6 +84,13 @@ impl Kernel for HsaKernel {
 
     /// Too high a count would deadlock, so whatever is not known is taken at its worst.
     fn cooperative_groups(&self, threads: u32, dynamic_shared_bytes: usize) -> Result<u32> {
+        if self.metadata.needs_grid_barrier {
+            return Err(error!(
+                Unsupported,
+                "the kernel may use HIP's grid barrier, which is not set up; expected one that \
+                 does not declare hidden_multigrid_sync_arg"
+            ));
+        }
         let facts = &self.facts;
         let waves = self.waves_per_unit().min(facts.simds_per_unit * SURE_WAVES_PER_SIMD);
         let by_waves = waves / threads.div_ceil(self.metadata.wave_size).max(1);

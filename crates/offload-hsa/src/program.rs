@@ -139,7 +139,7 @@ impl HsaProgram {
     /// Runs a kernel on one thread, if the program has it, and waits.
     fn run(&self, name: &str) -> Result {
         let Some(kernel) = self.find_kernel(name)? else { return Ok(()) };
-        let stream = HsaStream::new(&self.gpu);
+        let stream = HsaStream::new(&self.gpu, Arc::default());
         let shape =
             Shape { grid: [1; 3], group: [1; 3], dynamic_shared_bytes: 0, cooperative: false };
         let arguments = vec![0; kernel.info().argument_bytes];

@@ -10,12 +10,31 @@ use crate::strided::Rows;
 use crate::track::{Point, Track, Transfer};
 use offload_gpu::{Stream, Timing, fill_host};
 use offload_hal::{Kernel, Operand, Result, Shape, Strided, error};
-use offload_sync::Spin;
+use offload_sync::{Mutex, Rank, Spin};
 use std::any::Any;
 use std::sync::Arc;
 
 pub(crate) struct HsaStream {
     pub(crate) track: Track,
+    joins: Arc<Joins>,
+}
+
+/// The tracks that each hold one barrier, which stands for a point of several signals. They are kept
+/// for the whole device, because dropping one waits for it.
+pub(crate) struct Joins(Mutex<Vec<Track>>);
+
+impl Default for Joins {
+    fn default() -> Self {
+        Self(Mutex::new(Rank::Event, Vec::new()))
+    }
+}
+
+impl Joins {
+    fn keep(&self, track: Track) {
+        let mut tracks = self.0.lock();
+        tracks.retain(|track| !track.end().iter().all(|ticket| ticket.has_finished()));
+        tracks.push(track);
+    }
 }
 
 pub(crate) enum Work {
@@ -44,8 +63,8 @@ pub(crate) enum Work {
 }
 
 impl HsaStream {
-    pub(crate) fn new(gpu: &Arc<Gpu>) -> Self {
-        Self { track: Track::new(gpu) }
+    pub(crate) fn new(gpu: &Arc<Gpu>, joins: Arc<Joins>) -> Self {
+        Self { track: Track::new(gpu), joins }
     }
 
     /// Repeats an attempt until it finds room, or the GPU has faulted and never will have any.
@@ -163,19 +182,22 @@ impl Stream for HsaStream {
         stamp.or_else(|| self.look_for_fault())
     }
 
-    fn reached_marker(&self) -> Result<Point> {
-        Ok(vec![Ticket::new(&self.track.gpu, Engine::Ring)?])
+    /// A point has several signals right after a wait for an event, and none before any work.
+    fn native_marker(&self, point: &Point) -> Option<usize> {
+        if let [ticket] = &point[..] { Some(ticket.signal.handle as usize) } else { None }
     }
 
-    /// A point has several signals only right after a wait for an event. One signal can stand for
-    /// them once the others have finished.
-    fn native_marker(&self, point: &Point) -> Result<Option<usize>> {
-        let Some((last, others)) = point.split_last() else { return Ok(None) };
-        let mut pending = point.iter().filter(|ticket| !ticket.has_finished());
-        match (pending.next(), pending.next()) {
-            (only, None) => Ok(Some(only.unwrap_or(last).signal.handle as usize)),
-            _ => self.track.gpu.wait(others).map(|()| Some(last.signal.handle as usize)),
-        }
+    fn stand_in(&self, point: Option<&Point>) -> Result<Point> {
+        let gpu = &self.track.gpu;
+        let Some(point) = point.filter(|point| gpu.poll(point).is_none()) else {
+            return Ok(vec![Ticket::new(gpu, Engine::Ring)?]);
+        };
+        let (track, mut joined) = (Track::new(gpu), None);
+        track.follow(point);
+        let outcome =
+            self.insist(|| track.stamp().map(|end| joined = end).map(|()| joined.is_some()));
+        self.joins.keep(track);
+        outcome.map(|()| joined.unwrap_or_default())
     }
 
     fn reading(&self, point: &Point) -> Result<u64> {

@@ -16,6 +16,21 @@ impl Call {
         self.recorded_point(id)
     }
 
+    /// A stream that is not being captured. An event in one that is could never be waited for.
+    fn running_stream(&mut self, handle: Id) -> Result<Id> {
+        let id = self.stream(handle)?;
+        match self.streams[&id].is_capturing {
+            true => Err(self.refuse(STREAM_CAPTURE_UNSUPPORTED, "the stream is being captured")),
+            false => Ok(id),
+        }
+    }
+
+    fn set_capturing(&mut self, handle: Id, is_capturing: bool) -> Result {
+        let id = self.stream(handle)?;
+        self.streams.entry(id).and_modify(|stream| stream.is_capturing = is_capturing);
+        Ok(())
+    }
+
     fn event_time(&mut self, id: Id) -> Result<u64> {
         self.event_point(id)?;
         let time = self.events[&id].time.as_ref();
@@ -68,13 +83,27 @@ entries! {
         call.put(out, call.devices[device].context)
     }
 
-    fn cuStreamQuery(call, stream: Id) {
+    fn cuStreamBeginCapture_v2(call, stream: Id, _mode: u32) {
+        call.set_capturing(stream, true)
+    }
+
+    fn cuStreamEndCapture(call, stream: Id, graph: Out<Id>) {
+        graph.offer(0);
+        call.set_capturing(stream, false)
+    }
+
+    fn cuStreamIsCapturing(call, stream: Id, out: Out<u32>) {
         let stream = call.stream(stream)?;
+        call.put(out, call.streams[&stream].is_capturing.into())
+    }
+
+    fn cuStreamQuery(call, stream: Id) {
+        let stream = call.running_stream(stream)?;
         call.query(call.end_of(stream))
     } unchecked {}
 
     fn cuStreamSynchronize(call, stream: Id) {
-        let stream = call.stream(stream)?;
+        let stream = call.running_stream(stream)?;
         call.wait_for(call.end_of(stream))
     } unchecked {}
 
@@ -117,7 +146,7 @@ entries! {
     } unchecked {}
 
     fn cuEventRecord(call, event: Id, stream: Id) {
-        let stream = call.stream(stream)?;
+        let stream = call.running_stream(stream)?;
         call.own_event(event)?;
         let point = call.end_of(stream);
         let time = call.events[&event].time.is_some().then(|| call.time_of_end(stream));

@@ -139,15 +139,17 @@ fn may_pass_unreported(calls: &[String]) -> bool {
     let has = |call: &str, words: &[&str]| words.iter().any(|word| call.contains(word));
     let is_harmless = |call: &str| {
         let undoes = ["Destroy", "Free", "Unload", "Unmap", "Unregister", "Release", "Pop"];
-        has(call, &undoes) || has(call, &["Query", "GetCurrent", "Prefetch"])
+        has(call, &undoes) || has(call, &["Query", "GetCurrent", "Prefetch", "IsCapturing"])
     };
     // What the thread did next shows whether it tried again, or waited in place of making an event.
     let mut later = after.iter().filter(|call| call.ends_with('+'));
     let next = later.find(|call| !has(call, &["GetCurrent", "Push", "Pop"])).map_or("", |it| it);
     let has_another_way = count(before, MARK) % 2 == 1 || next == "cuStreamSynchronize+";
+    // An old event that cannot be recorded again gives way to a new one.
+    let is_new_event = has(next, &["cuEventCreate", "cuEventRecord"]);
     match &after[0][..] {
-        "cuCtxPushCurrent_v2!" => has_another_way || is_harmless(next),
-        "cuEventCreate!" | "cuEventRecord!" => has_another_way,
+        "cuCtxPushCurrent_v2!" => has_another_way || is_new_event || is_harmless(next),
+        "cuEventCreate!" | "cuEventRecord!" => has_another_way || is_new_event,
         failed => is_harmless(failed),
     }
 }
@@ -155,7 +157,7 @@ fn may_pass_unreported(calls: &[String]) -> bool {
 /// Fails the first `limit` calls of each function, one at a time.
 fn fail_each_call(status: u32, limit: usize) {
     let (mut all, mut failed, mut reported) = (BTreeSet::new(), 0, 0);
-    for program in [use_everything, use_the_rest] {
+    for (index, program) in [use_everything, use_the_rest].into_iter().enumerate() {
         let attempt = || {
             let (mut bytes, mut outcome, descriptors) = ([0; 256], Ok(()), open_descriptors());
             let calls = trace(|| outcome = program(&Runtime::start(), &mut bytes));
@@ -165,8 +167,14 @@ fn fail_each_call(status: u32, limit: usize) {
         };
         let (calls, outcome) = attempt();
         outcome.unwrap();
-        // This one comes before every other, and its failure only leads to a push.
-        let limit_of = |function: &str| if function == "cuCtxGetCurrent" { 3 } else { limit };
+        // These surround every other call from one place, or are made alike by both programs.
+        let is_repetitive = |function: &str| {
+            ["cuCtxGetCurrent", "cuCtxPopCurrent_v2"].contains(&function)
+                || (index > 0
+                    && (function.starts_with("cuDevice") || function.starts_with("cuModule")))
+        };
+        let few = limit.min(scaled(2, 1000) as usize);
+        let limit_of = |function: &str| if is_repetitive(function) { few } else { limit };
         for function in BTreeSet::from_iter(calls).into_iter().filter(|function| function != MARK) {
             for nth in 1..=limit_of(&function) {
                 fail(&function, nth, status);

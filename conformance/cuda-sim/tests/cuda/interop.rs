@@ -4,6 +4,7 @@ use crate::api::*;
 use crate::harness::*;
 use crate::sharing::*;
 use std::os::unix::fs::FileExt;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::Duration;
 
 #[test]
@@ -106,5 +107,85 @@ fn an_exposed_stream_is_destroyed_with_its_queue_and_never_reused() {
         assert_eq!(count(&calls, "cuStreamDestroy_v2"), 1);
         assert_ne!(native_queue(queue(runtime.gpus[0]).unwrap()).unwrap(), stream);
         sync_event(kept).unwrap();
+    });
+}
+
+/// A stream of the first GPU, whose context is left current, and a queue that borrows it.
+fn borrowed(gpu: Device) -> (usize, Queue) {
+    let mut context = std::ptr::null_mut();
+    check(unsafe { olxGetDeviceNativeHandle(gpu, std::ptr::null_mut(), &mut context) }).unwrap();
+    cu!(cuCtxSetCurrent(context));
+    let stream = made!(cuStreamCreate(1));
+    let wrap = |to| unsafe { olxWrapNativeQueue(gpu, stream as _, OLX_OWNERSHIP_BORROWED, to) };
+    (stream, output(wrap).unwrap())
+}
+
+#[test]
+fn a_capture_is_left_alone() {
+    on_simulator("", || {
+        let runtime = Runtime::start();
+        let ((stream, queue), gpu) = (borrowed(runtime.gpus[0]), runtime.gpus[0]);
+        let memory = allocate(gpu, KINDS[0], 4).unwrap();
+        fill(queue, memory, &[1], 4).unwrap();
+        cu!(cuStreamBeginCapture_v2(stream, 0));
+        fill(queue, memory, &[2], 4).unwrap();
+        allocate(gpu, KINDS[0], 4).unwrap().free().unwrap();
+        assert!(!output(|to| unsafe { olxQueryQueue(queue, to) }).unwrap());
+        for refused in
+            [sync(queue), event(queue).map(drop), check(unsafe { olDestroyQueue(queue) })]
+        {
+            assert_fails(refused, OL_ERRC_INVALID_QUEUE, &["captured"]);
+        }
+        cu!(cuStreamEndCapture(stream, 0));
+        sync(queue).unwrap();
+        assert_eq!(runtime.read(memory, 4).unwrap(), [1; 4]);
+        check(unsafe { olDestroyQueue(queue) }).unwrap();
+        assert_eq!(cu!(cuStreamDestroy_v2(stream)), 0);
+    });
+}
+
+#[test]
+fn no_thread_touches_a_borrowed_stream_once_its_queue_is_destroyed() {
+    on_simulator("delay=0", || {
+        let (runtime, is_done) = (Runtime::start(), AtomicBool::new(false));
+        let (gpu, memory) =
+            (runtime.gpus[0] as usize, allocate(runtime.gpus[0], KINDS[0], 4).unwrap());
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                while !is_done.load(SeqCst) {
+                    allocate(gpu as _, KINDS[0], 4).unwrap().free().unwrap();
+                    check(unsafe { olxSyncDevice(gpu as _) }).unwrap();
+                }
+            });
+            for _ in 0..scaled(300, 20_000) {
+                let (stream, queue) = borrowed(gpu as _);
+                fill(queue, memory, &[0], 4).unwrap();
+                check(unsafe { olDestroyQueue(queue) }).unwrap();
+                assert_eq!(cu!(cuStreamDestroy_v2(stream)), 0);
+            }
+            is_done.store(true, SeqCst);
+        });
+
+        let ((stream, queue), (report, outcome)) = (borrowed(gpu as _), std::sync::mpsc::channel());
+        host_function(queue, move || report.send(check(unsafe { olDestroyQueue(queue) })).unwrap())
+            .unwrap();
+        assert_fails(outcome.recv().unwrap(), OL_ERRC_INVALID_QUEUE, &["wait for"]);
+        check(unsafe { olDestroyQueue(queue) }).unwrap();
+        assert_eq!(cu!(cuStreamDestroy_v2(stream)), 0);
+    });
+}
+
+#[test]
+fn an_address_that_was_taken_for_the_hosts_is_asked_about_again() {
+    on_simulator("", || {
+        let (runtime, byte) = (Runtime::start(), 0u8);
+        let (queue, memory) =
+            (queue(runtime.gpus[0]).unwrap(), allocate(runtime.gpus[0], KINDS[0], 1).unwrap());
+        let upload = || {
+            check(unsafe { olxMemcpy(queue, memory.0 as _, (&raw const byte).cast(), 1) }).unwrap()
+        };
+        upload();
+        assert!(count(&trace(upload), "cuPointerGetAttributes") > 0);
+        sync(queue).unwrap();
     });
 }

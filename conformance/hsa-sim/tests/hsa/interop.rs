@@ -107,3 +107,39 @@ fn an_exposed_ring_is_its_queues_alone_and_a_full_one_blocks_no_event() {
         assert_eq!(count(&calls, "hsa_queue_destroy"), rings.len());
     });
 }
+
+#[test]
+fn an_event_behind_several_pending_waits_gives_its_signal_at_once() {
+    on_simulator("", || {
+        let runtime = Runtime::start();
+        let (gpu, program) = (runtime.gpus[0], Program::standard(runtime.gpus[0]).unwrap());
+        let ([waiter, first, second], flag) =
+            ([gpu; 3].map(|gpu| queue(gpu).unwrap()), allocate(gpu, KINDS[1], 4).unwrap());
+        fill(NOW, flag, &[0], 4).unwrap();
+        for spinner in [first, second] {
+            program.run(spinner, c"spin", &[flag.0]).unwrap();
+            follow(waiter, spinner).unwrap();
+        }
+        let behind = event(waiter).unwrap();
+        let signal = native_event(behind).unwrap();
+        assert_eq!(
+            (hsa!(hsa_signal_load_scacquire(signal)), native_event(behind).unwrap()),
+            (1, signal)
+        );
+        fill(NOW, flag, &[1], 4).unwrap();
+        while hsa!(hsa_signal_wait_scacquire(signal, 2, 1, 1000, 0)) != 0 {}
+    });
+}
+
+#[test]
+fn a_kernel_that_may_want_hips_grid_barrier_is_not_cooperative() {
+    on_simulator("", || {
+        let runtime = Runtime::start();
+        let program = Program::standard(runtime.gpus[0]).unwrap();
+        let kernel = program.symbol(c"call_anything", OL_SYMBOL_KIND_KERNEL).unwrap();
+        let most = output(|to| unsafe {
+            olxGetKernelMaxCooperativeGroupCount(program.1, kernel, &one_group(1, 0), to)
+        });
+        assert_fails(most, OL_ERRC_UNSUPPORTED, &["grid barrier"]);
+    });
+}

@@ -31,6 +31,9 @@ __gpu_kernel void spin(uint32_t *Flag) {
   }
 }
 
+// The compiler must assume that this needs every hidden argument.
+__gpu_kernel void call_anything(void (*Function)(void)) { Function(); }
+
 __gpu_kernel void trap(void) { __builtin_trap(); }
 
 #include "../../../sim-kit/client/meet.h"

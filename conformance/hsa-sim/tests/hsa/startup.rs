@@ -14,11 +14,17 @@ fn platform_text(property: ol_platform_info_t) -> String {
 fn debians_real_runtime_gives_devices_or_says_why_not() {
     isolated("", || {
         let reason = platform_text(OLX_PLATFORM_INFO_ABSENCE_REASON);
-        assert_eq!(platform_text(OLX_PLATFORM_INFO_ABSENCE_REASON), reason);
-        // This reason comes only after every function that we need has been found.
-        let expected = "libhsa-runtime64.so.1 is installed, but there is no AMD GPU driver";
-        let has_driver = std::path::Path::new("/dev/kfd").exists();
-        assert_eq!(reason.starts_with(expected), !has_driver, "{reason}");
+        let has_driver =
+            ["/dev/kfd", "/dev/dxg"].iter().any(|it| std::path::Path::new(it).exists());
+        let is_loaded =
+            std::fs::read_to_string("/proc/self/maps").unwrap().contains("libhsa-runtime64");
+        let lacks_driver = reason.starts_with("there is no AMD GPU driver");
+        assert_eq!([is_loaded, !lacks_driver], [has_driver; 2], "{reason}");
+        // Once it is loaded, that reason comes only after every function that we need has been found.
+        let _real = unsafe { libloading::Library::new("libhsa-runtime64.so.1") }.unwrap();
+        for _ in 0..2 {
+            assert_eq!(platform_text(OLX_PLATFORM_INFO_ABSENCE_REASON), reason);
+        }
     });
 }
 

@@ -29,6 +29,7 @@ types! {
     CUmemGenericAllocationHandle = u64;
     CUmemAllocationHandleType = c_uint;
     CUmemAllocationGranularity_flags = c_uint;
+    CUstreamCaptureStatus = c_uint;
     CUdevice_attribute = c_uint;
     CUfunction_attribute = c_uint;
     CUpointer_attribute = c_uint;
@@ -121,6 +122,8 @@ constants! {
         CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE = 720,
         CUDA_ERROR_TENSOR_MEMORY_LEAK = 721,
         CUDA_ERROR_NOT_SUPPORTED = 801,
+        CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED = 900,
+        CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD = 908,
     }
     CUdevice_attribute {
         CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 1,
@@ -165,6 +168,7 @@ constants! {
     }
     c_uint {
         CU_STREAM_NON_BLOCKING = 1,
+        CU_STREAM_CAPTURE_STATUS_NONE = 0,
         CU_EVENT_DEFAULT = 0,
         CU_EVENT_DISABLE_TIMING = 2,
         CU_MEM_ATTACH_GLOBAL = 1,
@@ -215,6 +219,7 @@ functions! {
     fn cuStreamCreate(stream: *mut CUstream, flags: c_uint);
     fn cuStreamDestroy_v2(stream: CUstream);
     fn cuStreamGetCtx(stream: CUstream, context: *mut CUcontext);
+    fn cuStreamIsCapturing(stream: CUstream, status: *mut CUstreamCaptureStatus);
     fn cuStreamQuery(stream: CUstream);
     fn cuStreamSynchronize(stream: CUstream);
     fn cuStreamWaitEvent(stream: CUstream, event: CUevent, flags: c_uint);

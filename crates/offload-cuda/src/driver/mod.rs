@@ -133,6 +133,12 @@ impl Failure {
         )
     }
 
+    /// Whether the call was refused because some stream of the process is being captured.
+    pub(crate) fn is_of_capture(self) -> bool {
+        (CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED..=CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD)
+            .contains(&self.status)
+    }
+
     fn code(self) -> Code {
         match self.status {
             CUDA_ERROR_INVALID_VALUE => Code::InvalidArgument,

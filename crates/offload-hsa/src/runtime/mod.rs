@@ -6,15 +6,17 @@ mod table;
 
 use ffi::*;
 use libloading::Library;
+use libloading::os::unix;
 use offload_hal::{Code, Error, env};
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, OsStr, c_void};
 use std::mem::ManuallyDrop;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::{fmt, ops, process, ptr};
 
 const LIBRARY: &str = "libhsa-runtime64.so.1";
 const KERNEL_DRIVER: &str = "/dev/kfd";
+const WSL_DRIVER: &str = "/dev/dxg";
 /// The first extension version that has unregistered reservations and tells them from others.
 const FIRST_WITH_SVM: [u16; 2] = [1, 13];
 const FIRST_WITH_DMA_BUF: [u16; 2] = [1, 1];
@@ -87,13 +89,30 @@ impl Drop for User {
     }
 }
 
+/// Whether the library might need no driver: it is loaded already, or the search path leads to one that
+/// is not named as ROCr's releases are.
+fn may_be_a_stand_in() -> bool {
+    let is_stand_in = |folder: PathBuf| {
+        let is_release = |name: &OsStr| name.to_string_lossy().starts_with(&format!("{LIBRARY}."));
+        folder
+            .join(LIBRARY)
+            .canonicalize()
+            .is_ok_and(|file| !file.file_name().is_some_and(is_release))
+    };
+    // SAFETY: this runs none of the library's code.
+    let loaded = unsafe { unix::Library::open(Some(LIBRARY), libc::RTLD_LAZY | libc::RTLD_NOLOAD) };
+    loaded.is_ok()
+        || env::path("LD_LIBRARY_PATH")
+            .is_some_and(|path| std::env::split_paths(&path).any(is_stand_in))
+}
+
 impl Runtime {
     /// Fails with the reason why this machine has no usable runtime.
     pub(crate) fn open() -> Result<Self, String> {
-        let no_driver =
-            || format!("{LIBRARY} is installed, but there is no AMD GPU driver ({KERNEL_DRIVER})");
-        let has_driver = || Path::new(KERNEL_DRIVER).exists();
-        if LACKED_DRIVER.load(Ordering::Relaxed) && !has_driver() {
+        let no_driver = || format!("there is no AMD GPU driver ({KERNEL_DRIVER})");
+        let has_driver = || [KERNEL_DRIVER, WSL_DRIVER].iter().any(|path| Path::new(path).exists());
+        // Merely loading ROCr takes tens of milliseconds, and brings in nine more libraries.
+        if !has_driver() && (LACKED_DRIVER.load(Ordering::Relaxed) || !may_be_a_stand_in()) {
             return Err(no_driver());
         }
         let user = User::enter()?;

@@ -49,6 +49,7 @@ fn kernel(entry: &ValueRef<'_>) -> Result<Kernel> {
         block_alignment: number(entry, ".kernarg_segment_align")? as usize,
         hidden: Vec::new(),
         needs_apertures: false,
+        needs_grid_barrier: false,
         shared_bytes: number(entry, ".group_segment_fixed_size")?,
         private_bytes: number(entry, ".private_segment_fixed_size")?,
         has_dynamic_stack: get(entry, ".uses_dynamic_stack") == Some(&ValueRef::Boolean(true)),
@@ -79,6 +80,7 @@ fn kernel(entry: &ValueRef<'_>) -> Result<Kernel> {
             continue;
         };
         kernel.needs_apertures |= matches!(name, "private_base" | "shared_base");
+        kernel.needs_grid_barrier |= name == "multigrid_sync_arg";
         match hidden(name) {
             Some((field, width)) if width == size => kernel.hidden.push((offset as usize, field)),
             Some(_) => return Err(bad(".size")),

@@ -59,6 +59,8 @@ pub struct Kernel {
     pub hidden: Vec<(usize, Hidden)>,
     /// Whether it must be told where shared and private memory lie, as on GPUs before gfx9.
     pub needs_apertures: bool,
+    /// Whether it may use the grid barrier of ROCm's device library, which the runtime must set up.
+    pub needs_grid_barrier: bool,
     /// The shared memory that it declares.
     pub shared_bytes: u32,
     /// The stack of each thread, as far as the compiler could tell.

@@ -105,7 +105,7 @@ use std::ptr::null_mut;
         };
         let trace = match all.is_empty() {
             true => "|_| ()".to_owned(),
-            false => format!("|line| trace::{method}({})", after("line")),
+            false => format!("move |line| trace::{method}({})", after("line")),
         };
         line!(
             out,
