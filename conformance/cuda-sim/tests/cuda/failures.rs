@@ -197,10 +197,10 @@ fn fail_each_call(status: u32, limit: usize) {
 
 #[test]
 fn failing_each_driver_call_in_turn_gives_an_error_and_no_leak() {
-    on_simulator("", || fail_each_call(999, usize::MAX));
+    on_simulator("memory=32", || fail_each_call(999, usize::MAX));
 }
 
 #[test]
 fn a_fault_at_any_driver_call_gives_an_error_and_no_leak() {
-    on_simulator("", || fail_each_call(700, scaled(2, 1000) as usize));
+    on_simulator("memory=32", || fail_each_call(700, scaled(2, 1000) as usize));
 }

@@ -80,7 +80,7 @@ fn use_everything(runtime: &Runtime, bytes: &mut [u8]) -> Result {
 fn failing_each_runtime_call_in_turn_gives_an_error_and_no_leak() {
     // A status that means nothing to the backend, so that it has no way around the failure.
     const STATUS: u32 = 0x1026;
-    for (settings, expected) in [("delay=100", 39), ("delay=100,svm=off", 36)] {
+    for (settings, expected) in [("delay=100,memory=32", 39), ("delay=100,memory=32,svm=off", 36)] {
         on_simulator(settings, || {
             let (mut failed, mut reported, mut bytes) = (0, 0, vec![0; (1 << 20) + 4096]);
             let clean = trace(|| use_everything(&Runtime::start(), &mut bytes).unwrap());

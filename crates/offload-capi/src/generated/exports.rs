@@ -37,7 +37,7 @@ unsafe extern "C" fn olxInitWithCodeLoc(
             code_location,
             || Ok(()),
             || Liboffload::x_init(init_args),
-            |line| trace::x_init(line, init_args),
+            move |line| trace::x_init(line, init_args),
         )
     }
 }
@@ -78,7 +78,7 @@ unsafe extern "C" fn olIterateDevicesWithCodeLoc(
             code_location,
             || validate::iterate_devices(callback),
             || Liboffload::iterate_devices(arg::callback(callback, "Callback")?, user_data),
-            |line| trace::iterate_devices(line, callback, user_data),
+            move |line| trace::iterate_devices(line, callback, user_data),
         )
     }
 }
@@ -115,7 +115,7 @@ unsafe extern "C" fn olGetDeviceInfoWithCodeLoc(
                     arg::out_bytes(prop_value, prop_size, "PropValue")?,
                 )
             },
-            |line| trace::get_device_info(line, device, prop_name, prop_size, prop_value),
+            move |line| trace::get_device_info(line, device, prop_name, prop_size, prop_value),
         )
     }
 }
@@ -150,7 +150,7 @@ unsafe extern "C" fn olGetDeviceInfoSizeWithCodeLoc(
                     arg::out(prop_size_ret, "PropSizeRet")?,
                 )
             },
-            |line| trace::get_device_info_size(line, device, prop_name, prop_size_ret),
+            move |line| trace::get_device_info_size(line, device, prop_name, prop_size_ret),
         )
     }
 }
@@ -173,7 +173,7 @@ unsafe extern "C" fn olxGetHostDeviceWithCodeLoc(
             code_location,
             || validate::x_get_host_device(device),
             || Liboffload::x_get_host_device(arg::out(device, "Device")?),
-            |line| trace::x_get_host_device(line, device),
+            move |line| trace::x_get_host_device(line, device),
         )
     }
 }
@@ -196,7 +196,7 @@ unsafe extern "C" fn olxSyncDeviceWithCodeLoc(
             code_location,
             || validate::x_sync_device(device),
             || Liboffload::x_sync_device(device),
-            |line| trace::x_sync_device(line, device),
+            move |line| trace::x_sync_device(line, device),
         )
     }
 }
@@ -223,7 +223,7 @@ unsafe extern "C" fn olCreateEventWithCodeLoc(
             code_location,
             || validate::create_event(queue, event),
             || Liboffload::create_event(queue, arg::out(event, "Event")?),
-            |line| trace::create_event(line, queue, event),
+            move |line| trace::create_event(line, queue, event),
         )
     }
 }
@@ -252,7 +252,7 @@ unsafe extern "C" fn olxCreateEventWithCodeLoc(
             code_location,
             || validate::x_create_event(queue, event),
             || Liboffload::x_create_event(queue, flags, arg::out(event, "Event")?),
-            |line| trace::x_create_event(line, queue, flags, event),
+            move |line| trace::x_create_event(line, queue, flags, event),
         )
     }
 }
@@ -287,7 +287,7 @@ unsafe extern "C" fn olxGetEventElapsedTimeWithCodeLoc(
                     arg::out(elapsed_time, "ElapsedTime")?,
                 )
             },
-            |line| trace::x_get_event_elapsed_time(line, start_event, end_event, elapsed_time),
+            move |line| trace::x_get_event_elapsed_time(line, start_event, end_event, elapsed_time),
         )
     }
 }
@@ -310,7 +310,7 @@ unsafe extern "C" fn olDestroyEventWithCodeLoc(
             code_location,
             || validate::destroy_event(event),
             || Liboffload::destroy_event(event),
-            |line| trace::destroy_event(line, event),
+            move |line| trace::destroy_event(line, event),
         )
     }
 }
@@ -333,7 +333,7 @@ unsafe extern "C" fn olSyncEventWithCodeLoc(
             code_location,
             || validate::sync_event(event),
             || Liboffload::sync_event(event),
-            |line| trace::sync_event(line, event),
+            move |line| trace::sync_event(line, event),
         )
     }
 }
@@ -370,7 +370,7 @@ unsafe extern "C" fn olGetEventInfoWithCodeLoc(
                     arg::out_bytes(prop_value, prop_size, "PropValue")?,
                 )
             },
-            |line| trace::get_event_info(line, event, prop_name, prop_size, prop_value),
+            move |line| trace::get_event_info(line, event, prop_name, prop_size, prop_value),
         )
     }
 }
@@ -405,7 +405,7 @@ unsafe extern "C" fn olGetEventInfoSizeWithCodeLoc(
                     arg::out(prop_size_ret, "PropSizeRet")?,
                 )
             },
-            |line| trace::get_event_info_size(line, event, prop_name, prop_size_ret),
+            move |line| trace::get_event_info_size(line, event, prop_name, prop_size_ret),
         )
     }
 }
@@ -442,7 +442,9 @@ unsafe extern "C" fn olxGetDeviceNativeHandleWithCodeLoc(
                     arg::optional_out(native_context),
                 )
             },
-            |line| trace::x_get_device_native_handle(line, device, native_device, native_context),
+            move |line| {
+                trace::x_get_device_native_handle(line, device, native_device, native_context)
+            },
         )
     }
 }
@@ -469,7 +471,7 @@ unsafe extern "C" fn olxGetQueueNativeHandleWithCodeLoc(
             code_location,
             || validate::x_get_queue_native_handle(queue, native_queue),
             || Liboffload::x_get_queue_native_handle(queue, arg::out(native_queue, "NativeQueue")?),
-            |line| trace::x_get_queue_native_handle(line, queue, native_queue),
+            move |line| trace::x_get_queue_native_handle(line, queue, native_queue),
         )
     }
 }
@@ -496,7 +498,7 @@ unsafe extern "C" fn olxGetEventNativeHandleWithCodeLoc(
             code_location,
             || validate::x_get_event_native_handle(event, native_event),
             || Liboffload::x_get_event_native_handle(event, arg::out(native_event, "NativeEvent")?),
-            |line| trace::x_get_event_native_handle(line, event, native_event),
+            move |line| trace::x_get_event_native_handle(line, event, native_event),
         )
     }
 }
@@ -534,7 +536,7 @@ unsafe extern "C" fn olxWrapNativeQueueWithCodeLoc(
                     arg::out(queue, "Queue")?,
                 )
             },
-            |line| trace::x_wrap_native_queue(line, device, native_queue, ownership, queue),
+            move |line| trace::x_wrap_native_queue(line, device, native_queue, ownership, queue),
         )
     }
 }
@@ -557,7 +559,7 @@ unsafe extern "C" fn olxFlushQueueWithCodeLoc(
             code_location,
             || validate::x_flush_queue(queue),
             || Liboffload::x_flush_queue(queue),
-            |line| trace::x_flush_queue(line, queue),
+            move |line| trace::x_flush_queue(line, queue),
         )
     }
 }
@@ -588,7 +590,7 @@ unsafe extern "C" fn olxMemAdoptWithCodeLoc(
             code_location,
             || validate::x_mem_adopt(device, ptr, size),
             || Liboffload::x_mem_adopt(device, r#type, ptr, size),
-            |line| trace::x_mem_adopt(line, device, r#type, ptr, size),
+            move |line| trace::x_mem_adopt(line, device, r#type, ptr, size),
         )
     }
 }
@@ -611,7 +613,7 @@ unsafe extern "C" fn olxMemDisownWithCodeLoc(
             code_location,
             || validate::x_mem_disown(ptr),
             || Liboffload::x_mem_disown(ptr),
-            |line| trace::x_mem_disown(line, ptr),
+            move |line| trace::x_mem_disown(line, ptr),
         )
     }
 }
@@ -646,7 +648,7 @@ unsafe extern "C" fn olxMemAllocExportableWithCodeLoc(
                     arg::out(allocation_out, "AllocationOut")?,
                 )
             },
-            |line| trace::x_mem_alloc_exportable(line, device, size, allocation_out),
+            move |line| trace::x_mem_alloc_exportable(line, device, size, allocation_out),
         )
     }
 }
@@ -681,7 +683,7 @@ unsafe extern "C" fn olxMemExportWithCodeLoc(
                     arg::optional_out(exported_size),
                 )
             },
-            |line| trace::x_mem_export(line, ptr, descriptor, exported_size),
+            move |line| trace::x_mem_export(line, ptr, descriptor, exported_size),
         )
     }
 }
@@ -722,7 +724,7 @@ unsafe extern "C" fn olxMemImportWithCodeLoc(
                     arg::out(allocation_out, "AllocationOut")?,
                 )
             },
-            |line| trace::x_mem_import(line, device, r#type, descriptor, size, allocation_out),
+            move |line| trace::x_mem_import(line, device, r#type, descriptor, size, allocation_out),
         )
     }
 }
@@ -783,7 +785,7 @@ unsafe extern "C" fn olLaunchKernelWithCodeLoc(
                     arg::read(launch_size_args, "LaunchSizeArgs")?,
                 )
             },
-            |line| {
+            move |line| {
                 trace::launch_kernel(
                     line,
                     queue,
@@ -864,7 +866,7 @@ unsafe extern "C" fn olxLaunchKernelWithCodeLoc(
                     arg_sizes,
                 )
             },
-            |line| {
+            move |line| {
                 trace::x_launch_kernel(
                     line,
                     queue,
@@ -929,7 +931,7 @@ unsafe extern "C" fn olxGetKernelMaxCooperativeGroupCountWithCodeLoc(
                     arg::out(max_group_count, "MaxGroupCount")?,
                 )
             },
-            |line| {
+            move |line| {
                 trace::x_get_kernel_max_cooperative_group_count(
                     line,
                     device,
@@ -983,7 +985,7 @@ unsafe extern "C" fn olCalculateOptimalOccupancyWithCodeLoc(
                     arg::out(group_size, "GroupSize")?,
                 )
             },
-            |line| {
+            move |line| {
                 trace::calculate_optimal_occupancy(line, device, kernel, shared_memory, group_size)
             },
         )
@@ -1023,7 +1025,7 @@ unsafe extern "C" fn olMemAllocWithCodeLoc(
                     arg::out(allocation_out, "AllocationOut")?,
                 )
             },
-            |line| trace::mem_alloc(line, device, r#type, size, allocation_out),
+            move |line| trace::mem_alloc(line, device, r#type, size, allocation_out),
         )
     }
 }
@@ -1066,7 +1068,7 @@ unsafe extern "C" fn olxMemAllocAlignedWithCodeLoc(
                     arg::out(allocation_out, "AllocationOut")?,
                 )
             },
-            |line| {
+            move |line| {
                 trace::x_mem_alloc_aligned(line, device, r#type, size, alignment, allocation_out)
             },
         )
@@ -1091,7 +1093,7 @@ unsafe extern "C" fn olMemFreeWithCodeLoc(
             code_location,
             || validate::mem_free(address),
             || Liboffload::mem_free(address),
-            |line| trace::mem_free(line, address),
+            move |line| trace::mem_free(line, address),
         )
     }
 }
@@ -1128,7 +1130,7 @@ unsafe extern "C" fn olGetMemInfoWithCodeLoc(
                     arg::out_bytes(prop_value, prop_size, "PropValue")?,
                 )
             },
-            |line| trace::get_mem_info(line, ptr, prop_name, prop_size, prop_value),
+            move |line| trace::get_mem_info(line, ptr, prop_name, prop_size, prop_value),
         )
     }
 }
@@ -1163,7 +1165,7 @@ unsafe extern "C" fn olGetMemInfoSizeWithCodeLoc(
                     arg::out(prop_size_ret, "PropSizeRet")?,
                 )
             },
-            |line| trace::get_mem_info_size(line, ptr, prop_name, prop_size_ret),
+            move |line| trace::get_mem_info_size(line, ptr, prop_name, prop_size_ret),
         )
     }
 }
@@ -1204,7 +1206,7 @@ unsafe extern "C" fn olMemRegisterWithCodeLoc(
                     arg::out(pinned_ptr, "PinnedPtr")?,
                 )
             },
-            |line| trace::mem_register(line, device, ptr, size, flags, pinned_ptr),
+            move |line| trace::mem_register(line, device, ptr, size, flags, pinned_ptr),
         )
     }
 }
@@ -1228,7 +1230,7 @@ unsafe extern "C" fn olMemUnregisterWithCodeLoc(
             code_location,
             || validate::mem_unregister(device, ptr),
             || Liboffload::mem_unregister(device, ptr),
-            |line| trace::mem_unregister(line, device, ptr),
+            move |line| trace::mem_unregister(line, device, ptr),
         )
     }
 }
@@ -1269,7 +1271,7 @@ unsafe extern "C" fn olxMemRegisterWithCodeLoc(
                     arg::out(pinned_ptr, "PinnedPtr")?,
                 )
             },
-            |line| trace::x_mem_register(line, device, ptr, size, flags, pinned_ptr),
+            move |line| trace::x_mem_register(line, device, ptr, size, flags, pinned_ptr),
         )
     }
 }
@@ -1298,7 +1300,7 @@ unsafe extern "C" fn olxMemUnregisterWithCodeLoc(
             code_location,
             || validate::x_mem_unregister(device, ptr),
             || Liboffload::x_mem_unregister(device, ptr, flags),
-            |line| trace::x_mem_unregister(line, device, ptr, flags),
+            move |line| trace::x_mem_unregister(line, device, ptr, flags),
         )
     }
 }
@@ -1336,7 +1338,7 @@ unsafe extern "C" fn olxMemIsAccessibleWithCodeLoc(
                     arg::out(accessible, "Accessible")?,
                 )
             },
-            |line| trace::x_mem_is_accessible(line, device, ptr, size, accessible),
+            move |line| trace::x_mem_is_accessible(line, device, ptr, size, accessible),
         )
     }
 }
@@ -1363,7 +1365,7 @@ unsafe extern "C" fn olxIteratePlatformsWithCodeLoc(
             code_location,
             || validate::x_iterate_platforms(callback),
             || Liboffload::x_iterate_platforms(arg::callback(callback, "Callback")?, user_data),
-            |line| trace::x_iterate_platforms(line, callback, user_data),
+            move |line| trace::x_iterate_platforms(line, callback, user_data),
         )
     }
 }
@@ -1400,7 +1402,7 @@ unsafe extern "C" fn olGetPlatformInfoWithCodeLoc(
                     arg::out_bytes(prop_value, prop_size, "PropValue")?,
                 )
             },
-            |line| trace::get_platform_info(line, platform, prop_name, prop_size, prop_value),
+            move |line| trace::get_platform_info(line, platform, prop_name, prop_size, prop_value),
         )
     }
 }
@@ -1435,7 +1437,7 @@ unsafe extern "C" fn olGetPlatformInfoSizeWithCodeLoc(
                     arg::out(prop_size_ret, "PropSizeRet")?,
                 )
             },
-            |line| trace::get_platform_info_size(line, platform, prop_name, prop_size_ret),
+            move |line| trace::get_platform_info_size(line, platform, prop_name, prop_size_ret),
         )
     }
 }
@@ -1467,7 +1469,7 @@ unsafe extern "C" fn olxPlatformRegisterRPCCallbackWithCodeLoc(
                     arg::callback(callback, "Callback")?,
                 )
             },
-            |line| trace::x_platform_register_rpc_callback(line, platform, callback),
+            move |line| trace::x_platform_register_rpc_callback(line, platform, callback),
         )
     }
 }
@@ -1504,7 +1506,7 @@ unsafe extern "C" fn olCreateProgramWithCodeLoc(
                     arg::out(program, "Program")?,
                 )
             },
-            |line| trace::create_program(line, device, prog_data, prog_data_size, program),
+            move |line| trace::create_program(line, device, prog_data, prog_data_size, program),
         )
     }
 }
@@ -1541,7 +1543,7 @@ unsafe extern "C" fn olIsValidBinaryWithCodeLoc(
                     arg::out(valid, "Valid")?,
                 )
             },
-            |line| trace::is_valid_binary(line, device, prog_data, prog_data_size, valid),
+            move |line| trace::is_valid_binary(line, device, prog_data, prog_data_size, valid),
         )
     }
 }
@@ -1564,7 +1566,7 @@ unsafe extern "C" fn olDestroyProgramWithCodeLoc(
             code_location,
             || validate::destroy_program(program),
             || Liboffload::destroy_program(program),
-            |line| trace::destroy_program(line, program),
+            move |line| trace::destroy_program(line, program),
         )
     }
 }
@@ -1602,7 +1604,7 @@ unsafe extern "C" fn olGetSymbolWithCodeLoc(
                     arg::out(symbol, "Symbol")?,
                 )
             },
-            |line| trace::get_symbol(line, program, name, kind, symbol),
+            move |line| trace::get_symbol(line, program, name, kind, symbol),
         )
     }
 }
@@ -1637,7 +1639,7 @@ unsafe extern "C" fn olxIterateSymbolsWithCodeLoc(
                     user_data,
                 )
             },
-            |line| trace::x_iterate_symbols(line, program, callback, user_data),
+            move |line| trace::x_iterate_symbols(line, program, callback, user_data),
         )
     }
 }
@@ -1674,7 +1676,7 @@ unsafe extern "C" fn olGetSymbolInfoWithCodeLoc(
                     arg::out_bytes(prop_value, prop_size, "PropValue")?,
                 )
             },
-            |line| trace::get_symbol_info(line, symbol, prop_name, prop_size, prop_value),
+            move |line| trace::get_symbol_info(line, symbol, prop_name, prop_size, prop_value),
         )
     }
 }
@@ -1709,7 +1711,7 @@ unsafe extern "C" fn olGetSymbolInfoSizeWithCodeLoc(
                     arg::out(prop_size_ret, "PropSizeRet")?,
                 )
             },
-            |line| trace::get_symbol_info_size(line, symbol, prop_name, prop_size_ret),
+            move |line| trace::get_symbol_info_size(line, symbol, prop_name, prop_size_ret),
         )
     }
 }
@@ -1736,7 +1738,7 @@ unsafe extern "C" fn olCreateQueueWithCodeLoc(
             code_location,
             || validate::create_queue(device, queue),
             || Liboffload::create_queue(device, arg::out(queue, "Queue")?),
-            |line| trace::create_queue(line, device, queue),
+            move |line| trace::create_queue(line, device, queue),
         )
     }
 }
@@ -1759,7 +1761,7 @@ unsafe extern "C" fn olDestroyQueueWithCodeLoc(
             code_location,
             || validate::destroy_queue(queue),
             || Liboffload::destroy_queue(queue),
-            |line| trace::destroy_queue(line, queue),
+            move |line| trace::destroy_queue(line, queue),
         )
     }
 }
@@ -1782,7 +1784,7 @@ unsafe extern "C" fn olSyncQueueWithCodeLoc(
             code_location,
             || validate::sync_queue(queue),
             || Liboffload::sync_queue(queue),
-            |line| trace::sync_queue(line, queue),
+            move |line| trace::sync_queue(line, queue),
         )
     }
 }
@@ -1811,7 +1813,7 @@ unsafe extern "C" fn olWaitEventsWithCodeLoc(
             code_location,
             || validate::wait_events(queue, events),
             || Liboffload::wait_events(queue, arg::slice(events.cast(), num_events, "Events")?),
-            |line| trace::wait_events(line, queue, events, num_events),
+            move |line| trace::wait_events(line, queue, events, num_events),
         )
     }
 }
@@ -1846,7 +1848,7 @@ unsafe extern "C" fn olLaunchHostFunctionWithCodeLoc(
                     user_data,
                 )
             },
-            |line| trace::launch_host_function(line, queue, callback, user_data),
+            move |line| trace::launch_host_function(line, queue, callback, user_data),
         )
     }
 }
@@ -1883,7 +1885,7 @@ unsafe extern "C" fn olGetQueueInfoWithCodeLoc(
                     arg::out_bytes(prop_value, prop_size, "PropValue")?,
                 )
             },
-            |line| trace::get_queue_info(line, queue, prop_name, prop_size, prop_value),
+            move |line| trace::get_queue_info(line, queue, prop_name, prop_size, prop_value),
         )
     }
 }
@@ -1918,7 +1920,7 @@ unsafe extern "C" fn olGetQueueInfoSizeWithCodeLoc(
                     arg::out(prop_size_ret, "PropSizeRet")?,
                 )
             },
-            |line| trace::get_queue_info_size(line, queue, prop_name, prop_size_ret),
+            move |line| trace::get_queue_info_size(line, queue, prop_name, prop_size_ret),
         )
     }
 }
@@ -1945,7 +1947,7 @@ unsafe extern "C" fn olxQueryQueueWithCodeLoc(
             code_location,
             || validate::x_query_queue(queue),
             || Liboffload::x_query_queue(queue, arg::optional_out(is_queue_work_completed)),
-            |line| trace::x_query_queue(line, queue, is_queue_work_completed),
+            move |line| trace::x_query_queue(line, queue, is_queue_work_completed),
         )
     }
 }
@@ -1983,7 +1985,7 @@ unsafe extern "C" fn olxSubscribeWithCodeLoc(
                     arg::optional_out(subscription),
                 )
             },
-            |line| trace::x_subscribe(line, phases, callback, user_data, subscription),
+            move |line| trace::x_subscribe(line, phases, callback, user_data, subscription),
         )
     }
 }
@@ -2006,7 +2008,7 @@ unsafe extern "C" fn olxUnsubscribeWithCodeLoc(
             code_location,
             || validate::x_unsubscribe(subscription),
             || Liboffload::x_unsubscribe(subscription),
-            |line| trace::x_unsubscribe(line, subscription),
+            move |line| trace::x_unsubscribe(line, subscription),
         )
     }
 }
@@ -2043,7 +2045,7 @@ unsafe extern "C" fn olMemcpyWithCodeLoc(
             code_location,
             || validate::memcpy(dst_ptr, dst_device, src_ptr, src_device),
             || Liboffload::memcpy(queue, dst_ptr, dst_device, src_ptr, src_device, size),
-            |line| trace::memcpy(line, queue, dst_ptr, dst_device, src_ptr, src_device, size),
+            move |line| trace::memcpy(line, queue, dst_ptr, dst_device, src_ptr, src_device, size),
         )
     }
 }
@@ -2083,7 +2085,7 @@ unsafe extern "C" fn olMemFillWithCodeLoc(
                     fill_size,
                 )
             },
-            |line| trace::mem_fill(line, queue, ptr, pattern_size, pattern_ptr, fill_size),
+            move |line| trace::mem_fill(line, queue, ptr, pattern_size, pattern_ptr, fill_size),
         )
     }
 }
@@ -2114,7 +2116,7 @@ unsafe extern "C" fn olxMemcpyWithCodeLoc(
             code_location,
             || validate::x_memcpy(dst_ptr, src_ptr),
             || Liboffload::x_memcpy(queue, dst_ptr, src_ptr, size),
-            |line| trace::x_memcpy(line, queue, dst_ptr, src_ptr, size),
+            move |line| trace::x_memcpy(line, queue, dst_ptr, src_ptr, size),
         )
     }
 }
@@ -2184,7 +2186,7 @@ unsafe extern "C" fn olxMemcpy3DWithCodeLoc(
                     num_slices,
                 )
             },
-            |line| {
+            move |line| {
                 trace::x_memcpy_3d(
                     line,
                     queue,
@@ -2238,7 +2240,7 @@ unsafe extern "C" fn olxMemPrefetchWithCodeLoc(
                     flags,
                 )
             },
-            |line| trace::x_mem_prefetch(line, queue, count, mems, sizes, flags),
+            move |line| trace::x_mem_prefetch(line, queue, count, mems, sizes, flags),
         )
     }
 }
