@@ -67,6 +67,15 @@ SCENARIO(nameTheHost) {
 
 SCENARIO(allocateOnAMissingDevice) { omp_target_alloc(8, 5); }
 
+SCENARIO(initOnAMissingDevice) {
+  omp_interop_t Object = omp_interop_none;
+#pragma omp interop init(targetsync : Object) device(77)
+}
+
+TEST(anInteropOnAMissingDeviceAborts) {
+  CHECK_SAYS(RUN(initOnAMissingDevice, SIGABRT, NULL), "there is no device 77");
+}
+
 TEST(theEnvironmentDecidesWhereRegionsRun) {
   const char *const Mandatory = "OMP_TARGET_OFFLOAD=MANDATORY", *const None =
                                                                     "OFFLOAD_CPU_DEVICES=0";

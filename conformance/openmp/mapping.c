@@ -263,6 +263,13 @@ TEST(anIndirectFunctionRunsAsTheDevicesVersion) {
 #pragma omp target map(from : Seen)
   Seen = (ON_DEVICE(), Function());
   CHECK_EQ(Seen, 5);
+  uintptr_t Number = (uintptr_t)Function, Kept = 0;
+#pragma omp target firstprivate(Function, Number) map(from : Seen, Kept)
+  {
+    Seen = (ON_DEVICE(), Function());
+    Kept = Number;
+  }
+  CHECK(Seen == 5 && Kept == Number);
 }
 
 SCENARIO(useThreeDevices) {
@@ -352,4 +359,38 @@ TEST(aStridedUpdateFindsAMember) {
   CHECK_MOVED(S, 1, 4, 7);
 #pragma omp target update from(Holder.Data[1 : Three : 2])
   CHECK_MOVED(Data, 1, 3, 5);
+}
+
+TEST(aDimensionOfOneElementIsNotTheElementItself) {
+  char Bytes[6][8];
+  int B[4][5][6];
+  volatile int One = 1;
+  memset(Bytes, 1, sizeof Bytes);
+#pragma omp target data map(to : Bytes)
+  {
+    memset(Bytes, 0, sizeof Bytes);
+#pragma omp target update from(Bytes[1 : 2][0 : 1])
+  }
+  for (int I = 0; I < 48; ++I)
+    CHECK_EQ(Bytes[I / 8][I % 8], I == 8 || I == 16);
+  enterNumbered(&B[0][0][0], 120);
+#pragma omp target update from(B[1 : 2][1 : 1][0 : 1])
+  CHECK_MOVED(B, 36, 66);
+#pragma omp target update from(B[1 : 1 : 2][0 : 1][0 : One : 2])
+  CHECK_MOVED(B, 30);
+#pragma omp target update from(B[1 : 1 : 2U][1 : 2 : (2)][0 : 2])
+  CHECK_MOVED(B, 36, 37, 48, 49);
+}
+
+TEST(itemsInTheSameStorageComeInAnyOrder) {
+  int A[10] = {0}, *P = A + 2, *Q = A + 8;
+#pragma omp target map(to : P[0 : 2], Q[0 : 1]) map(tofrom : A)
+  P[0] = Q[0] = A[7] = (ON_DEVICE(), 1);
+  CHECK(A[2] == 1 && A[7] == 1 && A[8] == 1);
+#pragma omp target map(P[0 : 2])
+  P[0] = A[7] = (ON_DEVICE(), 2);
+  CHECK(A[2] == 2 && A[7] == 2);
+#pragma omp target map(Q[0 : 2], P[0 : 7])
+  P[0] = Q[1] = (ON_DEVICE(), Q == P + 6 ? 3 : 0);
+  CHECK(A[2] == 3 && A[9] == 3 && !IS_PRESENT(P) && !IS_PRESENT(Q));
 }

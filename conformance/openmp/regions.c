@@ -149,6 +149,71 @@ TEST(nowaitConstructsFollowTheirDependences) {
   CHECK(A[Count - 1] == Expected && Sum == Expected * Count && !IS_PRESENT(A));
 }
 
+static void runRegionsThatWait(void) {
+  int Count = 0;
+#pragma omp target map(Count)
+  {
+#pragma omp task shared(Count)
+    Count += (ON_DEVICE(), 1);
+#pragma omp taskwait
+  }
+#pragma omp target map(Count)
+#pragma omp single
+  Count += (ON_DEVICE(), 1);
+  CHECK_EQ(Count, 2);
+}
+
+TEST(aRegionDoesNotWaitForADetachedTaskOfTheHost) {
+  omp_event_handle_t Event = 0;
+#pragma omp task detach(Event)
+  {
+  }
+  runRegionsThatWait();
+#pragma omp task if (0)
+  runRegionsThatWait();
+  omp_fulfill_event(Event);
+}
+
+TEST(aRegionDoesNotWaitForANowaitRegion) {
+  int Go = 0;
+#pragma omp target nowait has_device_addr(Go)
+  while ((ON_DEVICE(), !__atomic_load_n(&Go, __ATOMIC_ACQUIRE)))
+    usleep(100);
+  runRegionsThatWait();
+  __atomic_store_n(&Go, 1, __ATOMIC_RELEASE);
+#pragma omp taskwait
+}
+
+SCENARIO(leaveRegionsPending) {
+  static int Count;
+#pragma omp target enter data map(to : Count)
+  for (int Round = 0; Round < 3; ++Round) {
+#pragma omp target nowait map(Count) depend(inout : Count)
+    {
+      usleep((ON_DEVICE(), 20000));
+      printf("%d", ++Count);
+    }
+  }
+}
+
+TEST(pendingRegionsFinishBeforeTheProgramEnds) {
+  CHECK_SAYS(RUN(leaveRegionsPending, 0, "OMP_TARGET_OFFLOAD=mandatory"), "123");
+}
+
+static void checkRegionsInATeam(void) {
+#pragma omp parallel num_threads(2)
+  checkRegionIsOnItsOwn();
+}
+
+TEST(aHardPauseEndsTheThreadsOfRegions) {
+  checkRegionsInATeam();
+  CHECK_EQ(omp_pause_resource_all(omp_pause_hard), 0);
+  checkRegionsInATeam();
+  CHECK_EQ(omp_pause_resource(omp_pause_hard, 0), 0);
+  CHECK_EQ(omp_pause_resource(omp_pause_hard, omp_get_initial_device()), 0);
+  checkRegionsInATeam();
+}
+
 // The storage comes and goes all the time. An increment is lost if a region sees it before it is
 // filled, or maps the original before the last copy has come back.
 TEST(threadsMapTheSameDataAtOnce) {

@@ -73,6 +73,36 @@ TEST(aMisusedRoutineFailsAndSaysWhy) {
   CHECK_SAYS(Said, "omp_target_free: ");
 }
 
+TEST(anOffsetCannotLeaveItsAllocation) {
+  char Bytes[64] = {0}, *Small = omp_target_alloc(16, 0);
+  const size_t Offsets[] = {9, 16, 4096, 1UL << 32}, Eight[] = {8}, Zero[] = {0};
+  const size_t Huge[] = {1UL << 33};
+  for (const size_t *At = Offsets; At < Offsets + 4; ++At) {
+    CHECK(omp_target_memcpy(Small, Bytes, 8, *At, 0, 0, HOST) != 0);
+    CHECK(omp_target_memcpy(Bytes, Small, 8, 0, *At, HOST, 0) != 0);
+    CHECK(omp_target_memcpy_async(Small, Bytes, 8, *At, 0, 0, HOST, 0, NULL) != 0);
+    CHECK(omp_target_memcpy_rect(Small, Bytes, 1, 1, Eight, At, Zero, Huge, Eight, 0, HOST) != 0);
+    CHECK(omp_target_associate_ptr(Bytes, Small, 8, *At, 0) != 0);
+  }
+  CHECK(!omp_target_memset_async(Small, 0, 17, 0, 0, NULL));
+  CHECK_EQ(omp_target_memcpy(Small, Bytes, 8, 8, 0, 0, HOST), 0);
+  CHECK_EQ(omp_target_memcpy_rect(Small, Bytes, 1, 1, Eight, Eight, Zero, Huge, Eight, 0, HOST), 0);
+}
+
+// The device's pointer for a section lies before its copy, and here in other copies.
+TEST(anOffsetLeadsFromAPointerToItsSection) {
+  enum { Count = 32, Gap = 256 };
+  static char Bytes[Count * Gap];
+  for (int Start = Gap; Start < Count * Gap; Start += Gap) {
+    char *Pointer = Bytes, Value = 7;
+#pragma omp target enter data map(to : Pointer[Start : 1])
+    char *Copy = omp_get_mapped_ptr(Bytes + Start, 0);
+    CHECK_EQ(omp_target_memcpy(Copy - Start, &Value, 1, Start, 0, 0, HOST), 0);
+#pragma omp target update from(Pointer[Start : 1])
+    CHECK_EQ(Bytes[Start], 7);
+  }
+}
+
 TEST(aBoxOfAnyRankIsCopied) {
   enum { Count = 3 * 4 * 5 * 6 };
   const size_t Large[] = {3, 4, 5, 6}, Volume[] = {2, 2, 3, 4}, From[] = {1, 2, 1, 2};
@@ -118,6 +148,7 @@ TEST(anAssociationIsPresentUntilItIsUndone) {
   int A[4] = {1, 2, 3, 4}, *Storage = omp_target_alloc(32, 0);
   CHECK_EQ(omp_target_associate_ptr(A, Storage, sizeof A, 8, 0), 0);
   CHECK_EQ(omp_target_associate_ptr(A, Storage, sizeof A, 8, 0), 0);
+  CHECK_EQ(omp_target_associate_ptr(A, Storage, 4, 8, 0), 0);
   CHECK(omp_target_associate_ptr(A, Storage, sizeof A, 0, 0) != 0);
   CHECK(omp_get_mapped_ptr(A + 1, 0) == Storage + 3 && omp_get_mapped_ptr(A, HOST) == A);
 #pragma omp target update to(A)

@@ -38,3 +38,20 @@ TEST(closeMakesARealCopy) {
   S.Second = (ON_DEVICE(), S.First++);
   CHECK(S.First == 9 && S.Second == 9 && !IS_PRESENT(&S));
 }
+
+TEST(aPointerToACloseCopyGoesBackToTheOriginal) {
+  int Data[2] = {0};
+  struct {
+    int First, *Data;
+  } S = {1, Data};
+#pragma omp target data map(close, to : S)
+  for (int Round = 1; Round <= 2; ++Round) {
+#pragma omp target map(close, tofrom : Global, Linked, S.Data[0 : 2])
+    Global = Linked = S.Data[0] = (ON_DEVICE(), 7);
+    CHECK(Global == 7 && Linked == 7 && Data[0] == 7);
+    Global = Linked = Data[0] = Round;
+#pragma omp target map(Linked, S.Data[0 : 2])
+    S.Data[1] = (ON_DEVICE(), Global++ + Linked++ + S.Data[0]);
+    CHECK(Data[1] == 3 * Round && Global == Round + 1 && Linked == Round + 1);
+  }
+}

@@ -28,6 +28,8 @@ unsafe extern "C" {
     safe fn __kmpc_get_target_offload() -> c_int;
     safe fn __kmpc_get_parent_taskid() -> u64;
     safe fn __kmpc_global_thread_num(place: &Ident) -> i32;
+    fn __kmpc_omp_has_task_team(thread: i32) -> bool;
+    fn __kmpc_omp_taskwait(place: &Ident, thread: i32) -> i32;
     fn __kmpc_set_thread_limit(place: &Ident, thread: i32, limit: i32);
     fn __kmpc_omp_task_alloc(
         place: &Ident,
@@ -131,15 +133,36 @@ unsafe extern "C" fn run(_thread: i32, task: *mut c_void) -> i32 {
     0
 }
 
+/// Waits for the children of the current task.
+pub fn wait_for_children() {
+    // SAFETY: the thread is this one.
+    unsafe { __kmpc_omp_taskwait(NOWHERE, __kmpc_global_thread_num(NOWHERE)) };
+}
+
+/// Whether an initial thread may have unfinished tasks. It runs each at once, until the first
+/// `nowait` or detachable one gives it a task team. Only an explicit task can ask about that.
+pub fn may_have_pending_tasks() -> bool {
+    // SAFETY: the thread is this one.
+    in_task(|thread| unsafe { __kmpc_omp_has_task_team(thread) })
+}
+
 /// Runs `body` under a thread limit. Only the end of a task lifts one, so it gets a task.
 pub fn with_thread_limit<R>(limit: i32, body: impl FnOnce() -> R) -> R {
+    in_task(|thread| {
+        // SAFETY: the thread is this one.
+        unsafe { __kmpc_set_thread_limit(NOWHERE, thread, limit) };
+        body()
+    })
+}
+
+/// Runs `body` as an undeferred task, and gives it libomp's number for this thread.
+fn in_task<R>(body: impl FnOnce(i32) -> R) -> R {
     let thread = __kmpc_global_thread_num(NOWHERE);
     // SAFETY: this is the sequence of an undeferred task, whose entry libomp never calls.
     unsafe {
         let task = __kmpc_omp_task_alloc(NOWHERE, thread, TIED, size_of::<Task>(), 0, run);
         __kmpc_omp_task_begin_if0(NOWHERE, thread, task);
-        __kmpc_set_thread_limit(NOWHERE, thread, limit);
-        let result = body();
+        let result = body(thread);
         __kmpc_omp_task_complete_if0(NOWHERE, thread, task);
         result
     }

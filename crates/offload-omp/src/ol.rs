@@ -290,6 +290,15 @@ pub fn is_allocated(address: usize) -> bool {
         .is_ok()
 }
 
+/// The allocation of liboffload's that `address` is in.
+pub fn allocation(address: usize) -> Option<std::ops::Range<usize>> {
+    // SAFETY: the address is looked up, and the output has the size given.
+    let get =
+        |name| output(|to: *mut usize| unsafe { olGetMemInfo(address as _, name, 8, to.cast()) });
+    let base = get(OL_MEM_INFO_BASE).ok()?;
+    Some(base..base + get(OL_MEM_INFO_SIZE).ok()?)
+}
+
 pub fn free(address: usize) -> Result {
     // SAFETY: the address is looked up.
     check(unsafe { olMemFree(address as _) })

@@ -41,13 +41,36 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub fn new(argument: &str, address: usize, offset: usize, number: c_int) -> Result<Self> {
+    /// The `size` bytes at `offset` from `pointer`, which must stay in that pointer's allocation.
+    pub fn new(
+        argument: &str,
+        pointer: usize,
+        offset: usize,
+        size: usize,
+        number: c_int,
+    ) -> Result<Self> {
         let device = device(number).map_err(|cause| error!("for {argument}, {cause}"))?;
-        match address.checked_add(offset) {
-            _ if address == 0 => Err(error!("{argument} is null; expected a pointer")),
-            None => Err(error!("the offset of {argument} is beyond the address space")),
-            Some(address) => Ok(Self { device, address }),
+        if pointer == 0 {
+            return Err(error!("{argument} is null; expected a pointer"));
         }
+        let Some(end) = pointer.checked_add(offset).and_then(|it| it.checked_add(size)) else {
+            return Err(error!("the offset and length of {argument} go beyond the address space"));
+        };
+        let address = pointer + offset;
+        // With no offset liboffload checks the host's side itself, which is seldom its memory.
+        if size > 0
+            && (device.is_some() || offset > 0)
+            && let Some(allocation) = ol::allocation(pointer)
+            && end > allocation.end
+            && !device.is_some_and(|it| it.has_section(pointer, address..end))
+        {
+            return Err(error!(
+                "{size} bytes at offset {offset} do not fit {argument}, whose allocation ends {} \
+                 bytes after it",
+                allocation.end - pointer
+            ));
+        }
+        Ok(Self { device, address })
     }
 
     /// Whether liboffload can tell from the address alone whose memory it is.

@@ -108,6 +108,20 @@ extern "C" fn in_child() {
     EDITION.fetch_add(1, AcqRel);
 }
 
+/// Lets a thread's `nowait` constructs finish when it ends or calls `exit`. The destructors of its
+/// own variables run first then, before any exit handler destroys data or unregisters an image.
+struct TaskBarrier;
+
+impl Drop for TaskBarrier {
+    fn drop(&mut self) {
+        if libomp::is_initial_task() {
+            libomp::wait_for_children();
+        }
+    }
+}
+
+thread_local!(static BEFORE_EXIT: TaskBarrier = const { TaskBarrier });
+
 /// Runs after the program's exit handlers and destructors, and before libomp ends the tool.
 #[used]
 #[unsafe(link_section = ".fini_array")]
@@ -143,6 +157,8 @@ impl Runtime {
         EDITION.fetch_add(1, AcqRel);
         self.admit(|device| library.fits(device));
         self.start();
+        // This fails only if the thread is ending already.
+        let _ = BEFORE_EXIT.try_with(|_| ());
         let fits = self.devices().any(|device| library.fits(device.handle));
         if !fits && libomp::policy() != Policy::Disabled {
             report::print(format_args!("warning: {}", self.misfit(&library.contents())));

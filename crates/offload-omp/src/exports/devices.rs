@@ -12,6 +12,7 @@ use std::ffi::{CStr, c_char, c_int};
 const HOST_UID: &CStr = c"HOST";
 /// What libomp passes for `omp_pause_resource_all`.
 const ALL_DEVICES: c_int = -11;
+const HARD_PAUSE: c_int = 2;
 
 pub unsafe extern "C" fn register(descriptor: Option<&Descriptor>) {
     if let Some(descriptor) = descriptor {
@@ -97,12 +98,15 @@ pub extern "C" fn print_tables() {
 }
 
 /// Either kind of pause gives up the memory that is kept for reuse, and keeps all data.
-pub extern "C" fn pause(_kind: c_int, number: c_int) -> c_int {
+pub extern "C" fn pause(kind: c_int, number: c_int) -> c_int {
     if number != ALL_DEVICES && runtime().device(number.into()).is_err() {
         return FAILURE;
     }
     let chosen =
         runtime().devices().filter(|device| [ALL_DEVICES, device.number].contains(&number));
     chosen.for_each(|device| device.pool.trim());
+    if kind == HARD_PAUSE {
+        runtime().initial_threads.end();
+    }
     0
 }

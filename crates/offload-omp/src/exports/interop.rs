@@ -1,10 +1,10 @@
 //! The `interop` construct. No task surrounds these calls, so they honour dependences themselves.
 
-use super::data::dependences;
-use crate::abi::{self, DEFAULT_DEVICE, Dependence, FAILURE, Ident};
+use super::data::{dependences, on_device};
+use crate::abi::{self, Dependence, FAILURE, Ident};
 use crate::interop::Interop;
 use crate::libomp;
-use crate::report::{self, Location};
+use crate::report::Location;
 use crate::routine::attempt;
 use crate::runtime::runtime;
 use std::ptr::null;
@@ -62,15 +62,12 @@ pub unsafe extern "C" fn get(
         libomp::wait_for(waits);
     }
     let preferred: Vec<_> = preferences.iter().map(|it| it.runtime as isize).collect();
-    let number =
-        if clause == DEFAULT_DEVICE { libomp::omp_get_default_device().into() } else { clause };
-    if number == abi::INVALID_DEVICE {
-        report::fatal(format_args!("an interop construct at {place} names omp_invalid_device"));
-    }
-    attempt("interop", NONE, || {
-        let Some(device) = runtime().device(number)? else { return Ok(NONE) };
-        Ok(runtime().interops.insert(Interop::new(device, kind == TARGETSYNC, &preferred)?))
-    })
+    let made = on_device("an interop construct", place, clause, |device| {
+        Ok(attempt("interop", NONE, || {
+            Ok(runtime().interops.insert(Interop::new(device, kind == TARGETSYNC, &preferred)?))
+        }))
+    });
+    made.unwrap_or(NONE)
 }
 
 fn is_nowait(context: Option<&Context>) -> bool {

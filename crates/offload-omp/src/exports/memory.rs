@@ -96,7 +96,7 @@ pub extern "C" fn associate(
     number: c_int,
 ) -> c_int {
     attempt("omp_target_associate_ptr", FAILURE, || {
-        let storage = Memory::new("device_ptr", address, offset, number)?;
+        let storage = Memory::new("device_ptr", address, offset, size, number)?;
         let device = loaded_device(number)?.ok_or_else(|| error!("device {number} is the host"))?;
         if host == 0 {
             return Err(error!("host_ptr is null; expected a pointer"));

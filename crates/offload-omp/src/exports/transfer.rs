@@ -43,7 +43,7 @@ fn line(
 ) -> Result<BoxCopy> {
     // Null will do for an empty copy.
     let side = |name, at: usize| {
-        Memory::new(name, addresses[at].max((size == 0).into()), offsets[at], devices[at])
+        Memory::new(name, addresses[at].max((size == 0).into()), offsets[at], size, devices[at])
     };
     Ok(BoxCopy { to: side("dst", 0)?, from: side("src", 1)?, shape: Shape::new(Vec::new(), size) })
 }
@@ -121,7 +121,11 @@ unsafe fn with_box(
         }
     }
     axes.reverse();
-    let side = |at: usize| Memory::new(names[at], addresses[at], starts[at], devices[at]);
+    let side = |at: usize| {
+        let span = |axis: &Axis| Some(axis.count.checked_sub(1)? * axis.strides[1 - at]);
+        let size = axes.iter().map(span).sum::<Option<usize>>().map_or(0, |it| it + element);
+        Memory::new(names[at], addresses[at], starts[at], size, devices[at])
+    };
     start(BoxCopy { to: side(0)?, from: side(1)?, shape: Shape::new(axes, element) }).map(|()| 0)
 }
 
@@ -181,7 +185,7 @@ pub unsafe extern "C" fn copy_box_later(
 
 pub unsafe extern "C" fn fill(address: usize, value: c_int, size: usize, device: c_int) -> usize {
     attempt("omp_target_memset", 0, || {
-        let memory = Memory::new("ptr", address.max((size == 0).into()), 0, device)?;
+        let memory = Memory::new("ptr", address.max((size == 0).into()), 0, size, device)?;
         // SAFETY: the range is valid.
         unsafe { memory.fill(value as u8, size) }.map(|()| address)
     })
@@ -197,7 +201,7 @@ pub unsafe extern "C" fn fill_later(
 ) -> usize {
     const ROUTINE: &str = "omp_target_memset_async";
     attempt(ROUTINE, 0, || {
-        let memory = Memory::new("ptr", address.max((size == 0).into()), 0, device)?;
+        let memory = Memory::new("ptr", address.max((size == 0).into()), 0, size, device)?;
         // SAFETY: the objects are valid now, and the range until the task has run.
         unsafe { later(ROUTINE, count, objects, move || memory.fill(value as u8, size)) }?;
         Ok(address)

@@ -28,6 +28,19 @@ const CONTEXT_FREE: [&str; 9] = [
     "__kmpc_flush",
 ];
 
+/// The parts that can wait for, or run, other tasks of the current task or team.
+const TASK_WAITS: [&str; 9] = [
+    "__kmpc_omp_task",
+    "__kmpc_omp_wait_deps",
+    "__kmpc_task",
+    "__kmpc_barrier",
+    "__kmpc_cancel_barrier",
+    "__kmpc_copyprivate",
+    "__kmpc_reduce",
+    "__kmpc_end_reduce",
+    "GOMP_",
+];
+
 /// What a CPU image could learn from, or do to, the thread that runs it.
 #[derive(Clone, Copy, Default)]
 pub struct Imports {
@@ -35,6 +48,8 @@ pub struct Imports {
     pub sees_team: bool,
     /// It can tell that it is inside an explicit task.
     pub sees_task: bool,
+    /// It can wait for tasks, which on the host's thread would include the host's.
+    pub awaits_tasks: bool,
     /// It changes control variables.
     pub sets_controls: bool,
 }
@@ -57,7 +72,12 @@ fn imported(image: &[u8]) -> impl Iterator<Item = (&Symbol, &[u8])> {
 pub fn imports(image: &[u8]) -> Imports {
     if symbols(image, true).next().is_none() {
         // Its section headers were stripped, so it may import anything.
-        return Imports { sees_team: true, sees_task: true, sets_controls: true };
+        return Imports {
+            sees_team: true,
+            sees_task: true,
+            awaits_tasks: true,
+            sets_controls: true,
+        };
     }
     let mut found = Imports::default();
     for (_, name) in imported(image) {
@@ -65,6 +85,7 @@ pub fn imports(image: &[u8]) -> Imports {
         found.sees_team |=
             starts(&["omp_", "ompc_", "__kmpc_", "kmp_", "GOMP_"]) && !starts(&CONTEXT_FREE);
         found.sees_task |= starts(&["omp_in_explicit_task", "omp_in_final"]);
+        found.awaits_tasks |= starts(&TASK_WAITS) && !name.ends_with(b"reduce_nowait");
         found.sets_controls |= starts(&["omp_set_", "ompc_set_"]) && !name.ends_with(b"_lock");
     }
     found

@@ -9,37 +9,59 @@ use crate::libomp::{self, *};
 use crate::report::{Result, error};
 use crate::runtime::runtime;
 use offload_sync::{Condvar, CpuSet, Mutex, Pool, PoolOptions, Rank, Spin};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
 
 /// Threads that libomp knows as initial threads. There is one for each region in flight.
-#[derive(Default)]
-pub struct InitialThreads(OnceLock<Arc<Pool>>);
+pub struct InitialThreads(Mutex<Option<Arc<Threads>>>);
+
+/// A pool whose threads end with its last user.
+struct Threads(Arc<Pool>);
+
+impl Drop for Threads {
+    fn drop(&mut self) {
+        self.0.stop();
+    }
+}
+
+impl Default for InitialThreads {
+    fn default() -> Self {
+        Self(Mutex::new(Rank::Spares, None))
+    }
+}
 
 impl InitialThreads {
-    fn pool(&self) -> &Arc<Pool> {
-        // None ever ends, since libomp keeps a team of threads for each.
-        let (limit, keep) = (usize::MAX, usize::MAX);
-        self.0.get_or_init(|| {
+    fn get(&self) -> Arc<Threads> {
+        // None retires when idle, since libomp keeps a team of threads for each.
+        let (name, limit, keep) = ("omp-target", usize::MAX, usize::MAX);
+        Arc::clone(self.0.lock().get_or_insert_with(|| {
             let cpus = CpuSet::of_process();
             let spinners = cpus.as_ref().map_or(1, CpuSet::count);
             // The region might have run on a thread of libomp's, whose stack `OMP_STACKSIZE` sets.
             let stack_bytes = kmp_get_stacksize_s().max(offload_sync::STACK_BYTES);
-            Pool::new(PoolOptions { name: "omp-target", limit, keep, spinners, cpus, stack_bytes })
-        })
+            let options = PoolOptions { name, limit, keep, spinners, cpus, stack_bytes };
+            Arc::new(Threads(Pool::new(options)))
+        }))
+    }
+
+    /// Ends the threads. libomp does not survive a hard pause while it knows other initial threads.
+    pub fn end(&self) {
+        let threads = self.0.lock().take();
+        drop(threads);
     }
 }
 
 /// `is_limited` says that the construct has a clause that bounds its threads.
 #[inline]
 pub fn run(imports: Imports, is_limited: bool, region: impl Fn() -> Result + Sync) -> Result {
-    let could_tell = imports.sees_team
+    let sees_host = imports.sees_team
         && !is_initial_task()
         // All that may remain is a task of the initial thread, as clang makes for `depend`.
         && (omp_in_explicit_task() == 0
             || omp_get_level() > 0
             || omp_get_num_teams() > 1
             || imports.sees_task);
+    let could_tell = sees_host || (imports.awaits_tasks && may_have_pending_tasks());
     let region = || {
         let _controls = imports.sets_controls.then(Controls::save);
         region()
@@ -63,7 +85,8 @@ fn hand_over(region: &(dyn Fn() -> Result + Sync)) -> Result {
         state: Mutex<(Result, bool)>,
         done: Condvar,
     }
-    let pool = runtime().initial_threads.pool();
+    let threads = runtime().initial_threads.get();
+    let pool = &threads.0;
     pool.ensure_started().map_err(|cause| error!("no thread can be started for it: {cause}"))?;
     let reply = Arc::new(Reply {
         is_done: AtomicBool::new(false),

@@ -52,7 +52,8 @@ impl Device {
                 let word = match item.role {
                     Role::Private => privates.add(item)?,
                     Role::Capture { field } => privates.capture(field, item).map(|()| 0)?,
-                    Role::Literal => item.base,
+                    // A firstprivate pointer has no size, unlike an integer or `is_device_ptr`.
+                    Role::Literal if item.size > 0 => item.base,
                     _ => (item.device_base())
                         .or_else(|| self.indirect_function(item.base))
                         .unwrap_or(item.base),

@@ -69,6 +69,8 @@ pub struct Block {
     /// The device's value of each attached pointer, by the pointer's host address.
     attached: Mutex<BTreeMap<usize, usize>>,
     has_attached: AtomicBool,
+    /// Under unified memory, the host's value of each pointer that was attached to this block.
+    referrers: Mutex<BTreeMap<usize, usize>>,
 }
 
 impl Block {
@@ -95,6 +97,7 @@ impl Block {
             holds: Count::default(),
             attached: Mutex::new(Rank::Queue, BTreeMap::new()),
             has_attached: AtomicBool::new(false),
+            referrers: Mutex::new(Rank::Queue, BTreeMap::new()),
         }
     }
 
@@ -161,12 +164,24 @@ impl Block {
 
     /// Gives the device's copy of the pointer at `pointer` a value that copies then leave alone.
     pub fn attach(&self, pointer: usize, value: usize) -> Result {
-        if self.attached.lock().get(&pointer) != Some(&value) {
+        if !self.is_attached(pointer, value) {
             self.store(pointer, value)?;
             self.attached.lock().insert(pointer, value);
             self.has_attached.store(true, Release);
         }
         Ok(())
+    }
+
+    pub fn is_attached(&self, pointer: usize, value: usize) -> bool {
+        self.attached.lock().get(&pointer) == Some(&value)
+    }
+
+    pub fn note_referrer(&self, pointer: usize, host_value: usize) {
+        self.referrers.lock().insert(pointer, host_value);
+    }
+
+    pub fn take_referrers(&self) -> BTreeMap<usize, usize> {
+        std::mem::take(&mut *self.referrers.lock())
     }
 
     pub fn store(&self, pointer: usize, value: usize) -> Result {

@@ -8,6 +8,7 @@ use crate::device::{Device, Direction};
 use crate::report::{Result, error, info};
 use crate::runtime;
 use smallvec::SmallVec;
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 /// For each pointer to attach, the index of its item and the block that holds the pointer.
@@ -82,33 +83,48 @@ impl Device {
         Ok(())
     }
 
-    /// Adds a block for each item that needs one, and says whether there was any.
+    /// Adds blocks for the items that need one, and says whether there was any. Items that
+    /// overlap share a block, in whichever order they come.
     fn make_blocks(
         &'static self,
         blocks: &mut Blocks,
         construct: u64,
         items: &mut [Item],
     ) -> Result<bool> {
-        let mut has_made = false;
-        for item in items.iter_mut().filter(|item| item.role == Role::Map && item.size > 0) {
-            if has_made && item.block.is_none() {
-                item.block = blocks.find(item.begin, item.size).cloned();
-            }
+        let mut absent = SmallVec::<[usize; 10]>::new();
+        for (index, item) in items.iter().enumerate() {
             match &item.block {
+                _ if item.role != Role::Map || item.size == 0 => {}
+                None => absent.push(index),
                 Some(block) if !item.fits() => {
                     return Err(error!(
                         "{item} partly overlaps the mapping of {block}; expected a section inside \
                          that one or apart from it"
                     ));
                 }
-                None if !runtime::memory_is_unified() || item.kind.has(MapType::CLOSE) => {
-                    let (origin, host) =
-                        (Origin::Construct(construct), item.begin..item.begin + item.size);
-                    let block = Block::new(self, origin, item.base, host, None, item.name);
-                    item.block = Some(blocks.insert(block));
-                    (item.changes, has_made) = (true, true);
-                }
-                _ => {}
+                Some(_) => {}
+            }
+        }
+        absent.sort_unstable_by_key(|&at| (items[at].begin, Reverse(items[at].size), at));
+        let (mut rest, mut has_made) = (&absent[..], false);
+        while let Some(&lowest) = rest.first() {
+            let Item { base, begin, size, name, .. } = items[lowest];
+            let (mut end, mut count) = (begin + size, 1);
+            while let Some(next) = rest.get(count).map(|&at| &items[at]).filter(|it| it.begin < end)
+            {
+                (end, count) = (end.max(next.begin + next.size), count + 1);
+            }
+            let group;
+            (group, rest) = rest.split_at(count);
+            let is_close = |&at: &usize| items[at].kind.has(MapType::CLOSE);
+            if !runtime::memory_is_unified() || group.iter().any(is_close) {
+                let origin = Origin::Construct(construct);
+                let block = blocks.insert(Block::new(self, origin, base, begin..end, None, name));
+                group[1..].iter().for_each(|&at| items[at].block = Some(Arc::clone(&block)));
+                items[lowest].block = Some(block);
+                // The first in the construct allocates, before any copies.
+                items[group.iter().copied().fold(lowest, usize::min)].changes = true;
+                has_made = true;
             }
         }
         Ok(has_made)
@@ -139,6 +155,9 @@ impl Device {
             self.table.wait_for(block);
         }
         holder.attach(pointer, target.translate(item.base))?;
+        if runtime::memory_is_unified() {
+            target.note_referrer(pointer, item.base);
+        }
         // A Fortran descriptor has the array's bounds after the pointer.
         let rest = pointer + POINTER_BYTES..pointer + pointer_size as usize;
         // SAFETY: the caller vouches for it.

@@ -1,11 +1,12 @@
 //! Leaving a data environment.
 
-use super::block::State;
+use super::block::{Block, POINTER_BYTES, State};
 use super::items::{Item, Role};
 use super::table::Blocks;
 use crate::abi::MapType;
 use crate::device::{Device, Direction};
 use crate::report::{Result, info};
+use crate::runtime;
 use offload_sync::MutexGuard;
 
 impl Device {
@@ -53,11 +54,11 @@ impl Device {
                 _ => item.role = Role::Probe,
             }
         }
-        let mut drains = false;
+        let (mut drains, is_unified) = (false, runtime::memory_is_unified());
         for item in items.iter_mut() {
             item.changes =
                 item.role == Role::Map && item.block.as_ref().is_some_and(|it| it.is_unused());
-            drains |= item.changes && item.kind.has(MapType::FROM);
+            drains |= item.changes && (is_unified || item.kind.has(MapType::FROM));
         }
         // Until its data is back, a block must keep others from mapping the stale original.
         for block in items.iter().filter(|item| item.changes).filter_map(|it| it.block.as_ref()) {
@@ -69,6 +70,10 @@ impl Device {
             if item.kind.has(MapType::FROM) && (item.changes || item.kind.has(MapType::ALWAYS)) {
                 // SAFETY: the caller vouches for the item.
                 unsafe { item.copy(Direction::FromDevice) }?;
+            }
+            if let Some(block) = item.block.as_ref().filter(|_| is_unified && item.changes) {
+                self.detach_from(block)
+                    .map_err(|cause| item.failure("cannot be detached", cause))?;
             }
         }
         if drains {
@@ -84,6 +89,20 @@ impl Device {
                 item.block.take().filter(|_| item.role == Role::Map && !item.changes)
             {
                 info!(Existing, self, "{} stays in the mapping of {block}", item.name);
+            }
+        }
+        Ok(())
+    }
+
+    /// Under unified memory the original outlives its copy, so pointers to the copy go back to it.
+    #[cold]
+    fn detach_from(&self, target: &Block) -> Result {
+        for (pointer, host_value) in target.take_referrers() {
+            let holder = self.table.lock().find(pointer, POINTER_BYTES).cloned();
+            if let Some(holder) = holder.filter(|it| it.is(State::Ready))
+                && holder.is_attached(pointer, target.translate(host_value))
+            {
+                holder.attach(pointer, host_value)?;
             }
         }
         Ok(())

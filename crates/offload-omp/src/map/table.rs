@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::ffi::CStr;
 use std::fmt::Write;
 use std::ops::Bound::{Excluded, Unbounded};
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering, fence};
 
@@ -138,11 +139,23 @@ impl Device {
         self.table.settled_block(host, 1).map(|block| block.translate(host))
     }
 
+    /// Whether `bytes` are in the copy of a section such as `p[100:4]`, and `pointer` is the
+    /// device's `p`. That lies before the copy, perhaps in another allocation.
+    #[cold]
+    pub fn has_section(&self, pointer: usize, bytes: Range<usize>) -> bool {
+        self.table.lock().by_start.values().any(|block| {
+            let [base, start] = [block.base, block.host.start].map(|it| block.translate(it));
+            (base..start).contains(&pointer)
+                && start <= bytes.start
+                && bytes.end <= block.translate(block.host.end)
+        })
+    }
+
     /// Adds a block that no construct removes, unless one is in the way.
     fn add_lasting(
         &'static self,
         origin: Origin,
-        host: std::ops::Range<usize>,
+        host: Range<usize>,
         address: usize,
         name: Name,
     ) -> std::result::Result<(), Arc<Block>> {
@@ -173,8 +186,12 @@ impl Device {
 
     pub fn associate(&'static self, host: usize, size: usize, address: usize) -> Result {
         let range = host..host.saturating_add(size.max(1));
-        match self.add_lasting(Origin::Association, range.clone(), address, Name::UNKNOWN) {
-            Err(other) if other.host != range || other.translate(host) != address => {
+        // OpenMP gives the same pair of pointers no second effect, whatever the size.
+        let is_same = |it: &Block| {
+            (it.origin, it.host.start, it.translate(host)) == (Origin::Association, host, address)
+        };
+        match self.add_lasting(Origin::Association, range, address, Name::UNKNOWN) {
+            Err(other) if !is_same(&other) => {
                 Err(error!("{host:#x} with {size} bytes overlaps the mapping of {other}"))
             }
             _ => Ok(()),

@@ -4,7 +4,8 @@ use super::items::{Clause, Item, Items, Role};
 use super::strided::Section;
 use crate::abi::{Clauses, MapType};
 use crate::device::{Device, Direction};
-use crate::report::{Result, error, info};
+use crate::report::{self, Result, error, info};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// How many runs of a strided section are looked up at a time.
 const BATCH: usize = 256;
@@ -58,17 +59,27 @@ impl Device {
         // SAFETY: the caller vouches for the arrays.
         let all: Vec<_> = (0..count).map(|index| unsafe { clauses.get(index) }).collect();
         let clause = all[index];
+        let expression = clause.name.expression();
         // SAFETY: and for the dimensions.
-        let section = unsafe { Section::read(clause.begin as *const _, clause.size) };
+        let section =
+            unsafe { Section::read(clause.begin as _, clause.size, expression.as_deref()) };
         let Some(section) = section else {
             return Err(error!("the dimensions of {} cannot be read", clause.name));
         };
+        static HAS_WARNED: AtomicBool = AtomicBool::new(false);
+        if section.is_ambiguous && !HAS_WARNED.swap(true, Relaxed) {
+            report::print(format_args!(
+                "warning: a strided update of {} at {:#x} can be read in two ways, so the wrong \
+                 elements may move; compile with -g, or make its innermost length a constant",
+                clause.name, clause.base
+            ));
+        }
         let first = match clause.kind.parent().filter(|&parent| parent < index) {
             Some(parent) => first_of_member(&all, parent, index, section.element)?,
             None => {
                 let block = self.table.settled_block(clause.base, 0);
                 let room = block.map_or(usize::MAX, |it| it.host.end.saturating_sub(clause.base));
-                clause.base.wrapping_add(section.offset(clause.name.expression().as_deref(), room))
+                clause.base.wrapping_add(section.offset(expression.as_deref(), room))
             }
         };
         let kind = clause.kind.only(MapType::TO | MapType::FROM | MapType::PRESENT);
