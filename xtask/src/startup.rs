@@ -58,7 +58,8 @@ fn mib(path: &Path) -> Result<f64> {
 /// Holds an installed library to its limits, apart from time. A GPU's driver is not counted.
 pub fn check(prefix: &Prefix) -> Result<()> {
     let mut client = Client::build("checked", prefix, &prefix.library())?.command();
-    client.env("OFFLOAD_DEVICES", "cpu");
+    // Where there is no AMD GPU, an installed HSA runtime must stay unloaded.
+    client.env("OFFLOAD_DEVICES", if Path::new("/dev/kfd").exists() { "cpu" } else { "hsa,cpu" });
     let (size, Footprint { resident_mib, objects }) = (mib(&prefix.library())?, footprint(client)?);
     println!("liboffload.so: {size:.2} MiB; a process that starts it: {resident_mib:.1} MiB");
     ensure!(size <= LIBRARY_LIMIT_MIB, "the library should be at most {LIBRARY_LIMIT_MIB} MiB");
