@@ -21,6 +21,8 @@ pub(crate) enum Wait {
     /// It can go on.
     Ready,
     Barrier,
+    /// For these lanes, in a checked image.
+    Meet(u32),
     Exchange {
         site: u32,
         value: u32,
@@ -92,7 +94,7 @@ struct Inside {
     yielder: *const Yielder<(), Wait>,
     exchange: *const Exchange,
     pauses: u32,
-    printed: i32,
+    printed: Option<i32>,
     /// Null unless the image is checked.
     checker: *mut Checker,
     /// The thread's number in its group.
@@ -116,7 +118,7 @@ impl Fiber {
     /// A fiber whose steps go to `checker`, unless that is null, as those of thread `index`.
     pub fn checked(thread: Thread, checker: *mut Checker, index: usize) -> Self {
         let (yielder, exchange) = (ptr::null(), ptr::null());
-        let inside = Inside { thread, yielder, exchange, pauses: 0, printed: 0, checker, index };
+        let inside = Inside { thread, yielder, exchange, pauses: 0, printed: None, checker, index };
         Self { inside, coroutine: None }
     }
 
@@ -171,7 +173,8 @@ impl Fiber {
             match self.coroutine.as_mut().map(|coroutine| coroutine.resume(())) {
                 Some(CoroutineResult::Yield(Wait::Print(request))) => {
                     // SAFETY: these are the arguments of a `printf`, whose caller is still waiting.
-                    self.inside.printed = unsafe { print::print(request) };
+                    self.inside.printed =
+                        unsafe { print::print(request, !self.inside.checker.is_null()) };
                 }
                 Some(CoroutineResult::Yield(wait)) => return wait,
                 _ => return Wait::Finished,
@@ -252,7 +255,8 @@ unsafe extern "C" fn print(format: *const c_char, arguments: *const u8, bytes: u
     // SAFETY: called on a fiber.
     unsafe {
         wait(Wait::Print(Request { format, arguments, bytes }));
-        (*RUNNING.get()).printed
+        let reason = c"invalid address: printf was given no string for a %s";
+        (*RUNNING.get()).printed.unwrap_or_else(|| trap(reason.as_ptr()))
     }
 }
 
@@ -271,6 +275,9 @@ unsafe extern "C" fn check(
         let inside = RUNNING.get();
         if (*(*inside).checker).step((*inside).index, &(*inside).thread, &step).is_err() {
             trap(ptr::null());
+        }
+        if (*site).action & Site::MEET != 0 && value as u32 != 0 {
+            wait(Wait::Meet(value as u32 | 1 << (*inside).thread.lane));
         }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::ffi::{CStr, c_char, c_int};
 
+use crate::check::{Mappings, Right};
+
 unsafe extern "C" {
     static mut stdout: *mut libc::FILE;
 }
@@ -23,31 +25,45 @@ pub(crate) struct Request {
 /// It goes through C's `stdout`, which keeps it in order with the program's own output, and is
 /// flushed, since the kernel's next step may well be the crash that the user is looking for.
 ///
+/// If `is_checked`, it prints nothing and gives `None` for a `%s` of unmapped memory.
+///
 /// # Safety
 ///
 /// The format is null or a C string, as is each argument of a `%s`, and the struct is readable.
-pub(crate) unsafe fn print(request: Request) -> i32 {
+pub(crate) unsafe fn print(request: Request, is_checked: bool) -> Option<i32> {
     if request.format.is_null() {
-        return -1;
+        return Some(-1);
     }
     // SAFETY: the caller vouches for all three.
-    let (text, used) = unsafe {
+    let (text, used, has_bad_string) = unsafe {
         let bytes = std::slice::from_raw_parts(request.arguments, request.bytes);
-        let mut arguments = Arguments { bytes, next: 0, used: 0 };
-        (format(CStr::from_ptr(request.format).to_bytes(), &mut arguments), arguments.used)
+        let mut arguments = Arguments {
+            bytes,
+            next: 0,
+            used: 0,
+            mappings: is_checked.then(Mappings::default),
+            has_bad_string: false,
+        };
+        let text = format(CStr::from_ptr(request.format).to_bytes(), &mut arguments);
+        (text, arguments.used, arguments.has_bad_string)
     };
+    if has_bad_string {
+        return None;
+    }
     // SAFETY: the stream is the C library's own, and locks itself.
     unsafe {
         libc::fwrite(text.as_ptr().cast(), 1, text.len(), stdout);
         libc::fflush(stdout);
     }
-    used
+    Some(used)
 }
 
 struct Arguments<'a> {
     bytes: &'a [u8],
     next: usize,
     used: i32,
+    mappings: Option<Mappings>,
+    has_bad_string: bool,
 }
 
 impl Arguments<'_> {
@@ -102,7 +118,17 @@ unsafe fn convert(conversion: &[u8], arguments: &mut Arguments) -> Option<Vec<u8
         (b'a' | b'A' | b'e' | b'E' | b'f' | b'F' | b'g' | b'G', [] | b"l") => {
             with!(b"", f64::from_ne_bytes(arguments.take()?))
         }
-        (b'p' | b's', []) => with!(b"", usize::from_ne_bytes(arguments.take()?) as *const c_char),
+        (b's', []) => {
+            let address = usize::from_ne_bytes(arguments.take()?);
+            let is_mapped =
+                |it: &mut Mappings| it.allow(address..address.saturating_add(1), Right::Read);
+            if address != 0 && !arguments.mappings.as_mut().is_none_or(is_mapped) {
+                arguments.has_bad_string = true;
+                return None;
+            }
+            with!(b"", address as *const c_char)
+        }
+        (b'p', []) => with!(b"", usize::from_ne_bytes(arguments.take()?) as *const c_char),
         _ => None,
     }
 }

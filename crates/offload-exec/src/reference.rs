@@ -105,7 +105,8 @@ impl Scheduler {
                     // SAFETY: the promises made to `run` are passed on.
                     unsafe { self.take_turn(thread, entry, size)? };
                 }
-                busy |= self.release_lanes(warp, lanes);
+                let has_met = self.release_masks(warp, lanes.clone()).map_err(found)?;
+                busy |= has_met || self.release_lanes(warp, lanes);
             }
             if !busy && !self.release_barrier().map_err(found)? {
                 return Ok(());
@@ -137,6 +138,45 @@ impl Scheduler {
             _ => {}
         }
         Ok(())
+    }
+
+    /// In a checked image, lets go the lanes of each mask that all wait for it or have returned.
+    /// Returns whether there were any.
+    fn release_masks(&mut self, warp: usize, lanes: Range<usize>) -> Result<bool, Stop> {
+        let Some(mut checker) = self.checker else { return Ok(false) };
+        // SAFETY: the checker outlives the run, and no fiber is running.
+        let (checker, waits) = (unsafe { checker.as_mut() }, &mut self.waits[lanes.clone()]);
+        let set = |waits: &[Wait], holds: &dyn Fn(Wait) -> bool| {
+            waits.iter().rev().fold(0u32, |set, &wait| set << 1 | u32::from(holds(wait)))
+        };
+        let (mut has_met, mut unmet, mut seen) = (false, None, 0);
+        for lane in 0..waits.len() {
+            let Wait::Meet(mask) = waits[lane] else { continue };
+            if seen >> lane & 1 == 1 {
+                continue;
+            }
+            let alive = set(waits, &|wait| wait != Wait::Finished);
+            let present =
+                set(waits, &|it| matches!(it, Wait::Meet(own) if (own ^ mask) & alive == 0));
+            seen |= present;
+            match mask & alive & !present {
+                0 => {
+                    checker.mask_met(warp, present, present == alive)?;
+                    let members =
+                        waits.iter_mut().enumerate().filter(|it| present >> it.0 & 1 == 1);
+                    members.for_each(|(_, wait)| *wait = Wait::Ready);
+                    has_met = true;
+                }
+                absent => unmet = unmet.or(Some((lane, absent.trailing_zeros() as usize))),
+            }
+        }
+        let can_move = |wait: &Wait| matches!(wait, Wait::Ready | Wait::Exchange { .. });
+        match unmet.filter(|_| !waits.iter().any(can_move)) {
+            Some((lane, absent)) => {
+                Err(checker.mask_unmet(lanes.start + lane, lanes.start + absent))
+            }
+            None => Ok(has_met),
+        }
     }
 
     /// Completes the warp's earliest lane operation if it is due. Returns whether a lane can run.

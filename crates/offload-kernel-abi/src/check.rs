@@ -38,6 +38,13 @@ impl Site {
     pub const BARRIER: u32 = 1 << 9;
     /// It accesses nothing, and only says where a shared variable is, if it names one.
     pub const DECLARE: u32 = 1 << 10;
+    /// It is an exchange or a compare-and-swap, of which locks are made.
+    pub const SWAP: u32 = 1 << 11;
+    /// It calls the function at the address.
+    pub const CALL: u32 = 1 << 12;
+    /// It waits for the lanes in [`Step::value`], wherever they meet; with `READ`, for their values.
+    /// In a kernel that has such steps, no other lane operation orders accesses.
+    pub const MEET: u32 = 1 << 13;
 }
 
 /// A variable of the kernel's source.

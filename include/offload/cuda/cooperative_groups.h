@@ -177,6 +177,8 @@ __OFFLOAD_DEVICE coalesced_group binary_partition(const _G &__parent, bool __sid
 
 template <class _G> __OFFLOAD_DEVICE void sync(const _G &__group) { __group.sync(); }
 
+template <class _G> __OFFLOAD_DEVICE void synchronize(const _G &__group) { __group.sync(); }
+
 #define __OFFLOAD_COMBINER(__name, __result)                                                       \
   template <class _T> struct __name {                                                              \
     __OFFLOAD_DEVICE _T operator()(_T __a, _T __b) const { return __result; }                      \

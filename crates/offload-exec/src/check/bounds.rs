@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use offload_kernel_abi::{Object, Site, Step, Thread};
 
-use super::mappings::Mappings;
+use super::mappings::{Mappings, Right};
 use super::{Heap, text};
 
 /// How many allocations, and how many pointers to other memory, are remembered. The heap's answers
@@ -106,6 +106,10 @@ impl Bounds {
         Some(extent)
     }
 
+    pub fn is_code(&mut self, address: usize) -> bool {
+        self.mappings.allow(address..address.saturating_add(1), Right::Execute)
+    }
+
     pub fn judge(
         &mut self,
         thread: &Thread,
@@ -181,7 +185,8 @@ impl Bounds {
             }
             self.plain_bases[slot] = step.base;
         }
-        if self.mappings.allow(step.address..step.address.saturating_add(step.bytes), writes) {
+        let right = if writes { Right::Write } else { Right::Read };
+        if self.mappings.allow(step.address..step.address.saturating_add(step.bytes), right) {
             return Ok(());
         }
         let what = match step.address {

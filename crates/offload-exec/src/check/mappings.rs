@@ -4,29 +4,37 @@ use std::ops::Range;
 
 struct Mapping {
     extent: Range<usize>,
-    is_writable: bool,
+    rights: [u8; 3],
 }
 
-/// The readable mappings by address, as they were when one was last missed.
+/// The place of each right in the system's table.
+#[derive(Clone, Copy)]
+pub enum Right {
+    Read,
+    Write,
+    Execute,
+}
+
+/// The mappings by address, as they were when one was last missed.
 #[derive(Default)]
 pub struct Mappings(Vec<Mapping>);
 
 impl Mappings {
-    pub fn allow(&mut self, access: Range<usize>, writes: bool) -> bool {
-        if self.cover(&access, writes) {
+    pub fn allow(&mut self, access: Range<usize>, right: Right) -> bool {
+        if self.cover(&access, right) {
             return true;
         }
         // The process's own entry is empty once its first thread has ended. With no descriptor to
         // spare, the access gets the benefit of the doubt.
         let Ok(table) = std::fs::read("/proc/thread-self/maps") else { return true };
         self.0 = String::from_utf8_lossy(&table).lines().filter_map(parse).collect();
-        self.cover(&access, writes)
+        self.cover(&access, right)
     }
 
-    fn cover(&self, access: &Range<usize>, writes: bool) -> bool {
+    fn cover(&self, access: &Range<usize>, right: Right) -> bool {
         let mut next = access.start;
         for mapping in &self.0[self.0.partition_point(|it| it.extent.end <= access.start)..] {
-            if mapping.extent.start > next || writes && !mapping.is_writable {
+            if mapping.extent.start > next || mapping.rights[right as usize] == b'-' {
                 break;
             }
             next = mapping.extent.end;
@@ -42,5 +50,5 @@ fn parse(line: &str) -> Option<Mapping> {
     let (extent, rights) = line.split_once(' ')?;
     let (start, end) = extent.split_once('-')?;
     let extent = usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?;
-    rights.starts_with('r').then(|| Mapping { extent, is_writable: rights.starts_with("rw") })
+    Some(Mapping { extent, rights: *rights.as_bytes().first_chunk()? })
 }

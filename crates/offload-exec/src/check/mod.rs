@@ -15,9 +15,10 @@ use std::fmt::Debug;
 use std::ops::Range;
 use std::sync::Arc;
 
-use offload_kernel_abi::{Site, Step, Thread};
+use offload_kernel_abi::{Site, Step, Thread, WARP_SIZE};
 
 use self::bounds::Bounds;
+pub(crate) use self::mappings::{Mappings, Right};
 use self::order::Order;
 use self::shadow::{Problem, Shadow};
 use crate::Fault;
@@ -50,8 +51,10 @@ pub(crate) struct Checker {
     order: Order,
     shadow: Shadow,
     group: [u32; 3],
-    /// The barrier that each thread last went to.
+    /// The barrier or meeting that each thread last went to.
     barriers: Vec<*const Site>,
+    /// Whether the kernel says which lanes meet.
+    follows_masks: bool,
     finding: Option<Finding>,
     grace: u32,
 }
@@ -60,7 +63,7 @@ impl Checker {
     /// Prepares for groups like that of `thread`.
     pub fn begin_run(&mut self, thread: &Thread, heap: Option<Arc<dyn Heap>>) -> Result<(), Fault> {
         let threads = thread.group.iter().product::<u32>() as usize;
-        (self.group, self.finding) = (thread.group, None);
+        (self.group, self.finding, self.follows_masks) = (thread.group, None, false);
         self.bounds = Bounds::new(heap);
         self.barriers.resize(threads, std::ptr::null());
         self.order.resize(threads);
@@ -97,6 +100,17 @@ impl Checker {
             Site::DECLARE => self.bounds.declare(thread, step.base, object),
             Site::BARRIER => self.barriers[index] = site,
             Site::FENCE => self.order.fence(index),
+            Site::CALL if !self.bounds.is_code(step.address) => {
+                let (line, address) = (text(site.place), step.address);
+                let text = format!(
+                    "invalid address: the call at {line} goes to {address:#x}, which is no code"
+                );
+                self.finding.get_or_insert(Finding { thread: index, text });
+                return Err(Stop);
+            }
+            action if action & Site::MEET != 0 => {
+                (self.barriers[index], self.follows_masks) = (site, true);
+            }
             _ if step.bytes == 0 => {}
             _ => {
                 if let Err(trouble) = self.bounds.judge(thread, step, site, object) {
@@ -105,12 +119,15 @@ impl Checker {
                     self.finding.get_or_insert(Finding { thread: index, text });
                     return Err(Stop);
                 }
+                let mut action = site.action;
                 if (thread.shared as usize..thread.shared_end as usize).contains(&step.address) {
+                    // CUDA's atomics are all relaxed, and its users make locks of these regardless.
+                    action |= if action & Site::SWAP != 0 { Site::RELEASE } else { 0 };
                     // SAFETY: the bounds were just checked, and the caller vouches for the sites.
                     let outcome = unsafe { self.shadow.access(&self.order, index, thread, step) };
                     outcome.or_else(|problem| self.report(index, thread, step, site, problem))?;
                 }
-                self.order.synchronise(index, site.action);
+                self.order.synchronise(index, action);
             }
         }
         Ok(())
@@ -153,7 +170,45 @@ impl Checker {
 
     /// Notes that these lanes of a warp met at a lane operation, and that no other is left if `all`.
     pub fn lanes_met(&mut self, warp: usize, lanes: u32, all: bool) {
+        if !self.follows_masks {
+            self.order.lanes_met(warp, lanes, all);
+        }
+    }
+
+    /// The same for lanes that have all come to meetings with one mask.
+    pub fn mask_met(&mut self, warp: usize, lanes: u32, all: bool) -> Result<(), Stop> {
         self.order.lanes_met(warp, lanes, all);
+        let mut threads = order::members(lanes).map(|lane| warp * WARP_SIZE as usize + lane);
+        let Some(first) = threads.next() else { return Ok(()) };
+        let needs_values = |thread| self.site(thread).action & Site::READ != 0;
+        let is_apart = |&it: &usize| {
+            self.barriers[it] != self.barriers[first] && (needs_values(it) || needs_values(first))
+        };
+        let Some(other) = threads.find(is_apart) else { return Ok(()) };
+        Err(self.apart(
+            "the lanes of a mask are at different calls, and so exchange nothing",
+            first,
+            other,
+        ))
+    }
+
+    /// Reports that `thread` waits for `other`, which waits elsewhere.
+    pub fn mask_unmet(&mut self, thread: usize, other: usize) -> Stop {
+        self.apart("a mask names a lane that never comes", thread, other)
+    }
+
+    fn apart(&mut self, what: &str, thread: usize, other: usize) -> Stop {
+        let [here, there] = [thread, other].map(|it| text(self.site(it).place));
+        let text =
+            format!("{what}: this one at {here}, and thread {:?} at {there}", self.id(other));
+        self.finding.get_or_insert(Finding { thread, text });
+        Stop
+    }
+
+    /// Where a thread waits.
+    fn site(&self, thread: usize) -> &Site {
+        // SAFETY: a checked image announces each barrier and meeting, with a constant of its own.
+        unsafe { &*self.barriers[thread] }
     }
 
     /// Judges the end of a stretch of the group, after which the threads in `waiting` pass a barrier.
@@ -162,14 +217,7 @@ impl Checker {
             && let Some(first) = waiting.next()
             && let Some(other) = waiting.find(|&it| self.barriers[it] != self.barriers[first])
         {
-            // SAFETY: a checked image announces each barrier, with a site that is one of its constants.
-            let [here, there] =
-                [first, other].map(|it| text(unsafe { (*self.barriers[it]).place }));
-            let text = format!(
-                "threads wait at different barriers: this one at {here}, and thread {:?} at {there}",
-                self.id(other)
-            );
-            self.finding = Some(Finding { thread: first, text });
+            self.apart("threads wait at different barriers", first, other);
         }
         self.order.barrier();
         if self.finding.is_some() { Err(Stop) } else { Ok(()) }

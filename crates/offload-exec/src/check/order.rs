@@ -35,7 +35,7 @@ pub struct Order {
     threads: Vec<Signals>,
 }
 
-fn members(lanes: u32) -> impl Iterator<Item = usize> + Clone {
+pub fn members(lanes: u32) -> impl Iterator<Item = usize> + Clone {
     (0..LANES).filter(move |lane| lanes >> lane & 1 == 1)
 }
 

@@ -10,6 +10,9 @@ use super::order::{Order, Time, in_one_warp};
 /// A record covers a word until some access takes less than whole words, and then a byte.
 const WORD_SHIFT: u32 = 2;
 
+/// So many bytes in a row may be the padding of a struct that is copied.
+const MAX_PADDING: usize = 15;
+
 pub enum Problem<'a> {
     Unwritten,
     /// With the earlier access.
@@ -53,6 +56,10 @@ struct Record {
     written: Time,
     /// The last write that was not atomic.
     write: Access,
+    /// An earlier one of the same value, which only a different value races with.
+    twin: Access,
+    /// The last atomic write.
+    atomic: Access,
     /// Reads and atomic accesses, of which many can be under way at once. Two from different
     /// threads, and different warps if possible, are enough: a third thread races with one of them.
     others: [Access; 2],
@@ -62,6 +69,11 @@ impl Record {
     fn remember(&mut self, order: &Order, access: Access) {
         if access.action & Site::WRITE != 0 {
             self.written = access.time;
+            if access.action & Site::ATOMIC != 0 {
+                self.atomic = access;
+            } else if !self.write.is_over(order, &access) {
+                self.twin = self.write;
+            }
         }
         let [first, second] = &mut self.others;
         if access.action & (Site::WRITE | Site::ATOMIC) == Site::WRITE {
@@ -139,22 +151,28 @@ impl Shadow {
 
         let end = (offset + step.bytes).min(self.bytes);
         let records = &mut self.records[offset >> self.shift..end >> self.shift];
-        let mut unwritten = 0;
+        let (mut gap, mut longest_gap) = (0, 0);
         for record in records.iter_mut() {
-            let earlier = [&record.write].into_iter().chain(&record.others);
-            if let Some(rival) = earlier.into_iter().find(|it| it.races_with(order, &access)) {
+            let twin = (action & Site::WRITE != 0).then_some(&record.twin);
+            let earlier = [&record.write, &record.atomic].into_iter().chain(twin);
+            if let Some(rival) =
+                earlier.chain(&record.others).find(|it| it.races_with(order, &access))
+            {
                 // Threads that all store the same value, as in `found = true`, do no harm.
-                if !(record.write.races_with(order, &access) && changes_nothing()) {
+                let is_repeat =
+                    [record.write, record.twin].iter().any(|it| it.races_with(order, &access));
+                if !(is_repeat && changes_nothing()) {
                     // SAFETY: an access that is not over is of this group.
                     let site = unsafe { &*rival.site };
                     return Err(Problem::Race { thread: rival.thread as usize, site });
                 }
             }
-            unwritten += usize::from(record.written < order.group_start);
+            gap = if record.written < order.group_start { gap + (1 << self.shift) } else { 0 };
+            longest_gap = longest_gap.max(gap);
             record.remember(order, access);
         }
-        let tolerated = if action & Site::COPY != 0 { records.len().saturating_sub(1) } else { 0 };
-        if action & Site::READ != 0 && unwritten > tolerated {
+        let tolerated = if action & Site::COPY != 0 { MAX_PADDING.min(step.bytes - 1) } else { 0 };
+        if action & Site::READ != 0 && longest_gap > tolerated {
             Err(Problem::Unwritten)
         } else {
             Ok(())

@@ -246,6 +246,15 @@ impl<'a> Tokens<'a> {
         Ok(items)
     }
 
+    /// The length of the string that comes next, with its quotes.
+    fn string_length(&self) -> usize {
+        let mut at = 1;
+        while let Some(&byte) = self.0.get(at).filter(|&&byte| byte != b'"') {
+            at += if byte == b'\\' { 2 } else { 1 };
+        }
+        self.0.len().min(at + 1)
+    }
+
     /// How many bytes there are up to the end of the first `end` after `start`, or in all.
     fn length_through(&self, start: usize, end: &[u8]) -> usize {
         let found = self.0[start..].windows(end.len()).position(|window| window == end);
@@ -264,7 +273,7 @@ impl<'a> Iterator for Tokens<'a> {
                 [] => return None,
                 [b'/', b'/', ..] => (self.length_through(2, b"\n"), true),
                 [b'/', b'*', ..] => (self.length_through(2, b"*/"), true),
-                [b'"', ..] => (self.length_through(1, b"\""), false),
+                [b'"', ..] => (self.string_length(), false),
                 // A dot starts a new token, as in `.ptr.global`, except in a number such as `8.0`.
                 [b'0'..=b'9', rest @ ..] => {
                     (1 + rest.iter().take_while(|b| in_word(b) || **b == b'.').count(), false)

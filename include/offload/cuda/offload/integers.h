@@ -28,8 +28,10 @@ __OFFLOAD_MIXED(double, float, fmin, fmax)
 // Any other two types meet as they do in arithmetic.
 #define __OFFLOAD_CONVERTING(__name)                                                               \
   template <class _A, class _B, class _R = decltype(_A() + _B()),                                  \
-            class =                                                                                \
-                char[__is_arithmetic(_A) && __is_arithmetic(_B) && !__is_same(_A, _B) ? 1 : -1]>   \
+            class = char[(__is_arithmetic(_A) || __is_enum(_A)) &&                                 \
+                                 (__is_arithmetic(_B) || __is_enum(_B)) && !__is_same(_A, _B)      \
+                             ? 1                                                                   \
+                             : -1]>                                                                \
   __OFFLOAD_ANYWHERE _R __name(_A __a, _B __b) {                                                   \
     return __name(_R(__a), _R(__b));                                                               \
   }
@@ -170,6 +172,15 @@ __OFFLOAD_BOTH_SIGNS(__vcmplt, , -(__a < __b))
 __OFFLOAD_BOTH_SIGNS(__vcmple, , -(__a <= __b))
 __OFFLOAD_BOTH_SIGNS(__vcmpgt, , -(__a > __b))
 __OFFLOAD_BOTH_SIGNS(__vcmpge, , -(__a >= __b))
+__OFFLOAD_UNSIGNED(__vseteq, __a == __b)
+__OFFLOAD_UNSIGNED(__vsetne, __a != __b)
+__OFFLOAD_DEFAULT unsigned __vneg2(unsigned __a) { return __vsub2(0, __a); }
+__OFFLOAD_DEFAULT unsigned __vneg4(unsigned __a) { return __vsub4(0, __a); }
+__OFFLOAD_DEFAULT unsigned __vabs2(unsigned __a) { return __vabsdiffs2(__a, 0); }
+__OFFLOAD_DEFAULT unsigned __vabs4(unsigned __a) { return __vabsdiffs4(__a, 0); }
+__OFFLOAD_DEFAULT unsigned __vsads4(unsigned __a, unsigned __b) {
+  return __dp4a(__vabsdiffs4(__a, __b), 0x01010101u, 0u);
+}
 __OFFLOAD_DEFAULT unsigned __vsadu4(unsigned __a, unsigned __b) {
   return __dp4a(__vabsdiffu4(__a, __b), 0x01010101u, 0u);
 }

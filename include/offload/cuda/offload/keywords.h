@@ -11,6 +11,7 @@
 #define __constant__ __attribute__((constant))
 #define __managed__ __device__
 #define __grid_constant__
+#define __inline_hint__
 #define __maxnreg__(__count)
 #define __forceinline__ __inline__ __attribute__((always_inline))
 #define __align__(__bytes) __attribute__((aligned(__bytes)))

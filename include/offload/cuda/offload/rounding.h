@@ -182,6 +182,9 @@ template <class _T, class _I> __OFFLOAD_DEVICE _T __from_integer(__mode __how, _
 #define __OFFLOAD_MODE(__how)                                                                      \
   __OFFLOAD_REAL(__how, float, f, __fmaf)                                                          \
   __OFFLOAD_REAL(__how, double, d, __fma)                                                          \
+  __OFFLOAD_DEVICE float __fmaf_ieee_##__how(float __a, float __b, float __c) {                    \
+    return __fmaf_##__how(__a, __b, __c);                                                          \
+  }                                                                                                \
   __OFFLOAD_DEVICE float __double2float_##__how(double __x) {                                      \
     return __offload::__narrow(__offload::__##__how, __x);                                         \
   }

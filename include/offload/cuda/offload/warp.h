@@ -13,6 +13,13 @@ constexpr int warpSize = 64;
 constexpr int warpSize = 32;
 #endif
 
+// Tells the checker which lanes meet. olcc removes it from other code.
+#ifdef __OFFLOAD_CPU__
+extern "C" __device__ void __offload_meet(unsigned __mask, int __exchanges_values);
+#else
+#define __offload_meet(__mask, __exchanges_values)
+#endif
+
 namespace __offload {
 
 #ifdef __HIPCC__
@@ -72,6 +79,7 @@ template <> struct __words<0> {
 
 template <__pattern _P, class _T>
 __OFFLOAD_DEVICE _T __shuffle(__lanes __mask, _T __value, unsigned __operand, int __width) {
+  __offload_meet(__mask, 1);
   __words<(sizeof(_T) + 3) / 4> __parts = {};
   __builtin_memcpy(&__parts, (const void *)&__value, sizeof(_T));
   __parts.template __move<_P>(__mask, __operand, __width);
@@ -93,10 +101,17 @@ __OFFLOAD_DEVICE void __syncwarp(__offload::__lanes = -1) {
 }
 #else
 __OFFLOAD_DEVICE __offload::__lanes __ballot_sync(__offload::__lanes __mask, int __holds) {
+  __offload_meet(__mask, 1);
   return __gpu_ballot(__mask, __holds);
 }
-__OFFLOAD_DEVICE __offload::__lanes __activemask() { return __gpu_lane_mask(); }
-__OFFLOAD_DEVICE void __syncwarp(__offload::__lanes __mask = -1) { __gpu_sync_lane(__mask); }
+__OFFLOAD_DEVICE __offload::__lanes __activemask() {
+  __offload_meet(0, 0);
+  return __gpu_lane_mask();
+}
+__OFFLOAD_DEVICE void __syncwarp(__offload::__lanes __mask = -1) {
+  __offload_meet(__mask, 0);
+  __gpu_sync_lane(__mask);
+}
 #endif
 
 __OFFLOAD_DEVICE int __any_sync(__offload::__lanes __mask, int __holds) {

@@ -21,6 +21,7 @@ const FILE_MARKS: [&str; 4] = ["__intern__", "__static__", ".intern.", ".static.
 pub struct Linked {
     pub bitcode: Vec<u8>,
     pub has_kernels: bool,
+    pub warnings: String,
 }
 
 pub fn run(
@@ -47,9 +48,10 @@ pub fn run(
 
     let functions = module.defined_functions();
     let has_kernels = functions.iter().any(|function| function.is_kernel());
+    let mut warnings = String::new();
     if has_cuda {
         let symbols = functions.iter().map(|function| function.0).chain(module.globals());
-        symbols.for_each(|symbol| drop_file_mark(module, symbol));
+        warnings.extend(symbols.filter_map(|symbol| drop_file_mark(module, symbol)));
         module.globals().into_iter().for_each(offer_static_constant);
     }
     if device.vendor != Vendor::Cpu {
@@ -68,7 +70,7 @@ pub fn run(
     if device.vendor != Vendor::Cpu && !options.debug_info {
         module.strip_debug_info();
     }
-    Ok(Linked { bitcode: module.bitcode(), has_kernels })
+    Ok(Linked { bitcode: module.bitcode(), has_kernels, warnings })
 }
 
 fn explain_clash(source: &Path, cause: &str) -> Error {
@@ -81,14 +83,20 @@ fn explain_clash(source: &Path, cause: &str) -> Error {
     })
 }
 
-/// Only if two files have a `static` symbol of one name does the later one keep its mark.
-fn drop_file_mark(module: Module, symbol: Value) {
+/// Only if two files have a `static` symbol of one name does the later one keep its mark, and a
+/// warning says so.
+fn drop_file_mark(module: Module, symbol: Value) -> Option<String> {
     let name = symbol.name();
     let plain = FILE_MARKS.iter().find_map(|mark| name.rsplit_once(mark)).map(|(plain, _)| plain);
-    let is_free = |plain: &&str| module.function(plain).is_none() && module.global(plain).is_none();
-    if let Some(plain) = plain.filter(|plain| plain.starts_with("_Z")).filter(is_free) {
+    let plain = plain.filter(|plain| plain.starts_with("_Z"))?;
+    if module.function(plain).is_none() && module.global(plain).is_none() {
         symbol.set_name(plain);
+        return None;
     }
+    let plain = readable(plain);
+    Some(format!(
+        "olcc: warning: several files have a static {plain}; that name finds the first, and the next is called {name}\n"
+    ))
 }
 
 /// A `static __constant__` variable with no value is there for the host to fill. clang sees no host

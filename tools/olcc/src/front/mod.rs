@@ -135,6 +135,7 @@ pub fn translate(
         modules.push((source.as_path(), part.bitcode));
     }
     let linked = link::run(&modules, options, device, has_cuda)?;
+    whole.warnings += &linked.warnings;
     if has_cuda && !linked.has_kernels {
         whole.warnings += "olcc: warning: the image has no kernels; a template needs an explicit \
                            instantiation, such as `template __global__ void scale<float>(float *);`\n";

@@ -77,6 +77,13 @@ impl Value {
         })
     }
 
+    /// Whether a compare-and-swap that succeeds releases earlier accesses.
+    pub fn is_ordered_swap(self) -> bool {
+        use super::Ordering::{LLVMAtomicOrderingAcquire, LLVMAtomicOrderingMonotonic};
+        let order = llvm!(LLVMGetCmpXchgSuccessOrdering(self.0));
+        !matches!(order, LLVMAtomicOrderingMonotonic | LLVMAtomicOrderingAcquire)
+    }
+
     /// The text of inline assembly.
     pub fn assembly(self) -> Option<String> {
         self.is_inline_assembly().then(|| {

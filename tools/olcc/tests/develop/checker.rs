@@ -24,7 +24,7 @@ impl Heap for Neighbours {
 }
 
 /// Each kernel of `planted.cu` that has a bug: the group and thread to blame, and what to say.
-const BUGS: [(&str, [u32; 2], &[&str]); 25] = [
+const BUGS: [(&str, [u32; 2], &[&str]); 36] = [
     ("past_the_end", [1, 63], &["out of bounds: the write of 4 bytes", "offset 256 of the alloc"]),
     ("into_a_neighbour", [0, 0], &["out of bounds", "offset 272 of the allocation"]),
     ("before_the_start", [0, 0], &["out of bounds: the read", "offset -4 of", "(256 bytes)"]),
@@ -49,6 +49,17 @@ const BUGS: [(&str, [u32; 2], &[&str]); 25] = [
     ("atomic_and_plain", [0, 1], &["race", "the atomic write of", "the write by thread [0, 0, 0]"]),
     ("never_written", [1, 60], &["uninitialised shared memory", "offset 240", "nobody wrote"]),
     ("different_barriers", [0, 0], &["threads wait at different barriers", "thread [40, 0, 0]"]),
+    ("masks_of_halves", [0, 0], &["race", "the write by thread [16, 0, 0]"]),
+    ("active_mask_for_a_barrier", [0, 0], &["race", "the write by thread [1, 0, 0]"]),
+    ("shuffles_apart", [0, 0], &["at different calls", "thread [1, 0, 0]"]),
+    ("mask_too_wide", [0, 0], &["a lane that never comes", "thread [16, 0, 0]"]),
+    ("read_after_an_atomic", [0, 1], &["race", "the atomic write by thread [0, 0, 0]"]),
+    ("swap_for_a_barrier", [0, 1], &["race", "the write by thread [0, 0, 0]"]),
+    ("volatile_search", [0, 1], &["race", "the write by thread [0, 0, 0]"]),
+    ("same_then_different", [0, 63], &["race", "the write by thread [62, 0, 0]"]),
+    ("copy_of_little", [0, 0], &["uninitialised shared memory: the read of 256 bytes"]),
+    ("null_function", [0, 0], &["goes to 0x0, which is no code"]),
+    ("bad_string", [0, 0], &["printf was given no string"]),
     ("runaway", [0, 0], &["stack overflow"]),
 ];
 
@@ -68,7 +79,7 @@ fn each_planted_bug_is_found_and_nothing_else() {
         let image = build(&kernel_file("planted.cu"), &options).image;
         let module = Module::load_with_heap(&image, LoadOptions::default(), || Some(heap.clone()));
         let module = module.unwrap();
-        assert_eq!(module.kernels().len(), BUGS.len() + 3);
+        assert_eq!(module.kernels().len(), BUGS.len() + 4);
         for kernel in module.kernels() {
             let (name, shape) =
                 (kernel.name(), Shape { dynamic_shared_bytes: 256, ..Shape::line(2, 64) });
@@ -83,7 +94,7 @@ fn each_planted_bug_is_found_and_nothing_else() {
             let marked =
                 source.lines().zip(1..).filter(|(line, _)| line.ends_with(&format!("// {name}")));
             let places: Vec<_> = marked.map(|(_, number)| format!("planted.cu:{number}")).collect();
-            assert!(!places.is_empty());
+            assert!(!places.is_empty() || name == "bad_string");
             assert_has(&report, &places.iter().map(String::as_str).collect::<Vec<_>>());
         }
     }

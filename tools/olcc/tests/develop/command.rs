@@ -41,6 +41,16 @@ fn several_files_link_for_every_target_and_give_one_rule() {
 }
 
 #[test]
+fn static_kernels_of_one_name_and_quotes_in_a_name_survive() {
+    let source = "static __global__ void k() {}";
+    let folder = Folder::with(&[("a.cu", source), ("q\"q.cu", source)]);
+    let mut olcc = folder.compiler();
+    let output = olcc.args(["a.cu", "q\"q.cu", "-g", "--target=compute_90"]).output().unwrap();
+    assert_has(&String::from_utf8_lossy(&output.stderr), &["several files have a static k()"]);
+    assert_eq!(folder.olcc(&["--list", "a.bin"]).unwrap().matches("kernel _ZL1kv").count(), 2);
+}
+
+#[test]
 fn a_rule_lists_only_files_that_stay() {
     let folder = Folder::with(&[("k.cu", "__global__ void k() {}")]);
     folder.olcc(&["k.cu", "-O0", "-MD", "-MF", "rule", "-MTall"]).unwrap();

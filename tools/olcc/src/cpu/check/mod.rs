@@ -27,12 +27,20 @@ const BYTES: usize = 2;
 const BASE: usize = 3;
 const OBJECT: usize = 4;
 
+/// What CUDA's lane operations call first, with their mask and whether they exchange values.
+const MEET: &str = "__offload_meet";
+
 /// The most calls that a report lists behind a line.
 const MAX_CALLERS: usize = 4;
 
 pub fn signature() -> Type {
     let (pointer, number) = (Type::pointer(), Type::int(64));
     Type::function(Type::void(), &[pointer, pointer, number, pointer, pointer, number])
+}
+
+/// Removes what the headers tell only the checker.
+pub fn drop_hints(module: Module) {
+    module.function(MEET).into_iter().flat_map(Function::calls).for_each(Value::erase);
 }
 
 pub fn instrument(unit: &Unit) -> Result<(), Error> {
@@ -57,6 +65,8 @@ pub fn instrument(unit: &Unit) -> Result<(), Error> {
             emit(&Builder::at_start(function), announce, "", step);
         }
     }
+
+    drop_hints(module);
 
     // This finds the pointers that pass through structs, such as a lambda's captures.
     unit.run("function(sroa<preserve-cfg>)");

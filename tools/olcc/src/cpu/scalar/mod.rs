@@ -61,6 +61,8 @@ pub fn prepare(unit: &Unit, clang: &Clang) -> Result<Program, Error> {
     inline::mark(module, unit.options.optimise || unit.options.check);
     if unit.options.check {
         check::instrument(unit)?;
+    } else {
+        check::drop_hints(module);
     }
     let shared = shared::detach(module)?;
     unit.checkpoint("retargeted")?;

@@ -159,6 +159,79 @@ __device__ int descend(int depth) { return depth == -1 ? 0 : descend(depth + 1);
 
 BUG(runaway) { out[T] = descend(zero); }
 
+BUG(masks_of_halves) {
+  __shared__ int tile[64];
+  tile[T] = T; // masks_of_halves
+  __syncwarp(T & 16 ? 0xffff0000 : 0xffff);
+  out[T] = tile[T ^ 16]; // masks_of_halves
+}
+
+BUG(active_mask_for_a_barrier) {
+  __shared__ int tile[64];
+  tile[T] = T; // active_mask_for_a_barrier
+  unsigned active = __activemask();
+  out[T] = tile[T ^ 1] + active; // active_mask_for_a_barrier
+}
+
+BUG(shuffles_apart) {
+  if (T & 1)
+    out[T] = __shfl_xor_sync(~0u, 1, 1); // shuffles_apart
+  else
+    out[T] = __shfl_xor_sync(~0u, 2, 1); // shuffles_apart
+}
+
+BUG(mask_too_wide) {
+  if (T < 16)
+    out[T] = __shfl_down_sync(~0u, 1, 16); // mask_too_wide
+  __syncthreads();                         // mask_too_wide
+}
+
+BUG(read_after_an_atomic) {
+  __shared__ int sum;
+  sum = 0;
+  __syncthreads();
+  if (T == 0)
+    atomicAdd(&sum, 5); // read_after_an_atomic
+  out[T] = sum;         // read_after_an_atomic
+}
+
+BUG(swap_for_a_barrier) {
+  __shared__ int tile[64];
+  tile[T] = T; // swap_for_a_barrier
+  int old = atomicCAS(in, 0, 1);
+  out[T] = old + tile[T / 2]; // swap_for_a_barrier
+}
+
+BUG(volatile_search) {
+  __shared__ volatile int tile[64];
+  tile[T] = T; // volatile_search
+  int found = 0;
+  for (int i = 0; i <= T; ++i)
+    if (tile[i] > 3) // volatile_search
+      ++found;
+  out[T] = found;
+}
+
+BUG(same_then_different) {
+  __shared__ int value;
+  value = 0; // same_then_different
+  if (T == 63)
+    value = 1; // same_then_different
+}
+
+BUG(copy_of_little) {
+  __shared__ int tile[64];
+  tile[0] = 1;
+  __syncthreads();
+  memcpy(out, tile, sizeof tile); // copy_of_little
+}
+
+BUG(null_function) {
+  ((void (*)())size_t(zero))(); // null_function
+}
+
+BUG(bad_string) { printf("%s", (char *)size_t(zero + 5)); }
+
 // The rest are correct, though each looks like one of the above.
 
 BUG(correct_warps) {
@@ -208,4 +281,28 @@ BUG(correct_lock_and_message) {
   while (!ready) {
   }
   out[T] = message;
+}
+
+BUG(correct_idioms) {
+  __shared__ float most;
+  __shared__ int tile[64];
+  __shared__ struct {
+    unsigned low : 4, high : 4;
+  } fields[64];
+  most = 0, fields[T].low = 1;
+  __syncthreads();
+  int old = __float_as_int(most), assumed;
+  do {
+    assumed = old;
+    old = atomicCAS((int *)&most, assumed, __float_as_int(fmaxf(T, __int_as_float(assumed))));
+  } while (old != assumed);
+  if (T & 1) {
+    tile[T] = 1;
+    __syncwarp();
+    out[T] = tile[T ^ 1];
+  } else {
+    tile[T] = 2;
+    __syncwarp();
+    out[T] = tile[T ^ 1] + fields[63 - T].low;
+  }
 }

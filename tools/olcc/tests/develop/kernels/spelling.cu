@@ -167,6 +167,8 @@ TEST(integers) {
   assert(__vsubss2(x, 0x70000001) == 0x800000ff && __vcmpgts4(x, 0) == 0xff00);
   assert(min(LATE(-1), 1u) == 1 && max(LATE(2.0f), NAN) == 2 && std::min<long>(x, 3) == 3);
   assert(max(LATE(0.5f), 0) == 0.5f && min(sizeof x, LATE(9)) == 4);
+  enum { limit = 3 };
+  assert(min(LATE(9), limit) == 3 && __vabs4(x) == 0x80100100 && __vseteq4(x, 0) == 1);
   static_assert(is_same<decltype(min(1.0f, 2.0)), double>::value, "");
   static_assert(is_same<decltype(sqrt(1.0f) + rsqrt(1.0f) + fabs(1.0f)), float>::value, "");
   assert(__double2hiint(LATE(1.0)) == 0x3ff00000 && abs(LATE(-2ll)) == 2 && abs(LATE(-.5f)) == .5f);
