@@ -171,6 +171,7 @@ TEST(sharedMemoryIsUsedFromBothSides) {
   CHECK(omp_target_is_accessible(Shared, 64, 0) && omp_target_is_accessible(Shared + 60, 4, 0));
   CHECK(!omp_target_is_accessible(Shared + 60, 5, 0) && omp_target_is_accessible(Pinned, 8, 0));
   CHECK(!omp_target_is_accessible(NULL, 1, 0) && omp_target_is_accessible(&Shared, 8, HOST));
+  CHECK(omp_target_memcpy(Pinned, Shared, 8, 4096, 0, HOST, 0) != 0);
   CHECK(omp_target_memset(Shared + 8, 'b', 8, 0));
   CHECK_EQ(omp_target_memcpy(Shared + 16, Shared, 4, 4, 14, 0, HOST), 0);
 #pragma omp target is_device_ptr(Shared, Pinned, Device)

@@ -57,9 +57,10 @@ impl Memory {
             return Err(error!("the offset and length of {argument} go beyond the address space"));
         };
         let address = pointer + offset;
-        // With no offset liboffload checks the host's side itself, which is seldom its memory.
+        // The host's side is seldom liboffload's memory, and a lookup that fails is slow.
+        let is_shared = || runtime().devices().any(|it| it.handle.reaches(pointer, 1));
         if size > 0
-            && (device.is_some() || offset > 0)
+            && (device.is_some() || (offset > 0 && is_shared()))
             && let Some(allocation) = ol::allocation(pointer)
             && end > allocation.end
             && !device.is_some_and(|it| it.has_section(pointer, address..end))

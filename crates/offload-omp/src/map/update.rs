@@ -70,7 +70,7 @@ impl Device {
         if section.is_ambiguous && !HAS_WARNED.swap(true, Relaxed) {
             report::print(format_args!(
                 "warning: a strided update of {} at {:#x} can be read in two ways, so the wrong \
-                 elements may move; compile with -g, or make its innermost length a constant",
+                 elements may move; compile with -g to settle it",
                 clause.name, clause.base
             ));
         }
