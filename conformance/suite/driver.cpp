@@ -18,7 +18,9 @@ void *CudaDriver::allocate(ol_alloc_type_t Kind, size_t Size) {
   if (Kind == OL_ALLOC_TYPE_MANAGED)
     EXPECT_EQ(call("cuMemAllocManaged", &Memory, Size, AttachGlobal), 0U);
   else
-    EXPECT_EQ(call(Kind == OL_ALLOC_TYPE_HOST ? "cuMemAllocHost_v2" : "cuMemAlloc_v2", &Memory, Size), 0U);
+    EXPECT_EQ(
+        call(Kind == OL_ALLOC_TYPE_HOST ? "cuMemAllocHost_v2" : "cuMemAlloc_v2", &Memory, Size),
+        0U);
   return Memory;
 }
 
@@ -80,7 +82,8 @@ public:
     Handle Symbol = 0;
     Hsa.require("hsa_code_object_reader_create_from_memory", Code.data(), Code.size(), &Reader);
     Hsa.require("hsa_executable_create_alt", 0, 0, nullptr, &Executable);
-    Hsa.require("hsa_executable_load_agent_code_object", Executable, Agent, Reader, nullptr, nullptr);
+    Hsa.require("hsa_executable_load_agent_code_object", Executable, Agent, Reader, nullptr,
+                nullptr);
     Hsa.require("hsa_executable_freeze", Executable, nullptr);
     Hsa.require("hsa_executable_get_symbol_by_name", Executable, "write.kd", &Agent, &Symbol);
     Hsa.require("hsa_executable_symbol_get_info", Symbol, KernelObject, &Kernel);
@@ -116,7 +119,8 @@ public:
     *static_cast<uint32_t **>(Block) = Word;
     // One dimension, and one thread in each of the three.
     constexpr uint64_t Ones = 0x0001'0001'0001'0000, TwoOnes = 0x0000'0001'0000'0001;
-    publish(Queue, {DispatchHeader | Ones, TwoOnes, TwoOnes, 0, Kernel, reinterpret_cast<uint64_t>(Block)});
+    publish(Queue, {DispatchHeader | Ones, TwoOnes, TwoOnes, 0, Kernel,
+                    reinterpret_cast<uint64_t>(Block)});
   }
 
   void pause(void *Queue) override {

@@ -140,7 +140,9 @@ TEST_F(Native, ForeignWorkComesAfterWhatWasFlushed) {
       [&](auto In) { launch(In, Step, shape(1, 1), StepArguments{Target, 1, 1}); },
       [&](auto In) { REQUIRE_OL(olMemcpy(In, Target, Device, Data, Device, 4)); },
       [&](auto In) { REQUIRE_OL(olMemcpy(In, Target, Device, Large.data(), Host, 1 << 20)); },
-      [&](auto In) { enqueue(In, [&] { REQUIRE_OL(olMemFill(nullptr, Target, 4, &Large[0], 4)); }); },
+      [&](auto In) {
+        enqueue(In, [&] { REQUIRE_OL(olMemFill(nullptr, Target, 4, &Large[0], 4)); });
+      },
   };
   ol_queue_handle_t OnHost = newQueue(Host);
   // The handle may be taken before the commands are added, or after the flush.
@@ -238,7 +240,8 @@ TEST_F(Native, DriverAllocationsCanBeAdoptedAndStayTheirOwners) {
   constexpr size_t Size = 8192;
   for (ol_alloc_type_t Kind : {OL_ALLOC_TYPE_DEVICE, OL_ALLOC_TYPE_HOST, OL_ALLOC_TYPE_MANAGED}) {
     auto *Block = static_cast<uint32_t *>(Foreign->allocate(Kind, Size));
-    ol_alloc_type_t Wrong = Kind == OL_ALLOC_TYPE_DEVICE ? OL_ALLOC_TYPE_HOST : OL_ALLOC_TYPE_DEVICE;
+    ol_alloc_type_t Wrong =
+        Kind == OL_ALLOC_TYPE_DEVICE ? OL_ALLOC_TYPE_HOST : OL_ALLOC_TYPE_DEVICE;
     EXPECT_OL_ERROR(INVALID_ARGUMENT, olxMemAdopt(Device, Wrong, Block, Size), "Ptr");
     EXPECT_OL_ERROR(INVALID_ARGUMENT, olxMemAdopt(Device, Kind, Block, size_t{1} << 32), "Ptr");
 
@@ -305,7 +308,8 @@ TEST_F(Native, TransferredStreamHasOneOwner) {
   void *Stream = Cuda->newStream();
   ol_queue_handle_t Owner = wrap(Stream, OLX_OWNERSHIP_TRANSFERRED), Second = nullptr;
   for (void *Owned : {Stream, nativeOf(Queue)})
-    EXPECT_OL_ERROR(INVALID_ARGUMENT, olxWrapNativeQueue(Device, Owned, OLX_OWNERSHIP_TRANSFERRED, &Second), "owned");
+    EXPECT_OL_ERROR(INVALID_ARGUMENT,
+                    olxWrapNativeQueue(Device, Owned, OLX_OWNERSHIP_TRANSFERRED, &Second), "owned");
   Second = wrap(Stream, OLX_OWNERSHIP_BORROWED);
   storeLate(Owner, Data);
   step(Second);
@@ -322,7 +326,9 @@ TEST_F(Native, DefaultStreamCanOnlyBeBorrowed) {
   void *Legacy = reinterpret_cast<void *>(1), *PerThread = reinterpret_cast<void *>(2);
   ol_queue_handle_t Wrapped = nullptr;
   for (void *Stream : {static_cast<void *>(nullptr), Legacy}) {
-    EXPECT_OL_ERROR(INVALID_ARGUMENT, olxWrapNativeQueue(Device, Stream, OLX_OWNERSHIP_TRANSFERRED, &Wrapped), "borrowed");
+    EXPECT_OL_ERROR(INVALID_ARGUMENT,
+                    olxWrapNativeQueue(Device, Stream, OLX_OWNERSHIP_TRANSFERRED, &Wrapped),
+                    "borrowed");
     Wrapped = wrap(Stream, OLX_OWNERSHIP_BORROWED);
     setData(1);
     storeLate(Wrapped, Data);
@@ -330,7 +336,9 @@ TEST_F(Native, DefaultStreamCanOnlyBeBorrowed) {
     ASSERT_OL(olSyncQueue(Wrapped));
     EXPECT_EQ(word(Data), Stored * 3 + 1);
   }
-  EXPECT_OL_ERROR(INVALID_ARGUMENT, olxWrapNativeQueue(Device, PerThread, OLX_OWNERSHIP_BORROWED, &Wrapped), "each thread");
+  EXPECT_OL_ERROR(INVALID_ARGUMENT,
+                  olxWrapNativeQueue(Device, PerThread, OLX_OWNERSHIP_BORROWED, &Wrapped),
+                  "each thread");
 }
 
 TEST_F(Native, AnotherDevicesStreamOrMemoryIsNotTaken) {
@@ -338,7 +346,9 @@ TEST_F(Native, AnotherDevicesStreamOrMemoryIsNotTaken) {
   NEEDS(Other && platformOf(Other) == platformOf(Device), "a second GPU");
   void *Stream = Cuda->newStream(), *Block = Cuda->allocate(OL_ALLOC_TYPE_DEVICE, 4);
   ol_queue_handle_t Wrapped = nullptr;
-  EXPECT_OL_ERROR(INVALID_ARGUMENT, olxWrapNativeQueue(Other, Stream, OLX_OWNERSHIP_TRANSFERRED, &Wrapped), "NativeQueue");
+  EXPECT_OL_ERROR(INVALID_ARGUMENT,
+                  olxWrapNativeQueue(Other, Stream, OLX_OWNERSHIP_TRANSFERRED, &Wrapped),
+                  "NativeQueue");
   EXPECT_OL_ERROR(INVALID_ARGUMENT, olxMemAdopt(Other, OL_ALLOC_TYPE_DEVICE, Block, 4), "Ptr");
   EXPECT_EQ(Cuda->call("cuStreamDestroy_v2", Stream), 0U);
   Cuda->release(OL_ALLOC_TYPE_DEVICE, Block);

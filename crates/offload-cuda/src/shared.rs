@@ -117,10 +117,13 @@ impl Mapping {
             |cu| unsafe { cu.cuMemImportFromShareableHandle(&mut memory, value, kind) },
             |cause| wrong(&cause),
         )?;
-        let (mapping, mut found) = (Self::new(context, memory, whole), Default::default());
+        let (mapping, mut found) =
+            (Self::new(context, memory, whole), CUmemAllocationProp::default());
         // SAFETY: the driver writes the properties.
-        context
-            .enter(|cu| unsafe { cu.cuMemGetAllocationPropertiesFromHandle(&mut found, memory) })?;
+        context.enter(|cu| unsafe {
+            let found = &raw mut found;
+            cu.cuMemGetAllocationPropertiesFromHandle(found, memory)
+        })?;
         if (found.location.type_, found.location.id) != (CU_MEM_LOCATION_TYPE_DEVICE, ordinal) {
             return Err(wrong("it is another device's"));
         }
@@ -205,9 +208,9 @@ impl External {
             );
             error.about("Descriptor")
         };
-        // SAFETY: the driver reads the description and writes one handle.
         judge(
             context,
+            // SAFETY: the driver reads the description and writes one handle.
             |cu| unsafe { cu.cuImportExternalMemory(&mut memory, &description) },
             blame,
         )?;

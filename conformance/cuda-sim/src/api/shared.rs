@@ -82,9 +82,10 @@ impl World {
         let Shared { physical, external, reservations } = &mut self.shared;
         physical.retain(|_, it| it.device != device);
         external.retain(|_, it| it.device != device);
-        for (start, _) in reservations.extract_if(.., |_, it| it.device == device) {
+        for (&start, _) in reservations.iter().filter(|(_, it)| it.device == device) {
             self.devices[device].arena.free(start);
         }
+        reservations.retain(|_, it| it.device != device);
     }
 }
 
