@@ -25,7 +25,7 @@ struct Seen : olx_tool_record_t {
 class Tools : public ExtensionTest {
 protected:
   olx_subscription_handle_t
-  watch(olx_tool_phases_t Phases, std::function<void(const Seen &)> Also = [](auto) {}) {
+  watch(olx_tool_phases_t Phases, std::function<void(const Seen &)> Also = [](const Seen &) {}) {
     Hook = std::move(Also);
     auto keep = [](const olx_tool_record_t *Record, void *Test) {
       auto *Self = static_cast<Tools *>(Test);
