@@ -48,7 +48,12 @@ const FAULTS: &[[&str; 4]] = &[
         "if size > self.remaining(address) {",
         "if size > self.remaining(address) + 1 {",
     ],
-    ["registration is not counted", "offload-core/src/memory.rs", "found.references += 1;", ""],
+    [
+        "registration is not counted",
+        "offload-core/src/registration.rs",
+        "references: references + 1",
+        "references: references.max(1)",
+    ],
     [
         "destructors do not wait for pending launches",
         "offload-core/src/program.rs",
@@ -64,7 +69,7 @@ const FAULTS: &[[&str; 4]] = &[
     [
         "a host function may wait for its own queue",
         "offload-core/src/queue.rs",
-        "HOST_FUNCTION_OF.set(Some(handle));",
+        "HOST_FUNCTION_OF.set(Some(owners));",
         "",
     ],
     [
@@ -76,7 +81,7 @@ const FAULTS: &[[&str; 4]] = &[
     [
         "an event forgets a failure",
         "offload-host/src/queue/drive.rs",
-        "event.capture_failure();",
+        "event.capture_outcome();",
         "",
     ],
     [
