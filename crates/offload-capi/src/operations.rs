@@ -5,7 +5,9 @@ use crate::arg::Out;
 use crate::convert::{self, c_handle};
 use crate::{BACKENDS, entry, reserve, tools};
 use offload_core::tools::{Call, Operation, Outcome};
-use offload_core::{Arguments, Handle, Pointer, Recent, Runtime, again, with_recent, with_runtime};
+use offload_core::{
+    Arguments, BRIEF_COPY_BYTES, Handle, Pointer, Recent, Runtime, again, with_recent, with_runtime,
+};
 use offload_hal::{Result, Shape};
 use offload_sys::*;
 use std::ffi::c_void;
@@ -36,15 +38,17 @@ pub fn making<R: Outcome>(
     growing(|runtime| runtime.observe(|| describe(tools::call(operation)), || run(runtime)))
 }
 
-/// [`making`], for a call that is worth remembering unless it has no queue, and so waits.
+/// [`making`], for a call that is worth remembering, unless it has no queue and so waits for work
+/// that is not `brief`.
 #[inline]
 fn submitting<R: Outcome>(
     operation: Operation,
     queue: Handle,
+    is_brief: bool,
     describe: impl FnOnce(Call) -> Call,
     run: impl FnOnce(&Runtime, Option<&mut Recent>) -> Result<R>,
 ) -> Result<R> {
-    with_recent(queue.0 != 0, |runtime, recent| {
+    with_recent(queue.0 != 0 || is_brief, |runtime, recent| {
         reserve::require_room()?;
         runtime
             .observe(|| describe(Call { queue, ..tools::call(operation) }), || run(runtime, recent))
@@ -114,6 +118,7 @@ pub fn create_event(queue: Handle, is_timed: bool, out: Out<ol_event_handle_t>) 
         submitting(
             Operation::EventCreate,
             queue,
+            false,
             |it| it,
             |runtime, recent| runtime.create_event(recent, queue, is_timed),
         )
@@ -145,9 +150,13 @@ pub unsafe fn copy(queue: Handle, to: Pointer, from: Pointer, size: usize) -> Re
     unsafe fn in_full(queue: Handle, to: Pointer, from: Pointer, size: usize) -> Result {
         let describe = |it| Call { address: to.address, source: from.address, size, ..it };
         // SAFETY: the caller gives the same guarantee.
-        submitting(Operation::Copy, queue, describe, |runtime, recent| unsafe {
-            runtime.copy(recent, queue, [to, from], size)
-        })
+        submitting(
+            Operation::Copy,
+            queue,
+            size <= BRIEF_COPY_BYTES,
+            describe,
+            |runtime, recent| unsafe { runtime.copy(recent, queue, [to, from], size) },
+        )
     }
     // SAFETY: the caller gives the same guarantee.
     unsafe {
@@ -171,7 +180,7 @@ pub unsafe fn launch(handles: [Handle; 3], arguments: &mut impl Arguments, shape
     ) -> Result {
         let describe = |it| Call { device, kernel, shape: Some(shape), ..it };
         // SAFETY: the caller gives the same guarantee.
-        submitting(Operation::Launch, queue, describe, |runtime, recent| unsafe {
+        submitting(Operation::Launch, queue, false, describe, |runtime, recent| unsafe {
             runtime.launch(recent, [queue, device, kernel], arguments, shape)
         })
     }

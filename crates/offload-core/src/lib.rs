@@ -38,4 +38,4 @@ pub use memory::AllocationInfo;
 pub use program::{SymbolInfo, SymbolItem};
 pub use recent::Recent;
 pub use runtime::Runtime;
-pub use transfer::Pointer;
+pub use transfer::{BRIEF_COPY_BYTES, Pointer};

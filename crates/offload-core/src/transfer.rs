@@ -12,6 +12,9 @@ use std::sync::Arc;
 /// The piece of a copy between unrelated devices that passes through host memory at a time.
 const BOUNCE_BYTES: usize = 4 << 20;
 
+/// Up to this size, a copy with no queue is over so soon that its lookups are worth remembering.
+pub const BRIEF_COPY_BYTES: usize = 64 << 10;
+
 /// An address, and the device whose memory the caller says it is.
 #[derive(Clone, Copy)]
 pub struct Pointer {
@@ -24,7 +27,8 @@ pub struct Pointer {
 /// A queue and two operands that have been found to make a copy which the queue's device can do.
 pub(crate) struct KnownCopy {
     queue_handle: Handle,
-    queue: Arc<Queue>,
+    /// With none, both operands are in host memory.
+    queue: Option<Arc<Queue>>,
     route: Option<Route>,
     to: KnownOperand,
     from: KnownOperand,
@@ -80,10 +84,17 @@ impl KnownCopy {
     ///
     /// As for [`Runtime::copy`], with addresses that it covers.
     #[inline(never)]
-    unsafe fn submit(&self, to: usize, from: usize, size: usize) -> Result {
+    unsafe fn run(&self, to: usize, from: usize, size: usize) -> Option<Result> {
         let (destination, source) = (self.to.at(to), self.from.at(from));
+        let command = Command::Copy { destination, source, size };
         // SAFETY: this holds the regions, and the caller vouches for other memory.
-        unsafe { self.queue.backend.submit(Command::Copy { destination, source, size }) }
+        unsafe {
+            match &self.queue {
+                Some(queue) => Some(queue.backend.submit(command)),
+                None if size > BRIEF_COPY_BYTES => None,
+                None => self.to.place.device.backend.run_here(&command),
+            }
+        }
     }
 }
 
@@ -138,25 +149,19 @@ impl Runtime {
         let from = (self.locate(from.address, from_device, size))
             .map_err(|error| error.about("SrcPtr"))?;
         let (to_place, from_place) = (to.place(), from.place());
-        let Some(queue) = queue else {
-            // SAFETY: `to` and `from` hold their regions, and the caller vouches for other memory.
-            return unsafe { copy_now([&to_place, &from_place], [0, 0], size) };
-        };
         let (destination, source) = (to_place.operand(0), from_place.operand(0));
-        let is_direct = self.device(queue.device, "Queue")?.backend.can_copy(&destination, &source);
-        let command = if is_direct {
-            Command::Copy { destination, source, size }
-        } else {
-            let (to, from) = (to.owned_place(), from.owned_place());
-            // SAFETY: the operands stay valid until this command has finished.
-            Command::Call(Box::new(move || unsafe { copy_now([&to, &from], [0, 0], size) }))
+        let is_direct = match &queue {
+            // SAFETY: `to` and `from` hold their regions, and the caller vouches for other memory.
+            Some(queue) => unsafe { self.enqueue_copy(queue, [&to, &from], size) }?,
+            None => {
+                // SAFETY: as above.
+                unsafe { copy_now([&to_place, &from_place], [0, 0], size) }?;
+                to.kind.is_none() && from.kind.is_none()
+            }
         };
-        to.used_by(&queue);
-        from.used_by(&queue);
-        // SAFETY: `to` and `from` hold their regions, and the caller vouches for other memory.
-        unsafe { self.submit(&queue, command) }?;
+        let queue_handle = queue.as_ref().map_or(Handle(0), |queue| queue.handle);
         let is_new =
-            |recent: &&mut Recent| recent.copy(queue.handle, pointers, size, edition).is_none();
+            |recent: &&mut Recent| recent.copy(queue_handle, pointers, size, edition).is_none();
         // An address that no driver knows now may be a GPU's the next time.
         let is_guess = |found: &Resolved<'_>, named: Option<Handle>| {
             named.is_none()
@@ -168,13 +173,40 @@ impl Runtime {
             && let Some(to) = KnownOperand::new(pointers[0], size, to, edition)
             && let Some(from) = KnownOperand::new(pointers[1], size, from, edition)
         {
-            let route = queue.backend.route(&destination, &source);
-            recent.copies.insert(KnownCopy { queue_handle: queue.handle, queue, route, to, from });
+            let route = queue.as_ref().and_then(|it| it.backend.route(&destination, &source));
+            recent.copies.insert(KnownCopy { queue_handle, queue, route, to, from });
         }
         Ok(())
     }
 
-    /// The same, if the thread has made such a copy in that queue lately.
+    /// Says whether the queue's own device makes the copy.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::copy`].
+    unsafe fn enqueue_copy(
+        &self,
+        queue: &Arc<Queue>,
+        [to, from]: [&Resolved<'_>; 2],
+        size: usize,
+    ) -> Result<bool> {
+        let (to_place, from_place) = (to.place(), from.place());
+        let (destination, source) = (to_place.operand(0), from_place.operand(0));
+        let is_direct = self.device(queue.device, "Queue")?.backend.can_copy(&destination, &source);
+        let command = if is_direct {
+            Command::Copy { destination, source, size }
+        } else {
+            let (to, from) = (to.owned_place(), from.owned_place());
+            // SAFETY: the operands stay valid until this command has finished.
+            Command::Call(Box::new(move || unsafe { copy_now([&to, &from], [0, 0], size) }))
+        };
+        to.used_by(queue);
+        from.used_by(queue);
+        // SAFETY: `to` and `from` hold their regions, and the caller vouches for other memory.
+        unsafe { self.submit(queue, command) }.map(|()| is_direct)
+    }
+
+    /// As [`Self::copy`], if the thread has made such a copy in that queue lately.
     ///
     /// # Safety
     ///
@@ -188,13 +220,14 @@ impl Runtime {
         size: usize,
     ) -> Option<Result> {
         let known = recent.copy(queue, pointers, size, self.regions.edition())?;
-        let ([to, from], backend) = (pointers.map(|it| it.address), &known.queue.backend);
+        let [to, from] = pointers.map(|it| it.address);
         // SAFETY: `known` holds the regions, and the caller vouches for other memory.
-        let outcome = unsafe {
-            (known.route.and_then(|route| backend.copy_by(route, to, from, size)))
-                .unwrap_or_else(|| known.submit(to, from, size))
-        };
-        Some(outcome.map(|()| self.pending.submitted_to(&known.queue)))
+        let run = || unsafe { known.run(to, from, size) };
+        let Some(queue) = &known.queue else { return run() };
+        // SAFETY: as above.
+        let routed =
+            known.route.and_then(|it| unsafe { queue.backend.copy_by(it, to, from, size) });
+        Some(routed.or_else(run)?.map(|()| self.pending.submitted_to(queue)))
     }
 
     /// Repeats `pattern` over `size` bytes, in `queue` or, if that is null, before returning.
