@@ -121,7 +121,10 @@ fn our_header_declares_exactly_what_llvms_does() {
     let theirs = header(&llvms_header());
     assert_eq!(theirs.values().filter(|what| what.starts_with("fn(")).count(), 2 * 35);
     assert!(theirs["Size of ol_kernel_launch_size_args_t"].contains("Offset of field"));
-    assert_same(&header(&ours("include/offload/OffloadAPI.h")), &theirs);
+    let mut ours = header(&ours("include/offload/OffloadAPI.h"));
+    // The one addition: it tells our other headers which level they are over.
+    assert_eq!(ours.remove("OL_API_LEVEL").as_deref(), Some("u32 = 22"));
+    assert_same(&ours, &theirs);
 }
 
 #[test]

@@ -55,6 +55,17 @@ fn one_entry_reaches_every_layer_but_llvms_surface() {
 }
 
 #[test]
+fn an_entry_with_a_level_reaches_that_level_alone() {
+    let all = outputs(&FUNCTION.replace("olxFrob", "olxFrob\n    level: 23"));
+    let text = |name: &str| &all.iter().find(|output| output.0.ends_with(name)).unwrap().1;
+    assert!(text("level23/OffloadAPI.h").contains("bool *Result) OL_BIND(Frob);"));
+    assert!(text("level23/OffloadAPI.h").contains("} ol_frob_params_t;"));
+    assert!(text("level23.c").contains(".symver olFrobTarget, olxFrob@OFFLOAD_1"));
+    assert!(text("level23.map").contains(" olFrob;"));
+    assert!(!text("offload/OffloadAPI.h").contains("Frob") && !text("level22.c").contains("Frob"));
+}
+
+#[test]
 fn a_mistake_is_reported_with_its_file_and_line() {
     for (correct, mistaken, line, message) in [
         ("ol_device_handle_t", "ol_devise_handle_t", 5, "unknown type `ol_devise_handle_t`"),
@@ -67,7 +78,10 @@ fn a_mistake_is_reported_with_its_file_and_line() {
         ("How much.", "''", 6, "`Size` has an empty `doc`"),
         ("nonzero: true", "multiple_of: Unit", 6, "`Unit` is not a `size_t` parameter"),
         ("pass: out", "pass: sideways", 7, "unknown variant `sideways`"),
-        ("pass: out", "pass: out, optional: true", 7, "`optional` is for"),
+        ("nonzero: true", "optional: true", 6, "`optional` is for"),
+        ("pass: out", "pass: out, raw: true", 7, "`raw` is for"),
+        ("olxFrob", "olxFrob\n    level: 22", 2, "none of those after 22"),
+        ("olxFrob", "olFrob\n    level: 23", 2, "only an extension has a `level`"),
         ("type: bool", "type: bytes", 7, "`bytes` needs"),
         ("UNSUPPORTED", "INVALID_SYMBOL", 9, "unknown error code `INVALID_SYMBOL`"),
         ("    errors:", "\terrors:", 8, "character"),
