@@ -64,7 +64,7 @@ impl Runtime {
         {
             recent.queues.insert(KnownQueue { handle, queue, spare: None });
         }
-        self.events.insert(|_| Event { queue: handle, device, is_timed, backend })
+        self.events.insert(Event { queue: handle, device, is_timed, backend })
     }
 
     /// The same for an untimed event, if the thread has made one in that queue lately.
@@ -81,7 +81,7 @@ impl Runtime {
         };
         Some(made.and_then(|backend| {
             self.pending.submitted_to(queue);
-            self.events.insert(|_| Event {
+            self.events.insert(Event {
                 queue: handle,
                 device: queue.device,
                 is_timed: false,

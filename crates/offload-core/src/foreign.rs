@@ -21,9 +21,11 @@ impl Runtime {
         let memory = Retiring::new(device.backend.adopt(kind, base, size)?, &self.pending);
         let owner = Owner::Adoption(kind, memory);
         let region = Arc::new(Region { base, size, device: device.handle, owner });
+        // Declared before the guard, so that they are dropped after it.
+        let _spares;
         let mut owned = self.regions.owned.write();
-        let last = owned.range(..base + size).next_back().map(|entry| entry.1);
-        if let Some(other) = last.filter(|other| other.range().end > base) {
+        _spares = owned.take_spares();
+        if let Some(other) = owned.nearest(base + size - 1).filter(|other| other.range().end > base) {
             let error = error!(
                 InvalidArgument,
                 "{base:#x} with {size} bytes overlaps the {} of {} bytes at {:#x}; expected \
@@ -34,7 +36,7 @@ impl Runtime {
             );
             return Err(error.about("Ptr"));
         }
-        owned.insert(base, region);
+        owned.insert(region);
         self.regions.count_addition();
         Ok(())
     }

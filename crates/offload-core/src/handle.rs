@@ -4,7 +4,6 @@ use offload_hal::{Error, Result, error};
 use offload_sync::{Padded, Rank, RwLock};
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
-use std::marker::PhantomData;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -118,20 +117,24 @@ pub(crate) type HandleMap<T> = HashMap<Handle, T, BuildHasherDefault<SerialHashe
 /// Enough that threads with a queue each seldom share a lock's cache line.
 const SHARDS: usize = 32;
 
-/// The live objects of one kind, each kept as a `P`. One that is cheap to clone can be its own.
-pub(crate) struct Table<T, P = Arc<T>> {
-    kind: Kind,
-    shards: [Padded<RwLock<HandleMap<P>>>; SHARDS],
-    _object: PhantomData<T>,
+#[cold]
+pub(crate) fn no_room() -> Error {
+    error!(OutOfResources, "no memory for another handle")
 }
 
-impl<T, P: Clone + From<T>> Table<T, P> {
+/// The live objects of one kind.
+pub(crate) struct Table<T> {
+    kind: Kind,
+    shards: [Padded<RwLock<HandleMap<Arc<T>>>>; SHARDS],
+}
+
+impl<T> Table<T> {
     pub fn new(kind: Kind) -> Self {
         let shard = |_| Padded(RwLock::new(Rank::Table, HandleMap::default()));
-        Self { kind, shards: std::array::from_fn(shard), _object: PhantomData }
+        Self { kind, shards: std::array::from_fn(shard) }
     }
 
-    fn shard(&self, handle: Handle) -> &RwLock<HandleMap<P>> {
+    fn shard(&self, handle: Handle) -> &RwLock<HandleMap<Arc<T>>> {
         &self.shards[handle.0 as usize % SHARDS]
     }
 
@@ -139,31 +142,31 @@ impl<T, P: Clone + From<T>> Table<T, P> {
     #[inline]
     pub fn insert(&self, make: impl FnOnce(Handle) -> T) -> Result<Handle> {
         let handle = self.kind.new_handle();
-        let object = P::from(make(handle));
+        let object = Arc::new(make(handle));
         let mut shard = self.shard(handle).write();
-        shard.try_reserve(1).map_err(|_| error!(OutOfResources, "no memory for another handle"))?;
+        shard.try_reserve(1).map_err(|_| no_room())?;
         shard.insert(handle, object);
         Ok(handle)
     }
 
     #[inline]
-    pub fn find(&self, handle: Handle) -> Option<P> {
+    pub fn find(&self, handle: Handle) -> Option<Arc<T>> {
         self.shard(handle).read().get(&handle).cloned()
     }
 
     #[inline]
-    pub fn get(&self, handle: Handle, subject: &'static str) -> Result<P> {
+    pub fn get(&self, handle: Handle, subject: &'static str) -> Result<Arc<T>> {
         self.find(handle).ok_or_else(|| self.kind.rejection(handle, subject))
     }
 
     #[inline]
-    pub fn remove(&self, handle: Handle, subject: &'static str) -> Result<P> {
+    pub fn remove(&self, handle: Handle, subject: &'static str) -> Result<Arc<T>> {
         let object = self.shard(handle).write().remove(&handle);
         object.ok_or_else(|| self.kind.rejection(handle, subject))
     }
 
     /// The live objects.
-    pub fn objects(&self) -> Vec<P> {
+    pub fn objects(&self) -> Vec<Arc<T>> {
         let mut objects = Vec::new();
         for shard in &self.shards {
             objects.extend(shard.read().values().cloned());

@@ -12,6 +12,7 @@
 mod arguments;
 mod device;
 mod event;
+mod event_table;
 mod foreign;
 mod handle;
 mod launch;
@@ -19,6 +20,7 @@ mod lifecycle;
 mod memory;
 mod names;
 mod operand;
+mod owned;
 mod pending;
 mod program;
 mod queue;

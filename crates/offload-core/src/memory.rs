@@ -1,11 +1,11 @@
 //! Allocating and freeing memory.
 
 use crate::device::Device;
+use crate::owned::Released;
 use crate::pending::Retiring;
 use crate::region::{Owner, Region};
 use crate::{Handle, Runtime};
 use offload_hal::{Code, Error, Memory, MemoryKind, Result, error};
-use std::collections::btree_map::Entry;
 
 /// What backends align to. A larger alignment is met by allocating that much more.
 const NATURAL_ALIGNMENT: usize = 256;
@@ -32,6 +32,25 @@ impl Runtime {
         size: usize,
         alignment: usize,
     ) -> Result<usize> {
+        // A spare vouches for its device.
+        if size > 0 && alignment.is_power_of_two() && alignment <= NATURAL_ALIGNMENT {
+            let revived = self.regions.owned.write().revive(device, kind, size);
+            if let Some(base) = revived {
+                self.regions.count_addition();
+                return Ok(base);
+            }
+        }
+        self.allocate_anew(device, kind, size, alignment)
+    }
+
+    #[inline(never)]
+    fn allocate_anew(
+        &self,
+        device: Handle,
+        kind: MemoryKind,
+        size: usize,
+        alignment: usize,
+    ) -> Result<usize> {
         let device = self.device(device, "Device")?;
         if !alignment.is_power_of_two() {
             let error = error!(InvalidArgument, "is {alignment}; expected a power of two");
@@ -50,7 +69,7 @@ impl Runtime {
         kind: MemoryKind,
         size: usize,
         alignment: usize,
-        obtain: impl FnOnce(usize) -> Result<Box<dyn Memory>>,
+        obtain: impl Fn(usize) -> Result<Box<dyn Memory>>,
     ) -> Result<usize> {
         // Zero arrives only with validation off, and still needs an address of its own.
         let size = size.max(1);
@@ -65,11 +84,23 @@ impl Runtime {
             return Err(error.about("Size"));
         }
         self.pending.collect();
-        let memory = obtain(padded).map_err(|cause| self.blame_pending(cause))?;
+        let memory = match obtain(padded) {
+            Err(cause) if cause.code() == Code::OutOfResources && self.drop_spares() => {
+                obtain(padded)
+            }
+            outcome => outcome,
+        };
+        let memory = memory.map_err(|cause| self.blame_pending(cause))?;
         let base = memory.address().next_multiple_of(alignment);
         let owner = Owner::Allocation(kind, Retiring::new(memory, &self.pending));
         self.regions.insert(Region { base, size, device: device.handle, owner });
         Ok(base)
+    }
+
+    /// Says whether there were any.
+    fn drop_spares(&self) -> bool {
+        let spares = self.regions.owned.write().take_spares();
+        !spares.is_empty()
     }
 
     fn blame_pending(&self, cause: Error) -> Error {
@@ -88,7 +119,12 @@ impl Runtime {
         if self.remove_region(address, |owner| matches!(owner, Owner::Allocation(..))) {
             return Ok(());
         }
-        Err(match self.regions.owning(address) {
+        Err(self.why_not_freed(address).about("Address"))
+    }
+
+    #[cold]
+    fn why_not_freed(&self, address: usize) -> Error {
+        match self.regions.owning(address) {
             Some(region) if matches!(region.owner, Owner::Adoption(..)) => error!(
                 InvalidArgument,
                 "{address:#x} is adopted memory, which its owner frees; give it up with olxMemDisown"
@@ -106,17 +142,18 @@ impl Runtime {
                  returned"
             ),
         }
-        .about("Address"))
     }
 
     /// Takes out the region that starts at `base`, if its owner `fits`, and says whether it did.
     #[inline]
     pub(crate) fn remove_region(&self, base: usize, fits: impl FnOnce(&Owner) -> bool) -> bool {
-        let removed = match self.regions.owned.write().entry(base) {
-            Entry::Occupied(entry) if fits(&entry.get().owner) => Some(entry.remove()),
-            _ => None,
-        };
-        removed.inspect(|region| self.threads.forget(region)).is_some()
+        let released = self.regions.owned.write().release(base, fits, || self.pending.is_quiet());
+        match released {
+            Some(Released::Removed(region)) => self.threads.forget(&region),
+            Some(Released::Kept(oldest)) => drop(oldest),
+            None => return false,
+        }
+        true
     }
 
     /// The facts about the allocation or adopted range that holds `address`.

@@ -139,10 +139,16 @@ impl Pending {
         state.add_unfenced(Arc::clone(queue));
     }
 
+    /// Whether it is known that no work is pending, so that what is released now can go at once.
+    #[inline]
+    pub fn is_quiet(&self) -> bool {
+        self.is_quiet.load(Acquire)
+    }
+
     /// Drops `resource` once all work that is pending now has finished, which may be at once.
     #[inline]
     pub fn retire(&self, resource: impl Send + 'static) {
-        if self.is_quiet.load(Acquire) { drop(resource) } else { self.retire_behind_work(resource) }
+        if self.is_quiet() { drop(resource) } else { self.retire_behind_work(resource) }
     }
 
     fn retire_behind_work(&self, resource: impl Send + 'static) {

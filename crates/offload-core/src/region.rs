@@ -1,6 +1,7 @@
 //! The address ranges that the library knows, in ordered maps so that any inner address finds one.
 
 use crate::Handle;
+use crate::owned::Owned;
 use crate::pending::Retiring;
 use crate::program::Program;
 use offload_hal::{Allocations, Memory, MemoryKind, Result, error};
@@ -100,8 +101,8 @@ pub(crate) struct Registration {
 pub(crate) type Registrations = BTreeMap<(Handle, usize), Registration>;
 
 pub(crate) struct Regions {
-    /// Allocations, adopted ranges and variables, by base. All devices share one address space.
-    pub owned: RwLock<BTreeMap<usize, Arc<Region>>>,
+    /// Allocations, adopted ranges and variables. All devices share one address space.
+    pub owned: RwLock<Owned>,
     /// By device and base, since a range may be registered with several devices.
     pub registered: RwLock<Registrations>,
     /// Changes whenever an address that was in no region may have come to be in one.
@@ -111,7 +112,7 @@ pub(crate) struct Regions {
 impl Regions {
     pub fn new() -> Self {
         Self {
-            owned: RwLock::new(Rank::Table, BTreeMap::new()),
+            owned: RwLock::new(Rank::Table, Owned::default()),
             registered: RwLock::new(Rank::Registrations, BTreeMap::new()),
             edition: AtomicU64::new(0),
         }
@@ -119,7 +120,7 @@ impl Regions {
 
     #[inline]
     pub fn insert(&self, region: Region) {
-        let replaced = self.owned.write().insert(region.base, Arc::new(region));
+        let replaced = self.owned.write().insert(Arc::new(region));
         self.count_addition();
         // Two names for one variable. Dropping a region may take locks, so not under ours.
         drop(replaced);
@@ -138,9 +139,7 @@ impl Regions {
 
     /// The allocation, adopted range or variable that holds `address`.
     pub fn owning(&self, address: usize) -> Option<Arc<Region>> {
-        let owned = self.owned.read();
-        let (_, region) = owned.range(..=address).next_back()?;
-        region.contains(address).then(|| Arc::clone(region))
+        self.owned.read().nearest(address).filter(|region| region.contains(address)).cloned()
     }
 
     /// The range registered with `device` that holds `address`.
@@ -181,7 +180,7 @@ impl Allocations for Lookup {
         // This runs inside a kernel, which must never be what drops the last reference to a region.
         let regions = self.0.upgrade()?;
         let range = |region: &Arc<Region>| region.contains(address).then(|| region.range());
-        let owned = regions.owned.read().range(..=address).next_back().and_then(|it| range(it.1));
+        let owned = regions.owned.read().nearest(address).and_then(range);
         owned.or_else(|| {
             let registered = regions.registered.read();
             devices_in(&registered)

@@ -1,7 +1,7 @@
 //! Everything that exists between the first `olInit` and the last `olShutDown`.
 
 use crate::device::LazyBackend;
-use crate::event::Event;
+use crate::event_table::EventTable;
 use crate::handle::{Kind, Table};
 use crate::pending::Pending;
 use crate::program::{Program, Symbol};
@@ -25,7 +25,7 @@ pub struct Runtime {
     pub(crate) symbols: Table<Symbol>,
     pub(crate) programs: Table<Program>,
     pub(crate) regions: Arc<Regions>,
-    pub(crate) events: Table<Event, Event>,
+    pub(crate) events: EventTable,
     pub(crate) queues: Table<Queue>,
     /// A host function has added another.
     pub(crate) chained: AtomicBool,
@@ -42,7 +42,7 @@ impl Runtime {
             symbols: Table::new(Kind::Symbol),
             programs: Table::new(Kind::Program),
             regions: Arc::new(Regions::new()),
-            events: Table::new(Kind::Event),
+            events: EventTable::new(),
             queues: Table::new(Kind::Queue),
             chained: AtomicBool::new(false),
             pending: Arc::new(Pending::new()),

@@ -148,6 +148,10 @@ impl Memory for Allocation {
     fn address(&self) -> usize {
         self.address
     }
+
+    fn reusable_from(&self, base: usize) -> usize {
+        if base == self.address && self.heap.context.health().is_ok() { self.block_size } else { 0 }
+    }
 }
 
 impl Drop for Allocation {

@@ -20,6 +20,12 @@ pub trait Memory: Send + Sync {
     /// Its first byte, as kernels and copies name it.
     fn address(&self) -> usize;
 
+    /// How many bytes from `base` on can serve as a later allocation of the same kind, in place of
+    /// dropping this and allocating again. That is none unless `base` is its first byte.
+    fn reusable_from(&self, _base: usize) -> usize {
+        0
+    }
+
     /// A new descriptor for memory from [`Device::allocate_exportable`](crate::Device).
     fn export(&self) -> Result<Exported> {
         let error = error!(InvalidArgument, "is not from olxMemAllocExportable; expected that");

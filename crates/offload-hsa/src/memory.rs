@@ -158,6 +158,10 @@ impl Memory for Allocation {
     fn address(&self) -> usize {
         self.address
     }
+
+    fn reusable_from(&self, base: usize) -> usize {
+        if base == self.address && self.heap.gpu.health().is_ok() { self.size } else { 0 }
+    }
 }
 
 impl Drop for Allocation {
