@@ -126,7 +126,10 @@ pub fn create_event(queue: Handle, is_timed: bool, out: Out<ol_event_handle_t>) 
     let made = if is_timed {
         None
     } else {
-        growing_again(|it, recent| it.create_event_again(recent, queue))
+        growing_again(
+            #[inline(always)]
+            move |it, recent| it.create_event_again(recent, queue),
+        )
     };
     made.unwrap_or_else(|| in_full(queue, is_timed)).map(|event| out.set(c_handle(event)))
 }
@@ -137,8 +140,11 @@ pub fn destroy_event(event: Handle) -> Result {
     fn in_full(event: Handle) -> Result {
         observed(Operation::EventDestroy, |it| Call { event, ..it }, |it| it.destroy_event(event))
     }
-    again(|it, recent| Some(it.destroy_event_for_reuse(recent, event)))
-        .unwrap_or_else(|| in_full(event))
+    again(
+        #[inline(always)]
+        move |it, recent| Some(it.destroy_event_for_reuse(recent, event)),
+    )
+    .unwrap_or_else(|| in_full(event))
 }
 
 /// # Safety
@@ -147,7 +153,7 @@ pub fn destroy_event(event: Handle) -> Result {
 #[inline(always)]
 pub unsafe fn copy(queue: Handle, to: Pointer, from: Pointer, size: usize) -> Result {
     #[inline(never)]
-    unsafe fn in_full(queue: Handle, to: Pointer, from: Pointer, size: usize) -> Result {
+    unsafe fn in_full(queue: Handle, [to, from]: [Pointer; 2], size: usize) -> Result {
         let describe = |it| Call { address: to.address, source: from.address, size, ..it };
         // SAFETY: the caller gives the same guarantee.
         submitting(
@@ -160,8 +166,11 @@ pub unsafe fn copy(queue: Handle, to: Pointer, from: Pointer, size: usize) -> Re
     }
     // SAFETY: the caller gives the same guarantee.
     unsafe {
-        growing_again(|it, recent| it.copy_again(recent, queue, [to, from], size))
-            .unwrap_or_else(|| in_full(queue, to, from, size))
+        growing_again(
+            #[inline(always)]
+            move |it, recent| it.copy_again(recent, queue, [to, from], size),
+        )
+        .unwrap_or_else(move || in_full(queue, [to, from], size))
     }
 }
 
@@ -187,7 +196,10 @@ pub unsafe fn launch(handles: [Handle; 3], arguments: &mut impl Arguments, shape
     let [queue, device, kernel] = handles;
     // SAFETY: the caller gives the same guarantee.
     unsafe {
-        growing_again(|it, recent| it.launch_again(recent, handles, arguments, &shape))
-            .unwrap_or_else(|| in_full(queue, device, kernel, arguments, &shape))
+        growing_again(
+            #[inline(always)]
+            |it, recent| it.launch_again(recent, handles, arguments, &shape),
+        )
+        .unwrap_or_else(|| in_full(queue, device, kernel, arguments, &shape))
     }
 }

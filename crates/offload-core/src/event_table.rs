@@ -43,16 +43,16 @@ impl EventTable {
         &self.0[handle.0 as usize % SHARDS]
     }
 
+    /// Adds what `make` gives. It is called last, so that the event is built in its place.
     #[inline(always)]
-    pub fn insert(&self, event: Event) -> Result<Handle> {
-        let handle = Kind::Event.new_handle();
+    pub fn insert(&self, handle: Handle, make: impl FnOnce() -> Event) -> Result<Handle> {
         let mut shard = self.shard(handle).lock();
         if shard.first.is_none() {
-            shard.first = Some((handle, event));
+            shard.first = Some((handle, make()));
             return Ok(handle);
         }
         // Dropping an event takes locks, so not under ours.
-        let refused = shard.add_other(handle, event);
+        let refused = shard.add_other(handle, make());
         drop(shard);
         refused.map_or(Ok(handle), |_| Err(no_room()))
     }
@@ -72,7 +72,9 @@ impl EventTable {
         let mut shard = self.shard(handle).lock();
         match shard.first.take_if(|it| it.0 == handle) {
             Some((_, event)) => Ok(event),
-            None => shard.remove_other(handle).ok_or_else(|| Kind::Event.rejection(handle, subject)),
+            None => {
+                shard.remove_other(handle).ok_or_else(|| Kind::Event.rejection(handle, subject))
+            }
         }
     }
 }

@@ -25,7 +25,8 @@ impl Runtime {
         let _spares;
         let mut owned = self.regions.owned.write();
         _spares = owned.take_spares();
-        if let Some(other) = owned.nearest(base + size - 1).filter(|other| other.range().end > base) {
+        if let Some(other) = owned.nearest(base + size - 1).filter(|other| other.range().end > base)
+        {
             let error = error!(
                 InvalidArgument,
                 "{base:#x} with {size} bytes overlaps the {} of {} bytes at {:#x}; expected \

@@ -4,6 +4,7 @@ use offload_hal::{Error, Result, error};
 use offload_sync::{Padded, Rank, RwLock};
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -89,6 +90,22 @@ impl Kind {
             None => invalid!("{value:#x} is not a handle from this library; expected {expected}"),
         }
         .about(subject)
+    }
+}
+
+/// Serial numbers that one thread has set aside, so that it need not share a counter.
+#[derive(Default)]
+pub(crate) struct Serials(Range<u64>);
+
+impl Serials {
+    #[inline]
+    pub fn new_handle(&mut self, kind: Kind) -> Handle {
+        const BLOCK: u64 = 256;
+        kind.stamp(self.0.next().unwrap_or_else(|| {
+            let first = NEXT_SERIAL.fetch_add(BLOCK, Ordering::Relaxed);
+            self.0 = first + 1..first + BLOCK;
+            first
+        }))
     }
 }
 

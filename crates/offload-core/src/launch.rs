@@ -53,9 +53,7 @@ impl Runtime {
         symbol.program.used_by(&queue);
         // SAFETY: as above.
         unsafe { self.submit(&queue, command) }?;
-        if let Some(recent) =
-            recent.filter(|it| it.launches.find(|it| it.handles == handles).is_none())
-        {
+        if let Some(recent) = recent.filter(|it| it.launches.lacks(|it| it.handles == handles)) {
             let (info, device) = (*kernel_of(&symbol, device)?.info(), Arc::clone(device));
             recent.launches.insert(KnownLaunch { handles, queue, symbol, info, shape, device });
         }
@@ -76,20 +74,18 @@ impl Runtime {
         shape: &Shape,
     ) -> Option<Result> {
         let known =
-            recent.launches.find_mut(|it| it.handles.iter().zip(handles).all(|(a, b)| *a == b))?;
+            recent.launches.find(|it| it.handles.iter().zip(handles).all(|(a, b)| *a == b))?;
         let Item::Kernel(kernel) = &known.symbol.item else { return None };
-        let mut launch = || {
-            if *shape != known.shape {
-                check(shape, &**kernel, &known.device)?;
-                known.shape = *shape;
-            }
-            let arguments = arguments.block(&**kernel, &known.info, &known.symbol.name)?;
-            // SAFETY: `known` holds the program, and the caller vouches for the kernel.
-            unsafe { known.queue.backend.launch(&**kernel, arguments, shape) }?;
-            self.pending.submitted_to(&known.queue);
-            Ok(())
-        };
-        Some(launch())
+        // A mistake is left for `launch` to find again and report.
+        if *shape != known.shape {
+            check(shape, &**kernel, &known.device).ok()?;
+            known.shape = *shape;
+        }
+        let arguments = arguments.block(&**kernel, &known.info, &known.symbol.name).ok()?;
+        // SAFETY: `known` holds the program, which is of the queue's device, and the caller vouches
+        // for the kernel.
+        let launched = unsafe { known.queue.backend.launch(&**kernel, arguments, shape) };
+        Some(launched.map(|()| self.pending.submitted_to(&known.queue)))
     }
 
     /// The group size that keeps a device busiest.

@@ -30,6 +30,7 @@ mod registration;
 mod runtime;
 mod selection;
 mod strided;
+mod thread_word;
 pub mod tools;
 mod transfer;
 

@@ -142,14 +142,17 @@ pub fn with_recent<R>(
 /// If this or `call` gives `None`, nothing has been done.
 #[inline(always)]
 pub fn again<R>(call: impl FnOnce(&Runtime, &mut Recent) -> Option<R>) -> Option<R> {
-    Slot::with_mine_if_fresh(|Contents { recent, instance }| {
-        let Instance { users, runtime } = &**instance.as_ref()?;
-        if users.load(SeqCst) > 0 && !runtime.tools.is_active() {
-            call(runtime, recent)
-        } else {
-            None
-        }
-    })
+    Slot::with_mine_if_fresh(
+        #[inline(always)]
+        |Contents { recent, instance }| {
+            let Instance { users, runtime } = &**instance.as_ref()?;
+            if users.load(SeqCst) > 0 && !runtime.tools.is_active() {
+                call(runtime, recent)
+            } else {
+                None
+            }
+        },
+    )
 }
 
 /// Moves a thread on from no runtime, or one that has ended, to the current one.

@@ -9,8 +9,10 @@
 //! is kept alive. A thread that is in a call empties its own as it leaves.
 
 use crate::event::KnownQueue;
+use crate::handle::Serials;
 use crate::launch::KnownLaunch;
 use crate::lifecycle::Instance;
+use crate::thread_word;
 use crate::transfer::KnownCopy;
 use offload_sync::{Mutex, Rank, Spin, TryLock};
 use std::mem;
@@ -24,34 +26,46 @@ pub struct Recent {
     pub(crate) launches: Entries<KnownLaunch>,
     pub(crate) copies: Entries<KnownCopy>,
     pub(crate) queues: Entries<KnownQueue>,
+    pub(crate) serials: Serials,
 }
+
+const ENTRIES: usize = 8;
 
 /// A few entries, of which a new one replaces the oldest.
 pub(crate) struct Entries<T> {
-    entries: [Option<T>; 8],
+    entries: [Option<T>; ENTRIES],
     next: usize,
+    /// Where a search starts, so that a loop over any number of entries takes two tries for each.
+    last_found: usize,
 }
 
 impl<T> Default for Entries<T> {
     fn default() -> Self {
-        Self { entries: Default::default(), next: 0 }
+        Self { entries: Default::default(), next: 0, last_found: 0 }
     }
 }
 
 impl<T> Entries<T> {
-    #[inline]
-    pub fn find(&self, matches: impl Fn(&T) -> bool) -> Option<&T> {
-        self.entries.iter().map_while(Option::as_ref).find(|entry| matches(entry))
+    #[inline(always)]
+    pub fn find(&mut self, fits: impl Fn(&T) -> bool) -> Option<&mut T> {
+        let mut index = self.last_found % ENTRIES;
+        while !matches!(&self.entries[index], Some(entry) if fits(entry)) {
+            index = (index + 1) % ENTRIES;
+            if index == self.last_found {
+                return None;
+            }
+        }
+        self.last_found = index;
+        self.entries[index].as_mut()
     }
 
-    #[inline]
-    pub fn find_mut(&mut self, matches: impl Fn(&T) -> bool) -> Option<&mut T> {
-        self.entries.iter_mut().map_while(Option::as_mut).find(|entry| matches(entry))
+    pub fn lacks(&self, fits: impl Fn(&T) -> bool) -> bool {
+        !self.entries.iter().flatten().any(fits)
     }
 
     pub fn insert(&mut self, entry: T) {
         self.entries[self.next] = Some(entry);
-        self.next = (self.next + 1) % self.entries.len();
+        self.next = (self.next + 1) % ENTRIES;
     }
 
     fn clear(&mut self) {
@@ -82,7 +96,22 @@ pub(crate) struct Contents {
     pub instance: Option<Arc<Instance>>,
 }
 
-thread_local!(static MINE: Arc<Slot> = Arc::default());
+/// Owns a thread's slot, to which [`thread_word`] points for as long as this lives.
+struct Mine(Arc<Slot>);
+
+thread_local! {
+    static MINE: Mine = {
+        let slot = Arc::<Slot>::default();
+        thread_word::set(Arc::as_ptr(&slot).cast());
+        Mine(slot)
+    };
+}
+
+impl Drop for Mine {
+    fn drop(&mut self) {
+        thread_word::set(std::ptr::null());
+    }
+}
 
 impl Slot {
     /// Lends out the calling thread's memory, if it is `wanted`. There is none for a moment while
@@ -92,7 +121,7 @@ impl Slot {
         wanted: bool,
         call: impl FnOnce(Option<(&Arc<Self>, &mut Contents)>) -> R,
     ) -> R {
-        let slot = wanted.then(|| MINE.try_with(std::ptr::from_ref).ok()).flatten();
+        let slot = wanted.then(|| MINE.try_with(|mine| &raw const mine.0).ok()).flatten();
         // SAFETY: a thread's local is not destroyed while that thread is inside this function.
         let slot = slot.map(|slot| unsafe { &*slot });
         let mut mine = slot.and_then(|slot| Some((slot, slot.contents.try_lock()?)));
@@ -106,7 +135,7 @@ impl Slot {
     #[inline(always)]
     pub fn with_mine_if_fresh<R>(call: impl FnOnce(&mut Contents) -> Option<R>) -> Option<R> {
         // SAFETY: as above.
-        let slot: &Self = unsafe { &*MINE.try_with(Arc::as_ptr).ok()? };
+        let slot: &Self = unsafe { thread_word::get().cast::<Self>().as_ref() }?;
         let mut contents = slot.contents.try_lock()?;
         let result = if slot.stale.load(Ordering::Relaxed) { None } else { call(&mut contents) };
         drop(contents);
@@ -157,8 +186,9 @@ impl Slot {
 
 /// In the child of a fork, leaks what the one thread remembers of its parent's runtime.
 pub(crate) fn abandon() {
-    let _ = MINE
-        .try_with(|slot| slot.contents.try_lock().map(|mut it| mem::forget(mem::take(&mut *it))));
+    let _ = MINE.try_with(|Mine(slot)| {
+        slot.contents.try_lock().map(|mut it| mem::forget(mem::take(&mut *it)))
+    });
 }
 
 /// The threads that remember something of one runtime.
@@ -190,7 +220,7 @@ impl Threads {
     pub fn forget_within<T>(&self, object: &Arc<T>, patience: Duration) {
         // Usually nobody remembers it, or only this thread does.
         if Arc::strong_count(object) > 1 {
-            let _ = MINE.try_with(|slot| slot.clear(patience));
+            let _ = MINE.try_with(|Mine(slot)| slot.clear(patience));
         }
         if Arc::strong_count(object) > 1 {
             self.slots().iter().for_each(|slot| slot.clear(patience));

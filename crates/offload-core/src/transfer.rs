@@ -3,7 +3,7 @@
 use crate::device::Device;
 use crate::operand::{Place, Resolved};
 use crate::queue::Queue;
-use crate::region::Region;
+use crate::region::{Region, Regions};
 use crate::{Handle, Recent, Runtime};
 use offload_hal::{Command, DeviceKind, Location, Operand, Result, Route, error};
 use std::ops::{Deref, Range};
@@ -64,11 +64,11 @@ impl KnownOperand {
     }
 
     #[inline(always)]
-    fn covers(&self, pointer: Pointer, size: usize, edition: u64) -> bool {
+    fn covers(&self, pointer: Pointer, size: usize, regions: &Regions) -> bool {
         self.starts.contains(&pointer.address)
             && (1..=self.end - pointer.address).contains(&size)
             && self.claimed == pointer.device
-            && self.source.as_ref().err().is_none_or(|&seen| seen == edition)
+            && self.source.as_ref().err().is_none_or(|&seen| seen == regions.edition())
     }
 
     #[inline]
@@ -80,6 +80,19 @@ impl KnownOperand {
 }
 
 impl KnownCopy {
+    #[inline(always)]
+    fn covers(
+        &self,
+        queue: Handle,
+        [to, from]: [Pointer; 2],
+        size: usize,
+        regions: &Regions,
+    ) -> bool {
+        self.queue_handle == queue
+            && self.to.covers(to, size, regions)
+            && self.from.covers(from, size, regions)
+    }
+
     /// # Safety
     ///
     /// As for [`Runtime::copy`], with addresses that it covers.
@@ -95,23 +108,6 @@ impl KnownCopy {
                 None => self.to.place.device.backend.run_here(&command),
             }
         }
-    }
-}
-
-impl Recent {
-    #[inline(always)]
-    fn copy(
-        &self,
-        queue: Handle,
-        [to, from]: [Pointer; 2],
-        size: usize,
-        edition: u64,
-    ) -> Option<&KnownCopy> {
-        self.copies.find(|it| {
-            it.queue_handle == queue
-                && it.to.covers(to, size, edition)
-                && it.from.covers(from, size, edition)
-        })
     }
 }
 
@@ -160,8 +156,9 @@ impl Runtime {
             }
         };
         let queue_handle = queue.as_ref().map_or(Handle(0), |queue| queue.handle);
-        let is_new =
-            |recent: &&mut Recent| recent.copy(queue_handle, pointers, size, edition).is_none();
+        let is_new = |recent: &&mut Recent| {
+            recent.copies.lacks(|it| it.covers(queue_handle, pointers, size, &self.regions))
+        };
         // An address that no driver knows now may be a GPU's the next time.
         let is_guess = |found: &Resolved<'_>, named: Option<Handle>| {
             named.is_none()
@@ -214,12 +211,15 @@ impl Runtime {
     #[inline(always)]
     pub unsafe fn copy_again(
         &self,
-        recent: &Recent,
+        recent: &mut Recent,
         queue: Handle,
         pointers: [Pointer; 2],
         size: usize,
     ) -> Option<Result> {
-        let known = recent.copy(queue, pointers, size, self.regions.edition())?;
+        let known = &*recent.copies.find(
+            #[inline(always)]
+            |it| it.covers(queue, pointers, size, &self.regions),
+        )?;
         let [to, from] = pointers.map(|it| it.address);
         // SAFETY: `known` holds the regions, and the caller vouches for other memory.
         let run = || unsafe { known.run(to, from, size) };

@@ -141,7 +141,11 @@ pub(crate) fn local_route(ends: (End<'_>, End<'_>), size: usize) -> Option<(Rout
     })
 }
 
-/// A [`local_route`] for a brief copy, as a number.
+const PAGEABLE: u8 = 1;
+const DOWNLOAD: u8 = 2;
+const WITHIN: u8 = 4;
+
+/// A [`local_route`] for a brief copy, as the bits above.
 pub(crate) fn note_route(
     device: CUdevice,
     to: &Operand<'_>,
@@ -150,10 +154,10 @@ pub(crate) fn note_route(
     let (route, timing) = local_route((End::of(to, device), End::of(from, device)), 0)?;
     let direction = match route {
         Route::Upload => 0,
-        Route::Download => 2,
-        Route::Within | Route::Between { .. } => 4,
+        Route::Download => DOWNLOAD,
+        Route::Within | Route::Between { .. } => WITHIN,
     };
-    Some(offload_hal::Route(direction + u8::from(timing != Timing::Queued)))
+    Some(offload_hal::Route(direction | if timing == Timing::Queued { 0 } else { PAGEABLE }))
 }
 
 /// What [`plan`] gives for a copy between the ends that were noted, unless that blocks.
@@ -164,13 +168,18 @@ pub(crate) fn follow_route(
     from: usize,
     size: usize,
 ) -> Option<(Transfer, Timing)> {
-    let (route, timing) = match noted.0 {
-        0 => (Route::Upload, Timing::Queued),
-        1 if size <= BRIEF_BYTES => (Route::Upload, Timing::BriefUpload),
-        2 => (Route::Download, Timing::Queued),
-        3 if size <= BRIEF_BYTES => (Route::Download, Timing::BriefDownload),
-        4 if to.abs_diff(from) >= size => (Route::Within, Timing::Queued),
-        _ => return None,
+    // Tests of bits, where a `match` on a number would become a slower jump through a table.
+    let has = |bit: u8| noted.0 & bit != 0;
+    let (route, timing) = if has(WITHIN) {
+        (to.abs_diff(from) >= size).then_some((Route::Within, Timing::Queued))?
+    } else if !has(PAGEABLE) {
+        (if has(DOWNLOAD) { Route::Download } else { Route::Upload }, Timing::Queued)
+    } else if size > BRIEF_BYTES {
+        return None;
+    } else if has(DOWNLOAD) {
+        (Route::Download, Timing::BriefDownload)
+    } else {
+        (Route::Upload, Timing::BriefUpload)
     };
     Some((Transfer { to, from, size, route }, timing))
 }

@@ -322,7 +322,10 @@ impl Stream for CudaStream {
         arguments: &[u8],
         shape: &Shape,
     ) -> Option<Result> {
-        let function = (kernel as &dyn Any).downcast_ref::<CudaKernel>()?.ready_for(shape)?;
+        debug_assert!((kernel as &dyn Any).is::<CudaKernel>());
+        // SAFETY: the caller gives a kernel of this device.
+        let function =
+            unsafe { &*std::ptr::from_ref(kernel).cast::<CudaKernel>() }.ready_for(shape)?;
         // SAFETY: the caller keeps the memory and the program alive.
         Some(
             self.context.enter(|cu| unsafe {
@@ -348,7 +351,7 @@ impl Stream for CudaStream {
         Some((timing, move || unsafe { self.issue_copy(copy) }))
     }
 
-    #[inline]
+    #[inline(always)]
     fn mark_again(&self, marker: &mut Marker) -> bool {
         // SAFETY: both objects are alive, and of this context.
         self.context.attempt(|cu| unsafe { cu.cuEventRecord(marker.event(), self.handle) }).is_ok()

@@ -70,16 +70,22 @@ impl<S: Stream> Event<S> {
         }))
     }
 
-    /// Makes an event of this line that nobody else holds into what [`Self::placed`] would give. If
+    /// Makes an event that nobody else holds into what [`Self::placed`] would give. If
     /// this returns false, it is good for nothing but dropping.
+    ///
+    /// # Safety
+    ///
+    /// The event must be of this line.
     #[inline]
-    pub(crate) fn move_to(
+    pub(crate) unsafe fn move_to(
         event: &mut Arc<dyn offload_hal::Event>,
         line: &Arc<Line<S>>,
         position: u64,
     ) -> bool {
-        let event = Arc::get_mut(event).and_then(|it| (it as &mut dyn Any).downcast_mut::<Self>());
-        let Some(event) = event.filter(|it| Arc::ptr_eq(&it.line, line)) else { return false };
+        let Some(event) = Arc::get_mut(event) else { return false };
+        debug_assert!((event as &dyn Any).is::<Self>());
+        // SAFETY: a line's events are all of this type.
+        let event = unsafe { &mut *std::ptr::from_mut(event).cast::<Self>() };
         let Stage::Placed(Place { marker: Some(marker), failure }) = &mut event.stage else {
             return false;
         };

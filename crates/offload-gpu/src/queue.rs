@@ -251,13 +251,14 @@ impl<S: Stream> offload_hal::Queue for Queue<S> {
         Ok(event.unwrap_or_else(|| self.take_turn_for_event(None, false))?)
     }
 
-    fn record_again(
+    unsafe fn record_again(
         &self,
         mut event: Arc<dyn offload_hal::Event>,
     ) -> Result<Arc<dyn offload_hal::Event>> {
         let (line, position) = (&self.line, self.line.submitted());
         let is_plain = !line.is_holding() && !line.is_exposed();
-        if is_plain && Event::move_to(&mut event, line, position) {
+        // SAFETY: the caller gives an event of this line.
+        if is_plain && unsafe { Event::move_to(&mut event, line, position) } {
             Ok(event)
         } else {
             self.record()

@@ -72,7 +72,7 @@ pub trait Stream: Clock + Send + Sync + 'static {
     ///
     /// # Safety
     ///
-    /// As for [`Self::issue`].
+    /// As for [`Self::issue`], and the kernel must be of this stream's device.
     #[inline]
     unsafe fn try_launch(
         &self,

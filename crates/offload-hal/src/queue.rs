@@ -151,7 +151,7 @@ pub trait Queue: Send + Sync {
     ///
     /// # Safety
     ///
-    /// As for [`Self::submit`].
+    /// As for [`Self::submit`], and the kernel must be of this queue's device.
     #[inline]
     unsafe fn launch(&self, kernel: &dyn Kernel, arguments: &[u8], shape: &Shape) -> Result {
         // SAFETY: the caller gives the same guarantee.
@@ -191,8 +191,12 @@ pub trait Queue: Send + Sync {
     /// Makes an event that completes once everything submitted so far has finished.
     fn record(&self) -> Result<Arc<dyn Event>>;
 
-    /// As [`Self::record`], and may use the resources of an earlier event of this queue.
-    fn record_again(&self, _earlier: Arc<dyn Event>) -> Result<Arc<dyn Event>> {
+    /// As [`Self::record`], and may use the resources of an earlier event.
+    ///
+    /// # Safety
+    ///
+    /// This queue must have made that event.
+    unsafe fn record_again(&self, _earlier: Arc<dyn Event>) -> Result<Arc<dyn Event>> {
         self.record()
     }
 

@@ -738,16 +738,40 @@ unsafe extern "C" fn olLaunchKernel(
     arguments_size: usize,
     launch_size_args: *const ol_kernel_launch_size_args_t,
 ) -> ol_result_t {
-    // SAFETY: the twin has the same contract, and takes a null location.
+    // SAFETY: the caller meets the documented contract of `olLaunchKernel`.
     unsafe {
-        olLaunchKernelWithCodeLoc(
-            queue,
-            device,
-            kernel,
-            arguments_data,
-            arguments_size,
-            launch_size_args,
+        entry::call(
+            c"olLaunchKernel",
             null_mut(),
+            || {
+                validate::launch_kernel(
+                    device,
+                    kernel,
+                    arguments_data,
+                    arguments_size,
+                    launch_size_args,
+                )
+            },
+            || {
+                Liboffload::launch_kernel(
+                    queue,
+                    device,
+                    kernel,
+                    arg::slice(arguments_data.cast(), arguments_size, "ArgumentsData")?,
+                    arg::read(launch_size_args, "LaunchSizeArgs")?,
+                )
+            },
+            move |line| {
+                trace::launch_kernel(
+                    line,
+                    queue,
+                    device,
+                    kernel,
+                    arguments_data,
+                    arguments_size,
+                    launch_size_args,
+                )
+            },
         )
     }
 }
@@ -811,18 +835,46 @@ unsafe extern "C" fn olxLaunchKernel(
     arg_ptrs: *mut *mut c_void,
     arg_sizes: *const usize,
 ) -> ol_result_t {
-    // SAFETY: the twin has the same contract, and takes a null location.
+    // SAFETY: the caller meets the documented contract of `olxLaunchKernel`.
     unsafe {
-        olxLaunchKernelWithCodeLoc(
-            queue,
-            device,
-            kernel,
-            launch_size_args,
-            properties,
-            num_args,
-            arg_ptrs,
-            arg_sizes,
+        entry::call(
+            c"olxLaunchKernel",
             null_mut(),
+            || {
+                validate::x_launch_kernel(
+                    device,
+                    kernel,
+                    launch_size_args,
+                    num_args,
+                    arg_ptrs,
+                    arg_sizes,
+                )
+            },
+            || {
+                Liboffload::x_launch_kernel(
+                    queue,
+                    device,
+                    kernel,
+                    arg::read(launch_size_args, "LaunchSizeArgs")?,
+                    properties,
+                    num_args,
+                    arg_ptrs,
+                    arg_sizes,
+                )
+            },
+            move |line| {
+                trace::x_launch_kernel(
+                    line,
+                    queue,
+                    device,
+                    kernel,
+                    launch_size_args,
+                    properties,
+                    num_args,
+                    arg_ptrs,
+                    arg_sizes,
+                )
+            },
         )
     }
 }
@@ -2022,9 +2074,15 @@ unsafe extern "C" fn olMemcpy(
     src_device: ol_device_handle_t,
     size: usize,
 ) -> ol_result_t {
-    // SAFETY: the twin has the same contract, and takes a null location.
+    // SAFETY: the caller meets the documented contract of `olMemcpy`.
     unsafe {
-        olMemcpyWithCodeLoc(queue, dst_ptr, dst_device, src_ptr, src_device, size, null_mut())
+        entry::call(
+            c"olMemcpy",
+            null_mut(),
+            || validate::memcpy(dst_ptr, dst_device, src_ptr, src_device),
+            || Liboffload::memcpy(queue, dst_ptr, dst_device, src_ptr, src_device, size),
+            move |line| trace::memcpy(line, queue, dst_ptr, dst_device, src_ptr, src_device, size),
+        )
     }
 }
 
@@ -2134,20 +2192,41 @@ unsafe extern "C" fn olxMemcpy3D(
     num_rows: usize,
     num_slices: usize,
 ) -> ol_result_t {
-    // SAFETY: the twin has the same contract, and takes a null location.
+    // SAFETY: the caller meets the documented contract of `olxMemcpy3D`.
     unsafe {
-        olxMemcpy3DWithCodeLoc(
-            queue,
-            dst_ptr,
-            dst_row_pitch,
-            dst_slice_pitch,
-            src_ptr,
-            src_row_pitch,
-            src_slice_pitch,
-            row_size,
-            num_rows,
-            num_slices,
+        entry::call(
+            c"olxMemcpy3D",
             null_mut(),
+            || validate::x_memcpy_3d(dst_ptr, src_ptr),
+            || {
+                Liboffload::x_memcpy_3d(
+                    queue,
+                    dst_ptr,
+                    dst_row_pitch,
+                    dst_slice_pitch,
+                    src_ptr,
+                    src_row_pitch,
+                    src_slice_pitch,
+                    row_size,
+                    num_rows,
+                    num_slices,
+                )
+            },
+            move |line| {
+                trace::x_memcpy_3d(
+                    line,
+                    queue,
+                    dst_ptr,
+                    dst_row_pitch,
+                    dst_slice_pitch,
+                    src_ptr,
+                    src_row_pitch,
+                    src_slice_pitch,
+                    row_size,
+                    num_rows,
+                    num_slices,
+                )
+            },
         )
     }
 }

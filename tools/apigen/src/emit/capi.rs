@@ -83,6 +83,9 @@ fn checked<'s, 'a>(spec: &Spec<'a>, function: &'s Function<'a>) -> Vec<&'s Param
     function.params.iter().filter(is_checked).collect()
 }
 
+/// For integers and pointers, on x86-64.
+const ARGUMENT_REGISTERS: usize = 6;
+
 pub fn exports(spec: &Spec<'_>) -> String {
     let mut out = String::from(
         "use super::api::Api;
@@ -107,25 +110,39 @@ use std::ptr::null_mut;
             true => "|_| ()".to_owned(),
             false => format!("move |line| trace::{method}({})", after("line")),
         };
+        let body = |location: &str| {
+            format!(
+                "// SAFETY: the caller meets the documented contract of `{name}`.
+    unsafe {{
+        entry::call(c{name:?}, {location}, || {validate}, || Liboffload::{method}({arguments}), {trace})
+    }}"
+            )
+        };
+        // With the location in a register, the call of the twin is a mere jump.
+        let plain = if function.params.len() < ARGUMENT_REGISTERS {
+            format!(
+                "// SAFETY: the twin has the same contract, and takes a null location.
+    unsafe {{ {name}WithCodeLoc({}) }}",
+                before("null_mut()")
+            )
+        } else {
+            body("null_mut()")
+        };
         line!(
             out,
             "
 #[unsafe(no_mangle)]
 unsafe extern \"C\" fn {name}({}) -> ol_result_t {{
-    // SAFETY: the twin has the same contract, and takes a null location.
-    unsafe {{ {name}WithCodeLoc({}) }}
+    {plain}
 }}
 
 #[unsafe(no_mangle)]
 unsafe extern \"C\" fn {name}WithCodeLoc({}) -> ol_result_t {{
-    // SAFETY: the caller meets the documented contract of `{name}`.
-    unsafe {{
-        entry::call(c{name:?}, code_location, || {validate}, || Liboffload::{method}({arguments}), {trace})
-    }}
+    {}
 }}",
             rust_params(function, false),
-            before("null_mut()"),
             rust_params(function, true),
+            body("code_location"),
         );
     }
     out
