@@ -67,6 +67,31 @@ TEST_F(Memory, BadFreesAreRefusedAndFreeNothing) {
   expectUsable();
 }
 
+TEST_F(Memory, ReusedMemoryKeepsNothingOfItsFormerSelf) {
+  const std::vector<char> Source(4096);
+  // More are freed at once than the library keeps ready, and each is like one of the round before.
+  for (size_t Size : {4096, 3000, 4000, 2049, 10, 16}) {
+    std::vector<char *> Live;
+    for (size_t Index = 0; Index < 12; ++Index) {
+      ol_alloc_type_t Kind = Kinds[(Index + Size) % 3];
+      char *Base = allocate<char>(Size, Kind);
+      EXPECT_EQ(std::count(Live.begin(), Live.end(), Base), 0);
+      EXPECT_EQ(info<size_t>(Base + Size - 1, OL_MEM_INFO_SIZE), Size);
+      EXPECT_EQ(info<ol_alloc_type_t>(Base, OL_MEM_INFO_TYPE), Kind);
+      EXPECT_OL_ERROR(INVALID_SIZE, olMemcpy(nullptr, Base + 1, Device, Source.data(), Host, Size),
+                      "past the end");
+      Live.push_back(Base);
+    }
+    for (char *Base : Live)
+      EXPECT_OL(olMemFree(Base));
+    for (char *Base : Live) {
+      size_t Found = 0;
+      EXPECT_OL_ERROR(NOT_FOUND, olGetMemInfo(Base, OL_MEM_INFO_SIZE, sizeof Found, &Found), "Ptr");
+      EXPECT_OL_ERROR(INVALID_ARGUMENT, olMemFree(Base), "freed already");
+    }
+  }
+}
+
 TEST_F(Memory, FreedMemoryIsNotReusedWhileWorkIsPending) {
   ol_symbol_handle_t Step = kernel(load("basic"), "step");
   // Small blocks would be handed out again, and large ones unmapped.

@@ -150,6 +150,23 @@ TEST_F(Events, OfAnEmptyQueueNeedNoWork) {
   EXPECT_OL(olDestroyEvent(Event));
 }
 
+TEST_F(Events, AreToldApartAmongMany) {
+  const ol_queue_handle_t Queues[] = {Queue, newQueue(), newQueue()};
+  std::vector<ol_event_handle_t> Made;
+  for (size_t Index = 0; Index < 1000; ++Index) {
+    Made.push_back(newEvent(Queues[Index % 3]));
+    if (Index % 5 == 4)
+      ASSERT_OL(olDestroyEvent(Made[Index - 4]));
+  }
+  for (size_t Index = 0; Index < Made.size(); ++Index) {
+    if (Index % 5 != 0) {
+      EXPECT_EQ(info<ol_queue_handle_t>(Made[Index], OL_EVENT_INFO_QUEUE), Queues[Index % 3]);
+      EXPECT_OL(olDestroyEvent(Made[Index]));
+    }
+    EXPECT_OL_ERROR(INVALID_EVENT, olDestroyEvent(Made[Index]), "stale");
+  }
+}
+
 TEST_F(Events, HoldAQueueUntilAllComplete) {
   ol_symbol_handle_t Step = kernel(load("basic"), "step");
   uint32_t *Data = upload(Words{1});

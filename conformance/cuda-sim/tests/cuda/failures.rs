@@ -15,6 +15,8 @@ fn a_fault_reaches_every_waiter_and_lasts_until_shutdown() {
             let queues = [gpu, gpu, spare, runtime.cpu].map(|device| queue(device).unwrap());
             let (program, memory) =
                 (Program::standard(gpu).unwrap(), allocate(gpu, KINDS[0], 4).unwrap());
+            // Not even memory that is kept for reuse may be handed out afterwards.
+            allocate(gpu, KINDS[0], 4).unwrap().free().unwrap();
 
             // Everything is submitted before the kernel can start.
             let ((open, gate), (signal, ran)) = (mpsc::channel(), mpsc::channel());
