@@ -44,8 +44,9 @@ impl Request {
     #[inline]
     fn served_by(region: &Region) -> Option<Self> {
         let Owner::Allocation(kind, memory) = &region.owner else { return None };
-        Self::new(region.device, *kind, region.size)
-            .filter(|it| it.bytes <= memory.get().reusable_from(region.base))
+        Self::new(region.device, *kind, region.size).filter(|it| {
+            (it.bytes..=LARGEST_SPARE).contains(&memory.get().reusable_from(region.base))
+        })
     }
 }
 
@@ -53,7 +54,19 @@ impl Request {
 pub(crate) enum Released {
     Removed(Arc<Region>),
     /// It is a spare now, and may have pushed out the oldest.
-    Kept(Option<Arc<Region>>),
+    Kept(Option<Spare>),
+}
+
+/// A spare that was taken out. No work can be using it, so its memory goes without waiting for any.
+pub(crate) struct Spare(Arc<Region>);
+
+impl Drop for Spare {
+    fn drop(&mut self) {
+        if let Some(Region { owner: Owner::Allocation(_, memory), .. }) = Arc::get_mut(&mut self.0)
+        {
+            memory.drop_now();
+        }
+    }
 }
 
 impl Owned {
@@ -110,13 +123,13 @@ impl Owned {
     }
 
     /// Takes out every spare, for the caller to drop.
-    pub fn take_spares(&mut self) -> Vec<Arc<Region>> {
+    pub fn take_spares(&mut self) -> Vec<Spare> {
         std::iter::from_fn(|| self.take_spare()).collect()
     }
 
     #[cold]
-    fn take_spare(&mut self) -> Option<Arc<Region>> {
+    fn take_spare(&mut self) -> Option<Spare> {
         let (_, base) = (!self.spares.is_empty()).then(|| self.spares.remove(0))?;
-        Some(self.by_base.remove(&base)?.region)
+        Some(Spare(self.by_base.remove(&base)?.region))
     }
 }

@@ -231,12 +231,19 @@ impl<T: Send + 'static> Retiring<T> {
     }
 
     pub fn get(&self) -> &T {
-        self.resource.as_ref().expect("only `drop` takes the resource")
+        self.resource.as_ref().expect("only dropping takes the resource")
+    }
+
+    /// For an owner that is being dropped, and knows that no work uses the resource.
+    pub fn drop_now(&mut self) {
+        self.resource = None;
     }
 }
 
 impl<T: Send + 'static> Drop for Retiring<T> {
     fn drop(&mut self) {
-        self.pending.retire(self.resource.take());
+        if let Some(resource) = self.resource.take() {
+            self.pending.retire(resource);
+        }
     }
 }

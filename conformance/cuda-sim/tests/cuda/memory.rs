@@ -106,6 +106,34 @@ fn small_allocations_are_reused_but_never_stand_in_the_way() {
 }
 
 #[test]
+fn memory_that_was_freed_before_work_began_need_not_wait_for_it() {
+    on_simulator("memory=8", || {
+        let runtime = Runtime::start();
+        let (gpu, blocked) = (runtime.gpus[0], queue(runtime.cpu).unwrap());
+        allocate(gpu, OL_ALLOC_TYPE_DEVICE, 1000).unwrap().free().unwrap();
+        let (open, gate) = std::sync::mpsc::channel();
+        host_function(blocked, move || gate.recv().unwrap()).unwrap();
+        let whole = allocate(gpu, OL_ALLOC_TYPE_DEVICE, 8 << 20);
+        open.send(()).unwrap();
+        whole.unwrap();
+    });
+}
+
+#[test]
+fn a_large_block_is_not_kept_for_the_few_bytes_that_were_asked_of_it() {
+    on_simulator("", || {
+        let runtime = Runtime::start();
+        let (gpu, kind) = (runtime.gpus[0], OL_ALLOC_TYPE_DEVICE);
+        for _ in 0..20 {
+            // SAFETY: the call writes one address.
+            let aligned = output(|to| unsafe { olxMemAllocAligned(gpu, kind, 64, 2 << 20, to) });
+            let memory = Buffer(aligned.unwrap() as usize, gpu);
+            assert_eq!(count(&trace(|| memory.free().unwrap()), "cuMemFree_v2"), 1);
+        }
+    });
+}
+
+#[test]
 fn allocations_are_aligned_even_if_the_drivers_are_not() {
     on_simulator("misalign=on", || {
         let runtime = Runtime::start();
