@@ -50,9 +50,8 @@ fn deb(tree: Prefix, root: &Path, path: &Path) -> Result<()> {
     let usr = Prefix(root.join("usr"));
     fs::create_dir_all(root)?;
     fs::rename(tree.0, &usr.0)?;
-    // The loader searches /usr/lib anyway, and Debian's zsh has a folder of its own for packages.
-    let pc = install::template("offload.pc.in")?.replace(" -Wl,-rpath,${libdir}", "");
-    install::write(&usr.pkg_config().join("offload.pc"), &pc)?;
+    install::tie_to_usr(&usr)?;
+    // Debian's zsh has a folder of its own for packages.
     let (zsh, manual) = (usr.0.join("share/zsh"), usr.0.join("share/doc/liboffload"));
     fs::rename(zsh.join("site-functions"), zsh.join("vendor-completions"))?;
     fs::copy(manual.join("LICENSE"), manual.join("copyright"))?;

@@ -80,7 +80,9 @@ impl Build {
         if targets.is_empty() {
             targets.push(olcc::Target::Cpu);
         }
-        println!("cargo::rerun-if-env-changed=OLCC_CLANG");
+        for variable in ["OLCC_CLANG", "CUDA_PATH", "ROCM_PATH"] {
+            println!("cargo::rerun-if-env-changed={variable}");
+        }
         let clang = env::var_os("OLCC_CLANG").filter(|it| !it.is_empty()).map(PathBuf::from);
         let options = olcc::Options { clang, ..self.options.clone() };
 

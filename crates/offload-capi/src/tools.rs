@@ -30,29 +30,27 @@ impl Tool for Subscriber {
 
     fn notify(&self, &Record { call, phase, id, start, end, error }: &Record<'_>) {
         let size = call.shape.map(convert::launch_size);
-        let record = olx_tool_record_t {
-            StructSize: size_of::<olx_tool_record_t>(),
-            Operation: c_operation(call.operation),
-            Phase: c_phase(phase),
-            CorrelationId: id,
-            StartTime: start,
-            EndTime: end,
-            Function: call.function.map_or(null(), CStr::as_ptr),
-            CodeLocation: call.location as _,
-            Error: error.map_or(OL_ERRC_SUCCESS, convert::error_code),
-            Device: c_handle(call.device),
-            Queue: c_handle(call.queue),
-            Event: c_handle(call.event),
-            Program: c_handle(call.program),
-            Kernel: c_handle(call.kernel),
-            KernelName: call.kernel_name.as_deref().map_or(null(), CStr::as_ptr),
-            LaunchSize: size.as_ref().map_or(null(), std::ptr::from_ref),
-            Address: call.address as _,
-            Source: call.source as _,
-            Size: call.size,
-            AddressDevice: c_handle(call.address_device),
-            SourceDevice: c_handle(call.source_device),
-        };
+        let mut record = olx_tool_record_t::default();
+        record.Operation = c_operation(call.operation);
+        record.Phase = c_phase(phase);
+        record.CorrelationId = id;
+        record.StartTime = start;
+        record.EndTime = end;
+        record.Function = call.function.map_or(null(), CStr::as_ptr);
+        record.CodeLocation = call.location as _;
+        record.Error = error.map_or(OL_ERRC_SUCCESS, convert::error_code);
+        record.Device = c_handle(call.device);
+        record.Queue = c_handle(call.queue);
+        record.Event = c_handle(call.event);
+        record.Program = c_handle(call.program);
+        record.Kernel = c_handle(call.kernel);
+        record.KernelName = call.kernel_name.as_deref().map_or(null(), CStr::as_ptr);
+        record.LaunchSize = size.as_ref().map_or(null(), std::ptr::from_ref);
+        record.Address = call.address as _;
+        record.Source = call.source as _;
+        record.Size = call.size;
+        record.AddressDevice = c_handle(call.address_device);
+        record.SourceDevice = c_handle(call.source_device);
         // SAFETY: the location is the caller's, who is still in the call, and the rest is ours.
         unsafe { self.0.observe(&record) };
     }

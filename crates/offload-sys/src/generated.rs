@@ -904,6 +904,7 @@ pub struct ol_dimensions_t {
 /// The options of `olxInit`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct olx_init_args_t {
     /// The size of this struct.
     pub Size: usize,
@@ -911,6 +912,15 @@ pub struct olx_init_args_t {
     pub NumPlatforms: u32,
     /// The backends. The array is not kept.
     pub Platforms: *const ol_platform_backend_t,
+}
+
+impl Default for olx_init_args_t {
+    /// All zero but for `Size`.
+    #[inline]
+    fn default() -> Self {
+        // SAFETY: zero is a value of every C type.
+        Self { Size: size_of::<Self>(), ..unsafe { core::mem::zeroed() } }
+    }
 }
 
 /// The size of a launch. Set unused dimensions to 1.
@@ -941,6 +951,7 @@ pub struct olx_kernel_launch_prop_t {
 /// during the callback.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct olx_tool_record_t {
     /// The size of this struct, which later releases may extend.
     pub StructSize: usize,
@@ -986,6 +997,15 @@ pub struct olx_tool_record_t {
     pub AddressDevice: ol_device_handle_t,
     /// The same for `Source`.
     pub SourceDevice: ol_device_handle_t,
+}
+
+impl Default for olx_tool_record_t {
+    /// All zero but for `StructSize`.
+    #[inline]
+    fn default() -> Self {
+        // SAFETY: zero is a value of every C type.
+        Self { StructSize: size_of::<Self>(), ..unsafe { core::mem::zeroed() } }
+    }
 }
 
 /// Visits a device. Returns false to stop.

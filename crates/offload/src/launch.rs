@@ -36,21 +36,24 @@ impl Grid {
 pub trait Argument: sealed::Bytes {}
 
 mod sealed {
+    /// Keeps other crates from calling the method through [`Argument`](super::Argument).
+    pub struct Token;
+
     pub trait Bytes {
-        fn argument_bytes(&self) -> &[u8];
+        fn argument_bytes(&self, _: Token) -> &[u8];
     }
 }
 
 impl<T: Pod> Argument for T {}
 impl<T: Pod> sealed::Bytes for T {
-    fn argument_bytes(&self) -> &[u8] {
+    fn argument_bytes(&self, _: sealed::Token) -> &[u8] {
         bytemuck::bytes_of(self)
     }
 }
 
 impl<T> Argument for Buffer<T> {}
 impl<T> sealed::Bytes for Buffer<T> {
-    fn argument_bytes(&self) -> &[u8] {
+    fn argument_bytes(&self, _: sealed::Token) -> &[u8] {
         bytemuck::bytes_of(&self.address)
     }
 }
@@ -80,7 +83,7 @@ impl Queue {
             GroupSize: extent(grid.group_size),
             DynSharedMemory: grid.shared_memory,
         };
-        let bytes = arguments.map(|argument| argument.argument_bytes());
+        let bytes = arguments.map(|argument| argument.argument_bytes(sealed::Token));
         let mut addresses = bytes.map(|bytes| bytes.as_ptr() as *mut c_void);
         let sizes = bytes.map(<[u8]>::len);
         // SAFETY: the call only reads the arrays, and the caller vouches for the kernel.

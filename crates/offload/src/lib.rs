@@ -1,8 +1,9 @@
 //! Finds devices, moves memory and launches kernels, on NVIDIA GPUs, AMD GPUs and the CPU.
 //!
 //! This is a client of liboffload's C API. Every object keeps alive what it needs, so they can be
-//! dropped in any order, on any thread, and while work is pending. The runtime shuts down with the
-//! last of them.
+//! dropped in any order, on any thread, and while work is pending. Dropping the last of them waits
+//! for all pending work and shuts the runtime down. If a closure of [`Queue::call`] drops the last,
+//! nothing waits and the runtime stays started.
 //!
 //! ```no_run
 //! use offload::{Buffer, Device, Grid, Program, Queue};

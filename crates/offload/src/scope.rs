@@ -51,6 +51,8 @@ impl Queue {
     /// })
     /// # }
     /// ```
+    ///
+    /// If both the queue's work and `body` fail, this gives the queue's error.
     pub fn scope<'host, R>(
         &'host self,
         body: impl FnOnce(&Scope<'host>) -> Result<R>,
@@ -59,8 +61,9 @@ impl Queue {
         let scope = Scope { queue: self, host: PhantomData };
         let outcome = catch_unwind(AssertUnwindSafe(|| body(&scope)));
         let finished = self.finish();
-        let value = outcome.unwrap_or_else(|panic| resume_unwind(panic))?;
-        finished.map(|()| value)
+        let outcome = outcome.unwrap_or_else(|panic| resume_unwind(panic));
+        // The queue's failure comes first, since it is reported only once.
+        finished.and(outcome)
     }
 }
 

@@ -157,6 +157,17 @@ fn a_scope_waits_even_if_its_body_panics() -> Result<()> {
 }
 
 #[test]
+fn a_mistake_in_a_scope_does_not_hide_a_kernels_failure() -> Result<()> {
+    let queue = queue();
+    let x = Buffer::from_slice(queue.device(), &[1, 2])?;
+    // SAFETY: the kernel touches no memory.
+    unsafe { queue.launch(&program(&queue).kernel("fail")?, Grid::covering(1, 1), []) }?;
+    assert_eq!(kind(queue.read(&mut [0; 3], &x)), ErrorKind::DeviceFailure);
+    assert_eq!(kind(queue.read(&mut [0; 3], &x)), ErrorKind::InvalidArgument);
+    Ok(())
+}
+
+#[test]
 fn a_transfer_keeps_its_memory_when_dropped_or_forgotten() -> Result<()> {
     let queue = queue();
     let x = Buffer::zeroed(queue.device(), 1 << 16)?;

@@ -1,6 +1,6 @@
 //! Building the product, and laying it out under a prefix.
 //!
-//! No file names the prefix, so the tree can be moved.
+//! No file names a prefix other than `/usr`, so the tree can be moved.
 
 mod link;
 
@@ -53,12 +53,26 @@ impl Prefix {
 
 /// `cargo xtask install`.
 pub fn run(prefix: &Path) -> Result<()> {
+    // SAFETY: `umask` has no preconditions. Others must be able to use what is installed.
+    unsafe { libc::umask(0o022) };
     let mut prefix = std::path::absolute(prefix)?;
+    let is_system = prefix == Path::new("/usr");
     if let Some(staging) = env::var_os("DESTDIR").filter(|folder| !folder.is_empty()) {
         prefix = std::path::absolute(staging)?.join(prefix.strip_prefix("/")?);
     }
-    println!("Installed in {}", lay_out(prefix)?.0.display());
+    let prefix = lay_out(prefix)?;
+    if is_system {
+        tie_to_usr(&prefix)?;
+    }
+    println!("Installed in {}", prefix.0.display());
     Ok(())
+}
+
+/// For a tree that will be `/usr`: makes pkg-config leave out the folders that are searched anyway,
+/// which would otherwise come before a program's own.
+pub fn tie_to_usr(prefix: &Prefix) -> Result<()> {
+    let text = template("offload.pc.in")?.replace("${pcfiledir}/../..", "/usr");
+    write(&prefix.pkg_config().join("offload.pc"), &text.replace(" -Wl,-rpath,${libdir}", ""))
 }
 
 /// Builds everything, and installs it under an absolute path.

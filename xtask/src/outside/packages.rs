@@ -34,7 +34,8 @@ pub fn check() -> Result<()> {
 }
 
 fn staged_and_moved(outside: &Path) -> Result<Prefix> {
-    let mut xtask = command(env::current_exe()?);
+    let mut xtask = command("sh");
+    xtask.args(["-c", r#"umask 077 && exec "$0" "$@""#]).arg(env::current_exe()?);
     // If DESTDIR were ignored, this prefix would still be one of ours.
     let prefix = outside.join("opt");
     xtask
@@ -45,6 +46,8 @@ fn staged_and_moved(outside: &Path) -> Result<Prefix> {
     ensure!(!prefix.exists(), "install ignores DESTDIR");
     let moved = Prefix(outside.join("moved prefix"));
     fs::rename(outside.join("stage").join(prefix.strip_prefix("/")?), &moved.0)?;
+    let private = command("find").arg(&moved.0).args(["!", "-perm", "-o+r"]).text()?;
+    ensure!(private.is_empty(), "only their owner can use:\n{private}");
     apigen::Spec::parse(&apigen::Sources::read(&moved.0.join("share/offload/api-spec"))?)?;
     Ok(moved)
 }
@@ -71,12 +74,19 @@ fn installed_by_dpkg(deb: &Path, outside: &Path) -> Result<Prefix> {
 
 fn through_pkg_config(prefix: &Prefix, demo: &Path, is_system: bool) -> Result<()> {
     // pkg-config escapes the spaces in its answers, for a shell to read.
-    const SCRIPT: &str = r#"eval "$(pkg-config --variable=olcc offload) kernel.c -o matmul.bin"
-        eval "cc -O2 main.c $(pkg-config --cflags --libs offload) -o matmul"
+    const SCRIPT: &str = r#"eval "$(pkg-config "$@" --variable=olcc offload) kernel.c -o matmul.bin"
+        eval "cc -O2 main.c $(pkg-config "$@" --cflags --libs offload) -o matmul"
         ./matmul matmul.bin"#;
     let mut shell = command_in(demo, "sh");
-    shell.args(["-ec", SCRIPT]).env("PKG_CONFIG_PATH", prefix.pkg_config());
-    shell.envs(is_system.then(|| ("LD_LIBRARY_PATH", prefix.lib())));
+    shell.args(["-ec", SCRIPT, "sh"]).env("PKG_CONFIG_PATH", prefix.pkg_config());
+    if is_system {
+        let mut query = command("pkg-config");
+        query.args(["--cflags", "--libs", "offload"]).env("PKG_CONFIG_PATH", prefix.pkg_config());
+        let flags = query.text()?;
+        ensure!(flags.trim() == "-loffload", "the package's flags name system folders: {flags}");
+        // It is not really in /usr.
+        shell.arg("--define-prefix").env("LD_LIBRARY_PATH", prefix.lib());
+    }
     expect(&mut shell, CORRECT).map(drop)
 }
 
@@ -107,12 +117,15 @@ fn follows_changes(demo: &Path) -> Result<()> {
 /// Each keyword of `offload_add_kernels` reaches olcc, also through generator expressions.
 fn passes_options(demo: &Path) -> Result<()> {
     const CALL: &str = r#"offload_add_kernels(matmul extra SOURCES "a b/extra.c" TARGETS gfx942
-        INCLUDE_DIRECTORIES . "$<$<BOOL:0>:/absent>" OPTIONS -std=c23
-        DEFINITIONS "TEXT=\"a, $b\"" "$<TARGET_PROPERTY:matmul,COMPILE_DEFINITIONS>")
+        INCLUDE_DIRECTORIES . "$<$<BOOL:0>:/absent>" "$<1:/absent;/also>" OPTIONS -std=c23
+        DEFINITIONS "TEXT=\"a, $b\"" "$<TARGET_PROPERTY:matmul,COMPILE_DEFINITIONS>"
+                    "$<1:ONE;TWO=2>")
+        add_custom_target(matmul_extra)
     "#;
     const KERNEL: &str = r#"#include <gpuintrin.h>
         #include <matmul.h>
         static_assert(EMBED_IMAGE && __AMDGPU__ && __STDC_VERSION__ > 202300 && sizeof TEXT == 6);
+        static_assert(ONE + TWO == 3);
         __gpu_kernel void extra(void) {}
     "#;
     install::write(&demo.join("a b/extra.c"), KERNEL)?;

@@ -23,6 +23,12 @@ pub fn declarations(spec: &Spec<'_>) -> String {
     }
     for item in &spec.structs {
         line!(out, "\n{}\n#[repr(C)]\n#[derive(Clone, Copy, Debug)]", comment(&item.doc));
+        // A struct that starts with its own size may grow at the end.
+        let size =
+            item.fields.first().map(|it| it.name).filter(|&it| it == "Size" || it == "StructSize");
+        if size.is_some() {
+            line!(out, "#[non_exhaustive]");
+        }
         line!(out, "pub struct {} {{", item.name);
         for field in &item.fields {
             line!(
@@ -34,6 +40,21 @@ pub fn declarations(spec: &Spec<'_>) -> String {
             );
         }
         line!(out, "}}");
+        if let Some(size) = size {
+            line!(
+                out,
+                "
+impl Default for {} {{
+    /// All zero but for `{size}`.
+    #[inline]
+    fn default() -> Self {{
+        // SAFETY: zero is a value of every C type.
+        Self {{ {size}: size_of::<Self>(), ..unsafe {{ core::mem::zeroed() }} }}
+    }}
+}}",
+                item.name
+            );
+        }
     }
     for item in &spec.callbacks {
         let params = item.params.iter();
