@@ -6,7 +6,7 @@ use super::run::Runner;
 use super::site::{Backend, Site};
 use crate::install::{self, Prefix};
 use crate::packages;
-use crate::shell::{CommandExt, cargo, command, on_path, scratch};
+use crate::shell::{CommandExt, cargo, command, on_path, root, scratch};
 use crate::test::Length;
 use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
@@ -18,8 +18,11 @@ const LEFT_OUT: &str = "-Scale.*:Exhaustion.*:Process.*";
 /// Valgrind's memcheck, on the library as it is shipped. The long form adds the host device.
 pub fn memory(length: Length) -> Result<()> {
     let prefix = install::stage()?;
+    let suppressions =
+        format!("--suppressions={}", root().join("conformance/memcheck.supp").display());
     let valgrind = [
         "valgrind",
+        &suppressions,
         "--quiet",
         "--error-exitcode=9",
         "--leak-check=full",
