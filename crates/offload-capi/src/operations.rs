@@ -113,6 +113,7 @@ fn growing_again<R>(call: impl FnOnce(&Runtime, &mut Recent) -> Option<R>) -> Op
 
 #[inline(always)]
 pub fn create_event(queue: Handle, is_timed: bool, out: Out<ol_event_handle_t>) -> Result {
+    #[cold]
     #[inline(never)]
     fn in_full(queue: Handle, is_timed: bool) -> Result<Handle> {
         submitting(
@@ -136,6 +137,7 @@ pub fn create_event(queue: Handle, is_timed: bool, out: Out<ol_event_handle_t>) 
 
 #[inline(always)]
 pub fn destroy_event(event: Handle) -> Result {
+    #[cold]
     #[inline(never)]
     fn in_full(event: Handle) -> Result {
         observed(Operation::EventDestroy, |it| Call { event, ..it }, |it| it.destroy_event(event))
@@ -152,6 +154,7 @@ pub fn destroy_event(event: Handle) -> Result {
 /// The caller's own memory must stay valid until the copy has finished.
 #[inline(always)]
 pub unsafe fn copy(queue: Handle, to: Pointer, from: Pointer, size: usize) -> Result {
+    #[cold]
     #[inline(never)]
     unsafe fn in_full(queue: Handle, [to, from]: [Pointer; 2], size: usize) -> Result {
         let describe = |it| Call { address: to.address, source: from.address, size, ..it };
@@ -179,6 +182,7 @@ pub unsafe fn copy(queue: Handle, to: Pointer, from: Pointer, size: usize) -> Re
 /// The kernel must be sound for these arguments.
 #[inline(always)]
 pub unsafe fn launch(handles: [Handle; 3], arguments: &mut impl Arguments, shape: Shape) -> Result {
+    #[cold]
     #[inline(never)]
     unsafe fn in_full(
         queue: Handle,

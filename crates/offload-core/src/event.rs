@@ -93,7 +93,7 @@ impl Runtime {
         };
         self.pending.submitted_to(queue);
         let device = queue.device;
-        Some(self.events.insert(recent.serials.new_handle(Kind::Event), move || Event {
+        Some(self.events.insert(recent.event_handles.take(), move || Event {
             queue: handle,
             device,
             is_timed: false,

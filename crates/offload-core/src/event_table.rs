@@ -19,7 +19,7 @@ struct Shard {
 }
 
 impl Shard {
-    #[inline(never)]
+    #[cold]
     fn add_other(&mut self, handle: Handle, event: Event) -> Option<Event> {
         match self.others.try_reserve(1) {
             Ok(()) => self.others.insert(handle, event),
@@ -27,7 +27,7 @@ impl Shard {
         }
     }
 
-    #[inline(never)]
+    #[cold]
     fn remove_other(&mut self, handle: Handle) -> Option<Event> {
         self.others.remove(&handle)
     }

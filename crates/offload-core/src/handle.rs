@@ -93,19 +93,22 @@ impl Kind {
     }
 }
 
-/// Serial numbers that one thread has set aside, so that it need not share a counter.
+/// Handles for events that one thread has set aside, so that it need not share a counter.
 #[derive(Default)]
-pub(crate) struct Serials(Range<u64>);
+pub(crate) struct EventHandles(Range<u64>);
 
-impl Serials {
+impl EventHandles {
     #[inline]
-    pub fn new_handle(&mut self, kind: Kind) -> Handle {
+    pub fn take(&mut self) -> Handle {
+        Handle(self.0.next().unwrap_or_else(|| self.refill()))
+    }
+
+    #[cold]
+    fn refill(&mut self) -> u64 {
         const BLOCK: u64 = 256;
-        kind.stamp(self.0.next().unwrap_or_else(|| {
-            let first = NEXT_SERIAL.fetch_add(BLOCK, Ordering::Relaxed);
-            self.0 = first + 1..first + BLOCK;
-            first
-        }))
+        let Handle(first) = Kind::Event.stamp(NEXT_SERIAL.fetch_add(BLOCK, Ordering::Relaxed));
+        self.0 = first + 1..first + BLOCK;
+        first
     }
 }
 

@@ -9,11 +9,12 @@
 //! is kept alive. A thread that is in a call empties its own as it leaves.
 
 use crate::event::KnownQueue;
-use crate::handle::Serials;
+use crate::handle::EventHandles;
 use crate::launch::KnownLaunch;
 use crate::lifecycle::Instance;
 use crate::thread_word;
 use crate::transfer::KnownCopy;
+use offload_hal::cold_path;
 use offload_sync::{Mutex, Rank, Spin, TryLock};
 use std::mem;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -26,7 +27,7 @@ pub struct Recent {
     pub(crate) launches: Entries<KnownLaunch>,
     pub(crate) copies: Entries<KnownCopy>,
     pub(crate) queues: Entries<KnownQueue>,
-    pub(crate) serials: Serials,
+    pub(crate) event_handles: EventHandles,
 }
 
 const ENTRIES: usize = 8;
@@ -50,6 +51,7 @@ impl<T> Entries<T> {
     pub fn find(&mut self, fits: impl Fn(&T) -> bool) -> Option<&mut T> {
         let mut index = self.last_found % ENTRIES;
         while !matches!(&self.entries[index], Some(entry) if fits(entry)) {
+            cold_path();
             index = (index + 1) % ENTRIES;
             if index == self.last_found {
                 return None;

@@ -6,7 +6,7 @@ use crate::queue::Queue;
 use crate::region::{Region, Regions};
 use crate::{Handle, Recent, Runtime};
 use offload_hal::{Command, DeviceKind, Location, Operand, Result, Route, error};
-use std::ops::{Deref, Range};
+use std::ops::Deref;
 use std::sync::Arc;
 
 /// The piece of a copy between unrelated devices that passes through host memory at a time.
@@ -32,43 +32,47 @@ pub(crate) struct KnownCopy {
     route: Option<Route>,
     to: KnownOperand,
     from: KnownOperand,
+    /// If an operand was in no region, the edition of the regions in which that was so.
+    edition: Option<u64>,
 }
 
 /// The pointers that resolve as one did.
 struct KnownOperand {
     claimed: Option<Handle>,
-    starts: Range<usize>,
-    end: usize,
+    /// The first byte of the region, or else the one address that this is about.
+    base: usize,
+    /// The greatest offset from that at which a pointer resolves alike.
+    last_start: usize,
+    bytes: usize,
     place: Place<Arc<Device>>,
-    /// What keeps the memory valid, or else the edition of the regions in which it was in none.
-    source: std::result::Result<Arc<Region>, u64>,
+    /// What keeps the memory valid.
+    region: Option<Arc<Region>>,
 }
 
 impl KnownOperand {
     /// Gives `None` for another library's memory, which may go at any time.
-    fn new(pointer: Pointer, size: usize, found: Resolved<'_>, edition: u64) -> Option<Self> {
-        let (starts, end) = match &found.region {
-            Some(region) => (region.range(), region.range().end),
-            None if found.kind.is_none() => {
-                (pointer.address..pointer.address + 1, pointer.address + size)
-            }
+    fn new(pointer: Pointer, size: usize, found: Resolved<'_>) -> Option<Self> {
+        let (base, last_start, bytes) = match &found.region {
+            Some(region) => (region.base, region.size - 1, region.size),
+            None if found.kind.is_none() => (pointer.address, 0, size),
             None => return None,
         };
         Some(Self {
             claimed: pointer.device,
-            starts,
-            end,
+            base,
+            last_start,
+            bytes,
             place: found.owned_place(),
-            source: found.region.ok_or(edition),
+            region: found.region,
         })
     }
 
     #[inline(always)]
-    fn covers(&self, pointer: Pointer, size: usize, regions: &Regions) -> bool {
-        self.starts.contains(&pointer.address)
-            && (1..=self.end - pointer.address).contains(&size)
+    fn covers(&self, pointer: Pointer, size: usize) -> bool {
+        let offset = pointer.address.wrapping_sub(self.base);
+        offset <= self.last_start
+            && size.wrapping_sub(1) < self.bytes - offset
             && self.claimed == pointer.device
-            && self.source.as_ref().err().is_none_or(|&seen| seen == regions.edition())
     }
 
     #[inline]
@@ -89,13 +93,15 @@ impl KnownCopy {
         regions: &Regions,
     ) -> bool {
         self.queue_handle == queue
-            && self.to.covers(to, size, regions)
-            && self.from.covers(from, size, regions)
+            && self.to.covers(to, size)
+            && self.from.covers(from, size)
+            && self.edition.is_none_or(|seen| seen == regions.edition())
     }
 
     /// # Safety
     ///
     /// As for [`Runtime::copy`], with addresses that it covers.
+    #[cold]
     #[inline(never)]
     unsafe fn run(&self, to: usize, from: usize, size: usize) -> Option<Result> {
         let (destination, source) = (self.to.at(to), self.from.at(from));
@@ -167,11 +173,12 @@ impl Runtime {
         };
         let is_lasting = !is_guess(&to, pointers[0].device) && !is_guess(&from, pointers[1].device);
         if let Some(recent) = recent.filter(|_| is_direct && is_lasting).filter(is_new)
-            && let Some(to) = KnownOperand::new(pointers[0], size, to, edition)
-            && let Some(from) = KnownOperand::new(pointers[1], size, from, edition)
+            && let Some(to) = KnownOperand::new(pointers[0], size, to)
+            && let Some(from) = KnownOperand::new(pointers[1], size, from)
         {
             let route = queue.as_ref().and_then(|it| it.backend.route(&destination, &source));
-            recent.copies.insert(KnownCopy { queue_handle, queue, route, to, from });
+            let edition = (to.region.is_none() || from.region.is_none()).then_some(edition);
+            recent.copies.insert(KnownCopy { queue_handle, queue, route, to, from, edition });
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use crate::driver::ffi::*;
 use crate::driver::{Driver, Failure, Outcome, unless};
-use offload_hal::{Error, Result, error};
+use offload_hal::{Error, Result, cold_path, error};
 use offload_sync::{Mutex, Rank};
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
@@ -54,10 +54,14 @@ impl Context {
         // SAFETY: the driver writes one handle, and the context is retained.
         let is_pushed = unsafe {
             let is_current = cu.cuCtxGetCurrent(&mut current).is_ok() && current == self.handle;
-            !is_current && cu.cuCtxPushCurrent_v2(self.handle).map(|()| true)?
+            !is_current && {
+                cold_path();
+                cu.cuCtxPushCurrent_v2(self.handle).map(|()| true)?
+            }
         };
         let outcome = calls(cu);
         if is_pushed {
+            cold_path();
             // SAFETY: the driver writes one handle. A failure cannot undo the calls, so theirs counts.
             let _ = unsafe { cu.cuCtxPopCurrent_v2(&mut current) };
         }

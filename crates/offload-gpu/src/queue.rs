@@ -4,7 +4,7 @@ use crate::clock::Stamp;
 use crate::event::Event;
 use crate::line::{Line, Step};
 use crate::{Anchors, Stream, Threads, Timing};
-use offload_hal::{Command, Kernel, Operand, Result, Route, Shape, error};
+use offload_hal::{Command, Kernel, Operand, Result, Route, Shape, cold_path, error};
 use offload_sync::{Guard, PolledMutex, Rank, TryGuard};
 use std::sync::{Arc, OnceLock};
 
@@ -129,6 +129,7 @@ impl<S: Stream> Queue<S> {
             || !line.has_finished(barrier)
             || line.stream.health().is_err()
         {
+            cold_path();
             return None;
         }
         Some(issue()?.map(|()| line.count_issued()))
@@ -261,6 +262,7 @@ impl<S: Stream> offload_hal::Queue for Queue<S> {
         if is_plain && unsafe { Event::move_to(&mut event, line, position) } {
             Ok(event)
         } else {
+            cold_path();
             self.record()
         }
     }

@@ -25,3 +25,8 @@ pub use queue::{
 
 /// The version of this library, which backends report when they have no driver of their own.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// Has the compiler move the branch that calls this out of the way of the others.
+#[cold]
+#[inline(always)]
+pub fn cold_path() {}
