@@ -51,20 +51,16 @@ impl Context {
     #[inline(always)]
     pub(crate) fn attempt<T>(&self, calls: impl FnOnce(&Driver) -> Outcome<T>) -> Outcome<T> {
         let (cu, mut current) = (&*self.driver, CUcontext::default());
-        // SAFETY: the driver writes one handle, and the context is retained.
-        let is_pushed = unsafe {
-            let is_current = cu.cuCtxGetCurrent(&mut current).is_ok() && current == self.handle;
-            !is_current && {
-                cold_path();
-                cu.cuCtxPushCurrent_v2(self.handle).map(|()| true)?
-            }
-        };
-        let outcome = calls(cu);
-        if is_pushed {
-            cold_path();
-            // SAFETY: the driver writes one handle. A failure cannot undo the calls, so theirs counts.
-            let _ = unsafe { cu.cuCtxPopCurrent_v2(&mut current) };
+        // SAFETY: the driver writes one handle.
+        if unsafe { cu.cuCtxGetCurrent(&mut current) }.is_ok() && current == self.handle {
+            return calls(cu);
         }
+        cold_path();
+        // SAFETY: the context is retained.
+        unsafe { cu.cuCtxPushCurrent_v2(self.handle) }?;
+        let outcome = calls(cu);
+        // SAFETY: the driver writes one handle. A failure cannot undo the calls, so theirs counts.
+        let _ = unsafe { cu.cuCtxPopCurrent_v2(&mut current) };
         outcome
     }
 

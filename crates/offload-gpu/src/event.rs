@@ -7,6 +7,7 @@ use crate::threads::NAP;
 use offload_hal::{Result, error};
 use offload_sync::{Mutex, Rank, Spin};
 use std::any::Any;
+use std::sync::atomic::{self, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::task::Waker;
 
@@ -82,10 +83,14 @@ impl<S: Stream> Event<S> {
         line: &Arc<Line<S>>,
         position: u64,
     ) -> bool {
-        let Some(event) = Arc::get_mut(event) else { return false };
-        debug_assert!((event as &dyn Any).is::<Self>());
-        // SAFETY: a line's events are all of this type.
-        let event = unsafe { &mut *std::ptr::from_mut(event).cast::<Self>() };
+        if Arc::strong_count(event) > 1 {
+            return false;
+        }
+        atomic::fence(Ordering::Acquire);
+        debug_assert!((&**event as &dyn Any).is::<Self>() && Arc::weak_count(event) == 0);
+        // SAFETY: a line's events are all of this type. Nothing makes a weak reference to one, so
+        // this is `Arc::get_mut` without its locked instruction.
+        let event = unsafe { &mut *Arc::as_ptr(event).cast::<Self>().cast_mut() };
         let Stage::Placed(Place { marker: Some(marker), failure }) = &mut event.stage else {
             return false;
         };
