@@ -11,12 +11,14 @@ use super::module::take_buffer;
 use super::{Builder, Module, Opcode, c_string, recorded_error, take_message};
 
 /// LLVM's global options, which have no other switch.
-const OPTIONS: [&std::ffi::CStr; 3] = [
+const OPTIONS: [&std::ffi::CStr; 4] = [
     c"olcc",
     // Partial redundancy elimination turns indices into phis, which hide their strides.
     c"-enable-pre=false",
     // The scheduler takes time quadratic in this many memory accesses of a block.
     c"-dag-maps-huge-region=100",
+    // A short loop that straddles two cache lines takes twice as long to fetch.
+    c"-x86-experimental-pref-innermost-loop-alignment=5",
 ];
 
 pub struct Machine(pub(super) LLVMTargetMachineRef);
