@@ -132,7 +132,7 @@ fn planted([what, file, correct, faulty]: &[&str; 4]) -> Result<String> {
 pub fn run() -> Result<()> {
     let prefix = install::stage()?;
     let (copy, site) = (scratch("planted")?, Site::choose(Some(Backend::Host), &prefix)?);
-    let parts = ["Cargo.toml", "Cargo.lock", "conformance", "crates", "tools", "xtask"];
+    let parts = ["Cargo.toml", "Cargo.lock", "conformance", "crates", "examples", "tools", "xtask"];
     command("cp").arg("-r").args(parts).arg(&copy).run()?;
     build_library(&copy)?;
     let suite = build::suite(&prefix, &copy.join("liboffload.so.1"), &site, Flavor::Plain)?;
