@@ -86,7 +86,7 @@ impl Runtime {
             Some(spare) => unsafe { queue.backend.record_again(spare) },
             None => queue.backend.record(),
         };
-        // With nothing to drop on a panic it stays in registers, which saves a fifth of this call.
+        // With nothing to drop on a panic it stays in registers, and reloading it would stall.
         let backend = match made {
             Ok(backend) => ManuallyDrop::new(backend),
             Err(error) => return Some(Err(error)),

@@ -162,8 +162,7 @@ impl Runtime {
             if let Item::Variable(global) = self.symbols.remove(symbol, "Symbol")?.item
                 && global.size > 0
             {
-                let region = self.regions.owned.write().release(global.address, |_| true, || false);
-                drop(region);
+                self.remove_region(global.address, |_| true);
             }
         }
         self.threads.forget_within(&program, SUBMISSION_PATIENCE);

@@ -1,7 +1,7 @@
 //! One pointer for each thread, null at first, that is quicker to reach than a `thread_local!`.
 //!
-//! On x86-64 a shared library's `thread_local!` calls `__tls_get_addr` through the PLT, which is a
-//! tenth of a repeated launch. A TLS descriptor, which the compiler uses by itself on other
+//! On x86-64 a shared library's `thread_local!` calls `__tls_get_addr` through the PLT, which shows in
+//! a repeated launch. A TLS descriptor, which the compiler uses by itself on other
 //! processors, costs two instructions, and unlike static storage it cannot make a `dlopen` fail.
 
 /// The calling thread's pointer.

@@ -4,9 +4,10 @@ use crate::context::Context;
 use crate::driver::ffi::*;
 use crate::driver::{Driver, Outcome};
 use crate::memory::Heap;
+use offload_gpu::duplicate;
 use offload_hal::{Error, Exported, Memory, Result, error};
 use std::ffi::c_int;
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, IntoRawFd, OwnedFd};
+use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, IntoRawFd, OwnedFd};
 use std::ptr;
 use std::sync::Arc;
 
@@ -68,11 +69,6 @@ fn judge(
 pub(crate) fn too_large(size: usize, cause: &str) -> Error {
     error!(InvalidSize, "is {size}; expected the size that the memory was allocated with ({cause})")
         .about("Size")
-}
-
-fn duplicate(descriptor: BorrowedFd<'_>) -> Result<OwnedFd> {
-    let copy = descriptor.try_clone_to_owned();
-    copy.map_err(|cause| error!(OutOfResources, "cannot make a file descriptor: {cause}"))
 }
 
 impl Exportable {
@@ -167,7 +163,7 @@ impl Memory for Exportable {
             OwnedFd::from_raw_fd(number)
         };
         // The driver does not say that its own is closed on `exec`.
-        Ok(Exported { descriptor: duplicate(made.as_fd())?, size })
+        Ok(Exported { descriptor: duplicate(&made)?, size })
     }
 }
 

@@ -1,6 +1,7 @@
-//! Memory that someone else has allocated.
+//! Memory that someone else has allocated, or will use.
 
-use offload_hal::{Error, Memory, MemoryKind, error};
+use offload_hal::{Error, Memory, MemoryKind, Result, error};
+use std::os::fd::{AsFd, OwnedFd};
 
 /// The address of a range that stays its owner's.
 pub struct Adopted(pub usize);
@@ -24,4 +25,10 @@ pub fn adoption_refusal(kind: MemoryKind, address: usize, size: usize) -> Error 
          library made through the driver; expected that"
     );
     error.about("Ptr")
+}
+
+/// Another descriptor for the same memory, which is closed on `exec`.
+pub fn duplicate(descriptor: impl AsFd) -> Result<OwnedFd> {
+    let copy = descriptor.as_fd().try_clone_to_owned();
+    copy.map_err(|cause| error!(OutOfResources, "cannot make a file descriptor: {cause}"))
 }

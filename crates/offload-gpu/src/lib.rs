@@ -19,7 +19,7 @@ mod threads;
 pub use cache::BlockCache;
 pub use clock::{Anchors, Clock};
 pub use fill::{FillPlan, FillStep, fill_host};
-pub use foreign::{Adopted, adoption_refusal};
+pub use foreign::{Adopted, adoption_refusal, duplicate};
 pub use queue::Queue;
 pub use stream::{Stream, Timing};
 pub use threads::Threads;

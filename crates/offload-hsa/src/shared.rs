@@ -3,6 +3,7 @@
 use crate::gpu::Gpu;
 use crate::memory::{Allocation, Heap};
 use crate::runtime::ffi::*;
+use offload_gpu::duplicate;
 use offload_hal::{Exported, Memory, Result, error};
 use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
 use std::ptr;
@@ -22,11 +23,6 @@ pub(crate) struct Exportable {
 pub(crate) struct Import {
     gpu: Arc<Gpu>,
     address: usize,
-}
-
-fn duplicate(descriptor: &OwnedFd) -> Result<OwnedFd> {
-    let copy = descriptor.try_clone();
-    copy.map_err(|cause| error!(OutOfResources, "cannot make a file descriptor: {cause}"))
 }
 
 impl Exportable {

@@ -13,5 +13,5 @@ mod sources;
 
 pub use emit::{Output, generate};
 pub use level::Level;
-pub use model::{Enum, Function, Spec};
+pub use model::{Enum, Function, Spec, is_size_field};
 pub use sources::{Sources, SpecError};

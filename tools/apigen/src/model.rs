@@ -286,3 +286,8 @@ impl Param<'_> {
         (self.pass != Pass::Value).then(|| self.constant.unwrap_or(self.pass == Pass::In))
     }
 }
+
+/// Whether a struct's first field holds the struct's own size, so that it may grow at the end.
+pub fn is_size_field(name: &str) -> bool {
+    matches!(name, "Size" | "StructSize")
+}

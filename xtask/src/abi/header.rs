@@ -70,11 +70,7 @@ pub fn facts(header: &Path) -> Result<Facts> {
             let offset = format!("offsetof(struct {name}, {field})");
             probe.print(&format!("struct {name}.{field}: {its_type} at"), &offset);
         }
-        // A struct that starts with its own size may grow at the end.
-        if fields
-            .first()
-            .is_some_and(|first| first["name"] != "Size" && first["name"] != "StructSize")
-        {
+        if fields.first().is_some_and(|first| !apigen::is_size_field(text(&first["name"]))) {
             probe.print(&format!("struct {name}: size"), &format!("sizeof(struct {name})"));
             probe.print(&format!("struct {name}: alignment"), &format!("_Alignof(struct {name})"));
         }

@@ -3,7 +3,7 @@
 //! The quick form builds without optimisation and with our lock file. The long form gives the
 //! commands as a user would.
 
-use super::{command_in, expect};
+use super::{command_in, edit, expect};
 use crate::install::{self, Prefix, copy_tree};
 use crate::shell::{CommandExt, cargo, command, root, scratch};
 use crate::sim::{Driver, Simulator};
@@ -79,13 +79,6 @@ fn snapshot() -> Result<String> {
     };
     let path: String = repository.as_os_str().as_encoded_bytes().iter().map(escape).collect();
     Ok(format!("file://{path}"))
-}
-
-fn edit(path: &Path, change: impl FnOnce(&str) -> String) -> Result<()> {
-    let before = fs::read_to_string(path)?;
-    let after = change(&before);
-    ensure!(after != before, "{} is not as this test expects", path.display());
-    Ok(fs::write(path, after)?)
 }
 
 fn write_project(project: &Path, url: &str, length: Length) -> Result<()> {

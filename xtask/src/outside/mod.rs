@@ -8,6 +8,7 @@ use crate::install::Prefix;
 use crate::shell::{CommandExt, command};
 use anyhow::{Result, ensure};
 use std::ffi::OsStr;
+use std::fs;
 use std::path::Path;
 use std::process::Command;
 use tempfile::TempDir;
@@ -40,4 +41,11 @@ fn configure(source: &Path, prefix: &Prefix, settings: &[&str]) -> Result<()> {
 
 fn build(source: &Path) -> Result<String> {
     command_in(source, "cmake").args(["--build", "build"]).text()
+}
+
+fn edit(path: &Path, change: impl FnOnce(&str) -> String) -> Result<()> {
+    let before = fs::read_to_string(path)?;
+    let after = change(&before);
+    ensure!(after != before, "{} is not as this test expects", path.display());
+    Ok(fs::write(path, after)?)
 }

@@ -1,6 +1,6 @@
 //! Installs by each route, and runs the installed copy of the demo through pkg-config and CMake.
 
-use super::{build, command_in, configure, expect};
+use super::{build, command_in, configure, edit, expect};
 use crate::install::{self, Prefix};
 use crate::shell::{CommandExt, command};
 use crate::{dist, packages};
@@ -98,15 +98,12 @@ fn through_cmake(prefix: &Prefix, demo: &Path, generator: &str) -> Result<()> {
 
 /// A header that only the kernel's depfile names rebuilds the image, and nothing else does.
 fn follows_changes(demo: &Path) -> Result<()> {
-    let edit = |name: &str, from, to| {
-        let text = fs::read_to_string(demo.join(name))?;
-        ensure!(text.contains(from), "{name} has no {from}");
-        Ok(fs::write(demo.join(name), text.replace(from, to))?)
-    };
     ensure!(!build(demo)?.contains("Building"), "an unchanged project is built again");
     // With the old image, this group size would give a wrong product.
-    edit("matmul.h", "TILE 32", "TILE 16")?;
-    edit("CMakeLists.txt", "Offload::offload)", "Offload::offload_static)")?;
+    edit(&demo.join("matmul.h"), |text| text.replace("TILE 32", "TILE 16"))?;
+    edit(&demo.join("CMakeLists.txt"), |text| {
+        text.replace("Offload::offload)", "Offload::offload_static)")
+    })?;
     build(demo)?;
     let program = demo.join("build/matmul");
     let dynamic = command("readelf").arg("--dynamic").arg(&program).text()?;

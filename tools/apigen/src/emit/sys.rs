@@ -1,7 +1,7 @@
 //! The C types and functions, declared in Rust.
 
 use super::spelling::{comment, join, rust_identifier, rust_name, rust_params, rust_type};
-use crate::model::{Enum, Spec};
+use crate::model::{Enum, Spec, is_size_field};
 
 pub fn declarations(spec: &Spec<'_>) -> String {
     let mut out = String::from("use core::ffi::{c_char, c_int, c_void};\n");
@@ -23,9 +23,7 @@ pub fn declarations(spec: &Spec<'_>) -> String {
     }
     for item in &spec.structs {
         line!(out, "\n{}\n#[repr(C)]\n#[derive(Clone, Copy, Debug)]", comment(&item.doc));
-        // A struct that starts with its own size may grow at the end.
-        let size =
-            item.fields.first().map(|it| it.name).filter(|&it| it == "Size" || it == "StructSize");
+        let size = item.fields.first().map(|it| it.name).filter(|&it| is_size_field(it));
         if size.is_some() {
             line!(out, "#[non_exhaustive]");
         }

@@ -17,7 +17,7 @@ const OPTIONS: [&std::ffi::CStr; 4] = [
     c"-enable-pre=false",
     // The scheduler takes time quadratic in this many memory accesses of a block.
     c"-dag-maps-huge-region=100",
-    // A short loop that straddles two cache lines takes twice as long to fetch.
+    // A short loop that straddles two cache lines is slower to fetch.
     c"-x86-experimental-pref-innermost-loop-alignment=5",
 ];
 
