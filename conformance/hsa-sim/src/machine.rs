@@ -108,7 +108,7 @@ impl Call {
         let number = match attribute {
             0 => return self.put_text(out, OPTIONS.processor.name, 64),
             7 => return self.put(out, [MAX_GROUP_THREADS as u16; 3]),
-            9 => return self.put(out, [u32::MAX; 3]),
+            9 => return self.put(out, max_groups()),
             24 => return self.put(out, true),
             0xa010 => return self.put(out, OPTIONS.cooperative),
             0xa009 => return self.put_text(out, "Simulated AMD GPU", 64),
@@ -139,6 +139,11 @@ impl Call {
         };
         self.put(out, number)
     }
+}
+
+/// The most groups along each axis. Later versions give HIP's limits where the header says threads.
+pub fn max_groups() -> [u32; 3] {
+    if OPTIONS.version > 6 { [i32::MAX as u32, 65535, 65535] } else { [u32::MAX; 3] }
 }
 
 /// A GPU's own instruction set, and from version 1.12 on its generic one.

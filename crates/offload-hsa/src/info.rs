@@ -68,7 +68,8 @@ pub(crate) fn read(hsa: &Runtime, agents: &Agents, agent: hsa_agent_t) -> Outcom
         warp_size: number(HSA_AGENT_INFO_WAVEFRONT_SIZE)?,
         max_group_threads: number(HSA_AGENT_INFO_WORKGROUP_MAX_SIZE)?,
         max_group: max_group.map(u32::from),
-        // This limits threads, so a grid reaches it only with groups of one.
+        // The header says threads, but ROCr gives either the most that a packet holds or, in later
+        // versions, HIP's limits on groups.
         max_grid: hsa.agent_info(agent, HSA_AGENT_INFO_GRID_MAX_DIM)?,
         max_shared_bytes: pools.shared_bytes,
         memory_bytes: pools.device_bytes as u64,

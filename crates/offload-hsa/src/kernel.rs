@@ -58,14 +58,13 @@ impl HsaKernel {
 
     #[inline]
     pub(crate) fn prepare(&self, shape: Shape) -> Result<Launch> {
-        let (Shape { grid, group, .. }, limits) = (shape, self.facts.info.max_grid);
-        let fits =
-            |axis: usize| u64::from(grid[axis]) * u64::from(group[axis]) <= limits[axis].into();
-        if !(0..3).all(fits) {
+        let Shape { grid, group, .. } = shape;
+        if (0..3).any(|axis| grid[axis].checked_mul(group[axis]).is_none()) {
             let error = error!(
                 InvalidSize,
                 "is {grid:?} with groups of {group:?}; an AMD GPU counts threads, and takes at \
-                 most {limits:?}"
+                 most {} along each axis",
+                u32::MAX
             );
             return Err(error.about("NumGroups"));
         }

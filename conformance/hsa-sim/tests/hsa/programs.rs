@@ -80,3 +80,32 @@ fn a_grid_of_more_threads_than_a_packet_can_count_is_refused() {
         assert_fails(hidden, OL_ERRC_NOT_FOUND, &[]);
     });
 }
+
+#[test]
+fn the_agents_limits_on_a_grid_count_groups() {
+    for (settings, has_hips_limits) in [("version=1.6", false), ("version=1.14", true)] {
+        on_simulator(settings, || {
+            let runtime = Runtime::start();
+            // With no twin, a launch is checked and runs nothing.
+            let program = Program::load(runtime.gpus[0], &image("gfx942")).unwrap();
+            let kernel = program.symbol(c"trap", OL_SYMBOL_KIND_KERNEL).unwrap();
+            let launch = |axis: usize, groups: u32, threads: u32| {
+                let along = |extent| {
+                    let [x, y, z] = std::array::from_fn(|it| if it == axis { extent } else { 1 });
+                    ol_dimensions_t { x, y, z }
+                };
+                let mut shape = one_group(1, 0);
+                (shape.NumGroups, shape.GroupSize) = (along(groups), along(threads));
+                check(unsafe {
+                    olLaunchKernel(NOW, program.1, kernel, std::ptr::null(), 0, &shape)
+                })
+            };
+            for (axis, limit) in [i32::MAX as u32, 65535, 65535].into_iter().enumerate() {
+                launch(axis, 4096, 16).unwrap();
+                launch(axis, limit, 2).unwrap();
+                assert_eq!(launch(axis, limit + 1, 1).is_err(), has_hips_limits);
+            }
+            launch(0, (1 << 24) - 1, 256).unwrap();
+        });
+    }
+}
