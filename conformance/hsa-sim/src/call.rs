@@ -99,6 +99,13 @@ impl Call {
             self.world = self.world.take().map(|world| world::sleep(world, None));
         }
     }
+
+    /// The same, for a condition that pending work brings about. That runs without delay meanwhile.
+    pub fn wait_for_work(&mut self, holds: impl Fn(&World) -> bool) {
+        self.waiters += 1;
+        self.wait_until(holds);
+        self.waiters -= 1;
+    }
 }
 
 impl Deref for Call {

@@ -36,9 +36,10 @@ extern "C" fn hsaSimFindings() -> usize {
     FINDINGS.count()
 }
 
-/// How many counts of `hsa_init` and objects there are.
+/// How many counts of `hsa_init` and objects there are, less what cannot be released safely.
 #[unsafe(no_mangle)]
 extern "C" fn hsaSimLiveObjects() -> usize {
     let world = world::lock();
-    world.users + world.live_objects().iter().map(|(count, _)| count).sum::<usize>()
+    let all = world.users + world.live_objects().iter().map(|(count, _)| count).sum::<usize>();
+    all - if world.evicted.is_empty() { 0 } else { world.users + world.queues.len() }
 }

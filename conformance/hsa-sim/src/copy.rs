@@ -1,4 +1,8 @@
-//! Copies and fills. Of the copies whose dependencies are met, the engine takes the newest.
+//! Copies and fills.
+//!
+//! ROCr has a few copy queues for each GPU, which all its clients share. Here a GPU has one, with the
+//! worst of both cases: a copy that waits for a signal holds up all later ones, as in one queue, and
+//! of those in front of it the newest runs first, as they may in several.
 
 use crate::call::{Call, entries};
 use crate::machine::Agent;
@@ -6,12 +10,19 @@ use crate::memory::Kind;
 use crate::options::OPTIONS;
 use crate::signal::Links;
 use crate::status::*;
-use crate::world::{self, Guard, Id, new_id};
+use crate::world::{self, Guard, Id, World, finding, new_id};
 use sim_kit::Arena;
 use std::time::Instant;
 
+/// The size of the queue in which ROCr runs copies as kernels.
+const QUEUE_PACKETS: usize = 64;
+const BARRIER_SIGNALS: usize = 5;
+
 pub struct Copy {
     id: Id,
+    /// The GPU in whose queue it is. A prefetch is in none.
+    gpu: Option<usize>,
+    packets: usize,
     /// The destination and the source, as the caller named them.
     pub named: [usize; 2],
     /// Where the bytes of each row are.
@@ -29,14 +40,38 @@ unsafe fn move_bytes([to, from]: [usize; 2], size: usize) {
     unsafe { (to as *mut u8).copy_from(from as *const u8, size) };
 }
 
+impl World {
+    fn copies_of(&self, gpu: Option<usize>) -> impl Iterator<Item = &Copy> {
+        self.copies.iter().filter(move |copy| gpu.is_some() && copy.gpu == gpu)
+    }
+
+    /// The copies that could run now, oldest first.
+    fn ready_copies(&self) -> impl Iterator<Item = &Copy> {
+        let mut stopped = self.evicted.clone();
+        self.copies.iter().filter(move |copy| {
+            stopped.extend(copy.gpu.filter(|_| !copy.links.are_met()));
+            copy.gpu.is_none_or(|gpu| !stopped.contains(&gpu))
+        })
+    }
+
+    /// Stops all queues of a GPU for good. Its copies keep their places, but use nothing any more.
+    pub fn evict(&mut self, gpu: usize) {
+        self.evicted.push(gpu);
+        let stopped = self.copies.iter_mut().filter(|copy| copy.gpu == Some(gpu));
+        let links = stopped.map(|copy| {
+            copy.named = [0; 2];
+            std::mem::take(&mut copy.links)
+        });
+        links.collect::<Vec<_>>().iter().for_each(|links| self.unlink(links, 0));
+    }
+}
+
 fn run_engine(_: Id) -> Guard {
     let mut world = world::lock();
     while world.users > 0 {
-        let mut ready = world.copies.iter().filter(|copy| copy.links.are_met());
-        let (oldest, newest) = (ready.next(), ready.next_back());
+        let (oldest, newest) = (world.ready_copies().next(), world.ready_copies().last());
         let delay = oldest.and_then(|copy| world.delay_until(copy.due));
-        let Some(&Copy { id, named, size, ref rows, .. }) =
-            newest.or(oldest).filter(|_| delay.is_none())
+        let Some(&Copy { id, named, size, ref rows, .. }) = newest.filter(|_| delay.is_none())
         else {
             world = world::sleep(world, delay);
             continue;
@@ -75,8 +110,17 @@ impl Call {
         self.reach(agent, address, size).ok_or_else(|| self.refuse(INVALID_ARGUMENT, why))
     }
 
+    /// Waits as for a packet of ROCr's own at the end of a GPU's copy queue.
+    pub fn pass_copy_queue(&mut self, gpu: usize) {
+        let end = new_id();
+        self.wait_for_work(|world| {
+            !world.evicted.contains(&gpu) && world.copies_of(Some(gpu)).all(|copy| copy.id > end)
+        });
+    }
+
     pub fn start_copy(
         &mut self,
+        gpu: Option<usize>,
         named: [usize; 2],
         rows: Vec<[usize; 2]>,
         size: usize,
@@ -84,9 +128,20 @@ impl Call {
     ) -> Result {
         self.require(!sim_kit::rows_overlap(&rows, size), "the ranges overlap")?;
         self.start("hsa-sim-copies", 0, run_engine)?;
+        let packets = 1 + links.dependencies.len().div_ceil(BARRIER_SIGNALS);
+        let has_room = |world: &World| {
+            world.copies_of(gpu).map(|copy| copy.packets).sum::<usize>() + packets <= QUEUE_PACKETS
+        };
+        if !has_room(self) {
+            finding("a GPU's copy queue is full, so ROCr spins with the GPU's copies locked");
+            self.wait_for_work(has_room);
+        }
         self.link(&links).map_err(|why| self.refuse(INVALID_SIGNAL, why))?;
         let due = Instant::now() + OPTIONS.delay;
-        self.copies.push(Copy { id: new_id(), named, rows, size, links, due });
+        self.copies.push(Copy { id: new_id(), gpu, packets, named, rows, size, links, due });
+        if let Some(gpu) = gpu.filter(|gpu| self.evicted.contains(gpu)) {
+            self.evict(gpu);
+        }
         world::changed();
         Ok(())
     }
@@ -118,7 +173,8 @@ entries! {
         range: &[u32; 3], agent: Id, direction: u32, count: u32, dependencies: *const Id, completion: Id,
     ) {
         let dependencies = call.list(dependencies, count as usize)?;
-        let (agent, range) = (Agent::Gpu(call.gpu(agent)?), range.map(|it| it as usize));
+        let gpu = call.gpu(agent)?;
+        let (agent, range) = (Agent::Gpu(gpu), range.map(|it| it as usize));
         call.require(completion != 0 && !range.contains(&0), "there is no signal or no range")?;
         let [named_to, real_to] = call.corner(agent, to, *to_origin, range)?;
         let [named_from, real_from] = call.corner(agent, from, *from_origin, range)?;
@@ -133,7 +189,7 @@ entries! {
             [real_to + z * to.slice + y * to.row, real_from + z * from.slice + y * from.row]
         });
         let links = Links { dependencies, completion: Some(completion) };
-        call.start_copy([named_to, named_from], rows.collect(), range[0], links)
+        call.start_copy(Some(gpu), [named_to, named_from], rows.collect(), range[0], links)
     }
 
     fn hsa_amd_memory_async_copy(
@@ -151,7 +207,10 @@ entries! {
         for agent in agents {
             real = [call.reached(agent, to, size)?, call.reached(agent, from, size)?];
         }
-        call.start_copy([to, from], vec![real], size, Links { dependencies, completion: Some(completion) })
+        // The sender makes the copy if it is a GPU.
+        let gpu = agents.iter().rev().find_map(|it| if let Agent::Gpu(gpu) = it { Some(*gpu) } else { None });
+        let links = Links { dependencies, completion: Some(completion) };
+        call.start_copy(gpu, [to, from], vec![real], size, links)
     }
 
     fn hsa_memory_copy(call, to: usize, from: usize, size: usize) {

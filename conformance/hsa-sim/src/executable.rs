@@ -194,6 +194,9 @@ entries! {
     }
 
     fn hsa_executable_freeze(call, id: Id, _options: usize) {
+        // ROCr invalidates the GPU's caches of code through the queue that runs copies.
+        let gpu = call.executable(id)?.gpu;
+        call.pass_copy_queue(gpu);
         match std::mem::replace(&mut call.executable(id)?.is_frozen, true) {
             false => Ok(()),
             true => Err(call.refuse(FROZEN_EXECUTABLE, "the executable is frozen")),

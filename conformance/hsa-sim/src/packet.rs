@@ -2,7 +2,9 @@
 
 use crate::code::Kernel;
 use crate::executable::{CONSTRUCTORS, Symbol, Twin};
-use crate::machine::{Agent, COOPERATIVE_UNITS, KERNARG, LANES, SHARED_BYTES, WAVES_PER_UNIT};
+use crate::machine::{
+    Agent, COOPERATIVE_UNITS, KERNARG, LANES, SHARED_BYTES, WAVES_PER_UNIT, max_groups,
+};
 use crate::memory::Kind;
 use crate::options::OPTIONS;
 use crate::queue::Words;
@@ -43,6 +45,9 @@ pub struct Job {
     pub pointers: Vec<usize>,
     /// The groups, the threads of each, and the dynamic shared memory.
     pub shape: ([u32; 3], [u32; 3], u32),
+    /// Whether its groups all run at once. They need room for that, and a process that holds the
+    /// cooperative queue, since the driver gives the GPU to only one of those at a time.
+    pub runs_at_once: bool,
 }
 
 /// The status for the queue's callback, and the rule that was broken.
@@ -118,12 +123,16 @@ impl World {
 
         let (grid, dynamic) =
             ([0, 1, 2].map(|it| threads[it] / group[it]), shared - kernel.shared_bytes);
+        let fits = (0..3).all(|axis| grid[axis] <= max_groups()[axis] as usize);
+        require(fits, INCOMPATIBLE_ARGUMENTS, "it has more groups than the agent allows")?;
         let waves = group.iter().product::<usize>().div_ceil(LANES as usize);
         let resident =
             COOPERATIVE_UNITS * (WAVES_PER_UNIT / waves).min(SHARED_BYTES / shared.max(1));
-        let fits = || grid.iter().fold(1usize, |all, &it| all.saturating_mul(it)) <= resident;
-        let may_run = !self.queues[&queue].is_cooperative() || fits();
+        let groups = grid.iter().fold(1usize, |all, &it| all.saturating_mul(it));
+        let may_run = !self.queues[&queue].is_cooperative() || groups <= resident;
         require(may_run, INVALID_ARGUMENT, "its groups cannot all run at once")?;
+        let runs_at_once = (2..=resident).contains(&groups)
+            && self.queues.values().any(|queue| queue.gpu == gpu && queue.is_cooperative());
         let bytes = self.read_block(gpu, field(40, 8), &kernel)?;
         let mut pointers = Vec::new();
         for (kind, offset, size) in &kernel.arguments {
@@ -154,7 +163,7 @@ impl World {
         )?;
         let narrow = |extents: [usize; 3]| extents.map(|extent| extent as u32);
         let shape = (narrow(grid), narrow(group), dynamic as u32);
-        Ok(Job { executable, twin, block: (field(40, 8), bytes), pointers, shape })
+        Ok(Job { executable, twin, block: (field(40, 8), bytes), pointers, shape, runs_at_once })
     }
 
     fn read_block(&self, gpu: usize, address: usize, kernel: &Kernel) -> Checked<Vec<u8>> {

@@ -49,6 +49,10 @@ pub fn run(id: Id) -> Guard {
         if let Some(status) = world.queues[&id].error {
             return fail(world, id, Failure::Status(status));
         }
+        if world.evicted.contains(&world.queues[&id].gpu) {
+            world = world::sleep(world, None);
+            continue;
+        }
         let delay = world.queues[&id].packets.front().and_then(|it| world.delay_until(it.due));
         let queue = world.queues.get_mut(&id).expect("a queue outlives its processor");
         let started = if delay.is_none() { queue.start_packets() } else { 0 };
@@ -96,7 +100,6 @@ fn execute(
     }
     let Some((_module, kernel)) = &job.twin else { return (world, Ok(())) };
 
-    let is_cooperative = world.queues[&id].is_cooperative();
     let opened = [&job.pointers[..], &[world.arenas[gpu].range.start]].concat();
     world.for_arenas(&opened, Arena::open);
     world.locks.iter_mut().for_each(Lock::reconcile);
@@ -107,7 +110,7 @@ fn execute(
         world.locks.iter_mut().for_each(Lock::reconcile);
         world
     };
-    if is_cooperative {
+    if job.runs_at_once {
         // SAFETY: as below.
         let outcome = unsafe { sim_kit::run_together(kernel, expected, job.shape) };
         let failure = |stop| match stop {
@@ -128,9 +131,15 @@ fn fail(mut world: Guard, id: Id, failure: Failure) -> Guard {
     world.abort(id);
     let (Queue { gpu, on_error, .. }, handlers) =
         (&world.queues[&id], world.event_handlers.clone());
-    let (gpu, (on_error, data)) = (*gpu, *on_error);
+    let (gpu, (on_error, data), was_deaf) = (*gpu, *on_error, world.is_deaf);
+    if let Failure::PageFault(_) = failure {
+        world.queues.entry(id).and_modify(|queue| queue.has_page_faulted = true);
+        world.is_deaf = true;
+        world.evict(gpu);
+    }
     drop(world);
     match (failure, on_error) {
+        (Failure::PageFault(_), _) if was_deaf => {}
         (Failure::PageFault(address), _) => report_page_fault(&handlers, gpu, address),
         // SAFETY: the callback came with its data.
         (Failure::Status(status), Some(on_error)) => unsafe { on_error(status, id, data) },

@@ -51,6 +51,7 @@ pub struct Queue {
     pub error: Option<Status>,
     /// Whether it has failed or been inactivated. Its signals then never fire.
     pub is_dead: bool,
+    pub has_page_faulted: bool,
 }
 
 impl Queue {
@@ -203,10 +204,12 @@ entries! {
         let id = &raw const *ring as Id;
         call.start(processor::NAME, id, processor::run)?;
         ring.doorbell = call.create_doorbell(id);
+        // ROCr makes the cooperative queue for itself, with a callback that aborts.
+        let on_error = on_error.filter(|_| kind != COOPERATIVE);
         let (on_error, packets) = ((on_error, data), VecDeque::new());
         let queue = Queue {
             ring, gpu, on_error, packets, fetched: 0, announced: 0, users: 1,
-            is_profiled: false, error: None, is_dead: false,
+            is_profiled: false, error: None, is_dead: false, has_page_faulted: false,
         };
         call.queues.insert(id, queue);
         call.put(out, id)
@@ -232,6 +235,9 @@ entries! {
         if call.queues.get(&id).is_some_and(|queue| !queue.is_dead && !queue.packets.is_empty()) {
             finding("hsa_queue_destroy: packets are still pending");
         }
+        // ROCr then waits for the last word of a handler that has already ended.
+        let hangs = OPTIONS.version <= 6 && call.queues.get(&id).is_some_and(|it| it.has_page_faulted);
+        call.require(!hangs, "this version never returns for a queue that had a page fault")?;
         call.inactivate(id)?;
         let doorbell = call.queues.remove(&id).map(|queue| queue.ring.doorbell);
         doorbell.into_iter().for_each(|doorbell| call.destroy_signal(doorbell));

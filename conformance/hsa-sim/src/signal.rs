@@ -234,6 +234,36 @@ extern "C" fn hsa_signal_wait_scacquire(signal: Id, how: u32, to: i64, ticks: u6
     }
 }
 
+/// Unlike a wait for one signal, this does not hurry work: it is for threads in the background.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn hsa_amd_signal_wait_any(
+    count: u32,
+    signals: *const Id,
+    conditions: *const u32,
+    operands: *const i64,
+    ticks: u64,
+    _state: u32,
+    out: *mut i64,
+) -> u32 {
+    if ticks != u64::MAX {
+        finding("hsa_amd_signal_wait_any: some versions read out of bounds when the time is up");
+    }
+    let mut world = world::lock();
+    loop {
+        for index in 0..count as usize {
+            // SAFETY: the caller passes that many of each, and room for a value.
+            unsafe {
+                let value = hsa_signal_load_scacquire(*signals.add(index));
+                if is_met((*conditions.add(index), *operands.add(index)), value) {
+                    out.write(value);
+                    return index as u32;
+                }
+            }
+        }
+        world = world::sleep(world, None);
+    }
+}
+
 entries! {
     fn hsa_signal_create(call, value: i64, count: u32, consumers: *const Id, out: usize) {
         if count > 0 {

@@ -49,7 +49,7 @@ entries! {
         call.require(is_svm && is_open, "it is no shared virtual memory that the agent can reach")?;
         call.require(count == 0 && completion != 0, "only a signal of its own is simulated")?;
         let links = Links { dependencies: Vec::new(), completion: Some(completion) };
-        call.start_copy([start; 2], Vec::new(), 0, links)
+        call.start_copy(None, [start; 2], Vec::new(), 0, links)
     }
 
     fn hsa_amd_svm_attributes_set(call, start: usize, size: usize, pairs: *const [u64; 2], count: usize) {

@@ -40,6 +40,7 @@ impl World {
         self.locks.clear();
         self.handlers.clear();
         self.event_handlers.clear();
+        self.is_deaf = false;
         self.symbols.clear();
         self.executables.clear();
         self.readers.clear();

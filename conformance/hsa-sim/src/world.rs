@@ -40,6 +40,11 @@ pub struct World {
     pub dead_signals: VecDeque<Id>,
     pub handlers: Vec<Handler>,
     pub event_handlers: Vec<EventHandler>,
+    /// Whether ROCr has stopped listening for page faults, as it does at the first.
+    pub is_deaf: bool,
+    /// The GPUs that have had a page fault. The kernel driver runs no queue of the process on them
+    /// again, be it a copy engine's or a new one, and `hsa_shut_down` does not change that.
+    pub evicted: Vec<usize>,
     pub queues: BTreeMap<Id, Queue>,
     /// Oldest first.
     pub copies: Vec<Copy>,

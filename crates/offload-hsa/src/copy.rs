@@ -1,11 +1,11 @@
 //! Choosing how a copy is made, and making those that pass through staging blocks.
 
+use crate::copier::{Request, Transfer};
 use crate::device::HsaDevice;
 use crate::runtime::ffi::hsa_agent_t;
 use crate::signal::Engine;
 use crate::slab::{self, Block};
 use crate::stream::{HsaStream, Work};
-use crate::track::Transfer;
 use offload_gpu::{Timing, fill_host};
 use offload_hal::{Location, Operand, Result};
 use std::any::Any;
@@ -122,10 +122,16 @@ impl HsaStream {
         Transfer { to: (to, agent), from: (from, agent), size }
     }
 
+    /// Adds a copy, and keeps `block` until that has finished. Returns false if there is no room.
+    pub(crate) unsafe fn add_copy(&self, transfer: Transfer, block: Option<Block>) -> Result<bool> {
+        // SAFETY: the caller vouches for the ranges.
+        unsafe { self.track.copy(&self.copier, Request::Linear(transfer), block) }
+    }
+
     /// Adds a copy, waiting for room if need be.
     unsafe fn enqueue(&self, span: Span) -> Result {
         // SAFETY: the caller vouches for the ranges.
-        self.insist(|| unsafe { self.track.copy(self.on_own(span), None) })
+        self.insist(|| unsafe { self.add_copy(self.on_own(span), None) })
     }
 
     /// Runs `steps` with staging blocks, which are kept until all that they added has finished.
@@ -147,7 +153,7 @@ impl HsaStream {
         // SAFETY: the block has room, and is kept with the copy.
         unsafe {
             Span { to: block.address, ..span }.copy_on_host();
-            self.track.copy(self.on_own(Span { from: block.address, ..span }), Some(block))
+            self.add_copy(self.on_own(Span { from: block.address, ..span }), Some(block))
         }
     }
 
@@ -217,7 +223,7 @@ impl HsaStream {
                 let block = self.stage(filled)?;
                 fill_host(block.address as *mut u8, pattern, filled);
                 let seed = self.on_own(Span { to, from: block.address, size: filled });
-                if !self.track.copy(seed, Some(block))? {
+                if !self.add_copy(seed, Some(block))? {
                     return Ok(false);
                 }
             }

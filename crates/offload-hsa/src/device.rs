@@ -1,5 +1,6 @@
 //! One GPU, as the core sees it.
 
+use crate::copier::Copier;
 use crate::copy::{self, End};
 use crate::foreign::{self, Foreign};
 use crate::gpu::Gpu;
@@ -23,6 +24,7 @@ pub(crate) struct HsaDevice {
     /// First, so that its threads have let go of the GPU before the rest is dropped.
     threads: Arc<Threads>,
     anchors: Arc<Anchors<HsaStream>>,
+    copier: Arc<Copier>,
     joins: Arc<Joins>,
     hsa: Arc<Runtime>,
     pub(crate) facts: Arc<Facts>,
@@ -36,6 +38,7 @@ impl HsaDevice {
         Self {
             threads: Threads::new("offload-hsa"),
             anchors: Arc::default(),
+            copier: Arc::default(),
             joins: Arc::default(),
             hsa: Arc::clone(hsa),
             facts: Arc::new(facts),
@@ -135,7 +138,8 @@ impl Device for HsaDevice {
     }
 
     fn create_queue(&self) -> Result<Box<dyn Queue>> {
-        let stream = HsaStream::new(&self.heap()?.gpu, Arc::clone(&self.joins));
+        let stream =
+            HsaStream::new(&self.heap()?.gpu, Arc::clone(&self.copier), Arc::clone(&self.joins));
         Ok(Box::new(offload_gpu::Queue::new(stream, &self.threads, &self.anchors)?))
     }
 

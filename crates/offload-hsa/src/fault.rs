@@ -1,4 +1,8 @@
 //! Hearing of a fault. The runtime reports it on a thread of its own, where we only take a note.
+//!
+//! A queue's error harms one GPU, until the runtime is shut down. A page fault or a reset *loses* all
+//! GPUs for the rest of the process. The kernel driver never runs our work on that GPU again, and ROCr
+//! reports only the first such event, so a wait for another GPU could no longer tell that it is in vain.
 
 use crate::runtime::ffi::*;
 use crate::runtime::{Failure, Outcome, Runtime};
@@ -12,18 +16,32 @@ use std::sync::{Arc, LazyLock, OnceLock, Weak};
 static WATCHED: LazyLock<Mutex<Vec<Weak<Fault>>>> =
     LazyLock::new(|| Mutex::new(Rank::Spares, Vec::new()));
 
+/// The event that lost the GPUs. It is set under the lock of [`WATCHED`].
+static LOSS: OnceLock<Cause> = OnceLock::new();
+
+/// If so, no ring may be destroyed and the runtime may not be shut down, which destroys its own: older
+/// versions never return from destroying one that had a page fault, and we cannot tell which had.
+pub(crate) fn has_lost_gpus() -> bool {
+    LOSS.get().is_some()
+}
+
 /// The first thing that went wrong on one GPU, if anything has.
 pub(crate) struct Fault {
     agent: hsa_agent_t,
     first: OnceLock<Cause>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) enum Cause {
     Queue(hsa_status_t),
-    Page { address: u64, reasons: u32 },
+    Page {
+        address: u64,
+        reasons: u32,
+    },
     Reset,
     Copy,
+    /// The runtime did not take a copy that we had already accepted.
+    Refusal(Error),
 }
 
 impl Fault {
@@ -39,8 +57,8 @@ impl Fault {
             }
             hsa.reports_faults.store(true, Ordering::Release);
         }
-        let fault = Arc::new(Self { agent, first: OnceLock::new() });
         let mut watched = WATCHED.lock();
+        let fault = Arc::new(Self { agent, first: LOSS.clone() });
         watched.retain(|fault| fault.strong_count() > 0);
         watched.push(Arc::downgrade(&fault));
         Ok(fault)
@@ -58,16 +76,20 @@ impl Fault {
 
 impl Cause {
     #[cold]
-    pub(crate) fn error(self, hsa: &Runtime) -> Error {
-        let text = match self {
+    pub(crate) fn error(&self, hsa: &Runtime) -> Error {
+        const LOST: &str = "no AMD GPU can be used again in this process";
+        let text = match *self {
             Self::Queue(status) => hsa.explain(Failure { call: &"a kernel", status }),
             Self::Page { address, reasons } => {
                 let is_read_only = reasons & HSA_AMD_MEMORY_FAULT_READ_ONLY != 0;
                 let what = if is_read_only { "read-only" } else { "out of its reach" };
-                format!("a page fault at {address:#x}, which is {what} (reasons {reasons:#x})")
+                format!(
+                    "a page fault at {address:#x}, which is {what} (reasons {reasons:#x}); {LOST}"
+                )
             }
-            Self::Reset => "the GPU was reset after a hang or a memory error".into(),
+            Self::Reset => format!("a GPU was reset after a hang or a memory error; {LOST}"),
             Self::Copy => "a copy failed".into(),
+            Self::Refusal(ref refusal) => format!("a copy could not be started: {refusal}"),
         };
         error!(BackendFailure, "the device has faulted and accepts no more work: {text}")
     }
@@ -100,10 +122,13 @@ unsafe extern "C" fn on_event(event: *const hsa_amd_event_t, _: *mut c_void) -> 
             _ => return HSA_STATUS_ERROR,
         }
     };
-    let mut status = HSA_STATUS_ERROR;
-    for fault in WATCHED.lock().iter().filter_map(Weak::upgrade).filter(|it| it.agent == agent) {
-        fault.note(cause);
-        status = HSA_STATUS_SUCCESS;
+    let (watched, mut status) = (WATCHED.lock(), HSA_STATUS_ERROR);
+    let cause = LOSS.get_or_init(|| cause);
+    for fault in watched.iter().filter_map(Weak::upgrade) {
+        fault.note(cause.clone());
+        if fault.agent == agent {
+            status = HSA_STATUS_SUCCESS;
+        }
     }
     status
 }

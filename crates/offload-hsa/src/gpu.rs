@@ -1,6 +1,6 @@
 //! A GPU in use: its pooled objects, waiting for its work, and stopping that after a fault.
 
-use crate::fault::{Cause, Fault};
+use crate::fault::{self, Cause, Fault};
 use crate::info::Facts;
 use crate::ring::Rings;
 use crate::runtime::{Failure, Runtime};
@@ -103,10 +103,11 @@ impl Gpu {
 
     /// Brings a faulted GPU to rest, so that memory may be released. Says whether it is there.
     ///
-    /// Kernels can be aborted, but copies cannot: one that waits for a dead kernel would block its
-    /// engine for ever. So they are let through, while what they use is still allocated.
+    /// Kernels can be aborted, and the copier gives up the copies that it still has. Those that the
+    /// runtime has cannot be: one that waits for a failed copy would block its engine for ever. So they
+    /// are let through, while what they use is still allocated. After a page fault they never run.
     #[cold]
-    fn stop(&self) -> bool {
+    pub(crate) fn stop(&self) -> bool {
         self.rings.inactivate(&self.hsa);
         self.signals[Engine::Ring as usize].clear(&self.hsa, |_| true);
         self.signals[Engine::Copy as usize].clear(&self.hsa, |value| value < 0)
@@ -122,6 +123,10 @@ impl Drop for Gpu {
             self.rings.destroy(&self.hsa);
             self.signals.iter().for_each(|signals| signals.destroy(&self.hsa));
             self.slabs.iter().for_each(|slabs| slabs.destroy(&self.hsa));
+        }
+        if fault::has_lost_gpus() {
+            // The rings stay then, and their callbacks point to this.
+            std::mem::forget(Arc::clone(&self.fault));
         }
     }
 }

@@ -7,6 +7,7 @@
 
 mod agents;
 mod clock;
+mod copier;
 mod copy;
 mod device;
 mod fault;

@@ -1,6 +1,7 @@
 //! Loading a code object, finding its symbols, and running its constructors and destructors.
 
-use crate::gpu::Gpu;
+use crate::fault;
+use crate::gpu::{Gpu, NAP};
 use crate::kernel::HsaKernel;
 use crate::runtime::ffi::*;
 use crate::runtime::{Outcome, Plain, ask};
@@ -8,10 +9,11 @@ use crate::stream::HsaStream;
 use offload_gpu::Stream;
 use offload_hal::{Code, Error, Global, Kernel, Program, Result, Shape, SymbolKind, error};
 use offload_image::amd::{self, CONSTRUCTORS, DESTRUCTORS};
+use offload_sync::{CpuSet, Pool, Spin};
 use std::collections::BTreeMap;
 use std::ffi::CString;
-use std::ptr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::{mem, ptr};
 
 pub(crate) struct HsaProgram {
     gpu: Arc<Gpu>,
@@ -56,10 +58,12 @@ impl HsaProgram {
             bytes,
         };
         let (version, runtime) = (code.version, gpu.hsa.version);
-        program.link().map_err(|failure| {
+        let failed = |failure| {
             gpu.hsa
                 .error(failure, format_args!(", loading {code} (version {version}) with {runtime}"))
-        })?;
+        };
+        program.link().map_err(failed)?;
+        program.freeze()?.map_err(failed)?;
         Ok(program)
     }
 
@@ -76,8 +80,37 @@ impl HsaProgram {
             )?;
             hsa.hsa_executable_create_alt(facts.profile, rounding, none, executable)?;
             let (executable, agent, unwanted) = (*executable, facts.agent, ptr::null_mut());
-            hsa.hsa_executable_load_agent_code_object(executable, agent, *reader, none, unwanted)?;
-            hsa.hsa_executable_freeze(executable, none)
+            hsa.hsa_executable_load_agent_code_object(executable, agent, *reader, none, unwanted)
+        }
+    }
+
+    /// Freezes the executable, unless the GPUs are lost first. ROCr waits for the GPU in this call,
+    /// for ever after a page fault, so it is made on a thread that can be left behind.
+    fn freeze(&mut self) -> Result<Outcome> {
+        let pool = Pool::for_blocking("offload-loader", CpuSet::of_process());
+        (pool.ensure_started())
+            .map_err(|cause| error!(OutOfResources, "cannot start a thread: {cause}"))?;
+        let (hsa, executable) = (Arc::clone(&self.gpu.hsa), self.executable);
+        let (outcome, mut spin) = (Arc::new(OnceLock::new()), Spin::eager());
+        let report = Arc::clone(&outcome);
+        // SAFETY: the executable is loaded, and stays so until the call has returned.
+        pool.spawn(move || {
+            _ = report.set(unsafe { hsa.hsa_executable_freeze(executable, ptr::null()) })
+        });
+        loop {
+            if let Some(&outcome) = outcome.get() {
+                pool.stop();
+                return Ok(outcome);
+            } else if fault::has_lost_gpus()
+                && let Err(loss) = self.gpu.health()
+            {
+                // The thread may still use these.
+                (self.executable.handle, self.reader.handle) = (0, 0);
+                mem::take(&mut self.bytes).leak();
+                return Err(loss);
+            } else if !spin.pause() {
+                std::thread::sleep(NAP);
+            }
         }
     }
 
@@ -139,7 +172,7 @@ impl HsaProgram {
     /// Runs a kernel on one thread, if the program has it, and waits.
     fn run(&self, name: &str) -> Result {
         let Some(kernel) = self.find_kernel(name)? else { return Ok(()) };
-        let stream = HsaStream::new(&self.gpu, Arc::default());
+        let stream = HsaStream::new(&self.gpu, Arc::default(), Arc::default());
         let shape =
             Shape { grid: [1; 3], group: [1; 3], dynamic_shared_bytes: 0, cooperative: false };
         let arguments = vec![0; kernel.info().argument_bytes];

@@ -2,9 +2,9 @@
 //!
 //! A GPU runs only a few rings at once, so streams share them. That cannot deadlock, because a
 //! packet only ever waits for work that was submitted before it. A ring that others may write to is
-//! *open*: the one of an exposed stream, which has it to itself, and the runtime's cooperative one.
+//! *open*: that of an exposed stream, which has it to itself.
 
-use crate::fault::on_queue_error;
+use crate::fault::{self, on_queue_error};
 use crate::gpu::Gpu;
 use crate::runtime::Runtime;
 use crate::runtime::ffi::*;
@@ -66,6 +66,8 @@ struct Set {
     rings: Vec<Arc<Ring>>,
     exposed: Vec<Arc<Ring>>,
     cooperative: Option<Arc<Ring>>,
+    /// The runtime's own cooperative queue, which we hold but never write to.
+    reservation: Option<Arc<Ring>>,
     are_inactive: bool,
 }
 
@@ -87,6 +89,7 @@ impl Default for Rings {
 }
 
 impl Set {
+    /// Those that our packets are in.
     fn all(&self) -> impl Iterator<Item = &Arc<Ring>> {
         self.rings.iter().chain(&self.exposed).chain(&self.cooperative)
     }
@@ -119,16 +122,23 @@ impl Rings {
     pub(crate) unsafe fn give_up(&self, hsa: &Runtime, ring: &Arc<Ring>) {
         self.0.lock().exposed.retain(|other| !Arc::ptr_eq(other, ring));
         // SAFETY: by the caller's guarantee.
-        let _ = unsafe { hsa.hsa_queue_destroy(ring.queue as _) };
+        unsafe { ring.destroy(hsa) };
     }
 
-    /// The ring whose kernels have the GPU's promise that all their groups run at once.
+    /// The ring of all cooperative launches, so that no two of them each hold a part of the GPU.
+    ///
+    /// The runtime's cooperative queue would do, but ROCr ignores our callback for it, and aborts the
+    /// process on a trap. We only hold that queue, so that the driver takes turns between this process
+    /// and others that launch cooperatively.
     pub(crate) fn cooperative(&self, gpu: &Gpu) -> Result<Arc<Ring>> {
-        let made = &mut self.0.lock().cooperative;
+        let set = &mut *self.0.lock();
         gpu.health()?;
-        Ok(Arc::clone(match made {
+        if set.reservation.is_none() {
+            set.reservation = Some(Ring::new(gpu, HSA_QUEUE_TYPE_COOPERATIVE, true)?);
+        }
+        Ok(Arc::clone(match &mut set.cooperative {
             Some(ring) => ring,
-            none => none.insert(Ring::new(gpu, HSA_QUEUE_TYPE_COOPERATIVE, true)?),
+            none => none.insert(Ring::new(gpu, HSA_QUEUE_TYPE_MULTI, false)?),
         }))
     }
 
@@ -148,9 +158,9 @@ impl Rings {
     /// Nothing may use the rings any more.
     pub(crate) unsafe fn destroy(&self, hsa: &Runtime) {
         let set = mem::take(&mut *self.0.lock());
-        for ring in set.all() {
+        for ring in set.all().chain(&set.reservation) {
             // SAFETY: by the caller's guarantee.
-            let _ = unsafe { hsa.hsa_queue_destroy(ring.queue as _) };
+            unsafe { ring.destroy(hsa) };
         }
     }
 }
@@ -182,6 +192,16 @@ impl Ring {
             is_open,
             room: Mutex::new(Rank::Ring, 0),
         }))
+    }
+
+    /// # Safety
+    ///
+    /// Nothing may use the ring any more.
+    unsafe fn destroy(&self, hsa: &Runtime) {
+        if !fault::has_lost_gpus() {
+            // SAFETY: by the caller's guarantee.
+            let _ = unsafe { hsa.hsa_queue_destroy(self.queue as _) };
+        }
     }
 
     /// How many packets anyone has put in it.

@@ -95,6 +95,12 @@ impl Ticket {
         unsafe { self.gpu.hsa.hsa_signal_silent_store_relaxed(self.signal, is_pending.into()) };
     }
 
+    /// Ends the wait for work that the runtime does not have.
+    pub(crate) fn finish(&self) {
+        // SAFETY: the signal is alive.
+        unsafe { self.gpu.hsa.hsa_signal_store_screlease(self.signal, 0) };
+    }
+
     /// Whether its work has succeeded, or been given up after a fault.
     #[inline]
     pub(crate) fn has_finished(&self) -> bool {
@@ -108,6 +114,26 @@ impl Ticket {
         // SAFETY: the signal is alive.
         unsafe { self.gpu.hsa.hsa_signal_wait_scacquire(self.signal, below, 1, ticks, state) }
     }
+}
+
+/// Waits until one of the tickets is no longer pending. It sets no time limit, because some versions
+/// of ROCr read out of bounds when that is reached.
+pub(crate) fn wait_for_any(hsa: &Runtime, tickets: &[Arc<Ticket>]) {
+    let mut signals: Vec<_> = tickets.iter().map(|ticket| ticket.signal).collect();
+    let count = signals.len();
+    let (mut below, mut ones) = (vec![HSA_SIGNAL_CONDITION_LT; count], vec![1; count]);
+    // SAFETY: the signals are alive, and the lists are equally long. The result is an index, no status.
+    let _ = unsafe {
+        hsa.hsa_amd_signal_wait_any(
+            count as u32,
+            signals.as_mut_ptr(),
+            below.as_mut_ptr(),
+            ones.as_mut_ptr(),
+            u64::MAX,
+            HSA_WAIT_STATE_BLOCKED,
+            &mut 0,
+        )
+    };
 }
 
 impl Drop for Ticket {

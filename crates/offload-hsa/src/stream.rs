@@ -1,5 +1,6 @@
 //! A track, in the shape that `offload_gpu::Queue` drives.
 
+use crate::copier::{Copier, Request, Transfer};
 use crate::copy::{self, BRIEF_BYTES, End, Span};
 use crate::gpu::{Gpu, NAP};
 use crate::kernel::{HsaKernel, Launch};
@@ -7,7 +8,7 @@ use crate::memory::migrate;
 use crate::runtime::ffi::*;
 use crate::signal::{Engine, Ticket};
 use crate::strided::Rows;
-use crate::track::{Point, Track, Transfer};
+use crate::track::{Point, Track};
 use offload_gpu::{Stream, Timing, fill_host};
 use offload_hal::{Kernel, Operand, Result, Shape, Strided, error};
 use offload_sync::{Mutex, Rank, Spin};
@@ -16,6 +17,7 @@ use std::sync::Arc;
 
 pub(crate) struct HsaStream {
     pub(crate) track: Track,
+    pub(crate) copier: Arc<Copier>,
     joins: Arc<Joins>,
 }
 
@@ -63,8 +65,8 @@ pub(crate) enum Work {
 }
 
 impl HsaStream {
-    pub(crate) fn new(gpu: &Arc<Gpu>, joins: Arc<Joins>) -> Self {
-        Self { track: Track::new(gpu), joins }
+    pub(crate) fn new(gpu: &Arc<Gpu>, copier: Arc<Copier>, joins: Arc<Joins>) -> Self {
+        Self { track: Track::new(gpu), copier, joins }
     }
 
     /// Repeats an attempt until it finds room, or the GPU has faulted and never will have any.
@@ -91,14 +93,16 @@ impl HsaStream {
     ///
     /// As for [`Stream::issue`].
     #[inline]
-    unsafe fn attempt(&self, work: &Work, bytes: &[u8], may_wait: bool) -> Result<bool> {
+    unsafe fn attempt(&self, work: &Work, bytes: &[u8]) -> Result<bool> {
         // SAFETY: the caller keeps the memory and the program alive.
         unsafe {
             match *work {
                 Work::Launch(ref launch) => return self.track.dispatch(launch, bytes),
                 _ if !self.track.has_room() => return Ok(false),
-                Work::Copy(transfer) => return self.track.copy(transfer, None),
-                Work::Rows(ref rows) => return self.copy_rows(rows, may_wait),
+                Work::Copy(transfer) => return self.add_copy(transfer, None),
+                Work::Rows(ref rows) => {
+                    return self.track.copy(&self.copier, Request::Rectangle(**rows), None);
+                }
                 Work::BriefUpload(span) => return self.upload_brief(span),
                 Work::Fill { address, size } => return self.fill_device(address, bytes, size),
                 Work::Upload(span) => self.upload(span)?,
@@ -165,13 +169,13 @@ impl Stream for HsaStream {
 
     unsafe fn issue(&self, work: &Work, bytes: &[u8]) -> Result {
         // SAFETY: the caller gives the same guarantee.
-        self.insist(|| unsafe { self.attempt(work, bytes, true) })
+        self.insist(|| unsafe { self.attempt(work, bytes) })
     }
 
     #[inline]
     unsafe fn try_issue(&self, work: &Work, bytes: &[u8]) -> Option<Result> {
         // SAFETY: the caller gives the same guarantee.
-        if_done(unsafe { self.attempt(work, bytes, false) })
+        if_done(unsafe { self.attempt(work, bytes) })
     }
 
     fn mark(&self, is_timed: bool) -> Option<Result<Point>> {

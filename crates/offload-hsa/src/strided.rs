@@ -1,16 +1,17 @@
 //! Copies of rows.
 
+use crate::copier::Transfer;
 use crate::copy::End;
-use crate::runtime::Runtime;
+use crate::gpu::Gpu;
+use crate::runtime::Outcome;
 use crate::runtime::ffi::*;
-use crate::stream::HsaStream;
-use crate::track::Transfer;
-use offload_hal::{Operand, Pitches, Result, Strided};
+use offload_hal::{Operand, Pitches, Strided};
 
 /// What the runtime wants each address and pitch to be a multiple of.
 const ALIGNMENT: usize = 4;
 
 /// A strided copy within one GPU, or between it and host memory that it can reach.
+#[derive(Clone, Copy)]
 pub(crate) struct Rows {
     to: usize,
     from: usize,
@@ -40,17 +41,31 @@ impl Rows {
             && geometry.extent.iter().all(|&extent| u32::try_from(extent).is_ok());
         is_allowed.then_some(Self { to, from, direction, geometry })
     }
-}
 
-impl HsaStream {
-    /// Returns false if there is no room, or if that would be needed for each row and `may_wait` is not
-    /// set. The runtime refuses such copies on a GPU with no copy engine, and if a pitch is too long.
+    pub(crate) fn count(&self) -> usize {
+        self.geometry.rows()
+    }
+
+    pub(crate) fn row(&self, agent: hsa_agent_t, index: usize) -> Transfer {
+        let [to, from] = self.geometry.offsets(index);
+        let (to, from) = ((self.to + to, agent), (self.from + from, agent));
+        Transfer { to, from, size: self.geometry.extent[0] }
+    }
+
+    /// Gives the runtime all rows at once. Returns false if it refuses that, as it does on a GPU with
+    /// no copy engine, and if a pitch is too long.
     ///
     /// # Safety
     ///
-    /// The rows must stay valid until the copy has finished.
-    pub(crate) unsafe fn copy_rows(&self, rows: &Rows, may_wait: bool) -> Result<bool> {
-        let (gpu, &Rows { to, from, direction, geometry }) = (&self.track.gpu, rows);
+    /// The rows, the `count` signals in `list`, and `signal` must stay valid until the copy has finished.
+    pub(crate) unsafe fn start(
+        &self,
+        gpu: &Gpu,
+        count: u32,
+        list: *const hsa_signal_t,
+        signal: hsa_signal_t,
+    ) -> Outcome<bool> {
+        let Self { to, from, direction, geometry } = *self;
         let pitched = |base: usize, it: Pitches| hsa_pitched_ptr_t {
             base: base as _,
             pitch: it.row,
@@ -59,16 +74,15 @@ impl HsaStream {
         let (destination, source) = (pitched(to, geometry.to), pitched(from, geometry.from));
         let [x, y, z] = geometry.extent.map(|extent| extent as u32);
         let (origin, range) = (hsa_dim3_t { x: 0, y: 0, z: 0 }, hsa_dim3_t { x, y, z });
-        let agent = gpu.facts.agent;
-        // SAFETY: the runtime reads the descriptions, and the caller vouches for the rows.
-        let start = |hsa: &Runtime, count, list, signal| unsafe {
-            hsa.hsa_amd_memory_async_copy_rect(
+        // SAFETY: the runtime reads the descriptions, and the caller vouches for the rest.
+        let outcome = unsafe {
+            gpu.hsa.hsa_amd_memory_async_copy_rect(
                 &destination,
                 &origin,
                 &source,
                 &origin,
                 &range,
-                agent,
+                gpu.facts.agent,
                 direction,
                 count,
                 list,
@@ -76,21 +90,9 @@ impl HsaStream {
             )
         };
         let refusals = [HSA_STATUS_ERROR_INVALID_ARGUMENT, HSA_STATUS_ERROR_OUT_OF_RESOURCES];
-        match self.track.add_copy(None, start)? {
-            Err(failure) if refusals.contains(&failure.status) => {}
-            outcome => return outcome.map_err(|failure| gpu.error(failure)),
+        match outcome {
+            Err(failure) if refusals.contains(&failure.status) => Ok(false),
+            outcome => outcome.map(|()| true),
         }
-        if !may_wait {
-            return Ok(false);
-        }
-        for offsets in (0..geometry.rows()).map(|index| geometry.offsets(index)) {
-            let (to, from) = ((to + offsets[0], agent), (from + offsets[1], agent));
-            let row = Transfer { to, from, size: geometry.extent[0] };
-            // SAFETY: the caller vouches for the row.
-            self.insist(|| Ok(self.track.has_room() && unsafe { self.track.copy(row, None) }?))
-                // Whoever is told that a command failed may release its memory.
-                .inspect_err(|_| drop(self.track.finish()))?;
-        }
-        Ok(true)
     }
 }

@@ -1,27 +1,26 @@
 //! Running kernels and copies one after another.
 //!
-//! Packets of one ring are ordered by their barrier bit. A copy is given the signals that it must
-//! wait for, and a kernel gets a barrier packet in front for those. Everything has a signal of its
-//! own, so marking a point and following one need no packet, and can never find a ring full.
+//! Packets of one ring are ordered by their barrier bit. A copy goes to the [`Copier`] with the signals
+//! that it must wait for, and a kernel gets a barrier packet in front for those. Everything has a
+//! signal of its own, so marking a point and following one need no packet, and never find a ring full.
 //!
 //! The packets that others write to an exposed ring have no signal of ours. A barrier packet behind
 //! them gives them one, and one at the end puts what others write next behind our copies.
 
+use crate::copier::{Copier, Request};
 use crate::gpu::Gpu;
 use crate::kernel::Launch;
 use crate::ring::{BARRIER_SIGNALS, Packet, Ring};
-use crate::runtime::ffi::*;
-use crate::runtime::{Outcome, Runtime};
 use crate::signal::{Engine, Ticket};
 use crate::slab::Block;
 use offload_hal::Result;
 use offload_sync::{Mutex, Rank};
 use std::collections::VecDeque;
+use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::{self, Ordering};
-use std::{mem, ptr};
 
-/// How much may be in flight before copies are declined. The runtime would block on a full engine.
+/// How much may be in flight before copies are declined. This bounds their signals and staging blocks.
 const MAX_IN_FLIGHT: usize = 512;
 /// How many finished entries an idle track keeps, to reuse without a visit to the GPU's pools.
 const KEPT_ENTRIES: usize = 256;
@@ -60,14 +59,6 @@ struct Entry {
     awaited: Point,
 }
 
-/// A copy between memory that both agents can reach. The ranges do not overlap.
-#[derive(Clone, Copy)]
-pub(crate) struct Transfer {
-    pub(crate) to: (usize, hsa_agent_t),
-    pub(crate) from: (usize, hsa_agent_t),
-    pub(crate) size: usize,
-}
-
 impl Track {
     pub(crate) fn new(gpu: &Arc<Gpu>) -> Self {
         Self { gpu: Arc::clone(gpu), state: Mutex::new(Rank::Stream, State::default()) }
@@ -89,7 +80,7 @@ impl Track {
         unsafe { state.dispatch(gpu, launch, arguments) }
     }
 
-    /// Whether more copies can be added without the risk that the runtime blocks.
+    /// Whether more copies may be added.
     pub(crate) fn has_room(&self) -> bool {
         let entries = &self.state.lock().entries;
         entries.len().checked_sub(MAX_IN_FLIGHT).is_none_or(|at| entries[at].ticket.has_finished())
@@ -101,51 +92,29 @@ impl Track {
     /// # Safety
     ///
     /// Both ranges must stay valid until the copy has finished.
-    pub(crate) unsafe fn copy(&self, transfer: Transfer, block: Option<Block>) -> Result<bool> {
-        let Transfer { to: (to, receiver), from: (from, sender), size } = transfer;
-        // SAFETY: the signals are kept with the entry, and the caller vouches for the ranges.
-        let start = |hsa: &Runtime, count, list, signal| unsafe {
-            hsa.hsa_amd_memory_async_copy(
-                to as _, receiver, from as _, sender, size, count, list, signal,
-            )
-        };
-        self.add_copy(block, start)?.map_err(|failure| self.gpu.error(failure))
-    }
-
-    /// The same for any copy, which `start` makes from the signals that it waits for and its own.
-    pub(crate) fn add_copy(
+    pub(crate) unsafe fn copy(
         &self,
+        copier: &Copier,
+        request: Request,
         block: Option<Block>,
-        start: impl FnOnce(&Runtime, u32, *const hsa_signal_t, hsa_signal_t) -> Outcome,
-    ) -> Result<Outcome<bool>> {
+    ) -> Result<bool> {
         let (gpu, state) = (&self.gpu, &mut *self.state.lock());
         if !state.catch_up(gpu)? {
-            return Ok(Ok(false));
+            return Ok(false);
         }
         state.await_last();
-        // The header sets no limit, but a barrier's is one that every engine is known to manage.
-        if state.awaited.len() > BARRIER_SIGNALS {
-            if !state.publish_barriers(gpu, false)? {
-                return Ok(Ok(false));
-            }
-            state.await_last();
-        }
         let ticket = state.vacant_entry(gpu, Engine::Copy)?.ticket;
-        let signals: Vec<_> = state.awaited.iter().map(|ticket| ticket.signal).collect();
-        // ROCr refuses an empty list unless it is null.
-        let list = if signals.is_empty() { ptr::null() } else { signals.as_ptr() };
-        // SAFETY: the ticket is ours alone, and a refused copy does not refer to it.
+        // SAFETY: the ticket is ours alone, and a refused copy does not refer to it. The caller vouches
+        // for the ranges.
         unsafe {
             ticket.set_pending(true);
-            if let Err(refusal) = start(&gpu.hsa, signals.len() as u32, list, ticket.signal) {
-                ticket.set_pending(false);
-                return Ok(Err(refusal));
-            }
+            (copier.submit(gpu, request, state.awaited.clone(), Arc::clone(&ticket)))
+                .inspect_err(|_| ticket.set_pending(false))?;
         }
-        let awaited = mem::take(&mut state.awaited);
-        state.entries.push_back(Entry { ticket, block, awaited });
+        state.awaited.clear();
+        state.entries.push_back(Entry { ticket, block, awaited: Vec::new() });
         (state.last_ring, state.last_is_barrier) = (0, false);
-        Ok(Ok(true))
+        Ok(true)
     }
 
     /// Gives the track a ring of its own, and the address of that.

@@ -31,8 +31,8 @@ fn rows_take_one_call_where_the_runtime_allows_it() {
         };
         assert_eq!(upload(8), [1, 0]);
         assert_eq!(upload(9), [0, 3]);
-        // It is refused on the caller's thread, and again on the one that then copies the rows.
-        assert_eq!(upload(1 << 20), [2, 3]);
+        // The runtime refuses this pitch.
+        assert_eq!(upload(1 << 20), [1, 3]);
     });
 }
 

@@ -5,7 +5,7 @@ use crate::harness::*;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 /// Holds up a queue on the GPU, not on the host, until the flag is set.
-fn stall(program: Program, queue: Queue) -> &'static AtomicU32 {
+pub fn stall(program: Program, queue: Queue) -> &'static AtomicU32 {
     let flag = allocate(program.1, OL_ALLOC_TYPE_HOST, 4).unwrap();
     let atomic = unsafe { AtomicU32::from_ptr(flag.0 as _) };
     atomic.store(0, Ordering::SeqCst);
@@ -34,6 +34,92 @@ fn a_full_ring_or_engine_never_blocks_the_submitter() {
             assert_eq!(runtime.read_word(word.at(4)).unwrap(), expected);
         });
     }
+}
+
+#[test]
+fn copies_behind_a_kernel_hold_up_no_other_copy_and_no_load() {
+    on_simulator("", || {
+        let runtime = Runtime::start();
+        let gpu = runtime.gpus[0];
+        let (words, other) =
+            (allocate(gpu, KINDS[0], 32).unwrap(), allocate(gpu, KINDS[0], 4).unwrap());
+        let (program, stalled) = (Program::standard(gpu).unwrap(), queue(gpu).unwrap());
+        let (flag, follower) = (stall(program, stalled), queue(gpu).unwrap());
+        fill(stalled, words, &[1], 32).unwrap();
+        copy_rows(stalled, [words.0 + 16, 8, 16], [words.0, 8, 16], [4, 2, 1]).unwrap();
+        program.run(stalled, c"step", &[words.0 + 24, 1]).unwrap();
+        follow(follower, stalled).unwrap();
+        (0..100).for_each(|_| copy(follower, words, words.at(24), 4).unwrap());
+        // Nor do they hold back the commands of their own queue.
+        native_event(event(follower).unwrap()).unwrap();
+
+        runtime.write(other, &[5, 0, 0, 0]).unwrap();
+        Program::standard(gpu).unwrap().run(NOW, c"step", &[other.0, 1]).unwrap();
+        assert_eq!(runtime.read_word(other).unwrap(), 16);
+        flag.store(1, Ordering::SeqCst);
+        sync(follower).unwrap();
+        assert_eq!(runtime.read_word(words).unwrap(), 0x0303_0304);
+    });
+}
+
+#[test]
+fn a_copy_follows_its_own_kernel_while_an_older_one_still_waits() {
+    on_simulator("", || {
+        let runtime = Runtime::start();
+        let words = allocate(runtime.gpus[0], OL_ALLOC_TYPE_DEVICE, 16).unwrap();
+        runtime.write(words, &[0, 1, 0, 2].map(u32::to_le_bytes).concat()).unwrap();
+        let program = Program::standard(words.1).unwrap();
+        let stalled = [words, words.at(8)].map(|to| {
+            let queue = queue(words.1).unwrap();
+            let flag = stall(program, queue);
+            copy(queue, to, to.at(4), 4).unwrap();
+            (queue, flag)
+        });
+        for ((queue, flag), expected) in stalled.into_iter().rev().zip([[0, 2], [1, 2]]) {
+            flag.store(1, Ordering::SeqCst);
+            sync(queue).unwrap();
+            assert_eq!([0, 8].map(|at| runtime.read_word(words.at(at)).unwrap()), expected);
+        }
+    });
+}
+
+#[test]
+fn many_queues_together_do_not_fill_the_gpus_copy_queue() {
+    on_simulator("delay=100000000", || {
+        let runtime = Runtime::start();
+        let bytes = allocate(runtime.gpus[0], OL_ALLOC_TYPE_DEVICE, 100).unwrap();
+        let queues = Vec::from_iter((0..100).map(|value| {
+            let queue = queue(bytes.1).unwrap();
+            fill(queue, bytes.at(value.into()), &[value], 1).unwrap();
+            queue
+        }));
+        queues.into_iter().for_each(|queue| sync(queue).unwrap());
+        assert_eq!(runtime.read(bytes, 100).unwrap(), Vec::from_iter(0..100));
+    });
+}
+
+#[test]
+fn cooperative_launches_of_two_queues_run_one_after_the_other() {
+    on_simulator("", || {
+        let runtime = Runtime::start();
+        let counts = allocate(runtime.gpus[0], OL_ALLOC_TYPE_HOST, 8).unwrap();
+        let [first, second] = [0, 4].map(|at| unsafe { AtomicU32::from_ptr(counts.at(at).0 as _) });
+        let (program, queues) =
+            (Program::standard(counts.1).unwrap(), [(); 3].map(|()| queue(counts.1).unwrap()));
+        // The first count wraps around, so that its group waits until we raise it.
+        first.store(u32::MAX, Ordering::SeqCst);
+        second.store(0, Ordering::SeqCst);
+        program.meet(queues[0], [counts.0, 0], Some(1)).unwrap();
+        program.meet(queues[1], [counts.0 + 4, 0], Some(1)).unwrap();
+        while first.load(Ordering::SeqCst) != 0 {
+            std::thread::yield_now();
+        }
+        (0..10).for_each(|_| sync_event(timed_event(queues[2]).unwrap()).unwrap());
+        assert_eq!(second.load(Ordering::SeqCst), 0);
+        first.store(1, Ordering::SeqCst);
+        sync(queues[1]).unwrap();
+        assert_eq!(second.load(Ordering::SeqCst), 1);
+    });
 }
 
 #[test]

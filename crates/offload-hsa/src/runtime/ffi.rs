@@ -434,6 +434,15 @@ functions! { Functions:
         callback: hsa_amd_system_event_callback_t,
         data: *mut ::core::ffi::c_void,
     ) -> hsa_status_t;
+    pub fn hsa_amd_signal_wait_any(
+        signal_count: u32,
+        signals: *mut hsa_signal_t,
+        conds: *mut hsa_signal_condition_t,
+        values: *mut hsa_signal_value_t,
+        timeout_hint: u64,
+        wait_hint: hsa_wait_state_t,
+        satisfying_value: *mut hsa_signal_value_t,
+    ) -> u32;
     pub fn hsa_code_object_reader_create_from_memory(
         code_object: *const ::core::ffi::c_void,
         size: usize,

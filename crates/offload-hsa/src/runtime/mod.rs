@@ -241,8 +241,10 @@ impl ops::Deref for Runtime {
 
 impl Drop for Runtime {
     fn drop(&mut self) {
-        // SAFETY: everything that was made through this count has been released.
-        let _ = unsafe { self.hsa_shut_down() };
+        if !crate::fault::has_lost_gpus() {
+            // SAFETY: everything that was made through this count has been released.
+            let _ = unsafe { self.hsa_shut_down() };
+        }
     }
 }
 
