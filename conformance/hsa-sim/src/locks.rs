@@ -7,10 +7,13 @@ use crate::call::entries;
 use crate::machine::{Agent, PAGE};
 use crate::memory::{Kind, map};
 use crate::status::*;
-use crate::world::Id;
+use crate::world::{Id, finding};
 use std::slice;
 
 pub struct Lock {
+    /// The address that it was made with.
+    pub named: usize,
+    /// The start of that page: the driver maps no less.
     pub host: usize,
     pub alias: usize,
     pub size: usize,
@@ -29,7 +32,8 @@ fn is_mapped(start: usize, size: usize) -> bool {
 
 impl Lock {
     pub fn holds(&self, address: usize) -> bool {
-        [self.host, self.alias].iter().any(|&start| address.wrapping_sub(start) < self.size)
+        (self.named..self.host + self.size).contains(&address)
+            || address.wrapping_sub(self.alias) < self.size
     }
 
     /// The host's address for a range of the alias, if the agent can reach that.
@@ -72,9 +76,8 @@ impl Lock {
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        let slack = self.alias % PAGE;
         // SAFETY: this is the mapping that was made for the lock.
-        unsafe { libc::munmap((self.alias - slack) as _, self.size + slack) };
+        unsafe { libc::munmap(self.alias as _, self.size) };
     }
 }
 
@@ -91,17 +94,23 @@ entries! {
         if !is_mapped(host, size) || call.arenas.iter().any(|arena| arena.range.contains(&host)) {
             return Err(OUT_OF_RESOURCES);
         }
-        let alias = map(size + host % PAGE)? + host % PAGE;
-        call.locks.push(Lock { host, alias, size, agents, agreed: Vec::new() });
-        call.put(out, alias)
+        let (named, slack) = (host, host % PAGE);
+        let (host, size) = (host - slack, size + slack);
+        let alias = map(size)?;
+        call.locks.push(Lock { named, host, alias, size, agents, agreed: Vec::new() });
+        call.put(out, alias + slack)
     }
 
     fn hsa_amd_memory_unlock(call, host: usize) {
-        // Of several locks at one address, the header does not say which goes.
-        let Some(index) = call.locks.iter().rposition(|lock| lock.host == host) else {
+        let Some(index) = call.locks.iter().rposition(|lock| lock.named == host) else {
             return Err(call.refuse(INVALID_ARGUMENT, "no lock starts at this host address"));
         };
         let Lock { alias, size, .. } = call.locks[index];
+        // Without SVM the driver's library finds no lock then, and ROCr does not pass that on.
+        if call.locks.iter().any(|lock| lock.named == host && lock.size != size) {
+            finding("hsa_amd_memory_unlock: locks of several sizes start here, so none is undone");
+            return Ok(());
+        }
         call.require(!call.is_in_use(alias..alias + size), "a pending packet or copy uses it")?;
         call.locks.remove(index);
         Ok(())

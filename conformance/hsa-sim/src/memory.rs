@@ -107,12 +107,12 @@ impl World {
 
     fn describe(&self, address: usize) -> PointerInfo {
         let Some((start, region)) = self.region_at(address) else {
-            let lock = self.locks.iter().rev().find(|lock| lock.holds(address));
+            let lock = self.locks.iter().filter(|it| it.holds(address)).max_by_key(|it| it.named);
             return lock.map_or_else(PointerInfo::default, |lock| PointerInfo {
                 kind: 2,
-                agent_base: lock.alias,
-                host_base: lock.host,
-                length: lock.size,
+                agent_base: lock.alias + lock.named % PAGE,
+                host_base: lock.named,
+                length: lock.size - lock.named % PAGE,
                 registered: 1,
                 ..PointerInfo::default()
             });

@@ -1,40 +1,46 @@
 //! Pinning host memory, for all GPUs at once.
 //!
-//! Locks may overlap, but unlocking names only the first address. So the locks that start at one
-//! address are shared where they can be, and are all undone when the last of their pins goes.
+//! Locks may overlap, but unlocking names only the first address. Without SVM, ROCr undoes nothing if
+//! locks of two sizes start there. So no two of ours start at one address, nor where we can see another
+//! library's. The driver maps whole pages, so a lock may start anywhere in the first page of its range.
 
-use crate::runtime::Runtime;
 use crate::runtime::ffi::*;
+use crate::runtime::{Outcome, Runtime};
 use offload_hal::{Memory, Result, error};
 use offload_sync::{Mutex, Rank};
 use std::collections::BTreeMap;
 use std::ptr;
 use std::sync::Arc;
 
+/// Every page size in use is a multiple of this.
+const PAGE_BYTES: usize = 4096;
+
 pub(crate) struct PinTable {
     hsa: Arc<Runtime>,
     gpus: Vec<hsa_agent_t>,
-    starts: Mutex<BTreeMap<usize, Start>>,
+    /// By the address that unlocks them.
+    locks: Mutex<BTreeMap<usize, Lock>>,
 }
 
-#[derive(Default)]
-struct Start {
+/// The pins of one address share a lock that is large enough.
+struct Lock {
+    address: usize,
+    size: usize,
+    device_address: usize,
     pins: usize,
-    /// The size of each lock, and where the GPUs see it.
-    locks: Vec<(usize, usize)>,
 }
 
 pub(crate) struct Pin {
     table: Arc<PinTable>,
-    /// The host's address, unless the memory needed no lock.
+    /// Where its lock starts, unless the memory needed none.
     locked: Option<usize>,
     device_address: usize,
 }
 
 impl PinTable {
     pub(crate) fn new(hsa: &Arc<Runtime>, gpus: &[hsa_agent_t]) -> Self {
-        let starts = Mutex::new(Rank::Pins, BTreeMap::new());
-        Self { hsa: Arc::clone(hsa), gpus: gpus.into(), starts }
+        let locks = Mutex::new(Rank::Pins, BTreeMap::new());
+        Self { hsa: Arc::clone(hsa), gpus: gpus.into(), locks }
     }
 
     pub(crate) fn pin(self: &Arc<Self>, address: usize, size: usize) -> Result<Pin> {
@@ -69,21 +75,34 @@ impl PinTable {
             _ => {}
         }
 
-        let mut starts = self.starts.lock();
-        let mut known = starts.get(&address).into_iter().flat_map(|start| &start.locks);
-        let device_address = match known.find(|lock| lock.0 >= size) {
-            Some(lock) => lock.1,
-            None => {
-                let mut seen = ptr::null_mut();
-                // SAFETY: the driver checks that the range is mapped, and changes none of its bytes.
-                unsafe { hsa.hsa_amd_memory_lock(address as _, size, gpus, count as _, &mut seen) }
-                    .map_err(failed)?;
-                starts.entry(address).or_default().locks.push((size, seen as usize));
-                seen as usize
+        let mut locks = self.locks.lock();
+        let page = address - address % PAGE_BYTES..=address | (PAGE_BYTES - 1);
+        let mut nearby = locks.range_mut(page.clone());
+        if let Some((&start, lock)) = nearby.find(|it| it.1.address == address && it.1.size >= size)
+        {
+            lock.pins += 1;
+            return Ok(Pin { table, locked: Some(start), device_address: lock.device_address });
+        }
+        // Those that put the whole range inside the lock come first.
+        for start in (*page.start()..=address).rev().chain((address..=*page.end()).skip(1)) {
+            if locks.contains_key(&start) || self.is_locked_at(start).map_err(failed)? {
+                continue;
             }
-        };
-        starts.entry(address).or_default().pins += 1;
-        Ok(Pin { table, locked: Some(address), device_address })
+            let (length, mut seen) =
+                ((address + size).saturating_sub(start).max(1), ptr::null_mut());
+            // SAFETY: the driver checks that the range is mapped, and changes none of its bytes.
+            unsafe { hsa.hsa_amd_memory_lock(start as _, length, gpus, count as _, &mut seen) }
+                .map_err(failed)?;
+            let device_address = (seen as usize).wrapping_add(address.wrapping_sub(start));
+            locks.insert(start, Lock { address, size, device_address, pins: 1 });
+            return Ok(Pin { table, locked: Some(start), device_address });
+        }
+        Err(error!(OutOfResources, "{PAGE_BYTES} pinned ranges start in the page of {address:#x}"))
+    }
+
+    fn is_locked_at(&self, start: usize) -> Outcome<bool> {
+        let found = self.hsa.pointer_info(start)?;
+        Ok(found.type_ == HSA_EXT_POINTER_TYPE_LOCKED && found.hostBaseAddress as usize == start)
     }
 }
 
@@ -95,15 +114,14 @@ impl Memory for Pin {
 
 impl Drop for Pin {
     fn drop(&mut self) {
-        let Some(address) = self.locked else { return };
-        let mut starts = self.table.starts.lock();
-        let Some(start) = starts.get_mut(&address) else { return };
-        start.pins -= 1;
-        if start.pins == 0 {
-            for _ in starts.remove(&address).into_iter().flat_map(|start| start.locks) {
-                // SAFETY: this is the start of our own lock, which no work uses any more.
-                let _ = unsafe { self.table.hsa.hsa_amd_memory_unlock(address as _) };
-            }
+        let Some(start) = self.locked else { return };
+        let mut locks = self.table.locks.lock();
+        let Some(lock) = locks.get_mut(&start) else { return };
+        lock.pins -= 1;
+        if lock.pins == 0 {
+            locks.remove(&start);
+            // SAFETY: this is the start of our own lock, which no work uses any more.
+            let _ = unsafe { self.table.hsa.hsa_amd_memory_unlock(start as _) };
         }
     }
 }

@@ -2,6 +2,8 @@
 
 use crate::api::*;
 use crate::harness::*;
+use crate::queues::stall;
+use std::sync::atomic::Ordering;
 
 const RESERVE: &str = "hsa_amd_vmem_address_reserve";
 const SVM_SWITCH: &str = "LIBOMPTARGET_AMDGPU_SHARED_ALLOC_SVM";
@@ -109,6 +111,41 @@ fn a_lock_outlives_every_pin_that_starts_at_its_address() {
         let pinned = allocate(first, OL_ALLOC_TYPE_HOST, 64).unwrap();
         let calls = trace(|| register(second, pinned, 64).unwrap());
         assert_eq!(count(&calls, "hsa_amd_memory_lock"), 0);
+    });
+}
+
+#[test]
+fn pins_of_growing_sizes_at_one_address_are_all_undone() {
+    on_simulator("svm=off", || {
+        let (runtime, mut bytes) = (Runtime::start(), vec![0u8; 5 * 4096]);
+        let (gpu, program) = (runtime.gpus[0], Program::standard(runtime.gpus[0]).unwrap());
+        let (page, busy) = (bytes.as_ptr().align_offset(4096), queue(gpu).unwrap());
+        for (offset, foreign_size) in [(0, 0), (4, 0), (4092, 0), (0, 4), (8, 4)] {
+            let (host, mut unused) = (runtime.pageable(&mut bytes).at(page + offset), 0usize);
+            let word = |at: usize| host.at(at).0 as *mut u32;
+            if foreign_size > 0 {
+                assert_eq!(
+                    hsa!(hsa_amd_memory_lock(host.0, foreign_size, 0, 0, &raw mut unused)),
+                    0
+                );
+            }
+            // Pending work keeps each pin beyond its registration.
+            let flag = stall(program, busy);
+            for size in [8, 12, 16, 20, 24, 4000, 8192] {
+                let seen = output(|to| unsafe { olMemRegister(gpu, host.0 as _, size, 0, to) });
+                for at in [0, size - 4] {
+                    unsafe { word(at).write(size as u32) };
+                    program.run(NOW, c"step", &[seen.clone().unwrap() as usize + at, 1]).unwrap();
+                    assert_eq!(unsafe { word(at).read() }, size as u32 * 3 + 1);
+                }
+                unregister(gpu, host).unwrap();
+            }
+            flag.store(1, Ordering::SeqCst);
+            sync(busy).unwrap();
+            if foreign_size > 0 {
+                assert_eq!(hsa!(hsa_amd_memory_unlock(host.0)), 0);
+            }
+        }
     });
 }
 

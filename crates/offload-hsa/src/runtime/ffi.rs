@@ -60,6 +60,7 @@ pub const HSA_EXT_POINTER_TYPE_GRAPHICS: hsa_amd_pointer_type_t = 3;
 pub const HSA_EXT_POINTER_TYPE_HSA: hsa_amd_pointer_type_t = 1;
 pub const HSA_EXT_POINTER_TYPE_HSA_VMEM: hsa_amd_pointer_type_t = 6;
 pub const HSA_EXT_POINTER_TYPE_IPC: hsa_amd_pointer_type_t = 4;
+pub const HSA_EXT_POINTER_TYPE_LOCKED: hsa_amd_pointer_type_t = 2;
 pub const HSA_EXT_POINTER_TYPE_RESERVED_ADDR: hsa_amd_pointer_type_t = 5;
 pub const HSA_EXT_POINTER_TYPE_UNKNOWN: hsa_amd_pointer_type_t = 0;
 pub const HSA_FENCE_SCOPE_SYSTEM: hsa_fence_scope_t = 2;
