@@ -38,7 +38,7 @@ pub struct Launch {
 #[derive(Clone, Debug)]
 pub struct Kernel(Arc<Code>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Code {
     name: String,
     parameters: Vec<Parameter>,
@@ -46,6 +46,7 @@ struct Code {
     max_group_threads: u32,
     stack: StackSize,
     is_checked: bool,
+    has_wide_warps: bool,
     heap: Option<Arc<dyn Heap>>,
     reference: ReferenceEntry,
     /// The vector code for one instruction set, the preferred first.
@@ -77,11 +78,20 @@ impl Kernel {
             max_group_threads: info.max_group_threads,
             stack: StackSize::new(manifest),
             is_checked: manifest.is_checked,
+            has_wide_warps: false,
             heap,
             // SAFETY: the manifest says that this address is a reference entry.
             reference: unsafe { std::mem::transmute::<usize, ReferenceEntry>(reference) },
             variants: variants.collect(),
         }))
+    }
+
+    /// The same with 64 lanes in a warp, for simulating a GPU that has them. It must have been written
+    /// for that: a lane operation gives it an [`offload_kernel_abi::Exchange`] for each half of the
+    /// warp, side by side. Only the reference executor does this, and not for a checked image.
+    pub fn with_wide_warps(&self) -> Option<Self> {
+        let code = Code { has_wide_warps: true, variants: Vec::new(), ..Code::clone(&self.0) };
+        (!code.is_checked).then(|| Self(Arc::new(code)))
     }
 
     /// Its symbol name.
@@ -186,6 +196,7 @@ impl Kernel {
             let stacks = workspace.private.reserve(threads * code.stack.total(), "stacks")?;
             workspace.scheduler.reserve(threads)?;
             let Workspace { scheduler, checker, .. } = workspace;
+            scheduler.has_wide_warps = code.has_wide_warps;
             if code.is_checked {
                 checker.begin_run(&thread, code.heap.clone())?;
             }

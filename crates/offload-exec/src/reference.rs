@@ -22,7 +22,8 @@ const PATIENCE: u32 = 1 << 14;
 
 #[derive(Default)]
 struct Warp {
-    exchange: Exchange,
+    /// The second is for the upper half of a wide warp.
+    exchanges: [Exchange; 2],
     turns_waited: u32,
 }
 
@@ -32,6 +33,8 @@ pub(crate) struct Scheduler {
     fibers: Vec<Fiber>,
     waits: Vec<Wait>,
     warps: Vec<Warp>,
+    /// Whether a warp has twice the lanes; see [`crate::Kernel::with_wide_warps`].
+    pub has_wide_warps: bool,
     /// Reused last in, first out, so threads that never wait all run on one warm stack.
     free_stacks: Vec<*mut u8>,
     /// Set during a run of a checked image. The fibers use it too, while the scheduler waits.
@@ -39,6 +42,10 @@ pub(crate) struct Scheduler {
 }
 
 impl Scheduler {
+    fn lanes(&self) -> usize {
+        LANES << usize::from(self.has_wide_warps)
+    }
+
     /// Makes room for groups of `threads` threads.
     pub fn reserve(&mut self, threads: usize) -> Result<(), Fault> {
         (self.fibers.try_reserve(threads))
@@ -77,7 +84,7 @@ impl Scheduler {
             )
         }));
         self.waits.resize(threads, Wait::Ready);
-        self.warps.resize_with(threads.div_ceil(LANES), Warp::default);
+        self.warps.resize_with(threads.div_ceil(self.lanes()), Warp::default);
         self.free_stacks.extend((0..threads).map(|i| stacks.wrapping_add(i * size.total())));
 
         // SAFETY: the caller's promises are passed on.
@@ -100,7 +107,7 @@ impl Scheduler {
         loop {
             let mut busy = false;
             for warp in 0..self.warps.len() {
-                let lanes = warp * LANES..self.waits.len().min((warp + 1) * LANES);
+                let lanes = warp * self.lanes()..self.waits.len().min((warp + 1) * self.lanes());
                 for thread in lanes.clone() {
                     // SAFETY: the promises made to `run` are passed on.
                     unsafe { self.take_turn(thread, entry, size)? };
@@ -199,9 +206,10 @@ impl Scheduler {
             if let Wait::Exchange { site, value } = *wait
                 && site == earliest
             {
-                warp.exchange.values[lane] = value;
-                warp.exchange.ballot |= u32::from(value != 0) << lane;
-                fiber.deliver(&raw const warp.exchange);
+                let (half, lane) = (&mut warp.exchanges[lane / LANES], lane % LANES);
+                half.values[lane] = value;
+                half.ballot |= u32::from(value != 0) << lane;
+                fiber.deliver((&raw const warp.exchanges).cast());
                 *wait = Wait::Ready;
                 met |= 1 << lane;
             }
