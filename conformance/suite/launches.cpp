@@ -33,6 +33,20 @@ TEST_F(Launches, RunEveryThreadOnceAndTellItWhereItIs) {
   }
 }
 
+// A GPU may limit groups to 65535 along y and z, but not threads.
+TEST_F(Launches, HaveMoreThan65535ThreadsAlongAnyAxis) {
+  ol_symbol_handle_t Locate = kernel(load("basic"), "locate");
+  const std::pair<ol_dimensions_t, ol_dimensions_t> Shapes[] = {{{1, 4096, 1}, {1, 16, 1}},
+                                                                {{1, 1, 4096}, {1, 1, 16}}};
+  for (auto [Grid, Group] : Shapes) {
+    Position *Out = upload(std::vector<Position>(65536));
+    launch(nullptr, Locate, Shape{3, Grid, Group, 0}, Out);
+    std::vector<Position> Found = download(Out, 65536);
+    auto RanOnce = [](const Position &Each) { return Each.Visits == 1; };
+    EXPECT_TRUE(std::all_of(Found.begin(), Found.end(), RanOnce)) << printed(Grid);
+  }
+}
+
 TEST_F(Launches, IgnoreTheDimensionsField) {
   uint32_t *Data = upload(Words(4, 1));
   for (size_t Dimensions : {size_t{0}, size_t{7}})
