@@ -21,6 +21,7 @@ pub struct Kernel {
     pub private_bytes: usize,
     pub has_dynamic_stack: bool,
     pub max_threads: usize,
+    pub lanes: usize,
 }
 
 pub struct Variable {
@@ -94,6 +95,7 @@ fn kernel(entry: &Value) -> Option<Kernel> {
         private_bytes: size(entry, ".private_segment_fixed_size")?,
         has_dynamic_stack: entry[".uses_dynamic_stack"].as_bool() == Some(true),
         max_threads: size(entry, ".max_flat_workgroup_size")?,
+        lanes: size(entry, ".wavefront_size")?,
     })
 }
 

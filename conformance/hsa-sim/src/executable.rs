@@ -4,6 +4,7 @@ use crate::call::{Call, entries};
 use crate::code::{self, Kernel, Variable};
 use crate::machine::{Agent, PAGE};
 use crate::memory::{Kind, Region};
+use crate::options::OPTIONS;
 use crate::status::*;
 use crate::world::{Id, finding, new_id};
 use offload_exec::{LoadOptions, Module, Workspace};
@@ -39,6 +40,11 @@ pub enum Symbol {
     Variable { address: usize, size: usize },
 }
 
+/// `wave64/gpuintrin.h` leaves this variable in a twin.
+fn lanes_of(twin: &Module) -> u32 {
+    if twin.globals().iter().any(|it| it.name == "hsaSimTwinLanes") { 64 } else { 32 }
+}
+
 fn twin_of(module: &Arc<Module>, kernel: &Kernel) -> Option<Twin> {
     let found = match &*kernel.name {
         CONSTRUCTORS => module.constructor(),
@@ -53,7 +59,11 @@ fn twin_of(module: &Arc<Module>, kernel: &Kernel) -> Option<Twin> {
         ));
         return None;
     }
-    Some((Arc::clone(module), found.clone()))
+    let twin = if OPTIONS.lanes == 64 { found.with_wide_warps() } else { Some(found.clone()) };
+    if twin.is_none() {
+        finding("a twin that is built with --check cannot have 64 lanes");
+    }
+    Some((Arc::clone(module), twin?))
 }
 
 impl Call {
@@ -97,6 +107,10 @@ impl Call {
         let (kernels, variables) = code::read(bytes)?;
         let module = twin::find(bytes).map(|image| Module::load(&image, LoadOptions::default()));
         let module = module.transpose().map_err(|_| OUT_OF_RESOURCES)?.map(Arc::new);
+        if let Some(lanes) = module.as_deref().map(lanes_of).filter(|&it| it != OPTIONS.lanes) {
+            let why = format_args!("its twin is built for {lanes} lanes; see the setting lanes");
+            return Err(self.refuse(INVALID_CODE_OBJECT, why));
+        }
         let needs_constructing = kernels.iter().any(|kernel| kernel.name == CONSTRUCTORS);
         if let Some(constructor) = module.as_ref().and_then(|module| module.constructor())
             && !needs_constructing

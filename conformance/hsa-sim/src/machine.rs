@@ -10,8 +10,6 @@ pub const SHARED_BYTES: usize = 64 << 10;
 pub const MAX_GROUP_THREADS: usize = 1024;
 pub const MAX_QUEUES: usize = 128;
 pub const HOST_BYTES: usize = 64 << 30;
-/// The width of a twin's warps. The processors with modes really have 64 lanes.
-pub const LANES: u32 = 32;
 pub const WAVES_PER_UNIT: usize = 32;
 /// Few, since each group of a cooperative launch takes a thread here.
 pub const COOPERATIVE_UNITS: usize = 4;
@@ -118,7 +116,7 @@ impl Call {
             }
             2 => 1,
             4 | 15 => 0,
-            6 => LANES,
+            6 => OPTIONS.lanes,
             8 => MAX_GROUP_THREADS as u32,
             10 => u32::MAX,
             11 => 32,

@@ -12,7 +12,7 @@ pub static OPTIONS: LazyLock<Options> = LazyLock::new(|| {
 });
 
 const USAGE: &str = "devices=0..16, arch=gfx90a|gfx942|gfx950|gfx1100[:xnack+], \
-    version=1.0|1.6|1.12|1.14, svm=on|off, ring=PACKETS, memory=MIB, delay=MICROSECONDS, \
+    version=1.0|1.6|1.12|1.14, lanes=32|64, svm=on|off, ring=PACKETS, memory=MIB, delay=MICROSECONDS, \
     peers=on|off, cooperative=on|off, checks=on|off, fail=FUNCTION:NTH:STATUS, report=FILE";
 
 pub struct Processor {
@@ -40,6 +40,8 @@ pub struct Options {
     pub xnack: bool,
     /// The minor version of AMD's extension.
     pub version: u16,
+    /// The width of a twin's warps, which GPUs report as theirs.
+    pub lanes: u32,
     /// Whether the kernel driver supports shared virtual memory.
     pub svm: bool,
     /// The most packets in a queue.
@@ -64,6 +66,7 @@ impl Default for Options {
             processor: &PROCESSORS[0],
             xnack: false,
             version: 14,
+            lanes: 32,
             svm: true,
             ring: 1 << 17,
             memory: 8 << 30,
@@ -93,6 +96,7 @@ impl Options {
                 let minor = value.strip_prefix("1.")?.parse().ok();
                 self.version = minor.filter(|minor| [0, 6, 12, 14].contains(minor))?;
             }
+            "lanes" => self.lanes = number().filter(|lanes| [32, 64].contains(lanes))?,
             "svm" => self.svm = switch()?,
             "ring" => self.ring = number().filter(|&size| size > 1 && size.is_power_of_two())?,
             "memory" => self.memory = (number()?.max(1) as usize) << 20,

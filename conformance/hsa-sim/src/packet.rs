@@ -2,9 +2,7 @@
 
 use crate::code::Kernel;
 use crate::executable::{CONSTRUCTORS, Symbol, Twin};
-use crate::machine::{
-    Agent, COOPERATIVE_UNITS, KERNARG, LANES, SHARED_BYTES, WAVES_PER_UNIT, max_groups,
-};
+use crate::machine::{Agent, COOPERATIVE_UNITS, KERNARG, SHARED_BYTES, WAVES_PER_UNIT, max_groups};
 use crate::memory::Kind;
 use crate::options::OPTIONS;
 use crate::queue::Words;
@@ -125,7 +123,7 @@ impl World {
             ([0, 1, 2].map(|it| threads[it] / group[it]), shared - kernel.shared_bytes);
         let fits = (0..3).all(|axis| grid[axis] <= max_groups()[axis] as usize);
         require(fits, INCOMPATIBLE_ARGUMENTS, "it has more groups than the agent allows")?;
-        let waves = group.iter().product::<usize>().div_ceil(LANES as usize);
+        let waves = group.iter().product::<usize>().div_ceil(kernel.lanes);
         let resident =
             COOPERATIVE_UNITS * (WAVES_PER_UNIT / waves).min(SHARED_BYTES / shared.max(1));
         let groups = grid.iter().fold(1usize, |all, &it| all.saturating_mul(it));

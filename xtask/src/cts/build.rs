@@ -1,6 +1,6 @@
 //! Compiles the suite, its client programs and its kernels.
 
-use super::site::Site;
+use super::site::{Site, wide_twin_headers};
 use crate::install::{Prefix, link_arguments};
 use crate::shell::{
     CommandExt, cargo, command, files, in_parallel, is_stale, root, scratch, target,
@@ -70,7 +70,14 @@ pub fn suite(prefix: &Prefix, library: &Path, site: &Site, flavor: Flavor) -> Re
         objects.push(object.clone());
         jobs.push((object, [&headers[..], &[source]].concat(), compile));
     }
-    let cpu = if site.checks_kernels { "checked" } else { "cpu" };
+    let cpu = match (site.checks_kernels, site.has_wide_twins) {
+        (true, _) => "checked",
+        (_, true) => "wave64",
+        _ => "cpu",
+    };
+    if site.has_wide_twins {
+        headers.extend(files(&wide_twin_headers(), &["h"])?);
+    }
     let images = scratch(&format!("cts/kernels-{cpu}-{}", site.gpu_targets.join("-")))?;
     for source in files(&conformance.join("kernels"), &["c", "cpp"])? {
         let image = images.join(source.file_name().unwrap_or_default()).with_extension("bin");

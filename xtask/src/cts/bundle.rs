@@ -25,6 +25,7 @@ pub fn write(prefix: &Prefix, folder: &Path) -> Result<()> {
         gpu_targets: TARGETS.map(String::from).into(),
         ptxas: Some(Toolkit::Cuda12.ptxas()?),
         checks_kernels: false,
+        has_wide_twins: false,
         environment: Vec::new(),
     };
     let suite = build::suite(prefix, &prefix.library(), &site, Flavor::Plain)?;

@@ -167,7 +167,7 @@ pub fn check_hsa(length: Length) -> Result<()> {
     run(&options(None), length)?;
     let memory = Some("Memory.*:Copies.*:Fills.*");
     let versions = ["version=1.0", "version=1.6", "version=1.12"].map(|it| (it, memory));
-    for (settings, filter) in [("svm=off,ring=4", None)].into_iter().chain(versions) {
+    for (settings, filter) in [("lanes=64,svm=off,ring=4", None)].into_iter().chain(versions) {
         println!("\nHSA_SIM={settings}");
         run_variant(&options(filter), Length::Quick, Some(settings))?;
     }

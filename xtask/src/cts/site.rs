@@ -2,6 +2,7 @@
 
 use crate::install::Prefix;
 use crate::packages;
+use crate::shell::root;
 use crate::sim::{self, Driver, Simulator};
 use anyhow::Result;
 use nvidia_tools::Toolkit;
@@ -46,7 +47,13 @@ pub struct Site {
     pub ptxas: Option<PathBuf>,
     /// Whether kernels are built with `olcc --check`.
     pub checks_kernels: bool,
+    /// Whether their CPU images are the twins of 64 lanes that the HSA simulator can run.
+    pub has_wide_twins: bool,
     pub environment: Vec<(&'static str, OsString)>,
+}
+
+pub fn wide_twin_headers() -> PathBuf {
+    root().join("conformance/hsa-sim/wave64")
 }
 
 impl Site {
@@ -56,6 +63,7 @@ impl Site {
             gpu_targets,
             ptxas: None,
             checks_kernels: false,
+            has_wide_twins: false,
             environment: vec![],
         };
         if backend == Some(Backend::Host) {
@@ -81,12 +89,18 @@ impl Site {
             }
             Driver::Hsa => None,
         };
+        let environment = Simulator::build(driver)?.environment(settings);
+        // These include the user's own settings.
+        let has_wide_twins = environment.iter().any(|(name, value)| {
+            *name == "HSA_SIM" && value.to_string_lossy().split(',').any(|it| it == "lanes=64")
+        });
         Ok(Self {
             description: "simulator",
             gpu_targets: vec![driver.simulated_architecture().to_owned()],
             ptxas,
             checks_kernels: false,
-            environment: Simulator::build(driver)?.environment(settings).into(),
+            has_wide_twins,
+            environment: environment.into(),
         })
     }
 
@@ -94,6 +108,9 @@ impl Site {
     pub fn olcc(&self, prefix: &Prefix) -> Result<Command> {
         let mut olcc = sim::olcc_for(prefix, &self.gpu_targets);
         olcc.args(self.checks_kernels.then_some("--check"));
+        if self.has_wide_twins {
+            olcc.arg("-I").arg(wide_twin_headers());
+        }
         if let Some(folder) = self.ptxas.as_deref().and_then(Path::parent) {
             let rest = env::var_os("PATH").unwrap_or_default();
             olcc.env(
