@@ -208,8 +208,8 @@ impl State {
         };
         match job.request {
             Request::Linear(transfer) => start(transfer, ticket.signal),
-            // SAFETY: as above.
             Request::Rectangle(rows) => {
+                // SAFETY: as above.
                 match unsafe { rows.start(gpu, count, list, ticket.signal) } {
                     Ok(false) => {
                         job.request = Request::RowsFrom(rows, 0);

@@ -93,9 +93,9 @@ impl HsaProgram {
         let (hsa, executable) = (Arc::clone(&self.gpu.hsa), self.executable);
         let (outcome, mut spin) = (Arc::new(OnceLock::new()), Spin::eager());
         let report = Arc::clone(&outcome);
-        // SAFETY: the executable is loaded, and stays so until the call has returned.
         pool.spawn(move || {
-            _ = report.set(unsafe { hsa.hsa_executable_freeze(executable, ptr::null()) })
+            // SAFETY: the executable is loaded, and stays so until the call has returned.
+            _ = report.set(unsafe { hsa.hsa_executable_freeze(executable, ptr::null()) });
         });
         loop {
             if let Some(&outcome) = outcome.get() {

@@ -37,6 +37,33 @@ fn rows_take_one_call_where_the_runtime_allows_it() {
 }
 
 #[test]
+fn rows_that_the_runtime_refuses_wait_for_their_kernel_and_come_before_the_next() {
+    on_simulator("", || {
+        // More than the GPU's copy queue holds, with a pitch that is too long.
+        const ROWS: usize = 70;
+        const PITCH: usize = 1 << 20;
+        let runtime = Runtime::start();
+        let (gpu, program) = (runtime.gpus[0], Program::standard(runtime.gpus[0]).unwrap());
+        let [wide, packed] = [PITCH, 4].map(|row| allocate(gpu, KINDS[0], ROWS * row).unwrap());
+        let mut expected = Vec::from_iter(0..ROWS as u32);
+        for &row in &expected {
+            runtime.write(wide.at(row as usize * PITCH), &row.to_le_bytes()).unwrap();
+        }
+        let queue = queue(gpu).unwrap();
+        let flag = crate::queues::stall(program, queue);
+        program.run(queue, c"step", &[wide.0, 100]).unwrap();
+        copy_rows(queue, [packed.0, 4, 4 * ROWS], [wide.0, PITCH, PITCH * ROWS], [4, ROWS, 1])
+            .unwrap();
+        program.run(queue, c"step", &[packed.0 + 4 * (ROWS - 1), 0]).unwrap();
+        flag.store(1, std::sync::atomic::Ordering::SeqCst);
+        sync(queue).unwrap();
+        (expected[0], expected[ROWS - 1]) = (100, expected[ROWS - 1] * 3);
+        let expected = Vec::from_iter(expected.into_iter().flat_map(u32::to_le_bytes));
+        assert_eq!(runtime.read(packed, 4 * ROWS).unwrap(), expected);
+    });
+}
+
+#[test]
 fn only_shared_virtual_memory_is_prefetched_and_a_failure_is_no_fault() {
     for (settings, expected) in [("svm=on", 2), ("svm=off", 0)] {
         on_simulator(settings, || {

@@ -109,3 +109,14 @@ fn the_agents_limits_on_a_grid_count_groups() {
         });
     }
 }
+
+#[test]
+fn a_simulator_of_64_lanes_takes_no_twin_of_32() {
+    isolated("lanes=64", || {
+        assert_eq!(control("Findings", ()), 0);
+        let runtime = Runtime::start();
+        assert_eq!(device_info::<u32>(runtime.gpus[0], OLX_DEVICE_INFO_WARP_SIZE), 64);
+        assert_fails(Program::standard(runtime.gpus[0]), OL_ERRC_INVALID_BINARY, &[]);
+        assert_eq!(control("Findings", ()), 1);
+    });
+}

@@ -177,6 +177,39 @@ fn each_misuse_of_pending_work_or_of_memory_is_a_finding() {
 }
 
 #[test]
+fn what_would_leak_or_stall_in_rocr_is_a_finding() {
+    isolated("delay=100000000", || {
+        hsa!(hsa_init());
+        let (bytes, device) = ([0u8; 8], allocate(DEVICE_POOL));
+        for size in [4, 8] {
+            get!(hsa_amd_memory_lock(bytes.as_ptr(), size, 0, 0));
+        }
+        assert_eq!((hsa!(hsa_amd_memory_unlock(bytes.as_ptr())), control("Findings", ())), (0, 1));
+        for count in 1..=65 {
+            hsa!(hsa_amd_memory_async_copy(device, GPU, device + 4, GPU, 4, 0, 0, signal()));
+            assert_eq!(control("Findings", ()), 1 + count / 65);
+        }
+    });
+}
+
+#[test]
+fn an_old_version_cannot_destroy_a_queue_that_had_a_page_fault() {
+    extern "C" fn on_event(_: usize, _: usize) -> u32 {
+        QUEUE_ERROR.store(1, Ordering::SeqCst);
+        0
+    }
+    for (settings, findings) in [("version=1.6", 1), ("version=1.14", 0)] {
+        isolated(settings, || {
+            let client = Client::start();
+            hsa!(hsa_amd_register_system_event_handler(on_event as *const (), 0));
+            wait(client.dispatch("step", IN_ORDER, 1, |_, block| block[0] = 8));
+            hsa!(hsa_queue_destroy(client.queue));
+            assert_eq!(control("Findings", ()), findings);
+        });
+    }
+}
+
+#[test]
 fn svm_is_filled_wrongly_and_has_rules_of_its_own() {
     isolated("", || {
         hsa!(hsa_init());
