@@ -35,11 +35,9 @@ __gpu_kernel void lanes(struct LaneResults *Out, uint64_t Taking) {
   Mine->MatchAll64 = __gpu_match_all_u64(Mask, Wide);
   Mine->Sum = __gpu_lane_sum_u32(Mask, Value);
   Mine->Scan = __gpu_lane_scan_u32(Mask, Value);
-  // On a GPU these are dependable only for a whole warp.
-  if (Mask == ~0ull >> (64 - Lanes)) {
+  Mine->Sum64 = __gpu_lane_sum_u64(Mask, Wide);
+  Mine->SumFloat = __gpu_lane_sum_f32(Mask, (float)Value / 2);
+  Mine->SumDouble = __gpu_lane_sum_f64(Mask, (double)Value / 4);
+  if (Mask == ~0ull >> (64 - Lanes))
     Mine->InSegment = __gpu_shuffle_idx_u32(Mask, 1, Value, 8);
-    Mine->Sum64 = __gpu_lane_sum_u64(Mask, Wide);
-    Mine->SumFloat = __gpu_lane_sum_f32(Mask, (float)Value / 2);
-    Mine->SumDouble = __gpu_lane_sum_f64(Mask, (double)Value / 4);
-  }
 }

@@ -148,17 +148,18 @@ void Kernels::checkLanes(uint32_t Threads, uint64_t Taking) {
     EXPECT_EQ(Found.MatchAll64, Active.size() == 1 ? Mask : 0);
     EXPECT_EQ(Found.Sum, sum(value));
     EXPECT_EQ(Found.Scan, sum([&](uint32_t Of) { return Of <= Lane ? value(Of) : 0; }));
-    if (Active.size() == Lanes) {
-      auto Total = static_cast<double>(sum(value));
+    auto Total = static_cast<double>(sum(value));
+    EXPECT_EQ(std::tuple(Found.Sum64, Found.SumFloat, Found.SumDouble),
+              std::tuple(sum(wide), Total / 2, Total / 4));
+    if (Active.size() == Lanes)
       EXPECT_EQ(Found.InSegment, value(Lane / 8 * 8 + 1));
-      EXPECT_EQ(std::tuple(Found.Sum64, Found.SumFloat, Found.SumDouble),
-                std::tuple(sum(wide), Total / 2, Total / 4));
-    }
   }
 }
 
 TEST_F(Kernels, LaneOperationsInWholeWarps) { checkLanes(128, ~uint64_t{0}); }
 
 TEST_F(Kernels, LaneOperationsUnderDivergence) { checkLanes(128, 0x5a0f00365a0f0036); }
+
+TEST_F(Kernels, LaneOperationsWithLanesFarApart) { checkLanes(64, 1 | uint64_t{1} << 40); }
 
 TEST_F(Kernels, LaneOperationsInAPartialWarp) { checkLanes(64 + 11, 0x0000040500000405); }

@@ -9,7 +9,6 @@ use crate::options::OPTIONS;
 use crate::status::*;
 use crate::world::{self, Guard, Id, World};
 use offload_exec::Workspace;
-use sim_kit::trap;
 use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
@@ -138,8 +137,7 @@ impl World {
         if self.stream_mut(id).is_capturing {
             return Ok(self.end_of(id));
         } else if !self.stream_mut(id).has_thread {
-            sim_kit::spawn(move || trap::with_signal_stack(|| run(id)))
-                .map_err(|_| OUT_OF_MEMORY)?;
+            sim_kit::spawn(move || run(id)).map_err(|_| OUT_OF_MEMORY)?;
             self.stream_mut(id).has_thread = true;
         }
         let waits = self.implicit_waits(id).into_iter().map(|point| (vec![], Action::Wait(point)));
@@ -261,7 +259,7 @@ pub fn run(id: Id) {
         let status = world.devices[device].fault.unwrap_or(0);
         drop(world);
         // SAFETY: the entry point checked the ranges, and the arenas that hold them are open.
-        let outcome = unsafe { perform(action, status, (id, &opened), &mut workspace) };
+        let outcome = unsafe { perform(action, status, &mut workspace) };
         world::lock().finish(id, &opened, outcome);
     }
 }
@@ -292,12 +290,7 @@ fn next_due(id: Id) -> Option<Guard> {
 /// # Safety
 ///
 /// The memory that the action names must be accessible.
-unsafe fn perform(
-    action: Action,
-    status: Status,
-    (stream, opened): (Id, &[usize]),
-    workspace: &mut Workspace,
-) -> Result {
+unsafe fn perform(action: Action, status: Status, workspace: &mut Workspace) -> Result {
     // SAFETY: by the caller's guarantee.
     let copy = |to: usize, from: *const u8, size| unsafe { (to as *mut u8).copy_from(from, size) };
     match action {
@@ -316,15 +309,8 @@ unsafe fn perform(
                 }
             }
         }
-        Action::Launch(job) => {
-            // There is no frame to return to, so the stream's cancelled work is seen off from here.
-            let on_fault = |_| {
-                world::lock().finish(stream, opened, Err(ILLEGAL_ADDRESS));
-                run(stream);
-            };
-            // SAFETY: by the caller's guarantee; a kernel that strays beyond it is caught.
-            return trap::guard(&on_fault, || unsafe { job.run(workspace) });
-        }
+        // SAFETY: by the caller's guarantee; a kernel that strays beyond it is caught.
+        Action::Launch(job) => return unsafe { job.run(workspace) },
         Action::Wait(point) => drop(wait_for(world::lock(), point)),
         Action::Callback { function, .. } => {
             // The driver has one thread for all callbacks.

@@ -94,17 +94,16 @@ impl Job {
         }
         let Some((_twin, kernel)) = self.code else { return Ok(()) };
         let shape = (self.grid, self.group, self.shared);
-        if self.is_cooperative {
-            // SAFETY: as below.
-            return unsafe { sim_kit::run_together(&kernel, &self.arguments, shape) }.map_err(
-                |stop| match stop {
-                    sim_kit::Stop::Trap => LAUNCH_FAILED,
-                    sim_kit::Stop::Address(_) => ILLEGAL_ADDRESS,
-                },
-            );
-        }
         // SAFETY: the twin is alive, and the shape and the size of the arguments were checked.
-        let outcome = unsafe { sim_kit::twin::run(&kernel, &self.arguments, shape, workspace) };
-        outcome.map_err(|_| LAUNCH_FAILED)
+        let outcome = unsafe {
+            match self.is_cooperative {
+                true => sim_kit::run_together(&kernel, &self.arguments, shape),
+                false => sim_kit::twin::run(&kernel, &self.arguments, shape, workspace),
+            }
+        };
+        outcome.map_err(|fault| match fault {
+            offload_exec::Fault::Address(..) => ILLEGAL_ADDRESS,
+            _ => LAUNCH_FAILED,
+        })
     }
 }

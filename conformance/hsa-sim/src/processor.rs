@@ -8,7 +8,7 @@ use crate::status::*;
 use crate::system::{report_page_fault, ticks};
 use crate::world::{self, Guard, Id, finding};
 use offload_exec::Workspace;
-use sim_kit::{Arena, Stop, trap, twin};
+use sim_kit::{Arena, twin};
 use std::sync::atomic::Ordering;
 
 pub const NAME: &str = "hsa-sim-queue";
@@ -104,26 +104,21 @@ fn execute(
     world.for_arenas(&opened, Arena::open);
     world.locks.iter_mut().for_each(Lock::reconcile);
     drop(world);
-    let finish = || {
-        let mut world = world::lock();
-        world.for_arenas(&opened, Arena::close);
-        world.locks.iter_mut().for_each(Lock::reconcile);
-        world
-    };
-    if job.runs_at_once {
-        // SAFETY: as below.
-        let outcome = unsafe { sim_kit::run_together(kernel, expected, job.shape) };
-        let failure = |stop| match stop {
-            Stop::Trap => Failure::Status(EXCEPTION),
-            Stop::Address(address) => Failure::PageFault(address),
-        };
-        return (finish(), outcome.map_err(failure));
-    }
-    let on_fault = |address| fail(finish(), id, Failure::PageFault(address)).leave(NAME, id);
     // SAFETY: the twin is alive and its launch was checked. A stray access is caught.
-    let run = || unsafe { twin::run(kernel, expected, job.shape, workspace) };
-    let outcome = trap::guard(&on_fault, run);
-    (finish(), outcome.map_err(|_| Failure::Status(EXCEPTION)))
+    let outcome = unsafe {
+        match job.runs_at_once {
+            true => sim_kit::run_together(kernel, expected, job.shape),
+            false => twin::run(kernel, expected, job.shape, workspace),
+        }
+    };
+    let mut world = world::lock();
+    world.for_arenas(&opened, Arena::close);
+    world.locks.iter_mut().for_each(Lock::reconcile);
+    let failure = |fault| match fault {
+        offload_exec::Fault::Address(address, _) => Failure::PageFault(address),
+        _ => Failure::Status(EXCEPTION),
+    };
+    (world, outcome.map_err(failure))
 }
 
 /// Kills the queue, and tells the client from this thread.

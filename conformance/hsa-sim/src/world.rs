@@ -94,7 +94,7 @@ impl World {
     /// Makes sure that a thread of this name is running `body` for `id`.
     pub fn start(&mut self, name: &'static str, id: Id, body: fn(Id) -> Guard) -> Result {
         if !self.threads.contains(&(name, id)) {
-            let run = move || trap::with_signal_stack(|| body(id).leave(name, id));
+            let run = move || body(id).leave(name, id);
             sim_kit::spawn(run).map_err(|_| OUT_OF_RESOURCES)?;
             self.threads.push((name, id));
         }

@@ -1,7 +1,7 @@
 // Builds a kernel's twin with 64 lanes, for the simulator's setting lanes=64. Give olcc this folder
 // with -I. The CPU image then serves as a twin only: the CPU device has 32 lanes.
 //
-// The twin gets clang's own header for AMD, over models of the builtins that it uses. So its sums,
+// The twin gets the header for GPUs, over models of the builtins that it uses. So its sums,
 // scans and matches are the code that a GPU runs.
 
 #ifndef __OFFLOAD_CPU__
@@ -25,9 +25,9 @@ __WAVE64_AXES(__offload_block_id);
 __WAVE64_AXES(__offload_num_threads);
 __WAVE64_AXES(__offload_thread_id);
 void __offload_barrier(void);
-void __offload_sync_lanes(void);
-uint32_t __offload_ballot(uint32_t __value);
-uint32_t __offload_shuffle(uint32_t __value, uint32_t __word);
+void __offload_sync_lanes(uint32_t __mask);
+uint32_t __offload_ballot(uint32_t __value, uint32_t __mask);
+uint32_t __offload_shuffle(uint32_t __value, uint32_t __word, uint32_t __mask);
 uint32_t __offload_is_shared(void *__pointer);
 uint32_t __offload_is_private(void *__pointer);
 void __offload_pause(void);
@@ -47,12 +47,12 @@ __WAVE64_INLINE uint64_t __wave64_lanes_below(void) {
 // A shuffle reads any word of what the lanes handed in. For each half of the wave that is 32
 // values, which are zero for inactive lanes, and then its ballot.
 __WAVE64_INLINE uint32_t __wave64_read(uint32_t __value, uint32_t __lane) {
-  return __offload_shuffle(__value, __lane + __lane / 32);
+  return __offload_shuffle(__value, __lane + __lane / 32, 0);
 }
 
 __WAVE64_INLINE uint64_t __wave64_ballot(uint32_t __value) {
-  uint64_t __upper = __offload_shuffle(__value, 2 * 32 + 1);
-  return __upper << 32 | __offload_ballot(__value);
+  uint64_t __upper = __offload_shuffle(__value, 2 * 32 + 1, 0);
+  return __upper << 32 | __offload_ballot(__value, 0);
 }
 
 __WAVE64_INLINE uint32_t __wave64_read_first(uint32_t __value) {
@@ -80,18 +80,17 @@ __WAVE64_INLINE uint32_t __wave64_read_first(uint32_t __value) {
 #define __builtin_amdgcn_ballot_w64 __wave64_ballot
 #define __builtin_amdgcn_readfirstlane __wave64_read_first
 #define __builtin_amdgcn_ds_bpermute(__byte, __value) __wave64_read(__value, (__byte) / 4 % 64)
-#define __builtin_amdgcn_wave_barrier __offload_sync_lanes
+#define __builtin_amdgcn_wave_barrier() __offload_sync_lanes(0)
 #define __builtin_amdgcn_s_barrier __offload_barrier
 #define __builtin_amdgcn_fence(__order, ...) __atomic_signal_fence(__order)
 #define __builtin_amdgcn_is_shared __offload_is_shared
 #define __builtin_amdgcn_is_private __offload_is_private
 #define __builtin_amdgcn_s_sleep(__time) __offload_pause()
-// This ends a whole wave on a GPU, which is not modelled.
+// olcc makes this end one lane.
 #define __builtin_amdgcn_endpgm __offload_exit
 
-// Only clang's folder is named "include", so this passes over the CPU device's header.
 #define __AMDGPU__ 1
-#include <../include/gpuintrin.h>
+#include "../../../include/offload/gpu/gpuintrin.h"
 #undef __AMDGPU__
 
 #undef __gpu_kernel

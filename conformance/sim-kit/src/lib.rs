@@ -18,7 +18,7 @@ pub use arena::{Arena, fill_with_junk};
 pub use findings::Findings;
 pub use plan::{Injection, Plan};
 pub use thread::spawn;
-pub use together::{Stop, run_together};
+pub use together::run_together;
 
 /// The nanoseconds on a device's clock, whose zero is not that of any of the host's.
 pub fn clock() -> u64 {

@@ -1,6 +1,6 @@
 //! A simulator cannot run GPU code. For results it runs the CPU image of the same bundle, the *twin*.
 
-use offload_exec::{Fault, Kernel, Launch, Workspace};
+use offload_exec::{Fault, Kernel, Launch, Progress, Workspace};
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Mutex;
@@ -71,20 +71,20 @@ pub unsafe fn run(
     shape: Shape,
     workspace: &mut Workspace,
 ) -> Result<(), Fault> {
+    let all = 0..shape.0.map(u64::from).iter().product();
     // SAFETY: the caller gives the same guarantee.
-    unsafe {
-        run_groups(kernel, bytes, shape, 0..shape.0.map(u64::from).iter().product(), workspace)
-    }
+    unsafe { run_share(kernel, bytes, shape, all, &Progress::new(1), workspace) }
 }
 
 /// # Safety
 ///
 /// As for [`run`].
-pub(crate) unsafe fn run_groups(
+pub(crate) unsafe fn run_share(
     kernel: &Kernel,
     bytes: &[u8],
     (grid, group, dynamic_shared_bytes): Shape,
     groups: Range<u64>,
+    progress: &Progress,
     workspace: &mut Workspace,
 ) -> Result<(), Fault> {
     let mut aligned = vec![0u128; bytes.len().div_ceil(size_of::<u128>())];
@@ -93,6 +93,6 @@ pub(crate) unsafe fn run_groups(
     // SAFETY: the buffer holds the bytes, and the caller vouches for the rest.
     unsafe {
         arguments.copy_from(bytes.as_ptr(), bytes.len());
-        kernel.run(&launch, groups, workspace)
+        kernel.run_share(&launch, std::iter::once(groups), progress, workspace)
     }
 }

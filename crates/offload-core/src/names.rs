@@ -1,32 +1,7 @@
 //! C++ names: how a symbol is spelled in source, and which symbols a shorter spelling fits.
 
-use cpp_demangle::{DemangleOptions, Symbol};
+use offload_image::symbol::{readable, unescape, without_parameters};
 use std::collections::HashMap;
-use std::fmt;
-
-/// A short mangled name can stand for an exponentially long one.
-const LONGEST_BYTES: usize = 64 << 10;
-
-struct Bounded(String);
-
-impl fmt::Write for Bounded {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.0.push_str(text);
-        if self.0.len() > LONGEST_BYTES { Err(fmt::Error) } else { Ok(()) }
-    }
-}
-
-fn demangled(name: &str, options: DemangleOptions) -> Option<String> {
-    let (symbol, mut text) =
-        (name.starts_with("_Z").then(|| Symbol::new(name))?, Bounded(String::new()));
-    symbol.ok()?.structured_demangle(&mut text, &options.no_return_type()).ok()?;
-    Some(text.0)
-}
-
-/// With a function's parameter types. A name that is not mangled stays as it is.
-pub fn source_name(name: &str) -> String {
-    demangled(name, DemangleOptions::new()).unwrap_or_else(|| name.to_owned())
-}
 
 /// The linker names of one kind of symbol, by each of their spellings.
 pub struct Spellings(HashMap<String, Fits>);
@@ -41,7 +16,7 @@ impl Spellings {
     pub fn new(names: Vec<String>) -> Self {
         let mut all = HashMap::new();
         for name in names {
-            for (rank, spelling) in spellings(&name).into_iter().flatten().enumerate() {
+            for (rank, spelling) in spellings(&name).into_iter().enumerate() {
                 let fits = all.entry(spelling).or_insert(Fits { rank, names: Vec::new() });
                 if rank < fits.rank {
                     *fits = Fits { rank, names: Vec::new() };
@@ -64,9 +39,10 @@ fn compact(spelling: &str) -> String {
     spelling.replace("(anonymous namespace)::", "").split_whitespace().collect()
 }
 
-/// `ns::fill<float>(float*)`, `ns::fill<float>`, `ns::fill`, `fill<float>` and `fill`.
-fn spellings(name: &str) -> Option<[String; 5]> {
-    let qualified = compact(&demangled(name, DemangleOptions::new().no_params())?);
+/// The linker name on other targets, `ns::fill<float>(float*)`, `ns::fill<float>`, `ns::fill`,
+/// `fill<float>` and `fill`.
+fn spellings(name: &str) -> [String; 6] {
+    let qualified = compact(&without_parameters(name));
     let (mut depth, mut start, mut end) = (0, 0, qualified.len());
     for (at, letter) in qualified.char_indices() {
         match (letter, depth) {
@@ -76,10 +52,16 @@ fn spellings(name: &str) -> Option<[String; 5]> {
         }
         depth += i32::from(matches!(letter, '<' | '(')) - i32::from(matches!(letter, '>' | ')'));
     }
-    let signature = compact(&source_name(name));
-    let parts =
-        [&signature, &qualified, &qualified[..end], &qualified[start..], &qualified[start..end]];
-    Some(parts.map(str::to_owned))
+    let (linker, signature) = (unescape(name), compact(&readable(name)));
+    [
+        &linker,
+        &signature,
+        &qualified,
+        &qualified[..end],
+        &qualified[start..],
+        &qualified[start..end],
+    ]
+    .map(str::to_owned)
 }
 
 #[cfg(test)]
@@ -99,6 +81,19 @@ mod tests {
         assert_eq!(all.fitting("ns::step"), [inner]);
         assert_eq!(all.fitting("lone"), [hidden]);
         assert!(all.fitting("ns").is_empty());
-        assert_eq!([source_name(float), source_name("c")], ["ns::fill<float>(float*)", "c"]);
+        assert_eq!([readable(float), readable("c")], ["ns::fill<float>(float*)", "c"]);
+    }
+
+    #[test]
+    fn names_beyond_ascii_are_found_as_each_target_spells_them() {
+        for spell in [str::to_owned, offload_image::symbol::escape] {
+            let names = ["_Z7añadirPi", "_ZN2é3核IiEEvPT_", "über"].map(spell);
+            let all = Spellings::new(names.to_vec());
+            for (spelling, index) in
+                [("añadir", 0), ("_Z7añadirPi", 0), ("核", 1), ("é::核<int>(int*)", 1), ("über", 2)]
+            {
+                assert_eq!(all.fitting(spelling), [&*names[index]]);
+            }
+        }
     }
 }

@@ -1,12 +1,13 @@
 //! Programs and their symbols.
 
 use crate::handle::{HandleMap, Kind};
-use crate::names::{Spellings, source_name};
+use crate::names::Spellings;
 use crate::pending::Retiring;
 use crate::queue::Queue;
 use crate::region::{Lookup, Owner, Region};
 use crate::{Handle, Runtime};
 use offload_hal::{self as hal, Error, Global, KernelInfo, Parameter, Result, SymbolKind, error};
+use offload_image::readable;
 use offload_sync::{Mutex, Rank};
 use std::collections::HashMap;
 use std::ffi::{CStr, CString};
@@ -71,7 +72,7 @@ pub(crate) enum Item {
 
 impl Symbol {
     pub fn source_name(&self) -> &CStr {
-        self.source_name.get_or_init(|| CString::new(source_name(&self.name)).unwrap_or_default())
+        self.source_name.get_or_init(|| CString::new(readable(&self.name)).unwrap_or_default())
     }
 }
 
@@ -255,7 +256,7 @@ fn not_found(program: &dyn hal::Program, name: &str, kind: SymbolKind) -> Error 
 }
 
 fn listed(names: &[String]) -> String {
-    let shown = names.iter().take(LISTED_NAMES).map(|name| format!("{:?}", source_name(name)));
+    let shown = names.iter().take(LISTED_NAMES).map(|name| format!("{:?}", readable(name)));
     let shown = shown.collect::<Vec<_>>().join(", ");
     match names.len() {
         0 => "none".into(),

@@ -1,4 +1,4 @@
-//! Kernel code on a stack of its own, and the services through which it leaves that stack.
+//! Kernel code on a stack of its own.
 
 use std::cell::Cell;
 use std::ffi::c_char;
@@ -6,39 +6,59 @@ use std::ptr;
 
 use corosensei::stack::{Stack, StackPointer};
 use corosensei::{Coroutine, CoroutineResult, Yielder};
-use offload_kernel_abi::{Exchange, Extent, Manifest, Object, Services, Site, Step, Thread};
+use offload_kernel_abi::{Exchange, Manifest, Stop, Thread};
 
-use crate::check::Checker;
+use crate::check::{Checker, Mappings};
 use crate::print::{self, Request};
 use crate::valgrind::KnownStack;
+use crate::warp::WaitingLoops;
 
-/// A thread gives up its turn at one pause in this many, since most pauses are only atomics.
-const PAUSES_PER_TURN: u32 = 16;
+/// Room at the bottom of each stack for the services, the C library and a signal handler.
+pub(crate) const RUNTIME_STACK_BYTES: usize = 32 << 10;
 
 /// Why a fiber is not running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Wait {
-    /// It can go on.
-    Ready,
-    Barrier,
-    /// For these lanes, in a checked image.
-    Meet(u32),
-    Exchange {
-        site: u32,
+    /// One thread is at a stop.
+    Stop {
+        stop: Stop,
         value: u32,
+        mask: u32,
     },
-    /// It wants this printed, which takes more stack than it may have. Only a fiber sees this.
-    Print(Request),
+    /// One thread of a checked image waits for these lanes.
+    Meet(u32),
+    /// Vector code lets other groups run.
+    Yielded {
+        has_news: bool,
+    },
     Finished,
-    Trapped(Trap),
+    Failed(Failure),
+}
+
+/// What a fiber leaves its stack with.
+pub(crate) enum Switch {
+    Wait(Wait),
+    /// It wants this printed, which takes more stack than it may have.
+    Print(Request),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Trap {
-    /// Null if the checker has the reason.
-    pub reason: *const c_char,
+pub(crate) struct Failure {
+    pub cause: Cause,
     pub group_id: [u32; 3],
     pub thread_id: [u32; 3],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    /// The kernel gave this reason, a C string in its image.
+    Trap(*const c_char),
+    /// The checker has the reason.
+    Finding,
+    /// The processor refused an access, and may have said at which address.
+    Access(Option<usize>),
+    /// `printf` was given this for a string.
+    Print(usize),
 }
 
 /// The stack that an image asks for.
@@ -50,13 +70,11 @@ pub(crate) struct StackSize {
 
 impl StackSize {
     pub fn new(manifest: &Manifest) -> Self {
-        // Room for the services, the C library and a signal handler.
-        const RUNTIME_BYTES: usize = 32 << 10;
         let pages = |bytes: u32| (bytes as usize).next_multiple_of(4096);
         Self {
             // The odd cache lines keep the tops of neighbouring stacks in different cache sets.
             usable: pages(manifest.stack_bytes) + 5 * 64,
-            reserve: pages(manifest.stack_reserve) + RUNTIME_BYTES,
+            reserve: pages(manifest.stack_reserve) + RUNTIME_STACK_BYTES,
         }
     }
 
@@ -88,37 +106,92 @@ unsafe impl Stack for BorrowedStack {
     }
 }
 
-/// What the services reach from inside a fiber.
-struct Inside {
-    thread: Thread,
-    yielder: *const Yielder<(), Wait>,
-    exchange: *const Exchange,
-    pauses: u32,
-    printed: Option<i32>,
-    /// Null unless the image is checked.
-    checker: *mut Checker,
-    /// The thread's number in its group.
-    index: usize,
+/// What the services reach from inside a fiber. Its owner sets the fields that its code needs.
+pub(crate) struct Inside {
+    pub thread: Thread,
+    yielder: *const Yielder<(), Switch>,
+    /// What `printf` returns.
+    pub printed: i32,
+    /// Counts the calls of a service that yields only now and then.
+    pub calls: u32,
+
+    /// For one thread: its number in its group.
+    pub index: usize,
+    /// For one thread: where the outcome of its lane operations is.
+    pub exchange: *const Exchange,
+    /// For one thread of a checked image.
+    pub checker: *mut Checker,
+
+    /// For vector code: the tiles of a group.
+    pub tiles: u32,
+    /// For vector code: whether a tile has read anything new since the group last yielded.
+    pub has_news: bool,
+    /// For vector code: these two are as for [`crate::warp::end_round`].
+    pub waiting_loops: *const WaitingLoops,
+    pub is_stalled: bool,
 }
 
 thread_local! {
     static RUNNING: Cell<*mut Inside> = const { Cell::new(ptr::null_mut()) };
 }
 
+/// The fiber that this thread is on, or null.
+#[inline]
+pub(crate) fn running() -> *mut Inside {
+    RUNNING.get()
+}
+
+/// Switches back to the caller of [`Fiber::resume`].
+///
+/// # Safety
+///
+/// The thread is on a fiber.
+#[inline]
+pub(crate) unsafe fn leave(switch: Switch) {
+    // SAFETY: the yielder was stored when the fiber started, and lives on its stack.
+    unsafe { (*(*running()).yielder).suspend(switch) }
+}
+
+/// Leaves the fiber for good.
+///
+/// # Safety
+///
+/// As for [`leave`].
+pub(crate) unsafe fn fail(cause: Cause) -> ! {
+    loop {
+        // SAFETY: the thread is on a fiber.
+        unsafe { leave(Switch::Wait((*running()).failure(cause))) }
+    }
+}
+
+impl Inside {
+    fn failure(&self, cause: Cause) -> Wait {
+        let Thread { group_id, thread_id, .. } = self.thread;
+        Wait::Failed(Failure { cause, group_id, thread_id })
+    }
+}
+
 pub(crate) struct Fiber {
-    inside: Inside,
-    coroutine: Option<Coroutine<(), Wait, (), BorrowedStack>>,
+    pub inside: Inside,
+    coroutine: Option<Coroutine<(), Switch, (), BorrowedStack>>,
 }
 
 impl Fiber {
+    #[inline]
     pub fn new(thread: Thread) -> Self {
-        Self::checked(thread, ptr::null_mut(), 0)
-    }
-
-    /// A fiber whose steps go to `checker`, unless that is null, as those of thread `index`.
-    pub fn checked(thread: Thread, checker: *mut Checker, index: usize) -> Self {
-        let (yielder, exchange) = (ptr::null(), ptr::null());
-        let inside = Inside { thread, yielder, exchange, pauses: 0, printed: None, checker, index };
+        let inside = Inside {
+            thread,
+            yielder: ptr::null(),
+            printed: 0,
+            calls: 0,
+            index: 0,
+            exchange: ptr::null(),
+            checker: ptr::null_mut(),
+            tiles: 1,
+            has_news: false,
+            waiting_loops: ptr::null(),
+            is_stalled: false,
+        };
         Self { inside, coroutine: None }
     }
 
@@ -143,7 +216,7 @@ impl Fiber {
         let _known = KnownStack::new(memory, size.total(), private_bytes);
         let stack = BorrowedStack { bottom, top: bottom.saturating_add(size.total()), _known };
         self.coroutine = Some(Coroutine::with_stack(stack, move |yielder, ()| {
-            let inside = RUNNING.get();
+            let inside = running();
             // SAFETY: `resume` has just pointed `RUNNING` at this fiber.
             body(unsafe {
                 (*inside).yielder = yielder;
@@ -152,32 +225,35 @@ impl Fiber {
         }));
     }
 
-    /// Sets what the lane operation at which the fiber waits will return.
-    pub fn deliver(&mut self, exchange: *const Exchange) {
-        self.inside.exchange = exchange;
+    pub fn has_started(&self) -> bool {
+        self.coroutine.is_some()
     }
 
-    /// The start of the memory that was given to [`Self::start`].
-    pub fn memory(&self) -> *mut u8 {
-        self.inside.thread.private
-    }
-
-    /// Runs the fiber until it has to wait.
+    /// Runs the fiber until it has to wait. `mappings` are for judging the strings that it prints.
     ///
     /// # Safety
     ///
-    /// It has neither finished nor trapped, and has not moved since it first ran.
-    pub unsafe fn resume(&mut self) -> Wait {
+    /// It has neither finished nor failed, and has not moved since it first ran.
+    #[inline]
+    pub unsafe fn resume(&mut self, mappings: &mut Mappings) -> Wait {
+        let coroutine = self.coroutine.as_mut().expect("only a started fiber is resumed");
         loop {
-            RUNNING.set(&raw mut self.inside);
-            match self.coroutine.as_mut().map(|coroutine| coroutine.resume(())) {
-                Some(CoroutineResult::Yield(Wait::Print(request))) => {
+            let outcome = RUNNING.with(|running| {
+                running.set(&raw mut self.inside);
+                let outcome = coroutine.resume(());
+                running.set(ptr::null_mut());
+                outcome
+            });
+            match outcome {
+                CoroutineResult::Return(()) => return Wait::Finished,
+                CoroutineResult::Yield(Switch::Wait(wait)) => return wait,
+                CoroutineResult::Yield(Switch::Print(request)) => {
                     // SAFETY: these are the arguments of a `printf`, whose caller is still waiting.
-                    self.inside.printed =
-                        unsafe { print::print(request, !self.inside.checker.is_null()) };
+                    match unsafe { print::print(request, mappings) } {
+                        Ok(printed) => self.inside.printed = printed,
+                        Err(address) => return self.inside.failure(Cause::Print(address)),
+                    }
                 }
-                Some(CoroutineResult::Yield(wait)) => return wait,
-                _ => return Wait::Finished,
             }
         }
     }
@@ -190,101 +266,4 @@ impl Drop for Fiber {
             unsafe { coroutine.force_reset() };
         }
     }
-}
-
-pub(crate) static SERVICES: Services =
-    Services { thread, barrier, exchange, pause, exit, trap, print, check, extent };
-
-/// Switches back to the caller of [`Fiber::resume`].
-///
-/// # Safety
-///
-/// This and every service may only be called on a fiber, where `RUNNING` points to that fiber.
-unsafe fn wait(reason: Wait) {
-    // SAFETY: the yielder was stored when the fiber started, and lives on its stack.
-    unsafe { (*(*RUNNING.get()).yielder).suspend(reason) }
-}
-
-unsafe extern "C" fn thread() -> *mut Thread {
-    // SAFETY: called on a fiber.
-    unsafe { &raw mut (*RUNNING.get()).thread }
-}
-
-unsafe extern "C" fn barrier() {
-    // SAFETY: called on a fiber.
-    unsafe { wait(Wait::Barrier) }
-}
-
-unsafe extern "C" fn exchange(site: u32, value: u32) -> *const Exchange {
-    // SAFETY: called on a fiber.
-    unsafe {
-        wait(Wait::Exchange { site, value });
-        (*RUNNING.get()).exchange
-    }
-}
-
-unsafe extern "C" fn pause() {
-    // SAFETY: called on a fiber.
-    unsafe {
-        let pauses = &raw mut (*RUNNING.get()).pauses;
-        *pauses = (*pauses + 1) % PAUSES_PER_TURN;
-        if *pauses == 0 {
-            wait(Wait::Ready);
-        }
-    }
-}
-
-unsafe extern "C" fn exit() -> ! {
-    loop {
-        // SAFETY: called on a fiber.
-        unsafe { wait(Wait::Finished) }
-    }
-}
-
-unsafe extern "C" fn trap(reason: *const c_char) -> ! {
-    loop {
-        // SAFETY: called on a fiber.
-        unsafe {
-            let Thread { group_id, thread_id, .. } = *thread();
-            wait(Wait::Trapped(Trap { reason, group_id, thread_id }));
-        }
-    }
-}
-
-unsafe extern "C" fn print(format: *const c_char, arguments: *const u8, bytes: usize) -> i32 {
-    // SAFETY: called on a fiber.
-    unsafe {
-        wait(Wait::Print(Request { format, arguments, bytes }));
-        let reason = c"invalid address: printf was given no string for a %s";
-        (*RUNNING.get()).printed.unwrap_or_else(|| trap(reason.as_ptr()))
-    }
-}
-
-unsafe extern "C" fn check(
-    site: *const Site,
-    address: usize,
-    bytes: usize,
-    base: usize,
-    object: *const Object,
-    value: u64,
-) {
-    let step = Step { site, address, bytes, base, object, value };
-    // SAFETY: called on a fiber of a checked image, which has a checker that only the running fiber
-    // uses. The site and the object are constants of that image.
-    unsafe {
-        let inside = RUNNING.get();
-        if (*(*inside).checker).step((*inside).index, &(*inside).thread, &step).is_err() {
-            trap(ptr::null());
-        }
-        if (*site).action & Site::MEET != 0 && value as u32 != 0 {
-            wait(Wait::Meet(value as u32 | 1 << (*inside).thread.lane));
-        }
-    }
-}
-
-unsafe extern "C" fn extent(base: usize) -> Extent {
-    // SAFETY: as for `check`.
-    let extent =
-        unsafe { (*(*RUNNING.get()).checker).allocation_at(&(*RUNNING.get()).thread, base) };
-    Extent { start: extent.start, bytes: extent.len() }
 }

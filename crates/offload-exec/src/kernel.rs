@@ -4,13 +4,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use offload_kernel_abi::{
-    Isa, KernelInfo, Layout, Manifest, Parameter, ReferenceEntry, SHARED_MARGIN, Thread, Variant,
-    VectorEntry, dynamic_shared_offset,
+    Isa, KernelInfo, Layout, Manifest, Parameter, ReferenceEntry, Variant, VectorEntry,
 };
 
-use crate::check::{Finding, Heap};
-use crate::fiber::{Fiber, StackSize, Trap, Wait};
-use crate::{Fault, Workspace};
+use crate::check::Heap;
+use crate::fiber::StackSize;
+use crate::slot::{Job, Turn};
+use crate::warp::WaitingLoops;
+use crate::{Fault, Progress, Workspace, resident, signal};
 
 /// A way to run a group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,23 +35,50 @@ pub struct Launch {
     pub dynamic_shared_bytes: u32,
 }
 
+impl Launch {
+    /// The number of groups.
+    pub fn groups(&self) -> u64 {
+        self.grid.into_iter().map(u64::from).product()
+    }
+
+    /// The number of threads in a group.
+    pub fn group_threads(&self) -> usize {
+        self.group.into_iter().product::<u32>() as usize
+    }
+}
+
 /// A kernel of a [`crate::Module`]. It may only run while that module lives.
 #[derive(Clone, Debug)]
 pub struct Kernel(Arc<Code>);
 
 #[derive(Clone, Debug)]
-struct Code {
+pub(crate) struct Code {
     name: String,
     parameters: Vec<Parameter>,
-    shared_bytes: usize,
     max_group_threads: u32,
-    stack: StackSize,
-    is_checked: bool,
-    has_wide_warps: bool,
-    heap: Option<Arc<dyn Heap>>,
-    reference: ReferenceEntry,
+    may_wait: bool,
+    pub shared_bytes: usize,
+    pub stack: StackSize,
+    /// The format version of its image.
+    pub version: u32,
+    pub is_checked: bool,
+    pub has_wide_warps: bool,
+    pub heap: Option<Arc<dyn Heap>>,
+    pub reference: ReferenceEntry,
     /// The vector code for one instruction set, the preferred first.
     variants: Vec<(Variant, VectorEntry)>,
+    pub waiting_loops: Arc<WaitingLoops>,
+    handlers: Arc<signal::Handlers>,
+}
+
+impl Code {
+    /// What messages call it.
+    pub fn title(&self) -> String {
+        match offload_image::readable(&self.name) {
+            readable if readable == self.name => format!("kernel {readable}"),
+            readable => format!("kernel {readable} ({})", self.name),
+        }
+    }
 }
 
 impl Kernel {
@@ -77,8 +105,12 @@ impl Kernel {
             shared_bytes: info.shared_bytes as usize,
             max_group_threads: info.max_group_threads,
             stack: StackSize::new(manifest),
+            may_wait: info.may_wait,
+            version: manifest.version,
             is_checked: manifest.is_checked,
             has_wide_warps: false,
+            waiting_loops: Arc::default(),
+            handlers: Arc::default(),
             heap,
             // SAFETY: the manifest says that this address is a reference entry.
             reference: unsafe { std::mem::transmute::<usize, ReferenceEntry>(reference) },
@@ -86,9 +118,9 @@ impl Kernel {
         }))
     }
 
-    /// The same with 64 lanes in a warp, for simulating a GPU that has them. It must have been written
-    /// for that: a lane operation gives it an [`offload_kernel_abi::Exchange`] for each half of the
-    /// warp, side by side. Only the reference executor does this, and not for a checked image.
+    /// The same with 64 lanes in a warp, as some GPUs have. It must have been written for that: a lane
+    /// operation gives it an [`offload_kernel_abi::Exchange`] for each half of the warp, side by side.
+    /// Only the reference executor does this, and not for a checked image.
     pub fn with_wide_warps(&self) -> Option<Self> {
         let code = Code { has_wide_warps: true, variants: Vec::new(), ..Code::clone(&self.0) };
         (!code.is_checked).then(|| Self(Arc::new(code)))
@@ -139,98 +171,56 @@ impl Kernel {
         )
     }
 
-    /// Runs the groups with the given linear ids, x fastest, one after another.
+    /// Runs a whole launch on this thread.
     ///
     /// # Safety
     ///
     /// The kernel's module is alive. `launch.arguments` points to [`Self::argument_bytes`] bytes
-    /// that the kernel may act on. No size in `launch` is zero, a group has at most
-    /// [`crate::MAX_GROUP_THREADS`] threads, and `groups` lies within the grid.
-    pub unsafe fn run(
-        &self,
-        launch: &Launch,
-        groups: Range<u64>,
-        workspace: &mut Workspace,
-    ) -> Result<(), Fault> {
-        if groups.is_empty() {
-            return Ok(());
-        }
-        let code = &*self.0;
-        let dynamic_offset = dynamic_shared_offset(code.shared_bytes);
-        let shared_bytes = dynamic_offset + launch.dynamic_shared_bytes as usize;
-        let margin = workspace.shared.reserve(shared_bytes + 2 * SHARED_MARGIN, "shared memory")?;
-        let shared = margin.wrapping_add(SHARED_MARGIN);
-        let mut thread = Thread {
-            arguments: launch.arguments,
-            shared,
-            dynamic_shared: shared.wrapping_add(dynamic_offset),
-            shared_end: shared.wrapping_add(shared_bytes),
-            private: std::ptr::null_mut(),
-            private_end: std::ptr::null_mut(),
-            stack_limit: std::ptr::null_mut(),
-            grid: launch.grid,
-            group: launch.group,
-            group_id: position(groups.start, launch.grid),
-            thread_id: [0; 3],
-            lane: 0,
-        };
-
-        let outcome = if let Some(&(variant, entry)) = self.variant_for(launch) {
-            let size = code.stack.for_vector_code();
-            let stack_bytes = size.total();
-            let bytes = stack_bytes + variant.scratch_bytes(launch.group);
-            let stack = workspace.private.reserve(bytes, "private memory")?;
-            let (scratch, count) = (stack.wrapping_add(stack_bytes), groups.end - groups.start);
-            let mut fiber = Fiber::new(thread);
-            // SAFETY: the stack and scratch memory were just reserved, the fiber stays in place,
-            // and the caller vouches for the launch.
-            unsafe {
-                fiber.start(stack, size, bytes, move |t| entry(t, shared, scratch, count));
-                match fiber.resume() {
-                    Wait::Trapped(trap) => Err(trap),
-                    _ => Ok(()),
-                }
-            }
-        } else {
-            let threads = launch.group.iter().product::<u32>() as usize;
-            let stacks = workspace.private.reserve(threads * code.stack.total(), "stacks")?;
-            workspace.scheduler.reserve(threads)?;
-            let Workspace { scheduler, checker, .. } = workspace;
-            scheduler.has_wide_warps = code.has_wide_warps;
-            if code.is_checked {
-                checker.begin_run(&thread, code.heap.clone())?;
-            }
-            let outcome = groups.into_iter().try_for_each(|group| {
-                let checker = code.is_checked.then_some(&mut *checker);
-                thread.group_id = position(group, launch.grid);
-                // SAFETY: there is a stack for each thread, and the caller vouches for the launch.
-                unsafe { scheduler.run(code.reference, &thread, stacks, code.stack, checker) }
-            });
-            if code.is_checked {
-                checker.end_run();
-            }
-            outcome
-        };
-        outcome.map_err(|trap| self.explain(&trap, workspace.checker.take_finding(), launch))
+    /// that the kernel may act on. No size in `launch` is zero, and a group has at most
+    /// [`crate::MAX_GROUP_THREADS`] threads.
+    pub unsafe fn run(&self, launch: &Launch, workspace: &mut Workspace) -> Result<(), Fault> {
+        let all = std::iter::once(0..launch.groups());
+        // SAFETY: the caller's promises are passed on.
+        unsafe { self.run_share(launch, all, &Progress::new(1), workspace) }
     }
 
-    #[cold]
-    fn explain(&self, trap: &Trap, finding: Option<Finding>, launch: &Launch) -> Fault {
-        let (thread_id, reason) = match finding {
-            Some(Finding { thread, text }) => (position(thread as u64, launch.group), text.into()),
-            None => {
-                // SAFETY: with no finding, the reason is a C string in the image, which is alive
-                // during `run`.
-                let reason = unsafe { std::ffi::CStr::from_ptr(trap.reason) };
-                (trap.thread_id, reason.to_string_lossy())
-            }
+    /// Runs this thread's share of a launch. The threads that take part have one `progress`, and
+    /// their `claims` are ranges of linear group ids, x fastest, that together cover the grid once.
+    ///
+    /// A kernel that may wait ignores the claims, since its groups have to start in rising order.
+    /// If another thread's share fails, this one may end early, and reports nothing.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::run`], and the claims lie within the grid.
+    #[inline]
+    pub unsafe fn run_share(
+        &self,
+        launch: &Launch,
+        claims: impl Iterator<Item = Range<u64>>,
+        progress: &Progress,
+        workspace: &mut Workspace,
+    ) -> Result<(), Fault> {
+        let _catching = self.0.handlers.catch_faults();
+        let job = Job { code: &self.0, launch, variant: self.variant_for(launch) };
+        let outcome = if self.0.may_wait {
+            // SAFETY: the caller vouches for the launch.
+            unsafe { resident::run(job, progress, workspace) }
+        } else {
+            let slot = workspace.slot(0);
+            claims.filter(|groups| !groups.is_empty()).try_for_each(|groups| {
+                slot.reserve(job)?;
+                // SAFETY: the caller vouches for the launch, and the slot is cleared below.
+                unsafe {
+                    slot.start(job, groups)?;
+                    // An image of format version 1 yields whether it waits or not.
+                    while slot.resume(job, false)? != Turn::Finished && !progress.has_failed() {}
+                }
+                Ok(())
+            })
         };
-        let name = match offload_image::readable(self.name()) {
-            name if name == self.name() => name,
-            name => format!("{name} ({})", self.name()),
-        };
-        let group_id = trap.group_id;
-        Fault::Trap(format!("kernel {name}, group {group_id:?}, thread {thread_id:?}: {reason}"))
+        workspace.slots.iter_mut().for_each(|slot| slot.clear());
+        outcome.inspect_err(|_| progress.fail())
     }
 }
 

@@ -2,7 +2,10 @@
 //!
 //! Threads, queues and the floating-point mode are left to the caller, and all code generation
 //! to `olcc`. Kernel code always runs on a stack in the [`Workspace`], so the caller's own stack
-//! may be small, and a trap is a switch back to it.
+//! may be small, and a trap or a bad address is a switch back to it.
+//!
+//! Threads that wait for each other make progress at three levels: [`warp`] decides which lanes go
+//! on, a round gives each warp of a group a turn, and [`resident`] takes turns among groups.
 
 mod check;
 mod fiber;
@@ -10,8 +13,14 @@ mod kernel;
 mod library;
 mod module;
 mod print;
+mod progress;
 mod reference;
+mod resident;
+mod services;
+mod signal;
+mod slot;
 mod valgrind;
+mod warp;
 mod workspace;
 
 use std::fmt;
@@ -21,6 +30,7 @@ pub use kernel::{Executor, Kernel, Launch};
 pub use library::LoadedLibrary;
 pub use module::{Global, LoadOptions, Module, check};
 pub use offload_kernel_abi::{Isa, MAX_GROUP_THREADS, MAX_SHARED_BYTES, Parameter, WARP_SIZE};
+pub use progress::Progress;
 pub use workspace::Workspace;
 
 /// Why an image did not load.
@@ -48,11 +58,14 @@ pub enum Fault {
     OutOfResources(String),
     /// The kernel trapped, overflowed its stack or failed a check.
     Trap(String),
+    /// The kernel used this address, which is not mapped. It is zero if the processor did not say.
+    Address(usize, String),
 }
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self::OutOfResources(message) | Self::Trap(message)) = self;
+        let (Self::OutOfResources(message) | Self::Trap(message) | Self::Address(_, message)) =
+            self;
         f.write_str(message)
     }
 }

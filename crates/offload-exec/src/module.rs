@@ -6,7 +6,7 @@ use offload_image::cpu;
 use offload_kernel_abi::{Isa, Manifest, Role, TABLE_SYMBOL, Table};
 
 use crate::library::LoadedLibrary;
-use crate::{Heap, Kernel, LoadError, fiber};
+use crate::{Heap, Kernel, LoadError, services};
 
 /// Which of an image's code to use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,7 +79,7 @@ impl Module {
         // SAFETY: an image with a valid manifest has a writable table of this length, and no
         // other thread knows of this copy yet.
         let addresses = unsafe {
-            (*table).services = &fiber::SERVICES;
+            (*table).services = &services::SERVICES;
             let first = (&raw const (*table).addresses).cast::<usize>();
             std::slice::from_raw_parts(first, manifest.address_count as usize)
         };

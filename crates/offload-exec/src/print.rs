@@ -25,45 +25,46 @@ pub(crate) struct Request {
 /// It goes through C's `stdout`, which keeps it in order with the program's own output, and is
 /// flushed, since the kernel's next step may well be the crash that the user is looking for.
 ///
-/// If `is_checked`, it prints nothing and gives `None` for a `%s` of unmapped memory.
+/// This does not run on the kernel's fiber, so a fault would end the process. A format or a `%s` in
+/// unmapped memory therefore prints nothing, and gives its address as the error.
 ///
 /// # Safety
 ///
-/// The format is null or a C string, as is each argument of a `%s`, and the struct is readable.
-pub(crate) unsafe fn print(request: Request, is_checked: bool) -> Option<i32> {
+/// The struct is readable, and a format or string that starts in mapped memory ends there.
+pub(crate) unsafe fn print(request: Request, mappings: &mut Mappings) -> Result<i32, usize> {
     if request.format.is_null() {
-        return Some(-1);
+        return Ok(-1);
+    }
+    if !is_readable(request.format as usize, mappings) {
+        return Err(request.format as usize);
     }
     // SAFETY: the caller vouches for all three.
-    let (text, used, has_bad_string) = unsafe {
+    let (text, Arguments { used, bad_string, .. }) = unsafe {
         let bytes = std::slice::from_raw_parts(request.arguments, request.bytes);
-        let mut arguments = Arguments {
-            bytes,
-            next: 0,
-            used: 0,
-            mappings: is_checked.then(Mappings::default),
-            has_bad_string: false,
-        };
-        let text = format(CStr::from_ptr(request.format).to_bytes(), &mut arguments);
-        (text, arguments.used, arguments.has_bad_string)
+        let mut arguments = Arguments { bytes, next: 0, used: 0, mappings, bad_string: None };
+        (format(CStr::from_ptr(request.format).to_bytes(), &mut arguments), arguments)
     };
-    if has_bad_string {
-        return None;
+    if let Some(address) = bad_string {
+        return Err(address);
     }
     // SAFETY: the stream is the C library's own, and locks itself.
     unsafe {
         libc::fwrite(text.as_ptr().cast(), 1, text.len(), stdout);
         libc::fflush(stdout);
     }
-    Some(used)
+    Ok(used)
+}
+
+fn is_readable(address: usize, mappings: &mut Mappings) -> bool {
+    mappings.allow(address..address.saturating_add(1), Right::Read)
 }
 
 struct Arguments<'a> {
     bytes: &'a [u8],
     next: usize,
     used: i32,
-    mappings: Option<Mappings>,
-    has_bad_string: bool,
+    mappings: &'a mut Mappings,
+    bad_string: Option<usize>,
 }
 
 impl Arguments<'_> {
@@ -120,10 +121,8 @@ unsafe fn convert(conversion: &[u8], arguments: &mut Arguments) -> Option<Vec<u8
         }
         (b's', []) => {
             let address = usize::from_ne_bytes(arguments.take()?);
-            let is_mapped =
-                |it: &mut Mappings| it.allow(address..address.saturating_add(1), Right::Read);
-            if address != 0 && !arguments.mappings.as_mut().is_none_or(is_mapped) {
-                arguments.has_bad_string = true;
+            if address != 0 && !is_readable(address, arguments.mappings) {
+                arguments.bad_string = Some(address);
                 return None;
             }
             with!(b"", address as *const c_char)

@@ -1,235 +1,264 @@
 //! The reference executor: one fiber for each thread of a group, run in a fixed order.
 //!
-//! Lanes meet as they do in vector code. `olcc` numbers the lane operations in program order and
-//! adds one at the end of each loop that holds any, so releasing a warp's lowest site first lets
-//! the lanes that are behind catch up with those ahead.
+//! `olcc` makes a stop of each lane operation, each volatile access, and the end of each loop that
+//! holds any. So [`warp`] lets lanes meet here just where they do in vector code.
 
-use std::ops::Range;
 use std::ptr::{self, NonNull};
 
-use offload_kernel_abi::{Exchange, ReferenceEntry, Thread, WARP_SIZE};
+use offload_kernel_abi::{Exchange, PerLane, Stop, Thread, WARP_SIZE, Warp};
 
 use crate::Fault;
-use crate::check::{Checker, Stop};
-use crate::fiber::{Fiber, StackSize, Trap, Wait};
-use crate::kernel::position;
+use crate::check::{self, Checker, Mappings};
+use crate::fiber::{Cause, Failure, Fiber, Wait};
+use crate::kernel::{Code, position};
+use crate::slot::Turn;
+use crate::warp::{self, Release, Round, members, those};
 
 const LANES: usize = WARP_SIZE as usize;
 
-/// For how many turns lanes wait for others that keep pausing. Those may be spinning on a lock
-/// that a waiting lane holds, so in the end the waiting lanes go on alone.
-const PATIENCE: u32 = 1 << 14;
-
-#[derive(Default)]
-struct Warp {
-    /// The second is for the upper half of a wide warp.
-    exchanges: [Exchange; 2],
-    turns_waited: u32,
+/// The lanes of a warp in a checked image that have announced a meeting, and wait for its mask.
+/// To [`warp`] they are at a barrier.
+#[derive(Clone, Default)]
+struct Announced {
+    lanes: u32,
+    masks: PerLane,
 }
 
+/// One running group.
 #[derive(Default)]
-pub(crate) struct Scheduler {
-    /// Never reallocated during a run, since a fiber must not move.
+pub(crate) struct Group {
+    id: [u32; 3],
+    /// Neither is reallocated during a run, since fibers point into both.
     fibers: Vec<Fiber>,
-    waits: Vec<Wait>,
     warps: Vec<Warp>,
-    /// Whether a warp has twice the lanes; see [`crate::Kernel::with_wide_warps`].
-    pub has_wide_warps: bool,
+    announced: Vec<Announced>,
+    /// For the halves of a wide warp; see [`crate::Kernel::with_wide_warps`].
+    exchanges: [Exchange; 2],
     /// Reused last in, first out, so threads that never wait all run on one warm stack.
     free_stacks: Vec<*mut u8>,
-    /// Set during a run of a checked image. The fibers use it too, while the scheduler waits.
+    /// Set during a run of a checked image. The fibers use it too, while the group waits for them.
     checker: Option<NonNull<Checker>>,
 }
 
-impl Scheduler {
-    fn lanes(&self) -> usize {
-        LANES << usize::from(self.has_wide_warps)
-    }
-
-    /// Makes room for groups of `threads` threads.
+impl Group {
+    /// Makes room for `threads` threads. No group is running.
     pub fn reserve(&mut self, threads: usize) -> Result<(), Fault> {
+        self.clear();
         (self.fibers.try_reserve(threads))
-            .and(self.waits.try_reserve(threads))
             .and(self.warps.try_reserve(threads.div_ceil(LANES)))
+            .and(self.announced.try_reserve(threads.div_ceil(LANES)))
             .and(self.free_stacks.try_reserve(threads))
             .map_err(|_| Fault::OutOfResources(format!("cannot allocate {threads} fibers")))
     }
 
-    /// Runs the group that `group` describes.
+    /// Abandons whatever threads are left.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.checker = None;
+        self.fibers.clear();
+        self.warps.clear();
+        self.announced.clear();
+        self.free_stacks.clear();
+    }
+
+    /// Sets up the group that `group` describes.
     ///
     /// # Safety
     ///
-    /// `entry` may run with `group`. [`Self::reserve`] has succeeded for its size, and `stacks`
-    /// points to a stack of `size` for each thread.
-    pub unsafe fn run(
+    /// [`Self::reserve`] has succeeded for its size. `stacks` points to one of the code's stacks for
+    /// each thread. Those and the checker stay in place until the group is cleared.
+    pub unsafe fn start(
         &mut self,
-        entry: ReferenceEntry,
+        code: &Code,
         group: &Thread,
         stacks: *mut u8,
-        size: StackSize,
         checker: Option<&mut Checker>,
-    ) -> Result<(), Trap> {
+    ) {
+        self.clear();
         let threads = group.group.iter().product::<u32>() as usize;
+        self.id = group.group_id;
         self.checker = checker.map(|checker| {
             checker.begin_group();
             NonNull::from(checker)
         });
+        self.warps.extend((0..threads).step_by(LANES).map(|first| {
+            let mut warp = Warp::default();
+            warp.notes.ready = u32::MAX >> LANES.saturating_sub(threads - first);
+            warp
+        }));
+        self.announced.resize(self.warps.len(), Announced::default());
         let checker = self.checker.map_or(ptr::null_mut(), NonNull::as_ptr);
         self.fibers.extend((0..threads).map(|index| {
             let thread_id = position(index as u64, group.group);
-            Fiber::checked(
-                Thread { thread_id, lane: (index % LANES) as u32, ..*group },
-                checker,
-                index,
-            )
+            let mut fiber =
+                Fiber::new(Thread { thread_id, lane: (index % LANES) as u32, ..*group });
+            (fiber.inside.index, fiber.inside.checker) = (index, checker);
+            fiber
         }));
-        self.waits.resize(threads, Wait::Ready);
-        self.warps.resize_with(threads.div_ceil(self.lanes()), Warp::default);
-        self.free_stacks.extend((0..threads).map(|i| stacks.wrapping_add(i * size.total())));
-
-        // SAFETY: the caller's promises are passed on.
-        let outcome = unsafe { self.run_to_end(entry, size, group.group_id) };
-        self.checker = None;
-        self.fibers.clear();
-        self.waits.clear();
-        self.warps.clear();
-        self.free_stacks.clear();
-        outcome
+        self.free_stacks.extend((0..threads).map(|i| stacks.wrapping_add(i * code.stack.total())));
     }
 
-    unsafe fn run_to_end(
+    /// Runs rounds until all threads have returned, or some have yielded.
+    ///
+    /// # Safety
+    ///
+    /// The group was started for `code`, which may run with its launch, and has not failed.
+    pub unsafe fn resume(
         &mut self,
-        entry: ReferenceEntry,
-        size: StackSize,
-        group_id: [u32; 3],
-    ) -> Result<(), Trap> {
-        let found = |Stop| Trap { reason: ptr::null(), group_id, thread_id: [0; 3] };
+        code: &Code,
+        mappings: &mut Mappings,
+        is_stalled: bool,
+    ) -> Result<Turn, Failure> {
+        let group_id = self.id;
+        let found = |check::Stop| Failure { cause: Cause::Finding, group_id, thread_id: [0; 3] };
         loop {
-            let mut busy = false;
             for warp in 0..self.warps.len() {
-                let lanes = warp * self.lanes()..self.waits.len().min((warp + 1) * self.lanes());
-                for thread in lanes.clone() {
-                    // SAFETY: the promises made to `run` are passed on.
-                    unsafe { self.take_turn(thread, entry, size)? };
+                if code.has_wide_warps {
+                    // SAFETY: the caller's promises are passed on.
+                    unsafe { self.run_wide_warp(warp & !1, code, mappings)? };
+                    continue;
                 }
-                let has_met = self.release_masks(warp, lanes.clone()).map_err(found)?;
-                busy |= has_met || self.release_lanes(warp, lanes);
+                while let Some(lanes) = self.next_lanes(warp, code).map_err(found)? {
+                    // SAFETY: the same.
+                    unsafe { self.run_lanes(warp, lanes, code, mappings)? };
+                }
             }
-            if !busy && !self.release_barrier().map_err(found)? {
+            let round = warp::end_round(self.warps.iter_mut(), &code.waiting_loops, is_stalled);
+            if let Round::Yielded { has_news } = round {
+                return Ok(Turn::Yielded { has_news });
+            }
+            if let Some(checker) = self.checker() {
+                let stopped = self.warps.iter().map(|warp| members(warp.stopped)).enumerate();
+                let threads =
+                    stopped.flat_map(|(warp, lanes)| lanes.map(move |l| warp * LANES + l));
+                checker.barrier(threads).map_err(found)?;
+            }
+            if round == Round::Last {
+                return Ok(Turn::Finished);
+            }
+        }
+    }
+
+    /// For use while no fiber is running.
+    fn checker<'a>(&self) -> Option<&'a mut Checker> {
+        // SAFETY: the checker outlives the run, and each caller lets go of it before a fiber runs.
+        self.checker.map(|mut checker| unsafe { checker.as_mut() })
+    }
+
+    /// Gives the warps from `first` on their turn as the two halves of one.
+    unsafe fn run_wide_warp(
+        &mut self,
+        first: usize,
+        code: &Code,
+        mappings: &mut Mappings,
+    ) -> Result<(), Failure> {
+        let halves = first..self.warps.len().min(first + 2);
+        loop {
+            let earliest = self.warps[halves.clone()].iter().filter_map(warp::earliest_stop).min();
+            let mut lanes = [0; 2];
+            self.exchanges = Default::default();
+            for (half, warp) in self.warps[halves.clone()].iter_mut().enumerate() {
+                if warp::earliest_stop(warp) == earliest
+                    && let Some(release) = warp::next_lanes(warp, &code.waiting_loops)
+                {
+                    (lanes[half], self.exchanges[half]) = (release.lanes, warp.exchange);
+                }
+            }
+            if lanes == [0; 2] {
                 return Ok(());
             }
+            for (index, lanes) in halves.clone().zip(lanes) {
+                // SAFETY: the promises made to `resume` are passed on.
+                unsafe { self.run_lanes(index, lanes, code, mappings)? };
+            }
         }
     }
 
-    unsafe fn take_turn(
+    unsafe fn run_lanes(
         &mut self,
-        thread: usize,
-        entry: ReferenceEntry,
-        size: StackSize,
-    ) -> Result<(), Trap> {
-        if self.waits[thread] != Wait::Ready {
-            return Ok(());
-        }
-        let fiber = &mut self.fibers[thread];
-        if fiber.memory().is_null()
-            && let Some(stack) = self.free_stacks.pop()
-        {
-            // SAFETY: the stack is free, and the caller of `run` vouches for it and for `entry`.
+        index: usize,
+        lanes: u32,
+        code: &Code,
+        mappings: &mut Mappings,
+    ) -> Result<(), Failure> {
+        // SAFETY: the promises made to `resume` are passed on.
+        members(lanes).try_for_each(|lane| unsafe { self.run_thread(index, lane, code, mappings) })
+    }
+
+    /// Runs a lane that has been let go to its next stop.
+    unsafe fn run_thread(
+        &mut self,
+        index: usize,
+        lane: usize,
+        code: &Code,
+        mappings: &mut Mappings,
+    ) -> Result<(), Failure> {
+        let (fiber, warp) = (&mut self.fibers[index * LANES + lane], &mut self.warps[index]);
+        if !fiber.has_started() {
+            let (entry, size) = (code.reference, code.stack);
+            let stack = self.free_stacks.pop().expect("there is a stack for each thread");
+            // SAFETY: the stack is free, and the caller of `resume` vouches for it and for `entry`.
             unsafe { fiber.start(stack, size, size.total(), move |_| entry()) };
         }
-        // SAFETY: the fiber is ready, and `fibers` does not grow during a run.
-        self.waits[thread] = unsafe { fiber.resume() };
-        match self.waits[thread] {
-            Wait::Trapped(trap) => return Err(trap),
-            Wait::Finished => self.free_stacks.push(fiber.memory()),
-            _ => {}
+        fiber.inside.exchange = match code.has_wide_warps {
+            true => self.exchanges.as_ptr(),
+            false => &raw const warp.exchange,
+        };
+        // SAFETY: the lane has been let go, and `fibers` does not grow during a run.
+        match unsafe { fiber.resume(mappings) } {
+            Wait::Stop { stop, value, mask } => {
+                (warp.stops[lane], warp.values[lane], warp.masks[lane]) = (stop, value, mask);
+            }
+            Wait::Meet(mask) => {
+                warp.stops[lane] = Stop::BARRIER;
+                self.announced[index].lanes |= 1 << lane;
+                self.announced[index].masks[lane] = mask;
+            }
+            Wait::Finished => {
+                self.free_stacks.push(fiber.inside.thread.private);
+                return Ok(());
+            }
+            Wait::Failed(failure) => return Err(failure),
+            Wait::Yielded { .. } => unreachable!("only vector code yields as a group"),
         }
+        warp.stopped |= 1 << lane;
         Ok(())
     }
 
-    /// In a checked image, lets go the lanes of each mask that all wait for it or have returned.
-    /// Returns whether there were any.
-    fn release_masks(&mut self, warp: usize, lanes: Range<usize>) -> Result<bool, Stop> {
-        let Some(mut checker) = self.checker else { return Ok(false) };
-        // SAFETY: the checker outlives the run, and no fiber is running.
-        let (checker, waits) = (unsafe { checker.as_mut() }, &mut self.waits[lanes.clone()]);
-        let set = |waits: &[Wait], holds: &dyn Fn(Wait) -> bool| {
-            waits.iter().rev().fold(0u32, |set, &wait| set << 1 | u32::from(holds(wait)))
+    fn next_lanes(&mut self, index: usize, code: &Code) -> Result<Option<u32>, check::Stop> {
+        let Some(checker) = self.checker() else {
+            let release = warp::next_lanes(&mut self.warps[index], &code.waiting_loops);
+            return Ok(release.map(|release| release.lanes));
         };
-        let (mut has_met, mut unmet, mut seen) = (false, None, 0);
-        for lane in 0..waits.len() {
-            let Wait::Meet(mask) = waits[lane] else { continue };
-            if seen >> lane & 1 == 1 {
-                continue;
+        let (warp, announced) = (&mut self.warps[index], &mut self.announced[index]);
+        let (alive, mut rest, mut unmet) = (warp.stopped, announced.lanes, None);
+        while let Some(first) = members(rest).next() {
+            let mask = announced.masks[first] & alive;
+            let present = those(rest, |lane| announced.masks[lane] & alive == mask);
+            if mask == present {
+                checker.mask_met(index, present, present == alive)?;
+                announced.lanes &= !present;
+                warp.stopped &= !present;
+                return Ok(Some(present));
             }
-            let alive = set(waits, &|wait| wait != Wait::Finished);
-            let present =
-                set(waits, &|it| matches!(it, Wait::Meet(own) if (own ^ mask) & alive == 0));
-            seen |= present;
-            match mask & alive & !present {
-                0 => {
-                    checker.mask_met(warp, present, present == alive)?;
-                    let members =
-                        waits.iter_mut().enumerate().filter(|it| present >> it.0 & 1 == 1);
-                    members.for_each(|(_, wait)| *wait = Wait::Ready);
-                    has_met = true;
+            unmet.get_or_insert((present, mask & !present));
+            rest &= !present;
+        }
+
+        let (lanes, absent) = match warp::next_lanes(warp, &code.waiting_loops) {
+            Some(Release { lanes, have_converged, absent: 0 }) => {
+                if have_converged {
+                    checker.lanes_met(index, lanes, lanes == alive);
                 }
-                absent => unmet = unmet.or(Some((lane, absent.trailing_zeros() as usize))),
+                return Ok(Some(lanes));
             }
-        }
-        let can_move = |wait: &Wait| matches!(wait, Wait::Ready | Wait::Exchange { .. });
-        match unmet.filter(|_| !waits.iter().any(can_move)) {
-            Some((lane, absent)) => {
-                Err(checker.mask_unmet(lanes.start + lane, lanes.start + absent))
-            }
-            None => Ok(has_met),
-        }
-    }
-
-    /// Completes the warp's earliest lane operation if it is due. Returns whether a lane can run.
-    fn release_lanes(&mut self, index: usize, lanes: Range<usize>) -> bool {
-        let (warp, waits) = (&mut self.warps[index], &mut self.waits[lanes.clone()]);
-        let some_are_ready = waits.contains(&Wait::Ready);
-        let sites = waits.iter().filter_map(|wait| match wait {
-            Wait::Exchange { site, .. } => Some(*site),
-            _ => None,
-        });
-        let Some(earliest) = sites.min() else { return some_are_ready };
-        if some_are_ready && warp.turns_waited < PATIENCE {
-            warp.turns_waited += 1;
-            return true;
-        }
-
-        *warp = Warp::default();
-        let mut met = 0u32;
-        for (lane, (wait, fiber)) in waits.iter_mut().zip(&mut self.fibers[lanes]).enumerate() {
-            if let Wait::Exchange { site, value } = *wait
-                && site == earliest
-            {
-                let (half, lane) = (&mut warp.exchanges[lane / LANES], lane % LANES);
-                half.values[lane] = value;
-                half.ballot |= u32::from(value != 0) << lane;
-                fiber.deliver((&raw const warp.exchanges).cast());
-                *wait = Wait::Ready;
-                met |= 1 << lane;
-            }
-        }
-        if let Some(mut checker) = self.checker {
-            let alive = waits.iter().filter(|wait| **wait != Wait::Finished).count();
-            // SAFETY: the checker outlives the run, and no fiber is running.
-            unsafe { checker.as_mut() }.lanes_met(index, met, met.count_ones() as usize == alive);
-        }
-        true
-    }
-
-    /// Returns whether any thread was waiting at a barrier.
-    fn release_barrier(&mut self) -> Result<bool, Stop> {
-        if let Some(mut checker) = self.checker {
-            let waiting = (0..self.waits.len()).filter(|&index| self.waits[index] == Wait::Barrier);
-            // SAFETY: the checker outlives the run, and no fiber is running.
-            unsafe { checker.as_mut() }.barrier(waiting)?;
-        }
-        let waiting = self.waits.iter_mut().filter(|wait| **wait == Wait::Barrier);
-        Ok(waiting.map(|wait| *wait = Wait::Ready).count() > 0)
+            Some(Release { lanes, absent, .. }) => (lanes, absent),
+            None => match unmet.filter(|_| warp::yielded(warp) == 0) {
+                Some(unmet) => unmet,
+                None => return Ok(None),
+            },
+        };
+        let thread = |lanes: u32| index * LANES + lanes.trailing_zeros() as usize;
+        Err(checker.mask_unmet(thread(lanes), thread(absent)))
     }
 }

@@ -3,16 +3,14 @@
 use std::{fmt, io, ptr};
 
 use crate::Fault;
-use crate::check::Checker;
-use crate::reference::Scheduler;
+use crate::slot::Slot;
 
-/// Shared memory, scratch memory and stacks for one group at a time. It only ever grows.
+/// Shared memory, scratch memory and stacks for the groups that one thread runs.
 #[derive(Default)]
 pub struct Workspace {
-    pub(crate) shared: Mapping,
-    pub(crate) private: Mapping,
-    pub(crate) scheduler: Scheduler,
-    pub(crate) checker: Checker,
+    /// One for each group that has started and not finished, and then unused ones.
+    #[expect(clippy::vec_box, reason = "a fiber must not move, and slots are reordered")]
+    pub(crate) slots: Vec<Box<Slot>>,
 }
 
 // SAFETY: it owns its mappings, and no fiber is left suspended between two runs.
@@ -22,6 +20,15 @@ impl Workspace {
     /// An empty workspace, which allocates nothing.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// The slot with this index, which is at most the number that there are.
+    #[inline]
+    pub(crate) fn slot(&mut self, index: usize) -> &mut Slot {
+        if index == self.slots.len() {
+            self.slots.push(Box::default());
+        }
+        &mut self.slots[index]
     }
 }
 
@@ -47,16 +54,21 @@ impl Default for Mapping {
 }
 
 impl Mapping {
-    /// The start of at least `bytes` bytes, aligned to a page. Growing discards the contents.
+    /// Aligned to a page.
+    pub fn start(&self) -> *mut u8 {
+        self.start
+    }
+
+    /// Makes it at least `bytes` long. Growing discards the contents.
     #[inline]
-    pub fn reserve(&mut self, bytes: usize, purpose: &str) -> Result<*mut u8, Fault> {
+    pub fn reserve(&mut self, bytes: usize, purpose: &str) -> Result<(), Fault> {
         if bytes > self.bytes {
             *self = Self::default();
             *self = Self::new(bytes.next_multiple_of(GUARD_BYTES)).map_err(|cause| {
                 Fault::OutOfResources(format!("cannot map {bytes} bytes of {purpose}: {cause}"))
             })?;
         }
-        Ok(self.start)
+        Ok(())
     }
 
     #[cold]
@@ -70,6 +82,9 @@ impl Mapping {
         }
         let mapping = Self { start: base.cast::<u8>().wrapping_add(GUARD_BYTES), bytes };
         let access = libc::PROT_READ | libc::PROT_WRITE;
+        // A stack touches a page or two, and would otherwise get a huge one.
+        // SAFETY: this is only advice, about the new mapping.
+        unsafe { libc::madvise(base, total, libc::MADV_NOHUGEPAGE) };
         // SAFETY: the range lies inside the new mapping.
         match unsafe { libc::mprotect(mapping.start.cast(), bytes, access) } {
             0 => Ok(mapping),

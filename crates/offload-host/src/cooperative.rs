@@ -4,6 +4,7 @@
 //! host function does, on the pool that grows.
 
 use crate::operation::Operation;
+use offload_exec::Progress;
 use offload_hal::{Error, HostFunction, Result, error};
 use offload_sync::{Condvar, Mutex, Pool, Rank};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -16,6 +17,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 struct Team {
     launch: Operation,
     arguments: Vec<u64>,
+    progress: Progress,
     state: Mutex<State>,
     changed: Condvar,
 }
@@ -38,6 +40,7 @@ pub unsafe fn step(launch: Operation, arguments: &[u8], pool: &Arc<Pool>) -> Hos
     let team = Arc::new(Team {
         launch,
         arguments: arguments.chunks(size_of::<u64>()).map(word).collect(),
+        progress: Progress::new(launch.units() as usize),
         state: Mutex::new(Rank::Event, state),
         changed: Condvar::default(),
     });
@@ -64,8 +67,8 @@ impl Team {
         let (arguments, groups) =
             (self.arguments.as_ptr().cast(), std::iter::once(group..group + 1));
         // SAFETY: the step ends only after every group, and each group has one thread.
-        let outcome =
-            catch_unwind(AssertUnwindSafe(|| unsafe { self.launch.run(arguments, groups) }));
+        let run = || unsafe { self.launch.run(arguments, groups, &self.progress) };
+        let outcome = catch_unwind(AssertUnwindSafe(run)).inspect_err(|_| self.progress.fail());
         let mut state = self.state.lock();
         if state.outcome.is_ok() {
             state.outcome = outcome.unwrap_or_else(|panic| Err(Error::from_panic(&*panic)));

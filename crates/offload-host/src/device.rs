@@ -154,7 +154,7 @@ impl Device for HostDevice {
         let (operation, payload) = Operation::of(command)?;
         let is_direct = operation.units() == 1 && !matches!(operation, Operation::Launch { .. });
         // SAFETY: the caller keeps the operands valid.
-        is_direct.then(|| unsafe { operation.run(payload.as_ptr(), std::iter::once(0..1)) })
+        is_direct.then(|| unsafe { operation.run_alone(payload.as_ptr()) })
     }
 
     fn can_copy(&self, destination: &Operand<'_>, source: &Operand<'_>) -> bool {

@@ -5,7 +5,7 @@
 use crate::float_mode::DefaultFloatMode;
 use crate::plain::Function;
 use crate::program::{HostKernel, KernelRef, failure};
-use offload_exec::{Launch, Workspace};
+use offload_exec::{Launch, Progress, Workspace};
 use offload_hal::{Command, Executor, Kernel, Result, Strided};
 use std::any::Any;
 use std::cell::Cell;
@@ -104,7 +104,19 @@ impl Operation {
         matches!(self, Self::Launch { on_fibers: true, .. })
     }
 
-    /// Runs some of the units, stopping at the first failure.
+    /// Runs all the units.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::run`].
+    #[inline]
+    pub unsafe fn run_alone(&self, payload: *const u8) -> Result {
+        // SAFETY: the caller's promises are passed on.
+        unsafe { self.run(payload, std::iter::once(0..self.units()), &Progress::new(1)) }
+    }
+
+    /// Runs some of the units, stopping at the first failure. All who run the others have the same
+    /// `progress`.
     ///
     /// # Safety
     ///
@@ -113,7 +125,8 @@ impl Operation {
     pub unsafe fn run(
         &self,
         payload: *const u8,
-        mut units: impl Iterator<Item = Range<u64>>,
+        units: impl Iterator<Item = Range<u64>>,
+        progress: &Progress,
     ) -> Result {
         let bytes = |units: Range<u64>, size: usize| {
             let start = units.start as usize * self.piece();
@@ -162,11 +175,9 @@ impl Operation {
                 let launch =
                     Launch { arguments: payload, grid, group, dynamic_shared_bytes: shared };
                 let _mode = DefaultFloatMode::enter();
-                with_workspace(|workspace| {
-                    // SAFETY: the caller vouches for the program and the arguments.
-                    units.try_for_each(|groups| unsafe {
-                        kernel.get().run(&launch, groups, workspace)
-                    })
+                // SAFETY: the caller vouches for the program and the arguments.
+                with_workspace(|workspace| unsafe {
+                    kernel.get().run_share(&launch, units, progress, workspace)
                 })
                 .map_err(failure)
             }

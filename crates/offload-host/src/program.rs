@@ -53,13 +53,13 @@ fn run_alone(kernel: Option<&exec::Kernel>) -> Result {
     let launch = Launch { arguments, grid: [1; 3], group: [1; 3], dynamic_shared_bytes: 0 };
     let _mode = DefaultFloatMode::enter();
     // SAFETY: the kernel takes no arguments, and its module is loaded.
-    unsafe { kernel.run(&launch, 0..1, &mut Workspace::new()) }.map_err(failure)
+    unsafe { kernel.run(&launch, &mut Workspace::new()) }.map_err(failure)
 }
 
 pub fn failure(fault: Fault) -> Error {
     match fault {
         Fault::OutOfResources(_) => error!(OutOfResources, "a kernel could not run: {fault}"),
-        Fault::Trap(_) => error!(BackendFailure, "a kernel failed: {fault}"),
+        Fault::Trap(_) | Fault::Address(..) => error!(BackendFailure, "a kernel failed: {fault}"),
     }
 }
 

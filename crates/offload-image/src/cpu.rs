@@ -58,7 +58,7 @@ pub fn parse(image: &[u8]) -> Result<Manifest, Error> {
     if reader.u32()? != checksum(image, &segments, &note) {
         return Err(Error("the image is damaged: its checksum does not match".into()));
     }
-    let manifest = read_manifest(&mut reader)?;
+    let manifest = read_manifest(&mut reader, version)?;
     if !is_consistent(&manifest) {
         return Err(malformed());
     }
@@ -68,7 +68,7 @@ pub fn parse(image: &[u8]) -> Result<Manifest, Error> {
 /// The ELF note that carries `manifest`. Once it is linked in, [`seal`] completes the image.
 pub fn note(manifest: &Manifest) -> Vec<u8> {
     let mut contents = Writer::default();
-    contents.words(&[VERSION, 0]);
+    contents.words(&[manifest.version, 0]);
     write_manifest(&mut contents, manifest);
     let mut note = Writer::default();
     note.words(&[NOTE_OWNER.len() as u32, contents.0.len() as u32, NOTE_KIND]);
@@ -178,6 +178,7 @@ fn write_manifest(out: &mut Writer, manifest: &Manifest) {
             out.words(&[variant.entry, variant.tile_bytes]);
             out.choice(&FLAGS, variant.has_barriers);
         });
+        out.choice(&FLAGS, kernel.may_wait);
     });
     out.list(&manifest.globals, |out, global| {
         out.string(&global.name);
@@ -208,13 +209,14 @@ fn read_list<T>(
     (0..count).map(read_record).collect()
 }
 
-fn read_manifest(reader: &mut Reader) -> Result<Manifest, Error> {
+fn read_manifest(reader: &mut Reader, version: u32) -> Result<Manifest, Error> {
     Ok(Manifest {
+        version,
         address_count: reader.u32()?,
         stack_bytes: reader.u32()?,
         stack_reserve: reader.u32()?,
         is_checked: read_choice(reader, &FLAGS)?,
-        kernels: read_list(reader, read_kernel)?,
+        kernels: read_list(reader, |reader| read_kernel(reader, version))?,
         globals: read_list(reader, |reader| {
             Ok(GlobalInfo {
                 name: read_string(reader)?,
@@ -226,8 +228,8 @@ fn read_manifest(reader: &mut Reader) -> Result<Manifest, Error> {
     })
 }
 
-fn read_kernel(reader: &mut Reader) -> Result<KernelInfo, Error> {
-    Ok(KernelInfo {
+fn read_kernel(reader: &mut Reader, version: u32) -> Result<KernelInfo, Error> {
+    let kernel = KernelInfo {
         name: read_string(reader)?,
         role: read_choice(reader, &ROLES)?,
         parameters: read_list(reader, |r| Ok(Parameter { offset: r.u32()?, size: r.u32()? }))?,
@@ -235,7 +237,12 @@ fn read_kernel(reader: &mut Reader) -> Result<KernelInfo, Error> {
         max_group_threads: reader.u32()?,
         reference: reader.u32()?,
         variants: read_list(reader, read_variant)?.into_iter().flatten().collect(),
-    })
+        may_wait: false,
+    };
+    // Version 1 does not say, but it has no vector code for a kernel in which it saw a wait.
+    let may_wait =
+        if version == 1 { kernel.variants.is_empty() } else { read_choice(reader, &FLAGS)? };
+    Ok(KernelInfo { may_wait, ..kernel })
 }
 
 /// Gives `None` for code that only a later runtime can use.

@@ -13,7 +13,7 @@ mod inventory;
 pub mod nvidia;
 pub mod plain;
 mod reader;
-mod symbol;
+pub mod symbol;
 
 pub use inventory::inventory;
 

@@ -42,8 +42,9 @@ impl Site {
     pub const SWAP: u32 = 1 << 11;
     /// It calls the function at the address.
     pub const CALL: u32 = 1 << 12;
-    /// It waits for the lanes in [`Step::value`], wherever they meet; with `READ`, for their values.
-    /// In a kernel that has such steps, no other lane operation orders accesses.
+    /// It waits for the lanes in [`Step::value`], wherever they meet. In a kernel that has such
+    /// steps, no other lane operation orders accesses. Version 1 can exchange values only at one
+    /// site, and adds `READ` to the steps that do.
     pub const MEET: u32 = 1 << 13;
 }
 

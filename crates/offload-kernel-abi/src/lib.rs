@@ -9,14 +9,16 @@
 
 mod check;
 mod manifest;
+mod warp;
 
 use std::ffi::{c_char, c_void};
 
 pub use check::{Extent, Object, Site, Step};
 pub use manifest::{GlobalInfo, Isa, KernelInfo, Layout, Manifest, Parameter, Role, Tile, Variant};
+pub use warp::{Exchange, PerLane, Stop, StopKind, Warp, WarpNotes};
 
 /// The version of this contract that `olcc` writes. A runtime loads every version up to its own.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 /// The lanes in a warp.
 pub const WARP_SIZE: u32 = 32;
 /// The most threads in a group.
@@ -75,27 +77,16 @@ pub struct Thread {
     pub lane: u32,
 }
 
-/// What the lanes of a warp handed in at one lane operation.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Exchange {
-    /// Each lane's value; zero for a lane that took no part.
-    pub values: [u32; WARP_SIZE as usize],
-    /// One bit for each lane whose value is not zero.
-    pub ballot: u32,
-}
-
-/// The calls from an image into the runtime. Vector code makes only `thread`, `trap` and `print`.
+/// The calls from an image into the runtime.
 #[repr(C)]
 pub struct Services {
     /// The calling thread; the same for as long as it lives.
     pub thread: unsafe extern "C" fn() -> *mut Thread,
     /// Waits until every thread of the group has returned or waits at a barrier.
     pub barrier: unsafe extern "C" fn(),
-    /// Waits until no lane of the warp can run and none waits at a lower site, then meets the
-    /// lanes at the same site. The result is valid until the thread next waits.
+    /// In version 1: a stop of the kind [`StopKind::Converge`], with an empty mask.
     pub exchange: unsafe extern "C" fn(site: u32, value: u32) -> *const Exchange,
-    /// Says that the thread may be waiting for another one, which should get a turn.
+    /// In version 1: says that the thread has read atomic or volatile memory, and so may be waiting.
     pub pause: unsafe extern "C" fn(),
     /// Ends the calling thread.
     pub exit: unsafe extern "C" fn() -> !,
@@ -109,6 +100,17 @@ pub struct Services {
     /// The live allocation that holds `base`. A checked image need not announce a plain access
     /// within it.
     pub extent: unsafe extern "C" fn(base: usize) -> Extent,
+    /// For scalar code: waits at a stop. The result is valid until the thread next waits.
+    pub stop: unsafe extern "C" fn(stop: Stop, value: u32, mask: u32) -> *const Exchange,
+    /// For vector code: takes the lanes that go on next off [`Warp::stopped`], and returns them.
+    /// None means that the warp's turn in this round is over.
+    pub next_lanes: unsafe extern "C" fn(warp: *mut Warp) -> u32,
+    /// For vector code, when each of the group's warps has had its turn. They lie `stride` bytes
+    /// apart. Other groups may run meanwhile. Returns zero if all threads have returned.
+    pub end_round: unsafe extern "C" fn(first: *mut Warp, stride: usize) -> u32,
+    /// For vector code: a tile's threads are in a loop that may wait for another group, and
+    /// `has_news` is zero if they have read nothing new since they last said so.
+    pub yield_group: unsafe extern "C" fn(has_news: u32),
 }
 
 /// Runs one thread of a kernel: the one that [`Services::thread`] returns.
@@ -118,6 +120,6 @@ pub type ReferenceEntry = unsafe extern "C" fn();
 ///
 /// `shared` equals `thread.shared`. `scratch` is aligned to 64 bytes and has the size that
 /// [`Variant::scratch_bytes`] gives. The code sets the ids in `thread` before it traps or calls
-/// scalar code.
+/// scalar code, and from version 2 on it always keeps `group_id` current.
 pub type VectorEntry =
     unsafe extern "C" fn(thread: *mut Thread, shared: *mut u8, scratch: *mut u8, count: u64);

@@ -5,6 +5,8 @@ use crate::WARP_SIZE;
 /// The description of an image, readable without loading it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Manifest {
+    /// The [`crate::VERSION`] that the code was built for.
+    pub version: u32,
     /// The length of [`crate::Table::addresses`].
     pub address_count: u32,
     /// The stack that a thread needs above [`crate::Thread::stack_limit`].
@@ -47,6 +49,8 @@ pub struct KernelInfo {
     pub reference: u32,
     /// Its vector code, the preferred first; empty if it has none.
     pub variants: Vec<Variant>,
+    /// Whether one of its threads may wait in a loop for another.
+    pub may_wait: bool,
 }
 
 /// Where one parameter lies in the argument block.

@@ -4,6 +4,9 @@
 //! invariant keeps work moving: while a listed task wants a thread, some thread is searching or all
 //! are busy. So a submitter makes a system call only when nobody is searching, and then wakes just
 //! one thread; the last searcher to find work wakes however many more are wanted.
+//!
+//! All may be busy for good, as with a kernel that runs until a copy tells it to stop. So while they
+//! are, a *watcher* looks for tasks that no thread is working on, and starts one beyond the limit.
 
 use crate::atomic::{AtomicBool, AtomicUsize, Ordering, fence};
 use crate::thread::Thread;
@@ -18,11 +21,17 @@ use std::time::Duration;
 /// How long a thread beyond [`PoolOptions::keep`] sleeps before it ends.
 const RETIRE_AFTER: Duration = Duration::from_millis(500);
 
+/// How long no thread may come for a task before the watcher starts another.
+const STARVING_AFTER: Duration = Duration::from_millis(2);
+
 /// Something that threads can work on, perhaps several at once and again and again.
 pub trait Task: Send + Sync {
     /// How many threads could claim it now. On zero the pool drops it from its list, and the task
     /// must [`Pool::list`] itself again when that changes. Runs under the pool's lock.
     fn demand(&self) -> usize;
+
+    /// Whether it wants a thread and has none at all. Runs under the pool's lock.
+    fn is_unattended(&self) -> bool;
 
     /// Reserves a turn, without blocking. The pool may ask even while the task is not listed.
     fn claim(&self) -> Option<Claim>;
@@ -44,7 +53,7 @@ pub enum Claim {
 pub struct PoolOptions {
     /// What debuggers call its threads.
     pub name: &'static str,
-    /// The most threads it starts.
+    /// The most threads it starts, other than for a task that would starve.
     pub limit: usize,
     /// How many threads stay when idle. At least one.
     pub keep: usize,
@@ -61,6 +70,7 @@ pub struct Pool {
     options: PoolOptions,
     state: Padded<Mutex<State>>,
     wake: Condvar,
+    wake_watcher: Condvar,
     /// Whether `state.tasks` has entries, for polling without the lock.
     has_tasks: Padded<AtomicBool>,
     searching: Padded<AtomicUsize>,
@@ -76,6 +86,10 @@ struct State {
     sleeping: usize,
     /// Wake-ups that no sleeper has taken yet.
     wakeups: usize,
+    /// Counts the times that a thread has come for a task.
+    turns: u64,
+    watcher: Option<Thread>,
+    is_watched: bool,
 }
 
 impl Pool {
@@ -85,6 +99,7 @@ impl Pool {
             options,
             state: Padded(Mutex::new(Rank::Pool, State::default())),
             wake: Condvar::default(),
+            wake_watcher: Condvar::default(),
             has_tasks: Padded::default(),
             searching: Padded::default(),
             started: AtomicBool::new(false),
@@ -144,11 +159,15 @@ impl Pool {
 
     /// Ends the threads, once no task wants them, and waits for that.
     pub fn stop(&self) {
-        let threads = {
+        let (threads, watcher) = {
             let mut state = self.state.lock();
             self.stopping.store(true, Ordering::Relaxed);
-            std::mem::take(&mut state.threads)
+            (std::mem::take(&mut state.threads), state.watcher.take())
         };
+        if let Some(watcher) = watcher {
+            self.wake_watcher.notify_one();
+            watcher.join();
+        }
         if !threads.is_empty() {
             self.wake.notify_all();
         }
@@ -164,7 +183,11 @@ impl Pool {
         state.sleeping -= woken;
         state.wakeups += woken;
         self.searching.fetch_add(woken, Ordering::Relaxed);
-        let room = self.options.limit - state.threads.len();
+        let room = self.options.limit.saturating_sub(state.threads.len());
+        // A model has no clock.
+        if wanted - woken > room && !state.is_watched && !cfg!(loom) {
+            self.alert_watcher(&mut state);
+        }
         for _ in 0..(wanted - woken).min(room) {
             if self.stopping.load(Ordering::Relaxed) || self.start_thread(&mut state).is_err() {
                 break;
@@ -173,6 +196,39 @@ impl Pool {
         drop(state);
         for _ in 0..woken {
             self.wake.notify_one();
+        }
+    }
+
+    #[cold]
+    fn alert_watcher(self: &Arc<Self>, state: &mut State) {
+        if state.watcher.is_none() && !self.stopping.load(Ordering::Relaxed) {
+            let (pool, bytes) = (Arc::clone(self), self.options.stack_bytes);
+            state.watcher = Thread::spawn(c"offload-watcher", bytes, move || pool.watch()).ok();
+        }
+        state.is_watched = state.watcher.is_some();
+        self.wake_watcher.notify_one();
+    }
+
+    fn watch(self: Arc<Self>) {
+        let mut state = self.state.lock();
+        while !self.stopping.load(Ordering::Relaxed) {
+            if !state.is_watched {
+                state = self.wake_watcher.wait(state);
+                continue;
+            }
+            let turns = state.turns;
+            let timed_out;
+            (state, timed_out) = self.wake_watcher.wait_for(state, STARVING_AFTER);
+            let is_stuck = timed_out
+                && state.turns == turns
+                && self.searching.load(Ordering::Relaxed) == 0
+                && !self.stopping.load(Ordering::Relaxed);
+            // A task that stays listed can come to want a thread without telling the pool.
+            state.is_watched = self.demand(&mut state).is_some();
+            if is_stuck && state.tasks.iter().any(|task| task.is_unattended()) {
+                // If the system refuses, the next look tries again.
+                let _ = self.start_thread(&mut state);
+            }
         }
     }
 
@@ -231,6 +287,7 @@ impl Pool {
     /// The first task that wants a thread. It moves to the back, so that tasks take turns.
     fn next_task(&self, state: &mut State) -> Option<Arc<dyn Task>> {
         self.demand(state)?;
+        state.turns += 1;
         state.tasks.rotate_left(1);
         state.tasks.back().cloned()
     }
@@ -297,6 +354,10 @@ struct Once<F> {
 impl<F: FnOnce() + Send> Task for Once<F> {
     fn demand(&self) -> usize {
         self.unclaimed.load(Ordering::Relaxed).into()
+    }
+
+    fn is_unattended(&self) -> bool {
+        self.demand() > 0
     }
 
     fn claim(&self) -> Option<Claim> {

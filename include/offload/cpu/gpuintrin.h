@@ -38,11 +38,12 @@
 
 __OFFLOAD_PRIMITIVE uint32_t __offload_lane_id(void);
 __OFFLOAD_PRIMITIVE void __offload_barrier(void);
-__OFFLOAD_PRIMITIVE void __offload_sync_lanes(void);
+// These three first wait for any lane of the mask that is still in a loop before them.
+__OFFLOAD_PRIMITIVE void __offload_sync_lanes(uint32_t __mask);
 // One bit for each active lane whose value is not zero.
-__OFFLOAD_PRIMITIVE uint32_t __offload_ballot(uint32_t __value);
+__OFFLOAD_PRIMITIVE uint32_t __offload_ballot(uint32_t __value, uint32_t __mask);
 // The value of the given lane, which is below 32; zero if that lane is not active.
-__OFFLOAD_PRIMITIVE uint32_t __offload_shuffle(uint32_t __value, uint32_t __lane);
+__OFFLOAD_PRIMITIVE uint32_t __offload_shuffle(uint32_t __value, uint32_t __lane, uint32_t __mask);
 __OFFLOAD_PRIMITIVE uint32_t __offload_is_shared(void *__pointer);
 __OFFLOAD_PRIMITIVE uint32_t __offload_is_private(void *__pointer);
 __OFFLOAD_PRIMITIVE void __offload_pause(void);
@@ -71,15 +72,12 @@ __OFFLOAD_AXES(thread_id, 0)
 
 __OFFLOAD_INLINE uint32_t __gpu_num_lanes(void) { return 32; }
 __OFFLOAD_INLINE uint32_t __gpu_lane_id(void) { return __offload_lane_id(); }
-__OFFLOAD_INLINE uint64_t __gpu_lane_mask(void) { return __offload_ballot(1); }
+__OFFLOAD_INLINE uint64_t __gpu_lane_mask(void) { return __offload_ballot(1, 0); }
 __OFFLOAD_INLINE void __gpu_sync_threads(void) { __offload_barrier(); }
 __OFFLOAD_INLINE void __gpu_thread_suspend(void) { __offload_pause(); }
 __OFFLOAD_INLINE __attribute__((noreturn)) void __gpu_exit(void) { __offload_exit(); }
 
-__OFFLOAD_INLINE void __gpu_sync_lane(uint64_t __mask) {
-  (void)__mask;
-  __offload_sync_lanes();
-}
+__OFFLOAD_INLINE void __gpu_sync_lane(uint64_t __mask) { __offload_sync_lanes((uint32_t)__mask); }
 
 __OFFLOAD_INLINE __OFFLOAD_BOOL __gpu_is_ptr_local(void *__pointer) {
   return __offload_is_shared(__pointer) != 0;
@@ -90,7 +88,7 @@ __OFFLOAD_INLINE __OFFLOAD_BOOL __gpu_is_ptr_private(void *__pointer) {
 }
 
 __OFFLOAD_INLINE uint64_t __gpu_ballot(uint64_t __mask, __OFFLOAD_BOOL __x) {
-  return __offload_ballot(__x) & __mask;
+  return __offload_ballot(__x, (uint32_t)__mask) & __mask;
 }
 
 __OFFLOAD_INLINE uint64_t __gpu_first_lane_id(uint64_t __mask) {
@@ -101,21 +99,23 @@ __OFFLOAD_INLINE __OFFLOAD_BOOL __gpu_is_first_in_lane(uint64_t __mask) {
   return __gpu_lane_id() == __gpu_first_lane_id(__mask);
 }
 
-__OFFLOAD_INLINE uint32_t __offload_read_u32(uint32_t __x, uint32_t __lane) {
-  return __offload_shuffle(__x, __lane & 31);
+__OFFLOAD_INLINE uint32_t __offload_read_u32(uint64_t __mask, uint32_t __x, uint32_t __lane) {
+  return __offload_shuffle(__x, __lane & 31, (uint32_t)__mask);
 }
 
-__OFFLOAD_INLINE uint64_t __offload_read_u64(uint64_t __x, uint32_t __lane) {
-  uint64_t __high = __offload_read_u32((uint32_t)(__x >> 32), __lane);
-  return __high << 32 | __offload_read_u32((uint32_t)__x, __lane);
+__OFFLOAD_INLINE uint64_t __offload_read_u64(uint64_t __mask, uint64_t __x, uint32_t __lane) {
+  uint64_t __high = __offload_read_u32(__mask, (uint32_t)(__x >> 32), __lane);
+  return __high << 32 | __offload_read_u32(__mask, (uint32_t)__x, __lane);
 }
 
-__OFFLOAD_INLINE float __offload_read_f32(float __x, uint32_t __lane) {
-  return __builtin_bit_cast(float, __offload_read_u32(__builtin_bit_cast(uint32_t, __x), __lane));
+__OFFLOAD_INLINE float __offload_read_f32(uint64_t __mask, float __x, uint32_t __lane) {
+  return __builtin_bit_cast(float,
+                            __offload_read_u32(__mask, __builtin_bit_cast(uint32_t, __x), __lane));
 }
 
-__OFFLOAD_INLINE double __offload_read_f64(double __x, uint32_t __lane) {
-  return __builtin_bit_cast(double, __offload_read_u64(__builtin_bit_cast(uint64_t, __x), __lane));
+__OFFLOAD_INLINE double __offload_read_f64(uint64_t __mask, double __x, uint32_t __lane) {
+  return __builtin_bit_cast(double,
+                            __offload_read_u64(__mask, __builtin_bit_cast(uint64_t, __x), __lane));
 }
 
 // Visits each lane of a set, the lowest first.
@@ -127,12 +127,13 @@ __OFFLOAD_INLINE double __offload_read_f64(double __x, uint32_t __lane) {
 // the mask. Sums and scans of a whole warp take five steps; others take one for each lane.
 #define __OFFLOAD_LANE_OPERATIONS(__type, __suffix)                                                \
   __OFFLOAD_INLINE __type __gpu_read_first_lane_##__suffix(uint64_t __mask, __type __x) {          \
-    return __offload_read_##__suffix(__x, (uint32_t)__gpu_first_lane_id(__gpu_ballot(__mask, 1))); \
+    return __offload_read_##__suffix(__mask, __x,                                                  \
+                                     (uint32_t)__gpu_first_lane_id(__gpu_ballot(__mask, 1)));      \
   }                                                                                                \
   __OFFLOAD_INLINE __type __gpu_shuffle_idx_##__suffix(uint64_t __mask, uint32_t __index,          \
                                                        __type __x, uint32_t __width) {             \
     uint32_t __lane = ((__gpu_lane_id() & -__width) | (__index & (__width - 1))) & 31;             \
-    __type __value = __offload_read_##__suffix(__x, __lane);                                       \
+    __type __value = __offload_read_##__suffix(__mask, __x, __lane);                               \
     return (~(uint32_t)__mask >> __lane & 1) != 0 ? 0 : __value;                                   \
   }                                                                                                \
   __OFFLOAD_INLINE __type __gpu_lane_sum_##__suffix(uint64_t __mask, __type __x) {                 \
@@ -140,11 +141,13 @@ __OFFLOAD_INLINE double __offload_read_f64(double __x, uint32_t __lane) {
     __type __sum = 0;                                                                              \
     if (__lanes == UINT32_MAX) {                                                                   \
       _Pragma("unroll") for (uint32_t __step = 16; __step != 0; __step /= 2) {                     \
-        __x += __offload_read_##__suffix(__x, __gpu_lane_id() ^ __step);                           \
+        __x += __offload_read_##__suffix(__mask, __x, __gpu_lane_id() ^ __step);                   \
       }                                                                                            \
-      return __offload_read_##__suffix(__x, 0);                                                    \
+      return __offload_read_##__suffix(__mask, __x, 0);                                            \
     }                                                                                              \
-    __OFFLOAD_FOR_LANES(__lane, __lanes) { __sum += __offload_read_##__suffix(__x, __lane); }      \
+    __OFFLOAD_FOR_LANES(__lane, __lanes) {                                                         \
+      __sum += __offload_read_##__suffix(__mask, __x, __lane);                                     \
+    }                                                                                              \
     return __sum;                                                                                  \
   }                                                                                                \
   __OFFLOAD_INLINE __type __gpu_lane_scan_##__suffix(uint64_t __mask, __type __x) {                \
@@ -152,13 +155,13 @@ __OFFLOAD_INLINE double __offload_read_f64(double __x, uint32_t __lane) {
     __type __sum = 0;                                                                              \
     if (__lanes == UINT32_MAX) {                                                                   \
       _Pragma("unroll") for (uint32_t __step = 1; __step != 32; __step *= 2) {                     \
-        __type __below = __offload_read_##__suffix(__x, __gpu_lane_id() - __step);                 \
+        __type __below = __offload_read_##__suffix(__mask, __x, __gpu_lane_id() - __step);         \
         __x += __gpu_lane_id() >= __step ? __below : 0;                                            \
       }                                                                                            \
       return __x;                                                                                  \
     }                                                                                              \
     __OFFLOAD_FOR_LANES(__lane, __lanes) {                                                         \
-      __type __value = __offload_read_##__suffix(__x, __lane);                                     \
+      __type __value = __offload_read_##__suffix(__mask, __x, __lane);                             \
       __sum += __lane <= __gpu_lane_id() ? __value : 0;                                            \
     }                                                                                              \
     return __sum;                                                                                  \
@@ -172,7 +175,7 @@ __OFFLOAD_LANE_OPERATIONS(double, f64)
   __OFFLOAD_INLINE uint64_t __gpu_match_any_##__suffix(uint64_t __mask, __type __x) {              \
     uint32_t __equal = 0;                                                                          \
     __OFFLOAD_FOR_LANES(__lane, (uint32_t)__gpu_ballot(__mask, 1)) {                               \
-      __equal |= (uint32_t)(__offload_read_##__suffix(__x, __lane) == __x) << __lane;              \
+      __equal |= (uint32_t)(__offload_read_##__suffix(__mask, __x, __lane) == __x) << __lane;      \
     }                                                                                              \
     return __equal;                                                                                \
   }                                                                                                \

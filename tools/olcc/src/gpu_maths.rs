@@ -73,12 +73,6 @@ fn prelude(symbol: Symbol) -> String {
                 let _ = writeln!(text, "#define __builtin_{name}{suffix} {symbol}");
             }
         }
-        for (prefix, result) in [("l", "long"), ("ll", "long long")] {
-            for name in ["rint", "round"].map(|name| format!("{name}{suffix}")) {
-                let _ =
-                    writeln!(text, "#define __builtin_{prefix}{name} ({result})__builtin_{name}");
-            }
-        }
     }
     text
 }

@@ -7,6 +7,7 @@
 mod amd;
 mod clang;
 mod cpu;
+mod define;
 mod embed;
 mod front;
 mod gpu_maths;

@@ -23,6 +23,7 @@ use self::order::Order;
 use self::shadow::{Problem, Shadow};
 use crate::Fault;
 use crate::kernel::position;
+use crate::warp::members;
 
 /// What the checker knows of the memory that the runtime hands out.
 pub trait Heap: Debug + Send + Sync {
@@ -175,10 +176,11 @@ impl Checker {
         }
     }
 
-    /// The same for lanes that have all come to meetings with one mask.
+    /// The same for lanes that have all come to meetings with one mask. In an image of format
+    /// version 1, those that exchange values have to be at the same one.
     pub fn mask_met(&mut self, warp: usize, lanes: u32, all: bool) -> Result<(), Stop> {
         self.order.lanes_met(warp, lanes, all);
-        let mut threads = order::members(lanes).map(|lane| warp * WARP_SIZE as usize + lane);
+        let mut threads = members(lanes).map(|lane| warp * WARP_SIZE as usize + lane);
         let Some(first) = threads.next() else { return Ok(()) };
         let needs_values = |thread| self.site(thread).action & Site::READ != 0;
         let is_apart = |&it: &usize| {

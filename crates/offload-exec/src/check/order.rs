@@ -6,6 +6,8 @@
 
 use offload_kernel_abi::{Site, WARP_SIZE};
 
+use crate::warp::members;
+
 const LANES: usize = WARP_SIZE as usize;
 
 pub type Time = u64;
@@ -33,10 +35,6 @@ pub struct Order {
     pub last_barrier: Time,
     warps: Vec<Warp>,
     threads: Vec<Signals>,
-}
-
-pub fn members(lanes: u32) -> impl Iterator<Item = usize> + Clone {
-    (0..LANES).filter(move |lane| lanes >> lane & 1 == 1)
 }
 
 impl Order {

@@ -122,13 +122,13 @@ impl Stream {
     /// Returns whether the caller still owns the queue.
     #[inline]
     fn run_operation(self: &Arc<Self>, operation: &Operation, payload: *const u8) -> bool {
-        let units = operation.units();
-        let threads = units.min(self.pools.width as u64) as usize;
+        let threads = operation.units().min(self.pools.width as u64) as usize;
         if threads == 1 {
             // SAFETY: the submitter keeps the operands valid, and the batch holds the payload.
-            self.attempt(|| unsafe { operation.run(payload, std::iter::once(0..units)) });
+            self.attempt(|| unsafe { operation.run_alone(payload) });
         } else {
             self.lanes.reset();
+            self.progress.reset();
             if self.turn.open(threads - 1, takers(operation)) {
                 self.pools.compute.list(Arc::clone(self) as _);
             }
@@ -143,9 +143,10 @@ impl Stream {
     /// Runs units of the open step until none are left. Returns whether the caller was the last to
     /// finish, and so owns the queue.
     fn share(&self, operation: &Operation, payload: *const u8) -> bool {
+        let claims = self.lanes.claims(operation.units());
         // SAFETY: as in `run_operation`, and the lanes give each unit to one thread.
-        if !self.attempt(|| unsafe { operation.run(payload, self.lanes.claims(operation.units())) })
-        {
+        if !self.attempt(|| unsafe { operation.run(payload, claims, &self.progress) }) {
+            self.progress.fail();
             self.lanes.abandon();
         }
         self.turn.leave()
@@ -221,6 +222,10 @@ fn takers(operation: &Operation) -> Takers {
 impl Task for Stream {
     fn demand(&self) -> usize {
         self.turn.demand()
+    }
+
+    fn is_unattended(&self) -> bool {
+        self.turn.is_ready()
     }
 
     fn claim(&self) -> Option<Claim> {

@@ -27,6 +27,7 @@ use batch::{Batch, Step};
 use event::HostEvent;
 use failures::Failures;
 use lanes::Lanes;
+use offload_exec::Progress;
 use offload_hal::{Command, Event, Queue, Result, Shape, error};
 use offload_sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use offload_sync::{Condvar, Mutex, Padded, Rank, UnsafeCell};
@@ -44,6 +45,8 @@ struct Stream {
     /// The steps taken from the inbox. The owner may change them; sharers may read the first.
     current: Padded<UnsafeCell<Batch>>,
     lanes: Lanes,
+    /// Of the open step, if that is a launch.
+    progress: Padded<Progress>,
 }
 
 // SAFETY: `turn` gives `current` to one owner, or to any number of readers, at a time, and orders
@@ -94,6 +97,7 @@ impl HostQueue {
             turn: Padded::default(),
             current: Padded(UnsafeCell::new(Batch::default())),
             lanes: Lanes::new(pools.width),
+            progress: Padded(Progress::new(pools.width)),
             pools,
         }))
     }

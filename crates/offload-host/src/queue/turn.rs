@@ -71,6 +71,10 @@ impl Turn {
         before.is_ok_and(|word| word & INSIDE == ONE_INSIDE)
     }
 
+    pub fn is_ready(&self) -> bool {
+        self.0.load(Ordering::Relaxed) & READY != 0
+    }
+
     pub fn is_ready_for_waiters(&self) -> bool {
         self.0.load(Ordering::Relaxed) & (READY | WORKERS_ONLY) == READY
     }

@@ -1,43 +1,69 @@
-// Loads and stores with hints for the cache, which are dropped, and questions about addresses.
+// Loads and stores with hints for the cache, and questions about addresses.
 
 #pragma once
 
 #include <gpuintrin.h>
 
+namespace __offload {
+
+template <size_t _N> struct __unit {
+  typedef unsigned char __type __attribute__((vector_size(_N), may_alias));
+};
+template <> struct __unit<1> : __same<unsigned char> {};
+template <> struct __unit<2> : __same<unsigned short> {};
+template <> struct __unit<4> : __same<unsigned> {};
+template <> struct __unit<8> : __same<unsigned long> {};
+
+// A value as the pieces that are moved at once. On the CPU a piece is one lane of a vector.
+template <class _T> struct __pieces {
+#ifdef __OFFLOAD_CPU__
+  static constexpr size_t __size = alignof(_T) < 8 ? alignof(_T) : 8;
+#else
+  static constexpr size_t __size = alignof(_T);
+#endif
+  typedef typename __unit<__size>::__type __piece;
+  __piece __all[sizeof(_T) / __size];
+};
+
+template <class _T> __OFFLOAD_DEVICE _T __load_anew(const _T *__place) {
+  __pieces<_T> __copy;
+#pragma unroll
+  for (size_t __i = 0; __i < sizeof(_T) / __copy.__size; ++__i)
+    __copy.__all[__i] = ((const volatile typename __pieces<_T>::__piece *)__place)[__i];
+  return __OFFLOAD_BITS(_T, __copy);
+}
+
+template <class _T> __OFFLOAD_DEVICE void __store_now(_T *__place, const _T &__value) {
+  __pieces<_T> __copy = __OFFLOAD_BITS(__pieces<_T>, __value);
+#pragma unroll
+  for (size_t __i = 0; __i < sizeof(_T) / __copy.__size; ++__i)
+    ((volatile typename __pieces<_T>::__piece *)__place)[__i] = __copy.__all[__i];
+}
+
+} // namespace __offload
+
+// This one promises that nothing writes the memory while the kernel runs.
+template <class _T> __OFFLOAD_DEVICE _T __ldg(const _T *__place) { return *__place; }
+
+// The hints of the others are dropped. But threads talk through them, so each call is an access.
 #define __OFFLOAD_LOAD(__name)                                                                     \
-  template <class _T> __OFFLOAD_DEVICE _T __name(const _T *__place) { return *__place; }
+  template <class _T> __OFFLOAD_DEVICE _T __name(const _T *__place) {                              \
+    return __offload::__load_anew(__place);                                                        \
+  }
 #define __OFFLOAD_STORE(__name)                                                                    \
   template <class _T>                                                                              \
   __OFFLOAD_DEVICE void __name(_T *__place, typename __offload::__same<_T>::__type __value) {      \
-    *__place = __value;                                                                            \
+    __offload::__store_now(__place, __value);                                                      \
   }
-__OFFLOAD_LOAD(__ldg)
 __OFFLOAD_LOAD(__ldca)
+__OFFLOAD_LOAD(__ldcg)
 __OFFLOAD_LOAD(__ldcs)
+__OFFLOAD_LOAD(__ldcv)
 __OFFLOAD_LOAD(__ldlu)
-__OFFLOAD_STORE(__stwb)
 __OFFLOAD_STORE(__stcg)
 __OFFLOAD_STORE(__stcs)
+__OFFLOAD_STORE(__stwb)
 __OFFLOAD_STORE(__stwt)
-
-// These two pass by the nearest cache to see what other groups wrote, so they are more than hints.
-template <class _T> __OFFLOAD_DEVICE _T __ldcv(const _T *__place) {
-  typedef unsigned char __bytes __attribute__((vector_size(alignof(_T))));
-  struct {
-    __bytes __parts[sizeof(_T) / alignof(_T)];
-  } __copy;
-#pragma unroll
-  for (size_t __i = 0; __i < sizeof(_T) / alignof(_T); ++__i)
-    __copy.__parts[__i] = ((const volatile __bytes *)__place)[__i];
-  return __OFFLOAD_BITS(_T, __copy);
-}
-template <class _T> __OFFLOAD_DEVICE _T __ldcg(const _T *__place) {
-#ifdef __OFFLOAD_CPU__
-  return *__place;
-#else
-  return __ldcv(__place);
-#endif
-}
 
 __OFFLOAD_DEVICE unsigned __isShared(const void *__p) { return __gpu_is_ptr_local((void *)__p); }
 __OFFLOAD_DEVICE unsigned __isLocal(const void *__p) { return __gpu_is_ptr_private((void *)__p); }

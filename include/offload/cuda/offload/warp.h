@@ -13,11 +13,17 @@ constexpr int warpSize = 64;
 constexpr int warpSize = 32;
 #endif
 
-// Tells the checker which lanes meet. olcc removes it from other code.
 #ifdef __OFFLOAD_CPU__
-extern "C" __device__ void __offload_meet(unsigned __mask, int __exchanges_values);
+extern "C" {
+// Like those in <gpuintrin.h>, but the lanes of the mask may be at different calls.
+__device__ void __offload_sync_lanes_masked(unsigned __mask);
+__device__ unsigned __offload_ballot_masked(unsigned __value, unsigned __mask);
+__device__ unsigned __offload_shuffle_masked(unsigned __value, unsigned __lane, unsigned __mask);
+// Tells the checker which lanes meet. olcc removes it from other code.
+__device__ void __offload_meet(unsigned __mask);
+}
 #else
-#define __offload_meet(__mask, __exchanges_values)
+#define __offload_meet(__mask)
 #endif
 
 namespace __offload {
@@ -57,7 +63,7 @@ __OFFLOAD_DEVICE unsigned __shuffle_word(__lanes __mask, unsigned __word, unsign
                       : (__own ^ __step) <= __last ? __own ^ __step
                                                    : __own;
 #ifdef __OFFLOAD_CPU__
-  return __offload_read_u32(__word, __source);
+  return __offload_shuffle_masked(__word, __source & 31, __mask);
 #else
   return __builtin_amdgcn_ds_bpermute((__warp_start() + __source) * 4, __word);
 #endif
@@ -79,7 +85,7 @@ template <> struct __words<0> {
 
 template <__pattern _P, class _T>
 __OFFLOAD_DEVICE _T __shuffle(__lanes __mask, _T __value, unsigned __operand, int __width) {
-  __offload_meet(__mask, 1);
+  __offload_meet(__mask);
   __words<(sizeof(_T) + 3) / 4> __parts = {};
   __builtin_memcpy(&__parts, (const void *)&__value, sizeof(_T));
   __parts.template __move<_P>(__mask, __operand, __width);
@@ -99,20 +105,38 @@ __OFFLOAD_DEVICE void __syncwarp(__offload::__lanes = -1) {
   __builtin_amdgcn_wave_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
-#else
+#elif defined(__NVPTX__)
 __OFFLOAD_DEVICE __offload::__lanes __ballot_sync(__offload::__lanes __mask, int __holds) {
-  __offload_meet(__mask, 1);
   return __gpu_ballot(__mask, __holds);
 }
+__OFFLOAD_DEVICE __offload::__lanes __activemask() { return __gpu_lane_mask(); }
+__OFFLOAD_DEVICE void __syncwarp(__offload::__lanes __mask = -1) { __gpu_sync_lane(__mask); }
+#else
+__OFFLOAD_DEVICE __offload::__lanes __ballot_sync(__offload::__lanes __mask, int __holds) {
+  __offload_meet(__mask);
+  return __offload_ballot_masked(__holds != 0, __mask) & __mask;
+}
 __OFFLOAD_DEVICE __offload::__lanes __activemask() {
-  __offload_meet(0, 0);
+  __offload_meet(0);
   return __gpu_lane_mask();
 }
 __OFFLOAD_DEVICE void __syncwarp(__offload::__lanes __mask = -1) {
-  __offload_meet(__mask, 0);
-  __gpu_sync_lane(__mask);
+  __offload_meet(__mask);
+  __offload_sync_lanes_masked(__mask);
 }
 #endif
+
+namespace __offload {
+// The lanes that would be active here if the warp ran in lockstep.
+__OFFLOAD_DEVICE __lanes __converged() {
+#ifdef __OFFLOAD_CPU__
+  __offload_meet(0);
+  return __gpu_ballot(__whole_warp, 1);
+#else
+  return __activemask();
+#endif
+}
+} // namespace __offload
 
 __OFFLOAD_DEVICE int __any_sync(__offload::__lanes __mask, int __holds) {
   return __ballot_sync(__mask, __holds) != 0;
@@ -126,10 +150,10 @@ __OFFLOAD_DEVICE int __uni_sync(__offload::__lanes __mask, int __holds) {
 
 // The forms with no mask are HIP's, and CUDA's before version 9.
 __OFFLOAD_DEFAULT __offload::__lanes __ballot(int __holds) {
-  return __ballot_sync(__activemask(), __holds);
+  return __ballot_sync(__offload::__converged(), __holds);
 }
-__OFFLOAD_DEFAULT int __any(int __holds) { return __any_sync(__activemask(), __holds); }
-__OFFLOAD_DEFAULT int __all(int __holds) { return __all_sync(__activemask(), __holds); }
+__OFFLOAD_DEFAULT int __any(int __holds) { return __any_sync(__offload::__converged(), __holds); }
+__OFFLOAD_DEFAULT int __all(int __holds) { return __all_sync(__offload::__converged(), __holds); }
 #ifdef __HIPCC__
 __OFFLOAD_DEFAULT unsigned __lane_id() { return __offload::__lane(); }
 #endif
@@ -142,7 +166,7 @@ __OFFLOAD_DEFAULT unsigned __lane_id() { return __offload::__lane(); }
   }                                                                                                \
   template <class _T>                                                                              \
   __OFFLOAD_DEVICE _T __name(_T __value, unsigned __operand, int __width = warpSize) {             \
-    return __name##_sync(__activemask(), __value, __operand, __width);                             \
+    return __name##_sync(__offload::__converged(), __value, __operand, __width);                   \
   }
 __OFFLOAD_SHUFFLE(__shfl, __index)
 __OFFLOAD_SHUFFLE(__shfl_up, __up)

@@ -4,13 +4,13 @@ use std::mem::offset_of;
 
 use offload_image::cpu::{NOTE_SECTION, note, seal};
 use offload_kernel_abi::{
-    GlobalInfo, KernelInfo, Manifest, Services, TABLE_SYMBOL, Table, Variant,
+    GlobalInfo, KernelInfo, Manifest, Services, TABLE_SYMBOL, Table, VERSION, Variant,
 };
 
 use super::reference::{self, StackSize};
 use super::scalar::Program;
 use super::vector::Code;
-use super::{Unit, check};
+use super::{Unit, check, helpers};
 use crate::Error;
 use crate::clang::Clang;
 use crate::front::CPU_PRINT;
@@ -53,6 +53,7 @@ pub fn link(
             .flat_map(|code| &code.variants)
             .map(|(symbol, variant)| Variant { entry: address_of(symbol), ..*variant })
             .collect(),
+        may_wait: kernel.may_wait,
     });
     let kernels = kernels.collect();
     let globals = program.globals.iter().map(|global| GlobalInfo {
@@ -63,6 +64,7 @@ pub fn link(
     });
     let globals = globals.collect();
     let manifest = Manifest {
+        version: VERSION,
         address_count: addresses.len() as u32,
         stack_bytes: stack.usable,
         stack_reserve: stack.reserve,
@@ -86,6 +88,7 @@ pub fn link(
     );
     let announce = offset_of!(Services, check);
     define_service(module, check::ANNOUNCE, check::signature(), announce, Type::void());
+    helpers::define(module);
     let note =
         module.define_global("note", Value::bytes(&note(&manifest)), Linkage::LLVMInternalLinkage);
     note.aligned(4).set_section(NOTE_SECTION);

@@ -6,6 +6,7 @@
 
 mod check;
 mod frontend;
+mod helpers;
 mod image;
 mod maths;
 mod primitive;
@@ -20,12 +21,9 @@ use offload_kernel_abi::Isa;
 
 use self::vector::legality::Legality;
 use crate::clang::Clang;
-use crate::ir::{Context, Function, Machine, Module};
+use crate::ir::{Context, Function, Machine, Module, SHARED_SPACE};
 use crate::source::{source_error, source_line};
 use crate::{Error, KernelReport, Options, Output, front};
-
-/// The address space of shared memory, as in `gpuintrin.h`.
-const SHARED_SPACE: u32 = 3;
 
 /// One thread's module and code generator.
 struct Unit<'a> {

@@ -3,12 +3,21 @@
 use std::collections::HashSet;
 use std::mem::offset_of;
 
-use offload_kernel_abi::{MAX_GROUP_THREADS, Thread, WARP_SIZE};
+use offload_kernel_abi::{Exchange, MAX_GROUP_THREADS, StopKind, Thread, WARP_SIZE};
 
 use crate::ir::{Builder, Function, Module, Type, Value};
 
 /// The prefix of every primitive's name.
 const PREFIX: &str = "__offload_";
+
+/// Which lanes take part in a lane operation. Its last argument is a mask.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Partners {
+    /// Those that reach the same call together, as in `<gpuintrin.h>`.
+    Converged,
+    /// Those of the mask, at any call of the same operation, as in CUDA's `_sync` functions.
+    Masked,
+}
 
 /// Those with a number take the axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,15 +28,21 @@ pub enum Primitive {
     ThreadId(usize),
     LaneId,
     Barrier,
-    SyncLanes,
-    Ballot,
-    Shuffle,
+    SyncLanes(Partners),
+    Ballot(Partners),
+    Shuffle(Partners),
     IsShared,
     IsPrivate,
     Pause,
     Exit,
     /// Fails the launch with a message. This one and those below are added by olcc.
     Trap,
+    /// Keeps the lanes of a warp in step; see [`StopKind::Step`].
+    Step,
+    /// Lets other threads run. It takes whether the thread has read anything new since it last did.
+    Yield,
+    /// The same, where only threads of other groups need that.
+    YieldGroup,
     /// The start of shared memory.
     Shared,
     /// The start of dynamic shared memory.
@@ -40,11 +55,14 @@ pub enum Primitive {
     TileLane,
     /// The number of lanes in a tile.
     TileLanes,
+    /// The tile's [`offload_kernel_abi::Warp`].
+    Warp,
 }
 
+use Partners::{Converged, Masked};
 use Primitive::*;
 
-const NAMES: [(&str, Primitive); 28] = [
+const NAMES: [(&str, Primitive); 35] = [
     ("num_blocks_x", GridSize(0)),
     ("num_blocks_y", GridSize(1)),
     ("num_blocks_z", GridSize(2)),
@@ -59,9 +77,16 @@ const NAMES: [(&str, Primitive); 28] = [
     ("thread_id_z", ThreadId(2)),
     ("lane_id", LaneId),
     ("barrier", Barrier),
-    ("sync_lanes", SyncLanes),
-    ("ballot", Ballot),
-    ("shuffle", Shuffle),
+    ("sync_lanes", SyncLanes(Converged)),
+    ("ballot", Ballot(Converged)),
+    ("shuffle", Shuffle(Converged)),
+    ("sync_lanes_masked", SyncLanes(Masked)),
+    ("ballot_masked", Ballot(Masked)),
+    ("shuffle_masked", Shuffle(Masked)),
+    ("step", Step),
+    ("yield", Yield),
+    ("yield_group", YieldGroup),
+    ("warp", Warp),
     ("is_shared", IsShared),
     ("is_private", IsPrivate),
     ("pause", Pause),
@@ -87,14 +112,50 @@ impl Primitive {
         Self::of(instruction.callee()?)
     }
 
-    /// Whether the lanes of a warp do this together.
+    /// Whether this involves the other lanes of the warp, so that a tile has to be one.
     pub fn is_lane_operation(self) -> bool {
-        matches!(self, SyncLanes | Ballot | Shuffle)
+        matches!(self, SyncLanes(_) | Ballot(_) | Shuffle(_) | Step | Yield)
+    }
+
+    /// What a thread waits for here, where lockstep does not see to it.
+    pub fn stop_kind(self) -> Option<StopKind> {
+        Some(match self {
+            Barrier => StopKind::Barrier,
+            Yield => StopKind::Yield,
+            Step => StopKind::Step,
+            SyncLanes(Converged) | Ballot(Converged) | Shuffle(Converged) => StopKind::Converge,
+            SyncLanes(Masked) => StopKind::MeetToSync,
+            Ballot(Masked) => StopKind::MeetToVote,
+            Shuffle(Masked) => StopKind::MeetToShuffle,
+            _ => return None,
+        })
+    }
+
+    /// Replaces `call` by what `stop` emits for its value and its mask. That gives an [`Exchange`].
+    pub fn replace_with_stop(b: &Builder, call: Value, stop: impl FnOnce(Value, Value) -> Value) {
+        let (primitive, zero, ty) = (Self::called_by(call), Value::i32(0), call.ty());
+        let exchange = match (primitive, &call.arguments()[..]) {
+            (Some(SyncLanes(_)), &[mask]) => stop(zero, mask),
+            (Some(Ballot(_) | Shuffle(_)), &[value, .., mask]) => stop(value, mask),
+            (_, &[has_news]) => stop(has_news, zero),
+            _ => stop(zero, zero),
+        };
+        let field = |offset: usize| b.offset(exchange, offset as i64);
+        match primitive {
+            Some(Ballot(_)) => call.replace_uses(b.load(ty, field(offset_of!(Exchange, ballot)))),
+            Some(Shuffle(_)) => {
+                let source = b.index(ty, field(offset_of!(Exchange, values)), call.operand(1));
+                call.replace_uses(b.load(ty, source));
+            }
+            _ => {}
+        }
+        call.erase();
     }
 
     /// Whether this takes nothing and gives the same answer throughout a thread's life.
     pub fn is_query(self) -> bool {
-        self.thread_field().is_some() || matches!(self, GlobalX | Private | TileLane | TileLanes)
+        self.thread_field().is_some()
+            || matches!(self, GlobalX | Private | TileLane | TileLanes | Warp)
     }
 
     /// Where a query's answer lies in a [`Thread`].
@@ -135,8 +196,10 @@ impl Primitive {
         }
         match self {
             Exit | Trap => function.add_attributes(&["noreturn"]),
-            Barrier | SyncLanes | Pause => function.add_attributes(&["convergent"]),
-            Ballot | Shuffle => {
+            Barrier | SyncLanes(_) | Pause | Yield | YieldGroup => {
+                function.add_attributes(&["convergent"])
+            }
+            Ballot(_) | Shuffle(_) | Step => {
                 function.add_attributes(&["convergent", "willreturn"]);
                 function.touches_only_hidden_memory();
             }
@@ -155,12 +218,5 @@ impl Primitive {
 
 /// The functions that reach, through direct calls, a primitive for which `wanted` holds.
 pub fn functions_reaching(module: Module, wanted: impl Fn(Primitive) -> bool) -> HashSet<Function> {
-    let mut work = module.functions();
-    work.retain(|&function| Primitive::of(function).is_some_and(&wanted));
-    let mut found = HashSet::new();
-    while let Some(function) = work.pop() {
-        let callers = function.calls().into_iter().map(|call| call.block().function());
-        work.extend(callers.filter(|&caller| found.insert(caller)));
-    }
-    found
+    module.functions_reaching(|call| Primitive::called_by(call).is_some_and(&wanted))
 }

@@ -4,13 +4,12 @@
 //! Expects a module from [`super::scalar`]. Guarantees an entry point for each kernel, and that
 //! no call of a primitive is left.
 
-use std::collections::HashSet;
 use std::mem::offset_of;
 
-use offload_kernel_abi::{Exchange, Services, Thread};
+use offload_kernel_abi::{Services, Stop, StopKind, Thread};
 
 use super::image::call_service;
-use super::primitive::{Primitive, functions_reaching};
+use super::primitive::Primitive;
 use super::scalar::{Kernel, Program, frame_bytes};
 use super::{Unit, source_line};
 use crate::Error;
@@ -35,14 +34,11 @@ pub fn lower(unit: &Unit, program: &Program) -> Result<StackSize, Error> {
     let (mut functions, uncalled): (Vec<_>, Vec<_>) =
         unit.module.defined_functions().into_iter().partition(|function| function.0.is_used());
     let stack = guard_stack(unit, &functions, &uncalled);
-    let with_lanes = functions_reaching(unit.module, Primitive::is_lane_operation);
-    let calls_may_exchange = functions.iter().any(|function| with_lanes.contains(function));
     functions.extend(uncalled);
 
     let mut sites = 0;
     for function in functions {
         let cfg = Cfg::new(function);
-        reconverge_loops(&cfg, calls_may_exchange);
         let mut lowering = Lowering { function, thread: None, sites: &mut sites };
         for instruction in cfg.blocks.iter().flat_map(|block| block.instructions()) {
             lowering.lower(instruction);
@@ -117,26 +113,6 @@ fn guard_stack(unit: &Unit, called: &[Function], uncalled: &[Function]) -> Stack
     StackSize { usable: clamp(largest(uncalled) + dynamic), reserve: clamp(largest(called)) }
 }
 
-/// Makes the lanes of a warp finish an iteration together in each loop with a lane operation.
-fn reconverge_loops(cfg: &Cfg, calls_may_exchange: bool) {
-    let exchanges = |instruction: Value| match Primitive::called_by(instruction) {
-        Some(primitive) => primitive.is_lane_operation(),
-        None => calls_may_exchange && instruction.is_real_call(),
-    };
-    let nodes = (0..cfg.blocks.len())
-        .filter(|&node| cfg.blocks[node].instructions().into_iter().any(exchanges));
-    let loops: HashSet<_> = nodes.flat_map(|node| cfg.loops_around(node)).collect();
-    for (_, found) in cfg.loops.iter().enumerate().filter(|(index, _)| loops.contains(index)) {
-        for &latch in cfg.predecessors[found.header].iter().filter(|&&from| found.contains(from)) {
-            Primitive::SyncLanes.call(
-                &Builder::before(cfg.blocks[latch].terminator()),
-                Type::void(),
-                &[],
-            );
-        }
-    }
-}
-
 struct Lowering<'a> {
     function: Function,
     thread: Option<Value>,
@@ -148,39 +124,25 @@ impl Lowering<'_> {
         *self.thread.get_or_insert_with(|| current_thread(&Builder::at_start(self.function)))
     }
 
-    fn exchange(&mut self, b: &Builder, value: Value) -> Value {
+    fn stop(&mut self, b: &Builder, call: Value, kind: StopKind) {
         *self.sites += 1;
-        let arguments = [Value::i32(*self.sites), value];
-        call_service(b, offset_of!(Services, exchange), Type::pointer(), &arguments)
+        let stop = Value::i32(Stop::new(*self.sites, kind).0);
+        Primitive::replace_with_stop(b, call, |value, mask| {
+            call_service(b, offset_of!(Services, stop), Type::pointer(), &[stop, value, mask])
+        });
     }
 
     fn lower(&mut self, instruction: Value) {
-        let b = Builder::before(instruction);
+        let Some(primitive) = Primitive::called_by(instruction) else { return };
+        let (b, ty) = (Builder::before(instruction), instruction.ty());
         let service = |service| call_service(&b, service, Type::void(), &instruction.arguments());
-        let Some(primitive) = Primitive::called_by(instruction) else {
-            // Any such read may be a poll for what another thread of the group has yet to write.
-            // The turn passes after it, so that nothing comes between a check and its access.
-            if (instruction.is_atomic() || instruction.is_volatile()) && instruction.is_used() {
-                let after = Builder::before(instruction.next());
-                call_service(&after, offset_of!(Services, pause), Type::void(), &[]);
-            }
-            return;
-        };
-        let ty = instruction.ty();
         let result = match primitive {
             Primitive::Barrier => service(offset_of!(Services, barrier)),
-            Primitive::Pause => service(offset_of!(Services, pause)),
             Primitive::Exit => service(offset_of!(Services, exit)),
             Primitive::Trap => service(offset_of!(Services, trap)),
-            Primitive::SyncLanes => self.exchange(&b, Value::i32(0)),
-            Primitive::Ballot => {
-                let exchange = self.exchange(&b, instruction.operand(0));
-                b.load(ty, b.offset(exchange, offset_of!(Exchange, ballot) as i64))
-            }
-            Primitive::Shuffle => {
-                let exchange = self.exchange(&b, instruction.operand(0));
-                let values = b.offset(exchange, offset_of!(Exchange, values) as i64);
-                b.load(ty, b.index(ty, values, instruction.operand(1)))
+            Primitive::YieldGroup => return self.stop(&b, instruction, StopKind::Yield),
+            _ if primitive.is_lane_operation() => {
+                return self.stop(&b, instruction, primitive.stop_kind().expect("each has one"));
             }
             Primitive::IsShared | Primitive::IsPrivate => {
                 classify_pointer(&b, primitive, self.thread(), instruction.operand(0))

@@ -15,6 +15,7 @@ macro_rules! headers {
 type Headers = &'static [(&'static str, &'static str)];
 
 const FOR_CPU: Headers = headers!("cpu": "gpuintrin.h");
+const FOR_GPU: Headers = headers!("gpu": "gpuintrin.h");
 const FOR_ALL: Headers = headers!("cpu": "offload_assert.h", "offload_maths.h");
 /// CUDA has the host's C library in place of these.
 const FOR_C: Headers =
@@ -67,7 +68,7 @@ pub fn install(clang: &Clang, vendor: Vendor, language: Language) -> Result<[OsS
     if !folder.exists() {
         let write =
             |file: &str, text: &str| clang.write(&format!("{name}/{file}"), text.as_bytes());
-        let intrinsics = if vendor == Vendor::Cpu { FOR_CPU } else { &[] };
+        let intrinsics = if vendor == Vendor::Cpu { FOR_CPU } else { FOR_GPU };
         for (file, text) in [own, FOR_ALL, intrinsics].concat() {
             write(file, text)?;
         }

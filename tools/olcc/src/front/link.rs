@@ -1,19 +1,20 @@
 //! Joins the modules of all the source files.
 //!
-//! Guarantees that kernels and variables have the names that a host program expects, that no call
-//! of `printf` is left, and on a GPU that no function is left that no kernel reaches.
+//! Guarantees that [`define`] has run, that kernels and variables have the names that a host program
+//! expects, that no call of `printf` is left, and on a GPU that no function is left that no kernel
+//! reaches.
 
 use std::path::Path;
 
 use offload_kernel_abi::Isa;
 
 use super::{Device, Vendor, printf};
-use crate::ir::{Builder, Context, Linkage, Machine, Module, Opcode, Value};
+use crate::define::arithmetic::{self, Dialect};
+use crate::ir::{Builder, Context, Linkage, Machine, Module, Opcode, SHARED_SPACE, Value};
 use crate::source::{readable, source_error};
-use crate::{Error, Options};
+use crate::{Error, Options, amd, define};
 
-/// The address spaces of `__shared__` and `__constant__` variables, on both kinds of GPU.
-const SHARED_SPACE: u32 = 3;
+/// The address space of `__constant__` variables, on both kinds of GPU.
 const CONSTANT_SPACE: u32 = 4;
 /// What clang puts between the name of a `static` kernel or variable and a hash of its file.
 const FILE_MARKS: [&str; 4] = ["__intern__", "__static__", ".intern.", ".static."];
@@ -25,7 +26,7 @@ pub struct Linked {
 }
 
 pub fn run(
-    modules: &[(&Path, Vec<u8>)],
+    modules: &[(&Path, Dialect, Vec<u8>)],
     options: &Options,
     device: &Device,
     has_cuda: bool,
@@ -33,12 +34,14 @@ pub fn run(
     let machine = Machine::new(Isa::Baseline, false);
     let _context = Context::enter(&machine);
     let mut whole: Option<Module> = None;
-    for (source, bitcode) in modules {
+    for (source, dialect, bitcode) in modules {
         let module = Module::parse_for_any_target(bitcode).map_err(|cause| {
             Error::Environment(format!("cannot read clang's output; is it clang 22? {cause}"))
         })?;
         // HIP marks each file with this variable, for a runtime that is not ours.
         module.global("__hip_cuid_").inspect(|mark| mark.set_linkage(Linkage::LLVMInternalLinkage));
+        forget_host_references(module);
+        arithmetic::run(module, *dialect);
         match whole {
             Some(whole) => whole.link(module).map_err(|cause| explain_clash(source, &cause))?,
             None => whole = Some(module),
@@ -58,19 +61,46 @@ pub fn run(
         for function in functions.into_iter().filter(|function| !function.is_kernel()) {
             function.0.set_linkage(Linkage::LLVMInternalLinkage);
         }
-        module.run_passes(&machine, None, "globaldce");
+        module.run_portable_passes("globaldce");
     }
     if has_cuda && device.vendor == Vendor::Amd {
         refuse_ptx(module, device)?;
     }
     if store_shared_addresses(module) {
-        module.run_passes(&machine, None, "globaldce");
+        module.run_portable_passes("globaldce");
     }
     printf::lower(module, device)?;
+    define::run(module, options.optimise);
+    // The CPU's pipeline does this later, when it has inlined everything.
+    if device.vendor != Vendor::Cpu && options.optimise {
+        module.run_portable_passes("function(mem2reg)");
+        define::shared_address::wrap(module, None);
+    }
+    match device.vendor {
+        Vendor::Amd => amd::exit::run(module)?,
+        Vendor::Nvidia => spell_names_in_ascii(module),
+        Vendor::Cpu => {}
+    }
     if device.vendor != Vendor::Cpu && !options.debug_info {
         module.strip_debug_info();
     }
     Ok(Linked { bitcode: module.bitcode(), has_kernels, warnings })
+}
+
+/// clang lists the kernels and variables of other files that host code names, so that a linker keeps
+/// them. An image has no host code, so it does not need them.
+fn forget_host_references(module: Module) {
+    if let Some(list) = module.global("__clang_gpu_used_external") {
+        list.set_initializer(Some(list.value_type().zero()));
+    }
+}
+
+/// PTX allows no other names. The runtime undoes this when it looks for one.
+fn spell_names_in_ascii(module: Module) {
+    let functions = module.functions().into_iter().map(|function| function.0);
+    for symbol in functions.chain(module.globals()).filter(|symbol| !symbol.name().is_ascii()) {
+        symbol.set_name(&offload_image::symbol::escape(&symbol.name()));
+    }
 }
 
 fn explain_clash(source: &Path, cause: &str) -> Error {

@@ -17,6 +17,7 @@ pub use dependencies::Dependencies;
 pub use printf::CPU_PRINT;
 
 use crate::clang::{Clang, plain_path};
+use crate::define::arithmetic::Dialect;
 use crate::{Error, Options, Output};
 
 /// Whose device the code is for.
@@ -63,6 +64,10 @@ impl Language {
         }
     }
 
+    fn dialect(self) -> Dialect {
+        if self == Self::Hip { Dialect::Amd } else { Dialect::Nvidia }
+    }
+
     fn is_cuda_like(self) -> bool {
         matches!(self, Self::Cuda | Self::Hip)
     }
@@ -94,6 +99,14 @@ const FLAGS: &[&str] = &[
     "-fno-builtin",
     // clang's <gpuintrin.h> says `asm`, which a strict language standard would not know.
     "-fasm",
+    // No device has the library functions for complex products and quotients.
+    "-fcomplex-arithmetic=improved",
+    // Otherwise clang itself makes poison of a constant that is too large for an integer type.
+    "-fno-strict-float-cast-overflow",
+    // It does so for a shift of constants by the width or more, and no flag prevents that.
+    "-Werror=shift-count-overflow",
+    // A function that ends without a `return` gives an unset value.
+    "-fno-strict-return",
 ];
 
 const CUDA_FLAGS: &[&str] = &[
@@ -104,8 +117,6 @@ const CUDA_FLAGS: &[&str] = &[
     "-fgpu-rdc",
     "-fno-threadsafe-statics",
     "-fno-math-errno",
-    // No device has the library functions for complex products and quotients.
-    "-fcomplex-arithmetic=improved",
     // As for C, so that a function such as `__fadd_rn` is never fused with what calls it.
     "-ffp-contract=on",
     // nvcc accepts these, and its users read floats as `float4` and as `int` all the time.
@@ -132,7 +143,7 @@ pub fn translate(
         let part = translate_one(clang, source, options, device)?;
         whole.warnings += &part.warnings;
         whole.dependencies.merge(part.dependencies);
-        modules.push((source.as_path(), part.bitcode));
+        modules.push((source.as_path(), Language::of(source)?.dialect(), part.bitcode));
     }
     let linked = link::run(&modules, options, device, has_cuda)?;
     whole.warnings += &linked.warnings;

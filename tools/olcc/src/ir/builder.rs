@@ -6,7 +6,8 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
 use super::{
-    AtomicOp, Block, Function, Module, Opcode, Ordering, Predicate, Type, Value, context, raw,
+    AtomicOp, Block, Function, Module, Opcode, Ordering, Predicate, RealPredicate, Type, Value,
+    context, raw,
 };
 
 const UNNAMED: *const c_char = c"".as_ptr();
@@ -116,7 +117,11 @@ impl Builder {
 
     /// Compares as the floating-point comparison `model` does.
     pub fn compare_floats_like(&self, model: Value, left: Value, right: Value) -> Value {
-        Value(llvm!(LLVMBuildFCmp(self.0, LLVMGetFCmpPredicate(model.0), left.0, right.0, UNNAMED)))
+        self.compare_floats(llvm!(LLVMGetFCmpPredicate(model.0)), left, right)
+    }
+
+    pub fn compare_floats(&self, predicate: RealPredicate, left: Value, right: Value) -> Value {
+        Value(llvm!(LLVMBuildFCmp(self.0, predicate, left.0, right.0, UNNAMED)))
     }
 
     pub fn equal(&self, left: Value, right: Value) -> Value {

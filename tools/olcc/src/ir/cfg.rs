@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Block, Function};
+use super::{Block, Function, Value};
 
 /// A natural loop: the nodes `header..=last`.
 #[derive(Clone, Debug)]
@@ -60,6 +60,27 @@ impl Cfg {
     /// The loops around `node`, the innermost first.
     pub fn loops_around(&self, node: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(self.loop_of[node], |&index| self.loops[index].parent)
+    }
+
+    /// The instructions of the loop with this index.
+    pub fn body(&self, index: usize) -> impl Iterator<Item = Value> {
+        let found = &self.loops[index];
+        self.blocks[found.header..=found.last].iter().flat_map(|block| block.instructions())
+    }
+
+    /// The nodes from which that loop goes back to its header.
+    pub fn latches(&self, index: usize) -> impl Iterator<Item = usize> {
+        let header = self.loops[index].header;
+        self.predecessors[header].iter().copied().filter(move |&from| from >= header)
+    }
+
+    /// Whether that loop cannot go round without running `instruction`, which is in it.
+    pub fn runs_each_time(&self, index: usize, instruction: Value) -> bool {
+        let Some(node) = self.node(instruction.block()) else { return false };
+        self.latches(index).all(|latch| {
+            let above = |&it: &usize| (it > node).then(|| self.dominator[it]);
+            std::iter::successors(Some(latch), above).last() == Some(node)
+        })
     }
 
     fn in_order(blocks: Vec<Block>) -> Self {

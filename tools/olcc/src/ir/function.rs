@@ -89,6 +89,13 @@ impl Function {
         }
     }
 
+    /// Has the pass `always-inline` inline every direct call, whatever the source asked for.
+    pub fn inline_always(self) {
+        self.remove_attributes(&["noinline", "optnone"]);
+        self.add_attributes(&["alwaysinline"]);
+        self.calls().iter().for_each(|call| call.remove_call_attribute("noinline"));
+    }
+
     /// Sets a string attribute, or removes it.
     pub fn set_option(self, key: &str, value: Option<&str>) {
         let (key, length) = (key.as_ptr().cast(), key.len() as u32);

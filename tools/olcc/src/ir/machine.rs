@@ -51,7 +51,8 @@ impl Machine {
             ));
         });
         let (cpu, features) = match isa {
-            Isa::Baseline if cfg!(target_arch = "x86_64") => (c"x86-64", c""),
+            // `cmpxchg16b` gives 128-bit atomics. Only the very first x86-64 processors lacked it.
+            Isa::Baseline if cfg!(target_arch = "x86_64") => (c"x86-64", c"+cx16"),
             Isa::Baseline => (c"generic", c""),
             Isa::Avx2 => (c"x86-64-v3", c"+fast-gather"),
             Isa::Avx512 => (c"x86-64-v4", c"-prefer-256-bit"),

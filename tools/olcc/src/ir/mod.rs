@@ -19,6 +19,7 @@ mod debug;
 mod function;
 mod machine;
 mod module;
+mod promises;
 mod symbols;
 mod types;
 mod value;
@@ -31,7 +32,8 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 pub use llvm_sys::{
     LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as AtomicOp, LLVMIntPredicate as Predicate,
-    LLVMLinkage as Linkage, LLVMOpcode as Opcode, LLVMTypeKind as Kind,
+    LLVMLinkage as Linkage, LLVMOpcode as Opcode, LLVMRealPredicate as RealPredicate,
+    LLVMTypeKind as Kind,
 };
 
 pub use builder::Builder;
@@ -42,6 +44,9 @@ pub use machine::Machine;
 pub use module::Module;
 pub use types::Type;
 pub use value::{Value, nth_operands};
+
+/// The address space of shared memory, on both kinds of GPU and in our `gpuintrin.h`.
+pub const SHARED_SPACE: u32 = 3;
 
 thread_local! {
     static CONTEXT: Cell<LLVMContextRef> = const { Cell::new(ptr::null_mut()) };

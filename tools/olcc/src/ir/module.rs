@@ -1,11 +1,13 @@
 //! Modules: reading, writing, linking and running LLVM's passes.
 
+use std::collections::HashSet;
 use std::{fmt, ptr};
 
 use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
 use llvm_sys::core::*;
 use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
 use llvm_sys::prelude::*;
+use llvm_sys::target_machine::LLVMTargetMachineRef;
 use llvm_sys::transforms::pass_builder::*;
 
 use super::{
@@ -69,10 +71,19 @@ impl Module {
 
     /// Runs a pipeline, written as for `opt -passes`, on the module or on one function of it.
     pub fn run_passes(self, machine: &Machine, function: Option<Function>, pipeline: &str) {
+        self.run_with(machine.0, function, pipeline);
+    }
+
+    /// Runs a pipeline that needs to know nothing of the target, which may then be a GPU.
+    pub fn run_portable_passes(self, pipeline: &str) {
+        self.run_with(ptr::null_mut(), None, pipeline);
+    }
+
+    fn run_with(self, machine: LLVMTargetMachineRef, function: Option<Function>, pipeline: &str) {
         let (passes, options) = (c_string(pipeline), llvm!(LLVMCreatePassBuilderOptions()));
         let error = match function {
-            Some(f) => llvm!(LLVMRunPassesOnFunction(f.0.0, passes.as_ptr(), machine.0, options)),
-            None => llvm!(LLVMRunPasses(self.0, passes.as_ptr(), machine.0, options)),
+            Some(f) => llvm!(LLVMRunPassesOnFunction(f.0.0, passes.as_ptr(), machine, options)),
+            None => llvm!(LLVMRunPasses(self.0, passes.as_ptr(), machine, options)),
         };
         llvm!(LLVMDisposePassBuilderOptions(options));
         if !error.is_null() {
@@ -95,6 +106,18 @@ impl Module {
 
     pub fn instructions(self) -> Vec<Value> {
         self.functions().into_iter().flat_map(Function::instructions).collect()
+    }
+
+    /// The functions that reach, themselves or through direct calls, an instruction that is `wanted`.
+    pub fn functions_reaching(self, wanted: impl Fn(Value) -> bool) -> HashSet<Function> {
+        let mut work = self.defined_functions();
+        work.retain(|function| function.instructions().into_iter().any(&wanted));
+        let mut found: HashSet<_> = work.iter().copied().collect();
+        while let Some(function) = work.pop() {
+            let callers = function.calls().into_iter().map(|call| call.block().function());
+            work.extend(callers.filter(|&caller| found.insert(caller)));
+        }
+        found
     }
 
     pub fn globals(self) -> Vec<Value> {

@@ -53,7 +53,7 @@ impl Value {
     pub fn offer_to_host(self) {
         llvm!(LLVMSetExternallyInitialized(self.0, 1));
         self.set_linkage(Linkage::LLVMExternalLinkage);
-        self.export();
+        self.export_protected();
     }
 
     /// The global that this is the address of, if it only moves one to another address space.

@@ -19,6 +19,14 @@ impl Type {
         Self(llvm!(LLVMIntTypeInContext(context(), bits)))
     }
 
+    pub fn bfloat() -> Self {
+        Self(llvm!(LLVMBFloatTypeInContext(context())))
+    }
+
+    pub fn float() -> Self {
+        Self(llvm!(LLVMFloatTypeInContext(context())))
+    }
+
     pub fn double() -> Self {
         Self(llvm!(LLVMDoubleTypeInContext(context())))
     }
@@ -102,6 +110,16 @@ impl Type {
         Self(llvm!(LLVMGetElementType(self.0)))
     }
 
+    /// The element type of a vector, and any other type itself.
+    pub fn scalar(self) -> Self {
+        if self.is_vector() { self.element() } else { self }
+    }
+
+    /// `scalar`, or if this is a vector, one of as many of those.
+    pub fn with_scalar(self, scalar: Self) -> Self {
+        if self.is_vector() { scalar.vector(self.length()) } else { scalar }
+    }
+
     /// The length of a vector.
     pub fn length(self) -> u32 {
         llvm!(LLVMGetVectorSize(self.0))
@@ -140,6 +158,11 @@ impl Type {
 
     pub fn undefined(self) -> Value {
         Value(llvm!(LLVMGetUndef(self.0)))
+    }
+
+    /// A floating-point constant, rounded to this type; in every lane if it is a vector.
+    pub fn real(self, value: f64) -> Value {
+        Value(llvm!(LLVMConstReal(self.0, value)))
     }
 
     /// An integer constant, wrapped to this type's width; in every lane if it is a vector.

@@ -173,6 +173,11 @@ impl Value {
         llvm!(LLVMSetVisibility(self.0, llvm_sys::LLVMVisibility::LLVMDefaultVisibility));
     }
 
+    /// Like [`Self::export`], but the image's own code may still take the definition for final.
+    pub fn export_protected(self) {
+        llvm!(LLVMSetVisibility(self.0, llvm_sys::LLVMVisibility::LLVMProtectedVisibility));
+    }
+
     pub fn initializer(self) -> Option<Self> {
         let initializer = llvm!(LLVMGetInitializer(self.0));
         (!initializer.is_null()).then_some(Self(initializer))
@@ -239,6 +244,13 @@ impl Value {
     pub fn replace_and_erase(self, replacement: Self) {
         self.replace_uses(replacement);
         self.erase();
+    }
+
+    /// Gives this instruction's users what `wrap` makes of it, which has it as the first operand.
+    pub fn wrap_uses(self, wrap: impl FnOnce(&super::Builder) -> Self) {
+        let wrapper = wrap(&super::Builder::before(self.next()));
+        self.replace_uses(wrapper);
+        wrapper.set_operand(0, self);
     }
 
     /// The function that a direct call calls.

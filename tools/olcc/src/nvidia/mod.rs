@@ -15,6 +15,9 @@ pub const TRIPLE: &str = "nvptx64-nvidia-cuda";
 /// Keeps clang from looking for a toolkit, and from judging its version.
 pub const NO_TOOLKIT: &str = "--cuda-path=/nonexistent";
 
+/// Converts between floats and 128-bit integers inline, where LLVM would want a library.
+const WIDE_CONVERSIONS: [&str; 2] = ["-mllvm", "-expand-fp-convert-bits=64"];
+
 /// The PTX version of the oldest driver that the runtime supports. Versions are given times ten.
 const OLDEST_PTX: u32 = 74;
 /// The first version that allows more bytes of parameters than [`SMALL_ARGUMENTS`].
@@ -58,7 +61,8 @@ pub fn compile(
             cuda_flags: vec![format!("--offload-arch={arch}").into()],
         };
         let translation = front::translate(&clang, sources, options, &device)?;
-        let flags = ["-S", NO_TOOLKIT, &target, &processor, &version];
+        let flags =
+            [&["-S", NO_TOOLKIT, &target, &processor, &version], &WIDE_CONVERSIONS[..]].concat();
         let (ptx, warnings) = clang.generate(&translation.bitcode, options, &flags)?;
         Ok::<_, Error>(translation.finish(ptx, &warnings))
     };

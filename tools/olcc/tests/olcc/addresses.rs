@@ -1,6 +1,6 @@
 //! Which accesses are fast, what `olcc -v` says of the others, and indices at their limits.
 
-use offload_exec::{Executor, Isa, Launch, Workspace};
+use offload_exec::{Executor, Isa, Launch, Progress, Workspace};
 use olcc::{Options, SlowOperation};
 
 use crate::harness::{Fenced, Shape, Target, address, compile, expect};
@@ -92,8 +92,9 @@ fn the_global_index_may_wrap_around_in_a_huge_grid() {
             let (grid, arguments) = ([1 << 26, 1, 1], arguments.as_ptr().cast());
             let launch =
                 Launch { arguments, grid, group: [threads, 1, 1], dynamic_shared_bytes: 0 };
+            let (one, progress) = (std::iter::once(group..group + 1), Progress::new(1));
             // SAFETY: the kernel writes only to `out`.
-            unsafe { target.kernel("k").run(&launch, group..group + 1, &mut Workspace::new()) }
+            unsafe { target.kernel("k").run_share(&launch, one, &progress, &mut Workspace::new()) }
                 .unwrap();
             for t in 0..threads as usize {
                 let index = (group * u64::from(threads) + t as u64) as u32;

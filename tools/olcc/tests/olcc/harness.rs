@@ -1,6 +1,8 @@
 //! Builds source text and runs it on each executor that this machine has.
 
-use offload_exec::{Executor, Fault, Isa, Kernel, Launch, LoadOptions, Module, Workspace};
+use offload_exec::{
+    Executor, Fault, Isa, Kernel, Launch, LoadOptions, Module, Progress, Workspace,
+};
 use olcc::{Error, Options, Output};
 
 /// What every test source starts with, on the same line as its own first one.
@@ -115,11 +117,11 @@ pub fn run(kernel: &Kernel, shape: Shape, arguments: &[u64]) -> Result<Executor,
     thread_local!(static WORKSPACE: std::cell::RefCell<Workspace> = Default::default());
     assert!(kernel.argument_bytes() <= size_of_val(arguments));
     let launch = shape.launch(arguments);
-    let groups: u64 = shape.grid.iter().map(|&size| u64::from(size)).product();
-    for range in [0..groups / 3, groups / 3..groups] {
-        // SAFETY: the module is alive, and each test passes what its kernel expects.
-        WORKSPACE.with_borrow_mut(|workspace| unsafe { kernel.run(&launch, range, workspace) })?;
-    }
+    let claims = [0..launch.groups() / 3, launch.groups() / 3..launch.groups()];
+    // SAFETY: the module is alive, and each test passes what its kernel expects.
+    WORKSPACE.with_borrow_mut(|workspace| unsafe {
+        kernel.run_share(&launch, claims.into_iter(), &Progress::new(1), workspace)
+    })?;
     Ok(kernel.executor_for(&launch))
 }
 

@@ -27,7 +27,7 @@ const BYTES: usize = 2;
 const BASE: usize = 3;
 const OBJECT: usize = 4;
 
-/// What CUDA's lane operations call first, with their mask and whether they exchange values.
+/// What CUDA's lane operations call first, with their mask.
 const MEET: &str = "__offload_meet";
 
 /// The most calls that a report lists behind a line.

@@ -44,9 +44,8 @@ pub fn of(b: &Builder, instruction: Value) -> Vec<Step> {
             return vec![Step::without_access(Site::BARRIER)];
         }
         _ if instruction.callee().is_some_and(|callee| callee.name() == super::MEET) => {
-            let reads = if instruction.operand(1).is_zero() { 0 } else { Site::READ };
             let value = b.resize(instruction.operand(0), Type::int(64), false);
-            return vec![Step { value, ..Step::without_access(Site::MEET | reads) }];
+            return vec![Step { value, ..Step::without_access(Site::MEET) }];
         }
         _ if instruction.is_real_call() && instruction.callee().is_none() => {
             let address = instruction.called_value();

@@ -1,9 +1,9 @@
 //! Keeps integer division from trapping.
 //!
-//! On a GPU, dividing by zero gives some value; on x86 it kills the process, as does the one
-//! signed overflow. Both divide by one instead.
+//! On x86 the one signed overflow kills the process, as does a divisor of zero. The module has none of
+//! those, unless the optimiser took a product not to overflow. Both divide by one instead.
 
-use crate::ir::{Builder, Module, Opcode, Type};
+use crate::ir::{Builder, Module, Opcode};
 
 pub fn run(module: Module) {
     for division in module.instructions() {
@@ -20,8 +20,7 @@ pub fn run(module: Module) {
         let mut traps = b.equal(divisor, ty.zero());
         if signed {
             let dividend = b.freeze(division.operand(0));
-            let element: Type = if ty.is_vector() { ty.element() } else { ty };
-            let lowest = b.shl(ty.constant(1), ty.constant(i64::from(element.bits()) - 1));
+            let lowest = b.shl(ty.constant(1), ty.constant(i64::from(ty.scalar().bits()) - 1));
             traps = b.or(traps, b.and(b.equal(divisor, ty.ones()), b.equal(dividend, lowest)));
             division.set_operand(0, dividend);
         }

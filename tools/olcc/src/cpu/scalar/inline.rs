@@ -20,9 +20,7 @@ pub fn mark(module: Module, optimise: bool) {
     }
     for function in module.defined_functions() {
         if sizes.inlined.contains_key(&function) && (optimise || with_lanes.contains(&function)) {
-            function.remove_attributes(&["noinline", "optnone"]);
-            function.add_attributes(&["alwaysinline"]);
-            function.calls().iter().for_each(|call| call.remove_call_attribute("noinline"));
+            function.inline_always();
         }
     }
 }

@@ -24,6 +24,8 @@ pub struct Kernel {
     pub(super) by_address: Vec<bool>,
     pub shared_bytes: u32,
     pub max_group_threads: u32,
+    /// Whether it reaches a loop that yields.
+    pub may_wait: bool,
 }
 
 impl Kernel {
@@ -37,6 +39,7 @@ impl Kernel {
             by_address: Vec::new(),
             shared_bytes: 0,
             max_group_threads: MAX_GROUP_THREADS,
+            may_wait: false,
         }
     }
 

@@ -2,18 +2,20 @@
 //!
 //! Guarantees that kernels are plain functions with everything inlined that can be, that control
 //! flow is reducible with two-way branches and one latch to a loop, that no division can trap,
-//! and that shared memory is addressed from a primitive. Every symbol that is left can be
-//! referred to from another object of the image.
+//! that each loop that may wait yields, and that shared memory is addressed from a primitive. Every
+//! symbol that is left can be referred to from another object of the image.
 
 mod debugger;
 mod division;
 mod inline;
 mod kernels;
 mod lifetime;
+mod lockstep;
 mod retarget;
 mod shared;
 mod support;
 mod traps;
+mod waits;
 
 use offload_kernel_abi::Role;
 
@@ -22,10 +24,12 @@ pub use retarget::{forget_gpu, source_name};
 pub use shared::{functions_using, is_shared};
 pub use support::frame_bytes;
 
+use super::primitive::Primitive;
 use super::{Unit, check, maths};
 use crate::Error;
 use crate::clang::Clang;
-use crate::ir::Linkage;
+use crate::define::shared_address;
+use crate::ir::{Builder, Linkage, Type, Value};
 
 /// What the host will see of a module.
 pub struct Program {
@@ -58,6 +62,7 @@ pub fn prepare(unit: &Unit, clang: &Clang) -> Result<Program, Error> {
         debugger::run(module, unit.options.optimise)?;
     }
     traps::run(module);
+    lockstep::mark_volatile_accesses(module);
     inline::mark(module, unit.options.optimise || unit.options.check);
     if unit.options.check {
         check::instrument(unit)?;
@@ -68,7 +73,14 @@ pub fn prepare(unit: &Unit, clang: &Clang) -> Result<Program, Error> {
     unit.checkpoint("retargeted")?;
 
     let wanted = support::undefined_symbols(module);
-    unit.run(if unit.options.optimise { OPTIMISE } else { "always-inline,globaldce" });
+    unit.run("always-inline,globaldce");
+    if unit.options.optimise {
+        unit.run("function(sroa)");
+        shared_address::wrap(module, None);
+        unit.run(OPTIMISE);
+    } else {
+        shared_address::wrap(module, Some(is_in_shared_memory));
+    }
     support::check(module, &wanted)?;
     if unit.options.optimise {
         maths::inline(unit, clang)?;
@@ -76,7 +88,14 @@ pub fn prepare(unit: &Unit, clang: &Clang) -> Result<Program, Error> {
     shared.lay_out(module, &mut kernels)?;
     traps::run(module);
     division::run(module);
+    // LLVM would skip the functions that have this attribute.
+    module.functions().into_iter().for_each(|function| function.remove_attributes(&["optnone"]));
     unit.run(CANONICALISE);
+    lockstep::mark_loop_ends(module);
+    waits::run(module, &mut kernels);
+    if unit.options.optimise {
+        unit.run("function(mem2reg)");
+    }
 
     // Until now it helped the optimiser to know that no kernel writes a `__constant__` variable.
     module
@@ -93,6 +112,11 @@ pub fn prepare(unit: &Unit, clang: &Clang) -> Result<Program, Error> {
     }
     unit.checkpoint("scalar")?;
     Ok(Program { kernels, globals })
+}
+
+fn is_in_shared_memory(b: &Builder, pointer: Value) -> Value {
+    let pointer = b.cast_pointer(pointer, Type::pointer());
+    b.non_zero(Primitive::IsShared.call(b, Type::int(32), &[pointer]))
 }
 
 impl Program {

@@ -5,7 +5,7 @@
 
 use super::shared::is_shared;
 use super::{Global, Kernel};
-use crate::cpu::primitive::{Primitive, functions_reaching};
+use crate::cpu::primitive::Primitive;
 use crate::ir::{Linkage, Module, Opcode, Value};
 
 /// Resets calling conventions and processor options.
@@ -26,7 +26,6 @@ pub fn run(module: Module, kernels: &mut [Kernel]) -> Vec<Global> {
     for function in module.functions() {
         Primitive::of(function).into_iter().for_each(|primitive| primitive.describe(function));
     }
-    weaken_restrict(module, kernels);
 
     let functions = module.defined_functions().into_iter().map(|function| function.0);
     module.aliases().into_iter().for_each(|alias| alias.replace_uses(alias.operand(0)));
@@ -67,21 +66,4 @@ fn publish(variable: Value) -> Option<Global> {
     let (size, writable) =
         (variable.value_type().size(), !variable.is_read_only() || variable.is_set_by_host());
     Some(Global { name, symbol: variable.name(), size, writable })
-}
-
-/// LLVM takes `restrict` to mean that no call writes the memory, which other threads do during a
-/// barrier. It goes from every function that synchronises, except for a kernel's copied structs.
-fn weaken_restrict(module: Module, kernels: &[Kernel]) {
-    let waits = |primitive| {
-        matches!(primitive, Primitive::Barrier | Primitive::SyncLanes | Primitive::Pause)
-    };
-    for function in functions_reaching(module, waits) {
-        let name = function.name();
-        let kernel = kernels.iter().find(|kernel| kernel.name == name);
-        for index in 0..function.parameters().len() {
-            if !kernel.is_some_and(|kernel| kernel.by_address[index]) {
-                function.remove_parameter_attribute(index, "noalias");
-            }
-        }
-    }
 }

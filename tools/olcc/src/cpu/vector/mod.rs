@@ -60,14 +60,15 @@ pub fn compile(
     }
     let scalar_functions = unit.module.defined_functions();
 
-    let compile_kernel = |(kernel, prepared): (&&Kernel, &prepare::Prepared)| {
+    let compile_kernel = |(kernel, forms): (&&Kernel, &prepare::Forms)| {
         let mut code = KernelCode { variants: Vec::new(), remarks: BTreeSet::new() };
-        let mut tiles = tiles::choose(prepared, style);
+        let mut tiles = tiles::choose(&forms.usual, style);
         if options.one_tile {
             tiles = vec![tiles[kernel.name.bytes().map(usize::from).sum::<usize>() % tiles.len()]];
         }
         for (index, tile) in tiles.into_iter().enumerate() {
             let symbol = stage(&index.to_string()) + "." + &kernel.symbol;
+            let prepared = forms.for_tile(tile);
             let emitted = emit::kernel(unit.module, &symbol, kernel, prepared, tile, style);
             let has_barriers = prepared.regions.len() > 1;
             let tile_bytes = emitted.tile_bytes;

@@ -14,6 +14,10 @@ use crate::ir::{Opcode, Value};
 /// For decisions that are made before the tile is chosen, and affect only speed.
 pub const TYPICAL: Tile = line(32);
 
+/// A warp in a group whose rows are whole warps, and one in a group of any shape.
+pub const ROW_WARP: Tile = Tile { columns: WARP_SIZE, rows: 1, layout: Layout::Warp };
+pub const FLAT_WARP: Tile = Tile { layout: Layout::Flat, ..ROW_WARP };
+
 /// A kernel with more instructions gets one narrow tile. It has parallelism enough of its own,
 /// and code generation takes time for each register of each tile.
 const LARGE_KERNEL: usize = 1500;
@@ -31,13 +35,7 @@ pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
 
     if primitives.iter().any(|&p| p.is_lane_operation() || p == Primitive::LaneId) {
         let half_rows = (has_rows && isa > Isa::Baseline).then(|| tile(16, 2, Layout::Warp));
-        let whole_rows = tile(WARP_SIZE, 1, Layout::Warp);
-        let any_shape = tile(WARP_SIZE, 1, Layout::Flat);
-        return [Some(whole_rows), half_rows, Some(any_shape)].into_iter().flatten().collect();
-    }
-    // Old code leaves out barriers within a warp, and marks its shared memory volatile instead.
-    if kernel.instructions().any(Value::is_volatile) {
-        return vec![line(WARP_SIZE)];
+        return [Some(ROW_WARP), half_rows, Some(FLAT_WARP)].into_iter().flatten().collect();
     }
     // The lanes in a register, and the bytes in the three quarters of them that we aim to fill.
     let (narrowest, room) = if isa == Isa::Avx512 { (16, 24 * 64) } else { (8, 12 * 32) };

@@ -2,7 +2,7 @@
 
 use super::Analysis;
 use crate::cpu::primitive::Primitive;
-use crate::ir::{Loop, Opcode, Type, Value};
+use crate::ir::{Opcode, Type, Value};
 
 /// The scalar instructions that run in the time a gather or scatter spends on one useful lane.
 const GATHER_COST: usize = 8;
@@ -36,15 +36,10 @@ impl Analysis {
         self.cfg.blocks.iter().flat_map(|block| block.instructions())
     }
 
-    fn body(&self, found: &Loop) -> impl Iterator<Item = Value> {
-        self.cfg.blocks[found.header..=found.last].iter().flat_map(|block| block.instructions())
-    }
-
     /// Whether gathers and scatters take longer than the whole loop would as scalar code.
     pub fn is_gather_bound(&self, index: usize) -> bool {
-        let found = &self.cfg.loops[index];
-        let scattered = self.body(found).filter(|&i| self.is_scattered(i)).count();
-        GATHER_COST * scattered > self.body(found).filter(|i| !i.is_free()).count()
+        let scattered = self.cfg.body(index).filter(|&i| self.is_scattered(i)).count();
+        GATHER_COST * scattered > self.cfg.body(index).filter(|i| !i.is_free()).count()
     }
 
     /// The bytes of varying values that each lane carries around the loop.
@@ -61,7 +56,6 @@ impl Analysis {
 
     /// Whether the loop with this index can, and had better, run for one lane after another.
     pub fn prefers_serial(&self, index: usize) -> bool {
-        let found = &self.cfg.loops[index];
         let is_plain = |i: Value| {
             !i.is_real_call()
                 && !i.is_volatile()
@@ -74,6 +68,6 @@ impl Analysis {
         };
         self.control.divergent_loop[index]
             && self.is_gather_bound(index)
-            && self.body(found).all(|i| is_plain(i) && !is_coalesced(i))
+            && self.cfg.body(index).all(|i| is_plain(i) && !is_coalesced(i))
     }
 }

@@ -133,7 +133,8 @@ impl Analysis {
     fn primitive_shape(&self, primitive: Primitive, operands: &[Shape]) -> Option<Shape> {
         use Primitive::*;
         let Scope::Tile(tile) = self.scope else {
-            let differs = matches!(primitive, ThreadId(_) | GlobalX | LaneId | TileLane | Private);
+            let differs =
+                matches!(primitive, ThreadId(_) | GlobalX | LaneId | TileLane | Private | Warp);
             return (differs || primitive.is_lane_operation()).then_some(Varying);
         };
         let by_row = tile.rows > 1;
@@ -142,8 +143,8 @@ impl Analysis {
             ThreadId(0) | GlobalX => Some(Linear { stride: 1, by_row: false }),
             ThreadId(1) => Some(Linear { stride: 0, by_row }),
             LaneId | TileLane => Some(Linear { stride: 1, by_row }),
-            Ballot => Some(Shape::UNIFORM),
-            Shuffle => Some(if operands[1].is_uniform() { Shape::UNIFORM } else { Varying }),
+            Ballot(_) => Some(Shape::UNIFORM),
+            Shuffle(_) => Some(if operands[1].is_uniform() { Shape::UNIFORM } else { Varying }),
             _ => None,
         }
     }

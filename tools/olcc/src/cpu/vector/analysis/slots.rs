@@ -21,7 +21,8 @@ impl KernelAnalysis {
     pub fn new(kernel: &Prepared, tile: Tile) -> Self {
         let all = |shape| kernel.slots.iter().map(|&slot| (slot, shape)).collect::<SlotShapes>();
         let (whole_group, across_group) = solve(kernel, Scope::Group, all(Shape::Unknown));
-        let is_in_step = kernel.slots.first().is_none_or(|next| across_group[next].is_uniform())
+        let is_in_step = !kernel.has_stops
+            && kernel.slots.first().is_none_or(|next| across_group[next].is_uniform())
             && !kernel.regions.iter().zip(&whole_group).any(|(&region, analysis)| {
                 parks_by_several_ways(kernel, region, analysis, &across_group)
             });

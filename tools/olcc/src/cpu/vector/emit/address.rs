@@ -25,11 +25,11 @@ pub struct Guess {
 
 /// Whether `address` is in memory that only the running group uses, with margins around it.
 pub fn is_local(address: Value) -> bool {
-    use Primitive::{DynamicShared, Private, Shared};
+    use Primitive::{DynamicShared, Private, Shared, Warp};
     address.ty().address_space() == SHARED_SPACE
         || matches!(
             Primitive::called_by(address.base_object()),
-            Some(Shared | DynamicShared | Private)
+            Some(Shared | DynamicShared | Private | Warp)
         )
 }
 

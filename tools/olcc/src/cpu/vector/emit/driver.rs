@@ -2,8 +2,9 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::mem::offset_of;
 
-use offload_kernel_abi::{Isa, Layout, MAX_GROUP_THREADS, Tile};
+use offload_kernel_abi::{Isa, Layout, MAX_GROUP_THREADS, Services, Thread, Tile, Warp, WarpNotes};
 
 use super::control::emit_region;
 use super::frame::{add_function, read_axes};
@@ -12,6 +13,7 @@ use super::storage::Storage;
 use super::wide::Wide;
 use super::{Emitter, Frame, Place};
 use crate::Remark;
+use crate::cpu::image::call_service;
 use crate::cpu::primitive::Primitive;
 use crate::cpu::scalar::Kernel;
 use crate::cpu::vector::analysis::slots::KernelAnalysis;
@@ -146,17 +148,35 @@ impl Driver<'_> {
     fn strip(&self, strip: Strip) {
         let (frame, has_barriers) = (self.frame, self.kernel.regions.len() > 1);
         self.storage.start_group(frame);
+        (0..3).for_each(|axis| self.publish_group(axis, strip.first[axis]));
         self.for_each_tile(strip, |place| {
+            if self.runs_in_strips() {
+                self.publish_group(0, place.group_id[0]);
+            }
             if self.storage.tracks_threads {
                 Storage::set_parked(frame, place, frame.mask_type().zero());
+            }
+            if self.kernel.has_stops {
+                let notes = frame.b.offset(place.scratch, offset_of!(Warp, notes) as i64);
+                frame
+                    .b
+                    .store(Type::int(8 * size_of::<WarpNotes>() as u32).zero(), notes)
+                    .aligned(4);
             }
             self.region(0, place, self.threads_in(place));
         });
         match (has_barriers, self.analysis.is_in_step) {
             (false, _) => {}
             (true, true) => self.regions_in_step(strip),
+            (true, false) if self.kernel.has_stops => self.regions_as_told(strip),
             (true, false) => self.regions_out_of_step(strip),
         }
+    }
+
+    /// Keeps the id where the runtime looks after a bad access.
+    fn publish_group(&self, axis: usize, id: Value) {
+        let (b, field) = (&self.frame.b, offset_of!(Thread, group_id) + 4 * axis);
+        b.store(id, b.offset(self.frame.thread, field as i64)).set_volatile(true);
     }
 
     /// Runs one region at a time for the whole group.
@@ -234,15 +254,53 @@ impl Driver<'_> {
             b.set(any_parked, frame.mask_type().zero());
             self.for_each_tile(strip, |place| {
                 let parked = self.unpark(place);
-                let next = frame.to_vector(&self.storage.next_region().read(frame, place));
-                for region in 1..self.kernel.regions.len() {
-                    let lanes =
-                        b.and(parked, frame.bits(b.equal(next, next.ty().constant(region as i64))));
-                    b.when(b.non_zero(lanes), || self.resume_tile(region, place, lanes));
-                }
+                b.when(b.non_zero(parked), || self.resume_lanes(place, parked));
                 b.set(any_parked, b.or(b.get(any_parked), Storage::parked(frame, place)));
             });
             b.non_zero(b.get(any_parked))
+        });
+    }
+
+    /// Runs the lanes that the runtime lets go, round after round, until all have returned.
+    fn regions_as_told(&self, strip: Strip) {
+        let (b, word) = (&self.frame.b, Type::int(32));
+        b.repeat(|| {
+            self.for_each_tile(strip, |place| {
+                b.repeat(|| {
+                    let lanes =
+                        call_service(b, offset_of!(Services, next_lanes), word, &[place.scratch]);
+                    b.when(b.non_zero(lanes), || self.resume_lanes(place, lanes));
+                    b.non_zero(lanes)
+                });
+            });
+            let warps = [self.frame.scratch, Value::i64(self.storage.tile_bytes as i64)];
+            b.non_zero(call_service(b, offset_of!(Services, end_round), word, &warps))
+        });
+    }
+
+    /// Runs one region for each of `lanes`, of which there are some: the one that it waits for.
+    fn resume_lanes(&self, place: Place, lanes: Value) {
+        let (frame, b) = (self.frame, &self.frame.b);
+        let rest = b.variable(lanes.ty());
+        b.set(rest, lanes);
+        b.repeat(|| {
+            let next = frame.to_vector(&self.storage.next_region().read(frame, place));
+            let region = b.extract(next, frame.first_lane(b.get(rest)));
+            let same = frame.bits(b.equal(next, b.splat(region, frame.tile.lanes())));
+            let lanes = b.and(b.get(rest), same);
+            b.set(rest, b.xor(b.get(rest), lanes));
+
+            let numbers = 1..self.kernel.regions.len() as u32;
+            let cases: Vec<_> = numbers.map(|number| (Value::i32(number), b.new_block())).collect();
+            let done = b.new_block();
+            b.switch(region, done, &cases);
+            for (&(_, block), region) in cases.iter().zip(1..) {
+                b.move_to(block);
+                self.resume_tile(region, place, lanes);
+                b.jump(done);
+            }
+            b.move_to(done);
+            b.non_zero(b.get(rest))
         });
     }
 

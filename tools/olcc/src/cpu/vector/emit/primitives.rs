@@ -18,11 +18,17 @@ impl Emitter<'_> {
         let (b, frame) = (self.b, self.frame);
         match primitive {
             // The lanes are in lockstep already.
-            Primitive::SyncLanes => None,
-            Primitive::Ballot => {
+            Primitive::SyncLanes(_) | Primitive::Step => None,
+            Primitive::YieldGroup => {
+                let lanes = b.and(self.non_zero_bits(call.operand(0)), mask.bits);
+                let has_news = b.resize(b.non_zero(lanes), Type::int(32), false);
+                call_service(b, offset_of!(Services, yield_group), Type::void(), &[has_news]);
+                None
+            }
+            Primitive::Ballot(_) => {
                 Some(Wide::uniform(b.and(self.non_zero_bits(call.operand(0)), mask.bits)))
             }
-            Primitive::Shuffle => Some(self.shuffle(call, mask)),
+            Primitive::Shuffle(_) => Some(self.shuffle(call, mask)),
             Primitive::Trap => {
                 let lane = frame.first_lane(mask.bits);
                 self.publish_identity(&self.identity(), lane);
@@ -77,6 +83,7 @@ impl Emitter<'_> {
             Primitive::Shared => b.cast_pointer(frame.shared, ty),
             Primitive::DynamicShared => b.cast_pointer(frame.dynamic_shared, ty),
             Primitive::Private => self.storage.private(frame, self.place),
+            Primitive::Warp => self.place.scratch,
             _ => unreachable!("{query:?} does not survive until here"),
         })
     }

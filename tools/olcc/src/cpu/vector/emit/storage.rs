@@ -2,7 +2,10 @@
 //!
 //! A value that the whole group agrees on stays in a register. The others lie in the tile's
 //! scratch memory, in the form that their shape gives them, between the mask of the threads that
-//! have not returned and the private variables.
+//! have not returned and the private variables. In a kernel with stops, that mask is the first
+//! field of a [`Warp`].
+
+use offload_kernel_abi::Warp;
 
 use super::mask::Mask;
 use super::wide::Wide;
@@ -55,7 +58,11 @@ impl Storage {
         analysis: &KernelAnalysis,
         are_apart: bool,
     ) -> Self {
-        let mut end = if kernel.slots.is_empty() { 0 } else { frame.mask_type().size() };
+        let mut end = match kernel.slots.is_empty() {
+            true => 0,
+            false if kernel.has_stops => size_of::<Warp>() as u64,
+            false => frame.mask_type().size(),
+        };
         let mut allocate = |ty: Type| {
             let offset = end.next_multiple_of(alignment(ty));
             end = offset + ty.size();

@@ -72,7 +72,7 @@ fn depends_on_mask(analysis: &Analysis, instruction: Value) -> bool {
         Some((address, _)) => !analysis.shape(address).is_uniform(),
         None => matches!(
             Primitive::called_by(instruction),
-            Some(Primitive::Ballot | Primitive::Shuffle)
+            Some(Primitive::Ballot(_) | Primitive::Shuffle(_))
         ),
     }
 }

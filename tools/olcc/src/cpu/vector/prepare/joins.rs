@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use crate::cpu::primitive::Primitive;
 use crate::cpu::vector::analysis::{Analysis, Scope};
-use crate::ir::{Builder, Function, Type, Value};
+use crate::ir::{Builder, Cfg, Function, Type, Value};
 
 /// The most regions that reach a block without going round a loop.
 const MAX_COPIES: usize = 4;
@@ -28,15 +28,22 @@ pub fn run(kernel: Function) {
     if (0..waits.len()).any(|node| waits[node] && !is_for_all(node)) {
         return;
     }
+    for node in crowded(&cfg, &waits, is_for_all) {
+        let b = Builder::before(cfg.blocks[node].first_after_phis());
+        Primitive::Barrier.call(&b, Type::void(), &[]);
+    }
+}
+
+/// The nodes at which to start another region, given those that `end` one and those that `may`.
+pub fn crowded(cfg: &Cfg, ends: &[bool], may: impl Fn(usize) -> bool) -> Vec<usize> {
     // For the end of each node, the nodes in which the regions that reach it start.
-    let mut starts: Vec<BTreeSet<usize>> = Vec::new();
-    for (node, block) in cfg.blocks.iter().enumerate() {
+    let (mut starts, mut crowded) = (Vec::<BTreeSet<usize>>::new(), Vec::new());
+    for (node, &ends) in ends.iter().enumerate() {
         let earlier = cfg.predecessors[node].iter().filter(|&&from| from < node);
         let reaching: BTreeSet<_> = earlier.flat_map(|&from| &starts[from]).copied().collect();
-        let is_crowded = reaching.len() > MAX_COPIES && !waits[node] && is_for_all(node);
-        if is_crowded {
-            Primitive::Barrier.call(&Builder::before(block.first_after_phis()), Type::void(), &[]);
-        }
-        starts.push(if node == 0 || waits[node] || is_crowded { [node].into() } else { reaching });
+        let is_crowded = reaching.len() > MAX_COPIES && !ends && may(node);
+        crowded.extend(is_crowded.then_some(node));
+        starts.push(if node == 0 || ends || is_crowded { [node].into() } else { reaching });
     }
+    crowded
 }

@@ -1,4 +1,4 @@
-//! Rewrites a scalar kernel into the form that the emitter expects, whatever the tile.
+//! Rewrites a scalar kernel into the form that the emitter expects.
 //!
 //! Guarantees functions in loop-closed form with one preheader and latch to a loop, and without
 //! barriers, stack allocations or calls of [`Primitive::Exit`](crate::cpu::primitive::Primitive).
@@ -12,21 +12,35 @@ mod private;
 mod recompute;
 mod regions;
 mod simplify;
+mod stops;
 mod unroll;
 
 use std::collections::{BTreeSet, HashSet};
 
-use offload_kernel_abi::Isa;
+use offload_kernel_abi::{Isa, Tile};
 
 use super::analysis::{Analysis, Scope};
 use super::tiles;
 use crate::cpu::Unit;
-use crate::ir::{Function, Opcode, Value};
+use crate::ir::{Builder, Function, Opcode, Value};
 
 /// The form that the analysis needs.
 const CANONICALISE: &str = "early-cse,adce,unreachableblockelim,loop-simplify,lcssa";
 
-/// A kernel cut at its barriers.
+/// A kernel's forms, for all its tiles.
+pub struct Forms {
+    pub usual: Prepared,
+    /// For the tiles other than [`tiles::ROW_WARP`], if it takes more stops to be right for those.
+    other: Option<Prepared>,
+}
+
+impl Forms {
+    pub fn for_tile(&self, tile: Tile) -> &Prepared {
+        self.other.as_ref().filter(|_| tile != tiles::ROW_WARP).unwrap_or(&self.usual)
+    }
+}
+
+/// A kernel cut at its barriers, and at its other stops as if those were barriers.
 pub struct Prepared {
     /// What a thread runs until its next barrier or its end: first from the start, then from each
     /// barrier. All have the kernel's parameters.
@@ -39,6 +53,8 @@ pub struct Prepared {
     pub private_bytes: u64,
     /// Whether it calls scalar code.
     pub makes_calls: bool,
+    /// Whether it has stops other than barriers, so that the runtime decides which lanes run.
+    pub has_stops: bool,
 }
 
 impl Prepared {
@@ -67,7 +83,7 @@ impl Prepared {
     }
 }
 
-pub fn run(unit: &Unit, kernel: Function, isa: Isa) -> Prepared {
+pub fn run(unit: &Unit, kernel: Function, isa: Isa) -> Forms {
     merge::run(kernel);
     simplify::run(kernel);
     unit.run_on(kernel, "scalarizer<load-store>,instsimplify");
@@ -76,7 +92,33 @@ pub fn run(unit: &Unit, kernel: Function, isa: Isa) -> Prepared {
     induction::run(kernel);
     grid_stride::run(kernel);
     reshape_loops(unit, kernel, isa);
-    joins::run(kernel);
+    let partings = stops::find_partings(kernel, tiles::ROW_WARP);
+    let other = (stops::find_partings(kernel, tiles::FLAT_WARP) != partings).then(|| {
+        let copy = duplicate(unit, kernel);
+        cut(unit, copy, stops::find_partings(copy, tiles::FLAT_WARP), private_bytes)
+    });
+    Forms { usual: cut(unit, kernel, partings, private_bytes), other }
+}
+
+/// LLVM's C API copies a function only by inlining it.
+fn duplicate(unit: &Unit, kernel: Function) -> Function {
+    let copy = unit.module.add_function("copy", kernel.0.value_type());
+    let b = Builder::at_end(copy.append_block());
+    b.call(kernel, &copy.parameters());
+    b.finish(None);
+    kernel.inline_always();
+    unit.run("always-inline");
+    simplify::run(copy);
+    unit.run_on(copy, CANONICALISE);
+    copy
+}
+
+fn cut(unit: &Unit, kernel: Function, partings: Vec<Value>, private_bytes: u64) -> Prepared {
+    let has_stops = stops::lower(kernel, partings);
+    // One more barrier could keep a thread from what another is waiting for.
+    if !has_stops {
+        joins::run(kernel);
+    }
     let makes_calls = kernel.instructions().into_iter().any(Value::is_real_call);
 
     let barriers = regions::split_at_barriers(kernel);
@@ -94,7 +136,7 @@ pub fn run(unit: &Unit, kernel: Function, isa: Isa) -> Prepared {
         (regions, slots)
     };
     regions.iter().for_each(|&region| unit.run_on(region, CANONICALISE));
-    Prepared { regions, slots, private_bytes, makes_calls }
+    Prepared { regions, slots, private_bytes, makes_calls, has_stops }
 }
 
 /// Splits or unrolls the uniform loops of one block that write nothing, where that pays.

@@ -1,5 +1,7 @@
 //! The pipeline for AMD GPUs: clang writes an object file, and lld makes a code object of it.
 
+pub mod exit;
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -46,6 +48,8 @@ pub fn compile(sources: &[PathBuf], options: &Options, arch: &Arch) -> Result<Ou
     flags.extend(["-include".into(), clang.write("modf.h", MODF.as_bytes())?.into()]);
     // Variables are hidden by default, and on the other targets a program can look them up.
     flags.extend([&version, "-fvisibility=protected"].map(Into::into));
+    // Otherwise clang picks atomic instructions that do nothing on managed and host memory.
+    flags.extend(["-fatomic-fine-grained-memory", "-fatomic-remote-memory"].map(Into::into));
     let device = Device {
         vendor: Vendor::Amd,
         name: arch.to_string(),

@@ -1,0 +1,118 @@
+//! What the threads that share a launch know of each other.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+
+/// The low bits of [`Progress::poll`] count votes, and the others count polls.
+const VOTES: u64 = 0xffff;
+
+/// The state of one launch. None of it orders memory: kernels do that themselves.
+#[derive(Debug, Default)]
+pub struct Progress {
+    /// The most threads that may take part.
+    width: usize,
+    has_failed: AtomicBool,
+    /// The rest is for a kernel that may wait. This is the linear id of the group to start next.
+    next_group: AtomicU64,
+    /// The groups that have started and not finished.
+    resident: AtomicUsize,
+    /// The threads that are taking part.
+    members: AtomicU64,
+    /// Each member votes when all its groups have long been waiting. Any news starts a new poll.
+    poll: AtomicU64,
+    has_warned: AtomicBool,
+}
+
+/// The number of a poll.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Poll(u64);
+
+impl Progress {
+    /// For launches in which up to `width` threads take part.
+    #[inline]
+    pub fn new(width: usize) -> Self {
+        Self { width, ..Self::default() }
+    }
+
+    /// Readies it for another launch, once all threads have left the last one.
+    #[inline]
+    pub fn reset(&self) {
+        // Most launches change nothing here, and a store would take the line from the other cores.
+        if self.has_failed() || self.next_group.load(Relaxed) != 0 {
+            self.has_failed.store(false, Relaxed);
+            self.next_group.store(0, Relaxed);
+            self.resident.store(0, Relaxed);
+            self.members.store(0, Relaxed);
+            self.poll.store(0, Relaxed);
+            self.has_warned.store(false, Relaxed);
+        }
+    }
+
+    /// Ends the launch: groups that are waiting may be waiting for one that will never go on.
+    pub fn fail(&self) {
+        self.has_failed.store(true, Relaxed);
+    }
+
+    #[inline]
+    pub(crate) fn has_failed(&self) -> bool {
+        self.has_failed.load(Relaxed)
+    }
+
+    pub(crate) fn width(&self) -> usize {
+        self.width
+    }
+
+    pub(crate) fn join(&self) {
+        self.members.fetch_add(1, Relaxed);
+    }
+
+    /// For a member with no group left, and so no vote in the current poll.
+    pub(crate) fn leave(&self) {
+        self.members.fetch_sub(1, Relaxed);
+    }
+
+    /// The next of `groups` in rising order, unless `limit` are resident already.
+    pub(crate) fn claim(&self, groups: u64, limit: usize) -> Option<u64> {
+        self.resident.fetch_update(Relaxed, Relaxed, |n| (n < limit).then_some(n + 1)).ok()?;
+        let group =
+            self.next_group.fetch_update(Relaxed, Relaxed, |n| (n < groups).then_some(n + 1));
+        group.inspect_err(|_| self.finish_group()).ok()
+    }
+
+    pub(crate) fn finish_group(&self) {
+        self.resident.fetch_sub(1, Relaxed);
+    }
+
+    pub(crate) fn resident(&self) -> usize {
+        self.resident.load(Relaxed)
+    }
+
+    pub(crate) fn started(&self) -> u64 {
+        self.next_group.load(Relaxed)
+    }
+
+    pub(crate) fn current_poll(&self) -> Poll {
+        Poll(self.poll.load(Relaxed) & !VOTES)
+    }
+
+    /// Says that a group has done something that another may be waiting for.
+    pub(crate) fn report_news(&self) {
+        let next = |word: u64| (word & VOTES != 0).then(|| (word | VOTES).wrapping_add(1));
+        let _ = self.poll.fetch_update(Relaxed, Relaxed, next);
+    }
+
+    /// Counts a member's only vote in `poll`, unless that is over.
+    pub(crate) fn vote(&self, poll: Poll) {
+        let counted = |word| (Poll(word & !VOTES) == poll).then_some(word + 1);
+        let _ = self.poll.fetch_update(Relaxed, Relaxed, counted);
+    }
+
+    /// Whether every member has voted.
+    pub(crate) fn is_stalled(&self) -> bool {
+        self.poll.load(Relaxed) & VOTES >= self.members.load(Relaxed)
+    }
+
+    /// True only for the first caller.
+    pub(crate) fn should_warn(&self) -> bool {
+        !self.has_warned.swap(true, Relaxed)
+    }
+}

@@ -1,0 +1,152 @@
+//! The calls that kernel code makes into the runtime. Each may only be made on a fiber.
+
+use std::ffi::c_char;
+
+use offload_kernel_abi::{
+    Exchange, Extent, Object, Services, Site, Step, Stop, StopKind, Thread, Warp,
+};
+
+use crate::fiber::{Cause, Switch, Wait, fail, leave, running};
+use crate::print::Request;
+use crate::warp::{self, Round};
+
+/// A thread yields at one pause in this many, since most pauses are only atomics.
+const PAUSES_PER_YIELD: u32 = 16;
+
+pub(crate) static SERVICES: Services = Services {
+    thread,
+    barrier,
+    exchange,
+    pause,
+    exit,
+    trap,
+    print,
+    check,
+    extent,
+    stop,
+    next_lanes,
+    end_round,
+    yield_group,
+};
+
+unsafe extern "C" fn thread() -> *mut Thread {
+    // SAFETY: called on a fiber.
+    unsafe { &raw mut (*running()).thread }
+}
+
+unsafe extern "C" fn stop(stop: Stop, value: u32, mask: u32) -> *const Exchange {
+    // SAFETY: called on a fiber.
+    unsafe {
+        let inside = running();
+        leave(Switch::Wait(Wait::Stop { stop, value, mask }));
+        (*inside).exchange
+    }
+}
+
+unsafe extern "C" fn barrier() {
+    // SAFETY: called on a fiber.
+    unsafe { leave(Switch::Wait(Wait::Stop { stop: Stop::BARRIER, value: 0, mask: 0 })) }
+}
+
+unsafe extern "C" fn exchange(site: u32, value: u32) -> *const Exchange {
+    // SAFETY: called on a fiber.
+    unsafe { stop(Stop::new(site, StopKind::Converge), value, 0) }
+}
+
+/// Counts a call on this fiber, and says whether it is the last of a `period`.
+unsafe fn completes(period: u32) -> bool {
+    // SAFETY: called on a fiber.
+    let calls = unsafe { &mut (*running()).calls };
+    *calls = (*calls + 1) % period;
+    *calls == 0
+}
+
+unsafe extern "C" fn pause() {
+    // SAFETY: called on a fiber.
+    unsafe {
+        if completes(PAUSES_PER_YIELD) {
+            // Such code does not say what it has read, so that has to count as news.
+            stop(Stop::new(0, StopKind::Yield), 1, 0);
+        }
+    }
+}
+
+unsafe extern "C" fn next_lanes(warp: *mut Warp) -> u32 {
+    // SAFETY: called on the fiber of vector code, which owns the warp. The kernel outlives its run.
+    let (warp, loops) = unsafe { (&mut *warp, &*(*running()).waiting_loops) };
+    warp::next_lanes(warp, loops).map_or(0, |release| release.lanes)
+}
+
+unsafe extern "C" fn end_round(first: *mut Warp, stride: usize) -> u32 {
+    // SAFETY: as for `next_lanes`, and each of the group's tiles has a warp of its own.
+    unsafe {
+        let inside = running();
+        let tiles = (*inside).tiles as usize;
+        let warps = (0..tiles).map(|tile| &mut *first.byte_add(tile * stride));
+        let round = warp::end_round(warps, &*(*inside).waiting_loops, (*inside).is_stalled);
+        if let Round::Yielded { has_news } = round {
+            leave(Switch::Wait(Wait::Yielded { has_news }));
+        }
+        u32::from(round != Round::Last)
+    }
+}
+
+unsafe extern "C" fn yield_group(has_news: u32) {
+    // SAFETY: called on a fiber.
+    unsafe {
+        let inside = running();
+        (*inside).has_news |= has_news != 0;
+        if completes((*inside).tiles) {
+            let has_news = std::mem::take(&mut (*inside).has_news);
+            leave(Switch::Wait(Wait::Yielded { has_news }));
+        }
+    }
+}
+
+unsafe extern "C" fn exit() -> ! {
+    loop {
+        // SAFETY: called on a fiber.
+        unsafe { leave(Switch::Wait(Wait::Finished)) }
+    }
+}
+
+unsafe extern "C" fn trap(reason: *const c_char) -> ! {
+    // SAFETY: called on a fiber.
+    unsafe { fail(Cause::Trap(reason)) }
+}
+
+unsafe extern "C" fn print(format: *const c_char, arguments: *const u8, bytes: usize) -> i32 {
+    // SAFETY: called on a fiber.
+    unsafe {
+        leave(Switch::Print(Request { format, arguments, bytes }));
+        (*running()).printed
+    }
+}
+
+unsafe extern "C" fn check(
+    site: *const Site,
+    address: usize,
+    bytes: usize,
+    base: usize,
+    object: *const Object,
+    value: u64,
+) {
+    let step = Step { site, address, bytes, base, object, value };
+    // SAFETY: called on a fiber of a checked image, which has a checker that only the running fiber
+    // uses. The site and the object are constants of that image.
+    unsafe {
+        let inside = running();
+        if (*(*inside).checker).step((*inside).index, &(*inside).thread, &step).is_err() {
+            fail(Cause::Finding);
+        }
+        if (*site).action & Site::MEET != 0 && value as u32 != 0 {
+            leave(Switch::Wait(Wait::Meet(value as u32 | 1 << (*inside).thread.lane)));
+        }
+    }
+}
+
+unsafe extern "C" fn extent(base: usize) -> Extent {
+    // SAFETY: as for `check`.
+    let extent = unsafe { (*(*running()).checker).allocation_at(&(*running()).thread, base) };
+    Extent { start: extent.start, bytes: extent.len() }
+}

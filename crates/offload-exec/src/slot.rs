@@ -1,0 +1,221 @@
+//! The memory and the state of one running group, on either executor.
+
+use std::ffi::CStr;
+use std::ops::Range;
+use std::ptr;
+
+use offload_kernel_abi::{
+    SHARED_MARGIN, StopKind, Thread, Variant, VectorEntry, dynamic_shared_offset,
+};
+
+use crate::check::{Checker, Finding, Mappings};
+use crate::fiber::{Cause, Failure, Fiber, Wait};
+use crate::kernel::{Code, position};
+use crate::workspace::Mapping;
+use crate::{Fault, Launch, reference};
+
+/// A launch and the code that serves it.
+#[derive(Clone, Copy)]
+pub(crate) struct Job<'a> {
+    pub code: &'a Code,
+    pub launch: &'a Launch,
+    /// Absent on the reference executor.
+    pub variant: Option<&'a (Variant, VectorEntry)>,
+}
+
+impl Job<'_> {
+    fn dynamic_shared_offset(self) -> usize {
+        dynamic_shared_offset(self.code.shared_bytes)
+    }
+
+    fn shared_bytes(self) -> usize {
+        self.dynamic_shared_offset() + self.launch.dynamic_shared_bytes as usize
+    }
+
+    /// For stacks, and after vector code's one stack for its scratch memory.
+    fn private_bytes(self) -> usize {
+        match self.variant {
+            Some((variant, _)) => {
+                self.code.stack.for_vector_code().total() + variant.scratch_bytes(self.launch.group)
+            }
+            None => self.launch.group_threads() * self.code.stack.total(),
+        }
+    }
+}
+
+/// Why a slot has stopped running.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Turn {
+    /// Every thread of every group that it was given has returned.
+    Finished,
+    /// Its group may be waiting for another. `has_news` is false if it seems to do nothing else.
+    Yielded { has_news: bool },
+}
+
+/// Runs groups one after another. It must not move while one is unfinished.
+#[derive(Default)]
+pub(crate) struct Slot {
+    // The fibers come before the memory that they run on, so that they are dropped first.
+    vector: Option<Fiber>,
+    reference: reference::Group,
+    /// The groups after the running one, on the reference executor.
+    later: Range<u64>,
+    checker: Checker,
+    mappings: Mappings,
+    shared: Mapping,
+    private: Mapping,
+}
+
+impl Slot {
+    /// Gets the memory for a group of `job`, and gives up any group that it has.
+    #[inline]
+    pub fn reserve(&mut self, job: Job) -> Result<(), Fault> {
+        self.vector = None;
+        if job.variant.is_none() {
+            self.reference.reserve(job.launch.group_threads())?;
+        }
+        self.shared.reserve(job.shared_bytes() + 2 * SHARED_MARGIN, "shared memory")?;
+        self.private.reserve(job.private_bytes(), "private memory")
+    }
+
+    /// Abandons its group, and lets go of all that belongs to the launch.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.vector = None;
+        self.reference.clear();
+        self.checker.end_run();
+        self.mappings = Mappings::default();
+    }
+
+    #[inline]
+    fn thread(&self, job: Job, group: u64) -> Thread {
+        let shared = self.shared.start().wrapping_add(SHARED_MARGIN);
+        Thread {
+            arguments: job.launch.arguments,
+            shared,
+            dynamic_shared: shared.wrapping_add(job.dynamic_shared_offset()),
+            shared_end: shared.wrapping_add(job.shared_bytes()),
+            private: ptr::null_mut(),
+            private_end: ptr::null_mut(),
+            stack_limit: ptr::null_mut(),
+            grid: job.launch.grid,
+            group: job.launch.group,
+            group_id: position(group, job.launch.grid),
+            thread_id: [0; 3],
+            lane: 0,
+        }
+    }
+
+    /// Prepares to run `groups`, of which there is at least one.
+    ///
+    /// # Safety
+    ///
+    /// [`Self::reserve`] has just succeeded for `job`, whose code may run with its launch and lives
+    /// until the slot is cleared.
+    #[inline]
+    pub unsafe fn start(&mut self, job: Job, groups: Range<u64>) -> Result<(), Fault> {
+        let thread = self.thread(job, groups.start);
+        let Some(&(variant, entry)) = job.variant else {
+            if job.code.is_checked {
+                self.checker.begin_run(&thread, job.code.heap.clone())?;
+            }
+            self.later = groups;
+            self.start_next_group(job);
+            return Ok(());
+        };
+        let (stack, size) = (self.private.start(), job.code.stack.for_vector_code());
+        let (shared, scratch) = (thread.shared, stack.wrapping_add(size.total()));
+        let count = groups.end - groups.start;
+        let fiber = self.vector.insert(Fiber::new(thread));
+        fiber.inside.tiles = variant.tile.count(job.launch.group);
+        fiber.inside.waiting_loops = &*job.code.waiting_loops;
+        // SAFETY: the stack and scratch memory are reserved, and the caller vouches for the launch.
+        unsafe {
+            fiber
+                .start(stack, size, job.private_bytes(), move |t| entry(t, shared, scratch, count));
+        }
+        Ok(())
+    }
+
+    /// On the reference executor. Returns whether there was one.
+    fn start_next_group(&mut self, job: Job) -> bool {
+        let Some(group) = self.later.next() else { return false };
+        let thread = self.thread(job, group);
+        let checker = job.code.is_checked.then_some(&mut self.checker);
+        // SAFETY: the caller of `start` has reserved the memory, and the slot stays in place.
+        unsafe { self.reference.start(job.code, &thread, self.private.start(), checker) };
+        true
+    }
+
+    /// Runs until the groups have finished or one yields. `is_stalled` is as for
+    /// [`crate::warp::end_round`].
+    ///
+    /// # Safety
+    ///
+    /// It was started for `job`, and has neither finished nor failed.
+    #[inline]
+    pub unsafe fn resume(&mut self, job: Job, is_stalled: bool) -> Result<Turn, Fault> {
+        let failure = loop {
+            let Some(fiber) = &mut self.vector else {
+                // SAFETY: the caller's promises are passed on.
+                match unsafe { self.reference.resume(job.code, &mut self.mappings, is_stalled) } {
+                    Ok(Turn::Finished) if self.start_next_group(job) => continue,
+                    Ok(turn) => return Ok(turn),
+                    Err(failure) => break failure,
+                }
+            };
+            fiber.inside.is_stalled = is_stalled;
+            // SAFETY: the same, and the slot has not moved.
+            match unsafe { fiber.resume(&mut self.mappings) } {
+                Wait::Finished => return Ok(Turn::Finished),
+                Wait::Yielded { has_news } => return Ok(Turn::Yielded { has_news }),
+                Wait::Failed(failure) => break failure,
+                // These two come from a function that vector code has called for one lane.
+                Wait::Stop { stop, .. } if stop.is(StopKind::Step) => {}
+                Wait::Stop { stop, .. } if stop.is(StopKind::Yield) => {
+                    return Ok(Turn::Yielded { has_news: true });
+                }
+                Wait::Stop { .. } | Wait::Meet(_) => {
+                    unreachable!("olcc gives no vector code to a kernel whose callees synchronise")
+                }
+            }
+        };
+        Err(self.explain(job, failure))
+    }
+
+    #[cold]
+    fn explain(&mut self, job: Job, Failure { cause, group_id, thread_id }: Failure) -> Fault {
+        let kernel = job.code.title();
+        let at =
+            |thread_id: [u32; 3]| format!("{kernel}, group {group_id:?}, thread {thread_id:?}");
+        // A finding comes before any other failure, which it may have caused.
+        if let Some(Finding { thread, text }) = self.checker.take_finding() {
+            return Fault::Trap(format!(
+                "{}: {text}",
+                at(position(thread as u64, job.launch.group))
+            ));
+        }
+        let (address, what) = match cause {
+            Cause::Trap(reason) => {
+                // SAFETY: the reason is a C string in the image, which is alive during a run.
+                let reason = unsafe { CStr::from_ptr(reason) }.to_string_lossy();
+                return Fault::Trap(format!("{}: {reason}", at(thread_id)));
+            }
+            Cause::Finding => unreachable!("the checker keeps what it finds"),
+            Cause::Print(address) => {
+                (address, format!("printf was given no string, but {address:#x}"))
+            }
+            Cause::Access(Some(address)) => (address, format!("it may not access {address:#x}")),
+            Cause::Access(None) => (0, "one is misaligned, or beyond the address space".into()),
+        };
+        // Vector code does not know which lane it was, and in version 1 not which of its groups.
+        let place = match (job.variant, job.code.version) {
+            (None, _) => at(thread_id),
+            (Some(_), 1) => format!("{kernel}, group {group_id:?} or a later one"),
+            (Some(_), _) => format!("{kernel}, group {group_id:?}"),
+        };
+        let hint =
+            if job.code.is_checked { "" } else { "; build it with olcc --check to find the line" };
+        Fault::Address(address, format!("{place}: invalid address: {what}{hint}"))
+    }
+}

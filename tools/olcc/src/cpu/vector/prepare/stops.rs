@@ -1,0 +1,195 @@
+//! Finds where the lanes of a warp may have to wait for each other, and makes those places stops.
+//!
+//! Lockstep gives every lane operation its meaning as long as no lane has to run ahead of another.
+//! Two things break that: a lane that yields, and CUDA's `_sync` functions, which pair up across the
+//! arms of a branch. From there to the next barrier, each lane operation becomes a stop. That ends a
+//! region just as a barrier does, and the runtime decides which lanes go on.
+
+use std::collections::HashSet;
+use std::mem::offset_of;
+
+use offload_kernel_abi::{Stop, StopKind, Tile, Warp};
+
+use super::joins;
+use crate::cpu::primitive::Primitive;
+use crate::cpu::vector::analysis::{Analysis, Divergence, Scope};
+use crate::ir::{Builder, Cfg, Function, Opcode, Type, Value};
+
+/// A set of [`StopKind`]s.
+type Kinds = u32;
+
+fn kind_of(call: Value) -> Option<StopKind> {
+    Primitive::called_by(call)?.stop_kind()
+}
+
+fn bit(kind: StopKind) -> Kinds {
+    1 << kind as u32
+}
+
+/// The barriers and lane operations of each node.
+fn calls_by_node(cfg: &Cfg) -> Vec<Vec<(Value, StopKind)>> {
+    let calls = |body: Vec<Value>| body.into_iter().filter_map(|it| Some((it, kind_of(it)?)));
+    cfg.blocks.iter().map(|block| calls(block.instructions()).collect()).collect()
+}
+
+/// The calls at which lanes of this `tile` may have to wait while others of it go on, in order.
+pub fn find_partings(kernel: Function, tile: Tile) -> Vec<Value> {
+    let can_part = |kind| !matches!(kind, StopKind::Barrier | StopKind::Step | StopKind::Converge);
+    if !kernel.instructions().into_iter().filter_map(kind_of).any(can_part) {
+        return Vec::new();
+    }
+    let Analysis { cfg, control, .. } =
+        Analysis::new(kernel, Scope::Tile(tile), &Default::default());
+    let calls = calls_by_node(&cfg);
+    let by_node = calls.iter().enumerate();
+    let mut candidates: Vec<_> =
+        by_node.flat_map(|(node, calls)| calls.iter().map(move |&it| (node, it))).collect();
+    candidates.retain(|&(_, (_, kind))| can_part(kind));
+
+    let (ahead, mut partings) = (kinds_ahead(&cfg, &calls), HashSet::new());
+    let has_barrier = |node: usize| calls[node].iter().any(|&(_, kind)| kind == StopKind::Barrier);
+    for branch in (0..cfg.blocks.len()).filter(|&node| control.divergent_branch[node]) {
+        let mut alone = Divergence::new(&cfg);
+        alone.diverge_at(&cfg, branch);
+        // Whether this branch keeps some lanes away. It marks only the header of a loop after it.
+        let is_split = |node: usize| {
+            let splits =
+                |l: usize| alone.divergent_loop[l] || alone.split_by[cfg.loops[l].header].is_some();
+            alone.split_by[node].is_some() || cfg.loops_around(node).any(splits)
+        };
+        // A mask of the lanes that were active after the branch names none of the others.
+        let names_only_own_side = |call: Value| {
+            let vote = call.arguments().last().and_then(|&mask| vote_behind(mask));
+            vote.and_then(|vote| cfg.node(vote.block())).is_some_and(is_split)
+        };
+        let [first, second] = cfg.successors[branch][..] else { continue };
+        for (side, other) in [(first, second), (second, first)] {
+            let (reached, mut meetings) = (reachable(&cfg, side, |_| false), 0);
+            for &(_, (call, kind)) in candidates.iter().filter(|it| reached[it.0] && is_split(it.0))
+            {
+                if kind == StopKind::Yield {
+                    partings.extend((ahead[other] & !bit(kind) != 0).then_some(call));
+                } else if ahead[other] & bit(kind) != 0 && !names_only_own_side(call) {
+                    partings.insert(call);
+                    meetings |= bit(kind);
+                }
+            }
+            // The lanes that those wait for have to stop too, wherever they come to meet them.
+            let reached = reachable(&cfg, other, has_barrier);
+            let partners =
+                candidates.iter().filter(|it| reached[it.0] && meetings & bit(it.1.1) != 0);
+            partings.extend(partners.map(|&(_, (call, _))| call));
+        }
+    }
+    candidates.into_iter().map(|(_, (call, _))| call).filter(|it| partings.contains(it)).collect()
+}
+
+/// The vote whose result `mask` is, or is a part of.
+fn vote_behind(mask: Value) -> Option<Value> {
+    let parts = if mask.is(Opcode::LLVMAnd) { mask.operands() } else { vec![mask] };
+    parts.into_iter().find(|&part| matches!(Primitive::called_by(part), Some(Primitive::Ballot(_))))
+}
+
+/// The nodes that lanes at `start` may come to, going no further than one that `is_last`.
+fn reachable(cfg: &Cfg, start: usize, is_last: impl Fn(usize) -> bool) -> Vec<bool> {
+    let (mut reached, mut work) = (vec![false; cfg.blocks.len()], vec![start]);
+    while let Some(node) = work.pop() {
+        if !std::mem::replace(&mut reached[node], true) && !is_last(node) {
+            work.extend(&cfg.successors[node]);
+        }
+    }
+    reached
+}
+
+/// For the start of each node, the kinds of lane operation that may come before the next barrier.
+fn kinds_ahead(cfg: &Cfg, calls: &[Vec<(Value, StopKind)>]) -> Vec<Kinds> {
+    let mut ahead = vec![0; calls.len()];
+    let mut work: Vec<_> = (0..calls.len()).collect();
+    while let Some(node) = work.pop() {
+        let after = cfg.successors[node].iter().fold(0, |kinds, &next| kinds | ahead[next]);
+        let kinds = calls[node].iter().rev().fold(after, |kinds, &(_, kind)| match kind {
+            StopKind::Barrier => 0,
+            _ => kinds | bit(kind),
+        });
+        if std::mem::replace(&mut ahead[node], kinds) != kinds {
+            work.extend(&cfg.predecessors[node]);
+        }
+    }
+    ahead
+}
+
+/// Every yield, and every lane operation from one of `partings` up to the next barrier.
+fn stops_after(cfg: &Cfg, partings: &[Value]) -> Vec<(Value, StopKind)> {
+    let calls = calls_by_node(cfg);
+    // Visits a node's calls with whether the lanes may be apart there, and says if so at its end.
+    let walk = |node: usize, mut are_apart: bool, visit: &mut dyn FnMut(Value, StopKind, bool)| {
+        for &(call, kind) in &calls[node] {
+            are_apart = kind != StopKind::Barrier && (are_apart || partings.contains(&call));
+            visit(call, kind, are_apart);
+        }
+        are_apart
+    };
+    let mut enter_apart = vec![false; calls.len()];
+    let mut work: Vec<_> = (0..calls.len()).collect();
+    while let Some(node) = work.pop() {
+        if walk(node, enter_apart[node], &mut |_, _, _| {}) {
+            let next = cfg.successors[node].iter().copied();
+            work.extend(next.filter(|&it| !std::mem::replace(&mut enter_apart[it], true)));
+        }
+    }
+    let mut stops = Vec::new();
+    for (node, &are_apart) in enter_apart.iter().enumerate() {
+        walk(node, are_apart, &mut |call, kind, are_apart| {
+            stops.extend((are_apart || kind == StopKind::Yield).then_some((call, kind)));
+        });
+    }
+    stops
+}
+
+/// Turns each stop into a barrier, with stores before it that tell the runtime what it really is.
+/// Returns whether there were any.
+pub fn lower(kernel: Function, mut partings: Vec<Value>) -> bool {
+    let cfg = Cfg::new(kernel);
+    let stops = stops_after(&cfg, &partings);
+    if stops.is_empty() {
+        return false;
+    }
+    // As with barriers that may each be skipped, this keeps the copies of the code few.
+    let ends_region = |node: usize| {
+        let mut body = cfg.blocks[node].instructions().into_iter();
+        body.any(|it| kind_of(it) == Some(StopKind::Barrier) || stops.iter().any(|s| s.0 == it))
+    };
+    let ends: Vec<_> = (0..cfg.blocks.len()).map(ends_region).collect();
+    for node in joins::crowded(&cfg, &ends, |_| true) {
+        let b = Builder::before(cfg.blocks[node].first_after_phis());
+        partings.push(Primitive::Step.call(&b, Type::void(), &[]));
+    }
+
+    let stops = stops_after(&cfg, &partings);
+    for barrier in kernel.instructions() {
+        if kind_of(barrier) == Some(StopKind::Barrier) {
+            record(&Builder::before(barrier), offset_of!(Warp, stops), Value::i32(Stop::BARRIER.0));
+        }
+    }
+    for ((call, kind), site) in stops.into_iter().zip(1..) {
+        let b = Builder::before(call);
+        Primitive::replace_with_stop(&b, call, |value, mask| {
+            record(&b, offset_of!(Warp, stops), Value::i32(Stop::new(site, kind).0));
+            record(&b, offset_of!(Warp, values), value);
+            record(&b, offset_of!(Warp, masks), mask);
+            Primitive::Barrier.call(&b, Type::void(), &[]);
+            field(&b, offset_of!(Warp, exchange))
+        });
+    }
+    true
+}
+
+fn field(b: &Builder, offset: usize) -> Value {
+    b.offset(Primitive::Warp.call(b, Type::pointer(), &[]), offset as i64)
+}
+
+/// Stores this lane's element of an array in the [`Warp`].
+fn record(b: &Builder, array: usize, value: Value) {
+    let lane = b.resize(Primitive::LaneId.call(b, Type::int(32), &[]), Type::int(64), false);
+    b.store(value, b.index(value.ty(), field(b, array), lane));
+}
