@@ -107,6 +107,8 @@ pub fn run(name: &'static str, body: impl FnOnce(&mut Call) -> Result) -> Status
         return DEINITIALIZED;
     } else if owner == 0 && !is_allowed_before_init(name) {
         return call.refuse(NOT_INITIALIZED, "called before cuInit");
+    } else if call.is_forbidden_by_capture(name) {
+        return call.refuse(STREAM_CAPTURE_UNSUPPORTED, "it spoils a capture that is under way");
     }
     // A failed cleanup still takes effect: nobody could do anything about it, or avoid the leak.
     match call.take_injection() {

@@ -18,6 +18,12 @@ unsafe extern "C" fn cudaSimFail(function: *const c_char, nth: u64, status: Stat
     unsafe { world::lock().plan.fail(function, nth, status) };
 }
 
+/// See [`sim_kit::Plan::repeat`].
+#[unsafe(no_mangle)]
+extern "C" fn cudaSimRepeatFailure(times: u64) {
+    world::lock().plan.repeat(times);
+}
+
 /// See [`sim_kit::Plan::take_trace`].
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cudaSimTakeTrace(buffer: *mut u8, capacity: usize) -> usize {

@@ -3,6 +3,7 @@
 //! Each busy stream has a thread, so streams overlap as they do on a GPU. Work sits until its delay
 //! has passed or somebody waits for it, which is what exposes a wait that is missing.
 
+use crate::api::Capture;
 use crate::call::IN_CALLBACK;
 use crate::kernel::Job;
 use crate::options::OPTIONS;
@@ -29,8 +30,8 @@ pub struct Stream {
     /// Whether it is ordered with the null stream.
     pub is_blocking: bool,
     pub is_destroyed: bool,
-    /// Whether its work goes into a graph, which here is nowhere.
-    pub is_capturing: bool,
+    /// Present while its work goes into a graph, which here is nowhere.
+    pub capture: Option<Capture>,
     /// The front one stays here while it runs.
     pending: VecDeque<Operation>,
     finished: u64,
@@ -89,7 +90,7 @@ impl Stream {
             device,
             is_blocking,
             is_destroyed: false,
-            is_capturing: false,
+            capture: None,
             pending: VecDeque::new(),
             finished: 0,
             wanted: 0,
@@ -135,7 +136,7 @@ impl World {
 
     /// Adds an operation, and gives the point just after it.
     pub fn submit(&mut self, id: Id, uses: Vec<usize>, action: Action) -> Result<Point> {
-        if self.stream_mut(id).is_capturing {
+        if self.stream_mut(id).capture.is_some() {
             return Ok(self.end_of(id));
         } else if !self.stream_mut(id).has_thread {
             sim_kit::spawn(move || trap::with_signal_stack(|| run(id)))

@@ -13,7 +13,7 @@ pub static OPTIONS: LazyLock<Options> = LazyLock::new(|| {
 
 const USAGE: &str = "devices=0..16, arch=sm_NN, driver=MAJOR.MINOR, memory=MIB, delay=MICROSECONDS, \
     pageable=eager|late|mixed, peers=on|off, extras=on|off, misalign=on|off, exit=early|late, checks=on|off, \
-    fail=FUNCTION:NTH:STATUS, report=FILE";
+    fail=FUNCTION:NTH:STATUS[:TIMES], report=FILE";
 
 pub struct Options {
     pub devices: usize,

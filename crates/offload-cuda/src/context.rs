@@ -44,12 +44,13 @@ impl Context {
         })
     }
 
-    /// Makes driver calls with this context current, and then restores the thread's own.
+    /// Makes driver calls with this context current, and then restores the thread's own. This is for
+    /// calls that add to a stream, which no capture forbids. Others go through [`Self::attempt`].
     ///
     /// Asking is only a read of the driver's thread-local storage. On a thread that also uses the CUDA
     /// runtime it saves a push and a pop, which count references.
     #[inline(always)]
-    pub(crate) fn attempt<T>(&self, calls: impl FnOnce(&Driver) -> Outcome<T>) -> Outcome<T> {
+    pub(crate) fn try_enqueue<T>(&self, calls: impl FnOnce(&Driver) -> Outcome<T>) -> Outcome<T> {
         let (cu, mut current) = (&*self.driver, CUcontext::default());
         // SAFETY: the driver writes one handle.
         if unsafe { cu.cuCtxGetCurrent(&mut current) }.is_ok() && current == self.handle {
@@ -64,8 +65,30 @@ impl Context {
         outcome
     }
 
-    /// As [`Self::attempt`], with a failure put into words.
+    /// As [`Self::try_enqueue`], with a failure put into words.
     #[inline(always)]
+    pub(crate) fn enqueue<T>(&self, calls: impl FnOnce(&Driver) -> Outcome<T>) -> Result<T> {
+        self.try_enqueue(calls).map_err(|failure| self.error(failure))
+    }
+
+    /// Makes any driver calls with this context current, and the thread in the relaxed capture mode.
+    ///
+    /// In the default mode, while any thread captures a graph, the driver refuses to allocate, free or
+    /// wait, and spoils the capture too. That guards a graph against missing such a step, but none of
+    /// ours belongs in one.
+    pub(crate) fn attempt<T>(&self, calls: impl FnOnce(&Driver) -> Outcome<T>) -> Outcome<T> {
+        self.try_enqueue(|cu| {
+            let mut mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+            // SAFETY: the driver reads and writes one mode.
+            let mut exchange = || unsafe { cu.cuThreadExchangeStreamCaptureMode(&mut mode) };
+            let relaxed = exchange();
+            let outcome = calls(cu);
+            let _ = relaxed.and_then(|()| exchange());
+            outcome
+        })
+    }
+
+    /// As [`Self::attempt`], with a failure put into words.
     pub(crate) fn enter<T>(&self, calls: impl FnOnce(&Driver) -> Outcome<T>) -> Result<T> {
         self.attempt(calls).map_err(|failure| self.error(failure))
     }
@@ -131,7 +154,7 @@ impl Context {
         let mut event = self.events[usize::from(is_timed)].lock().pop();
         let flags = if is_timed { CU_EVENT_DEFAULT } else { CU_EVENT_DISABLE_TIMING };
         // SAFETY: the driver writes one handle, and both objects are of this context.
-        let recorded = self.enter(|cu| unsafe {
+        let recorded = self.enqueue(|cu| unsafe {
             let mut handle = event.unwrap_or_default();
             if event.is_none() {
                 cu.cuEventCreate(&mut handle, flags)?;

@@ -126,7 +126,7 @@ impl CudaProgram {
         let stream = CudaStream::new(&self.heap.context, &self.pins)?;
         // SAFETY: `list` and `bounds` outlive the wait, which happens even after a failure.
         let issued = steps.iter().try_for_each(|step| unsafe { stream.issue(step, &[]) });
-        issued.and(stream.wait(None))
+        issued.and(stream.finish(None))
     }
 }
 

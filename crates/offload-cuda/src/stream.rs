@@ -14,13 +14,16 @@ use offload_sync::{Mutex, Rank};
 use std::any::Any;
 use std::ptr;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
 /// How much of a [`Work::Shift`] passes through host memory at a time.
 const SHIFT_BYTES: usize = 1 << 20;
 /// The pause between two looks at a stream that is being captured.
 const CAPTURE_NAP: Duration = Duration::from_micros(200);
+/// After this many failed questions in a row, which take a waiting thread over a second, the driver
+/// is taken to have lost the device. It does that without a telling status, so waits would never end.
+const MOST_UNANSWERED: u32 = 10_000;
 
 /// A stream, which must be idle when it is closed or dropped.
 pub(crate) struct CudaStream {
@@ -29,6 +32,8 @@ pub(crate) struct CudaStream {
     handle: CUstream,
     ending: Mutex<Ending>,
     is_exposed: AtomicBool,
+    /// How many questions about its progress have failed since one was last answered.
+    unanswered: AtomicU32,
 }
 
 /// What becomes of a stream when it is closed.
@@ -104,6 +109,7 @@ impl CudaStream {
             handle,
             ending,
             is_exposed: false.into(),
+            unanswered: 0.into(),
         }
     }
 
@@ -148,7 +154,7 @@ impl CudaStream {
     unsafe fn issue_rows(&self, rows: &Rows) -> Result {
         // SAFETY: the caller's guarantee covers the copy and each row of it.
         self.settle(unsafe {
-            match self.context.attempt(|cu| rows.issue(cu, self.handle)) {
+            match self.context.try_enqueue(|cu| rows.issue(cu, self.handle)) {
                 // The rows may run out of a registration. Copying one twice does no harm.
                 Err(failure) if failure.status == CUDA_ERROR_INVALID_VALUE => {
                     (0..rows.geometry.rows()).try_for_each(|at| self.issue_copy(rows.row(at)))
@@ -165,7 +171,7 @@ impl CudaStream {
     unsafe fn issue_copy(&self, copy: Transfer) -> Result {
         // SAFETY: the caller gives the same guarantee.
         unsafe {
-            (self.context.attempt(|cu| copy.issue(cu, self.handle)))
+            (self.context.try_enqueue(|cu| copy.issue(cu, self.handle)))
                 .or_else(|failure| self.issue_in_parts(copy, failure))
         }
     }
@@ -180,8 +186,9 @@ impl CudaStream {
         // The driver refuses a range that runs out of a registration. That is too rare to look for
         // before every copy.
         match (failure.status, copy.split(&self.pins)) {
-            (CUDA_ERROR_INVALID_VALUE, parts) if parts.len() > 1 => self
-                .settle(self.context.enter(|cu| parts.iter().try_for_each(|part| issue(cu, part)))),
+            (CUDA_ERROR_INVALID_VALUE, parts) if parts.len() > 1 => self.settle(
+                self.context.enqueue(|cu| parts.iter().try_for_each(|part| issue(cu, part))),
+            ),
             _ => Err(self.context.error(failure)),
         }
     }
@@ -201,7 +208,7 @@ impl CudaStream {
             {
                 // SAFETY: the piece is within the caller's ranges and the buffer, and is waited for.
                 unsafe { self.issue_copy(Transfer { to, from, size, route }) }?;
-                self.wait(None)?;
+                self.finish(None)?;
             }
         }
         Ok(())
@@ -213,33 +220,31 @@ impl CudaStream {
     unsafe fn issue_fill(&self, address: usize, plan: &FillPlan, pattern: &[u8]) -> Result {
         self.settle(plan.run(pattern, |step| {
             // SAFETY: the caller vouches for the range, and the pattern is waited for below.
-            self.context.enter(|cu| unsafe { issue_fill_step(cu, self.handle, address, step) })?;
-            if matches!(step, FillStep::Upload(_)) { self.wait(None) } else { Ok(()) }
+            self.context
+                .enqueue(|cu| unsafe { issue_fill_step(cu, self.handle, address, step) })?;
+            if matches!(step, FillStep::Upload(_)) { self.finish(None) } else { Ok(()) }
         }))
     }
 
     /// Passes on the outcome of several calls. After a failure it waits for the ones that went in,
     /// since whoever is told that a command failed may release its memory.
     fn settle(&self, outcome: Result) -> Result {
-        outcome.inspect_err(|_| drop(self.wait(None)))
+        outcome.inspect_err(|_| drop(self.finish(None)))
     }
 
-    /// Asks about progress. A failure that is no fault does not say that the work has stopped, so
-    /// the question is put once more. If that fails as well, nothing more can be learnt or done,
-    /// unless a capture is the cause, which will end.
+    /// Asks about progress. A failure that is no fault does not say that the work has stopped.
     #[inline]
-    fn ask<T>(&self, question: impl Fn(&Driver) -> Outcome<T>) -> Result<(T, Result)> {
+    fn ask<T>(&self, question: impl FnOnce(&Driver) -> Outcome<T>) -> Result<T> {
         self.context.health()?;
-        let failure = match self.context.attempt(&question) {
-            Ok(answer) => return Ok((answer, Ok(()))),
-            Err(failure) => self.context.error(failure),
-        };
-        self.context.health()?;
-        match self.context.attempt(&question) {
-            Ok(answer) => Ok((answer, Err(failure))),
-            Err(again) if again.is_of_capture() => Err(failure),
-            Err(again) => Err(self.context.give_up(again)),
-        }
+        let answer = self.context.attempt(question).inspect(|_| self.unanswered.store(0, Relaxed));
+        answer.map_err(|failure| {
+            // A capture ends, however long it takes.
+            let counts = !failure.is_of_capture();
+            match counts && self.unanswered.fetch_add(1, Relaxed) >= MOST_UNANSWERED {
+                true => self.context.give_up(failure),
+                false => self.context.error(failure),
+            }
+        })
     }
 }
 
@@ -293,13 +298,13 @@ impl Stream for CudaStream {
         unsafe {
             match work {
                 Work::Launch(launch) => {
-                    self.context.enter(|cu| launch.issue(cu, self.handle, bytes))
+                    self.context.enqueue(|cu| launch.issue(cu, self.handle, bytes))
                 }
                 Work::Copy(copy) => self.issue_copy(*copy),
                 Work::Rows(rows) => self.issue_rows(rows),
                 // It is a hint, so only a fault counts.
                 &Work::Prefetch { address, size, to } => (self.context)
-                    .enter(|cu| cu.cuMemPrefetchAsync(address as _, size, to, self.handle))
+                    .enqueue(|cu| cu.cuMemPrefetchAsync(address as _, size, to, self.handle))
                     .or_else(|_| self.health()),
                 &Work::Shift { to, from, size } => self.shift(to, from, size),
                 &Work::HostCopy { to, from, size } => {
@@ -327,11 +332,9 @@ impl Stream for CudaStream {
         let function =
             unsafe { &*std::ptr::from_ref(kernel).cast::<CudaKernel>() }.ready_for(shape)?;
         // SAFETY: the caller keeps the memory and the program alive.
-        Some(
-            self.context.enter(|cu| unsafe {
-                launch_with_block(cu, self.handle, function, shape, arguments)
-            }),
-        )
+        Some(self.context.enqueue(|cu| unsafe {
+            launch_with_block(cu, self.handle, function, shape, arguments)
+        }))
     }
 
     fn route(&self, to: &Operand<'_>, from: &Operand<'_>) -> Option<offload_hal::Route> {
@@ -354,7 +357,9 @@ impl Stream for CudaStream {
     #[inline(always)]
     fn mark_again(&self, marker: &mut Marker) -> bool {
         // SAFETY: both objects are alive, and of this context.
-        self.context.attempt(|cu| unsafe { cu.cuEventRecord(marker.event(), self.handle) }).is_ok()
+        self.context
+            .try_enqueue(|cu| unsafe { cu.cuEventRecord(marker.event(), self.handle) })
+            .is_ok()
     }
 
     #[inline]
@@ -370,7 +375,7 @@ impl Stream for CudaStream {
 
     fn stand_in(&self, _: Option<&Marker>) -> Result<Marker> {
         let marker = Marker::Timed(TimedEvent::now(&self.context)?);
-        self.wait(Some(&marker)).map(|()| marker)
+        self.finish(Some(&marker)).map(|()| marker)
     }
 
     fn native_marker(&self, marker: &Marker) -> Option<usize> {
@@ -409,7 +414,7 @@ impl Stream for CudaStream {
             // SAFETY: the driver writes one status.
             let asked = self
                 .context
-                .attempt(|cu| unsafe { cu.cuStreamIsCapturing(self.handle, &mut status) });
+                .try_enqueue(|cu| unsafe { cu.cuStreamIsCapturing(self.handle, &mut status) });
             asked.map_or_else(Failure::is_of_capture, |()| status != CU_STREAM_CAPTURE_STATUS_NONE)
         }
     }
@@ -434,7 +439,7 @@ impl Stream for CudaStream {
 
     fn follow(&self, marker: &Marker) -> Result {
         // SAFETY: both objects are alive, and the event has been recorded.
-        self.context.enter(|cu| unsafe { cu.cuStreamWaitEvent(self.handle, marker.event(), 0) })
+        self.context.enqueue(|cu| unsafe { cu.cuStreamWaitEvent(self.handle, marker.event(), 0) })
     }
 
     #[inline]
@@ -449,7 +454,7 @@ impl Stream for CudaStream {
             unless(CUDA_ERROR_NOT_READY, outcome)
         });
         match answer {
-            Ok((finished, _)) => finished.map(Ok),
+            Ok(finished) => finished.map(Ok),
             Err(_) => self.health().err().map(Err),
         }
     }
@@ -460,13 +465,12 @@ impl Stream for CudaStream {
             std::thread::sleep(CAPTURE_NAP);
         }
         // SAFETY: both objects are alive.
-        let ((), outcome) = self.ask(|cu| unsafe {
+        self.ask(|cu| unsafe {
             match marker {
                 Some(marker) => cu.cuEventSynchronize(marker.event()),
                 None => cu.cuStreamSynchronize(self.handle),
             }
-        })?;
-        outcome
+        })
     }
 
     #[inline]

@@ -126,10 +126,8 @@ impl<S: Stream> Line<S> {
         if self.has_finished(position) {
             return self.stream.health();
         }
-        let outcome = self.stream.wait(marker);
-        if outcome.is_ok() || self.stream.health().is_err() {
-            self.finished.fetch_max(position, Ordering::AcqRel);
-        }
+        let outcome = self.stream.finish(marker);
+        self.finished.fetch_max(position, Ordering::AcqRel);
         outcome
     }
 

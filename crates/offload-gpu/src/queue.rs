@@ -293,7 +293,7 @@ impl<S: Stream> offload_hal::Queue for Queue<S> {
             Err(refusal) if line.stream.is_capturing() => return Err(refusal),
             // The driver makes no marker, so the end is reached the slow way.
             Err(_) => {
-                line.note(line.stream.wait(None));
+                line.note(line.stream.finish(None));
                 Event::reached(line)
             }
         };
@@ -307,7 +307,15 @@ impl<S: Stream> offload_hal::Queue for Queue<S> {
 
     fn synchronize(&self) -> Result {
         if self.line.is_exposed() {
-            return offload_hal::Event::wait(&*self.take_turn_for_event(None, true)?);
+            let turn = self.backlog.lock();
+            let end = self.add_event(&turn, None, true).inspect_err(|_| {
+                // The driver makes no marker, but the caller may release memory once this returns.
+                if !self.line.stream.is_capturing() {
+                    drop(self.line.stream.finish(None));
+                }
+            })?;
+            drop(turn);
+            return offload_hal::Event::wait(&*end);
         }
         let position = self.line.submitted();
         if let Some(event) = self.line.hold_event(true) {

@@ -1,6 +1,7 @@
 //! What a backend provides to get a [`Queue`](crate::Queue).
 
 use crate::Clock;
+use crate::threads::NAP;
 use offload_hal::{Kernel, Operand, Result, Route, Shape, Strided};
 
 /// How the driver may treat the thread that gives it a piece of work.
@@ -157,8 +158,22 @@ pub trait Stream: Clock + Send + Sync + 'static {
     /// The outcome of the work before the marker, or of all work, unless it is still pending.
     fn poll(&self, marker: Option<&Self::Marker>) -> Option<Result>;
 
-    /// Waits for that outcome. An error that is no [fault](Self::health) may come sooner.
+    /// Has the driver wait for that outcome. An error that is no [fault](Self::health) may come
+    /// sooner, so callers use [`Self::finish`].
     fn wait(&self, marker: Option<&Self::Marker>) -> Result;
+
+    /// Waits until the work has finished or will never run, even if the driver's wait fails.
+    #[inline]
+    fn finish(&self, marker: Option<&Self::Marker>) -> Result {
+        self.wait(marker).or_else(|failure| {
+            loop {
+                match self.poll(marker) {
+                    Some(outcome) => return outcome.and(Err(failure)),
+                    None => std::thread::sleep(NAP),
+                }
+            }
+        })
+    }
 
     /// The fault that has stopped the device for good, if one is known. Makes no driver call.
     fn health(&self) -> Result;

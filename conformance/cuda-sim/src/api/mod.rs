@@ -1,5 +1,6 @@
 //! The driver's entry points: those that our backend or LLVM's calls.
 
+mod capture;
 mod context;
 mod device;
 mod launch;
@@ -10,6 +11,7 @@ mod stream;
 mod strided;
 mod transfer;
 
+pub use capture::Capture;
 pub use shared::Shared;
 
 use crate::call::entries;

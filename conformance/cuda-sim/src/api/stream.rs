@@ -19,16 +19,10 @@ impl Call {
     /// A stream that is not being captured. An event in one that is could never be waited for.
     fn running_stream(&mut self, handle: Id) -> Result<Id> {
         let id = self.stream(handle)?;
-        match self.streams[&id].is_capturing {
+        match self.streams[&id].capture.is_some() {
             true => Err(self.refuse(STREAM_CAPTURE_UNSUPPORTED, "the stream is being captured")),
             false => Ok(id),
         }
-    }
-
-    fn set_capturing(&mut self, handle: Id, is_capturing: bool) -> Result {
-        let id = self.stream(handle)?;
-        self.streams.entry(id).and_modify(|stream| stream.is_capturing = is_capturing);
-        Ok(())
     }
 
     fn event_time(&mut self, id: Id) -> Result<u64> {
@@ -81,20 +75,6 @@ entries! {
             None => return Err(call.refuse(INVALID_HANDLE, "there is no such stream")),
         };
         call.put(out, call.devices[device].context)
-    }
-
-    fn cuStreamBeginCapture_v2(call, stream: Id, _mode: u32) {
-        call.set_capturing(stream, true)
-    }
-
-    fn cuStreamEndCapture(call, stream: Id, graph: Out<Id>) {
-        graph.offer(0);
-        call.set_capturing(stream, false)
-    }
-
-    fn cuStreamIsCapturing(call, stream: Id, out: Out<u32>) {
-        let stream = call.stream(stream)?;
-        call.put(out, call.streams[&stream].is_capturing.into())
     }
 
     fn cuStreamQuery(call, stream: Id) {

@@ -66,6 +66,63 @@ fn a_held_command_that_fails_is_reported_once_and_loses_no_other() {
     });
 }
 
+const QUESTIONS: &str = "cuStreamSynchronize|cuStreamQuery|cuEventSynchronize|cuEventQuery";
+
+#[test]
+fn a_wait_that_the_driver_fails_again_and_again_still_ends_after_the_work() {
+    on_simulator("delay=30000", || {
+        let runtime = Runtime::start();
+        let memory = allocate(runtime.gpus[0], OL_ALLOC_TYPE_MANAGED, 1).unwrap();
+        let (queue, address) = (queue(memory.1).unwrap(), memory.0 as *const u8);
+        let read = move || unsafe { address.read_volatile() };
+        let after = |outcome| (read(), outcome);
+        // Each gives what it saw once the work should have finished, and the outcome.
+        let waits: [&dyn Fn() -> (u8, Result); 3] = [
+            &|| {
+                let (report, seen) = mpsc::channel();
+                host_function(queue, move || report.send(read()).unwrap()).unwrap();
+                (seen.recv().unwrap(), sync(queue))
+            },
+            &|| after(sync(queue)),
+            &|| after(sync_event(event(queue).unwrap())),
+        ];
+        let mut value = 0;
+        for status in [900, 999] {
+            for wait in waits {
+                value += 1;
+                fill(queue, memory, &[value], 1).unwrap();
+                fail(QUESTIONS, 1, status);
+                control("RepeatFailure", (20,));
+                let (seen, outcome) = wait();
+                assert_eq!(seen, value, "after status {status}");
+                assert_fails(outcome, OL_ERRC_BACKEND_FAILURE, &["Synchronize"]);
+                sync(queue).unwrap();
+            }
+        }
+
+        // An exposed queue waits for an event, which the driver may not make.
+        native_queue(queue).unwrap();
+        fill(queue, memory, &[0], 1).unwrap();
+        fail("cuEventRecord", 1, 999);
+        assert_fails(sync(queue), OL_ERRC_BACKEND_FAILURE, &["cuEventRecord"]);
+        assert_eq!(read(), 0);
+    });
+}
+
+#[test]
+fn a_driver_that_never_answers_again_is_a_fault_and_no_hang() {
+    on_simulator("", || {
+        let runtime = Runtime::start();
+        let memory = allocate(runtime.gpus[0], OL_ALLOC_TYPE_DEVICE, 1).unwrap();
+        let queue = queue(memory.1).unwrap();
+        fill(queue, memory, &[1], 1).unwrap();
+        fail(QUESTIONS, 1, 999);
+        control("RepeatFailure", (usize::MAX,));
+        assert_fails(sync(queue), OL_ERRC_BACKEND_FAILURE, &["999"]);
+        assert_fails(fill(queue, memory, &[1], 1), OL_ERRC_BACKEND_FAILURE, &["has faulted"]);
+    });
+}
+
 /// Makes every driver call that the backend has, and checks the results.
 fn use_everything(runtime: &Runtime, bytes: &mut [u8; 256]) -> Result {
     let &[gpu, peer] = &runtime.gpus[..] else { return Err((OL_ERRC_NOT_FOUND, "no GPU".into())) };
@@ -141,11 +198,13 @@ fn may_pass_unreported(calls: &[String]) -> bool {
     let has = |call: &str, words: &[&str]| words.iter().any(|word| call.contains(word));
     let is_harmless = |call: &str| {
         let undoes = ["Destroy", "Free", "Unload", "Unmap", "Unregister", "Release", "Pop"];
-        has(call, &undoes) || has(call, &["Query", "GetCurrent", "Prefetch", "IsCapturing"])
+        has(call, &undoes) || has(call, &["Query", "GetCurrent", "Prefetch", "Captur"])
     };
     // What the thread did next shows whether it tried again, or waited in place of making an event.
     let mut later = after.iter().filter(|call| call.ends_with('+'));
-    let next = later.find(|call| !has(call, &["GetCurrent", "Push", "Pop"])).map_or("", |it| it);
+    let next = later
+        .find(|call| !has(call, &["GetCurrent", "Push", "Pop", "CaptureMode"]))
+        .map_or("", |it| it);
     let has_another_way = count(before, MARK) % 2 == 1 || next == "cuStreamSynchronize+";
     // An old event that cannot be recorded again gives way to a new one.
     let is_new_event = has(next, &["cuEventCreate", "cuEventRecord"]);
@@ -171,7 +230,8 @@ fn fail_each_call(status: u32, limit: usize) {
         outcome.unwrap();
         // These surround every other call from one place, or are made alike by both programs.
         let is_repetitive = |function: &str| {
-            ["cuCtxGetCurrent", "cuCtxPopCurrent_v2"].contains(&function)
+            ["cuCtxGetCurrent", "cuCtxPopCurrent_v2", "cuThreadExchangeStreamCaptureMode"]
+                .contains(&function)
                 || (index > 0
                     && (function.starts_with("cuDevice") || function.starts_with("cuModule")))
         };

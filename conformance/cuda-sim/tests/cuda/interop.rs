@@ -145,6 +145,33 @@ fn a_capture_is_left_alone() {
 }
 
 #[test]
+fn other_queues_work_during_a_capture_and_do_not_spoil_it() {
+    // Nothing runs unless it is waited for.
+    on_simulator("delay=4000000000", || {
+        let runtime = Runtime::start();
+        let ((stream, captured), gpu) = (borrowed(runtime.gpus[0]), runtime.gpus[0]);
+        check(unsafe { olDestroyQueue(captured) }).unwrap();
+        let (queue, (report, seen)) = (queue(gpu).unwrap(), std::sync::mpsc::channel());
+        let memory = allocate(gpu, KINDS[2], 2 << 20).unwrap();
+        cu!(cuStreamBeginCapture_v2(stream, 0));
+
+        fill(queue, memory, &[7], 4).unwrap();
+        let address = memory.0 as *const u8;
+        host_function(queue, move || report.send(unsafe { *address }).unwrap()).unwrap();
+        assert_eq!(seen.recv(), Ok(7));
+        sync(queue).unwrap();
+        memory.free().unwrap();
+        allocate(gpu, KINDS[0], 2 << 20).unwrap();
+        Program::standard(gpu).unwrap().destroy().unwrap();
+
+        let mut mode = 0u32;
+        assert_eq!((cu!(cuThreadExchangeStreamCaptureMode(&raw mut mode)), mode), (0, 0));
+        cu!(cuStreamEndCapture(stream, 0));
+        assert_eq!(cu!(cuStreamDestroy_v2(stream)), 0);
+    });
+}
+
+#[test]
 fn no_thread_touches_a_borrowed_stream_once_its_queue_is_destroyed() {
     on_simulator("delay=0", || {
         let (runtime, is_done) = (Runtime::start(), AtomicBool::new(false));

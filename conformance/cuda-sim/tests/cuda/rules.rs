@@ -43,6 +43,27 @@ fn calls_need_the_right_context_and_abi() {
 }
 
 #[test]
+fn a_capture_forbids_unsafe_calls_as_the_modes_say() {
+    isolated("", || {
+        let (context, captured) = start();
+        let other = made!(cuStreamCreate(1));
+        let query = move |mut mode: u32| {
+            cu!(cuCtxSetCurrent(context));
+            cu!(cuThreadExchangeStreamCaptureMode(&raw mut mode));
+            cu!(cuStreamQuery(other))
+        };
+        // For each mode of the capture: a query in each mode on its thread, and on another.
+        let expected = [[[900, 900, 0], [900, 0, 0]], [[900, 900, 0], [0; 3]], [[0; 3]; 2]];
+        for (mode, expected) in expected.into_iter().enumerate() {
+            cu!(cuStreamBeginCapture_v2(captured, mode));
+            let elsewhere = std::thread::spawn(move || [0, 1, 2].map(query)).join().unwrap();
+            assert_eq!([[0, 1, 2].map(query), elsewhere], expected);
+            cu!(cuStreamEndCapture(captured, 0));
+        }
+    });
+}
+
+#[test]
 fn work_is_late_and_keeps_its_memory() {
     isolated(NEVER, || {
         let (context, stream) = start();

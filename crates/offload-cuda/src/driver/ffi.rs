@@ -30,6 +30,7 @@ types! {
     CUmemAllocationHandleType = c_uint;
     CUmemAllocationGranularity_flags = c_uint;
     CUstreamCaptureStatus = c_uint;
+    CUstreamCaptureMode = c_uint;
     CUdevice_attribute = c_uint;
     CUfunction_attribute = c_uint;
     CUpointer_attribute = c_uint;
@@ -169,6 +170,7 @@ constants! {
     c_uint {
         CU_STREAM_NON_BLOCKING = 1,
         CU_STREAM_CAPTURE_STATUS_NONE = 0,
+        CU_STREAM_CAPTURE_MODE_RELAXED = 2,
         CU_EVENT_DEFAULT = 0,
         CU_EVENT_DISABLE_TIMING = 2,
         CU_MEM_ATTACH_GLOBAL = 1,
@@ -220,6 +222,7 @@ functions! {
     fn cuStreamDestroy_v2(stream: CUstream);
     fn cuStreamGetCtx(stream: CUstream, context: *mut CUcontext);
     fn cuStreamIsCapturing(stream: CUstream, status: *mut CUstreamCaptureStatus);
+    fn cuThreadExchangeStreamCaptureMode(mode: *mut CUstreamCaptureMode);
     fn cuStreamQuery(stream: CUstream);
     fn cuStreamSynchronize(stream: CUstream);
     fn cuStreamWaitEvent(stream: CUstream, event: CUevent, flags: c_uint);
