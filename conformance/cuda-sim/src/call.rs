@@ -1,5 +1,6 @@
 //! What every entry point goes through, and the checks that many of them share.
 
+use crate::engine::{self, Point};
 use crate::options::OPTIONS;
 use crate::status::*;
 use crate::world::{self, Guard, Id, World, finding};
@@ -208,9 +209,26 @@ impl Call {
     }
 
     /// Waits for a point with the lock released, and then reports any fault.
-    pub fn wait_for(&mut self, point: crate::engine::Point) -> Result {
-        self.world = self.world.take().map(|world| crate::engine::wait_for(world, point));
+    pub fn wait_for(&mut self, point: Point) -> Result {
+        self.block_until(point);
         self.device().map(drop)
+    }
+
+    fn block_until(&mut self, point: Point) {
+        self.world = self.world.take().map(|world| engine::wait_for(world, point));
+    }
+
+    /// Waits for all work of the current context, as the driver may before it releases something.
+    pub fn wait_for_device(&mut self) {
+        let device = self.current();
+        let streams = self.streams.iter().filter(|(_, stream)| Some(stream.device) == device);
+        let ends: Vec<_> = streams.map(|(&id, _)| self.end_of(id)).collect();
+        ends.into_iter().for_each(|end| self.block_until(end));
+    }
+
+    /// Waits until a stream has room for more work.
+    pub fn wait_for_room(&mut self, stream: Id) {
+        self.block_until(self.end_of(stream).before(OPTIONS.depth - 1));
     }
 }
 
@@ -218,12 +236,12 @@ impl Deref for Call {
     type Target = World;
 
     fn deref(&self) -> &World {
-        self.world.as_ref().expect("the lock is only given up inside `wait_for`")
+        self.world.as_ref().expect("the lock is only given up inside `block_until`")
     }
 }
 
 impl DerefMut for Call {
     fn deref_mut(&mut self) -> &mut World {
-        self.world.as_mut().expect("the lock is only given up inside `wait_for`")
+        self.world.as_mut().expect("the lock is only given up inside `block_until`")
     }
 }

@@ -25,6 +25,13 @@ pub struct Point {
     count: u64,
 }
 
+impl Point {
+    /// The moment when all but that many of them have finished.
+    pub fn before(self, operations: u64) -> Self {
+        Self { count: self.count.saturating_sub(operations), ..self }
+    }
+}
+
 pub struct Stream {
     pub device: usize,
     /// Whether it is ordered with the null stream.

@@ -11,7 +11,7 @@ pub static OPTIONS: LazyLock<Options> = LazyLock::new(|| {
     options
 });
 
-const USAGE: &str = "devices=0..16, arch=sm_NN, driver=MAJOR.MINOR, memory=MIB, delay=MICROSECONDS, \
+const USAGE: &str = "devices=0..16, arch=sm_NN, driver=MAJOR.MINOR, memory=MIB, delay=MICROSECONDS, depth=N, \
     pageable=eager|late|mixed, peers=on|off, extras=on|off, misalign=on|off, exit=early|late, checks=on|off, \
     fail=FUNCTION:NTH:STATUS[:TIMES], report=FILE";
 
@@ -23,6 +23,8 @@ pub struct Options {
     pub memory: usize,
     /// How long work waits to run if nobody waits for it.
     pub delay: Duration,
+    /// How many pending operations fill a stream, so that recording an event in it blocks.
+    pub depth: u64,
     pub pageable: Pageable,
     pub peers: bool,
     /// Whether the GPUs have prefetching, cooperative launches and virtual memory.
@@ -57,6 +59,7 @@ impl Default for Options {
             driver: 12090,
             memory: 8 << 30,
             delay: Duration::from_millis(1),
+            depth: u64::MAX,
             pageable: Pageable::Mixed,
             peers: true,
             extras: true,
@@ -83,6 +86,7 @@ impl Options {
             ("delay", micros) => {
                 self.delay = Duration::from_micros(micros.parse::<u32>().ok()?.into())
             }
+            ("depth", count) => self.depth = count.parse().ok().filter(|&count| count > 0)?,
             ("pageable", "eager") => self.pageable = Pageable::Eager,
             ("pageable", "late") => self.pageable = Pageable::Late,
             ("pageable", "mixed") => self.pageable = Pageable::Mixed,

@@ -120,9 +120,14 @@ pub fn fail(function: &str, nth: usize, status: u32) {
 /// The driver calls that are made during `action`. One that was made to fail ends in `!`, and the
 /// later ones of its thread in `+`.
 pub fn trace(action: impl FnOnce()) -> Vec<String> {
-    let mut text = vec![0u8; 1 << 20];
-    control("TakeTrace", (text.as_mut_ptr() as usize, 0));
+    control("TakeTrace", ([0u8].as_mut_ptr() as usize, 0));
     action();
+    take_trace()
+}
+
+/// The same for the calls since the last use of this. The first use starts the tracing.
+pub fn take_trace() -> Vec<String> {
+    let mut text = vec![0u8; 1 << 20];
     let size = control("TakeTrace", (text.as_mut_ptr() as usize, text.len())) as usize;
     str::from_utf8(&text[..size]).unwrap().split_whitespace().map(String::from).collect()
 }

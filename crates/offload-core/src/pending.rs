@@ -7,23 +7,38 @@
 //! The line is first in, first out, which loses nothing: an earlier entry's unfinished fence is
 //! work that was also pending at every later release. It follows that a release need only fence
 //! the queues that took work since the last one, so its cost is constant per submission.
+//!
+//! Every device shares the lock here, and a driver may block in any call. So no backend is called
+//! while it is held.
 
 use crate::queue::Queue;
 use offload_hal as hal;
 use offload_sync::{Mutex, Rank, Spin};
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::{
-    AtomicBool,
+    AtomicBool, AtomicUsize,
     Ordering::{Acquire, Relaxed, Release},
 };
 use std::time::Duration;
 
-/// Below this many unfenced queues, looking for idle ones is not worth it.
+/// Below this many unfenced queues, looking for destroyed ones is not worth it.
 const FIRST_PRUNE: usize = 16;
 
 /// How often a shutdown looks whether long work has finished.
 const FINISH_POLL: Duration = Duration::from_micros(500);
+
+/// Something of a backend's that pending work may use.
+pub(crate) trait Resource: Send + 'static {
+    /// Drops it on behalf of a call that did not release it, and must not wait for a device.
+    fn drop_without_waiting(self: Box<Self>);
+}
+
+impl Resource for Box<dyn hal::Memory> {
+    fn drop_without_waiting(self: Box<Self>) {
+        hal::Memory::drop_without_waiting(*self);
+    }
+}
 
 pub(crate) struct Pending {
     /// Every busy queue is in `unfenced` or in a fence, which is what keeps a destroyed one alive.
@@ -45,10 +60,17 @@ struct State {
 }
 
 struct Entry {
-    fences: Vec<Fence>,
-    /// How many of the fences are known to have completed.
-    passed: usize,
-    _resource: Box<dyn Send>,
+    fences: Arc<Fences>,
+    resource: Box<dyn Resource>,
+}
+
+/// What an entry waits for. It is shared so that it can be polled outside the lock.
+struct Fences {
+    all: Vec<Fence>,
+    /// False while `all` only names the queues, and the releasing thread is making their events.
+    are_placed: bool,
+    /// How many are known to have completed.
+    passed: AtomicUsize,
 }
 
 struct Fence {
@@ -70,27 +92,40 @@ impl Fence {
     }
 }
 
-impl Entry {
-    fn is_due(&mut self) -> bool {
-        self.passed += self.fences[self.passed..].iter().take_while(|f| f.has_passed()).count();
-        self.passed == self.fences.len()
+impl Fences {
+    fn new(all: impl Iterator<Item = Fence>, are_placed: bool) -> Arc<Self> {
+        Arc::new(Self { all: all.collect(), are_placed, passed: AtomicUsize::new(0) })
+    }
+
+    fn have_passed(&self) -> bool {
+        self.are_placed && {
+            let known = self.passed.load(Acquire);
+            let passed = known + self.all[known..].iter().take_while(|it| it.has_passed()).count();
+            self.passed.fetch_max(passed, Release);
+            passed == self.all.len()
+        }
     }
 }
 
 impl State {
-    /// Clears every queue's flag, and splits them into the busy and the idle.
-    ///
-    /// The flag is cleared first: a racing submitter either has its work seen, or sets it again.
-    fn take_unfenced(&mut self) -> (Vec<Arc<Queue>>, Vec<Arc<Queue>>) {
-        let (busy, idle): (Vec<_>, Vec<_>) = self.unfenced.drain(..).partition(|queue| {
+    /// Clears every queue's flag. The caller then asks which are busy, so a racing submitter either
+    /// has its work seen, or sets the flag again.
+    fn take_unfenced(&mut self) -> Vec<Arc<Queue>> {
+        let queues = std::mem::take(&mut self.unfenced);
+        for queue in &queues {
             queue.unfenced.store(false, Relaxed);
-            !queue.backend.is_idle()
-        });
-        // Nobody tells us when these take work.
-        for queue in busy.iter().chain(&idle).filter(|queue| queue.is_exposed.load(Relaxed)) {
-            self.add_unfenced(Arc::clone(queue));
+            // Nobody tells us when these take work.
+            if queue.is_exposed.load(Relaxed) {
+                self.add_unfenced(Arc::clone(queue));
+            }
         }
-        (busy, idle)
+        queues
+    }
+
+    /// Takes the first entry, if it has these fences and no earlier one is still being dropped.
+    fn pop_if_first(&mut self, fences: &Arc<Fences>) -> Option<Entry> {
+        let is_first = self.line.front().is_some_and(|it| Arc::ptr_eq(&it.fences, fences));
+        if is_first && !self.collecting { self.line.pop_front() } else { None }
     }
 
     fn add_unfenced(&mut self, queue: Arc<Queue>) {
@@ -125,18 +160,23 @@ impl Pending {
 
     #[cold]
     fn watch(&self, queue: &Arc<Queue>) {
-        // Declared before the guard, so that queues are dropped after it.
-        let _idle;
         let mut state = self.state.lock();
         // Before the queue's flag, on whose word another submitter skips this.
         self.is_quiet.store(false, Relaxed);
-        if state.unfenced.len() >= state.prune_at {
-            let busy;
-            (busy, _idle) = state.take_unfenced();
-            busy.into_iter().for_each(|queue| state.add_unfenced(queue));
-            state.prune_at = FIRST_PRUNE.max(2 * state.unfenced.len());
-        }
         state.add_unfenced(Arc::clone(queue));
+        if state.unfenced.len() < state.prune_at {
+            return;
+        }
+        // A queue that nothing else holds has been destroyed, so once it is idle it stays so.
+        let is_destroyed = |queue: &&Arc<Queue>| Arc::strong_count(queue) == 1;
+        let destroyed: Vec<_> = state.unfenced.iter().filter(is_destroyed).cloned().collect();
+        drop(state);
+        let idle = destroyed.iter().filter(|queue| queue.backend.is_idle());
+        let idle: HashSet<_> = idle.map(Arc::as_ptr).collect();
+        // `destroyed` outlives this guard, so no queue is dropped under the lock.
+        let mut state = self.state.lock();
+        state.unfenced.retain(|queue| !idle.contains(&Arc::as_ptr(queue)));
+        state.prune_at = FIRST_PRUNE.max(2 * state.unfenced.len());
     }
 
     /// Whether it is known that no work is pending, so that what is released now can go at once.
@@ -147,23 +187,39 @@ impl Pending {
 
     /// Drops `resource` once all work that is pending now has finished, which may be at once.
     #[inline]
-    pub fn retire(&self, resource: impl Send + 'static) {
+    pub fn retire(&self, resource: impl Resource) {
         if self.is_quiet() { drop(resource) } else { self.retire_behind_work(resource) }
     }
 
-    fn retire_behind_work(&self, resource: impl Send + 'static) {
+    fn retire_behind_work(&self, resource: impl Resource) {
         self.collect();
+        // The entry takes its place in line at once, since later ones rely on its fences.
         let mut state = self.state.lock();
-        let (busy, _idle) = state.take_unfenced();
-        if busy.is_empty() && state.line.is_empty() && !state.collecting {
-            self.is_quiet.store(state.unfenced.is_empty(), Release);
-            drop(state);
-            return drop(resource);
-        }
-        let fences = busy.into_iter().map(Fence::behind).collect();
-        state.line.push_back(Entry { fences, passed: 0, _resource: Box::new(resource) });
+        let queues = state.take_unfenced().into_iter();
+        let unplaced = Fences::new(queues.map(|queue| Fence { queue, event: None }), false);
+        state.line.push_back(Entry { fences: Arc::clone(&unplaced), resource: Box::new(resource) });
+        self.is_quiet.store(false, Relaxed);
         self.has_line.store(true, Relaxed);
         drop(state);
+
+        let busy = unplaced.all.iter().map(|it| &it.queue).filter(|it| !it.backend.is_idle());
+        let placed = Fences::new(busy.cloned().map(Fence::behind), true);
+
+        let mut state = self.state.lock();
+        let due = if placed.all.is_empty() { state.pop_if_first(&unplaced) } else { None };
+        if due.is_some() {
+            self.is_quiet.store(state.unfenced.is_empty() && state.line.is_empty(), Release);
+        } else if let Some(entry) =
+            state.line.iter_mut().rfind(|it| Arc::ptr_eq(&it.fences, &unplaced))
+        {
+            entry.fences = Arc::clone(&placed);
+        }
+        drop(state);
+        drop(due);
+        // With no work of its own to wait for, it may have held up another thread's entry, or the reverse.
+        if placed.all.is_empty() {
+            self.collect();
+        }
     }
 
     /// Drops whatever no longer has to wait.
@@ -175,22 +231,24 @@ impl Pending {
     }
 
     fn collect_due(&self) {
-        let mut state = self.state.lock();
-        if state.collecting {
-            return;
-        }
-        while state.line.front_mut().is_some_and(Entry::is_due) {
-            let entry = state.line.pop_front();
+        while let Some(fences) = self.first_fences().filter(|fences| fences.have_passed()) {
+            let mut state = self.state.lock();
+            let Some(entry) = state.pop_if_first(&fences) else { continue };
             state.collecting = true;
             drop(state);
-            drop(entry);
-            state = self.state.lock();
-            state.collecting = false;
+            entry.resource.drop_without_waiting();
+            self.state.lock().collecting = false;
         }
+    }
+
+    /// Gives `None` also while another thread is dropping an entry. That thread will look again.
+    fn first_fences(&self) -> Option<Arc<Fences>> {
+        let mut state = self.state.lock();
         if state.line.is_empty() {
             state.line.shrink_to(64);
             self.has_line.store(false, Relaxed);
         }
+        state.line.front().filter(|_| !state.collecting).map(|entry| Arc::clone(&entry.fences))
     }
 
     /// How many released resources are waiting.
@@ -202,7 +260,7 @@ impl Pending {
     pub fn finish(&self, wanted: impl Fn(&Queue) -> bool) {
         let queues: Vec<_> = {
             let state = self.state.lock();
-            let fenced = state.line.iter().flat_map(|entry| &entry.fences).map(|f| &f.queue);
+            let fenced = state.line.iter().flat_map(|entry| &entry.fences.all).map(|f| &f.queue);
             state.unfenced.iter().chain(fenced).cloned().collect()
         };
         // A wait would take a failure that another thread's wait has yet to report.
@@ -220,12 +278,12 @@ impl Pending {
 }
 
 /// A backend resource that is [retired](Pending::retire) when dropped.
-pub(crate) struct Retiring<T: Send + 'static> {
+pub(crate) struct Retiring<T: Resource> {
     resource: Option<T>,
     pending: Arc<Pending>,
 }
 
-impl<T: Send + 'static> Retiring<T> {
+impl<T: Resource> Retiring<T> {
     pub fn new(resource: T, pending: &Arc<Pending>) -> Self {
         Self { resource: Some(resource), pending: Arc::clone(pending) }
     }
@@ -240,7 +298,7 @@ impl<T: Send + 'static> Retiring<T> {
     }
 }
 
-impl<T: Send + 'static> Drop for Retiring<T> {
+impl<T: Resource> Drop for Retiring<T> {
     fn drop(&mut self) {
         if let Some(resource) = self.resource.take() {
             self.pending.retire(resource);

@@ -2,7 +2,7 @@
 
 use crate::handle::{HandleMap, Kind};
 use crate::names::{Spellings, source_name};
-use crate::pending::Retiring;
+use crate::pending::{Resource, Retiring};
 use crate::queue::Queue;
 use crate::region::{Lookup, Owner, Region};
 use crate::{Handle, Runtime};
@@ -53,7 +53,7 @@ pub(crate) struct Program {
 
 /// A loaded image, whose destructors run at the latest when it is dropped.
 struct Image {
-    backend: Box<dyn hal::Program>,
+    backend: Arc<dyn hal::Program>,
     finalized: AtomicBool,
 }
 
@@ -78,6 +78,15 @@ impl Symbol {
 impl Image {
     fn finalize(&self) -> Result {
         if self.finalized.swap(true, Relaxed) { Ok(()) } else { self.backend.finalize() }
+    }
+}
+
+impl Resource for Image {
+    fn drop_without_waiting(self: Box<Self>) {
+        let backend = Arc::clone(&self.backend);
+        // The destructors run here, before memory that was freed after the program goes.
+        drop(self);
+        backend.drop_without_waiting();
     }
 }
 
@@ -137,8 +146,10 @@ impl Runtime {
         let allocations: Arc<dyn hal::Allocations> =
             Arc::new(Lookup(Arc::downgrade(&self.regions)));
         let backend = self.device(device, "Device")?.backend.load(image, &allocations)?;
-        let image =
-            Retiring::new(Image { backend, finalized: AtomicBool::new(false) }, &self.pending);
+        let image = Retiring::new(
+            Image { backend: backend.into(), finalized: AtomicBool::new(false) },
+            &self.pending,
+        );
         self.programs.insert(|handle| Program {
             handle,
             device,

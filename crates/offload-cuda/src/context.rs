@@ -2,6 +2,7 @@
 
 use crate::driver::ffi::*;
 use crate::driver::{Driver, Failure, Outcome, unless};
+use offload_gpu::{Releaser, Threads};
 use offload_hal::{Error, Result, cold_path, error};
 use offload_sync::{Mutex, Rank};
 use std::collections::BTreeSet;
@@ -15,6 +16,8 @@ pub(crate) struct Context {
     pub(crate) driver: Arc<Driver>,
     pub(crate) device: CUdevice,
     pub(crate) handle: CUcontext,
+    /// The driver may wait for all of the device's work before it frees memory or unloads a module.
+    pub(crate) releaser: Arc<Releaser>,
     /// What ended the context's use, if something has.
     fault: OnceLock<(CUresult, Error)>,
     streams: Mutex<Vec<CUstream>>,
@@ -27,7 +30,11 @@ pub(crate) struct Context {
 }
 
 impl Context {
-    pub(crate) fn retain(driver: &Arc<Driver>, device: CUdevice) -> Result<Self> {
+    pub(crate) fn retain(
+        driver: &Arc<Driver>,
+        device: CUdevice,
+        threads: &Threads,
+    ) -> Result<Self> {
         let mut handle = CUcontext::default();
         // SAFETY: the driver writes one handle.
         unsafe { driver.cuDevicePrimaryCtxRetain(&mut handle, device) }
@@ -36,6 +43,7 @@ impl Context {
             driver: Arc::clone(driver),
             device,
             handle,
+            releaser: Releaser::new(threads),
             fault: OnceLock::new(),
             streams: Mutex::new(Rank::Spares, Vec::new()),
             events: [(); 2].map(|()| Mutex::new(Rank::Spares, Vec::new())),

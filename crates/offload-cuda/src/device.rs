@@ -57,7 +57,7 @@ impl CudaDevice {
             Some(heap) => heap,
             None => {
                 // If two threads race, the loser's reference to the context is released again.
-                let context = Arc::new(Context::retain(&self.driver, self.handle)?);
+                let context = Arc::new(Context::retain(&self.driver, self.handle, &self.threads)?);
                 self.active.get_or_init(|| Arc::new(Heap::new(context)))
             }
         };

@@ -34,7 +34,12 @@ pub(crate) struct Allocation {
     kind: MemoryKind,
     address: usize,
     block_size: usize,
+    /// Whether dropping it may wait for the driver to free the block.
+    may_wait: bool,
 }
+
+/// A block of a heap's that dropping gives to the driver.
+struct Uncached(Arc<Heap>, usize);
 
 impl Heap {
     pub(crate) fn new(context: Arc<Context>) -> Self {
@@ -49,21 +54,29 @@ impl Heap {
             Some(address) => address,
             None => self.grow(kind, block_size)?,
         };
-        Ok(Allocation { heap: Arc::clone(self), kind, address, block_size })
+        Ok(Allocation { heap: Arc::clone(self), kind, address, block_size, may_wait: true })
     }
 
-    /// Makes calls that take `size` bytes, and again with the cache emptied if there are too few.
+    /// Makes calls that take memory. If there is too little, makes them again once the driver has
+    /// all that is cached or being released.
+    pub(crate) fn attempt<T>(&self, mut calls: impl FnMut(&Driver) -> Outcome<T>) -> Outcome<T> {
+        match self.context.attempt(&mut calls) {
+            Err(failure) if failure.status == CUDA_ERROR_OUT_OF_MEMORY => {
+                self.context.releaser.finish();
+                self.trim();
+                self.context.attempt(calls)
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// As [`Self::attempt`], with a failure to get `size` bytes put into words.
     pub(crate) fn obtain<T>(
         &self,
         size: usize,
         calls: impl Fn(&Driver) -> Outcome<T>,
     ) -> Result<T> {
-        let attempt = || self.context.attempt(&calls);
-        let outcome = match attempt() {
-            Err(failure) if failure.status == CUDA_ERROR_OUT_OF_MEMORY && self.trim() => attempt(),
-            outcome => outcome,
-        };
-        outcome.map_err(|failure| match failure.is_fatal() {
+        self.attempt(calls).map_err(|failure| match failure.is_fatal() {
             true => self.context.error(failure),
             false => self.context.driver.error(failure, &format!(", asking for {size} bytes")),
         })
@@ -84,11 +97,9 @@ impl Heap {
         }
     }
 
-    /// Gives the cached blocks back to the driver. Says whether there were any.
-    fn trim(&self) -> bool {
-        let cached: Vec<_> = self.caches.iter().flat_map(BlockCache::drain).collect();
-        cached.iter().for_each(|&address| self.free(address));
-        !cached.is_empty()
+    /// Gives the cached blocks back to the driver.
+    fn trim(&self) {
+        self.caches.iter().flat_map(BlockCache::drain).for_each(|address| self.free(address));
     }
 
     /// Whether one of our blocks, live or cached, starts in the range.
@@ -152,12 +163,24 @@ impl Memory for Allocation {
     fn reusable_from(&self, base: usize) -> usize {
         if base == self.address && self.heap.context.health().is_ok() { self.block_size } else { 0 }
     }
+
+    fn drop_without_waiting(mut self: Box<Self>) {
+        self.may_wait = false;
+    }
 }
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        if !self.heap.caches[self.kind as usize].keep(self.address, self.block_size) {
-            self.heap.free(self.address);
+        if self.heap.caches[self.kind as usize].keep(self.address, self.block_size) {
+            return;
         }
+        let block = Uncached(Arc::clone(&self.heap), self.address);
+        if self.may_wait { drop(block) } else { Arc::clone(&self.heap.context.releaser).add(block) }
+    }
+}
+
+impl Drop for Uncached {
+    fn drop(&mut self) {
+        self.0.free(self.1);
     }
 }

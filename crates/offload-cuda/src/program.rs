@@ -154,7 +154,7 @@ fn load_module(heap: &Heap, image: &[Chunk], code: &nvidia::Code<'_>) -> Result<
         [log.as_mut_ptr().cast(), ptr::without_provenance_mut(LOG_BYTES)];
     let (context, mut module) = (&heap.context, CUmodule::default());
     // SAFETY: the image has been checked to end where it says, and the log has the size given.
-    let outcome = context.attempt(|cu| unsafe {
+    let outcome = heap.attempt(|cu| unsafe {
         let (options, values) = (options.as_mut_ptr(), values.as_mut_ptr());
         cu.cuModuleLoadDataEx(&mut module, image.as_ptr().cast(), 2, options, values)
     });
@@ -202,6 +202,10 @@ impl Program for CudaProgram {
         let outcome = self.walk(&DESTRUCTORS, &self.contents.destructors);
         // In an exit handler the driver may have gone first, which is nobody's mistake.
         if self.heap.context.has_exited() { Ok(()) } else { outcome }
+    }
+
+    fn drop_without_waiting(self: Arc<Self>) {
+        Arc::clone(&self.heap.context.releaser).add(self);
     }
 }
 

@@ -146,11 +146,19 @@ impl Memory for Mapping {
     fn address(&self) -> usize {
         self.address as usize
     }
+
+    fn drop_without_waiting(self: Box<Self>) {
+        Arc::clone(&self.context.releaser).add(self);
+    }
 }
 
 impl Memory for Exportable {
     fn address(&self) -> usize {
         self.0.address()
+    }
+
+    fn drop_without_waiting(self: Box<Self>) {
+        Arc::clone(&self.0.context.releaser).add(self);
     }
 
     fn export(&self) -> Result<Exported> {
@@ -230,6 +238,10 @@ impl External {
 impl Memory for External {
     fn address(&self) -> usize {
         self.address as usize
+    }
+
+    fn drop_without_waiting(self: Box<Self>) {
+        Arc::clone(&self.context.releaser).add(self);
     }
 }
 

@@ -3,8 +3,8 @@
 //! A driver's stream keeps only some of a queue's promises. It runs every callback on one thread,
 //! forbids driver calls there, cannot wait for another backend's events, and may block the caller
 //! of a copy. [`Queue`] makes up the difference over any [`Stream`]. [`BlockCache`] keeps small
-//! allocations for reuse, [`FillPlan`] reduces any fill to what GPUs can do, and [`Anchors`] put a
-//! device's times on the host's clock.
+//! allocations for reuse, a [`Releaser`] frees others in the background, [`FillPlan`] reduces any fill
+//! to what GPUs can do, and [`Anchors`] put a device's times on the host's clock.
 
 mod cache;
 mod clock;
@@ -13,6 +13,7 @@ mod fill;
 mod foreign;
 mod line;
 mod queue;
+mod releaser;
 mod stream;
 mod threads;
 
@@ -21,5 +22,6 @@ pub use clock::{Anchors, Clock};
 pub use fill::{FillPlan, FillStep, fill_host};
 pub use foreign::{Adopted, adoption_refusal, duplicate};
 pub use queue::Queue;
+pub use releaser::Releaser;
 pub use stream::{Stream, Timing};
 pub use threads::Threads;

@@ -56,8 +56,10 @@ impl Backlog {
 impl<S: Stream> Queue<S> {
     /// A queue over an idle stream.
     pub fn new(stream: S, threads: &Arc<Threads>, anchors: &Arc<Anchors<S>>) -> Result<Self> {
+        let workers = threads.workers();
+        workers.start()?;
         Ok(Self {
-            line: Arc::new(Line::new(stream, threads.start()?)),
+            line: Arc::new(Line::new(stream, workers)),
             backlog: PolledMutex::new(Rank::Submission),
             end: OnceLock::new(),
             anchors: Arc::clone(anchors),

@@ -1,4 +1,4 @@
-//! The threads of one device: they issue held commands, and watch events for those who asked.
+//! The threads of one device: they issue held commands, watch events and release resources.
 
 use offload_hal::{Event, Result, error};
 use offload_sync::{CpuSet, Mutex, Pool, Rank, Spin};
@@ -31,17 +31,15 @@ type Order = (usize, u64);
 type Watch = (Arc<dyn Event>, Waker);
 
 impl Threads {
-    /// Starts no thread until a queue is made.
+    /// Starts no thread until one is needed.
     pub fn new(name: &'static str) -> Arc<Self> {
         let pool = Pool::for_blocking(name, CpuSet::of_process());
         let arrivals = Mutex::new(Rank::Spares, Arrivals::default());
         Arc::new(Self(Arc::new(Workers { pool, arrivals })))
     }
 
-    pub(crate) fn start(&self) -> Result<Arc<Workers>> {
-        let started = self.0.pool.ensure_started();
-        started.map_err(|cause| error!(OutOfResources, "cannot start a thread: {cause}"))?;
-        Ok(Arc::clone(&self.0))
+    pub(crate) fn workers(&self) -> Arc<Workers> {
+        Arc::clone(&self.0)
     }
 }
 
@@ -52,6 +50,12 @@ impl Drop for Threads {
 }
 
 impl Workers {
+    /// Must have succeeded before any task is spawned.
+    pub(crate) fn start(&self) -> Result {
+        let started = self.pool.ensure_started();
+        started.map_err(|cause| error!(OutOfResources, "cannot start a thread: {cause}"))
+    }
+
     pub(crate) fn spawn(&self, action: impl FnOnce() + Send + 'static) {
         self.pool.spawn(action);
     }

@@ -26,6 +26,10 @@ pub trait Memory: Send + Sync {
         0
     }
 
+    /// Drops it for a call that is about something else, and so must not wait for the device's work.
+    /// The release may take effect later, but before an allocation fails for want of this memory.
+    fn drop_without_waiting(self: Box<Self>) {}
+
     /// A new descriptor for memory from [`Device::allocate_exportable`](crate::Device).
     fn export(&self) -> Result<Exported> {
         let error = error!(InvalidArgument, "is not from olxMemAllocExportable; expected that");

@@ -2,6 +2,7 @@
 
 use crate::{Result, error};
 use std::any::Any;
+use std::sync::Arc;
 
 /// A loaded image. Dropping it unloads it; by then its kernels are dropped or never used again.
 pub trait Program: Send + Sync {
@@ -16,6 +17,9 @@ pub trait Program: Send + Sync {
 
     /// Runs the destructors and waits for them. Called once, after the last launch has finished.
     fn finalize(&self) -> Result;
+
+    /// As [`Memory::drop_without_waiting`](crate::Memory::drop_without_waiting).
+    fn drop_without_waiting(self: Arc<Self>) {}
 }
 
 /// What to look for in a program.

@@ -64,6 +64,9 @@ impl Call {
             return Err(self.refuse(otherwise, why));
         }
         self.require(!self.is_in_use(start), format_args!("work is pending on {start:#x}"))?;
+        if self.regions[&start].kind != Kind::Registered {
+            self.wait_for_device();
+        }
         self.free_region(start);
         Ok(())
     }

@@ -133,6 +133,7 @@ entries! {
         let variables: Vec<_> = call.module(module)?.variables.values().map(|it| it.0).collect();
         let is_in_use = variables.into_iter().chain([module]).any(|object| call.is_in_use(object));
         call.require(!is_in_use, "work is pending on the module")?;
+        call.wait_for_device();
         call.unload(module);
         Ok(())
     }

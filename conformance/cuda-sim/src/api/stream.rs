@@ -126,6 +126,7 @@ entries! {
     } unchecked {}
 
     fn cuEventRecord(call, event: Id, stream: Id) {
+        call.running_stream(stream).map(|id| call.wait_for_room(id))?;
         let stream = call.running_stream(stream)?;
         call.own_event(event)?;
         let point = call.end_of(stream);

@@ -2,6 +2,8 @@
 
 use crate::api::*;
 use crate::harness::*;
+use crate::queues::Spinner;
+use crate::sharing::plain_file;
 
 fn count(calls: &[String], name: &str) -> usize {
     calls.iter().filter(|call| *call == name).count()
@@ -116,6 +118,74 @@ fn memory_that_was_freed_before_work_began_need_not_wait_for_it() {
         let whole = allocate(gpu, OL_ALLOC_TYPE_DEVICE, 8 << 20);
         open.send(()).unwrap();
         whole.unwrap();
+    });
+}
+
+#[test]
+fn a_release_that_was_put_off_makes_no_later_call_wait_for_the_device() {
+    on_simulator("", || {
+        let runtime = Runtime::start();
+        let gpu = runtime.gpus[0];
+        let [first, second, on_cpu] = [gpu, gpu, runtime.cpu].map(|device| queue(device).unwrap());
+        let [program, unused] = [gpu; 2].map(|gpu| Program::standard(gpu).unwrap());
+        let mut blocks = KINDS.map(|kind| allocate(gpu, kind, 2 << 20).unwrap()).to_vec();
+        blocks.push(allocate_exportable(gpu, 8).unwrap());
+        blocks.push(import(gpu, OLX_EXTERNAL_MEMORY_OPAQUE_FD, &plain_file(8), 8).unwrap());
+        let small = allocate(gpu, KINDS[0], 5000).unwrap();
+        blocks.push(small);
+
+        let earlier = Spinner::start(program, first);
+        blocks.into_iter().for_each(|block| block.free().unwrap());
+        unused.destroy().unwrap();
+        let later = Spinner::start(program, second);
+        earlier.release();
+        sync(first).unwrap();
+        sync(on_cpu).unwrap();
+        allocate(runtime.gpus[1], KINDS[0], 2 << 20).unwrap();
+        assert_eq!(allocate(gpu, KINDS[0], 5000).unwrap().0, small.0, "it is not cached at once");
+        later.release();
+    });
+}
+
+#[test]
+fn an_allocation_gets_the_memory_that_is_on_its_way_back_to_the_driver() {
+    on_simulator("memory=8", || {
+        let runtime = Runtime::start();
+        let (gpu, blocked) = (runtime.gpus[0], queue(runtime.cpu).unwrap());
+        for _ in 0..50 {
+            let whole = allocate(gpu, OL_ALLOC_TYPE_DEVICE, 8 << 20).unwrap();
+            let (open, gate) = std::sync::mpsc::channel();
+            host_function(blocked, move || gate.recv().unwrap()).unwrap();
+            whole.free().unwrap();
+            open.send(()).unwrap();
+            sync(blocked).unwrap();
+        }
+    });
+}
+
+#[test]
+fn a_free_that_the_driver_blocks_holds_up_no_other_thread() {
+    on_simulator("depth=1", || {
+        let runtime = Runtime::start();
+        let (gpu, cpu) = (runtime.gpus[0], runtime.cpu);
+        let address = allocate(gpu, KINDS[0], 4).unwrap().0;
+        let spinner = Spinner::start(Program::standard(gpu).unwrap(), queue(gpu).unwrap());
+        take_trace();
+        let freeing = std::thread::spawn(move || check(unsafe { olMemFree(address as _) }));
+        while count(&take_trace(), "cuEventRecord") == 0 {
+            std::thread::yield_now();
+        }
+        // Enough for the core to look for those that it no longer has to watch.
+        for _ in 0..40 {
+            let (queue, memory) = (queue(cpu).unwrap(), allocate(cpu, KINDS[0], 4).unwrap());
+            fill(queue, memory, &[1], 4).unwrap();
+            sync(queue).unwrap();
+            check(unsafe { olDestroyQueue(queue) }).unwrap();
+        }
+        allocate(cpu, KINDS[0], 4).unwrap().free().unwrap();
+        assert!(!freeing.is_finished());
+        spinner.release();
+        freeing.join().unwrap().unwrap();
     });
 }
 
