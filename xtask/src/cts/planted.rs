@@ -15,14 +15,14 @@ const FAULTS: &[[&str; 4]] = &[
     [
         "a free does not wait for pending work",
         "offload-core/src/pending.rs",
-        "if busy.is_empty() && state.line.is_empty() && !state.collecting {",
-        "if !state.collecting {",
+        ".filter(|it| !it.backend.is_idle());",
+        ".filter(|_| false);",
     ],
     [
         "a free overtakes an earlier one",
         "offload-core/src/pending.rs",
-        "busy.is_empty() && state.line.is_empty() &&",
-        "busy.is_empty() &&",
+        "{ state.pop_if_first(&unplaced) }",
+        "{ state.line.pop_back() }",
     ],
     [
         "a shutdown does not let host functions use the API",
