@@ -13,7 +13,8 @@ const GRANULE: usize = 512;
 const PAGE: usize = 64 << 10;
 /// How much of a new allocation is filled with junk, so that nobody can count on zeros.
 const JUNK_BYTES: usize = 16 << 10;
-const ANONYMOUS: i32 = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+/// Shared, because private memory counts against `ulimit -d` as soon as it is writable, used or not.
+const ANONYMOUS: i32 = libc::MAP_SHARED | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
 
 /// The addresses of one device, and the blocks among them.
 pub struct Arena {
@@ -35,6 +36,8 @@ impl Arena {
         let start =
             unsafe { libc::mmap(std::ptr::null_mut(), size, libc::PROT_NONE, ANONYMOUS, -1, 0) };
         let size = if start == libc::MAP_FAILED { 0 } else { size };
+        // SAFETY: the range is the new mapping. A core dump would fill all of it with real pages.
+        unsafe { libc::madvise(start, size, libc::MADV_DONTDUMP) };
         let start = start as usize;
         Self {
             range: start..start + size,
@@ -85,7 +88,7 @@ impl Arena {
     /// Does nothing for a block that shows no file.
     pub fn unshare(&mut self, start: usize) {
         if let Some(size) = self.shared.remove(&start) {
-            self.replace(start, size, ANONYMOUS, (-1, 0));
+            self.replace(start, size, ANONYMOUS, (-1, 0)).unwrap_or_else(|| give_up());
         }
     }
 
@@ -112,7 +115,7 @@ impl Arena {
         let pages = start.next_multiple_of(PAGE)..end - end % PAGE;
         if !pages.is_empty() {
             // SAFETY: the pages lie inside a block that is no longer anyone's.
-            unsafe { libc::madvise(pages.start as _, pages.len(), libc::MADV_DONTNEED) };
+            unsafe { libc::madvise(pages.start as _, pages.len(), libc::MADV_REMOVE) };
         }
     }
 
@@ -133,9 +136,19 @@ impl Arena {
     }
 
     fn protect(&self, access: i32) {
+        let (start, size) = (self.range.start, self.range.len());
         // SAFETY: the range is this arena's own mapping.
-        unsafe { libc::mprotect(self.range.start as _, self.range.len(), access) };
+        if size > 0 && unsafe { libc::mprotect(start as _, size, access) } != 0 {
+            give_up();
+        }
     }
+}
+
+/// To go on would end in a crash that looked like the program's own fault.
+fn give_up() -> ! {
+    let cause = std::io::Error::last_os_error();
+    eprintln!("simulator: the system refuses to map the simulated device's memory: {cause}");
+    std::process::abort()
 }
 
 /// Spoils the start of new memory.

@@ -204,6 +204,19 @@ fn a_large_block_is_not_kept_for_the_few_bytes_that_were_asked_of_it() {
 }
 
 #[test]
+fn the_simulated_memory_does_not_count_against_the_limit_on_data() {
+    on_simulator("memory=8192", || {
+        let limit = libc::rlimit { rlim_cur: 1 << 30, rlim_max: 1 << 30 };
+        assert_eq!(unsafe { libc::setrlimit(libc::RLIMIT_DATA, &limit) }, 0);
+        let runtime = Runtime::start();
+        allocate_exportable(runtime.gpus[0], 2 << 30).unwrap().free().unwrap();
+        let last = allocate(runtime.gpus[0], KINDS[0], 2 << 30).unwrap().at((2 << 30) - 4);
+        fill(NOW, last, &[9], 4).unwrap();
+        assert_eq!(runtime.read(last, 4).unwrap(), [9; 4]);
+    });
+}
+
+#[test]
 fn allocations_are_aligned_even_if_the_drivers_are_not() {
     on_simulator("misalign=on", || {
         let runtime = Runtime::start();
