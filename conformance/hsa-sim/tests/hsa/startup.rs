@@ -46,7 +46,7 @@ fn each_version_is_shown_and_lacks_the_functions_that_came_later() {
     for version in ["1.0", "1.6", "1.12", "1.14"] {
         on_simulator(&format!("version={version}"), || {
             let shown = platform_text(OL_PLATFORM_INFO_VERSION);
-            assert_eq!(shown, format!("HSA 1.1, AMD extension {version}"));
+            assert_eq!(shown, format!("HSA 1.1, AMD {version}"));
             let found = unsafe { SIMULATOR.get::<Option<fn()>>("hsa_amd_vmem_address_reserve") };
             assert_eq!(found.is_ok_and(|found| found.is_some()), version != "1.0");
         });

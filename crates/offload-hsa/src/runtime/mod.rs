@@ -308,6 +308,7 @@ pub(crate) fn collect<T>(
 impl fmt::Display for Version {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { hsa: [a, b], extension: [c, d] } = self;
-        write!(f, "HSA {a}.{b}, AMD extension {c}.{d}")
+        // LLVM's llvm-offload-device-info offers 24 bytes for a platform's version.
+        write!(f, "HSA {a}.{b}, AMD {c}.{d}")
     }
 }
