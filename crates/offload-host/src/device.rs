@@ -132,7 +132,7 @@ impl Device for HostDevice {
     ) -> Result<Box<dyn Memory>> {
         match kind {
             ExternalMemory::Exported => Ok(Box::new(SharedFile::import(descriptor, size)?)),
-            ExternalMemory::Opaque => Err(error!(
+            ExternalMemory::Opaque { .. } => Err(error!(
                 Unsupported,
                 "is OPAQUE_FD, which only a GPU's driver can read; on a CPU, have Vulkan import our \
                  memory with VK_EXT_external_memory_host"
