@@ -12,6 +12,7 @@ enums:
     values:
       - { name: EXPORTED, value: 0x10000, doc: "What `olxMemExport` gives on the same backend: CUDA virtual memory, a dma-buf, or on a CPU any file that can be mapped." }
       - { name: OPAQUE_FD, value: 0x10001, doc: "Memory that Vulkan exported with `VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT`, and that is no dedicated allocation." }
+      - { name: OPAQUE_FD_DEDICATED, value: 0x10002, doc: "The same for a dedicated allocation, which is one made with `VkMemoryDedicatedAllocateInfo`." }
 
 functions:
   - name: olxGetDeviceNativeHandle

@@ -126,7 +126,11 @@ static Shared shareGpuMemory(const Vulkan *V, ol_device_handle_t Device) {
   const VkExternalMemoryHandleTypeFlagBits Type = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT;
   Shared S;
   VkMemoryRequirements Needs = createBuffer(V, Type, &S);
+  // A driver may export only memory that is dedicated to one buffer, and always allows that.
+  VkMemoryDedicatedAllocateInfo Dedicated = {
+      .sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO, .buffer = S.Buffer};
   VkExportMemoryAllocateInfo Export = {.sType = VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO,
+                                       .pNext = &Dedicated,
                                        .handleTypes = Type};
   bindMemory(V, Needs, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, &Export, &S);
 
@@ -136,7 +140,8 @@ static Shared shareGpuMemory(const Vulkan *V, ol_device_handle_t Device) {
       .sType = VK_STRUCTURE_TYPE_MEMORY_GET_FD_INFO_KHR, .memory = S.Memory, .handleType = Type};
   int Descriptor;
   CHECK_VK(GetDescriptor(V->Device, &Request, &Descriptor));
-  check(olxMemImport(Device, OLX_EXTERNAL_MEMORY_OPAQUE_FD, Descriptor, Needs.size, &S.Address));
+  check(olxMemImport(Device, OLX_EXTERNAL_MEMORY_OPAQUE_FD_DEDICATED, Descriptor, Needs.size,
+                     &S.Address));
   close(Descriptor);
   return S;
 }

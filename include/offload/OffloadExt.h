@@ -103,6 +103,9 @@ typedef enum olx_external_memory_t {
   /// Memory that Vulkan exported with `VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT`, and
   /// that is no dedicated allocation.
   OLX_EXTERNAL_MEMORY_OPAQUE_FD = 65537,
+  /// The same for a dedicated allocation, which is one made with
+  /// `VkMemoryDedicatedAllocateInfo`.
+  OLX_EXTERNAL_MEMORY_OPAQUE_FD_DEDICATED = 65538,
   OLX_EXTERNAL_MEMORY_FORCE_UINT32 = 0x7fffffff
 } olx_external_memory_t;
 

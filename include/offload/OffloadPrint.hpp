@@ -346,6 +346,9 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, olx_external_memory_t 
   case OLX_EXTERNAL_MEMORY_OPAQUE_FD:
     Out << "OLX_EXTERNAL_MEMORY_OPAQUE_FD";
     break;
+  case OLX_EXTERNAL_MEMORY_OPAQUE_FD_DEDICATED:
+    Out << "OLX_EXTERNAL_MEMORY_OPAQUE_FD_DEDICATED";
+    break;
   default:
     Out << "unknown enumerator";
   }

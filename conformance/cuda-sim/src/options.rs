@@ -11,13 +11,15 @@ pub static OPTIONS: LazyLock<Options> = LazyLock::new(|| {
     options
 });
 
-const USAGE: &str = "devices=0..16, arch=sm_NN, driver=MAJOR.MINOR, memory=MIB, delay=MICROSECONDS, depth=N, \
+const USAGE: &str = "devices=0..16, arch=sm_NN, uuid=HEX, driver=MAJOR.MINOR, memory=MIB, delay=MICROSECONDS, depth=N, \
     pageable=eager|late|mixed, peers=on|off, extras=on|off, misalign=on|off, exit=early|late, checks=on|off, \
     fail=FUNCTION:NTH:STATUS[:TIMES], report=FILE";
 
 pub struct Options {
     pub devices: usize,
     pub sm: u32,
+    /// That of the first device. The others count up from it.
+    pub uuid: u128,
     /// As `cuDriverGetVersion` gives it.
     pub driver: u32,
     pub memory: usize,
@@ -56,6 +58,7 @@ impl Default for Options {
         Self {
             devices: 2,
             sm: 90,
+            uuid: u128::from_be_bytes(*b"simulated gpu #0"),
             driver: 12090,
             memory: 8 << 30,
             delay: Duration::from_millis(1),
@@ -77,6 +80,7 @@ impl Options {
         match setting.split_once('=')? {
             ("devices", count) => self.devices = count.parse().ok().filter(|&count| count <= 16)?,
             ("arch", name) => self.sm = name.strip_prefix("sm_")?.parse().ok()?,
+            ("uuid", digits) => self.uuid = u128::from_str_radix(digits, 16).ok()?,
             ("driver", version) => {
                 let (major, minor) = version.split_once('.')?;
                 let [major, minor] = [major, minor].map(|part| part.parse::<u8>().ok());

@@ -187,7 +187,10 @@ pub fn is_transferred(ownership: olx_ownership_t) -> Result<bool> {
 pub fn external_memory(kind: olx_external_memory_t) -> Result<ExternalMemory> {
     match kind {
         OLX_EXTERNAL_MEMORY_EXPORTED => Ok(ExternalMemory::Exported),
-        OLX_EXTERNAL_MEMORY_OPAQUE_FD => Ok(ExternalMemory::Opaque),
+        OLX_EXTERNAL_MEMORY_OPAQUE_FD => Ok(ExternalMemory::Opaque { is_dedicated: false }),
+        OLX_EXTERNAL_MEMORY_OPAQUE_FD_DEDICATED => {
+            Ok(ExternalMemory::Opaque { is_dedicated: true })
+        }
         _ => Err(unknown_enumerator(kind.0, "Type", "olx_external_memory_t")),
     }
 }

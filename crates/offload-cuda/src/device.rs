@@ -137,8 +137,8 @@ impl Device for CudaDevice {
                 self.require_sharing()?;
                 Box::new(Mapping::import(self.context()?, self.ordinal, descriptor, size)?)
             }
-            ExternalMemory::Opaque => {
-                Box::new(External::import(self.context()?, descriptor, size)?)
+            ExternalMemory::Opaque { is_dedicated } => {
+                Box::new(External::import(self.context()?, descriptor, size, is_dedicated)?)
             }
         })
     }

@@ -196,19 +196,22 @@ impl External {
         context: &Arc<Context>,
         descriptor: BorrowedFd<'_>,
         size: usize,
+        is_dedicated: bool,
     ) -> Result<Self> {
         let (given, mut memory) = (duplicate(descriptor)?, CUexternalMemory::default());
         let description = CUDA_EXTERNAL_MEMORY_HANDLE_DESC {
             type_: CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD,
             handle__fd: given.as_raw_fd(),
             size: size as u64,
+            flags: if is_dedicated { CUDA_EXTERNAL_MEMORY_DEDICATED } else { 0 },
             ..Default::default()
         };
         let blame = |cause| {
             let error = error!(
                 InvalidArgument,
-                "{} is not {size} bytes that Vulkan exported for this GPU; expected that ({cause})",
-                descriptor.as_raw_fd()
+                "{} is not {size} bytes that Vulkan exported for this GPU as {}; expected that ({cause})",
+                descriptor.as_raw_fd(),
+                if is_dedicated { "a dedicated allocation" } else { "no dedicated allocation" }
             );
             error.about("Descriptor")
         };

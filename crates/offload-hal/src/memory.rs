@@ -51,7 +51,10 @@ pub enum ExternalMemory {
     /// What [`Memory::export`] gives on the same backend.
     Exported,
     /// A graphics API's opaque descriptor.
-    Opaque,
+    Opaque {
+        /// Whether the memory was allocated for one buffer or image alone.
+        is_dedicated: bool,
+    },
 }
 
 /// The core's table of live allocations, variables, and registered and adopted ranges.

@@ -464,6 +464,10 @@ pub const OLX_EXTERNAL_MEMORY_EXPORTED: olx_external_memory_t = olx_external_mem
 /// Memory that Vulkan exported with `VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT`, and
 /// that is no dedicated allocation.
 pub const OLX_EXTERNAL_MEMORY_OPAQUE_FD: olx_external_memory_t = olx_external_memory_t(65537);
+/// The same for a dedicated allocation, which is one made with
+/// `VkMemoryDedicatedAllocateInfo`.
+pub const OLX_EXTERNAL_MEMORY_OPAQUE_FD_DEDICATED: olx_external_memory_t =
+    olx_external_memory_t(65538);
 
 impl olx_external_memory_t {
     /// The enumerator's C name, if it has one.
@@ -471,6 +475,9 @@ impl olx_external_memory_t {
         match self {
             OLX_EXTERNAL_MEMORY_EXPORTED => Some("OLX_EXTERNAL_MEMORY_EXPORTED"),
             OLX_EXTERNAL_MEMORY_OPAQUE_FD => Some("OLX_EXTERNAL_MEMORY_OPAQUE_FD"),
+            OLX_EXTERNAL_MEMORY_OPAQUE_FD_DEDICATED => {
+                Some("OLX_EXTERNAL_MEMORY_OPAQUE_FD_DEDICATED")
+            }
             _ => None,
         }
     }

@@ -3,6 +3,7 @@
 use super::{build, command_in, configure, expect};
 use crate::install::{self, Prefix};
 use crate::packages;
+use crate::shell::{CommandExt, command};
 use crate::sim::{Driver, Simulator};
 use anyhow::{Context, Result, ensure};
 use std::path::Path;
@@ -37,6 +38,23 @@ pub fn check() -> Result<()> {
             print!("simulator: {}", expect(program.envs(environment.clone()), &on_the_gpu)?);
         }
     }
+    vulkan_shares_with_cuda(example("vulkan"), outside.path())
+}
+
+/// The simulated GPU passes for lavapipe's device, and maps the memory that lavapipe exports.
+fn vulkan_shares_with_cuda(mut example: Command, folder: &Path) -> Result<()> {
+    let probe = folder.join("vulkan_uuid");
+    command("cc")
+        .args(["conformance/clients/vulkan_uuid.c", "-lvulkan", "-o"])
+        .arg(&probe)
+        .run()?;
+    let uuid = command(probe).env("VK_ICD_FILENAMES", LAVAPIPE).text()?;
+    let findings = folder.join("findings");
+    let settings = format!("uuid={uuid},report={}", findings.display());
+    example.envs(Simulator::build(Driver::Cuda)?.environment(&settings));
+    let expected = format!("the shared descriptor {CORRECT}");
+    print!("simulator: {}", expect(example.env("VK_ICD_FILENAMES", LAVAPIPE), &expected)?);
+    ensure!(!findings.exists(), "the example broke a rule of the CUDA driver");
     Ok(())
 }
 

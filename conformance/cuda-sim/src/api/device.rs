@@ -124,7 +124,7 @@ sim_kit::trap::install(arenas.collect(), |text| world::finding(text));
 }
 
 fn uuid(device: usize) -> [u8; 16] {
-    (u128::from_be_bytes(*b"simulated gpu #0") + device as u128).to_be_bytes()
+    OPTIONS.uuid.wrapping_add(device as u128).to_be_bytes()
 }
 
 fn describe(status: Status, which: usize, out: Out<*const c_char>) -> Status {

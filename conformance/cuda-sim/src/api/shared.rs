@@ -16,11 +16,15 @@ const NAME: &str = "cuda-sim-";
 /// The value of each of these: pinned memory, a location that is a device, and a file descriptor.
 const FIRST: u32 = 1;
 const READ_WRITE: u32 = 3;
+/// The name of a file that stands for a graphics API's dedicated allocation.
+const DEDICATED_NAME: &str = "dedicated";
+/// The name of a file that Mesa's lavapipe has exported. It does not show whether it is dedicated.
+const LAVAPIPE_NAME: &str = "llvmpipe memory fd";
 
 #[derive(Default)]
 pub struct Shared {
     physical: BTreeMap<Id, Backing>,
-    external: BTreeMap<Id, Backing>,
+    external: BTreeMap<Id, External>,
     /// By first address.
     reservations: BTreeMap<usize, Reservation>,
 }
@@ -30,6 +34,21 @@ struct Backing {
     size: usize,
     file: File,
     is_exportable: bool,
+}
+
+/// A graphics API's memory.
+struct External {
+    device: usize,
+    size: usize,
+    file: File,
+    /// Where in the file it starts.
+    offset: usize,
+}
+
+/// Lavapipe's files start with their size, and then the offset of the memory.
+fn lavapipe_offset(file: &File) -> Option<usize> {
+    let mut word = [0; 8];
+    file.read_exact_at(&mut word, 8).ok().map(|()| usize::from_ne_bytes(word))
 }
 
 /// Only one that is mapped whole is simulated, on the device that was current when it was made.
@@ -229,15 +248,20 @@ entries! {
     fn cuImportExternalMemory(call, out: Out<Id>, handle: Option<&ExternalHandle>) {
         let (device, id) = (call.device()?, new_id());
         let is_opaque = |it: &&ExternalHandle| it.kind == FIRST && it.flags <= 1 && it.reserved == [0; 16];
-        let &ExternalHandle { handle: [descriptor, _], size, .. } = (handle.filter(is_opaque))
+        let &ExternalHandle { handle: [descriptor, _], size, flags, .. } = (handle.filter(is_opaque))
             .ok_or_else(|| call.refuse(INVALID_VALUE, "it is no opaque descriptor"))?;
         // Any file in memory stands for a graphics API's. As above, a wrong one is no finding.
-        let found = file::inspect(descriptor as i32).filter(|found| (1..=found.1).contains(&size));
-        let (_, _, file) = found.ok_or(UNKNOWN)?;
+        let (name, length, file) = file::inspect(descriptor as i32).ok_or(UNKNOWN)?;
+        let offset = match name.as_str() {
+            LAVAPIPE_NAME => lavapipe_offset(&file),
+            name => ((name == DEDICATED_NAME) == (flags == 1)).then_some(0),
+        };
+        let fits = |&offset: &usize| (1..=length.saturating_sub(offset)).contains(&size);
+        let offset = offset.filter(fits).ok_or(UNKNOWN)?;
         call.put(out, id)?;
         // SAFETY: on success, the descriptor is the driver's.
         unsafe { libc::close(descriptor as i32) };
-        call.shared.external.insert(id, Backing { device, size, file, is_exportable: false });
+        call.shared.external.insert(id, External { device, size, file, offset });
         Ok(())
     }
 
@@ -252,7 +276,8 @@ entries! {
         let World { devices, shared, regions, .. } = &mut **call;
         let arena = &mut devices[device].arena;
         let start = arena.allocate_aligned(size, PAGE).ok_or(OUT_OF_MEMORY)?;
-        if arena.share(start, size, &shared.external[&id].file, 0).is_none() {
+        let External { file, offset, .. } = &shared.external[&id];
+        if arena.share(start, size, file, *offset).is_none() {
             arena.free(start);
             return Err(OUT_OF_MEMORY);
         }

@@ -95,6 +95,22 @@ fn an_opaque_descriptor_is_shared_and_stays_the_callers() {
 }
 
 #[test]
+fn the_driver_is_told_whether_an_allocation_is_dedicated() {
+    on_simulator("", || {
+        let runtime = Runtime::start();
+        let (gpu, mut byte) = (runtime.gpus[0], [0]);
+        let (ordinary, dedicated) = (plain_file(8), sim_kit::file::create("dedicated", 8).unwrap());
+        let types = [OLX_EXTERNAL_MEMORY_OPAQUE_FD, OLX_EXTERNAL_MEMORY_OPAQUE_FD_DEDICATED];
+        for (wrong, file) in types.into_iter().zip([&dedicated, &ordinary]) {
+            assert_fails(import(gpu, wrong, file, 8), OL_ERRC_INVALID_ARGUMENT, &["dedicated"]);
+        }
+        fill(NOW, import(gpu, types[1], &dedicated, 8).unwrap(), &[6], 8).unwrap();
+        dedicated.read_exact_at(&mut byte, 7).unwrap();
+        assert_eq!(byte, [6]);
+    });
+}
+
+#[test]
 fn an_exposed_stream_is_destroyed_with_its_queue_and_never_reused() {
     on_simulator("", || {
         let runtime = Runtime::start();
