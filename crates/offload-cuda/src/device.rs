@@ -6,6 +6,7 @@ use crate::driver::ffi::CUdevice;
 use crate::driver::{Driver, Outcome};
 use crate::foreign::Pointer;
 use crate::info::{self, Facts};
+use crate::limits::Limit;
 use crate::memory::Heap;
 use crate::pin::PinTable;
 use crate::program::CudaProgram;
@@ -29,12 +30,18 @@ pub(crate) struct CudaDevice {
     ordinal: c_int,
     facts: Arc<Facts>,
     pins: Arc<PinTable>,
+    limits: Vec<Limit>,
     /// Made at first use: a context takes a good part of a second and hundreds of megabytes.
     active: OnceLock<Arc<Heap>>,
 }
 
 impl CudaDevice {
-    pub(crate) fn new(driver: &Arc<Driver>, ordinal: c_int, pins: &Arc<PinTable>) -> Outcome<Self> {
+    pub(crate) fn new(
+        driver: &Arc<Driver>,
+        ordinal: c_int,
+        pins: &Arc<PinTable>,
+        limits: &[Limit],
+    ) -> Outcome<Self> {
         let mut handle = 0;
         // SAFETY: the driver writes one integer.
         unsafe { driver.cuDeviceGet(&mut handle, ordinal) }?;
@@ -46,6 +53,7 @@ impl CudaDevice {
             ordinal,
             facts: Arc::new(info::read(driver, handle)?),
             pins: Arc::clone(pins),
+            limits: limits.into(),
             active: OnceLock::new(),
         })
     }
@@ -58,6 +66,7 @@ impl CudaDevice {
             None => {
                 // If two threads race, the loser's reference to the context is released again.
                 let context = Arc::new(Context::retain(&self.driver, self.handle, &self.threads)?);
+                self.limits.iter().try_for_each(|limit| limit.raise(&context))?;
                 self.active.get_or_init(|| Arc::new(Heap::new(context)))
             }
         };

@@ -13,6 +13,7 @@ mod driver;
 mod foreign;
 mod info;
 mod kernel;
+mod limits;
 mod memory;
 mod pin;
 mod program;
@@ -22,6 +23,7 @@ mod strided;
 
 use device::CudaDevice;
 use driver::Driver;
+use limits::Limit;
 use offload_hal::{Device, Platform, PlatformInfo, PlatformKind, Result};
 use pin::PinTable;
 use std::sync::Arc;
@@ -35,10 +37,13 @@ pub fn start() -> Result<Vec<Platform>> {
         version: "none".into(),
         absence: String::new(),
     };
-    let found = Driver::open().and_then(|driver| {
-        info.version = driver.version.to_string();
-        find_devices(Arc::new(driver))
-    });
+    let found = match Driver::open() {
+        Ok(driver) => {
+            info.version = driver.version.to_string();
+            find_devices(Arc::new(driver), &Limit::from_environment()?)
+        }
+        Err(reason) => Err(reason),
+    };
     let devices = found.unwrap_or_else(|reason| {
         info.absence = reason;
         Vec::new()
@@ -47,7 +52,10 @@ pub fn start() -> Result<Vec<Platform>> {
 }
 
 /// All of the devices or none: leaving one out would give the others the wrong numbers.
-fn find_devices(driver: Arc<Driver>) -> std::result::Result<Vec<Arc<dyn Device>>, String> {
+fn find_devices(
+    driver: Arc<Driver>,
+    limits: &[Limit],
+) -> std::result::Result<Vec<Arc<dyn Device>>, String> {
     let mut count = 0;
     // SAFETY: the driver writes one integer.
     unsafe { driver.cuDeviceGetCount(&mut count) }.map_err(|failure| driver.explain(failure))?;
@@ -55,7 +63,7 @@ fn find_devices(driver: Arc<Driver>) -> std::result::Result<Vec<Arc<dyn Device>>
         return Err("the NVIDIA driver reports no devices".into());
     }
     let pins = Arc::new(PinTable::default());
-    let device = |ordinal| match CudaDevice::new(&driver, ordinal, &pins) {
+    let device = |ordinal| match CudaDevice::new(&driver, ordinal, &pins, limits) {
         Ok(device) => Ok(Arc::new(device) as Arc<dyn Device>),
         Err(failure) => Err(format!("device {ordinal}: {}", driver.explain(failure))),
     };

@@ -6,6 +6,11 @@ use crate::options::OPTIONS;
 use crate::status::*;
 use crate::world::{Id, new_id};
 
+/// `CU_LIMIT_STACK_SIZE`.
+const STACK_SIZE: u32 = 0;
+/// All the local memory that a thread can have.
+const LARGEST_STACK: usize = 512 << 10;
+
 /// Destroys a context at its last release, and reports what was left in it.
 fn reset(call: &mut Call, device: usize) {
     let leaks = call.live_objects(device);
@@ -35,6 +40,7 @@ fn reset(call: &mut Call, device: usize) {
     call.events.retain(|_, event| event.device != device);
     call.devices.iter_mut().for_each(|other| other.peers.retain(|&peer| peer != device));
     call.devices[device].peers.clear();
+    call.devices[device].limits.clear();
 }
 
 fn set_current(stack: &Stack, context: Id) {
@@ -118,11 +124,16 @@ entries! {
 
     fn cuCtxGetLimit(call, value: Out<usize>, limit: u32) {
         let device = call.device()?;
-        call.put(value, call.devices[device].limits.get(&limit).copied().unwrap_or(1024))
+        let default = if limit == STACK_SIZE { 1024 } else { 8 << 20 };
+        call.put(value, call.devices[device].limits.get(&limit).copied().unwrap_or(default))
     }
 
     fn cuCtxSetLimit(call, limit: u32, value: usize) {
         let device = call.device()?;
+        // Not a finding: nothing tells a caller the most that is possible.
+        if limit == STACK_SIZE && value > LARGEST_STACK {
+            return Err(INVALID_VALUE);
+        }
         call.devices[device].limits.insert(limit, value);
         Ok(())
     }

@@ -81,6 +81,41 @@ fn the_callers_context_stays_current_and_its_memory_can_be_used() {
 }
 
 #[test]
+fn the_environment_raises_the_stack_and_heap_limits() {
+    on_simulator("", || {
+        let set = |name, value| unsafe { std::env::set_var(name, value) };
+        let limits = || -> Result<_> {
+            let (runtime, null) = (Runtime::start(), std::ptr::null_mut());
+            let context =
+                output(|to| unsafe { olxGetDeviceNativeHandle(runtime.gpus[1], null, to) })?;
+            cu!(cuCtxSetCurrent(context));
+            Ok([0, 2].map(|limit| made!(cuCtxGetLimit(limit))))
+        };
+        assert_eq!(limits(), Ok([1024, 8 << 20]));
+        set("LIBOMPTARGET_STACK_SIZE", "4096");
+        set("LIBOMPTARGET_HEAP_SIZE", "33554432");
+        assert_eq!(limits(), Ok([4096, 32 << 20]));
+        set("OFFLOAD_CUDA_STACK_SIZE", "8192");
+        set("OFFLOAD_CUDA_HEAP_SIZE", "100");
+        assert_eq!(limits(), Ok([8192, 8 << 20]));
+
+        set("OFFLOAD_CUDA_STACK_SIZE", "1000000");
+        assert_fails(
+            limits(),
+            OL_ERRC_INVALID_ARGUMENT,
+            &["1000000 bytes of OFFLOAD_CUDA_STACK_SIZE"],
+        );
+        set("OFFLOAD_CUDA_HEAP_SIZE", "8G");
+        check(unsafe { olInit() }).unwrap();
+        let mut devices = Vec::<Device>::new();
+        let listed =
+            check(unsafe { olIterateDevices(Some(collect::<Device>), (&raw mut devices).cast()) });
+        assert_fails(listed, OL_ERRC_INVALID_VALUE, &["OFFLOAD_CUDA_HEAP_SIZE", "whole number"]);
+        check(unsafe { olShutDown() }).unwrap();
+    });
+}
+
+#[test]
 fn a_forked_child_has_no_gpu_and_is_told_why() {
     on_simulator("", || {
         let runtime = Runtime::start();

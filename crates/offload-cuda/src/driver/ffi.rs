@@ -35,6 +35,7 @@ types! {
     CUfunction_attribute = c_uint;
     CUpointer_attribute = c_uint;
     CUjit_option = c_uint;
+    CUlimit = c_uint;
     CUoccupancyB2DSize = Option<unsafe extern "C" fn(c_int) -> usize>;
 }
 
@@ -163,6 +164,10 @@ constants! {
         CU_POINTER_ATTRIBUTE_RANGE_START_ADDR = 11,
         CU_POINTER_ATTRIBUTE_RANGE_SIZE = 12,
     }
+    CUlimit {
+        CU_LIMIT_STACK_SIZE = 0,
+        CU_LIMIT_MALLOC_HEAP_SIZE = 2,
+    }
     CUjit_option {
         CU_JIT_ERROR_LOG_BUFFER = 5,
         CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6,
@@ -217,6 +222,8 @@ functions! {
     fn cuCtxGetCurrent(context: *mut CUcontext);
     fn cuCtxPushCurrent_v2(context: CUcontext);
     fn cuCtxPopCurrent_v2(context: *mut CUcontext);
+    fn cuCtxGetLimit(value: *mut usize, limit: CUlimit);
+    fn cuCtxSetLimit(limit: CUlimit, value: usize);
     fn cuCtxEnablePeerAccess(peer: CUcontext, flags: c_uint);
 
     fn cuStreamCreate(stream: *mut CUstream, flags: c_uint);
