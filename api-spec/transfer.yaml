@@ -65,8 +65,8 @@ functions:
     params:
       - { name: Queue, type: ol_queue_handle_t, doc: The queue. }
       - { name: Count, type: size_t, doc: The number of ranges. May be zero. }
-      - { name: Mems, type: const_pointer, pass: in, const: false, length: Count, doc: The first byte of each. }
-      - { name: Sizes, type: size_t, pass: in, length: Count, doc: The size of each in bytes. }
+      - { name: Mems, type: const_pointer, pass: in, const: false, length: Count, null_if_empty: true, doc: The first byte of each. }
+      - { name: Sizes, type: size_t, pass: in, length: Count, null_if_empty: true, doc: The size of each in bytes. }
       - { name: Flags, type: olx_mem_migration_flags_t, doc: Where they go. }
     errors:
       - { code: INVALID_ENUMERATION, when: A flag is unknown. }

@@ -134,6 +134,7 @@ TEST_F(Inferred, PrefetchesAreHintsThatChangeNoValue) {
   launch(Queue, kernel(load("basic"), "step"), shape(32, 32), StepArguments{Managed, 1024, 1});
   EXPECT_OL(olxMemPrefetch(Queue, 6, Ranges, Sizes, OLX_MEM_MIGRATION_FLAG_DEVICE_TO_HOST));
   EXPECT_OL(olxMemPrefetch(Queue, 0, Ranges, Sizes, 0));
+  EXPECT_OL(olxMemPrefetch(Queue, 0, nullptr, nullptr, OLX_MEM_MIGRATION_FLAG_HOST_TO_DEVICE));
   EXPECT_OL_ERROR(INVALID_ENUMERATION, olxMemPrefetch(Queue, 1, Ranges, Sizes, 4), "Flags");
   ASSERT_OL(olSyncQueue(Queue));
   EXPECT_EQ(Words(Managed, Managed + 1024), Words(1024, 7));

@@ -1103,7 +1103,8 @@ typedef struct olx_memcpy_3d_params_t {
 /// @param Flags Where they go.
 /// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
 /// @retval OL_ERRC_INVALID_NULL_HANDLE `Queue` is null.
-/// @retval OL_ERRC_INVALID_NULL_POINTER `Mems` is null. `Sizes` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `Mems` is null but `Count` is not zero. `Sizes` is
+/// null but `Count` is not zero.
 /// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live.
 /// @retval OL_ERRC_INVALID_ENUMERATION A flag is unknown.
 OL_APIEXPORT ol_result_t OL_APICALL olxMemPrefetch(ol_queue_handle_t Queue, size_t Count,

@@ -62,6 +62,20 @@ pub fn pointer(pointer: impl Nullable, name: &'static str) -> Result {
 }
 
 #[inline]
+pub fn pointer_unless_empty(
+    data: impl Nullable,
+    name: &'static str,
+    size: usize,
+    of: &str,
+) -> Result {
+    if data.is_null() && size > 0 {
+        let error = error!(InvalidNullPointer, "is null but {of} is {size}; expected an array");
+        return Err(error.about(name));
+    }
+    Ok(())
+}
+
+#[inline]
 pub fn callback<F>(function: Option<F>, name: &'static str) -> Result<F> {
     function.ok_or_else(|| error!(InvalidNullPointer, "is null; expected a function").about(name))
 }

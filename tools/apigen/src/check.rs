@@ -202,6 +202,11 @@ fn parameter<'a>(spec: &Spec<'a>, function: &Function<'a>, param: &Param<'a>) ->
         name,
         "`optional` is for a handle, a pointer, an output, or an input that is an array or `raw`"
     );
+    require!(
+        !param.null_if_empty || (param.pass == Pass::In && has_length && !param.optional),
+        name,
+        "`null_if_empty` is for an input array that is not `optional`"
+    );
     require!(!param.raw || param.pass == Pass::In, name, "`raw` is for `pass: in`");
     Ok(())
 }

@@ -163,6 +163,8 @@ pub(crate) struct Param<'a> {
     #[serde(default)]
     pub optional: bool,
     #[serde(default)]
+    pub null_if_empty: bool,
+    #[serde(default)]
     pub raw: bool,
     #[serde(default)]
     pub nonzero: bool,

@@ -11,6 +11,8 @@ pub(crate) enum Check<'s, 'a> {
     EmptyIfNull(&'s Param<'a>, &'a str),
     Handle(&'s Param<'a>),
     Pointer(&'s Param<'a>),
+    /// The same rule as `EmptyIfNull`, with the error and the turn of `Pointer`.
+    PointerUnlessEmpty(&'s Param<'a>, &'a str),
     Callback(&'s Param<'a>),
 }
 
@@ -23,6 +25,9 @@ impl<'a> Spec<'a> {
             values.extend(param.multiple_of.map(|unit| Check::MultipleOf(param, unit)));
             if param.optional {
                 values.extend(param.length.map(|length| Check::EmptyIfNull(param, length)));
+                continue;
+            } else if let Some(length) = param.length.filter(|_| param.null_if_empty) {
+                pointers.push(Check::PointerUnlessEmpty(param, length));
                 continue;
             }
             match (param.pass, self.kind(param.ty)) {
@@ -55,6 +60,10 @@ impl<'a> Spec<'a> {
                 }
                 Check::EmptyIfNull(param, length) => add(
                     "INVALID_ARGUMENT",
+                    format!("`{}` is null but `{length}` is not zero.", param.name),
+                ),
+                Check::PointerUnlessEmpty(param, length) => add(
+                    "INVALID_NULL_POINTER",
                     format!("`{}` is null but `{length}` is not zero.", param.name),
                 ),
                 Check::Handle(param) => {

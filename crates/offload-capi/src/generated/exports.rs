@@ -2310,7 +2310,7 @@ unsafe extern "C" fn olxMemPrefetchWithCodeLoc(
         entry::call(
             c"olxMemPrefetch",
             code_location,
-            || validate::x_mem_prefetch(queue, mems, sizes),
+            || validate::x_mem_prefetch(queue, count, mems, sizes),
             || {
                 Liboffload::x_mem_prefetch(
                     queue,

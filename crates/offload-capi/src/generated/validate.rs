@@ -563,11 +563,12 @@ pub fn x_memcpy_3d(dst_ptr: *mut c_void, src_ptr: *const c_void) -> Result {
 #[inline]
 pub fn x_mem_prefetch(
     queue: ol_queue_handle_t,
+    count: usize,
     mems: *mut *const c_void,
     sizes: *const usize,
 ) -> Result {
     check::handle(queue, "Queue")?;
-    check::pointer(mems, "Mems")?;
-    check::pointer(sizes, "Sizes")?;
+    check::pointer_unless_empty(mems, "Mems", count, "Count")?;
+    check::pointer_unless_empty(sizes, "Sizes", count, "Count")?;
     Ok(())
 }

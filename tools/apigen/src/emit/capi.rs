@@ -71,9 +71,9 @@ fn names<'s, 'a: 's>(params: impl IntoIterator<Item = &'s Param<'a>>) -> Vec<Str
 fn checked<'s, 'a>(spec: &Spec<'a>, function: &'s Function<'a>) -> Vec<&'s Param<'a>> {
     let checks = spec.checks(function);
     let involves = |check: &Check<'_, '_>, name: &str| match check {
-        Check::MultipleOf(param, other) | Check::EmptyIfNull(param, other) => {
-            param.name == name || *other == name
-        }
+        Check::MultipleOf(param, other)
+        | Check::EmptyIfNull(param, other)
+        | Check::PointerUnlessEmpty(param, other) => param.name == name || *other == name,
         Check::Nonzero(param)
         | Check::Handle(param)
         | Check::Pointer(param)
@@ -166,6 +166,9 @@ pub fn validate(spec: &Spec<'_>) -> String {
                 Check::EmptyIfNull(param, length) => ("empty_if_null", param, Some(length)),
                 Check::Handle(param) => ("handle", param, None),
                 Check::Pointer(param) => ("pointer", param, None),
+                Check::PointerUnlessEmpty(param, length) => {
+                    ("pointer_unless_empty", param, Some(length))
+                }
                 Check::Callback(param) => ("callback", param, None),
             };
             let operands = [param.name].into_iter().chain(other);
