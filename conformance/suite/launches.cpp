@@ -163,6 +163,23 @@ TEST_F(Launches, WithShortArgumentsAreRefused) {
   expectUsable();
 }
 
+TEST_F(Launches, MayHaveAsManyGroupsAsTheDeviceSaysAndNoMore) {
+  NEEDS_EXTENSIONS();
+  ol_symbol_handle_t Empty = kernel(load("basic"), "empty");
+  auto Most = info<ol_dimensions_t>(Device, OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION);
+  for (auto Axis : {&ol_dimensions_t::x, &ol_dimensions_t::y, &ol_dimensions_t::z}) {
+    Shape Size = shape(1, 1);
+    // A larger limit would take minutes to reach.
+    Size.NumGroups.*Axis = UINT16_MAX;
+    EXPECT_GE(Most.*Axis, uint32_t{UINT16_MAX});
+    EXPECT_OL(olLaunchKernel(nullptr, Device, Empty, nullptr, 0, &Size));
+    // After the largest number comes zero, which is refused too.
+    Size.NumGroups.*Axis = Most.*Axis + 1;
+    EXPECT_OL_ERROR(INVALID_SIZE, olLaunchKernel(Queue, Device, Empty, nullptr, 0, &Size),
+                    "NumGroups");
+  }
+}
+
 TEST_F(Launches, OfImpossibleSizesAreRefused) {
   ol_symbol_handle_t Empty = kernel(load("basic"), "empty");
   auto Most = info<uint32_t>(Device, OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE);

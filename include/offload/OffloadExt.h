@@ -30,6 +30,10 @@
 /// `uint8_t[]`: The 16 bytes by which Vulkan and OpenGL know it. Zero if they do not.
 #define OLX_DEVICE_INFO_UUID ((ol_device_info_t)0x10002)
 
+/// `ol_dimensions_t`: The most groups in each dimension of a launch. An AMD GPU also has a
+/// limit on threads, which is `MAX_WORK_SIZE_PER_DIMENSION`.
+#define OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION ((ol_device_info_t)0x10003)
+
 /// The platform of the CPU device.
 #define OLX_PLATFORM_BACKEND_CPU ((ol_platform_backend_t)0x10000)
 

@@ -286,6 +286,9 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_device_info_t Value
   case OLX_DEVICE_INFO_UUID:
     Out << "OLX_DEVICE_INFO_UUID";
     break;
+  case OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION:
+    Out << "OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION";
+    break;
   default:
     Out << "unknown enumerator";
   }

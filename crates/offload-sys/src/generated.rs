@@ -326,6 +326,9 @@ pub const OLX_DEVICE_INFO_WARP_SIZE: ol_device_info_t = ol_device_info_t(65536);
 pub const OLX_DEVICE_INFO_ARCHITECTURE: ol_device_info_t = ol_device_info_t(65537);
 /// The 16 bytes by which Vulkan and OpenGL know it. Zero if they do not.
 pub const OLX_DEVICE_INFO_UUID: ol_device_info_t = ol_device_info_t(65538);
+/// The most groups in each dimension of a launch. An AMD GPU also has a limit on threads,
+/// which is `MAX_WORK_SIZE_PER_DIMENSION`.
+pub const OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION: ol_device_info_t = ol_device_info_t(65539);
 
 impl ol_device_info_t {
     /// The enumerator's C name, if it has one.
@@ -389,6 +392,9 @@ impl ol_device_info_t {
             OLX_DEVICE_INFO_WARP_SIZE => Some("OLX_DEVICE_INFO_WARP_SIZE"),
             OLX_DEVICE_INFO_ARCHITECTURE => Some("OLX_DEVICE_INFO_ARCHITECTURE"),
             OLX_DEVICE_INFO_UUID => Some("OLX_DEVICE_INFO_UUID"),
+            OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION => {
+                Some("OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION")
+            }
             _ => None,
         }
     }

@@ -55,6 +55,7 @@ fn device(index: usize, handle: ol_device_handle_t) -> Result<Value> {
         "warp_size": device.get::<u32>(OLX_DEVICE_INFO_WARP_SIZE)?,
         "max_group_threads": device.get::<u32>(OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE)?,
         "max_group": device.get::<[u32; 3]>(OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE_PER_DIMENSION)?,
+        "max_grid": device.get::<[u32; 3]>(OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION)?,
         "float_vector_width": device.get::<u32>(OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT)?,
     }))
 }

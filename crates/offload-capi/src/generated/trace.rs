@@ -78,6 +78,9 @@ impl Property for ol_device_info_t {
                 OLX_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT => line.pointee::<bool>(value.cast()),
                 OLX_DEVICE_INFO_WARP_SIZE => line.pointee::<u32>(value.cast()),
                 OLX_DEVICE_INFO_ARCHITECTURE => line.string(value.cast()),
+                OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION => {
+                    line.pointee::<ol_dimensions_t>(value.cast())
+                }
                 _ => {}
             }
         }
