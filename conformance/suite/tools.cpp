@@ -249,6 +249,14 @@ TEST_F(Tools, ThatCannotStartFailTheInit) {
   EXPECT_OL_ERROR(UNINITIALIZED, olShutDown(), "olInit");
 }
 
+TEST_F(Tools, AreTurnedOffLikeASwitch) {
+  for (const char *Off : {"0", "OFF"}) {
+    setVariable("OFFLOAD_TOOLS", Off);
+    restartWith("OFFLOAD_PROFILE", Off);
+    EXPECT_NE(unlink(Off), 0) << "a profile was written to " << Off;
+  }
+}
+
 TEST_F(Tools, TheProfileHasATrackPerQueueAndAnArrowPerCommand) {
   std::string Stem = testing::TempDir() + "offload profile ",
               Path = Stem + std::to_string(getpid());

@@ -102,7 +102,9 @@ fn add(observer: impl Observer + 'static) -> Result<olx_subscription_handle_t> {
 
 /// Subscribes the tools that the environment asks for to a runtime that has just started.
 pub fn start() -> Result {
-    if let Some(path) = env::path("OFFLOAD_PROFILE") {
+    // Like a switch, each of these is turned off by a value such as 0.
+    let files = |name| env::path(name).filter(|_| env::flag(name));
+    if let Some(path) = files("OFFLOAD_PROFILE") {
         let profiler = offload_tools::Profiler::open(&path, device_name).map_err(|cause| {
             error!(InvalidValue, "is {path:?}, which cannot be written: {cause}")
                 .about("OFFLOAD_PROFILE")
@@ -112,7 +114,7 @@ pub fn start() -> Result {
     if env::flag("OFFLOAD_LEAK_CHECK") {
         add(offload_tools::LeakChecker::new(device_name))?;
     }
-    let list = env::path("OFFLOAD_TOOLS").unwrap_or_default();
+    let list = files("OFFLOAD_TOOLS").unwrap_or_default();
     let mut paths = list.as_bytes().split(|&byte| byte == b':').filter(|path| !path.is_empty());
     paths.try_for_each(|path| load(&CString::new(path).unwrap_or_default()))
 }
