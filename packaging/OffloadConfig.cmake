@@ -2,8 +2,10 @@
 #
 #   Offload::offload         liboffload.so and its headers
 #   Offload::offload_static  the same with liboffload.a
+#   Offload::level<NN>       Offload::offload for source that was written for LLVM <NN>
 #   Offload::olcc            the kernel compiler
 #   Offload_COMPAT_DIR       the folder of the libraries that stand in for LLVM's
+#   Offload_LLVM_<NN>_PREFIX a prefix that is laid out like LLVM <NN>'s
 #
 #   offload_add_kernels(<target> <name> SOURCES <file>...
 #                       [TARGETS <cpu|sm_NN|gfxNNN>...] [INCLUDE_DIRECTORIES <folder>...]
@@ -42,6 +44,22 @@ if(NOT TARGET Offload::offload)
   add_executable(Offload::olcc IMPORTED)
   set_target_properties(Offload::olcc PROPERTIES IMPORTED_LOCATION "${_offload_prefix}/bin/olcc")
 endif()
+
+foreach(_offload_level @LEVELS@)
+  set(Offload_LLVM_${_offload_level}_PREFIX "${_offload_prefix}/lib/offload-llvm-${_offload_level}")
+  set(_offload_include "${_offload_prefix}/include/offload/level${_offload_level}")
+  # The first level's headers are the plain ones.
+  if(NOT IS_DIRECTORY "${_offload_include}")
+    set(_offload_include "${_offload_prefix}/include")
+  endif()
+  if(NOT TARGET Offload::level${_offload_level})
+    add_library(Offload::level${_offload_level} INTERFACE IMPORTED)
+    set_target_properties(Offload::level${_offload_level} PROPERTIES
+      INTERFACE_INCLUDE_DIRECTORIES "${_offload_include}/offload;${_offload_include}"
+      INTERFACE_LINK_LIBRARIES Offload::offload)
+  endif()
+endforeach()
+unset(_offload_include)
 unset(_offload_prefix)
 
 function(offload_add_kernels target name)

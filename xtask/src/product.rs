@@ -2,6 +2,7 @@
 
 use crate::install::{self, Prefix, link_arguments};
 use crate::shell::{CommandExt, command, scratch};
+use crate::sim::{Driver, Simulator};
 use crate::{abi, demo, generate, startup};
 use anyhow::{Context, Result, ensure};
 use apigen::{Level, Spec};
@@ -22,6 +23,7 @@ pub fn check() -> Result<()> {
     completions(&prefix).context("completions")?;
     headers(&prefix, &folder).context("headers")?;
     ol_info(&prefix).context("ol-info")?;
+    plain_names(&prefix, &folder).context("names with no version")?;
     llvms_client(&prefix).context("llvm-offload-device-info")?;
     the_demo().context("the demo")
 }
@@ -162,15 +164,36 @@ fn ol_info(prefix: &Prefix) -> Result<()> {
     Ok(())
 }
 
-/// A binary that was built against LLVM's library runs on ours.
+/// A loader that asks for one of LLVM's libraries without its version gets ours.
+fn plain_names(prefix: &Prefix, folder: &Path) -> Result<()> {
+    let loader = folder.join("loader");
+    command("cc").args(["conformance/clients/loader.c", "-ldl", "-o"]).arg(&loader).run()?;
+    let [first, second] = [22, 23].map(|level| prefix.llvm(Level(level)).join("lib"));
+    for (path, name, function, version) in [
+        (&prefix.compat(), "libLLVMOffload.so", "olInit", "22.1"),
+        (&prefix.compat(), "libomptarget.so", "__tgt_register_lib", "22.1"),
+        (&first, "libLLVMOffload.so", "olInit", "22.1"),
+        (&first, "libomptarget.so", "__tgt_register_lib", "22.1"),
+        (&second, "libLLVMOffload.so", "olInit", "23.1"),
+    ] {
+        let found = command(&loader).args([name, function]).env("LD_LIBRARY_PATH", path).text()?;
+        let expected = prefix.compat().join(format!("{name}.{version}")).canonicalize()?;
+        ensure!(Path::new(&found).canonicalize()? == expected, "{name} is {found}");
+    }
+    Ok(())
+}
+
+/// A binary that was built against LLVM's library runs on ours, with every kind of device.
 fn llvms_client(prefix: &Prefix) -> Result<()> {
-    let output =
-        command("llvm-offload-device-info-22").env("LD_LIBRARY_PATH", prefix.compat()).output()?;
+    let [cuda, hsa] = [Simulator::build(Driver::Cuda)?, Simulator::build(Driver::Hsa)?];
+    let path = std::env::join_paths([prefix.compat(), cuda.0, hsa.0])?;
+    let output = command("llvm-offload-device-info-22").env("LD_LIBRARY_PATH", path).output()?;
     let [listing, complaints] =
         [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
     ensure!(output.status.success() && complaints.is_empty(), "{}: {complaints}", output.status);
+    let platforms = ["CUDA", "AMDGPU", "CPU"].map(|name| format!("Platform Name: {name}\n"));
     ensure!(
-        listing.contains("Platform Name: CPU\n") && listing.contains("Type: CPU\n"),
+        platforms.iter().all(|line| listing.contains(line)) && listing.contains("Type: CPU\n"),
         "{listing}"
     );
     Ok(())

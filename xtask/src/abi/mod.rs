@@ -43,6 +43,9 @@ fn current(prefix: &Prefix) -> Result<BTreeMap<String, Facts>> {
     let compat = fs::read_dir(prefix.compat())?.map(|entry| Ok(entry?.path()));
     for library in compat.chain([anyhow::Ok(prefix.library())]) {
         let library = library?;
+        if library.is_symlink() {
+            continue;
+        }
         let name = library.file_name().unwrap_or_default().display();
         all.insert(format!("{name}.txt"), library_facts(&library)?);
     }

@@ -2,6 +2,7 @@
 //!
 //! No file names a prefix other than `/usr`, so the tree can be moved.
 
+mod levels;
 mod link;
 
 pub use link::{link_arguments, link_library, shared_object};
@@ -71,8 +72,10 @@ pub fn run(prefix: &Path) -> Result<()> {
 /// For a tree that will be `/usr`: makes pkg-config leave out the folders that are searched anyway,
 /// which would otherwise come before a program's own.
 pub fn tie_to_usr(prefix: &Prefix) -> Result<()> {
-    let text = template("offload.pc.in")?.replace("${pcfiledir}/../..", "/usr");
-    write(&prefix.pkg_config().join("offload.pc"), &text.replace(" -Wl,-rpath,${libdir}", ""))
+    pkg_config_files()?.into_iter().try_for_each(|(name, text)| {
+        let text = text.replace("${pcfiledir}/../..", "/usr").replace(" -Wl,-rpath,${libdir}", "");
+        write(&prefix.pkg_config().join(name), &text)
+    })
 }
 
 /// Builds everything, and installs it under an absolute path.
@@ -88,6 +91,7 @@ pub fn lay_out(prefix: PathBuf) -> Result<Prefix> {
         })?;
     }
     link_development_name(&prefix)?;
+    levels::lay_out(&prefix)?;
     copy_headers(&prefix)?;
     write_package_files(&prefix)?;
     write_completions(&staged, &prefix)?;
@@ -111,6 +115,7 @@ pub fn stage() -> Result<Prefix> {
     link_development_name(&prefix)?;
     Level::ALL.into_iter().try_for_each(|level| link::link_compat(&prefix, level))?;
     openmp::link(&prefix)?;
+    levels::lay_out(&prefix)?;
     Ok(prefix)
 }
 
@@ -119,7 +124,12 @@ fn runtime_archive() -> PathBuf {
 }
 
 fn link_development_name(prefix: &Prefix) -> Result<()> {
-    replace(&prefix.lib().join("liboffload.so"), |new| Ok(symlink(SONAME, new)?))
+    make_link(&prefix.lib().join("liboffload.so"), SONAME)
+}
+
+/// Makes `path` a symbolic link.
+fn make_link(path: &Path, target: impl AsRef<Path>) -> Result<()> {
+    replace(path, |new| Ok(symlink(target, new)?))
 }
 
 fn copy_headers(prefix: &Prefix) -> Result<()> {
@@ -131,10 +141,25 @@ pub fn template(name: &str) -> Result<String> {
     Ok(fs::read_to_string(root().join("packaging").join(name))?.replace("@VERSION@", VERSION))
 }
 
+/// The name and the text of each.
+fn pkg_config_files() -> Result<Vec<(String, String)>> {
+    let mut files = vec![("offload.pc".into(), template("offload.pc.in")?)];
+    for level in Level::ALL {
+        let text = template("offload-level.pc.in")?.replace("@LEVEL@", &level.0.to_string());
+        let text = text.replace("@ROOT@", &levels::include_root(level));
+        files.push((format!("offload-level{}.pc", level.0), text));
+    }
+    Ok(files)
+}
+
 fn write_package_files(prefix: &Prefix) -> Result<()> {
     let cmake = prefix.lib().join("cmake/Offload");
-    write(&prefix.pkg_config().join("offload.pc"), &template("offload.pc.in")?)?;
-    write(&cmake.join("OffloadConfig.cmake"), &template("OffloadConfig.cmake")?)?;
+    for (name, text) in pkg_config_files()? {
+        write(&prefix.pkg_config().join(name), &text)?;
+    }
+    let levels = Level::ALL.map(|level| level.0.to_string()).join(" ");
+    let config = template("OffloadConfig.cmake")?.replace("@LEVELS@", &levels);
+    write(&cmake.join("OffloadConfig.cmake"), &config)?;
     write(&cmake.join("OffloadConfigVersion.cmake"), &template("OffloadConfigVersion.cmake.in")?)
 }
 
@@ -162,7 +187,7 @@ fn copy_documents(prefix: &Prefix) -> Result<()> {
     for name in ["README.md", "LICENSE"] {
         copy(&root().join(name), &manual.join(name))?;
     }
-    replace(&manual.join("api-spec"), |new| Ok(symlink("../../offload/api-spec", new)?))
+    make_link(&manual.join("api-spec"), "../../offload/api-spec")
 }
 
 /// Copies the files with these endings from a folder of the repository.

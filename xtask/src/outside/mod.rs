@@ -2,6 +2,7 @@
 
 pub mod examples;
 pub mod git;
+mod levels;
 pub mod packages;
 
 use crate::install::Prefix;

@@ -28,6 +28,9 @@ pub fn check() -> Result<()> {
             follows_changes(&demo).context(generator)?;
             passes_options(&demo).context(generator)?;
         }
+        if route == "install" {
+            super::levels::check(&prefix, &outside.join("levels"))?;
+        }
         println!("{route}: the demo runs through pkg-config and CMake");
     }
     Ok(())
