@@ -1,6 +1,6 @@
 // Opens a library by name, and prints the file in which it finds a function.
 
-#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
+#define _GNU_SOURCE
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -53,7 +53,8 @@ fn tidy(source: &Path, example_flags: &[OsString]) -> Result<()> {
             "include/offload/cpu",
         ]);
     } else {
-        tidy.args(["-I", "include", "-isystem"]).arg(target().join("cxxbridge"));
+        tidy.args(["-I", "include", "-I", "include/offload"]);
+        tidy.arg("-isystem").arg(target().join("cxxbridge"));
         if source.starts_with(root().join("examples")) {
             tidy.args(example_flags);
         }
