@@ -43,7 +43,7 @@ pub fn start() -> Result<Vec<Platform>> {
         absence: String::new(),
     };
     let found = Runtime::open().and_then(|runtime| {
-        info.version = runtime.version.to_string();
+        info.version = runtime.version.brief();
         find_devices(Arc::new(runtime))
     });
     let devices = found.unwrap_or_else(|reason| {

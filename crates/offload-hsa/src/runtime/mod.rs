@@ -305,10 +305,17 @@ pub(crate) fn collect<T>(
     iterate(Some(push::<T>), (&raw mut items).cast()).map(|()| items)
 }
 
+impl Version {
+    /// For the platform, where LLVM's `llvm-offload-device-info` offers only 24 bytes.
+    pub(crate) fn brief(self) -> String {
+        let Self { hsa: [a, b], extension: [c, d] } = self;
+        format!("HSA {a}.{b}, AMD {c}.{d}")
+    }
+}
+
 impl fmt::Display for Version {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { hsa: [a, b], extension: [c, d] } = self;
-        // LLVM's llvm-offload-device-info offers 24 bytes for a platform's version.
-        write!(f, "HSA {a}.{b}, AMD {c}.{d}")
+        write!(f, "HSA {a}.{b}, AMD extension {c}.{d}")
     }
 }
