@@ -218,10 +218,12 @@ impl Call {
         self.world = self.world.take().map(|world| engine::wait_for(world, point));
     }
 
-    /// Waits for all work of the current context, as the driver may before it releases something.
+    /// Waits for the current context's work, as the driver may before it releases something. Streams
+    /// with a callback are left out, since nothing says that the driver waits for the host's code.
     pub fn wait_for_device(&mut self) {
         let device = self.current();
         let streams = self.streams.iter().filter(|(_, stream)| Some(stream.device) == device);
+        let streams = streams.filter(|(_, stream)| !stream.has_callback());
         let ends: Vec<_> = streams.map(|(&id, _)| self.end_of(id)).collect();
         ends.into_iter().for_each(|end| self.block_until(end));
     }

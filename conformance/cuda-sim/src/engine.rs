@@ -53,6 +53,7 @@ struct Operation {
     /// The modules, and the starts of the regions, that must outlive it.
     uses: Vec<usize>,
     action: Option<Action>,
+    is_callback: bool,
     /// Those of the events right behind it.
     times: Vec<Arc<OnceLock<u64>>>,
 }
@@ -110,6 +111,11 @@ impl Stream {
         self.pending.iter().any(|operation| operation.uses.contains(&object))
     }
 
+    /// Whether a callback is pending or running.
+    pub fn has_callback(&self) -> bool {
+        self.pending.iter().any(|operation| operation.is_callback)
+    }
+
     pub fn is_busy(&self) -> bool {
         !self.pending.is_empty()
     }
@@ -159,6 +165,7 @@ impl World {
             stream.pending.push_back(Operation {
                 due,
                 uses,
+                is_callback: matches!(action, Action::Callback { .. }),
                 action: Some(action),
                 times: Vec::new(),
             });

@@ -219,9 +219,10 @@ impl CudaStream {
     /// As for [`issue_fill_step`].
     unsafe fn issue_fill(&self, address: usize, plan: &FillPlan, pattern: &[u8]) -> Result {
         self.settle(plan.run(pattern, |step| {
-            // SAFETY: the caller vouches for the range, and the pattern is waited for below.
-            self.context
-                .enqueue(|cu| unsafe { issue_fill_step(cu, self.handle, address, step) })?;
+            self.context.enqueue(|cu| {
+                // SAFETY: the caller vouches for the range, and the pattern is waited for below.
+                unsafe { issue_fill_step(cu, self.handle, address, step) }
+            })?;
             if matches!(step, FillStep::Upload(_)) { self.finish(None) } else { Ok(()) }
         }))
     }
