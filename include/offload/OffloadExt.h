@@ -30,6 +30,10 @@
 /// `uint8_t[]`: The 16 bytes by which Vulkan and OpenGL know it. Zero if they do not.
 #define OLX_DEVICE_INFO_UUID ((ol_device_info_t)0x10002)
 
+/// `ol_dimensions_t`: The most groups in each dimension of a launch. An AMD GPU also has a
+/// limit on threads, which is `MAX_WORK_SIZE_PER_DIMENSION`.
+#define OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION ((ol_device_info_t)0x10003)
+
 /// The platform of the CPU device.
 #define OLX_PLATFORM_BACKEND_CPU ((ol_platform_backend_t)0x10000)
 
@@ -103,6 +107,9 @@ typedef enum olx_external_memory_t {
   /// Memory that Vulkan exported with `VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT`, and
   /// that is no dedicated allocation.
   OLX_EXTERNAL_MEMORY_OPAQUE_FD = 65537,
+  /// The same for a dedicated allocation, which is one made with
+  /// `VkMemoryDedicatedAllocateInfo`.
+  OLX_EXTERNAL_MEMORY_OPAQUE_FD_DEDICATED = 65538,
   OLX_EXTERNAL_MEMORY_FORCE_UINT32 = 0x7fffffff
 } olx_external_memory_t;
 
@@ -1100,7 +1107,8 @@ typedef struct olx_memcpy_3d_params_t {
 /// @param Flags Where they go.
 /// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
 /// @retval OL_ERRC_INVALID_NULL_HANDLE `Queue` is null.
-/// @retval OL_ERRC_INVALID_NULL_POINTER `Mems` is null. `Sizes` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `Mems` is null but `Count` is not zero. `Sizes` is
+/// null but `Count` is not zero.
 /// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live.
 /// @retval OL_ERRC_INVALID_ENUMERATION A flag is unknown.
 OL_APIEXPORT ol_result_t OL_APICALL olxMemPrefetch(ol_queue_handle_t Queue, size_t Count,

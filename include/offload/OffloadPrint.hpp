@@ -286,6 +286,9 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_device_info_t Value
   case OLX_DEVICE_INFO_UUID:
     Out << "OLX_DEVICE_INFO_UUID";
     break;
+  case OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION:
+    Out << "OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION";
+    break;
   default:
     Out << "unknown enumerator";
   }
@@ -345,6 +348,9 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, olx_external_memory_t 
     break;
   case OLX_EXTERNAL_MEMORY_OPAQUE_FD:
     Out << "OLX_EXTERNAL_MEMORY_OPAQUE_FD";
+    break;
+  case OLX_EXTERNAL_MEMORY_OPAQUE_FD_DEDICATED:
+    Out << "OLX_EXTERNAL_MEMORY_OPAQUE_FD_DEDICATED";
     break;
   default:
     Out << "unknown enumerator";

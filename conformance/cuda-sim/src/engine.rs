@@ -3,6 +3,7 @@
 //! Each busy stream has a thread, so streams overlap as they do on a GPU. Work sits until its delay
 //! has passed or somebody waits for it, which is what exposes a wait that is missing.
 
+use crate::api::Capture;
 use crate::call::IN_CALLBACK;
 use crate::kernel::Job;
 use crate::options::OPTIONS;
@@ -23,13 +24,20 @@ pub struct Point {
     count: u64,
 }
 
+impl Point {
+    /// The moment when all but that many of them have finished.
+    pub fn before(self, operations: u64) -> Self {
+        Self { count: self.count.saturating_sub(operations), ..self }
+    }
+}
+
 pub struct Stream {
     pub device: usize,
     /// Whether it is ordered with the null stream.
     pub is_blocking: bool,
     pub is_destroyed: bool,
-    /// Whether its work goes into a graph, which here is nowhere.
-    pub is_capturing: bool,
+    /// Present while its work goes into a graph, which here is nowhere.
+    pub capture: Option<Capture>,
     /// The front one stays here while it runs.
     pending: VecDeque<Operation>,
     finished: u64,
@@ -44,6 +52,7 @@ struct Operation {
     /// The modules, and the starts of the regions, that must outlive it.
     uses: Vec<usize>,
     action: Option<Action>,
+    is_callback: bool,
     /// Those of the events right behind it.
     times: Vec<Arc<OnceLock<u64>>>,
 }
@@ -88,7 +97,7 @@ impl Stream {
             device,
             is_blocking,
             is_destroyed: false,
-            is_capturing: false,
+            capture: None,
             pending: VecDeque::new(),
             finished: 0,
             wanted: 0,
@@ -99,6 +108,11 @@ impl Stream {
 
     pub fn uses(&self, object: usize) -> bool {
         self.pending.iter().any(|operation| operation.uses.contains(&object))
+    }
+
+    /// Whether a callback is pending or running.
+    pub fn has_callback(&self) -> bool {
+        self.pending.iter().any(|operation| operation.is_callback)
     }
 
     pub fn is_busy(&self) -> bool {
@@ -134,7 +148,7 @@ impl World {
 
     /// Adds an operation, and gives the point just after it.
     pub fn submit(&mut self, id: Id, uses: Vec<usize>, action: Action) -> Result<Point> {
-        if self.stream_mut(id).is_capturing {
+        if self.stream_mut(id).capture.is_some() {
             return Ok(self.end_of(id));
         } else if !self.stream_mut(id).has_thread {
             sim_kit::spawn(move || run(id)).map_err(|_| OUT_OF_MEMORY)?;
@@ -149,6 +163,7 @@ impl World {
             stream.pending.push_back(Operation {
                 due,
                 uses,
+                is_callback: matches!(action, Action::Callback { .. }),
                 action: Some(action),
                 times: Vec::new(),
             });

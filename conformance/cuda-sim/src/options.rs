@@ -11,18 +11,22 @@ pub static OPTIONS: LazyLock<Options> = LazyLock::new(|| {
     options
 });
 
-const USAGE: &str = "devices=0..16, arch=sm_NN, driver=MAJOR.MINOR, memory=MIB, delay=MICROSECONDS, \
+const USAGE: &str = "devices=0..16, arch=sm_NN, uuid=HEX, driver=MAJOR.MINOR, memory=MIB, delay=MICROSECONDS, depth=N, \
     pageable=eager|late|mixed, peers=on|off, extras=on|off, misalign=on|off, exit=early|late, checks=on|off, \
-    fail=FUNCTION:NTH:STATUS, report=FILE";
+    fail=FUNCTION:NTH:STATUS[:TIMES], report=FILE";
 
 pub struct Options {
     pub devices: usize,
     pub sm: u32,
+    /// That of the first device. The others count up from it.
+    pub uuid: u128,
     /// As `cuDriverGetVersion` gives it.
     pub driver: u32,
     pub memory: usize,
     /// How long work waits to run if nobody waits for it.
     pub delay: Duration,
+    /// How many pending operations fill a stream, so that recording an event in it blocks.
+    pub depth: u64,
     pub pageable: Pageable,
     pub peers: bool,
     /// Whether the GPUs have prefetching, cooperative launches and virtual memory.
@@ -54,9 +58,11 @@ impl Default for Options {
         Self {
             devices: 2,
             sm: 90,
+            uuid: u128::from_be_bytes(*b"simulated gpu #0"),
             driver: 12090,
             memory: 8 << 30,
             delay: Duration::from_millis(1),
+            depth: u64::MAX,
             pageable: Pageable::Mixed,
             peers: true,
             extras: true,
@@ -74,6 +80,7 @@ impl Options {
         match setting.split_once('=')? {
             ("devices", count) => self.devices = count.parse().ok().filter(|&count| count <= 16)?,
             ("arch", name) => self.sm = name.strip_prefix("sm_")?.parse().ok()?,
+            ("uuid", digits) => self.uuid = u128::from_str_radix(digits, 16).ok()?,
             ("driver", version) => {
                 let (major, minor) = version.split_once('.')?;
                 let [major, minor] = [major, minor].map(|part| part.parse::<u8>().ok());
@@ -83,6 +90,7 @@ impl Options {
             ("delay", micros) => {
                 self.delay = Duration::from_micros(micros.parse::<u32>().ok()?.into())
             }
+            ("depth", count) => self.depth = count.parse().ok().filter(|&count| count > 0)?,
             ("pageable", "eager") => self.pageable = Pageable::Eager,
             ("pageable", "late") => self.pageable = Pageable::Late,
             ("pageable", "mixed") => self.pageable = Pageable::Mixed,

@@ -146,11 +146,19 @@ impl Memory for Mapping {
     fn address(&self) -> usize {
         self.address as usize
     }
+
+    fn drop_without_waiting(self: Box<Self>) {
+        Arc::clone(&self.context.releaser).add(self);
+    }
 }
 
 impl Memory for Exportable {
     fn address(&self) -> usize {
         self.0.address()
+    }
+
+    fn drop_without_waiting(self: Box<Self>) {
+        Arc::clone(&self.0.context.releaser).add(self);
     }
 
     fn export(&self) -> Result<Exported> {
@@ -188,19 +196,22 @@ impl External {
         context: &Arc<Context>,
         descriptor: BorrowedFd<'_>,
         size: usize,
+        is_dedicated: bool,
     ) -> Result<Self> {
         let (given, mut memory) = (duplicate(descriptor)?, CUexternalMemory::default());
         let description = CUDA_EXTERNAL_MEMORY_HANDLE_DESC {
             type_: CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD,
             handle__fd: given.as_raw_fd(),
             size: size as u64,
+            flags: if is_dedicated { CUDA_EXTERNAL_MEMORY_DEDICATED } else { 0 },
             ..Default::default()
         };
         let blame = |cause| {
             let error = error!(
                 InvalidArgument,
-                "{} is not {size} bytes that Vulkan exported for this GPU; expected that ({cause})",
-                descriptor.as_raw_fd()
+                "{} is not {size} bytes that Vulkan exported for this GPU as {}; expected that ({cause})",
+                descriptor.as_raw_fd(),
+                if is_dedicated { "a dedicated allocation" } else { "no dedicated allocation" }
             );
             error.about("Descriptor")
         };
@@ -230,6 +241,10 @@ impl External {
 impl Memory for External {
     fn address(&self) -> usize {
         self.address as usize
+    }
+
+    fn drop_without_waiting(self: Box<Self>) {
+        Arc::clone(&self.context.releaser).add(self);
     }
 }
 

@@ -26,6 +26,10 @@ pub trait Memory: Send + Sync {
         0
     }
 
+    /// Drops it for a call that is about something else, and so must not wait for the device's work.
+    /// The release may take effect later, but before an allocation fails for want of this memory.
+    fn drop_without_waiting(self: Box<Self>) {}
+
     /// A new descriptor for memory from [`Device::allocate_exportable`](crate::Device).
     fn export(&self) -> Result<Exported> {
         let error = error!(InvalidArgument, "is not from olxMemAllocExportable; expected that");
@@ -47,7 +51,10 @@ pub enum ExternalMemory {
     /// What [`Memory::export`] gives on the same backend.
     Exported,
     /// A graphics API's opaque descriptor.
-    Opaque,
+    Opaque {
+        /// Whether the memory was allocated for one buffer or image alone.
+        is_dedicated: bool,
+    },
 }
 
 /// The core's table of live allocations, variables, and registered and adopted ranges.

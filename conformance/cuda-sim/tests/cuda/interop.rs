@@ -95,6 +95,22 @@ fn an_opaque_descriptor_is_shared_and_stays_the_callers() {
 }
 
 #[test]
+fn the_driver_is_told_whether_an_allocation_is_dedicated() {
+    on_simulator("", || {
+        let runtime = Runtime::start();
+        let (gpu, mut byte) = (runtime.gpus[0], [0]);
+        let (ordinary, dedicated) = (plain_file(8), sim_kit::file::create("dedicated", 8).unwrap());
+        let types = [OLX_EXTERNAL_MEMORY_OPAQUE_FD, OLX_EXTERNAL_MEMORY_OPAQUE_FD_DEDICATED];
+        for (wrong, file) in types.into_iter().zip([&dedicated, &ordinary]) {
+            assert_fails(import(gpu, wrong, file, 8), OL_ERRC_INVALID_ARGUMENT, &["dedicated"]);
+        }
+        fill(NOW, import(gpu, types[1], &dedicated, 8).unwrap(), &[6], 8).unwrap();
+        dedicated.read_exact_at(&mut byte, 7).unwrap();
+        assert_eq!(byte, [6]);
+    });
+}
+
+#[test]
 fn an_exposed_stream_is_destroyed_with_its_queue_and_never_reused() {
     on_simulator("", || {
         let runtime = Runtime::start();
@@ -140,6 +156,33 @@ fn a_capture_is_left_alone() {
         sync(queue).unwrap();
         assert_eq!(runtime.read(memory, 4).unwrap(), [1; 4]);
         check(unsafe { olDestroyQueue(queue) }).unwrap();
+        assert_eq!(cu!(cuStreamDestroy_v2(stream)), 0);
+    });
+}
+
+#[test]
+fn other_queues_work_during_a_capture_and_do_not_spoil_it() {
+    // Nothing runs unless it is waited for.
+    on_simulator("delay=4000000000", || {
+        let runtime = Runtime::start();
+        let ((stream, captured), gpu) = (borrowed(runtime.gpus[0]), runtime.gpus[0]);
+        check(unsafe { olDestroyQueue(captured) }).unwrap();
+        let (queue, (report, seen)) = (queue(gpu).unwrap(), std::sync::mpsc::channel());
+        let memory = allocate(gpu, KINDS[2], 2 << 20).unwrap();
+        cu!(cuStreamBeginCapture_v2(stream, 0));
+
+        fill(queue, memory, &[7], 4).unwrap();
+        let address = memory.0 as *const u8;
+        host_function(queue, move || report.send(unsafe { *address }).unwrap()).unwrap();
+        assert_eq!(seen.recv(), Ok(7));
+        sync(queue).unwrap();
+        memory.free().unwrap();
+        allocate(gpu, KINDS[0], 2 << 20).unwrap();
+        Program::standard(gpu).unwrap().destroy().unwrap();
+
+        let mut mode = 0u32;
+        assert_eq!((cu!(cuThreadExchangeStreamCaptureMode(&raw mut mode)), mode), (0, 0));
+        cu!(cuStreamEndCapture(stream, 0));
         assert_eq!(cu!(cuStreamDestroy_v2(stream)), 0);
     });
 }

@@ -30,10 +30,12 @@ types! {
     CUmemAllocationHandleType = c_uint;
     CUmemAllocationGranularity_flags = c_uint;
     CUstreamCaptureStatus = c_uint;
+    CUstreamCaptureMode = c_uint;
     CUdevice_attribute = c_uint;
     CUfunction_attribute = c_uint;
     CUpointer_attribute = c_uint;
     CUjit_option = c_uint;
+    CUlimit = c_uint;
     CUoccupancyB2DSize = Option<unsafe extern "C" fn(c_int) -> usize>;
 }
 
@@ -162,6 +164,10 @@ constants! {
         CU_POINTER_ATTRIBUTE_RANGE_START_ADDR = 11,
         CU_POINTER_ATTRIBUTE_RANGE_SIZE = 12,
     }
+    CUlimit {
+        CU_LIMIT_STACK_SIZE = 0,
+        CU_LIMIT_MALLOC_HEAP_SIZE = 2,
+    }
     CUjit_option {
         CU_JIT_ERROR_LOG_BUFFER = 5,
         CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6,
@@ -169,6 +175,7 @@ constants! {
     c_uint {
         CU_STREAM_NON_BLOCKING = 1,
         CU_STREAM_CAPTURE_STATUS_NONE = 0,
+        CU_STREAM_CAPTURE_MODE_RELAXED = 2,
         CU_EVENT_DEFAULT = 0,
         CU_EVENT_DISABLE_TIMING = 2,
         CU_MEM_ATTACH_GLOBAL = 1,
@@ -182,6 +189,7 @@ constants! {
         CU_MEM_ALLOC_GRANULARITY_MINIMUM = 0,
         CU_MEM_ACCESS_FLAGS_PROT_READWRITE = 3,
         CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD = 1,
+        CUDA_EXTERNAL_MEMORY_DEDICATED = 1,
     }
     CUdevice {
         CU_DEVICE_CPU = -1,
@@ -214,12 +222,15 @@ functions! {
     fn cuCtxGetCurrent(context: *mut CUcontext);
     fn cuCtxPushCurrent_v2(context: CUcontext);
     fn cuCtxPopCurrent_v2(context: *mut CUcontext);
+    fn cuCtxGetLimit(value: *mut usize, limit: CUlimit);
+    fn cuCtxSetLimit(limit: CUlimit, value: usize);
     fn cuCtxEnablePeerAccess(peer: CUcontext, flags: c_uint);
 
     fn cuStreamCreate(stream: *mut CUstream, flags: c_uint);
     fn cuStreamDestroy_v2(stream: CUstream);
     fn cuStreamGetCtx(stream: CUstream, context: *mut CUcontext);
     fn cuStreamIsCapturing(stream: CUstream, status: *mut CUstreamCaptureStatus);
+    fn cuThreadExchangeStreamCaptureMode(mode: *mut CUstreamCaptureMode);
     fn cuStreamQuery(stream: CUstream);
     fn cuStreamSynchronize(stream: CUstream);
     fn cuStreamWaitEvent(stream: CUstream, event: CUevent, flags: c_uint);
