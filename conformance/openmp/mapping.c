@@ -1,10 +1,9 @@
-// The data environment: counts, modifiers, structs, pointers, globals and updates.
+// The data environment: counts, modifiers, structs, pointers, and globals.
 
 #include "harness.h"
 
 #include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 
 /// The device's value of a mapped `int`, read without mapping anything.
 static int deviceValue(const int *Host) {
@@ -296,90 +295,6 @@ SCENARIO(useThreeDevices) {
 TEST(eachDeviceHasItsOwnData) {
   CHECK_EQ(omp_get_num_devices(), 1);
   RUN(useThreeDevices, 0, "OFFLOAD_CPU_DEVICES=3", "OMP_DEFAULT_DEVICE=2");
-}
-
-/// Gives the device a copy in which each element is its index, and zeroes the original.
-static void enterNumbered(int *Elements, int Count) {
-  for (int I = 0; I < Count; ++I)
-    Elements[I] = I;
-#pragma omp target enter data map(always, to : Elements[0 : Count])
-  memset(Elements, 0, Count * sizeof(int));
-}
-
-/// Checks that just the elements in `Moved`, which ends with 0, have come back, and zeroes them.
-static void checkMoved(int *Elements, int Count, const int *Moved) {
-  for (int I = 0; I < Count; ++I)
-    CHECK_EQ(Elements[I], I > 0 && I == *Moved ? *Moved++ : 0);
-  CHECK_EQ(*Moved, 0);
-  memset(Elements, 0, Count * sizeof(int));
-}
-#define CHECK_MOVED(Object, ...)                                                                   \
-  checkMoved((int *)&(Object), sizeof(Object) / (sizeof(int)), (const int[]){__VA_ARGS__, 0})
-
-TEST(aStridedUpdateStartsAtItsLowerBound) {
-  int A[20], *P = A;
-  volatile int Three = 3;
-  enterNumbered(A, 20);
-#pragma omp target update from(A[2 : 3 : 4])
-  CHECK_MOVED(A, 2, 6, 10);
-#pragma omp target update from(P[1 : Three : 3])
-  CHECK_MOVED(A, 1, 4, 7);
-  A[3] = A[4] = A[5] = -1;
-#pragma omp target update to(A[3 : 2 : 2])
-  CHECK(deviceValue(A + 3) == -1 && deviceValue(A + 4) == 4 && deviceValue(A + 5) == -1);
-}
-
-TEST(aStridedUpdateHasSeveralDimensions) {
-  int B[6][8], C[3][4][5];
-  volatile int Two = 2;
-  enterNumbered(&B[0][0], 48);
-  enterNumbered(&C[0][0][0], 60);
-#pragma omp target update from(B[1 : 2][3 : 2])
-  CHECK_MOVED(B, 11, 12, 19, 20);
-#pragma omp target update from(B[1 : 2 : 2][1 : Two : 3])
-  CHECK_MOVED(B, 9, 12, 25, 28);
-#pragma omp target update from(B[1 : 3 : Two][0 : 1])
-  CHECK_MOVED(B, 8, 24, 40);
-#pragma omp target update from(C[0 : 2 : 2][1 : 2 : 2][4 : 1])
-  CHECK_MOVED(C, 9, 19, 49, 59);
-}
-
-TEST(aStridedUpdateFindsAMember) {
-  struct {
-    int Head[2], Body[8];
-  } S;
-  int Data[8];
-  struct Node Holder = {0, 0, Data, NULL};
-  volatile int Three = 3;
-  enterNumbered(S.Head, 10);
-  enterNumbered(Data, 8);
-#pragma omp target update from(S.Body[1 : 3 : 2])
-  CHECK_MOVED(S, 3, 5, 7);
-#pragma omp target update from(S.Body[2 : 2 : 3], S.Head[1])
-  CHECK_MOVED(S, 1, 4, 7);
-#pragma omp target update from(Holder.Data[1 : Three : 2])
-  CHECK_MOVED(Data, 1, 3, 5);
-}
-
-TEST(aDimensionOfOneElementIsNotTheElementItself) {
-  char Bytes[6][8];
-  int B[4][5][6];
-  volatile int One = 1;
-  memset(Bytes, 1, sizeof Bytes);
-#pragma omp target data map(to : Bytes)
-  {
-    memset(Bytes, 0, sizeof Bytes);
-#pragma omp target update from(Bytes[1 : 2][0 : 1])
-  }
-  for (int I = 0; I < 48; ++I)
-    CHECK_EQ(Bytes[I / 8][I % 8], I == 8 || I == 16);
-  enterNumbered(&B[0][0][0], 120);
-#pragma omp target update from(B[1 : 2][1 : 1][0 : 1])
-  CHECK_MOVED(B, 36, 66);
-#pragma omp target update from(B[1 : 1 : 2][0 : 1][0 : One : 2])
-  CHECK_MOVED(B, 30);
-#pragma omp target update from(B[1 : 1 : 2U][1 : 2 : (2)][0 : 2])
-  CHECK_MOVED(B, 36, 37, 48, 49);
 }
 
 TEST(itemsInTheSameStorageComeInAnyOrder) {

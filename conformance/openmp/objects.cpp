@@ -148,3 +148,20 @@ TEST(methodsMapMembersAndConstructorsRunOnTheDevice) {
 #pragma omp target update from(Object)
   CHECK_EQ(Object.Side, 2);
 }
+
+namespace {
+struct Field {
+  long Header[4] = {};
+  int Cells[4] = {};
+
+  void checkDeviceAddresses() {
+    int *const Host = Cells;
+#pragma omp target data map(Cells) use_device_addr(Cells)
+    CHECK(Cells == omp_get_mapped_ptr(Host, 0));
+#pragma omp target data map(Cells[1 : 2]) use_device_addr(Cells)
+    CHECK(Cells + 1 == omp_get_mapped_ptr(Host + 1, 0));
+  }
+};
+} // namespace
+
+TEST(aMappedMemberGivesItsOwnDeviceAddress) { Field().checkDeviceAddresses(); }

@@ -152,17 +152,45 @@ impl Name {
         if self.0.is_null() { other } else { self }
     }
 
-    pub fn expression(self) -> Option<String> {
-        // SAFETY: `new` was promised a C string.
-        unsafe { fields(self.0) }.map(|[expression, ..]| expression)
+    /// Whether its expression has colons enough for a step. This costs far less than parsing it.
+    #[inline]
+    pub fn may_have_step(self) -> bool {
+        let text = self.text().map_or(&[][..], CStr::to_bytes);
+        let expression = text.iter().skip(1).take_while(|&&byte| byte != b';');
+        expression.filter(|&&byte| byte == b':').count() > 1
     }
+
+    pub fn source(self) -> Option<Source> {
+        // SAFETY: `new` was promised a C string.
+        let [mut expression, mut file, line, _] = unsafe { fields(self.0) }?;
+        if is_fortran_file(&expression, &file) {
+            std::mem::swap(&mut expression, &mut file);
+        }
+        Some(Source { expression, file, line })
+    }
+}
+
+/// What `-g` says of a list item.
+pub struct Source {
+    pub expression: String,
+    pub file: String,
+    line: String,
+}
+
+/// Flang 22 puts the file before the item, and clang after it. No expression starts like an
+/// absolute path, but one such as `s.f` ends like a Fortran file, so the other field is asked too.
+fn is_fortran_file(first: &str, second: &str) -> bool {
+    const EXTENSIONS: [&str; 11] =
+        ["f", "for", "ftn", "fpp", "f77", "f90", "f95", "f03", "f08", "f18", "cuf"];
+    let extension = first.rsplit_once('.').map_or("", |(_, extension)| extension);
+    first.starts_with('/')
+        || (EXTENSIONS.iter().any(|it| it.eq_ignore_ascii_case(extension)) && !second.contains('.'))
 }
 
 impl Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // SAFETY: `new` was promised a C string.
-        match (unsafe { fields(self.0) }, self.text()) {
-            (Some([expression, file, line, _]), _) => {
+        match (self.source(), self.text()) {
+            (Some(Source { expression, file, line }), _) => {
                 write!(f, "'{expression}' (declared at {file}:{line})")
             }
             (None, Some(symbol)) if !symbol.to_bytes().starts_with(b";") => {
@@ -171,4 +199,13 @@ impl Display for Name {
             _ => f.write_str("an unnamed item"),
         }
     }
+}
+
+#[test]
+fn a_name_is_read_in_the_order_of_its_compiler() {
+    // SAFETY: each is a C string.
+    let shown = |text: &CStr| unsafe { Name::new(text.as_ptr()) }.to_string();
+    assert_eq!(shown(c";/src/t.f90;field(2:3);4;13;;"), "'field(2:3)' (declared at /src/t.f90:4)");
+    assert_eq!(shown(c";t.F90;d%a;5;15;;"), "'d%a' (declared at t.F90:5)");
+    assert_eq!(shown(c";s.f;t.c;7;3;;"), "'s.f' (declared at t.c:7)");
 }

@@ -20,6 +20,8 @@ pub const SUITE: Program = Program {
     name: "suite",
     sources: &[
         "mapping.c",
+        "sections.c",
+        "unnamed.c",
         "objects.cpp",
         "routines.c",
         "regions.c",
@@ -66,7 +68,8 @@ pub fn build(prefix: &Prefix, programs: &[Program]) -> Result<()> {
             return Ok(());
         }
         let mut clang = clang(name);
-        clang.args(["-c", "-g", "-fPIC", "-Wall", "-Wextra", "-Werror", "-Wno-openmp-mapping"]);
+        clang.args(["-c", "-fPIC", "-Wall", "-Wextra", "-Werror", "-Wno-openmp-mapping"]);
+        clang.arg(if name == "unnamed.c" { "-g0" } else { "-g" });
         clang.arg(if name == "bench.c" { "-O2" } else { "-O0" }).arg("-I").arg(prefix.include());
         clang.arg(source(name)).arg("-o").arg(object(name)?).run()
     };

@@ -67,7 +67,7 @@ unsafe fn run<const KIND: usize>(
         }
         device.enter(&mut items.list)?;
         for item in items.list.iter().filter(|item| item.kind.has(MapType::RETURN)) {
-            *clauses.bases.add(item.clause as usize) = item.device_base().unwrap_or(item.base);
+            *clauses.bases.add(item.clause as usize) = item.translate(item.address_in_use()?);
         }
         Ok(())
     };

@@ -228,7 +228,7 @@ impl Block {
         })
     }
 
-    fn name(&self) -> Name {
+    pub fn name(&self) -> Name {
         // SAFETY: each use ends while the block lives.
         self.name.as_ref().map_or(Name::UNKNOWN, |name| unsafe { Name::new(name.as_ptr()) })
     }

@@ -1,6 +1,7 @@
 //! Turns a construct's arrays into a flat list, calling user-defined mappers on the way.
 
 use super::block::{Block, POINTER_BYTES};
+use super::notation::Notation;
 use crate::abi::{Clauses, MapType, Mapper};
 use crate::device::{Device, Direction};
 use crate::report::{Error, Name, Result, error, info};
@@ -90,6 +91,39 @@ impl Item {
     #[inline]
     pub fn device_base(&self) -> Option<usize> {
         self.block.as_ref().map(|block| block.translate(self.base))
+    }
+
+    /// The host address whose counterpart `use_device_addr` or `use_device_ptr` asks for.
+    ///
+    /// That is the base, except for a member that a method also maps in the same directive. There
+    /// clang passes `this` as the base, and takes the result for the member's address.
+    pub fn address_in_use(&self) -> Result<usize> {
+        let is_direct = self.base != self.begin && !self.kind.has(MapType::POINTER_AND_OBJECT);
+        let notation = is_direct.then(|| Notation::of(self.name)).flatten();
+        let Some(member) = notation.filter(|it| it.array.starts_with("this->")) else {
+            return Ok(self.base);
+        };
+        match &member.subscripts[..] {
+            [] => Ok(self.begin),
+            // A section of what a pointer member points to has no parent, and the right base.
+            _ if self.kind.parent().is_none() => Ok(self.base),
+            all if all.iter().all(|it| it.lower_bound() == Some(0)) => Ok(self.begin),
+            all => match (all.len(), all[0].lower_bound(), all[0].length()) {
+                (1, Some(lower), Some(length @ 1..)) => {
+                    Ok(self.begin.wrapping_sub(lower.wrapping_mul(self.size / length)))
+                }
+                _ => Err(error!(
+                    "the compiler does not say where the array of {} starts; put use_device_addr \
+                     on a target data construct of its own, inside the one that maps it",
+                    self.name
+                )),
+            },
+        }
+    }
+
+    /// The device's address for one of the host's, or the same if the item is not mapped.
+    pub fn translate(&self, host: usize) -> usize {
+        self.block.as_ref().map_or(host, |block| block.translate(host))
     }
 
     /// Whether it lies in its block as it must. An implicit map makes do with the part that is there.

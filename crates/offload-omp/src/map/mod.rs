@@ -11,6 +11,7 @@ mod block;
 mod enter;
 mod exit;
 mod items;
+mod notation;
 mod strided;
 mod table;
 mod update;

@@ -1,9 +1,11 @@
 //! Array sections with strides, such as `a[2:3:4]`.
 
+use super::notation::Subscript;
 use crate::abi::Dimension;
 use crate::rect;
 use crate::report::Result;
 use std::iter::zip;
+use std::ops::Range;
 
 /// More than any array has. It bounds the search for the last record.
 const MAX_RANK: usize = 64;
@@ -41,9 +43,10 @@ impl Dimension {
 }
 
 impl Section {
-    /// Reads records up to the closing one, which a dimension can resemble. The `expression` tells
-    /// which it is. Failing that there is `size`, which is the number of records or, if the
-    /// innermost length is no constant, that length in bytes. The number wins if both fit.
+    /// Reads records up to the closing one, which a dimension can resemble. The `written` rank
+    /// tells which it is. Failing that there is `size`, which is the number of records or, if the
+    /// innermost length is no constant, that length in bytes. If several ranks fit, the ordinary
+    /// reading has all the records, and no step in its innermost dimension.
     ///
     /// # Safety
     ///
@@ -51,12 +54,11 @@ impl Section {
     pub unsafe fn read(
         first: *const Dimension,
         size: usize,
-        expression: Option<&str>,
+        written: Option<usize>,
     ) -> Option<Self> {
         // SAFETY: the search ends at the first record that cannot be part of the list. That may
         // lie just past its end, where there is more of the stack.
         let record = |index: usize| unsafe { first.wrapping_add(index).read_volatile() };
-        let written = expression.and_then(written_rank);
         let (mut records, mut ranks) = (vec![record(0)], Vec::new());
         for rank in 1..MAX_RANK {
             let (inner, next) = (records[rank - 1], record(rank));
@@ -72,52 +74,56 @@ impl Section {
                 break;
             }
         }
-        let rank = *ranks.iter().find(|&&rank| size == rank + 1).or(ranks.first())?;
+        let rank = *ranks.last()?;
+        let is_ordinary = records[rank - 1].stride == records[rank].stride;
         // Further dimensions of one element change nothing, but for what an offset counts.
-        let is_ambiguous = zip(&ranks, &ranks[1..]).any(|(&fewer, &more)| {
-            records[fewer].stride != records[more].stride || records[fewer - 1].offset > 0
-        });
+        let differ = |(&fewer, &more): (&usize, &usize)| {
+            let (inner, element) = (records[fewer - 1], records[fewer].stride);
+            element != records[more].stride || (inner.offset > 0 && inner.stride != element)
+        };
+        let is_ambiguous = !is_ordinary && zip(&ranks, &ranks[1..]).any(differ);
         let element = records[rank].stride;
         records.truncate(rank);
         Some(Self { dimensions: records, element, is_ambiguous })
     }
 
-    /// How far the first element is from the array's start.
+    /// How far the first element is from the array's start, unless there is no telling.
     ///
     /// That needs each outer dimension's row size, but clang passes only its product with the
-    /// step. The step comes from the `expression` if it is a literal there. Otherwise it is the
-    /// smallest with which the section ends within `room` bytes.
-    pub fn offset(&self, expression: Option<&str>, room: usize) -> usize {
-        let subscripts = expression.map(subscripts).unwrap_or_default();
-        let mut written = subscripts.iter().rev().map(|parts| written_step(parts));
-        let span = Dimension::span;
-        let reach = self.dimensions.iter().map(span).fold(self.element, usize::saturating_add);
-        let (mut offset, mut inner_row, mut inner_end) = (0usize, self.element, 0);
-        for (depth, dimension) in self.dimensions.iter().rev().enumerate() {
-            let start_with =
-                |row: usize| offset.saturating_add(dimension.offset.saturating_mul(row));
-            let step = written.next().flatten().filter(|&it| dimension.stride.is_multiple_of(it));
-            let row = match step {
-                _ if depth == 0 => self.element,
-                Some(step) => dimension.stride / step.max(1),
-                None => (1..=dimension.stride / inner_end.max(1))
-                    .filter(|&step| dimension.stride.is_multiple_of(step))
-                    .map(|step| dimension.stride / step)
-                    .find(|&row| {
-                        row.is_multiple_of(inner_row)
-                            && start_with(row).saturating_add(reach) <= room
-                    })
-                    .unwrap_or(dimension.stride),
-            };
-            offset = start_with(row);
-            // At offset 0 any row fits, so a guessed one says nothing of the dimensions around it.
-            if step.is_some() || depth == 0 || dimension.offset > 0 {
-                inner_row = row;
+    /// step. A step that is no literal in the `written` dimensions must be the only one that keeps
+    /// the section in the `mapped` bytes. With no names, the ordinary reading of no steps comes first.
+    pub fn offset(&self, written: Option<&[Subscript]>, mapped: Range<usize>) -> Option<usize> {
+        let rank = self.dimensions.len();
+        let reach = self.dimensions.iter().map(Dimension::span);
+        let reach = reach.fold(self.element, usize::saturating_add);
+        let fits =
+            |offset: usize| mapped.start <= offset && offset.saturating_add(reach) <= mapped.end;
+        let offsets = |steps: &[Option<usize>], accept: &dyn Fn(usize) -> bool| {
+            let mut search =
+                Search { dimensions: &self.dimensions, steps, accept, found: Vec::new() };
+            let inner = self.dimensions[rank - 1];
+            search.place(rank - 1, inner.offset.saturating_mul(self.element), self.element);
+            search.found
+        };
+        let only = |found: &[usize]| found.first().copied().filter(|_| found.len() == 1);
+        let Some(written) = written else {
+            let ordinary = only(&offsets(&vec![Some(1); rank], &|_| true));
+            if ordinary.is_some_and(fits) {
+                return ordinary;
             }
-            let first_end = dimension.offset.saturating_add(1).saturating_mul(inner_row);
-            inner_end = first_end.saturating_add(span(dimension));
-        }
-        offset
+            let others = offsets(&vec![None; rank], &fits);
+            // An update of what is not mapped is allowed, and does nothing.
+            return if others.is_empty() { ordinary } else { only(&others) };
+        };
+        let steps: Vec<_> = written.iter().map(Subscript::step).collect();
+        let is_certain = self.unknown_step(written).is_none();
+        only(&offsets(&steps, &|offset| is_certain || fits(offset)))
+    }
+
+    /// The first dimension whose step matters to [`Self::offset`], and is no literal.
+    pub fn unknown_step(&self, written: &[Subscript]) -> Option<usize> {
+        zip(&self.dimensions[..self.dimensions.len() - 1], written)
+            .position(|(dimension, subscript)| dimension.offset > 0 && subscript.step().is_none())
     }
 
     /// Calls `visit` with the address and size of each contiguous run.
@@ -132,106 +138,103 @@ impl Section {
     }
 }
 
-/// The pairs of brackets that end an expression, each split at the colons of a section.
-fn subscripts(expression: &str) -> Vec<Vec<&str>> {
-    let (mut all, mut parts) = (Vec::new(), Vec::new());
-    let (mut depth, mut conditions, mut start) = (0usize, 0, 0);
-    for (at, character) in expression.char_indices() {
-        match (character, depth) {
-            ('[', 0) => (depth, start, conditions, parts) = (1, at + 1, 0, Vec::new()),
-            (']', 1) => {
-                parts.push(&expression[start..at]);
-                all.push(std::mem::take(&mut parts));
-                depth = 0;
+/// Tries the row sizes that a section's records allow, from the innermost dimension outwards.
+struct Search<'a> {
+    dimensions: &'a [Dimension],
+    steps: &'a [Option<usize>],
+    accept: &'a dyn Fn(usize) -> bool,
+    /// Distinct offsets of the first element. Two are enough to show that there is no telling.
+    found: Vec<usize>,
+}
+
+impl Search<'_> {
+    /// The dimensions from `placed` on add up to `offset`. Outer rows are multiples of `row`.
+    fn place(&mut self, placed: usize, offset: usize, row: usize) {
+        let Some(index) = placed.checked_sub(1) else {
+            if (self.accept)(offset) && !self.found.contains(&offset) {
+                self.found.push(offset);
             }
-            // What came before was the way to the array. Parentheses around a part change nothing.
-            ('(' | ')', 0) => {}
-            (_, 0) => all.clear(),
-            ('[' | '(', _) => depth += 1,
-            (']' | ')', _) => depth -= 1,
-            ('?', 1) => conditions += 1,
-            (':', 1) if conditions > 0 => conditions -= 1,
-            (':', 1) => {
-                parts.push(&expression[start..at]);
-                start = at + 1;
+            return;
+        };
+        let (dimension, inner) = (self.dimensions[index], self.dimensions[placed]);
+        let start_with = |row: usize| offset.saturating_add(dimension.offset.saturating_mul(row));
+        match self.steps[index] {
+            Some(step) => {
+                let row = dimension.stride / step.max(1);
+                self.place(index, start_with(row), row);
             }
-            _ => {}
+            // At offset 0 any row fits, so it says nothing of the dimensions around it.
+            None if dimension.offset == 0 => self.place(index, offset, row),
+            None => {
+                let least = inner.offset.saturating_add(1).saturating_mul(row);
+                let least = least.saturating_add(inner.span());
+                for step in 1..=dimension.stride / least.max(1) {
+                    let outer = dimension.stride / step;
+                    if self.found.len() > 1 {
+                        return;
+                    } else if dimension.stride.is_multiple_of(step) && outer.is_multiple_of(row) {
+                        self.place(index, start_with(outer), outer);
+                    }
+                }
+            }
         }
-    }
-    all
-}
-
-/// Whether a `::` in a subscript may be C++'s, so that its parts are not known.
-fn may_have_scope(parts: &[&str]) -> bool {
-    let is_name = |text: &str| text.starts_with(|it: char| it.is_alphabetic() || it == '_');
-    parts[1..].windows(2).any(|pair| pair[0].is_empty() && is_name(pair[1]))
-}
-
-/// The number of dimensions that clang passes: those from the first section on.
-fn written_rank(expression: &str) -> Option<usize> {
-    let all = subscripts(expression);
-    let first = all.iter().position(|parts| parts.len() > 1)?;
-    (!may_have_scope(&all[first])).then_some(all.len() - first)
-}
-
-/// A subscript's step, unless it is no literal. Clang prints each in decimal.
-fn written_step(parts: &[&str]) -> Option<usize> {
-    match parts {
-        [_] | [_, _] | [_, _, ""] => Some(1),
-        [_, _, step] => {
-            let literal = step.trim_matches(['(', ')', ' ', '+']);
-            literal.trim_end_matches(char::is_alphabetic).parse().ok()
-        }
-        _ => None,
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::map::notation::Notation;
 
-    fn read(records: &[[usize; 3]], size: usize, expression: Option<&str>) -> Section {
+    fn read(records: &[[usize; 3]], size: usize, written: Option<usize>) -> Section {
         let padded = [records, &[[0; 3]]].concat();
         // SAFETY: a dimension is three words, and no list can go on into the padding.
-        unsafe { Section::read(padded.as_ptr().cast(), size, expression) }.expect("a closed list")
-    }
-
-    fn section(records: &[[usize; 3]], size: usize) -> Section {
-        read(records, size, None)
+        unsafe { Section::read(padded.as_ptr().cast(), size, written) }.expect("a closed list")
     }
 
     #[test]
     fn the_rank_comes_from_the_source_or_else_from_the_size() {
-        let check = |records: &[[usize; 3]], size, expression, unnamed| {
+        let check = |records: &[[usize; 3]], size, expression, is_ambiguous_unnamed| {
             let summary = |it: Section| (it.dimensions.len(), it.is_ambiguous);
-            assert_eq!(summary(read(records, size, Some(expression))), (records.len() - 1, false));
-            assert_eq!(summary(section(records, size)), unnamed, "{expression}");
+            let (rank, written) = (records.len() - 1, Notation::parse(expression, false));
+            assert_eq!(summary(read(records, size, Some(written.split().1.len()))), (rank, false));
+            assert_eq!(
+                summary(read(records, size, None)),
+                (rank, is_ambiguous_unnamed),
+                "{expression}"
+            );
         };
-        check(&[[1, 2, 8], [0, 1, 1], [0, 1, 1]], 3, "c[1:2][0:1]", (2, false));
-        check(&[[0, 3, 8], [0, 1, 1], [0, 1, 1]], 3, "t[1].c[i ? 1 : 2][0:3][0]", (2, false));
-        check(&[[1, 2, 120], [1, 1, 24], [0, 1, 4], [0, 1, 4]], 4, "b[1:2][1:1][0:1]", (3, true));
-        check(&[[0, 1, 16], [0, 1, 4], [0, 1, 2]], 2, "b[0:1:2][0:n:2]", (1, true));
-        check(&[[1, 3, 8], [0, 1, 4]], 28, "b[N::i][n::2]", (1, false));
+        check(&[[1, 2, 8], [0, 1, 1], [0, 1, 1]], 3, "c[1:2][0:1]", false);
+        check(&[[1, 2, 8], [0, 1, 2], [0, 1, 2]], 2, "s[1:2:2][0:n]", false);
+        check(&[[0, 3, 8], [0, 1, 1], [0, 1, 1]], 3, "t[1].c[i ? 1 : 2][0:3][0]", false);
+        check(&[[1, 2, 120], [1, 1, 24], [0, 1, 4], [0, 1, 4]], 4, "b[1:2][1:1][0:1]", false);
+        check(&[[0, 1, 16], [0, 1, 4], [0, 1, 2]], 2, "b[0:1:2][0:n:2]", true);
+        check(&[[1, 3, 8], [0, 1, 4]], 28, "b[N::i][n::2]", false);
     }
 
     #[test]
     fn a_dimension_of_one_element_does_not_close_the_list() {
         let records = [[0, 3, 64], [0, 1, 32], [0, 2, 8], [0, 1, 4]];
         for size in [4, 2 * 4] {
-            let section = section(&records, size);
+            let section = read(&records, size, None);
             assert_eq!((section.dimensions.len(), section.element), (3, 4), "with size {size}");
         }
     }
 
     #[test]
-    fn an_outer_step_comes_from_the_source_or_else_from_the_room() {
+    fn an_outer_step_comes_from_the_source_or_else_from_the_mapping() {
         // Of `int b[6][8]`.
-        let section = section(&[[1, 3, 64], [2, 2, 12], [0, 1, 4]], 3);
-        assert_eq!(section.offset(Some("b[1:3:2][i[0]:2:3]"), usize::MAX), 32 + 8);
-        assert_eq!(section.offset(Some("b[1:3:(2UL)][2:2:3]"), usize::MAX), 32 + 8);
-        assert_eq!(section.offset(Some("b[1:3:n][2:2:3]"), 6 * 32), 32 + 8);
-        assert_eq!(section.offset(None, 6 * 32), 32 + 8);
-        // Of `int b[4][16]`.
-        assert_eq!(section.offset(None, 4 * 64), 64 + 8);
+        let section = read(&[[1, 3, 64], [2, 2, 12], [0, 1, 4]], 3, None);
+        let named =
+            |text, mapped| section.offset(Some(Notation::parse(text, true).split().1), mapped);
+        assert_eq!(named("b[1:3:2][i[0]:2:3]", 0..0), Some(32 + 8));
+        assert_eq!(named("b[1:3:(2UL)][2:2:3]", 0..0), Some(32 + 8));
+        assert_eq!(named("b[1:3:n][2:2:3]", 0..6 * 32), Some(32 + 8));
+        assert_eq!(section.offset(None, 0..6 * 32), Some(32 + 8));
+        // Of `int b[4][16]` or `int b[8][8]`.
+        assert_eq!(named("b[1:3:n][2:2:3]", 0..4 * 64), None);
+        assert_eq!(section.offset(None, 0..4 * 64), Some(64 + 8));
+        // Rows of 32, 16, 8 and 4 bytes all fit, and those of 64 do not.
+        assert_eq!(read(&[[1, 3, 64], [0, 1, 4], [0, 1, 4]], 3, None).offset(None, 0..192), None);
     }
 }

@@ -131,6 +131,19 @@ impl Table {
         drop(self.look_up(&mut probe));
         probe[0].block.take()
     }
+
+    /// The blocks of the array at `base`, in order. Its rows may have been mapped one by one.
+    pub(super) fn blocks_of_object(&self, base: usize) -> Vec<Arc<Block>> {
+        let blocks = self.lock();
+        let Some(first) = blocks.find(base, 0) else { return Vec::new() };
+        let later = blocks.by_start.range(first.host.start..).map(|entry| entry.1);
+        later.take_while(|block| block.base == first.base).cloned().collect()
+    }
+
+    /// Whether it holds anything but the images' own variables.
+    pub(super) fn has_copies(&self) -> bool {
+        self.lock().by_start.values().any(|block| block.origin != Origin::DeclareTarget)
+    }
 }
 
 impl Device {

@@ -1,11 +1,15 @@
 //! `target update`.
+//!
+//! Clang 22 leaves steps and subscripts out of some sections. Where that shows, and the elements
+//! cannot be worked out, the update fails and says how else to write it.
 
 use super::items::{Clause, Item, Items, Role};
+use super::notation::Notation;
 use super::strided::Section;
 use crate::abi::{Clauses, MapType};
 use crate::device::{Device, Direction};
-use crate::report::{self, Result, error, info};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use crate::report::{Error, Result, error, info};
+use crate::runtime;
 
 /// How many runs of a strided section are looked up at a time.
 const BATCH: usize = 256;
@@ -20,6 +24,11 @@ impl Device {
         // SAFETY: the caller vouches for the arrays and what they point to.
         unsafe {
             items.gather(self, clauses, count)?;
+            for clause in (0..count).map(|index| clauses.get(index)) {
+                if !clause.kind.has(MapType::STRIDED) && clause.name.may_have_step() {
+                    self.check_contiguous(clause)?;
+                }
+            }
             self.update_items(&mut items.list)?;
             (0..count)
                 .filter(|&index| (*clauses.types.add(index)).has(MapType::STRIDED))
@@ -59,28 +68,22 @@ impl Device {
         // SAFETY: the caller vouches for the arrays.
         let all: Vec<_> = (0..count).map(|index| unsafe { clauses.get(index) }).collect();
         let clause = all[index];
-        let expression = clause.name.expression();
+        let notation = Notation::of(clause.name).filter(|it| !it.split().1.is_empty());
+        let rank = notation.as_ref().map(|it| it.split().1.len());
         // SAFETY: and for the dimensions.
-        let section =
-            unsafe { Section::read(clause.begin as _, clause.size, expression.as_deref()) };
-        let Some(section) = section else {
+        let Some(section) = (unsafe { Section::read(clause.begin as _, clause.size, rank) }) else {
             return Err(error!("the dimensions of {} cannot be read", clause.name));
         };
-        static HAS_WARNED: AtomicBool = AtomicBool::new(false);
-        if section.is_ambiguous && !HAS_WARNED.swap(true, Relaxed) {
-            report::print(format_args!(
-                "warning: a strided update of {} at {:#x} can be read in two ways, so the wrong \
-                 elements may move; compile with -g to settle it",
-                clause.name, clause.base
-            ));
+        // Under unified memory, only what `close` has copied needs an update.
+        if runtime::memory_is_unified() && !self.table.has_copies() {
+            return Ok(());
+        }
+        if section.is_ambiguous {
+            return Err(unnamed_guess(clause, "how many dimensions it has"));
         }
         let first = match clause.kind.parent().filter(|&parent| parent < index) {
             Some(parent) => first_of_member(&all, parent, index, section.element)?,
-            None => {
-                let block = self.table.settled_block(clause.base, 0);
-                let room = block.map_or(usize::MAX, |it| it.host.end.saturating_sub(clause.base));
-                clause.base.wrapping_add(section.offset(expression.as_deref(), room))
-            }
+            None => self.first_of_array(clause, &section, notation.as_ref())?,
         };
         let kind = clause.kind.only(MapType::TO | MapType::FROM | MapType::PRESENT);
         let mut items = Items::new(false);
@@ -97,6 +100,80 @@ impl Device {
             self.update_items(&mut items.list)
         }
     }
+
+    /// Clang passes a section as contiguous if its only steps are no constants.
+    #[cold]
+    fn check_contiguous(&self, clause: Clause) -> Result {
+        let Some(notation) = Notation::of(clause.name) else { return Ok(()) };
+        match notation.subscripts.iter().position(|it| it.may_skip()) {
+            Some(at)
+                if clause.size > 0
+                    && self.table.settled_block(clause.begin, clause.size).is_some() =>
+            {
+                Err(error!(
+                    "the compiler has dropped the step of {}; make the step a literal, or {}",
+                    clause.name,
+                    notation.as_loop(at)
+                ))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The address of the first element of a strided section that is no member.
+    fn first_of_array(
+        &self,
+        clause: Clause,
+        section: &Section,
+        notation: Option<&Notation>,
+    ) -> Result<usize> {
+        let blocks = self.table.blocks_of_object(clause.base);
+        let from_base = |address: usize| address.saturating_sub(clause.base);
+        let mapped = blocks.first().zip(blocks.last());
+        let mapped = mapped
+            .map_or(0..0, |(first, last)| from_base(first.host.start)..from_base(last.host.end));
+        let Some(notation) = notation else {
+            let offset = section.offset(None, mapped);
+            let offset =
+                offset.ok_or_else(|| unnamed_guess(clause, "the step of an outer dimension"))?;
+            return Ok(clause.base.wrapping_add(offset));
+        };
+        // Of `b[i][0:n:2]` clang passes `b[i]` as the base if that is a pointer, but `b` if it is
+        // a row of an array. Only a pointer's target is mapped under such a name with its own base.
+        let (leading, dimensions) = notation.split();
+        let is_pointers_target = |mapping: Notation| {
+            let (its_leading, its_dimensions) = mapping.split();
+            let lower_bound = its_dimensions.first().and_then(|it| it.lower_bound()).unwrap_or(0);
+            its_leading.len() == leading.len()
+                && mapped.start == lower_bound.saturating_mul(section.element)
+        };
+        let is_base_right = leading.iter().all(|it| it.lower_bound() == Some(0))
+            || matches!(&blocks[..], [block] if block.base == clause.base
+                && Notation::of(block.name()).is_some_and(is_pointers_target));
+        if !is_base_right {
+            return Err(error!(
+                "the compiler drops the subscripts before the section in {}; {}",
+                clause.name,
+                notation.without_leading_subscripts()
+            ));
+        }
+        let offset = section.offset(Some(dimensions), mapped).ok_or_else(|| {
+            error!(
+                "the compiler does not pass the outer step of {}; make the step a literal, or {}",
+                clause.name,
+                notation.as_loop(leading.len() + section.unknown_step(dimensions).unwrap_or(0))
+            )
+        })?;
+        Ok(clause.base.wrapping_add(offset))
+    }
+}
+
+fn unnamed_guess(clause: Clause, what: &str) -> Error {
+    error!(
+        "the strided section at {:#x} can be read in several ways, since the compiler does not pass \
+         {what}; compile with -g, or update one row at a time, as in 'a[lower + n_ * step:1][0:length]'",
+        clause.base
+    )
 }
 
 /// The address of the first element of a strided section of a struct's member.
