@@ -21,3 +21,5 @@ void weigh(uint64_t *Out, uint64_t Count, ...) {
   Calls += 1;
   Caller = pthread_self();
 }
+
+void third(float *Value) { *Value /= 3; }

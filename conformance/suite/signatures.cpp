@@ -5,6 +5,7 @@
 #include "../kernels/types.h"
 #include "cts-support/src/lib.rs.h"
 
+#include <cfenv>
 #include <fstream>
 #include <numeric>
 #include <pthread.h>
@@ -244,6 +245,22 @@ TEST_F(PlainFunctions, HaveGlobalsOfTheirOwnAndRunOnceOnTheCallersThread) {
   EXPECT_EQ(*static_cast<pthread_t *>(addressOf(Used, "Caller")), pthread_self());
   EXPECT_OL_ERROR(INVALID_ARGUMENT, olxMemcpy(nullptr, addressOf(Used, "Limit"), &Sum, 4),
                   "constant");
+}
+
+TEST_F(PlainFunctions, RoundAsTheirLauncherDidAtTheLaunch) {
+  ol_symbol_handle_t Third = kernel(loadFunctions(), "third");
+  for (int Mode : {FE_DOWNWARD, FE_TONEAREST}) {
+    float Value = 1;
+    std::fesetround(Mode);
+    launch(Queue, Third, shape(1, 1), &Value);
+    std::fesetround(FE_TOWARDZERO);
+    ol_result_t Result = olSyncQueue(Queue);
+    int After = std::fegetround();
+    std::fesetround(FE_TONEAREST);
+    ASSERT_OL(Result);
+    EXPECT_EQ(After, FE_TOWARDZERO);
+    EXPECT_EQ(Value, Mode == FE_DOWNWARD ? 0x1.555554p-2f : 0x1.555556p-2f);
+  }
 }
 
 TEST_F(PlainFunctions, CannotCooperate) {

@@ -3,7 +3,7 @@
 //! Each is a row of independent *units*: the groups of a launch, or the pieces of a copy or fill.
 
 use crate::float_mode::DefaultFloatMode;
-use crate::plain::Function;
+use crate::plain::{FloatMode, Function};
 use crate::program::{HostKernel, KernelRef, failure};
 use offload_exec::{Launch, Workspace};
 use offload_hal::{Command, Executor, Kernel, Result, Strided};
@@ -26,7 +26,7 @@ pub enum Operation {
     CopyRows { to: usize, from: usize, rows: usize, row_size: usize },
     Fill { to: usize, pattern_size: usize, size: usize },
     Launch { kernel: KernelRef, grid: [u32; 3], group: [u32; 3], shared: u32, on_fibers: bool },
-    Function { function: Function, size: usize },
+    Function { function: Function, size: usize, mode: FloatMode },
 }
 
 thread_local!(static WORKSPACE: Cell<Option<Box<Workspace>>> = const { Cell::new(None) });
@@ -62,7 +62,8 @@ impl Operation {
                 let kernel: &dyn Any = kernel;
                 let Some(kernel) = kernel.downcast_ref::<HostKernel>() else {
                     let function = *kernel.downcast_ref::<Function>()?;
-                    return Some((Self::Function { function, size: arguments.len() }, arguments));
+                    let (size, mode) = (arguments.len(), FloatMode::current());
+                    return Some((Self::Function { function, size, mode }, arguments));
                 };
                 let launch = Self::Launch {
                     kernel: kernel.code,
@@ -143,10 +144,9 @@ impl Operation {
                 }
                 Ok(())
             }
-            Self::Function { function, size } => {
-                let _mode = DefaultFloatMode::enter();
+            Self::Function { function, size, mode } => {
                 // SAFETY: the payload is the arguments, and the caller vouches for the program.
-                unsafe { function.call(std::slice::from_raw_parts(payload, size)) };
+                mode.during(|| unsafe { function.call(std::slice::from_raw_parts(payload, size)) });
                 Ok(())
             }
             Self::Fill { to, pattern_size, size } => {
