@@ -134,6 +134,7 @@ impl Call {
             0xa008 => 1300,
             0xa00b => 4,
             0xa014 => COOPERATIVE_UNITS as u32,
+            0xa016 if OPTIONS.processor.name == "gfx90a" => return self.put(out, 25_000_000u64),
             0xa016 => return self.put(out, 100_000_000u64),
             _ => return Err(INVALID_ARGUMENT),
         };
