@@ -8,6 +8,8 @@
 #pragma omp begin declare target
 int __kmpc_target_init(void *Kernel, void *Launch) { return Kernel && Launch ? -1 : 0; }
 void __kmpc_target_deinit(void) {}
+// LLVM's defines this whether or not a region calls the host.
+__attribute__((weak, visibility("protected"))) long __llvm_rpc_client[69];
 #pragma omp end declare target
 #endif
 

@@ -1,5 +1,6 @@
 // Fatal errors, the environment variables, and what is printed.
 
+#include "abi.h"
 #include "harness.h"
 
 #include <signal.h>
@@ -91,6 +92,44 @@ TEST(theEnvironmentDecidesWhereRegionsRun) {
   RUN(nameTheHost, 0, Mandatory);
   RUN(nameTheHost, 0, Mandatory, None);
   CHECK_SAYS(RUN(allocateOnAMissingDevice, SIGABRT, Mandatory), "there is no device 5");
+}
+
+/// Seven entries of clang 19 are as long as four of ours.
+SCENARIO(registerAnOlderTable) {
+  static char Token;
+  static struct {
+    void *Host;
+    const char *Name;
+    size_t Size;
+    int32_t Flags, Data;
+  } Older[7] = {{NULL, ".requires", 0, 0x10, 1}, {&Token, "__omp_offloading_main", 0, 0, 0}};
+  static Descriptor Library = {0, NULL, (Entry *)Older, (Entry *)(Older + 7)};
+  __tgt_register_lib(&Library);
+}
+
+/// An older object's entries are in a section that clang 22's linker leaves out of the table.
+SCENARIO(launchARegionOfAnOlderObject) {
+  static char Token;
+  __tgt_target_kernel(NULL, -1, -1, 0, &Token, &(KernelArguments){.Version = 3});
+}
+
+TEST(codeFromAnOlderClangIsRefused) {
+  CHECK_SAYS(RUN(registerAnOlderTable, SIGABRT, NULL), "clang or flang 19 and older");
+  RUN(registerAnOlderTable, 0, "OMP_TARGET_OFFLOAD=disabled");
+  CHECK_SAYS(RUN(launchARegionOfAnOlderObject, SIGABRT, NULL), "clang 19 or older");
+}
+
+extern Entry __start_llvm_offload_entries[];
+
+SCENARIO(launchAPlainFunctionOnAGrid) {
+  const Entry *Region = __start_llvm_offload_entries;
+  while (Region->Size || Region->Flags)
+    ++Region;
+  llvmLaunchKernel(Region->Host, (Extents){4, 1, 1}, (Extents){5, 1, 1}, NULL, 0, NULL);
+}
+
+TEST(aGridLaunchOfAPlainFunctionIsRefused) {
+  CHECK_SAYS(RUN(launchAPlainFunctionOnAGrid, SIGABRT, NULL), "needs a kernel that runs on a grid");
 }
 
 SCENARIO(doSomethingOfEachKind) {

@@ -14,9 +14,22 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-enum { Generic, Spmd, NoLoop, Bare, Older, Reduce, Describe, Follow, KernelCount };
+enum {
+  Generic,
+  Spmd,
+  NoLoop,
+  Bare,
+  Older,
+  Reduce,
+  Describe,
+  Follow,
+  Measure,
+  CallHost,
+  KernelCount
+};
 enum { Warp = 32, Host = 2, MaxImage = 1 << 22 };
 
 static char Tokens[KernelCount];
@@ -41,6 +54,8 @@ static Descriptor *registerImage(const char *Architecture, const char *Suffix) {
       KERNEL(Reduce, "reduce"),
       KERNEL(Describe, "describe"),
       KERNEL(Follow, "follow"),
+      KERNEL(Measure, "measure"),
+      KERNEL(CallHost, "callHost"),
       {0, 1, 1, 0, &Counter, "Counter", sizeof Counter, 0, NULL},
       {0, 1, 1, 8, (void *)isCuda, "Cell", 8, 0, NULL}};
   static char Bytes[MaxImage];
@@ -143,18 +158,40 @@ TEST(olderCompilersAndKernelLanguagesLaunchToo) {
   CHECK(__tgt_activate_record_replay(0, 0, NULL, 1, 0, &Counter) != 0);
 }
 
-SCENARIO(launchAnImageThatNeedsRpc) {
-  registerImage(architecture(), "-rpc");
-  launch(0, Spmd, 1, 1, 0);
+SCENARIO(callTheHost) {
+  registerImage(architecture(), "");
+  launch(0, CallHost, 1, 1, 0);
+}
+
+TEST(onlyACallToTheHostNeedsTheRpcServer) {
+  registerImage(architecture(), "-plain");
+  CHECK_EQ(launch(0, Spmd, 1, 1, 0), 0);
+  CHECK_SAYS(RUN(callTheHost, SIGABRT, NULL), "needs LLVM's RPC server");
+}
+
+SCENARIO(launchInAChild) {
+  int Status = 0;
+  registerImage(architecture(), "");
+  __tgt_target_data_begin(0, 1, Addresses, Addresses, Sizes, Types);
+  if (fork() == 0) {
+    CHECK(omp_get_num_devices() == 2 && !omp_target_alloc(8, 1));
+    __tgt_target_data_end(0, 1, Addresses, Addresses, Sizes, Types);
+    _exit(0);
+  }
+  CHECK(wait(&Status) > 0 && WIFSIGNALED(Status) && WTERMSIG(Status) == SIGABRT);
+  CHECK_EQ(launch(0, Spmd, 1, 1, 0), 0);
+}
+
+TEST(theChildOfAForkIsRefusedItsParentsGpus) {
+  CHECK_SAYS(RUN(launchInAChild, 0, NULL), "device 0 and its data did not survive a fork");
 }
 
 SCENARIO(launchTheOtherVendorsImage) {
-  registerImage(isCuda() ? "gfx942" : "sm_90", "-rpc");
+  registerImage(isCuda() ? "gfx942" : "sm_90", "-plain");
   launch(-1, Spmd, 1, 1, 0);
 }
 
 TEST(anImageThatCannotRunIsRefused) {
-  CHECK_SAYS(RUN(launchAnImageThatNeedsRpc, SIGABRT, NULL), "needs LLVM's RPC server");
   const char *Said = RUN(launchTheOtherVendorsImage, SIGABRT, "OMP_TARGET_OFFLOAD=mandatory");
   CHECK(contains(Said, "gfx942") && contains(Said, "sm_90"));
 }
@@ -189,6 +226,36 @@ static void *driver(const char *Name) {
 }
 #define CUDA(Name, Parameters, ...) CHECK_EQ(((int(*) Parameters)driver(#Name))(__VA_ARGS__), 0)
 #define HSA(Name) ((__typeof__(&(Name)))driver(#Name))
+
+SCENARIO(measureTheDevice) {
+  registerImage(architecture(), "");
+  omp_interop_t Object = __tgt_interop_get(NULL, 0, 0, 0, NULL, NULL, NULL);
+  uint64_t Hz = 1000000000;
+  uint32_t Units = 0, Warps = 0;
+  if (isCuda()) {
+    enum { Multiprocessors = 16, ThreadsPerMultiprocessor = 39 };
+    CUDA(cuDeviceGetAttribute, (uint32_t *, int, int), &Units, Multiprocessors, 0);
+    CUDA(cuDeviceGetAttribute, (uint32_t *, int, int), &Warps, ThreadsPerMultiprocessor, 0);
+    Warps /= Warp;
+  } else {
+    enum { ComputeUnits = 0xa002, WavesPerUnit = 0xa00a, TimestampFrequency = 0xa016 };
+    hsa_agent_t Agent = {(uintptr_t)omp_get_interop_ptr(Object, omp_ipr_device, NULL)};
+    CHECK(!HSA(hsa_agent_get_info)(Agent, (hsa_agent_info_t)ComputeUnits, &Units) &&
+          !HSA(hsa_agent_get_info)(Agent, (hsa_agent_info_t)WavesPerUnit, &Warps) &&
+          !HSA(hsa_agent_get_info)(Agent, (hsa_agent_info_t)TimestampFrequency, &Hz));
+  }
+  CHECK_EQ(launch(0, Measure, 1, 1, 0), 0);
+  CHECK_EQ(Out[0], Hz);
+  CHECK_EQ(Out[1], Units * Warps);
+  printf("%llu Hz.", (unsigned long long)Out[0]);
+}
+
+TEST(theClockAndTheParallelismAreTheDrivers) {
+  RUN(measureTheDevice, 0, NULL);
+  if (!isCuda())
+    CHECK_SAYS(RUN(measureTheDevice, 0, "HSA_SIM=arch=gfx90a", "TEST_ARCHITECTURE=gfx90a"),
+               "25000000 Hz.");
+}
 
 static hsa_signal_t Gate;
 

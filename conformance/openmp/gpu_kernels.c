@@ -23,9 +23,11 @@ uint64_t Counter = 40;
 /// Stands for the cell that holds an indirect function's address.
 uint64_t Cell = 0x1234;
 
-#ifdef WITH_RPC
-uint64_t __llvm_rpc_client = 1;
-#endif
+/// LLVM's device runtime defines this in every image, for a server to fill in.
+struct {
+  uint32_t PortCount;
+  volatile uint32_t *Inbox;
+} __llvm_rpc_client = {0};
 
 static void noteGrid(uint64_t Environment, uint64_t *Out) {
   if (__gpu_block_id_x() == 0 && __gpu_thread_id_x() == 0) {
@@ -71,4 +73,16 @@ __gpu_kernel void describe(uint64_t Environment, uint64_t *Out) {
 __gpu_kernel void follow(uint64_t Environment, uint64_t *Out, uint64_t *Descriptor) {
   (void)Environment;
   Out[0] = Descriptor[0] == (uint64_t)Out ? Descriptor[1] : 0;
+}
+
+__gpu_kernel void measure(uint64_t Environment, uint64_t *Out) {
+  (void)Environment;
+  Out[0] = __omp_rtl_device_environment.ClockHz;
+  Out[1] = __omp_rtl_device_environment.Parallelism;
+}
+
+/// Starts as each of LLVM's calls to the host does, by reading the first port's inbox.
+__gpu_kernel void callHost(uint64_t Environment, uint64_t *Out) {
+  (void)Environment;
+  Out[0] = __llvm_rpc_client.Inbox[0];
 }

@@ -18,3 +18,24 @@ pthread_t addCount(int *Value) {
   }
   return Thread;
 }
+
+// The program's own regions use these.
+#pragma omp begin declare target
+int Gain = 1;
+int amplify(int Value) { return Value * Gain; }
+#pragma omp end declare target
+
+void setGain(int Value) {
+#pragma omp target
+  Gain = (ON_DEVICE(), Value);
+}
+
+int Table[2];
+#pragma omp declare target link(Table)
+
+int readTable(void) {
+  int Value = 0;
+#pragma omp target map(Table, Value)
+  Value = (ON_DEVICE(), Table[1]);
+  return Value;
+}

@@ -1,15 +1,17 @@
-// Where and when regions run: threads, tasks, shared objects and processes.
+// Where and when regions run: threads, tasks and shared objects.
 
 #define _GNU_SOURCE
 #include "harness.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
+#include <fenv.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
+#include <xmmintrin.h>
 
 /// From the copy of plugin.c that this program is linked with.
 pthread_t addCount(int *Value);
@@ -184,22 +186,6 @@ TEST(aRegionDoesNotWaitForANowaitRegion) {
 #pragma omp taskwait
 }
 
-SCENARIO(leaveRegionsPending) {
-  static int Count;
-#pragma omp target enter data map(to : Count)
-  for (int Round = 0; Round < 3; ++Round) {
-#pragma omp target nowait map(Count) depend(inout : Count)
-    {
-      usleep((ON_DEVICE(), 20000));
-      printf("%d", ++Count);
-    }
-  }
-}
-
-TEST(pendingRegionsFinishBeforeTheProgramEnds) {
-  CHECK_SAYS(RUN(leaveRegionsPending, 0, "OMP_TARGET_OFFLOAD=mandatory"), "123");
-}
-
 static void checkRegionsInATeam(void) {
 #pragma omp parallel num_threads(2)
   checkRegionIsOnItsOwn();
@@ -210,8 +196,40 @@ TEST(aHardPauseEndsTheThreadsOfRegions) {
   CHECK_EQ(omp_pause_resource_all(omp_pause_hard), 0);
   checkRegionsInATeam();
   CHECK_EQ(omp_pause_resource(omp_pause_hard, 0), 0);
+  checkRegionsInATeam();
   CHECK_EQ(omp_pause_resource(omp_pause_hard, omp_get_initial_device()), 0);
   checkRegionsInATeam();
+}
+
+static void checkFloatMode(bool IsChanged) {
+  volatile float Tiny = 1e-30F, Small = 1e-10F;
+  volatile long double One = 1;
+  float Product = -1, Third = 0;
+  long double LongThird = 0;
+#pragma omp target parallel num_threads(2) map(Product, Third, LongThird)
+  if (omp_get_thread_num() == 1) {
+    Product = (ON_DEVICE(), Tiny * Small);
+    Third = (float)One / 3;
+    LongThird = One / 3;
+  }
+  CHECK_EQ(Product == 0, IsChanged);
+  CHECK(Third == (IsChanged ? 0x1.555554p-2F : 0x1.555556p-2F));
+  CHECK(LongThird == (IsChanged ? 0xa.aaaaaaaaaaaaaaap-5L : 0xa.aaaaaaaaaaaaaabp-5L));
+}
+
+TEST(aRegionComputesInTheModeOfItsThread) {
+  for (int Round = 0; Round < 3; ++Round) {
+    const bool IsChanged = Round == 1;
+    _MM_SET_FLUSH_ZERO_MODE(IsChanged ? _MM_FLUSH_ZERO_ON : _MM_FLUSH_ZERO_OFF);
+    fesetround(IsChanged ? FE_DOWNWARD : FE_TONEAREST);
+    checkFloatMode(IsChanged);
+    // From here it goes to another thread.
+#pragma omp parallel num_threads(1)
+    checkFloatMode(IsChanged);
+  }
+#pragma omp target
+  fesetround((ON_DEVICE(), FE_UPWARD));
+  checkFloatMode(false);
 }
 
 // The storage comes and goes all the time. An increment is lost if a region sees it before it is
@@ -236,6 +254,49 @@ TEST(threadsMapTheSameDataAtOnce) {
     CHECK_EQ(Own, Round * 2 + 1);
   }
   CHECK(Shared[Words - 1] == Rounds && Shared[Words - Threads] == Rounds && !IS_PRESENT(Shared));
+}
+
+#pragma omp begin declare target
+extern int Gain;
+int amplify(int Value);
+#pragma omp end declare target
+void setGain(int Value);
+
+TEST(anotherSharedObjectsVariablesAndFunctionsAreTheDevices) {
+  int Seen = 0, Amplified = 0;
+  setGain(7);
+#pragma omp target map(from : Seen, Amplified)
+  {
+    Seen = (ON_DEVICE(), Gain++);
+    Amplified = amplify(10);
+  }
+  CHECK(Seen == 7 && Amplified == 80 && Gain == 1);
+#pragma omp target update from(Gain)
+  CHECK_EQ(Gain, 8);
+}
+
+extern int Table[2];
+#pragma omp declare target link(Table)
+int readTable(void);
+
+TEST(aLinkVariableReachesEachImage) {
+  Table[1] = 5;
+#pragma omp target data map(to : Table)
+  {
+#pragma omp target map(Table)
+    ++Table[(ON_DEVICE(), 1)];
+    CHECK(readTable() == 6 && Table[1] == 5);
+  }
+}
+
+SCENARIO(useASecondCopyOfAVariable) {
+  void *Plugin = dlopen(besideProgram("libduplicate.so"), RTLD_NOW | RTLD_LOCAL);
+  CHECK(Plugin);
+  ((void (*)(void))dlsym(Plugin, "resetGain"))();
+}
+
+TEST(aVariableWithACopyInTwoImagesStops) {
+  CHECK_SAYS(RUN(useASecondCopyOfAVariable, SIGABRT, NULL), "\"Gain\" is one object on the host");
 }
 
 static int countEntries(const char *Path) {
@@ -299,16 +360,4 @@ TEST(noImageIsAFile) {
     Images += contains(Line, "r-xp") && contains(Line, "/memfd:");
   fclose(Maps);
   CHECK_EQ(Images, 2);
-}
-
-TEST(theChildOfAForkStartsAfresh) {
-  int Value = 0, Status = -1;
-  addCount(&Value);
-#pragma omp target enter data map(to : Value)
-  pid_t Child = fork();
-  addCount(&Value);
-  if (Child == 0)
-    _exit(Value != 2 * 101);
-#pragma omp target exit data map(from : Value)
-  CHECK(waitpid(Child, &Status, 0) == Child && Status == 0 && Value == 101 + 102);
 }

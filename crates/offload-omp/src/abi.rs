@@ -55,6 +55,7 @@ pub struct Entry {
 }
 
 impl Entry {
+    pub const VERSION: u16 = 1;
     pub const OPENMP: u16 = 1;
     pub const INDIRECT: u32 = 8;
     pub const REQUIRES: u32 = 0x10;

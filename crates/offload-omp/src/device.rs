@@ -22,6 +22,8 @@ pub struct Device {
     pub table: Table,
     pub modules: Modules,
     pub pool: Pool,
+    /// Whether it came through a `fork`, with memory that liboffload no longer knows.
+    pub is_inherited: bool,
     architecture: CString,
     is_announced: AtomicBool,
 }
@@ -43,6 +45,7 @@ impl Device {
             table: Table::default(),
             modules: Modules::default(),
             pool: Pool::new(handle),
+            is_inherited: false,
             architecture: handle.text(OLX_DEVICE_INFO_ARCHITECTURE)?,
             is_announced: AtomicBool::new(false),
         })
@@ -69,6 +72,12 @@ impl Device {
     /// liboffload checks bounds in its own allocations whichever device is named.
     pub fn place(&self, address: usize) -> Place {
         Place(if self.is_cpu() { self.host } else { self.handle }, address)
+    }
+
+    /// An address in a mapping, a private copy or an image.
+    #[inline]
+    pub fn own(&self, address: usize) -> Place {
+        Place(if self.is_inherited { self.host } else { self.handle }, address)
     }
 
     /// Reports `allocate`, which gives an address, as the making of storage for `host`.
@@ -116,7 +125,7 @@ impl Device {
         let transfer = Transfer { direction: Direction::ToDevice, host, device, size, name };
         // SAFETY: the caller vouches for the source.
         self.transferring(transfer, || unsafe {
-            ol::copy(Place(self.handle, device), Place(self.host, host), size)
+            ol::copy(self.own(device), Place(self.host, host), size)
         })
     }
 

@@ -8,12 +8,15 @@
 
 mod abi;
 mod device;
+mod ending;
 mod exports;
+mod fork;
 mod image;
 mod interop;
 mod launch;
 mod libomp;
 mod library;
+mod loader;
 mod map;
 mod module;
 mod ol;

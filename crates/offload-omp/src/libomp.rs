@@ -1,8 +1,11 @@
 //! What we call in the host runtime.
 
 use crate::abi::{Dependence, Ident};
-use std::ffi::{c_int, c_void};
+use crate::loader;
+use std::ffi::{CStr, c_int, c_void};
+use std::ops::Range;
 use std::ptr::{null, null_mut};
+use std::sync::OnceLock;
 
 // Those that are `safe` accept any argument, on any thread.
 unsafe extern "C" {
@@ -78,6 +81,7 @@ struct Task {
     body: Box<dyn FnOnce() + Send>,
 }
 
+const SONAME: &CStr = c"libomp.so.5";
 const TIED: i32 = 1;
 const NOWHERE: &Ident = &Ident { reserved: [0, 2, 0, 0], text: c";unknown;unknown;0;0;;".as_ptr() };
 
@@ -137,6 +141,21 @@ unsafe extern "C" fn run(_thread: i32, task: *mut c_void) -> i32 {
 pub fn wait_for_children() {
     // SAFETY: the thread is this one.
     unsafe { __kmpc_omp_taskwait(NOWHERE, __kmpc_global_thread_num(NOWHERE)) };
+}
+
+/// Whether `address` is in the code of `omp_pause_resource`, for C or for Fortran.
+pub fn is_in_pause_routine(address: usize) -> bool {
+    static ROUTINES: OnceLock<Vec<Range<usize>>> = OnceLock::new();
+    // The lookup takes the loader's lock, so no other thread is made to wait for it.
+    let routines = ROUTINES.get().unwrap_or_else(|| {
+        let extent = |name| loader::function_extent(loader::symbol(Some(SONAME), name)?);
+        let found = [c"omp_pause_resource", c"omp_pause_resource_"]
+            .into_iter()
+            .filter_map(extent)
+            .collect();
+        ROUTINES.get_or_init(|| found)
+    });
+    routines.iter().any(|routine| routine.contains(&address))
 }
 
 /// Whether an initial thread may have unfinished tasks. It runs each at once, until the first

@@ -4,7 +4,9 @@
 //! a lock, and all else that loading needs is copied.
 
 use crate::abi::{self, Descriptor, Entry};
+use crate::loader::Object;
 use crate::ol;
+use crate::report::{Result, error};
 use offload_sync::{Rank, RwLock};
 use std::collections::BTreeMap;
 use std::ffi::{CStr, CString};
@@ -13,6 +15,8 @@ use std::sync::Arc;
 pub struct Library {
     /// The address of its descriptor.
     pub id: usize,
+    /// `None` if the descriptor was made at run time.
+    pub object: Option<Object>,
     /// `None` once it has unregistered. `'static` means until then.
     images: RwLock<Option<Vec<&'static [u8]>>>,
     /// The name of each kernel, by the token that launches pass. A name is only read while its
@@ -45,14 +49,23 @@ impl Library {
     /// # Safety
     ///
     /// What the descriptor points to must stay valid until [`Self::retire`].
-    pub unsafe fn read(descriptor: &Descriptor) -> Self {
+    pub unsafe fn read(descriptor: &Descriptor) -> Result<Self> {
         let length = descriptor.entries_end as usize - descriptor.entries as usize;
         // SAFETY: the caller vouches for both arrays.
         let (images, entries) = unsafe {
             let images = abi::array(descriptor.images, descriptor.image_count);
             (images, abi::array(descriptor.entries, length / size_of::<Entry>()))
         };
-        // SAFETY: and for each image.
+        // An older entry is shorter, and starts with an address.
+        let is_current = |entry: &Entry| (entry.reserved, entry.version) == (0, Entry::VERSION);
+        if !length.is_multiple_of(size_of::<Entry>()) || !entries.iter().all(is_current) {
+            return Err(error!(
+                "its table of regions and variables is not laid out as LLVM 22's, as happens with \
+                 clang or flang 19 and older; build it again with version 22, or set \
+                 OMP_TARGET_OFFLOAD=disabled to run it on the host"
+            ));
+        }
+        // SAFETY: the caller vouches for each image.
         let bytes = |it: &abi::Image| unsafe { abi::array(it.start, it.end.offset_from(it.start)) };
         let (mut kernels, mut variables, mut requirements) = (BTreeMap::new(), Vec::new(), 0);
         for &Entry { language, flags, host, name, size, data, .. } in entries {
@@ -78,13 +91,23 @@ impl Library {
                 variables.push(Variable { role, host, size, name: name.into() });
             }
         }
-        Self {
-            id: descriptor as *const _ as usize,
+        let id = descriptor as *const _ as usize;
+        Ok(Self {
+            id,
+            object: Object::containing(id),
             images: RwLock::new(Rank::Table, Some(images.iter().map(bytes).collect())),
             kernels: Arc::new(kernels),
             variables: variables.into(),
             requirements,
-        }
+        })
+    }
+
+    pub fn is_executable(&self) -> bool {
+        self.object.is_some_and(Object::is_executable)
+    }
+
+    pub fn variable(&self, name: &[u8]) -> Option<&Variable> {
+        self.variables.iter().find(|it| it.name.to_bytes() == name)
     }
 
     /// A copy with a lock of its own, for the child of a `fork`.

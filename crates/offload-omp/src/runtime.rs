@@ -2,17 +2,17 @@
 
 use crate::abi::{DEFAULT_DEVICE, INITIAL_DEVICE, INVALID_DEVICE, UNIFIED_SHARED_MEMORY};
 use crate::device::Device;
+use crate::fork::{self, Inheritance};
 use crate::libomp::{self, Policy};
 use crate::library::Library;
 use crate::report::{self, Result, error};
-use crate::{interop, launch, ol, ompt};
+use crate::{ending, interop, launch, ol, ompt};
 use offload_sync::{Mutex, Rank};
-use offload_sys::OL_PLATFORM_BACKEND_HOST;
-use std::cell::Cell;
+use offload_sys::{OL_DEVICE_INFO_UID, OL_PLATFORM_BACKEND_HOST};
 use std::ptr::null_mut;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Once, OnceLock};
 
 /// Further devices get no number.
 pub const MAX_DEVICES: usize = 128;
@@ -20,16 +20,19 @@ pub const MAX_DEVICES: usize = 128;
 /// It lives for ever: other threads may be in a construct while the process exits.
 pub struct Runtime {
     libraries: Mutex<Vec<Arc<Library>>>,
-    /// A device keeps its number, so this only grows.
-    devices: [OnceLock<Box<Device>>; MAX_DEVICES],
+    /// A device keeps its number, so this only grows. One that a `fork` has lost leaves a gap.
+    devices: [OnceLock<&'static Device>; MAX_DEVICES],
     device_count: AtomicUsize,
     /// liboffload's devices, with the host last. Empty if it would not start.
     candidates: OnceLock<Vec<ol::Device>>,
     is_started: AtomicBool,
-    /// Set in the child of a `fork` until it has found its devices again.
-    is_inherited: AtomicBool,
+    has_lost_library: AtomicBool,
+    inheritance: Inheritance,
+    /// Completed once the devices of that have been found again.
+    restored: Once,
     pub initial_threads: launch::InitialThreads,
     pub interops: interop::Interops,
+    pub nowait_regions: ending::NowaitRegions,
 }
 
 static CURRENT: AtomicPtr<Runtime> = AtomicPtr::new(null_mut());
@@ -62,7 +65,7 @@ pub fn current() -> Option<&'static Runtime> {
 #[inline]
 pub fn runtime() -> &'static Runtime {
     match current() {
-        Some(runtime) if !runtime.is_inherited.load(Acquire) => runtime,
+        Some(runtime) if runtime.restored.is_completed() => runtime,
         _ => first_use(),
     }
 }
@@ -70,80 +73,66 @@ pub fn runtime() -> &'static Runtime {
 #[cold]
 fn first_use() -> &'static Runtime {
     if CURRENT.load(Acquire).is_null() {
-        let new = Box::into_raw(Runtime::new(Vec::new()));
+        let new = Box::into_raw(Runtime::new(Vec::new(), Inheritance::default()));
         if CURRENT.compare_exchange(null_mut(), new, AcqRel, Acquire).is_ok() {
             report::set_topics(report::setting("LIBOMPTARGET_INFO").unwrap_or(0) as u32);
-            // SAFETY: the handlers live as long as the process.
-            unsafe { libc::pthread_atfork(Some(before_fork), Some(in_parent), Some(in_child)) };
+            fork::watch();
         }
     }
     // SAFETY: it is a leaked box by now.
     let runtime = unsafe { &*CURRENT.load(Acquire) };
-    if runtime.is_inherited.load(Acquire) {
-        for library in runtime.libraries() {
-            runtime.admit(|device| library.fits(device));
-        }
-        runtime.is_inherited.store(false, Release);
-    }
+    let is_needed = runtime.inheritance.iter().any(Option::is_some);
+    let candidates = if is_needed { runtime.candidates() } else { &[] };
+    runtime.restored.call_once(|| runtime.restore(candidates));
     runtime
 }
 
-thread_local!(static FOR_CHILD: Cell<*mut Runtime> = const { Cell::new(null_mut()) });
-
-/// liboffload's handles die in a child, and other threads may hold our locks. So the child gets a
-/// new runtime with the same libraries.
-extern "C" fn before_fork() {
-    let libraries = current().map(Runtime::libraries).unwrap_or_default();
-    let libraries = libraries.iter().map(|library| Arc::new(library.inherit())).collect();
-    FOR_CHILD.set(Box::into_raw(Runtime::new(libraries)));
-}
-
-extern "C" fn in_parent() {
-    // SAFETY: `before_fork` has just made the box.
-    drop(unsafe { Box::from_raw(FOR_CHILD.get()) });
-}
-
-extern "C" fn in_child() {
-    CURRENT.store(FOR_CHILD.get(), Release);
-    EDITION.fetch_add(1, AcqRel);
-}
-
-/// Lets a thread's `nowait` constructs finish when it ends or calls `exit`. The destructors of its
-/// own variables run first then, before any exit handler destroys data or unregisters an image.
-struct TaskBarrier;
-
-impl Drop for TaskBarrier {
-    fn drop(&mut self) {
-        if libomp::is_initial_task() {
-            libomp::wait_for_children();
-        }
-    }
-}
-
-thread_local!(static BEFORE_EXIT: TaskBarrier = const { TaskBarrier });
-
-/// Runs after the program's exit handlers and destructors, and before libomp ends the tool.
-#[used]
-#[unsafe(link_section = ".fini_array")]
-static AT_EXIT: extern "C" fn() = {
-    extern "C" fn finalize_devices() {
-        current().into_iter().flat_map(Runtime::devices).for_each(Device::finalize);
-    }
-    finalize_devices
-};
-
 impl Runtime {
-    fn new(libraries: Vec<Arc<Library>>) -> Box<Self> {
+    fn new(libraries: Vec<Arc<Library>>, inheritance: Inheritance) -> Box<Self> {
         Box::new(Self {
-            is_inherited: AtomicBool::new(!libraries.is_empty()),
             libraries: Mutex::new(Rank::Registrations, libraries),
             devices: [const { OnceLock::new() }; MAX_DEVICES],
-            device_count: AtomicUsize::new(0),
+            device_count: AtomicUsize::new(inheritance.len()),
             candidates: OnceLock::new(),
             is_started: AtomicBool::new(false),
+            has_lost_library: AtomicBool::new(false),
+            inheritance,
+            restored: Once::new(),
             initial_threads: launch::InitialThreads::default(),
             interops: interop::Interops::default(),
+            nowait_regions: ending::NowaitRegions::default(),
         })
+    }
+
+    /// A runtime with the same libraries and devices, and locks of its own.
+    pub fn for_child(&self) -> Box<Self> {
+        let save = |slot: &OnceLock<&Device>| slot.get()?.save();
+        let inheritance = match self.restored.is_completed() {
+            true => self.devices[..self.device_count()].iter().map(save).collect(),
+            false => Arc::clone(&self.inheritance),
+        };
+        Self::new(self.libraries().iter().map(|it| Arc::new(it.inherit())).collect(), inheritance)
+    }
+
+    pub fn make_current(&'static self) {
+        CURRENT.store(std::ptr::from_ref(self).cast_mut(), Release);
+        EDITION.fetch_add(1, AcqRel);
+    }
+
+    fn restore(&self, candidates: &[ol::Device]) {
+        let [candidates @ .., host] = candidates else { return };
+        for (number, saved) in self.inheritance.iter().enumerate() {
+            let Some(saved) = saved else { continue };
+            let is_same =
+                |it: &&ol::Device| it.text(OL_DEVICE_INFO_UID).is_ok_and(|uid| uid == saved.uid);
+            let found = candidates.iter().find(is_same);
+            if let Some(Ok(mut device)) = found.map(|&it| Device::new(number as i32, it, *host)) {
+                device.is_inherited = true;
+                let device = Box::leak(Box::new(device));
+                device.restore(saved, self);
+                self.devices[number].get_or_init(|| device);
+            }
+        }
     }
 
     pub fn libraries(&self) -> Vec<Arc<Library>> {
@@ -157,8 +146,7 @@ impl Runtime {
         EDITION.fetch_add(1, AcqRel);
         self.admit(|device| library.fits(device));
         self.start();
-        // This fails only if the thread is ending already.
-        let _ = BEFORE_EXIT.try_with(|_| ());
+        ending::finish_tasks_when_thread_ends();
         let fits = self.devices().any(|device| library.fits(device.handle));
         if !fits && libomp::policy() != Policy::Disabled {
             report::print(format_args!("warning: {}", self.misfit(&library.contents())));
@@ -166,7 +154,17 @@ impl Runtime {
     }
 
     pub fn unregister(&self, id: usize) {
-        let gone: Vec<_> = self.libraries.lock().extract_if(.., |it| it.id == id).collect();
+        // The executable does this in an exit handler, before its destructors and their regions.
+        // On the CPU its image can stay until those have run. A GPU's driver may be gone by then.
+        let may_stay = self.devices().all(Device::is_cpu);
+        self.remove_libraries(|it| it.id == id && !(may_stay && it.is_executable()));
+    }
+
+    pub fn remove_libraries(&self, is_chosen: impl Fn(&Library) -> bool) {
+        // `is_chosen` may take the loader's lock.
+        let gone: Vec<_> = self.libraries().into_iter().filter(|it| is_chosen(it)).collect();
+        self.has_lost_library.fetch_or(!gone.is_empty(), AcqRel);
+        self.libraries.lock().retain(|it| !gone.iter().any(|gone| Arc::ptr_eq(it, gone)));
         for library in gone {
             library.retire();
             self.devices().for_each(|device| device.unload(&library));
@@ -176,6 +174,11 @@ impl Runtime {
             // The process is probably ending, and a leak check would list what is kept for reuse.
             self.devices().for_each(|device| device.pool.trim());
         }
+    }
+
+    /// Whether any library has been removed.
+    pub fn has_lost_library(&self) -> bool {
+        self.has_lost_library.load(Acquire)
     }
 
     /// Gives a number to each device that `is_wanted` and has none.
@@ -192,7 +195,7 @@ impl Runtime {
             if number < MAX_DEVICES && self.devices().all(|device| device.handle != handle) {
                 match Device::new(number as i32, handle, *host) {
                     Ok(device) => {
-                        self.devices[number].get_or_init(|| Box::new(device));
+                        self.devices[number].get_or_init(|| Box::leak(Box::new(device)));
                         self.device_count.store(number + 1, Release);
                     }
                     Err(error) => {
@@ -236,7 +239,7 @@ impl Runtime {
     }
 
     pub fn devices(&self) -> impl Iterator<Item = &Device> {
-        self.devices[..self.device_count()].iter().filter_map(|slot| slot.get().map(Box::as_ref))
+        self.devices[..self.device_count()].iter().filter_map(|slot| slot.get().copied())
     }
 
     /// The device with this number, or `None` for the host.
@@ -244,7 +247,13 @@ impl Runtime {
     pub fn device(&self, number: i64) -> Result<Option<&Device>> {
         let count = self.device_count();
         match usize::try_from(number) {
-            Ok(number) if number < count => Ok(self.devices[number].get().map(Box::as_ref)),
+            Ok(number) if number < count => match self.devices[number].get() {
+                Some(device) => Ok(Some(device)),
+                None => Err(error!(
+                    "device {number} and its data did not survive a fork, as no GPU does; bring the \
+                     data to the host before the fork, and use no GPU in the child before exec"
+                )),
+            },
             _ if number == count as i64 || number == INITIAL_DEVICE => Ok(None),
             _ => Err(error!(
                 "there is no device {number}; expected a number from 0 to {count}, which is the host"

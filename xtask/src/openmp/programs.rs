@@ -14,8 +14,11 @@ pub struct Program {
     sources: &'static [&'static str],
 }
 
-/// The suite is linked with it, and opens a copy.
+/// The suite is linked with it.
 pub const PLUGIN: Program = Program { name: "liblinked.so", sources: &["plugin.c"] };
+/// The suite opens these two.
+pub const OPENED: Program = Program { name: "libopened.so", ..PLUGIN };
+pub const DUPLICATE: Program = Program { name: "libduplicate.so", sources: &["duplicate.c"] };
 pub const SUITE: Program = Program {
     name: "suite",
     sources: &[
@@ -25,6 +28,7 @@ pub const SUITE: Program = Program {
         "objects.cpp",
         "routines.c",
         "regions.c",
+        "process.c",
         "errors.c",
         "tool.c",
         "interop.c",
@@ -84,10 +88,11 @@ pub fn build(prefix: &Prefix, programs: &[Program]) -> Result<()> {
         }
         let mut clang = clang(program.sources[0]);
         clang.args(objects).arg("-o").arg(&output);
-        if program.name == PLUGIN.name {
-            // Or the copy would use the tokens of the original, and so its kernels.
-            clang.args(["-shared", "-Wl,-Bsymbolic"]).run()?;
-            return Ok(std::fs::copy(output, built("libopened.so")?).map(drop)?);
+        if program.name == OPENED.name {
+            // Or it would use the tokens of the linked copy, and so its kernels.
+            clang.args(["-shared", "-Wl,-Bsymbolic"]);
+        } else if program.name.ends_with(".so") {
+            clang.arg("-shared");
         } else if program.name == SUITE.name {
             clang.arg("--driver-mode=g++").args(link_arguments(&built(PLUGIN.name)?));
             clang.args(link_arguments(&prefix.library()));

@@ -1,6 +1,8 @@
 //! The `openmp` step of `cargo xtask test`.
 
-use super::programs::{self, AMDGPU, GPU, NESTS, PLUGIN, Program, SUITE, UNIFIED, built, source};
+use super::programs::{
+    self, AMDGPU, DUPLICATE, GPU, NESTS, OPENED, PLUGIN, Program, SUITE, UNIFIED, built, source,
+};
 use super::{LLVM_FOLDER, SONAME};
 use crate::install::{self, Prefix};
 use crate::shell::{CommandExt, command, in_parallel};
@@ -14,7 +16,7 @@ use std::path::Path;
 pub fn run(length: Length) -> Result<()> {
     let prefix = install::stage()?;
     exports(&prefix).context("exports")?;
-    programs::build(&prefix, &[PLUGIN, SUITE, UNIFIED, NESTS, GPU, AMDGPU])?;
+    programs::build(&prefix, &[PLUGIN, OPENED, DUPLICATE, SUITE, UNIFIED, NESTS, GPU, AMDGPU])?;
     for program in [SUITE, UNIFIED] {
         let summary = program.on_ours(&prefix)?.envs([length.variable()]).text()?;
         print!("{}: {summary}", program.name);
@@ -71,11 +73,15 @@ fn nests(prefix: &Prefix, length: Length) -> Result<()> {
 /// One is a bundle, whose `cpu` member gives the simulator results. The other is plain, as clang's are.
 fn gpu_images(prefix: &Prefix, driver: Driver) -> Result<()> {
     let (architecture, kernels) = (driver.simulated_architecture(), source("gpu_kernels.c"));
-    let mut bundle = sim::olcc_for(prefix, &[architecture.into()]);
-    bundle.arg(&kernels).arg("-o").arg(built(architecture)?).run()?;
+    // The clock of gfx90a is slower than that of later GPUs.
+    let others = matches!(driver, Driver::Hsa).then_some("gfx90a");
+    for architecture in others.into_iter().chain([architecture]) {
+        let mut bundle = sim::olcc_for(prefix, &[architecture.into()]);
+        bundle.arg(&kernels).arg("-o").arg(built(architecture)?).run()?;
+    }
     let mut plain = command(prefix.tool("olcc"));
-    plain.args(["--target", architecture, "-DWITH_RPC"]).arg(kernels);
-    plain.arg("-o").arg(built(&format!("{architecture}-rpc"))?).run()
+    plain.args(["--target", architecture]).arg(kernels);
+    plain.arg("-o").arg(built(&format!("{architecture}-plain"))?).run()
 }
 
 fn simulated(prefix: &Prefix, driver: Driver, programs: &[Program]) -> Result<()> {

@@ -2,11 +2,13 @@
 
 use crate::abi::{Descriptor, FAILURE, INVALID_DEVICE};
 use crate::device::Device;
+use crate::libomp::{self, Policy};
 use crate::library::Library;
 use crate::report::{self, error};
 use crate::routine::attempt;
 use crate::runtime::{self, runtime};
 use offload_sys::*;
+use std::arch::naked_asm;
 use std::ffi::{CStr, c_char, c_int};
 
 const HOST_UID: &CStr = c"HOST";
@@ -17,7 +19,11 @@ const HARD_PAUSE: c_int = 2;
 pub unsafe extern "C" fn register(descriptor: Option<&Descriptor>) {
     if let Some(descriptor) = descriptor {
         // SAFETY: a library unregisters before it is unloaded.
-        runtime().register(unsafe { Library::read(descriptor) });
+        match unsafe { Library::read(descriptor) } {
+            Ok(library) => runtime().register(library),
+            Err(_) if libomp::policy() == Policy::Disabled => {}
+            Err(error) => report::fatal(format_args!("offload code cannot be registered: {error}")),
+        }
     }
 }
 
@@ -73,6 +79,22 @@ pub extern "C" fn print_info(number: i64) -> c_int {
 /// The number of devices, which is also the host's own number.
 pub extern "C" fn count() -> c_int {
     runtime().device_count() as c_int
+}
+
+/// As [`count`], when libomp asks.
+///
+/// This is all that we see of a pause of the host: `omp_pause_resource` first asks for the host's
+/// number. libomp would not survive a hard one while our threads live, so they end here.
+#[unsafe(naked)]
+pub extern "C" fn count_for_libomp() -> c_int {
+    extern "C" fn for_caller(return_address: usize) -> c_int {
+        let threads = &runtime().initial_threads;
+        if threads.exist() && libomp::is_in_pause_routine(return_address) {
+            threads.end();
+        }
+        count()
+    }
+    naked_asm!("mov rdi, [rsp]", "jmp {}", sym for_caller)
 }
 
 pub extern "C" fn uid(number: c_int) -> *const c_char {

@@ -29,6 +29,8 @@ pub extern "C" fn allocate<const KIND: u32>(size: usize, number: c_int) -> usize
 pub unsafe extern "C" fn free(address: usize, number: c_int) {
     attempt("omp_target_free", (), || match device(number)? {
         _ if address == 0 => Ok(()),
+        // What the parent of a fork allocated is not the child's liboffload's to free.
+        Some(device) if device.is_inherited && !ol::is_allocated(address) => Ok(()),
         Some(device) => device.deleting(address, || ol::free(address)),
         // libomp's allocators free with the default device of the moment.
         None if ol::is_allocated(address) => ol::free(address),

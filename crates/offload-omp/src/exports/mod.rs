@@ -115,7 +115,7 @@ exports! {
     __tgt_init_all_rtls => devices::admit_all,
     __tgt_set_info_flag => devices::set_info,
     __tgt_print_device_info => devices::print_info,
-    __tgt_get_num_devices => devices::count,
+    __tgt_get_num_devices => devices::count_for_libomp,
     omp_get_num_devices => devices::count,
     omp_get_initial_device => devices::count,
     omp_get_device_num => devices::count,

@@ -4,11 +4,14 @@ use super::data::{dependences, on_device};
 use crate::abi::{Clauses, Dependence, FAILURE, Ident, KernelArguments, MapType, Mapper, Shape};
 use crate::launch::Region;
 use crate::libomp::{self, Policy};
+use crate::loader::Object;
 use crate::ompt::{self, Construct};
-use crate::report::{self, Location, error};
+use crate::report::{self, Error, Location, Result, error};
+use crate::runtime::runtime;
 use std::cell::Cell;
 use std::ffi::c_char;
 use std::ptr::null;
+use std::sync::Once;
 
 /// The number of teams that means that there is no `teams` construct.
 const NO_TEAMS: i32 = -1;
@@ -17,24 +20,56 @@ thread_local!(static NEXT_TRIP_COUNT: Cell<u64> = const { Cell::new(0) });
 
 #[inline]
 pub unsafe fn launch(place: Location, clause: i64, token: usize, region: &Region) -> i32 {
-    let construct = Construct::TARGET.nowait(region.shape.flags & Shape::NOWAIT != 0);
-    let has_run =
-        on_device("a target region", place, clause, |device| match device.kernel(token)? {
-            // SAFETY: the region is the one whose token this is.
-            Some(kernel) => ompt::region(construct, device.number, || unsafe {
-                let name = kernel.name;
-                device
-                    .run(&kernel, region)
-                    .map(|()| true)
-                    .map_err(|cause| error!("{cause} (kernel {name:?})"))
-            }),
-            // Destructors of the lowest priorities run after their library has unregistered.
-            None if libomp::policy() != Policy::Mandatory => Ok(false),
-            None => {
-                Err(error!("OMP_TARGET_OFFLOAD is mandatory, but no registered library has it"))
+    let is_nowait = region.shape.flags & Shape::NOWAIT != 0;
+    let run = || {
+        on_device("a target region", place, clause, |device| {
+            let outcome = device.kernel(token).and_then(|kernel| {
+                let Some(kernel) = kernel else { return Ok(false) };
+                ompt::region(Construct::TARGET.nowait(is_nowait), device.number, || {
+                    // SAFETY: the region is the one whose token this is.
+                    unsafe { device.run(&kernel, region) }
+                        .map(|()| true)
+                        .map_err(|cause| error!("{cause} (kernel {:?})", kernel.name))
+                })
+            });
+            match outcome {
+                Ok(true) => Ok(true),
+                _ => after_failure(outcome.err(), token, is_nowait),
             }
-        });
-    if has_run == Some(true) { 0 } else { FAILURE }
+        })
+    };
+    let is_done = if is_nowait { runtime().nowait_regions.count(run) } else { run() };
+    if is_done == Some(true) { 0 } else { FAILURE }
+}
+
+/// Decides on a region that failed, or with no `cause` had no kernel. False leaves it to the host.
+#[cold]
+fn after_failure(cause: Option<Error>, token: usize, is_nowait: bool) -> Result<bool> {
+    let (libraries, object) = (runtime().libraries(), Object::containing(token));
+    let is_registered = libraries.iter().any(|it| it.kernels.contains_key(&token));
+    let has_table = object.is_some() && libraries.iter().any(|it| it.object == object);
+    match cause {
+        // libomp runs the tasks that other threads have left, even after the images have gone. The
+        // host's version would work on stale data, so these end with the process, as their threads do.
+        _ if is_nowait && !is_registered && !has_table && runtime().has_lost_library() => {
+            static WARNING: Once = Once::new();
+            WARNING.call_once(|| {
+                report::print(format_args!(
+                    "warning: the program is ending, so pending nowait regions are dropped; wait for \
+                     them with taskwait"
+                ))
+            });
+            Ok(true)
+        }
+        Some(cause) => Err(cause),
+        None if has_table && !is_registered => Err(error!(
+            "the program's table of regions lacks it, as happens when clang 19 or older compiled its \
+             file; compile that again with version 22"
+        )),
+        // A shared object's destructors of the lowest priorities run after it has unregistered.
+        None if libomp::policy() != Policy::Mandatory => Ok(false),
+        None => Err(error!("OMP_TARGET_OFFLOAD is mandatory, but no registered library has it")),
+    }
 }
 
 fn shape(teams: i32, threads: i32) -> Shape {

@@ -1,15 +1,14 @@
 //! What an image's symbols say about it, before it is loaded.
 
 mod calls;
+mod link;
 
 pub use calls::self_contained_kernels;
+pub use link::{Exports, Mark, bind_imports};
 
-use crate::runtime::MAX_DEVICES;
-use object::elf::{SHN_ABS, SHT_DYNSYM, SHT_SYMTAB, STV_HIDDEN, Sym64};
-use object::read::elf::{FileHeader, Sym};
+use object::elf::{SHF_WRITE, SHT_DYNSYM, SHT_SYMTAB, Sym64};
+use object::read::elf::{FileHeader, SectionHeader, Sym};
 use object::{LittleEndian, elf::FileHeader64};
-use std::ffi::c_int;
-use std::mem::offset_of;
 
 type Symbol = Sym64<LittleEndian>;
 
@@ -54,6 +53,16 @@ pub struct Imports {
     pub sets_controls: bool,
 }
 
+impl Imports {
+    /// Adds those of an image that this one calls.
+    pub fn include(&mut self, other: Self) {
+        self.sees_team |= other.sees_team;
+        self.sees_task |= other.sees_task;
+        self.awaits_tasks |= other.awaits_tasks;
+        self.sets_controls |= other.sets_controls;
+    }
+}
+
 /// The entries of one symbol table, with their names. Empty unless the image is an ELF file.
 fn symbols(image: &[u8], dynamic: bool) -> impl Iterator<Item = (&Symbol, &[u8])> {
     let kind = if dynamic { SHT_DYNSYM } else { SHT_SYMTAB };
@@ -91,8 +100,8 @@ pub fn imports(image: &[u8]) -> Imports {
     found
 }
 
-/// Whether its kernels would wait for LLVM's RPC server.
-pub fn needs_rpc(image: &[u8]) -> bool {
+/// Whether it has a client for LLVM's RPC server. LLVM's device runtime defines one, used or not.
+pub fn has_rpc_client(image: &[u8]) -> bool {
     if image.starts_with(b"\x7fELF") {
         return symbols(image, true).chain(symbols(image, false)).any(|it| it.1 == RPC_CLIENT);
     }
@@ -100,36 +109,19 @@ pub fn needs_rpc(image: &[u8]) -> bool {
     image.split(is_separator).any(|word| word == RPC_CLIENT)
 }
 
-/// Makes a CPU image's `omp_get_device_num` and `omp_is_initial_device` answer for a device.
-///
-/// libomp would answer for the host, on the calling thread and on every thread that the region
-/// starts. So those imports become absolute local symbols, which the loader does not look up.
-pub fn bind_to_device(image: &mut [u8], number: usize) {
-    let replacement = |(symbol, name): (&Symbol, &[u8])| {
-        let function = match name {
-            b"omp_get_device_num" => CONSTANTS.as_flattened()[number],
-            b"omp_is_initial_device" => constant::<0, 0>,
-            _ => return None,
-        };
-        Some((symbol as *const _ as usize - image.as_ptr() as usize, function as usize))
+/// Whether an ELF image has this variable in a section that its code cannot write.
+pub fn is_constant(image: &[u8], variable: &[u8]) -> bool {
+    let in_constant_section = || {
+        let (symbol, _) =
+            symbols(image, true).chain(symbols(image, false)).find(|it| it.1 == variable)?;
+        let sections =
+            FileHeader64::<LittleEndian>::parse(image).ok()?.sections(LittleEndian, image).ok()?;
+        let section = sections.iter().nth(symbol.st_shndx(LittleEndian).0.into())?;
+        let name = sections.section_name(LittleEndian, section).ok()?;
+        Some(
+            !section.sh_flags(LittleEndian).contains(SHF_WRITE)
+                || name.starts_with(b".data.rel.ro"),
+        )
     };
-    for (entry, function) in imported(image).filter_map(replacement).collect::<Vec<_>>() {
-        let mut write =
-            |at: usize, bytes: &[u8]| image[entry + at..][..bytes.len()].copy_from_slice(bytes);
-        write(offset_of!(Symbol, st_other), &[STV_HIDDEN.0]);
-        write(offset_of!(Symbol, st_shndx), &SHN_ABS.0.to_le_bytes());
-        write(offset_of!(Symbol, st_value), &function.to_le_bytes());
-    }
+    in_constant_section().unwrap_or(false)
 }
-
-extern "C" fn constant<const ROW: c_int, const COLUMN: c_int>() -> c_int {
-    ROW * 16 + COLUMN
-}
-
-macro_rules! constants {
-    ($($row:literal)*) => { [$(constants!($row: 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)),*] };
-    ($row:literal: $($column:literal)*) => { [$(constant::<$row, $column>),*] };
-}
-
-/// For each device number, a function that returns it.
-static CONSTANTS: [[extern "C" fn() -> c_int; 16]; MAX_DEVICES / 16] = constants!(0 1 2 3 4 5 6 7);

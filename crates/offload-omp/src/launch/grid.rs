@@ -11,8 +11,6 @@ const DEFAULT_WARPS: u32 = 4;
 const DEFAULT_TEAMS_PER_UNIT: u32 = 4;
 /// Enough to keep a unit full. Longer loops give each thread several iterations.
 const MAX_TEAMS_PER_UNIT: u32 = 32;
-/// No GPU holds more threads in a unit at once.
-const RESIDENT_THREADS_PER_UNIT: u32 = 2560;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
@@ -91,11 +89,6 @@ impl Limits {
             default_threads: positive("OMP_TEAMS_THREAD_LIMIT"),
             dynamic_shared_bytes: positive("LIBOMPTARGET_SHARED_MEMORY_SIZE").unwrap_or(0),
         })
-    }
-
-    /// The device runtime sizes its tables of warps by this.
-    pub fn resident_warps(&self) -> u64 {
-        u64::from(self.units) * u64::from(RESIDENT_THREADS_PER_UNIT / self.warp.max(1))
     }
 
     pub fn grid(

@@ -9,6 +9,8 @@ use crate::libomp::{self, *};
 use crate::report::{Result, error};
 use crate::runtime::runtime;
 use offload_sync::{Condvar, CpuSet, Mutex, Pool, PoolOptions, Rank, Spin};
+use std::cell::Cell;
+use std::ffi::c_int;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -44,11 +46,22 @@ impl InitialThreads {
         }))
     }
 
+    pub fn exist(&self) -> bool {
+        self.0.lock().is_some()
+    }
+
     /// Ends the threads. libomp does not survive a hard pause while it knows other initial threads.
     pub fn end(&self) {
         let threads = self.0.lock().take();
         drop(threads);
     }
+}
+
+thread_local!(static IS_REGION_THREAD: Cell<bool> = const { Cell::new(false) });
+
+/// Whether this is one of the [`InitialThreads`].
+pub fn is_region_thread() -> bool {
+    IS_REGION_THREAD.get()
 }
 
 /// `is_limited` says that the construct has a clause that bounds its threads.
@@ -96,7 +109,10 @@ fn hand_over(region: &(dyn Fn() -> Result + Sync)) -> Result {
     // SAFETY: this function returns only after the last use of `region`.
     let region: &'static (dyn Fn() -> Result + Sync) = unsafe { std::mem::transmute(region) };
     let theirs = Arc::clone(&reply);
+    let float_mode = FloatMode::current();
     pool.spawn(move || {
+        IS_REGION_THREAD.set(true);
+        float_mode.apply();
         let result = region();
         let mut state = theirs.state.lock();
         state.0 = result;
@@ -113,6 +129,29 @@ fn hand_over(region: &(dyn Fn() -> Result + Sync)) -> Result {
         state = reply.done.wait(state);
     }
     std::mem::replace(&mut state.0, Ok(()))
+}
+
+/// C's `femode_t`: a thread's rounding, its traps, and whether it flushes subnormal numbers.
+#[repr(C)]
+#[derive(Clone, Copy)]
+struct FloatMode([u32; 2]);
+
+unsafe extern "C" {
+    safe fn fegetmode(mode: &mut FloatMode) -> c_int;
+    fn fesetmode(mode: &FloatMode) -> c_int;
+}
+
+impl FloatMode {
+    fn current() -> Self {
+        let mut mode = Self([0; 2]);
+        fegetmode(&mut mode);
+        mode
+    }
+
+    fn apply(self) {
+        // SAFETY: the mode came from `fegetmode`, and our own code on this thread uses no floats.
+        unsafe { fesetmode(&self) };
+    }
 }
 
 /// The current task's control variables, which are put back when this is dropped.

@@ -14,21 +14,34 @@ const REMEMBERED: usize = 31;
 
 #[derive(Clone, Copy)]
 pub struct Kernel {
-    pub symbol: ol::Symbol,
+    pub code: Code,
     pub name: &'static CStr,
     pub imports: Imports,
-    pub configuration: Configuration,
-    /// The size of the buffer through which its teams reduce. Zero if it has none.
-    pub reduction_bytes: usize,
+    /// Whether its image has a client for LLVM's RPC server.
+    pub has_rpc_client: bool,
 }
 
-impl Kernel {
-    pub fn open(
-        device: &Device,
-        program: ol::Program,
-        name: &'static CStr,
-        imports: Imports,
-    ) -> Result<Self> {
+#[derive(Clone, Copy)]
+pub enum Code {
+    /// A function of clang's image for the CPU. It is called once, and starts its own threads.
+    Function(ol::Symbol),
+    /// The address of such a function that was loaded before a `fork`.
+    Inherited(usize),
+    /// A kernel that runs on a grid of threads.
+    Grid {
+        symbol: ol::Symbol,
+        configuration: Configuration,
+        /// The size of the buffer through which its teams reduce. Zero if it has none.
+        reduction_bytes: usize,
+    },
+}
+
+impl Code {
+    pub fn reduction_bytes(&self) -> usize {
+        if let Self::Grid { reduction_bytes, .. } = *self { reduction_bytes } else { 0 }
+    }
+
+    pub fn grid(device: &Device, program: ol::Program, name: &CStr) -> Result<Self> {
         let symbol = program.kernel(name)?;
         let environment = CString::new([name.to_bytes(), b"_kernel_environment"].concat());
         let words = match program.variable(&environment.unwrap_or_default()) {
@@ -55,7 +68,7 @@ impl Kernel {
             max_teams: or_any(field(4)),
         };
         let reduction_bytes = field(5) as usize * field(6) as usize;
-        Ok(Self { symbol, name, imports, configuration, reduction_bytes })
+        Ok(Self::Grid { symbol, configuration, reduction_bytes })
     }
 }
 

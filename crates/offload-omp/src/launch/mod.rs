@@ -1,19 +1,20 @@
 //! Running a target region: mapping its items, making its arguments and launching its kernel.
 
 mod grid;
+mod inherited;
 mod initial_thread;
 mod kernel;
 mod private;
 
 pub use grid::Limits;
-pub use initial_thread::InitialThreads;
-pub use kernel::Kernel;
+pub use initial_thread::{InitialThreads, is_region_thread};
+pub use kernel::{Code, Kernel};
 
 use crate::abi::{self, Clauses, MapType, PackedArguments, Shape};
 use crate::device::Device;
 use crate::map::{Items, Role};
-use crate::ompt;
-use crate::report::{Result, info};
+use crate::report::{Result, error, info};
+use crate::{module, ompt};
 use private::Privates;
 use smallvec::SmallVec;
 
@@ -33,10 +34,17 @@ impl Device {
     /// The region must be the kernel's, as clang describes it.
     pub unsafe fn run(&'static self, kernel: &Kernel, region: &Region) -> Result {
         if region.shape.flags & Shape::PACKED != 0 {
+            if !matches!(kernel.code, Code::Grid { .. }) {
+                return Err(error!(
+                    "a <<<...>>> launch needs a kernel that runs on a grid, but clang's image for the \
+                     CPU has plain functions; build the program for a GPU"
+                ));
+            }
             // SAFETY: the caller vouches for the record, and for the kernel with its bytes.
             return unsafe {
                 let packed = region.clauses.begins.cast::<PackedArguments>().as_ref();
-                self.launch(kernel, region, packed.map_or(&[], |it| abi::array(it.data, it.size)))
+                let bytes = packed.map_or(&[][..], |it| abi::array(it.data, it.size));
+                self.launch(kernel, region, bytes)
             };
         }
         let (mut items, mut privates) = (Items::new(true), Privates::new(self));
@@ -45,8 +53,9 @@ impl Device {
         unsafe {
             items.gather(self, &region.clauses, region.count)?;
             self.enter(&mut items.list)?;
+            self.update_mirrors()?;
             if region.takes_environment {
-                words.push(privates.launch_environment(kernel.reduction_bytes)?);
+                words.push(privates.launch_environment(kernel.code.reduction_bytes())?);
             }
             for item in &items.list {
                 let word = match item.role {
@@ -73,26 +82,36 @@ impl Device {
     /// The kernel must be sound with these arguments.
     #[inline]
     unsafe fn launch(&self, kernel: &Kernel, region: &Region, arguments: &[u8]) -> Result {
-        let (handle, symbol, name) = (self.handle, kernel.symbol, kernel.name);
-        ompt::submit(region.shape.teams[0], || {
-            if self.is_cpu() {
-                info!(Launches, self, "launching kernel {name:?}");
-                // The region starts its own teams and threads.
+        let (handle, name) = (self.handle, kernel.name);
+        let call = |function: &(dyn Fn() -> Result + Sync)| {
+            info!(Launches, self, "launching kernel {name:?}");
+            initial_thread::run(kernel.imports, region.shape.threads[0] > 0, function)
+        };
+        ompt::submit(region.shape.teams[0], || match kernel.code {
+            Code::Function(symbol) => {
                 let grid = grid::launch_size([1; 3], [1; 3], 0);
                 // SAFETY: the caller vouches for the kernel.
-                let call = || unsafe { handle.launch(symbol, arguments, &grid) };
-                return initial_thread::run(kernel.imports, region.shape.threads[0] > 0, call);
+                call(&|| unsafe { handle.launch(symbol, arguments, &grid) })
             }
-            let grid = self.limits.grid(&kernel.configuration, &region.shape, region.trip_count);
-            let [teams, threads] = [grid.NumGroups, grid.GroupSize].map(|it| [it.x, it.y, it.z]);
-            info!(
-                Launches,
-                self,
-                "launching kernel {name:?} with {teams:?} teams of {threads:?} threads in {} mode",
-                kernel.configuration.mode.name()
-            );
-            // SAFETY: the caller vouches for the kernel.
-            unsafe { handle.launch(symbol, arguments, &grid) }
+            Code::Inherited(address) => call(&|| {
+                // SAFETY: as above, and the image stays loaded.
+                unsafe { inherited::call(address, arguments) };
+                Ok(())
+            }),
+            Code::Grid { symbol, ref configuration, .. } => {
+                let grid = self.limits.grid(configuration, &region.shape, region.trip_count);
+                let [teams, threads] =
+                    [grid.NumGroups, grid.GroupSize].map(|it| [it.x, it.y, it.z]);
+                info!(
+                    Launches,
+                    self,
+                    "launching kernel {name:?} with {teams:?} teams of {threads:?} threads in {} mode",
+                    configuration.mode.name()
+                );
+                // SAFETY: the caller vouches for the kernel.
+                unsafe { handle.launch(symbol, arguments, &grid) }
+                    .map_err(|cause| module::with_rpc_hint(cause, kernel.has_rpc_client))
+            }
         })
     }
 }

@@ -10,9 +10,9 @@ use std::collections::BTreeMap;
 use std::ffi::CString;
 use std::fmt;
 use std::ops::Range;
-use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, AtomicUsize};
+use std::sync::{Arc, OnceLock};
 
 pub const POINTER_BYTES: usize = size_of::<usize>();
 
@@ -204,7 +204,7 @@ impl Block {
         let part = |start: usize, end: usize| {
             let device = match self.origin {
                 Origin::Association => self.owner.place(self.translate(start)),
-                _ => Place(self.owner.handle, self.translate(start)),
+                _ => self.owner.own(self.translate(start)),
             };
             let [from, to] = direction.order(Place(self.owner.host, start), device);
             // SAFETY: the block holds the device's side, and the caller vouches for the host's.
@@ -231,6 +231,40 @@ impl Block {
     pub fn name(&self) -> Name {
         // SAFETY: each use ends while the block lives.
         self.name.as_ref().map_or(Name::UNKNOWN, |name| unsafe { Name::new(name.as_ptr()) })
+    }
+}
+
+/// A block just before a `fork`. Its locks may be held in the child, so what they guard is copied.
+pub struct SavedBlock {
+    block: Arc<Block>,
+    attached: BTreeMap<usize, usize>,
+    referrers: BTreeMap<usize, usize>,
+}
+
+impl SavedBlock {
+    pub(super) fn new(block: Arc<Block>) -> Self {
+        let attached = block.attached.lock().clone();
+        let referrers = block.referrers.lock().clone();
+        Self { block, attached, referrers }
+    }
+
+    /// The child's block for the same memory, unless another thread was removing it at the fork.
+    /// It never frees that memory, whose pages the child shares with its parent until one writes.
+    pub(super) fn restore(&self, owner: &'static Device) -> Option<Block> {
+        let old = Some(&*self.block).filter(|it| it.is(State::Ready) && !it.is_unused())?;
+        let origin = match old.origin {
+            // The child numbers its constructs from 1 again.
+            Origin::Construct(_) => Origin::Construct(0),
+            lasting => lasting,
+        };
+        let address = Some(old.address.load(Relaxed));
+        let new = Block::new(owner, origin, old.base, old.host.clone(), address, old.name());
+        new.references.value.store(old.references.value.load(Relaxed), Relaxed);
+        new.holds.value.store(old.holds.value.load(Relaxed), Relaxed);
+        new.has_attached.store(!self.attached.is_empty(), Relaxed);
+        new.attached.lock().clone_from(&self.attached);
+        new.referrers.lock().clone_from(&self.referrers);
+        Some(new)
     }
 }
 

@@ -16,5 +16,6 @@ mod strided;
 mod table;
 mod update;
 
+pub use block::SavedBlock;
 pub use items::{Expansion, Item, Items, Role};
 pub use table::Table;

@@ -1,11 +1,11 @@
 //! The blocks of one device, by host address.
 
-use super::block::{Block, Origin, State};
+use super::block::{Block, Origin, SavedBlock, State};
 use super::items::{Item, Role};
 use crate::device::Device;
 use crate::report::{self, Name, Result, error, info};
 use offload_sync::{Condvar, Mutex, MutexGuard, Padded, Rank, Spin};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::CStr;
 use std::fmt::Write;
 use std::ops::Bound::{Excluded, Unbounded};
@@ -140,6 +140,13 @@ impl Table {
         later.take_while(|block| block.base == first.base).cloned().collect()
     }
 
+    /// The blocks for the child of a `fork`. A busy one belongs to a thread that the child lacks.
+    pub fn save(&self) -> Vec<SavedBlock> {
+        let blocks = self.lock();
+        let ready = blocks.by_start.values().filter(|block| block.is(State::Ready));
+        ready.cloned().map(SavedBlock::new).collect()
+    }
+
     /// Whether it holds anything but the images' own variables.
     pub(super) fn has_copies(&self) -> bool {
         self.lock().by_start.values().any(|block| block.origin != Origin::DeclareTarget)
@@ -189,6 +196,15 @@ impl Device {
         // SAFETY: the name is only used during this call.
         let name = unsafe { Name::new(name.as_ptr()) };
         self.add_lasting(Origin::DeclareTarget, host..host + size, address, name).is_ok()
+    }
+
+    /// Takes over the parent's blocks. Of the images' variables, only those in `variables` stay.
+    pub fn restore_blocks(&'static self, saved: &[SavedBlock], variables: &BTreeSet<usize>) {
+        let is_kept =
+            |it: &Block| it.origin != Origin::DeclareTarget || variables.contains(&it.host.start);
+        for block in saved.iter().filter_map(|it| it.restore(self)).filter(is_kept) {
+            self.table.lock().insert(block);
+        }
     }
 
     pub fn undeclare(&self, host: usize) {
