@@ -14,15 +14,21 @@ pub struct Program {
     sources: &'static [&'static str],
 }
 
-/// The suite is linked with it, and opens a copy.
+/// The suite is linked with it.
 pub const PLUGIN: Program = Program { name: "liblinked.so", sources: &["plugin.c"] };
+/// The suite opens these two.
+pub const OPENED: Program = Program { name: "libopened.so", ..PLUGIN };
+pub const DUPLICATE: Program = Program { name: "libduplicate.so", sources: &["duplicate.c"] };
 pub const SUITE: Program = Program {
     name: "suite",
     sources: &[
         "mapping.c",
+        "sections.c",
+        "unnamed.c",
         "objects.cpp",
         "routines.c",
         "regions.c",
+        "process.c",
         "errors.c",
         "tool.c",
         "interop.c",
@@ -66,7 +72,8 @@ pub fn build(prefix: &Prefix, programs: &[Program]) -> Result<()> {
             return Ok(());
         }
         let mut clang = clang(name);
-        clang.args(["-c", "-g", "-fPIC", "-Wall", "-Wextra", "-Werror", "-Wno-openmp-mapping"]);
+        clang.args(["-c", "-fPIC", "-Wall", "-Wextra", "-Werror", "-Wno-openmp-mapping"]);
+        clang.arg(if name == "unnamed.c" { "-g0" } else { "-g" });
         clang.arg(if name == "bench.c" { "-O2" } else { "-O0" }).arg("-I").arg(prefix.include());
         clang.arg(source(name)).arg("-o").arg(object(name)?).run()
     };
@@ -81,10 +88,11 @@ pub fn build(prefix: &Prefix, programs: &[Program]) -> Result<()> {
         }
         let mut clang = clang(program.sources[0]);
         clang.args(objects).arg("-o").arg(&output);
-        if program.name == PLUGIN.name {
-            // Or the copy would use the tokens of the original, and so its kernels.
-            clang.args(["-shared", "-Wl,-Bsymbolic"]).run()?;
-            return Ok(std::fs::copy(output, built("libopened.so")?).map(drop)?);
+        if program.name == OPENED.name {
+            // Or it would use the tokens of the linked copy, and so its kernels.
+            clang.args(["-shared", "-Wl,-Bsymbolic"]);
+        } else if program.name.ends_with(".so") {
+            clang.arg("-shared");
         } else if program.name == SUITE.name {
             clang.arg("--driver-mode=g++").args(link_arguments(&built(PLUGIN.name)?));
             clang.args(link_arguments(&prefix.library()));

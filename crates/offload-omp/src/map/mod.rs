@@ -11,9 +11,11 @@ mod block;
 mod enter;
 mod exit;
 mod items;
+mod notation;
 mod strided;
 mod table;
 mod update;
 
+pub use block::SavedBlock;
 pub use items::{Expansion, Item, Items, Role};
 pub use table::Table;
