@@ -11,7 +11,7 @@ use offload_kernel_abi::{Exchange, Manifest, Stop, Thread};
 use crate::check::{Checker, Mappings};
 use crate::print::{self, Request};
 use crate::valgrind::KnownStack;
-use crate::warp::WaitingLoops;
+use crate::warp::{OpenSites, Yielded};
 
 /// Room at the bottom of each stack for the services, the C library and a signal handler.
 pub(crate) const RUNTIME_STACK_BYTES: usize = 32 << 10;
@@ -28,9 +28,7 @@ pub(crate) enum Wait {
     /// One thread of a checked image waits for these lanes.
     Meet(u32),
     /// Vector code lets other groups run.
-    Yielded {
-        has_news: bool,
-    },
+    Yielded(Yielded),
     Finished,
     Failed(Failure),
 }
@@ -126,9 +124,8 @@ pub(crate) struct Inside {
     pub tiles: u32,
     /// For vector code: whether a tile has read anything new since the group last yielded.
     pub has_news: bool,
-    /// For vector code: these two are as for [`crate::warp::end_round`].
-    pub waiting_loops: *const WaitingLoops,
-    pub is_stalled: bool,
+    /// For vector code: its kernel's.
+    pub open_sites: *const OpenSites,
 }
 
 thread_local! {
@@ -189,8 +186,7 @@ impl Fiber {
             checker: ptr::null_mut(),
             tiles: 1,
             has_news: false,
-            waiting_loops: ptr::null(),
-            is_stalled: false,
+            open_sites: ptr::null(),
         };
         Self { inside, coroutine: None }
     }

@@ -10,7 +10,7 @@ use offload_kernel_abi::{
 use crate::check::Heap;
 use crate::fiber::StackSize;
 use crate::slot::{Job, Turn};
-use crate::warp::WaitingLoops;
+use crate::warp::OpenSites;
 use crate::{Fault, Progress, Workspace, resident, signal};
 
 /// A way to run a group.
@@ -67,7 +67,7 @@ pub(crate) struct Code {
     pub reference: ReferenceEntry,
     /// The vector code for one instruction set, the preferred first.
     variants: Vec<(Variant, VectorEntry)>,
-    pub waiting_loops: Arc<WaitingLoops>,
+    pub open_sites: Arc<OpenSites>,
     handlers: Arc<signal::Handlers>,
 }
 
@@ -109,7 +109,7 @@ impl Kernel {
             version: manifest.version,
             is_checked: manifest.is_checked,
             has_wide_warps: false,
-            waiting_loops: Arc::default(),
+            open_sites: Arc::default(),
             handlers: Arc::default(),
             heap,
             // SAFETY: the manifest says that this address is a reference entry.
@@ -214,7 +214,7 @@ impl Kernel {
                 unsafe {
                     slot.start(job, groups)?;
                     // An image of format version 1 yields whether it waits or not.
-                    while slot.resume(job, false)? != Turn::Finished && !progress.has_failed() {}
+                    while slot.resume(job)? != Turn::Finished && !progress.has_failed() {}
                 }
                 Ok(())
             })

@@ -2,8 +2,12 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
-/// The low bits of [`Progress::poll`] count votes, and the others count polls.
+/// The fields of [`Progress::poll`]. The bits above them number the polls.
 const VOTES: u64 = 0xffff;
+/// The earliest site that a voter has named, inverted so that zero stands for none.
+const SITE: u64 = 0xffff_ffff << SITE_SHIFT;
+const SITE_SHIFT: u32 = 16;
+const CONTENTS: u64 = VOTES | SITE;
 
 /// The state of one launch. None of it orders memory: kernels do that themselves.
 #[derive(Debug, Default)]
@@ -25,6 +29,12 @@ pub struct Progress {
 /// The number of a poll.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Poll(u64);
+
+/// All of a launch's groups have long been waiting, and no other can start.
+pub(crate) struct Stall {
+    /// The earliest site at which any lanes are held.
+    pub held_at: Option<u32>,
+}
 
 impl Progress {
     /// For launches in which up to `width` threads take part.
@@ -91,24 +101,29 @@ impl Progress {
     }
 
     pub(crate) fn current_poll(&self) -> Poll {
-        Poll(self.poll.load(Relaxed) & !VOTES)
+        Poll(self.poll.load(Relaxed) & !CONTENTS)
     }
 
     /// Says that a group has done something that another may be waiting for.
     pub(crate) fn report_news(&self) {
-        let next = |word: u64| (word & VOTES != 0).then(|| (word | VOTES).wrapping_add(1));
+        let next = |word: u64| (word & VOTES != 0).then(|| (word | CONTENTS).wrapping_add(1));
         let _ = self.poll.fetch_update(Relaxed, Relaxed, next);
     }
 
-    /// Counts a member's only vote in `poll`, unless that is over.
-    pub(crate) fn vote(&self, poll: Poll) {
-        let counted = |word| (Poll(word & !VOTES) == poll).then_some(word + 1);
+    /// Counts a member's only vote in `poll`, unless that is over. Its lanes may be `held_at` a site.
+    pub(crate) fn vote(&self, poll: Poll, held_at: Option<u32>) {
+        let site = held_at.map_or(0, |site| u64::from(!site) << SITE_SHIFT);
+        let counted = |word: u64| {
+            (Poll(word & !CONTENTS) == poll).then(|| (word & !SITE | site.max(word & SITE)) + 1)
+        };
         let _ = self.poll.fetch_update(Relaxed, Relaxed, counted);
     }
 
-    /// Whether every member has voted.
-    pub(crate) fn is_stalled(&self) -> bool {
-        self.poll.load(Relaxed) & VOTES >= self.members.load(Relaxed)
+    /// Present once every member has voted.
+    pub(crate) fn stall(&self) -> Option<Stall> {
+        let word = self.poll.load(Relaxed);
+        let held_at = (word & SITE != 0).then_some(!((word >> SITE_SHIFT) as u32));
+        (word & VOTES >= self.members.load(Relaxed)).then_some(Stall { held_at })
     }
 
     /// True only for the first caller.

@@ -103,12 +103,7 @@ impl Group {
     /// # Safety
     ///
     /// The group was started for `code`, which may run with its launch, and has not failed.
-    pub unsafe fn resume(
-        &mut self,
-        code: &Code,
-        mappings: &mut Mappings,
-        is_stalled: bool,
-    ) -> Result<Turn, Failure> {
+    pub unsafe fn resume(&mut self, code: &Code, mappings: &mut Mappings) -> Result<Turn, Failure> {
         let group_id = self.id;
         let found = |check::Stop| Failure { cause: Cause::Finding, group_id, thread_id: [0; 3] };
         loop {
@@ -123,9 +118,9 @@ impl Group {
                     unsafe { self.run_lanes(warp, lanes, code, mappings)? };
                 }
             }
-            let round = warp::end_round(self.warps.iter_mut(), &code.waiting_loops, is_stalled);
-            if let Round::Yielded { has_news } = round {
-                return Ok(Turn::Yielded { has_news });
+            let round = warp::end_round(self.warps.iter_mut(), &code.open_sites);
+            if let Round::Yielded(yielded) = round {
+                return Ok(Turn::Yielded(yielded));
             }
             if let Some(checker) = self.checker() {
                 let stopped = self.warps.iter().map(|warp| members(warp.stopped)).enumerate();
@@ -159,7 +154,7 @@ impl Group {
             self.exchanges = Default::default();
             for (half, warp) in self.warps[halves.clone()].iter_mut().enumerate() {
                 if warp::earliest_stop(warp) == earliest
-                    && let Some(release) = warp::next_lanes(warp, &code.waiting_loops)
+                    && let Some(release) = warp::next_lanes(warp, &code.open_sites)
                 {
                     (lanes[half], self.exchanges[half]) = (release.lanes, warp.exchange);
                 }
@@ -219,7 +214,7 @@ impl Group {
                 return Ok(());
             }
             Wait::Failed(failure) => return Err(failure),
-            Wait::Yielded { .. } => unreachable!("only vector code yields as a group"),
+            Wait::Yielded(_) => unreachable!("only vector code yields as a group"),
         }
         warp.stopped |= 1 << lane;
         Ok(())
@@ -227,7 +222,7 @@ impl Group {
 
     fn next_lanes(&mut self, index: usize, code: &Code) -> Result<Option<u32>, check::Stop> {
         let Some(checker) = self.checker() else {
-            let release = warp::next_lanes(&mut self.warps[index], &code.waiting_loops);
+            let release = warp::next_lanes(&mut self.warps[index], &code.open_sites);
             return Ok(release.map(|release| release.lanes));
         };
         let (warp, announced) = (&mut self.warps[index], &mut self.announced[index]);
@@ -245,7 +240,7 @@ impl Group {
             rest &= !present;
         }
 
-        let (lanes, absent) = match warp::next_lanes(warp, &code.waiting_loops) {
+        let (lanes, absent) = match warp::next_lanes(warp, &code.open_sites) {
             Some(Release { lanes, have_converged, absent: 0 }) => {
                 if have_converged {
                     checker.lanes_met(index, lanes, lanes == alive);

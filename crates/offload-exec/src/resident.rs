@@ -7,8 +7,9 @@
 use std::io::Write;
 use std::time::{Duration, Instant};
 
-use crate::progress::Poll;
+use crate::progress::{Poll, Stall};
 use crate::slot::{Job, Turn};
+use crate::warp::Yielded;
 use crate::{Fault, Progress, Workspace};
 
 /// As many groups may be resident as have this many threads, which is about what a large GPU holds.
@@ -30,10 +31,10 @@ const WAIT_BEYOND_SHARE: Duration = Duration::from_millis(2);
 const WAIT_WHILE_BUSY: Duration = Duration::from_millis(20);
 
 /// After so long with no news a thread naps between its passes over its groups.
-const IDLE_BEFORE_NAPS: Duration = Duration::from_millis(5);
+const IDLE_BEFORE_NAPS: Duration = Duration::from_millis(3);
 const NAP: Duration = Duration::from_micros(100);
 /// After so long with no news, and no group to start, it votes that the launch has stalled.
-const IDLE_BEFORE_VOTE: Duration = Duration::from_millis(20);
+const IDLE_BEFORE_VOTE: Duration = Duration::from_millis(4);
 const STALL_BEFORE_WARNING: Duration = Duration::from_secs(2);
 
 /// # Safety
@@ -68,6 +69,8 @@ struct Pass {
     has_finished: bool,
     /// The groups that finished while an older one went on waiting, perhaps for more like them.
     overtakers: usize,
+    /// The earliest site at which any lanes are held.
+    held_at: Option<u32>,
 }
 
 /// How long one thread's groups have been waiting.
@@ -94,7 +97,7 @@ impl Residents<'_> {
                 break;
             }
             let poll = self.progress.current_poll();
-            let pass = self.pass(clocks.as_ref().is_some_and(|it| it.since_stall.is_some()))?;
+            let pass = self.pass()?;
             if pass.has_news || pass.has_finished {
                 self.progress.report_news();
             }
@@ -103,34 +106,32 @@ impl Residents<'_> {
                 self.start_groups(pass.overtakers)?;
             } else {
                 let now = Instant::now();
-                self.wait(clocks.get_or_insert(Clocks::new(now)), now, pass.has_news, poll)?;
+                self.wait(clocks.get_or_insert(Clocks::new(now)), now, &pass, poll)?;
             }
         }
         Ok(())
     }
 
-    fn pass(&mut self, is_stalled: bool) -> Result<Pass, Fault> {
-        let (mut pass, mut index) = (Pass::default(), 0);
+    fn pass(&mut self) -> Result<Pass, Fault> {
+        let (mut pass, mut index, mut rounds) = (Pass::default(), 0, 0);
         while index < self.count && !self.progress.has_failed() {
-            let mut turn = Turn::Yielded { has_news: true };
-            for _ in 0..ROUNDS_PER_TURN {
-                // A stall is over as soon as anything happens.
-                let is_stalled = is_stalled && !pass.has_news && !pass.has_finished;
-                // SAFETY: the slot's group has started for this job, and so far only yielded.
-                turn = unsafe { self.workspace.slots[index].resume(self.job, is_stalled)? };
-                if turn != (Turn::Yielded { has_news: true }) {
-                    break;
+            // SAFETY: the slot's group has started for this job, and so far only yielded.
+            match unsafe { self.workspace.slots[index].resume(self.job)? } {
+                Turn::Yielded(Yielded { has_news, held_at }) => {
+                    pass.has_news |= has_news;
+                    pass.held_at = pass.held_at.into_iter().chain(held_at).min();
+                    rounds += 1;
+                    if !has_news || rounds == ROUNDS_PER_TURN {
+                        (index, rounds) = (index + 1, 0);
+                    }
                 }
-                pass.has_news = true;
-            }
-            if turn == Turn::Finished {
-                self.workspace.slots[index..self.count].rotate_left(1);
-                self.count -= 1;
-                self.progress.finish_group();
-                pass.has_finished = true;
-                pass.overtakers += usize::from(index > 0);
-            } else {
-                index += 1;
+                Turn::Finished => {
+                    self.workspace.slots[index..self.count].rotate_left(1);
+                    (self.count, rounds) = (self.count - 1, 0);
+                    self.progress.finish_group();
+                    pass.has_finished = true;
+                    pass.overtakers += usize::from(index > 0);
+                }
             }
         }
         Ok(pass)
@@ -168,10 +169,11 @@ impl Residents<'_> {
         &mut self,
         clocks: &mut Clocks,
         now: Instant,
-        has_news: bool,
+        pass: &Pass,
         poll: Poll,
     ) -> Result<(), Fault> {
-        if has_news {
+        // If a new poll has begun since this thread voted, another had news, or a site was opened.
+        if pass.has_news || clocks.vote.is_some_and(|vote| vote != poll) {
             *clocks =
                 Clocks { since_start_or_finish: clocks.since_start_or_finish, ..Clocks::new(now) };
         }
@@ -191,14 +193,19 @@ impl Residents<'_> {
         }
 
         if idle >= IDLE_BEFORE_VOTE {
-            if clocks.vote.replace(poll) != Some(poll) {
-                clocks.since_stall = None;
-                self.progress.vote(poll);
+            if clocks.vote.replace(poll).is_none() {
+                self.progress.vote(poll, pass.held_at);
             }
-            clocks.since_stall =
-                self.progress.is_stalled().then(|| clocks.since_stall.unwrap_or(now));
-            if clocks.since_stall.is_some_and(|since| now - since >= STALL_BEFORE_WARNING) {
-                self.warn();
+            match self.progress.stall() {
+                None => clocks.since_stall = None,
+                Some(Stall { held_at: Some(site) }) => {
+                    self.job.code.open_sites.insert(site);
+                    self.progress.report_news();
+                }
+                Some(_) if now - *clocks.since_stall.get_or_insert(now) >= STALL_BEFORE_WARNING => {
+                    self.warn()
+                }
+                Some(_) => {}
             }
         }
         // What they wait for may need this core.

@@ -8,7 +8,7 @@ use offload_kernel_abi::{
 
 use crate::fiber::{Cause, Switch, Wait, fail, leave, running};
 use crate::print::Request;
-use crate::warp::{self, Round};
+use crate::warp::{self, Round, Yielded};
 
 /// A thread yields at one pause in this many, since most pauses are only atomics.
 const PAUSES_PER_YIELD: u32 = 16;
@@ -73,8 +73,8 @@ unsafe extern "C" fn pause() {
 
 unsafe extern "C" fn next_lanes(warp: *mut Warp) -> u32 {
     // SAFETY: called on the fiber of vector code, which owns the warp. The kernel outlives its run.
-    let (warp, loops) = unsafe { (&mut *warp, &*(*running()).waiting_loops) };
-    warp::next_lanes(warp, loops).map_or(0, |release| release.lanes)
+    let (warp, open) = unsafe { (&mut *warp, &*(*running()).open_sites) };
+    warp::next_lanes(warp, open).map_or(0, |release| release.lanes)
 }
 
 unsafe extern "C" fn end_round(first: *mut Warp, stride: usize) -> u32 {
@@ -83,9 +83,9 @@ unsafe extern "C" fn end_round(first: *mut Warp, stride: usize) -> u32 {
         let inside = running();
         let tiles = (*inside).tiles as usize;
         let warps = (0..tiles).map(|tile| &mut *first.byte_add(tile * stride));
-        let round = warp::end_round(warps, &*(*inside).waiting_loops, (*inside).is_stalled);
-        if let Round::Yielded { has_news } = round {
-            leave(Switch::Wait(Wait::Yielded { has_news }));
+        let round = warp::end_round(warps, &*(*inside).open_sites);
+        if let Round::Yielded(yielded) = round {
+            leave(Switch::Wait(Wait::Yielded(yielded)));
         }
         u32::from(round != Round::Last)
     }
@@ -98,7 +98,7 @@ unsafe extern "C" fn yield_group(has_news: u32) {
         (*inside).has_news |= has_news != 0;
         if completes((*inside).tiles) {
             let has_news = std::mem::take(&mut (*inside).has_news);
-            leave(Switch::Wait(Wait::Yielded { has_news }));
+            leave(Switch::Wait(Wait::Yielded(Yielded { has_news, held_at: None })));
         }
     }
 }

@@ -11,6 +11,7 @@ use offload_kernel_abi::{
 use crate::check::{Checker, Finding, Mappings};
 use crate::fiber::{Cause, Failure, Fiber, Wait};
 use crate::kernel::{Code, position};
+use crate::warp::Yielded;
 use crate::workspace::Mapping;
 use crate::{Fault, Launch, reference};
 
@@ -48,8 +49,8 @@ impl Job<'_> {
 pub(crate) enum Turn {
     /// Every thread of every group that it was given has returned.
     Finished,
-    /// Its group may be waiting for another. `has_news` is false if it seems to do nothing else.
-    Yielded { has_news: bool },
+    /// Its group may be waiting for another.
+    Yielded(Yielded),
 }
 
 /// Runs groups one after another. It must not move while one is unfinished.
@@ -128,7 +129,7 @@ impl Slot {
         let count = groups.end - groups.start;
         let fiber = self.vector.insert(Fiber::new(thread));
         fiber.inside.tiles = variant.tile.count(job.launch.group);
-        fiber.inside.waiting_loops = &*job.code.waiting_loops;
+        fiber.inside.open_sites = &*job.code.open_sites;
         // SAFETY: the stack and scratch memory are reserved, and the caller vouches for the launch.
         unsafe {
             fiber
@@ -147,33 +148,31 @@ impl Slot {
         true
     }
 
-    /// Runs until the groups have finished or one yields. `is_stalled` is as for
-    /// [`crate::warp::end_round`].
+    /// Runs until the groups have finished or one yields.
     ///
     /// # Safety
     ///
     /// It was started for `job`, and has neither finished nor failed.
     #[inline]
-    pub unsafe fn resume(&mut self, job: Job, is_stalled: bool) -> Result<Turn, Fault> {
+    pub unsafe fn resume(&mut self, job: Job) -> Result<Turn, Fault> {
         let failure = loop {
             let Some(fiber) = &mut self.vector else {
                 // SAFETY: the caller's promises are passed on.
-                match unsafe { self.reference.resume(job.code, &mut self.mappings, is_stalled) } {
+                match unsafe { self.reference.resume(job.code, &mut self.mappings) } {
                     Ok(Turn::Finished) if self.start_next_group(job) => continue,
                     Ok(turn) => return Ok(turn),
                     Err(failure) => break failure,
                 }
             };
-            fiber.inside.is_stalled = is_stalled;
             // SAFETY: the same, and the slot has not moved.
             match unsafe { fiber.resume(&mut self.mappings) } {
                 Wait::Finished => return Ok(Turn::Finished),
-                Wait::Yielded { has_news } => return Ok(Turn::Yielded { has_news }),
+                Wait::Yielded(yielded) => return Ok(Turn::Yielded(yielded)),
                 Wait::Failed(failure) => break failure,
                 // These two come from a function that vector code has called for one lane.
                 Wait::Stop { stop, .. } if stop.is(StopKind::Step) => {}
                 Wait::Stop { stop, .. } if stop.is(StopKind::Yield) => {
-                    return Ok(Turn::Yielded { has_news: true });
+                    return Ok(Turn::Yielded(Yielded { has_news: true, held_at: None }));
                 }
                 Wait::Stop { .. } | Wait::Meet(_) => {
                     unreachable!("olcc gives no vector code to a kernel whose callees synchronise")

@@ -4,9 +4,9 @@
 //! is, so lanes that are behind catch up with those ahead, as they do in lockstep. A lane that yields
 //! sits out the rest of the *round*, in which every warp of the group gets one turn.
 //!
-//! Lanes ahead of one that yields may hold the lock that it wants. But it may just as well be waiting
-//! for another group, or not waiting at all, and then they should stay with it. So they go ahead only
-//! once its loop has been seen to need that; see [`WaitingLoops`].
+//! Lanes ahead of one that yields are *held* at their stop, so that the warp stays together while it
+//! waits for another. But they may own the lock that it wants. So when a launch cannot go on otherwise,
+//! the earliest site at which lanes are held is opened, and holds none from then on.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -15,19 +15,39 @@ use offload_kernel_abi::{MAX_GROUP_THREADS, Stop, WARP_SIZE, Warp};
 
 const LANES: usize = WARP_SIZE as usize;
 
-/// After so many rounds of reading nothing new, a loop is taken to be waiting.
-const IDLE_ROUNDS: u32 = 64;
-/// After so many rounds of holding up other lanes, it is taken to wait for them whatever it reads.
-const BUSY_ROUNDS: u32 = 1 << 14;
+/// A launch in which some loop keeps reading new things never seems stalled. So a site also opens
+/// once lanes have been held there for this many rounds.
+const PATIENCE: u32 = 1 << 20;
+/// A round counts as so many if such a loop is the one that holds them.
+const WEIGHT_OF_NEWS: u32 = 64;
 
-/// What a kernel's launches have shown of its loops. Each has the bit of its site, modulo 64.
+/// The sites of a kernel that hold no lanes. Sites that are 1024 apart share a bit.
 #[derive(Debug, Default)]
-pub(crate) struct WaitingLoops {
-    /// Those that do wait. They no longer hold up lanes at a `Step`.
-    waiting: AtomicU64,
-    /// Those that have stalled a whole launch. They no longer hold up lanes at a `Converge` either,
-    /// which then find fewer active lanes there.
-    stalling: AtomicU64,
+pub(crate) struct OpenSites([AtomicU64; 16]);
+
+impl OpenSites {
+    fn place(&self, site: u32) -> (&AtomicU64, u64) {
+        (&self.0[(site / u64::BITS) as usize % self.0.len()], 1 << (site % u64::BITS))
+    }
+
+    fn contains(&self, site: u32) -> bool {
+        let (word, bit) = self.place(site);
+        word.load(Relaxed) & bit != 0
+    }
+
+    pub fn insert(&self, site: u32) {
+        let (word, bit) = self.place(site);
+        word.fetch_or(bit, Relaxed);
+    }
+}
+
+/// What is known of a group in which some thread has yielded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Yielded {
+    /// False if the group seems to be only waiting.
+    pub has_news: bool,
+    /// The earliest site whose opening would let some lanes go on.
+    pub held_at: Option<u32>,
 }
 
 /// Lanes that go on together.
@@ -46,8 +66,7 @@ pub(crate) enum Round {
     Last,
     /// All that have not are at a barrier, and pass it in the next round.
     Barrier,
-    /// Some have yielded. `has_news` is false if the group seems to be only waiting.
-    Yielded { has_news: bool },
+    Yielded(Yielded),
 }
 
 /// The numbers of the lanes in a set, the lowest first.
@@ -83,19 +102,15 @@ pub(crate) fn earliest_stop(warp: &Warp) -> Option<Stop> {
     stops.chain((warp.notes.ready != 0).then_some(Stop::BARRIER)).min()
 }
 
-fn loops_of(warp: &Warp, yielded: u32) -> u64 {
-    members(yielded).fold(0, |loops, lane| loops | 1 << (warp.stops[lane].site() % u64::BITS))
-}
-
 fn union_of_masks(warp: &Warp, lanes: u32) -> u32 {
     members(lanes).fold(0, |union, lane| union | warp.masks[lane])
 }
 
 /// Lets the next lanes go, if any can in this round. No lane of the warp is running.
-pub(crate) fn next_lanes(warp: &mut Warp, loops: &WaitingLoops) -> Option<Release> {
+pub(crate) fn next_lanes(warp: &mut Warp, open: &OpenSites) -> Option<Release> {
     let release = match std::mem::take(&mut warp.notes.ready) {
         0 => {
-            let release = choose(warp, loops)?;
+            let release = choose(warp, |site| open.contains(site))?;
             let given = |lane| if release.lanes >> lane & 1 == 1 { warp.values[lane] } else { 0 };
             warp.exchange.values = std::array::from_fn(given);
             warp.exchange.ballot = those(u32::MAX, |lane| warp.exchange.values[lane] != 0);
@@ -107,19 +122,17 @@ pub(crate) fn next_lanes(warp: &mut Warp, loops: &WaitingLoops) -> Option<Releas
     Some(release)
 }
 
-fn choose(warp: &Warp, loops: &WaitingLoops) -> Option<Release> {
+fn choose(warp: &Warp, is_open: impl Fn(u32) -> bool) -> Option<Release> {
     let mut rest = Some(at_lane_operations(warp)).filter(|&lanes| lanes != 0)?;
     let yielded = yielded(warp);
-    let are_known = |known: &AtomicU64| loops_of(warp, yielded) & !known.load(Relaxed) == 0;
     let (mut behind, mut first_unmet) = (yielded, None);
     while let Some(stop) = members(rest).map(|lane| warp.stops[lane]).min() {
         let here = those(rest, |lane| warp.stops[lane] == stop);
         rest &= !here;
-        let lanes = if stop.is(Step) {
-            if are_known(&loops.waiting) { here } else { 0 }
-        } else if stop.is(Converge) {
-            let is_complete = behind == 0 || union_of_masks(warp, here) & behind == 0;
-            if is_complete && are_known(&loops.stalling) { here } else { 0 }
+        let lanes = if stop.is(Step) || stop.is(Converge) {
+            let may_pass =
+                behind == 0 || is_open(stop.site()) && union_of_masks(warp, here) & behind == 0;
+            if may_pass { here } else { 0 }
         } else {
             first_unmet.get_or_insert(here);
             complete_meetings(warp, stop, here)
@@ -154,19 +167,15 @@ fn complete_meetings(warp: &Warp, stop: Stop, mut here: u32) -> u32 {
     complete
 }
 
-/// Readies the warps of a group for the next round. `is_stalled` says that all the launch's groups
-/// have been waiting for a while, and that no other can start.
-pub(crate) fn end_round<'a>(
-    warps: impl Iterator<Item = &'a mut Warp>,
-    loops: &WaitingLoops,
-    is_stalled: bool,
-) -> Round {
+/// Readies the warps of a group for the next round.
+pub(crate) fn end_round<'a>(warps: impl Iterator<Item = &'a mut Warp>, open: &OpenSites) -> Round {
     let mut seen = [const { None }; MAX_GROUP_THREADS as usize / LANES];
     let (mut any_left, mut any_yielded, mut has_news) = (false, false, false);
+    let mut held_at = None;
     for (warp, place) in warps.zip(&mut seen) {
         let yielded = yielded(warp);
         let read_news = those(yielded, |lane| warp.values[lane] != 0) != 0;
-        learn(warp, yielded, read_news, loops, is_stalled);
+        held_at = held_at.into_iter().chain(hold(warp, read_news, open)).min();
         has_news |= read_news || yielded != warp.notes.yielded;
         warp.notes.ready = yielded;
         any_left |= warp.stopped != 0;
@@ -180,25 +189,23 @@ pub(crate) fn end_round<'a>(
         }
     }
     match (any_yielded, any_left) {
-        (true, _) => Round::Yielded { has_news },
+        (true, _) => Round::Yielded(Yielded { has_news, held_at }),
         (false, true) => Round::Barrier,
         (false, false) => Round::Last,
     }
 }
 
-fn learn(warp: &mut Warp, yielded: u32, read_news: bool, loops: &WaitingLoops, is_stalled: bool) {
-    if yielded == 0 || at_lane_operations(warp) == 0 {
-        (warp.notes.idle_rounds, warp.notes.busy_rounds) = (0, 0);
-        return;
+/// Counts a round against the patience of a warp whose turn is over, and says where it is held.
+fn hold(warp: &mut Warp, read_news: bool, open: &OpenSites) -> Option<u32> {
+    let Some(Release { lanes, .. }) = choose(warp, |_| true) else {
+        warp.notes.impatience = 0;
+        return None;
+    };
+    let site = warp.stops[lanes.trailing_zeros() as usize].site();
+    warp.notes.impatience += if read_news { WEIGHT_OF_NEWS } else { 1 };
+    if warp.notes.impatience >= PATIENCE {
+        warp.notes.impatience = 0;
+        open.insert(site);
     }
-    let (these, notes) = (loops_of(warp, yielded), &mut warp.notes);
-    let rounds = if read_news { &mut notes.busy_rounds } else { &mut notes.idle_rounds };
-    *rounds = rounds.saturating_add(1);
-    let is_stalling = is_stalled || notes.busy_rounds >= BUSY_ROUNDS;
-    let is_waiting = is_stalling || notes.idle_rounds >= IDLE_ROUNDS;
-    for (known, holds) in [(&loops.waiting, is_waiting), (&loops.stalling, is_stalling)] {
-        if holds && these & !known.load(Relaxed) != 0 {
-            known.fetch_or(these, Relaxed);
-        }
-    }
+    Some(site)
 }

@@ -96,8 +96,6 @@ pub struct WarpNotes {
     pub ready: u32,
     /// The lanes that yielded in the last round in which any of the group did.
     pub yielded: u32,
-    /// The rounds in a row in which lanes waited for ones that yielded having read nothing new.
-    pub idle_rounds: u32,
-    /// The same, where those had read something new.
-    pub busy_rounds: u32,
+    /// Grows with each round in a row in which lanes have waited for ones that yielded.
+    pub impatience: u32,
 }

@@ -30,7 +30,7 @@ fn slow_operations_and_fallbacks_are_reported_with_their_lines() {
         x = tgammaf(x);
         a[b[TX + 64]] = x;
     }
-    KERNEL waits(u32 *flag) { while (!__atomic_load_n(flag, __ATOMIC_ACQUIRE)) {} }";
+    KERNEL grows(u32 *a, u32 n) { u32 own[n]; for (u32 i = 0; i < n; i++) own[i] = a[i]; *a = own[a[9]]; }";
     let kernels = compile("k.c", source, &Options::default()).kernels;
     let remarks =
         kernels[0].remarks.iter().map(|r| (r.place.as_ref().unwrap().line, r.operation.clone()));
@@ -40,7 +40,10 @@ fn slow_operations_and_fallbacks_are_reported_with_their_lines() {
         [(2, SlowOperation::Gather), (3, call), (4, SlowOperation::Scatter)]
     );
     let reason = kernels[1].fallback.as_deref().unwrap();
-    assert!(reason.starts_with("a loop that may wait") && reason.ends_with("k.c:6"), "{reason}");
+    assert!(
+        reason.starts_with("a private array of variable") && reason.ends_with("k.c:6"),
+        "{reason}"
+    );
 }
 
 #[test]

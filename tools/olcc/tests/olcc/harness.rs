@@ -1,5 +1,7 @@
 //! Builds source text and runs it on each executor that this machine has.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use offload_exec::{
     Executor, Fault, Isa, Kernel, Launch, LoadOptions, Module, Progress, Workspace,
 };
@@ -123,6 +125,27 @@ pub fn run(kernel: &Kernel, shape: Shape, arguments: &[u64]) -> Result<Executor,
         kernel.run_share(&launch, claims.into_iter(), &Progress::new(1), workspace)
     })?;
     Ok(kernel.executor_for(&launch))
+}
+
+/// Runs the grid on this many threads, as the CPU device does.
+pub fn run_on_threads(
+    kernel: &Kernel,
+    shape: Shape,
+    arguments: &[u64],
+    threads: usize,
+) -> Result<(), Fault> {
+    let (progress, next) = (Progress::new(threads), AtomicU64::new(0));
+    let share = || {
+        let launch = shape.launch(arguments);
+        let groups = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+        let claims = groups.take_while(|&group| group < launch.groups()).map(|it| it..it + 1);
+        // SAFETY: as in `run`.
+        unsafe { kernel.run_share(&launch, claims, &progress, &mut Workspace::new()) }
+    };
+    std::thread::scope(|scope| {
+        let shares: Vec<_> = (0..threads).map(|_| scope.spawn(share)).collect();
+        shares.into_iter().try_for_each(|share| share.join().unwrap())
+    })
 }
 
 /// Every way to run `source`: optimised on each executor, and unoptimised.

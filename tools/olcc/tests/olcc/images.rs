@@ -84,5 +84,5 @@ fn a_damaged_manifest_with_a_good_checksum_is_still_parsed_safely() {
 
     let mut newer = image.clone();
     newer[note + 8] += 1;
-    assert!(check(&newer).unwrap_err().to_string().contains("format version 2"));
+    assert!(check(&newer).unwrap_err().to_string().contains("format version 3"));
 }

@@ -10,3 +10,5 @@ mod idle_lanes;
 mod images;
 mod language;
 mod maths;
+mod modelled;
+mod seeds;

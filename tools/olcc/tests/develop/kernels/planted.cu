@@ -173,11 +173,11 @@ BUG(active_mask_for_a_barrier) {
   out[T] = tile[T ^ 1] + active; // active_mask_for_a_barrier
 }
 
-BUG(shuffles_apart) {
+BUG(shuffle_against_vote) {
   if (T & 1)
-    out[T] = __shfl_xor_sync(~0u, 1, 1); // shuffles_apart
+    out[T] = __shfl_xor_sync(~0u, 1, 1); // shuffle_against_vote
   else
-    out[T] = __shfl_xor_sync(~0u, 2, 1); // shuffles_apart
+    out[T] = __ballot_sync(~0u, 2); // shuffle_against_vote
 }
 
 BUG(mask_too_wide) {

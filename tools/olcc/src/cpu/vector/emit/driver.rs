@@ -160,7 +160,7 @@ impl Driver<'_> {
                 let notes = frame.b.offset(place.scratch, offset_of!(Warp, notes) as i64);
                 frame
                     .b
-                    .store(Type::int(8 * size_of::<WarpNotes>() as u32).zero(), notes)
+                    .store(Type::int(32).array(size_of::<WarpNotes>() as u64 / 4).zero(), notes)
                     .aligned(4);
             }
             self.region(0, place, self.threads_in(place));

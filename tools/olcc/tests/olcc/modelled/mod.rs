@@ -1,0 +1,82 @@
+//! Random CUDA kernels must give what a model of a GPU does.
+//!
+//! Both executors start from one front end, so comparing them cannot show its faults. Here each
+//! piece of source is generated along with Rust that computes its result, and olcc has no part in
+//! that. The kernels have what GPUs define and C++ does not, and threads that wait for each other.
+
+mod expressions;
+mod model;
+mod protocols;
+mod statements;
+
+use std::ops::Range;
+
+use fastrand::Rng;
+use olcc::Options;
+
+use self::model::{Grid, INPUT, MEMORY_WORDS, TALLIES};
+use self::statements::Kernel;
+use crate::harness::{Fenced, Shape, Target, address, compile, run_on_threads};
+use crate::seeds::{Seeds, options_for};
+
+const COMMON: &str = include_str!("common.cuh");
+const GROUPS: [[u32; 3]; 8] =
+    [[1, 1, 1], [32, 1, 1], [45, 1, 1], [96, 1, 1], [16, 4, 1], [8, 8, 1], [5, 3, 3], [32, 2, 1]];
+
+#[test]
+fn random_kernels_agree_with_a_model_of_a_gpu() {
+    Seeds { quick: 0..120, long: 1000..5000, per_file: 20 }.check_each_file(check_file);
+}
+
+fn check_file(file: u64, seeds: Range<u64>) {
+    println!("step: compiling");
+    let kernels: Vec<_> = seeds.clone().map(Kernel::new).collect();
+    let source = kernels.iter().fold(COMMON.to_owned(), |source, kernel| source + &kernel.text);
+    let mut targets = Target::all(&compile("k.cu", &source, &options_for(file)).image);
+    if file % 2 == 1 {
+        let output = compile("k.cu", &source, &Options { optimise: false, ..Options::default() });
+        targets.push(Target { label: "-O0".into(), ..Target::reference(&output.image) });
+    }
+    if file.is_multiple_of(3) {
+        pin_to_one_core();
+    }
+
+    for (seed, kernel) in seeds.zip(&kernels) {
+        let mut rng = Rng::with_seed(seed);
+        for group in rng.choose_multiple(GROUPS, 4) {
+            let (shape, workers) =
+                (Shape::new([rng.u32(1..4), rng.u32(1..3), 1], group), rng.usize(1..6));
+            let mut grid = Grid::new(shape);
+            kernel.apply(&mut grid);
+            let expected = [&grid.tallies[..], &grid.threads.concat()].concat();
+            for target in &targets {
+                println!("step: seed {seed} on {}, {shape:?}, {workers} workers", target.label);
+                let mut out = Fenced::<u32>::new(expected.len());
+                let (mut input, mut memory) = (INPUT, Fenced::<u32>::new(MEMORY_WORDS));
+                let arguments = [address(&mut out), address(&mut input), address(&mut memory)];
+                run_on_threads(target.kernel(&format!("k{seed}")), shape, &arguments, workers)
+                    .unwrap();
+                if let Some(word) = (0..out.len()).find(|&word| out[word] != expected[word]) {
+                    let place = match word.checked_sub(TALLIES) {
+                        Some(word) => format!("variable {} of thread {}", word % 3, word / 3),
+                        None => format!("tally {word}"),
+                    };
+                    panic!(
+                        "{place} is {:#x}, not {:#x}\n{}",
+                        out[word], expected[word], kernel.text
+                    );
+                }
+            }
+        }
+    }
+}
+
+/// The threads that this one starts inherit it.
+fn pin_to_one_core() {
+    // SAFETY: the set is plain data, and its size is given.
+    unsafe {
+        let mut cores = std::mem::zeroed();
+        libc::CPU_SET(libc::sched_getcpu() as usize, &mut cores);
+        assert_eq!(libc::sched_setaffinity(0, size_of_val(&cores), &cores), 0);
+    }
+}
