@@ -1,6 +1,6 @@
-// The source of image-v1.bin and bundle-v1.bin. Those were released, so they are never rebuilt.
-// It has arguments, a variable, a constructor, both kinds of shared memory, a barrier and a
-// shuffle.
+// The source of each image-vN.bin and bundle-vN.bin. Those were released, so they are never
+// rebuilt. It has arguments, a variable, a constructor, both kinds of shared memory, a barrier and
+// a shuffle.
 
 #include <gpuintrin.h>
 

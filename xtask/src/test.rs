@@ -42,6 +42,7 @@ const BOTH: &[Step] = &[
     ("loom", loom_models),
     ("fuzz", fuzz::run),
     ("cts-host", |length| conformance(cts::Backend::Host, length)),
+    ("cts-crowded", cts::crowded::run),
     ("kernel-checker", cts::check_checker),
     ("cts-cuda", |length| conformance(cts::Backend::Cuda, length)),
     ("cts-cuda-llvm", cts::check_cuda_simulator),

@@ -247,6 +247,12 @@ impl Group {
                 }
                 return Ok(Some(lanes));
             }
+            // Each waits for the other, and which came first depends on the optimiser.
+            Some(Release { lanes, absent, .. })
+                if absent.trailing_zeros() < lanes.trailing_zeros() =>
+            {
+                (absent, lanes)
+            }
             Some(Release { lanes, absent, .. }) => (lanes, absent),
             None => match unmet.filter(|_| warp::yielded(warp) == 0) {
                 Some(unmet) => unmet,

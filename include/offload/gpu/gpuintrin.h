@@ -45,7 +45,8 @@ __OFFLOAD_INLINE void __gpu_sync_threads(void) {
 }
 #endif
 
-// A whole warp takes a step for each bit of a lane's number, and a part of one a step for each lane.
+// A whole warp takes a step for each bit of a lane's number, and a part of one a step for each
+// lane.
 #define __OFFLOAD_SUMS(__type, __suffix)                                                           \
   __OFFLOAD_INLINE __type __gpu_lane_scan_##__suffix(uint64_t __mask, __type __x) {                \
     uint32_t __width = __gpu_num_lanes(), __own = __gpu_lane_id();                                 \

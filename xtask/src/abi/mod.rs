@@ -123,24 +123,35 @@ fn notices_changes() -> Result<()> {
 }
 
 fn released_images_run(prefix: &Prefix) -> Result<()> {
-    let (mut cc, program) = (command("cc"), scratch("abi")?.join("load"));
-    cc.arg(folder().join("load.c")).arg("-I").arg(prefix.include());
-    cc.args(link_arguments(&prefix.library())).arg("-o").arg(&program).run()?;
-    let load = |image: &str, devices: &str, executor: &str| {
-        let mut load = command(&program);
-        load.arg(folder().join(image)).arg(executor).env("OFFLOAD_DEVICES", devices);
-        load
+    let build = |name: &str| -> Result<_> {
+        let (mut cc, program) = (command("cc"), scratch("abi")?.join(name));
+        cc.arg(folder().join(name).with_extension("c")).arg("-I").arg(prefix.include());
+        cc.args(link_arguments(&prefix.library())).arg("-o").arg(&program).run()?;
+        Ok(program)
     };
-    for image in ["image-v1.bin", "bundle-v1.bin"] {
+    let (load, load_waits) = (build("load")?, build("load_waits")?);
+    // In version 1, a loop with a barrier in it never lets another group run.
+    let versions: [(u32, &[&str]); 2] =
+        [(1, &["tickets", "in_turn"]), (2, &["tickets", "in_turn", "by_groups"])];
+    for (version, waiting_kernels) in versions {
+        let start = |program, image: &str, devices: &str| {
+            let mut start = command(program);
+            start.arg(folder().join(format!("{image}-v{version}.bin")));
+            start.env("OFFLOAD_DEVICES", devices);
+            start
+        };
         for executor in ["vector", "reference"] {
-            load(image, "cpu", executor).env("OFFLOAD_CPU_EXECUTOR", executor).run()?;
+            let setting = [("OFFLOAD_CPU_EXECUTOR", executor)];
+            for image in ["image", "bundle"] {
+                start(&load, image, "cpu").arg(executor).envs(setting).run()?;
+            }
+            start(&load_waits, "waits", "cpu").args(waiting_kernels).envs(setting).run()?;
         }
+        for (driver, devices) in [(Driver::Cuda, "cuda"), (Driver::Hsa, "hsa")] {
+            let simulator = Simulator::build(driver)?.environment("");
+            start(&load, "bundle", devices).arg("native").envs(simulator).run()?;
+        }
+        println!("the images of format version {version} run");
     }
-    for (driver, devices) in [(Driver::Cuda, "cuda"), (Driver::Hsa, "hsa")] {
-        load("bundle-v1.bin", devices, "native")
-            .envs(Simulator::build(driver)?.environment(""))
-            .run()?;
-    }
-    println!("the images of format version 1 run");
     Ok(())
 }

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 /// These count the process's memory and threads, replace its allocator or start other processes,
 /// none of which means anything under a checker.
-const LEFT_OUT: &str = "-Scale.*:Exhaustion.*:Process.*";
+const LEFT_OUT: &str = "-Scale.*:Exhaustion.*:Process.*:BadAddresses.*";
 
 /// Valgrind's memcheck, on the library as it is shipped. The long form adds the host device.
 pub fn memory(length: Length) -> Result<()> {

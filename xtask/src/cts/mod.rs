@@ -4,6 +4,7 @@ mod build;
 mod bundle;
 pub mod checkers;
 mod coverage;
+pub mod crowded;
 mod known;
 mod levels;
 pub mod planted;
@@ -137,7 +138,7 @@ pub fn check_checker(length: Length) -> Result<()> {
             "Kernels.*:Launches.*:Programs.*:Cooperative.*",
             &["--filter", "pixel,histogram,tiled transpose,bitonic"],
         ),
-        Length::Long => ("-Scale.*:Exhaustion.*", &[]),
+        Length::Long => ("-Scale.*:Exhaustion.*:BadAddresses.*", &[]),
     };
     let (backend, filter) = (Some(Backend::Host), Some(tests.into()));
     run(&Options { backend, filter, check: true, ..Options::default() }, Length::Quick)?;

@@ -50,6 +50,8 @@ pub struct Runner {
     pub patience: u32,
     /// Whether a test fails if a simulator reports a broken rule, even one that failed no call.
     pub heeds_findings: bool,
+    /// A command that each test is run under.
+    pub wrapper: Vec<String>,
 }
 
 impl Runner {
@@ -60,6 +62,7 @@ impl Runner {
             program,
             environment,
             heeds_findings: true,
+            wrapper: Vec::new(),
             patience: if length == Length::Long { 1200 } else { 120 },
         }
     }
@@ -67,7 +70,8 @@ impl Runner {
     /// The suite's program under `wrapper`, ended with all its children if it hangs.
     pub fn command(&self, wrapper: &[&str]) -> Command {
         let mut suite = command("timeout");
-        suite.args(["--kill-after=5", &self.patience.to_string()]).args(wrapper).arg(&self.program);
+        suite.args(["--kill-after=5", &self.patience.to_string()]).args(&self.wrapper);
+        suite.args(wrapper).arg(&self.program);
         suite.envs(self.environment.iter().cloned()).stdin(Stdio::null());
         suite
     }

@@ -142,7 +142,8 @@ impl Module {
     pub fn add_function(self, name: &str, ty: Type) -> Function {
         let function =
             Function(Value(llvm!(LLVMAddFunction(self.0, c_string(name).as_ptr(), ty.0))));
-        function.add_attributes(&["nounwind"]);
+        // Kernel code is moved into such functions, and its null pointers have to fault there too.
+        function.add_attributes(&["nounwind", "null_pointer_is_valid"]);
         function
     }
 

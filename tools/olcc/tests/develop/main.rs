@@ -5,6 +5,8 @@ mod checker;
 mod command;
 mod cuda;
 mod debugger;
+mod gpu_code;
+mod meaning;
 mod numbers;
 mod printing;
 mod support;

@@ -19,7 +19,8 @@ __device__ u32 mix(u32 x) { return x * x + 3 * x + 1; }
 __device__ u32 draw(u32 *counter) { return atomicAdd(counter, 1); }
 __device__ u32 (*draw_by_pointer)(u32 *) = draw;
 __device__ u32 draw_deep(u32 *counter, u32 depth) {
-  return depth == 0 ? draw(counter) : draw_deep(counter, depth - 1) ^ *(volatile u32 *)(counter + 1);
+  return depth == 0 ? draw(counter)
+                    : draw_deep(counter, depth - 1) ^ *(volatile u32 *)(counter + 1);
 }
 struct Desk {
   __device__ virtual u32 next(u32 *counter) { return draw(counter); }

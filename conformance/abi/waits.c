@@ -1,0 +1,31 @@
+// The source of waits-v1.bin and waits-v2.bin. Those were released, so they are never rebuilt.
+// In each kernel, every thread adds one to `Words[0]`.
+
+#include <gpuintrin.h>
+
+static uint32_t draw(uint32_t *Counter) { return __atomic_fetch_add(Counter, 1, __ATOMIC_RELAXED); }
+
+uint32_t (*Draw)(uint32_t *) = draw;
+
+// Vector code of version 1 calls scalar code that yields.
+__gpu_kernel void tickets(uint32_t *Words) { Words[1 + Draw(Words)] = 1; }
+
+// Each thread waits for the one before it in the grid.
+__gpu_kernel void in_turn(uint32_t *Words) {
+  uint32_t Id = __gpu_block_id_x() * __gpu_num_threads_x() + __gpu_thread_id_x();
+  while (__atomic_load_n(Words, __ATOMIC_ACQUIRE) != Id)
+    ;
+  __atomic_store_n(Words, Id + 1, __ATOMIC_RELEASE);
+}
+
+// The whole group waits for the one before it, with a barrier in the loop.
+__gpu_kernel void by_groups(uint32_t *Words) {
+  static __gpu_local uint32_t Seen __attribute__((loader_uninitialized));
+  do {
+    __gpu_sync_threads();
+    if (__gpu_thread_id_x() == 0)
+      Seen = __atomic_load_n(Words, __ATOMIC_ACQUIRE);
+    __gpu_sync_threads();
+  } while (Seen != __gpu_block_id_x() * __gpu_num_threads_x());
+  __atomic_fetch_add(Words, 1, __ATOMIC_RELEASE);
+}
