@@ -13,7 +13,8 @@ pub static OPTIONS: LazyLock<Options> = LazyLock::new(|| {
 
 const USAGE: &str = "devices=0..16, arch=gfx90a|gfx942|gfx950|gfx1100[:xnack+], \
     version=1.0|1.6|1.12|1.14, lanes=32|64, svm=on|off, ring=PACKETS, memory=MIB, delay=MICROSECONDS, \
-    peers=on|off, cooperative=on|off, checks=on|off, fail=FUNCTION:NTH:STATUS, report=FILE";
+    peers=on|off, cooperative=on|off, checks=on|off, \
+    fail=FUNCTION:NTH:STATUS[:TIMES], report=FILE";
 
 pub struct Processor {
     pub name: &'static str,

@@ -1,4 +1,5 @@
-//! Gives a kernel the default floating-point mode, whichever thread it runs on.
+//! Gives a kernel the default floating-point mode, and a plain function its launcher's, whichever
+//! thread they run on.
 //!
 //! A program may flush subnormals or round upwards on its own threads. Workers inherit that, and a
 //! waiter runs kernels itself, so without this a result would depend on who got there first.
@@ -27,6 +28,53 @@ impl Drop for DefaultFloatMode {
         // Reading is several times cheaper than writing.
         if read() != self.saved {
             write(self.saved);
+        }
+    }
+}
+
+/// A thread's rounding, its traps, and whether it flushes subnormal numbers.
+///
+/// A plain function is the program's own code, built with the program's flags. So it runs in the
+/// mode of the thread that launched it, such as the one that linking with `-ffast-math` sets.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct FloatMode {
+    sse: u32,
+    /// For `long double`.
+    x87: u16,
+}
+
+impl FloatMode {
+    #[inline]
+    pub fn current() -> Self {
+        let mut mode = Self::default();
+        // SAFETY: each instruction fills the field that it is given.
+        #[cfg(target_arch = "x86_64")]
+        unsafe {
+            let (sse, x87) = (&raw mut mode.sse, &raw mut mode.x87);
+            std::arch::asm!("stmxcsr [{}]", "fnstcw [{}]", in(reg) sse, in(reg) x87, options(nostack))
+        };
+        mode
+    }
+
+    /// Runs `body` in this mode, and then gives the thread its own again.
+    #[inline]
+    pub fn during(self, body: impl FnOnce()) {
+        let own = Self::current();
+        self.replace(own);
+        body();
+        own.replace(Self::current());
+    }
+
+    #[inline]
+    fn replace(self, current: Self) {
+        // Reading is several times cheaper than writing.
+        if self != current {
+            // SAFETY: both words were read from a thread of this process.
+            #[cfg(target_arch = "x86_64")]
+            unsafe {
+                let (sse, x87) = (&raw const self.sse, &raw const self.x87);
+                std::arch::asm!("ldmxcsr [{}]", "fldcw [{}]", in(reg) sse, in(reg) x87, options(nostack))
+            };
         }
     }
 }

@@ -2,8 +2,8 @@
 //!
 //! Each is a row of independent *units*: the groups of a launch, or the pieces of a copy or fill.
 
-use crate::float_mode::DefaultFloatMode;
-use crate::plain::{FloatMode, Function};
+use crate::float_mode::{DefaultFloatMode, FloatMode};
+use crate::plain::Function;
 use crate::program::{HostKernel, KernelRef, failure};
 use offload_exec::{Launch, Progress, Workspace};
 use offload_hal::{Command, Executor, Kernel, Result, Strided};

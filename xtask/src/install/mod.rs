@@ -184,7 +184,7 @@ fn copy_documents(prefix: &Prefix) -> Result<()> {
     let manual = prefix.0.join("share/doc/liboffload");
     copy_tree("docs", &["md", "svg"], &manual.join("docs"))?;
     copy_tree("examples", EXAMPLES, &manual.join("examples"))?;
-    for name in ["README.md", "LICENSE"] {
+    for name in ["README.md", "CHANGELOG.md", "LICENSE"] {
         copy(&root().join(name), &manual.join(name))?;
     }
     make_link(&manual.join("api-spec"), "../../offload/api-spec")

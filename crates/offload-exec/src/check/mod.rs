@@ -72,9 +72,10 @@ impl Checker {
             .map_err(|_| Fault::OutOfResources("cannot allocate the checker's records".into()))
     }
 
-    /// Lets go of the heap, which an idle worker must not keep alive.
+    /// Lets go of the heap, which an idle worker must not keep alive, and of what it found in a group
+    /// that was abandoned.
     pub fn end_run(&mut self) {
-        self.bounds = Bounds::default();
+        (self.bounds, self.finding) = (Bounds::default(), None);
     }
 
     pub fn begin_group(&mut self) {
