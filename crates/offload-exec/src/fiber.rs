@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::ffi::c_char;
+use std::mem::MaybeUninit;
 use std::ptr;
 
 use corosensei::stack::{Stack, StackPointer};
@@ -108,6 +109,9 @@ unsafe impl Stack for BorrowedStack {
 pub(crate) struct Inside {
     pub thread: Thread,
     yielder: *const Yielder<(), Switch>,
+    /// A copy of the yielder, which is the way back. It lies at the top of the stack, where a kernel
+    /// that overruns a private array would destroy it.
+    way_back: MaybeUninit<Yielder<(), Switch>>,
     /// What `printf` returns.
     pub printed: i32,
     /// Counts the calls of a service that yields only now and then.
@@ -145,8 +149,15 @@ pub(crate) fn running() -> *mut Inside {
 /// The thread is on a fiber.
 #[inline]
 pub(crate) unsafe fn leave(switch: Switch) {
-    // SAFETY: the yielder was stored when the fiber started, and lives on its stack.
-    unsafe { (*(*running()).yielder).suspend(switch) }
+    // SAFETY: the yielder was stored when the fiber started, and lives on its stack. It is a cell
+    // that changes only when the fiber is entered, so the copy made then is what it should hold.
+    unsafe {
+        let inside = running();
+        let (yielder, copy) = ((*inside).yielder, (&raw mut (*inside).way_back).cast());
+        yielder.cast_mut().copy_from_nonoverlapping(copy, 1);
+        (*yielder).suspend(switch);
+        yielder.copy_to_nonoverlapping(copy, 1);
+    }
 }
 
 /// Leaves the fiber for good.
@@ -179,6 +190,7 @@ impl Fiber {
         let inside = Inside {
             thread,
             yielder: ptr::null(),
+            way_back: MaybeUninit::uninit(),
             printed: 0,
             calls: 0,
             index: 0,
@@ -216,6 +228,7 @@ impl Fiber {
             // SAFETY: `resume` has just pointed `RUNNING` at this fiber.
             body(unsafe {
                 (*inside).yielder = yielder;
+                (*inside).way_back.write(ptr::read(yielder));
                 &raw mut (*inside).thread
             });
         }));

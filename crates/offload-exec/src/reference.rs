@@ -118,7 +118,8 @@ impl Group {
                     unsafe { self.run_lanes(warp, lanes, code, mappings)? };
                 }
             }
-            let round = warp::end_round(self.warps.iter_mut(), &code.open_sites);
+            let round =
+                warp::end_round(|visit| self.warps.iter_mut().for_each(visit), &code.open_sites);
             if let Round::Yielded(yielded) = round {
                 return Ok(Turn::Yielded(yielded));
             }

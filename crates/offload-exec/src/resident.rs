@@ -28,7 +28,7 @@ const WAIT_BEFORE_MORE: Duration = Duration::from_micros(20);
 /// threads that are slow to wake should still get theirs.
 const WAIT_BEYOND_SHARE: Duration = Duration::from_millis(2);
 /// The same for groups that keep reading new things, and so are probably working.
-const WAIT_WHILE_BUSY: Duration = Duration::from_millis(20);
+const WAIT_WHILE_BUSY: Duration = Duration::from_millis(10);
 
 /// After so long with no news a thread naps between its passes over its groups.
 const IDLE_BEFORE_NAPS: Duration = Duration::from_millis(3);

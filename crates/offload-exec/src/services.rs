@@ -82,8 +82,8 @@ unsafe extern "C" fn end_round(first: *mut Warp, stride: usize) -> u32 {
     unsafe {
         let inside = running();
         let tiles = (*inside).tiles as usize;
-        let warps = (0..tiles).map(|tile| &mut *first.byte_add(tile * stride));
-        let round = warp::end_round(warps, &*(*inside).open_sites);
+        let warps = || (0..tiles).map(|tile| &mut *first.byte_add(tile * stride));
+        let round = warp::end_round(|visit| warps().for_each(visit), &*(*inside).open_sites);
         if let Round::Yielded(yielded) = round {
             leave(Switch::Wait(Wait::Yielded(yielded)));
         }

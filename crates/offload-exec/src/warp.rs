@@ -11,7 +11,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use offload_kernel_abi::StopKind::{Barrier, Converge, Step, Yield};
-use offload_kernel_abi::{MAX_GROUP_THREADS, Stop, WARP_SIZE, Warp};
+use offload_kernel_abi::{Stop, WARP_SIZE, Warp};
 
 const LANES: usize = WARP_SIZE as usize;
 
@@ -167,12 +167,14 @@ fn complete_meetings(warp: &Warp, stop: Stop, mut here: u32) -> u32 {
     complete
 }
 
-/// Readies the warps of a group for the next round.
-pub(crate) fn end_round<'a>(warps: impl Iterator<Item = &'a mut Warp>, open: &OpenSites) -> Round {
-    let mut seen = [const { None }; MAX_GROUP_THREADS as usize / LANES];
+/// Readies the warps of a group for the next round. `for_each` visits them.
+pub(crate) fn end_round(
+    mut for_each: impl FnMut(&mut dyn FnMut(&mut Warp)),
+    open: &OpenSites,
+) -> Round {
     let (mut any_left, mut any_yielded, mut has_news) = (false, false, false);
     let mut held_at = None;
-    for (warp, place) in warps.zip(&mut seen) {
+    for_each(&mut |warp| {
         let yielded = yielded(warp);
         let read_news = those(yielded, |lane| warp.values[lane] != 0) != 0;
         held_at = held_at.into_iter().chain(hold(warp, read_news, open)).min();
@@ -180,14 +182,11 @@ pub(crate) fn end_round<'a>(warps: impl Iterator<Item = &'a mut Warp>, open: &Op
         warp.notes.ready = yielded;
         any_left |= warp.stopped != 0;
         any_yielded |= yielded != 0;
-        *place = Some(warp);
-    }
-    for Warp { notes, stopped, .. } in seen.into_iter().flatten() {
-        match any_yielded {
-            true => notes.yielded = notes.ready,
-            false => notes.ready = *stopped,
-        }
-    }
+    });
+    for_each(&mut |Warp { notes, stopped, has_parted, .. }| match any_yielded {
+        true => notes.yielded = notes.ready,
+        false => (notes.ready, *has_parted) = (*stopped, 0),
+    });
     match (any_yielded, any_left) {
         (true, _) => Round::Yielded(Yielded { has_news, held_at }),
         (false, true) => Round::Barrier,

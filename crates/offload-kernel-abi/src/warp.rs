@@ -70,12 +70,15 @@ pub struct Exchange {
 }
 
 /// A warp whose lanes may stop at different places. Vector code keeps one at the start of each
-/// tile's scratch memory, and clears the fields before `stops` when a group starts.
+/// tile's scratch memory, and clears the fields before `stops` when a group starts. A tile
+/// with no lane operations may have fewer lanes than a warp.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Warp {
     /// One bit for each lane that is at a stop. The rest are running or have returned.
     pub stopped: u32,
+    /// Vector code sets this at each stop other than a barrier, and the runtime clears it at a barrier.
+    pub has_parted: u32,
     /// The runtime's own.
     pub notes: WarpNotes,
     /// Where each lane has stopped.

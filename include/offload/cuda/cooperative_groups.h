@@ -85,8 +85,8 @@ public:
 
 // The lanes of the tile of `size` that this thread is in.
 __OFFLOAD_DEVICE __offload::__lanes __tile_lanes(unsigned __size) {
-  unsigned __first = __size < warpSize ? __offload::__lane() & -__size : 0;
-  return __offload::__whole_warp >> (warpSize - __size) << __first;
+  unsigned __first = __size < __offload::__warp_size ? __offload::__lane() & -__size : 0;
+  return __offload::__whole_warp >> (__offload::__warp_size - __size) << __first;
 }
 
 template <unsigned _Size, class _Parent = void>
@@ -97,7 +97,7 @@ public:
 
 template <unsigned _Size>
 class thread_block_tile<_Size, void> : public __lane_group<thread_block_tile<_Size>> {
-  static_assert(_Size != 0 && _Size <= warpSize && (_Size & (_Size - 1)) == 0,
+  static_assert(_Size != 0 && _Size <= __offload::__warp_size && (_Size & (_Size - 1)) == 0,
                 "the size of a tile must be a power of two, and at most a warp's");
 
 public:

@@ -7,10 +7,19 @@
 
 #include <gpuintrin.h>
 
+namespace __offload {
 #if defined(__HIPCC__) && (defined(__GFX7__) || defined(__GFX8__) || defined(__GFX9__))
-constexpr int warpSize = 64;
+constexpr int __warp_size = 64;
 #else
-constexpr int warpSize = 32;
+constexpr int __warp_size = 32;
+#endif
+} // namespace __offload
+
+// Some sources need a constant. olcc asks for a variable, as nvcc has, if one shifts by it.
+#ifdef __OFFLOAD_VARIABLE_WARP_SIZE
+static __device__ int warpSize = __offload::__warp_size;
+#else
+constexpr int warpSize = __offload::__warp_size;
 #endif
 
 #ifdef __OFFLOAD_CPU__
@@ -34,12 +43,12 @@ typedef unsigned long long __lanes;
 typedef unsigned __lanes;
 #endif
 
-constexpr __lanes __whole_warp = ~0ull >> (64 - warpSize);
+constexpr __lanes __whole_warp = ~0ull >> (64 - __offload::__warp_size);
 
-__OFFLOAD_DEVICE unsigned __lane() { return __gpu_lane_id() % warpSize; }
+__OFFLOAD_DEVICE unsigned __lane() { return __gpu_lane_id() % __offload::__warp_size; }
 
 // The lane of the wavefront at which this warp starts.
-__OFFLOAD_DEVICE unsigned __warp_start() { return __gpu_lane_id() & -warpSize; }
+__OFFLOAD_DEVICE unsigned __warp_start() { return __gpu_lane_id() & -__offload::__warp_size; }
 
 enum class __pattern { __index, __up, __down, __butterfly };
 
@@ -55,7 +64,7 @@ __OFFLOAD_DEVICE unsigned __shuffle_word(__lanes __mask, unsigned __word, unsign
 #else
   // A lane whose source lies beyond its segment reads itself, but a butterfly may reach back.
   unsigned __own = __lane(), __first = __own & -__width, __last = __own | (__width - 1);
-  unsigned __step = __operand % warpSize;
+  unsigned __step = __operand % __offload::__warp_size;
   unsigned __source = _P == __pattern::__index ? __first | (__step & (__width - 1))
                       : _P == __pattern::__up ? (__own >= __first + __step ? __own - __step : __own)
                       : _P == __pattern::__down
@@ -161,11 +170,12 @@ __OFFLOAD_DEFAULT unsigned __lane_id() { return __offload::__lane(); }
 #define __OFFLOAD_SHUFFLE(__name, _P)                                                              \
   template <class _T>                                                                              \
   __OFFLOAD_DEVICE _T __name##_sync(__offload::__lanes __mask, _T __value, unsigned __operand,     \
-                                    int __width = warpSize) {                                      \
+                                    int __width = __offload::__warp_size) {                        \
     return __offload::__shuffle<__offload::__pattern::_P>(__mask, __value, __operand, __width);    \
   }                                                                                                \
   template <class _T>                                                                              \
-  __OFFLOAD_DEVICE _T __name(_T __value, unsigned __operand, int __width = warpSize) {             \
+  __OFFLOAD_DEVICE _T __name(_T __value, unsigned __operand,                                       \
+                             int __width = __offload::__warp_size) {                               \
     return __name##_sync(__offload::__converged(), __value, __operand, __width);                   \
   }
 __OFFLOAD_SHUFFLE(__shfl, __index)
@@ -183,7 +193,7 @@ __OFFLOAD_DEVICE _T __reduce(__lanes __mask, _T __value, _F __combine) {
   __lanes __rest = __ballot_sync(__mask, 1);
   if (__rest == __whole_warp) {
 #pragma unroll
-    for (int __step = warpSize / 2; __step != 0; __step /= 2)
+    for (int __step = __offload::__warp_size / 2; __step != 0; __step /= 2)
       __value = __combine(__value, __shfl_xor_sync(__mask, __value, __step));
     return __value;
   }

@@ -43,6 +43,8 @@ pub enum Primitive {
     Yield,
     /// The same, where only threads of other groups need that.
     YieldGroup,
+    /// Whether its argument is not zero in some thread that runs in lockstep with this one.
+    AnyLane,
     /// The start of shared memory.
     Shared,
     /// The start of dynamic shared memory.
@@ -57,12 +59,15 @@ pub enum Primitive {
     TileLanes,
     /// The tile's [`offload_kernel_abi::Warp`].
     Warp,
+    /// Passes on its argument, whether the lanes can do without a stop. In a region that starts at a
+    /// stop it is false instead, so that the region ends at the next one.
+    SkipsStop,
 }
 
 use Partners::{Converged, Masked};
 use Primitive::*;
 
-const NAMES: [(&str, Primitive); 35] = [
+const NAMES: [(&str, Primitive); 37] = [
     ("num_blocks_x", GridSize(0)),
     ("num_blocks_y", GridSize(1)),
     ("num_blocks_z", GridSize(2)),
@@ -86,7 +91,9 @@ const NAMES: [(&str, Primitive); 35] = [
     ("step", Step),
     ("yield", Yield),
     ("yield_group", YieldGroup),
+    ("any_lane", AnyLane),
     ("warp", Warp),
+    ("skips_stop", SkipsStop),
     ("is_shared", IsShared),
     ("is_private", IsPrivate),
     ("pause", Pause),
@@ -112,7 +119,7 @@ impl Primitive {
         Self::of(instruction.callee()?)
     }
 
-    /// Whether this involves the other lanes of the warp, so that a tile has to be one.
+    /// Whether this involves the lanes that run in step with the thread.
     pub fn is_lane_operation(self) -> bool {
         matches!(self, SyncLanes(_) | Ballot(_) | Shuffle(_) | Step | Yield)
     }
@@ -199,7 +206,7 @@ impl Primitive {
             Barrier | SyncLanes(_) | Pause | Yield | YieldGroup => {
                 function.add_attributes(&["convergent"])
             }
-            Ballot(_) | Shuffle(_) | Step => {
+            Ballot(_) | Shuffle(_) | Step | AnyLane => {
                 function.add_attributes(&["convergent", "willreturn"]);
                 function.touches_only_hidden_memory();
             }

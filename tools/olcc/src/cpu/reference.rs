@@ -140,6 +140,7 @@ impl Lowering<'_> {
             Primitive::Barrier => service(offset_of!(Services, barrier)),
             Primitive::Exit => service(offset_of!(Services, exit)),
             Primitive::Trap => service(offset_of!(Services, trap)),
+            Primitive::AnyLane => instruction.operand(0),
             Primitive::YieldGroup => return self.stop(&b, instruction, StopKind::Yield),
             _ if primitive.is_lane_operation() => {
                 return self.stop(&b, instruction, primitive.stop_kind().expect("each has one"));

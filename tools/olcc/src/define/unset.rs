@@ -53,7 +53,10 @@ fn freeze_folded_operands(instruction: Value) {
     use Opcode::*;
     let takes_numbers = instruction.is_binary()
         || instruction.is_real_call()
-        || matches!(instruction.opcode(), Some(LLVMStore | LLVMICmp | LLVMRet | LLVMSelect));
+        || matches!(
+            instruction.opcode(),
+            Some(LLVMStore | LLVMICmp | LLVMRet | LLVMSelect | LLVMBr | LLVMSwitch)
+        );
     if takes_numbers {
         for (index, operand) in instruction.operands().into_iter().enumerate() {
             if operand.is_undefined() && operand.ty().is_int() {

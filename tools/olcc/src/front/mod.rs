@@ -140,7 +140,17 @@ pub fn translate(
         languages.collect::<Result<Vec<_>, _>>()?.into_iter().any(Language::is_cuda_like);
     let (mut whole, mut modules) = (Translation::default(), Vec::new());
     for source in sources {
-        let part = translate_one(clang, source, options, device)?;
+        let part = match translate_one(clang, source, options, device) {
+            // `(1u << warpSize) - 1` is a shift of constants only because our `warpSize` is one.
+            Err(Error::Source(messages))
+                if has_cuda && messages.contains("-Wshift-count-overflow") =>
+            {
+                let mut options = options.clone();
+                options.macros.push("__OFFLOAD_VARIABLE_WARP_SIZE".into());
+                translate_one(clang, source, &options, device)?
+            }
+            outcome => outcome?,
+        };
         whole.warnings += &part.warnings;
         whole.dependencies.merge(part.dependencies);
         modules.push((source.as_path(), Language::of(source)?.dialect(), part.bitcode));

@@ -95,6 +95,9 @@ fn a_shift_that_clang_would_fold_wrongly_is_refused() {
         __global__ void k(u32 *out) { *out = mask<32>(); }";
     let refusal = try_compile("k.cu", source, &quick()).unwrap_err();
     assert_has(&refusal.to_string(), &["k.cu:1", "shift count >= width"]);
+
+    let source = "extern \"C\" __global__ void k(u32 *out) { const u32 all = (1u << warpSize) - 1; *out = 5 / 0 > 3 ? all : all + 0 * TX; }";
+    expect("k.cu", source, Shape::line(1, 1), |_| u32::MAX);
 }
 
 #[test]
@@ -112,11 +115,38 @@ fn loops_that_cannot_be_waiting_never_yield_and_others_do() {
         K(waits_inside_retry) { u32 old = *p, guess; do old = atomicCAS(p, guess = old, old); while (old != guess || old == 0); }
         K(waits_by_branch) { for (u32 i = 0; i < n;) if (*(volatile u32 *)p) q[i++] = 1; }
         K(waits_through_memory) { do { q[TX] = *(volatile u32 *)p; p[n] = 1; } while (q[TX] == 0); }
+        K(waits_behind_barrier) { if (TX == 0) atomicAdd(p, 1); while (*p < n) __syncthreads(); }
+        K(tiled) { for (u32 i = 0; i < *q; i++) { p[i] = i; __syncthreads(); } }
         K(waits_behind_fence) { while (*p == 0) __threadfence(); }";
     let output = compile("k.cu", source, &quick());
     for kernel in offload_image::cpu::parse(&output.image).unwrap().kernels {
         assert_eq!(kernel.may_wait, kernel.name.starts_with("waits"), "{}", kernel.name);
         assert!(!kernel.variants.is_empty(), "{}", kernel.name);
+    }
+}
+
+#[test]
+fn a_race_on_a_flag_makes_no_thread_skip_its_work() {
+    let source = "KERNEL k(u32 *out) {
+        static __gpu_local u32 have;
+        for (u32 round = 0; round < 4; round++) {
+            SYNC; if (TX == 0) have = 0; SYNC;
+            while (!have) { if (TX == 0 && __atomic_fetch_add(out + 64, 1, 0) < 99) have = 1; SYNC; }
+            __atomic_fetch_add(out + TX, 1, 0);
+        }
+    }
+    KERNEL leaves(u32 *out) {
+        if (out[64]) return;
+        out[64] = 1;
+        u32 id = __atomic_fetch_add(out + 65, 1, 0);
+        SYNC;
+        __atomic_fetch_add(out + id, 1, 0);
+    }";
+    for target in Target::all(&compile("k.c", source, &quick()).image) {
+        assert_eq!(target.output("k", Shape::line(1, 64), 65)[..64], [4; 64], "{}", target.label);
+        let out = target.output("leaves", Shape::line(1, 64), 66);
+        let expected: Vec<_> = (0..64).map(|id| u32::from(id < out[65])).collect();
+        assert_eq!(out[..64], expected, "{}", target.label);
     }
 }
 
@@ -147,5 +177,14 @@ fn a_bad_address_in_any_code_that_a_kernel_runs_is_a_fault() {
                 run(target.kernel(name), Shape::line(2, 5), &[address(&mut [0u8; 5000]), 4096, 1]);
             assert!(matches!(outcome, Err(Fault::Address(4096, _))), "{name}: {outcome:?}");
         }
+    }
+}
+
+#[test]
+fn a_runaway_store_to_a_private_array_is_a_fault_too() {
+    let source = "KERNEL k(u32 *out, u32 n) { volatile u32 own[32]; for (u32 i = 0; i < n; i++) own[i] = 1; *out = own[n % 32]; }";
+    for target in Target::all(&compile("k.c", source, &quick()).image) {
+        let outcome = run(target.kernel("k"), Shape::line(1, 1), &[address(&mut [0u32]), 1 << 30]);
+        assert!(matches!(outcome, Err(Fault::Address(..))), "{}: {outcome:?}", target.label);
     }
 }

@@ -30,7 +30,7 @@ fn slow_operations_and_fallbacks_are_reported_with_their_lines() {
         x = tgammaf(x);
         a[b[TX + 64]] = x;
     }
-    KERNEL grows(u32 *a, u32 n) { u32 own[n]; for (u32 i = 0; i < n; i++) own[i] = a[i]; *a = own[a[9]]; }";
+    KERNEL grows(u32 *a, u32 n) { u32 *own = __builtin_alloca(4 * n); for (u32 i = 0; i < n; i++) own[i] = a[i]; *a = own[a[9]]; }";
     let kernels = compile("k.c", source, &Options::default()).kernels;
     let remarks =
         kernels[0].remarks.iter().map(|r| (r.place.as_ref().unwrap().line, r.operation.clone()));

@@ -44,6 +44,8 @@ pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
     }
     let typical = Survey::new(kernel, TYPICAL);
     let fitting = (1 << (room / typical.live_bytes().max(1)).max(1).ilog2()).max(narrowest);
+    // The runtime keeps track of no more lanes than a warp has.
+    let fitting = if kernel.has_stops() { fitting.min(WARP_SIZE) } else { fitting };
 
     // A kernel that splits its one-dimensional id into rows needs a tile no wider than those.
     let widest = if typical.has_long_chains() { 64 } else { 32 };

@@ -17,7 +17,8 @@ const DRAWS: [&str; 5] = [
 ];
 
 /// Ways to run `WORK` alone, given two zeroed words at `L`.
-const LOCKS: [&str; 8] = [
+const LOCKS: [&str; 9] = [
+    "while (atomicAdd(L, 1) > 0) atomicSub(L, 1); WORK atomicSub(L, 1);",
     "while (atomicCAS(L, 0, 1) != 0) {} WORK atomicExch(L, 0);",
     "while (atomicExch(L, 1)) __nanosleep(8); WORK *(volatile u32 *)L = 0;",
     "for (bool done = false; !done;) if (atomicOr(L, 4) == 0) { WORK atomicAnd(L, 0); done = true; }",

@@ -6,6 +6,7 @@
 //! Expects reducible control flow. Guarantees that no [`Primitive::Pause`] is left. What it adds
 //! keeps its state in stack variables.
 
+mod news;
 mod proof;
 
 use std::collections::HashSet;
@@ -13,10 +14,10 @@ use std::collections::HashSet;
 use self::proof::Observers;
 use super::Kernel;
 use crate::cpu::primitive::{Primitive, functions_reaching};
-use crate::ir::{Builder, Cfg, Function, Module, Opcode, Type, Value};
+use crate::ir::{Builder, Cfg, Function, Module, Type, Value};
 
-/// A loop yields once in so many iterations. More would delay the thread that it waits for, and
-/// fewer would slow a loop that is not waiting.
+/// A loop yields after an iteration without [`news`], and otherwise once in so many. More would delay
+/// the thread that it may be waiting for, and fewer would slow a loop that is not waiting.
 const PERIOD: u32 = 16;
 
 pub fn run(module: Module, kernels: &mut [Kernel]) {
@@ -37,30 +38,65 @@ pub fn run(module: Module, kernels: &mut [Kernel]) {
 
 fn add_yields(function: Function, observers: &Observers) {
     let cfg = Cfg::new(function);
-    let may_wait: Vec<_> =
-        (0..cfg.loops.len()).map(|index| proof::may_wait(&cfg, index, observers)).collect();
-    let mut news = vec![None; cfg.loops.len()];
-    let mut yields = Vec::new();
-    for (index, found) in cfg.loops.iter().enumerate() {
-        // Loops within each other share one flag, which the outermost sets up.
-        news[index] = found.parent.and_then(|parent| news[parent]);
-        if may_wait[index] {
-            let flag = *news[index].get_or_insert_with(|| watch_reads(&cfg, index));
-            let count = loop_variable(&cfg, index, Value::i32(0));
-            yields.push((cfg.blocks[found.header], count, flag, yield_for(&cfg, index)));
-        }
-    }
+    // All is decided before anything is added, and blocks are split last, which outdates `cfg`.
+    let waiting = (0..cfg.loops.len()).filter(|&index| proof::may_wait(&cfg, index, observers));
+    let plans: Vec<_> =
+        waiting.map(|index| (index, place_for(&cfg, index), news::sources(&cfg, index))).collect();
+    let set_up = |(index, place, sources): (usize, Value, Option<news::Sources>)| Yield {
+        place,
+        primitive: yield_for(&cfg, index),
+        count: loop_variable(&cfg, index, Value::i32(0)),
+        news: sources.map(|it| [it.watch(&cfg, index), loop_variable(&cfg, index, Value::i32(0))]),
+    };
+    let yields: Vec<_> = plans.into_iter().map(set_up).collect();
+    yields.into_iter().for_each(Yield::emit);
+}
 
-    for (header, count, flag, primitive) in yields {
-        let (rest, b) = (header.split_before(header.first_after_phis()), Builder::at_end(header));
-        b.set(count, b.add_constant(b.get(count), 1));
+struct Yield {
+    /// The instruction that it comes before.
+    place: Value,
+    primitive: Primitive,
+    /// A variable with the iterations since the last yield.
+    count: Value,
+    /// Variables that say whether there was news in this iteration, and since the last yield.
+    news: Option<[Value; 2]>,
+}
+
+impl Yield {
+    fn emit(self) {
+        let (head, zero) = (self.place.block(), Value::i32(0));
+        let (rest, b) = (head.split_before(self.place), Builder::at_end(head));
+        b.set(self.count, b.add_constant(b.get(self.count), 1));
+        let mut goes_on = b.below(b.get(self.count), Value::i32(PERIOD));
+        if let Some([latest, lately]) = self.news {
+            // The tiles of a group must all yield to other groups in the same iteration.
+            if self.primitive == Primitive::Yield {
+                let has_news = Primitive::AnyLane.call(&b, zero.ty(), &[b.get(latest)]);
+                goes_on = b.and(goes_on, b.non_zero(has_news));
+            }
+            b.set(lately, b.or(b.get(lately), b.get(latest)));
+            b.set(latest, zero);
+        }
         let give_way = || {
-            primitive.call(&b, Type::void(), &[b.get(flag)]);
-            [count, flag].into_iter().for_each(|variable| b.set(variable, Value::i32(0)));
+            let has_news = self.news.map_or(Value::i32(1), |[_, lately]| b.get(lately));
+            self.primitive.call(&b, Type::void(), &[has_news]);
+            self.news.into_iter().for_each(|[_, lately]| b.set(lately, zero));
+            b.set(self.count, zero);
         };
-        b.usually(b.below(b.get(count), Value::i32(PERIOD)), || {}, give_way);
+        b.usually(goes_on, || {}, give_way);
         b.jump(rest);
     }
+}
+
+/// Just before the loop's attempt, since one that has failed may be undone later in the iteration:
+/// `while (atomicAdd(users, 1) > 0) atomicSub(users, 1);`.
+fn place_for(cfg: &Cfg, index: usize) -> Value {
+    let is_attempt = |it: &Value| {
+        let is_own = cfg.node(it.block()).is_some_and(|node| cfg.loop_of[node] == Some(index));
+        it.is_atomic() && it.is_used() && is_own && cfg.runs_each_time(index, *it)
+    };
+    let start = || cfg.blocks[cfg.loops[index].header].first_after_phis();
+    cfg.body(index).find(is_attempt).unwrap_or_else(start)
 }
 
 /// With a barrier in each iteration, the threads of the group take turns already.
@@ -79,24 +115,4 @@ fn loop_variable(cfg: &Cfg, index: usize, start: Value) -> Value {
         Builder::before(cfg.blocks[entry].terminator()).set(variable, start);
     }
     variable
-}
-
-/// A flag that is set whenever an atomic or volatile read in the loop gives something other than it
-/// did the last time. That is how the runtime tells waiting from working.
-fn watch_reads(cfg: &Cfg, index: usize) -> Value {
-    let word = Type::int(32);
-    let flag = loop_variable(cfg, index, word.constant(1));
-    let is_read = |it: &Value| (it.is_atomic() || it.is_volatile()) && it.is_used();
-    for read in cfg.body(index).filter(is_read).collect::<Vec<_>>() {
-        let b = Builder::before(read.next());
-        let value = if read.is(Opcode::LLVMAtomicCmpXchg) { b.part(read, 0) } else { read };
-        if value.ty().is_machine_scalar() {
-            let bits = b.freeze(b.reinterpret(value, Type::int(value.ty().bits())));
-            let last = loop_variable(cfg, index, bits.ty().zero());
-            let differs = b.resize(b.not(b.equal(bits, b.get(last))), word, false);
-            b.set(flag, b.or(b.get(flag), differs));
-            b.set(last, bits);
-        }
-    }
-    flag
 }

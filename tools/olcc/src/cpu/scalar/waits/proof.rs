@@ -57,7 +57,7 @@ pub fn may_wait(cfg: &Cfg, index: usize, observers: &Observers) -> bool {
     let observing: Vec<_> =
         found.body.iter().copied().filter(|&it| observers.includes(it)).collect();
     let exits = found.exits();
-    !observing.is_empty()
+    (!observing.is_empty() || found.polls_plainly())
         && (exits.is_empty() || found.depends_on_others(&exits))
         && !observing.iter().any(|&swap| found.only_retries(swap, &exits))
 }
@@ -90,6 +90,24 @@ impl Candidate<'_> {
         &self.cfg.blocks[found.header..=found.last]
     }
 
+    /// Whether the loop reads one place again and again that the function also writes, with something
+    /// between the reads that keeps LLVM from merging them. That is a race, but it works on GPUs.
+    fn polls_plainly(&self) -> bool {
+        let separates =
+            |it: &Value| it.is_atomic() || Primitive::called_by(*it) == Some(Primitive::Barrier);
+        let is_written = |base: Value| {
+            let everything = self.cfg.blocks.iter().flat_map(|block| block.instructions());
+            everything.filter_map(written).any(|place| place.base_object() == base)
+        };
+        let is_polled = |place: Value| {
+            let base = place.base_object();
+            let is_own = base.is(Opcode::LLVMAlloca) || Primitive::called_by(base).is_some();
+            !self.defines(place) && !is_own && is_written(base)
+        };
+        self.body.iter().any(separates)
+            && self.body.iter().filter_map(|&it| read(it)).any(is_polled)
+    }
+
     /// Leaves out those to a trap, which ends the launch and so no wait.
     fn exits(&self) -> Vec<Exit> {
         let traps = |block: &Block| {
@@ -116,6 +134,7 @@ impl Candidate<'_> {
             let is_barrier = Primitive::called_by(it) == Some(Primitive::Barrier);
             refreshes_memory(it) || is_barrier || it.is_real_call()
         });
+        let is_polled = self.polls_plainly();
         let writes: Vec<_> = self.body.iter().filter_map(|&it| Some((it, written(it)?))).collect();
         let header = self.blocks()[0];
         let mut conditions: Vec<_> = self.blocks().iter().filter_map(|it| it.condition()).collect();
@@ -129,7 +148,9 @@ impl Candidate<'_> {
                 return true;
             }
             if let Some(source) = read(value) {
-                if is_refreshed && !is_plain_variable(source) {
+                if (is_refreshed || is_polled && !self.defines(source))
+                    && !is_plain_variable(source)
+                {
                     return true;
                 }
                 let feeds = writes.iter().filter(|(_, place)| self.may_overlap(source, *place));

@@ -9,10 +9,12 @@ mod cost;
 mod distance;
 mod divergence;
 mod plan;
+mod races;
 mod shape;
 pub mod slots;
 
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use offload_kernel_abi::Tile;
 
@@ -45,16 +47,27 @@ pub struct Analysis {
     shapes: HashMap<Value, Shape>,
     /// The phis whose lanes arrive by different edges or in different iterations.
     blended: HashSet<Value>,
+    /// See [`races`].
+    raced: Rc<HashSet<Value>>,
 }
 
 impl Analysis {
     /// Expects loop-closed form.
     pub fn new(function: Function, scope: Scope, slots: &SlotShapes) -> Self {
+        Self::with_races(function, scope, slots, Rc::default())
+    }
+
+    fn with_races(
+        function: Function,
+        scope: Scope,
+        slots: &SlotShapes,
+        raced: Rc<HashSet<Value>>,
+    ) -> Self {
         let cfg = Cfg::new(function);
         let bodies: Vec<_> = cfg.blocks.iter().map(|block| block.instructions()).collect();
         let control = Divergence::new(&cfg);
         let mut analysis =
-            Self { cfg, control, scope, shapes: HashMap::new(), blended: HashSet::new() };
+            Self { cfg, control, scope, shapes: HashMap::new(), blended: HashSet::new(), raced };
         while analysis.sweep(&bodies, slots) {}
         analysis
     }

@@ -117,7 +117,10 @@ impl Analysis {
             Some(Opcode::LLVMLoad) if instruction.is_atomic() => {
                 by_row || self.scope == Scope::Group
             }
-            Some(Opcode::LLVMLoad) => instruction.is_volatile() && self.scope == Scope::Group,
+            Some(Opcode::LLVMLoad) => {
+                self.scope == Scope::Group
+                    && (instruction.is_volatile() || self.raced.contains(&instruction))
+            }
             Some(Opcode::LLVMCall) => {
                 let is_query = Primitive::called_by(instruction).is_some();
                 let mut values = instruction.arguments().into_iter().chain([instruction]);
@@ -133,8 +136,10 @@ impl Analysis {
     fn primitive_shape(&self, primitive: Primitive, operands: &[Shape]) -> Option<Shape> {
         use Primitive::*;
         let Scope::Tile(tile) = self.scope else {
-            let differs =
-                matches!(primitive, ThreadId(_) | GlobalX | LaneId | TileLane | Private | Warp);
+            let differs = matches!(
+                primitive,
+                ThreadId(_) | GlobalX | LaneId | TileLane | Private | Warp | AnyLane
+            );
             return (differs || primitive.is_lane_operation()).then_some(Varying);
         };
         let by_row = tile.rows > 1;
@@ -143,7 +148,7 @@ impl Analysis {
             ThreadId(0) | GlobalX => Some(Linear { stride: 1, by_row: false }),
             ThreadId(1) => Some(Linear { stride: 0, by_row }),
             LaneId | TileLane => Some(Linear { stride: 1, by_row }),
-            Ballot(_) => Some(Shape::UNIFORM),
+            Ballot(_) | AnyLane => Some(Shape::UNIFORM),
             Shuffle(_) => Some(if operands[1].is_uniform() { Shape::UNIFORM } else { Varying }),
             _ => None,
         }

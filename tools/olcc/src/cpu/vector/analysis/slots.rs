@@ -1,7 +1,10 @@
 //! Finds the shapes of the values that cross barriers, and so where each has to be kept.
 
+use std::rc::Rc;
+
 use offload_kernel_abi::Tile;
 
+use super::races::raced_loads;
 use super::{Analysis, Scope, Shape, SlotShapes};
 use crate::cpu::vector::prepare::Prepared;
 use crate::ir::{Function, Opcode, Value};
@@ -21,7 +24,7 @@ impl KernelAnalysis {
     pub fn new(kernel: &Prepared, tile: Tile) -> Self {
         let all = |shape| kernel.slots.iter().map(|&slot| (slot, shape)).collect::<SlotShapes>();
         let (whole_group, across_group) = solve(kernel, Scope::Group, all(Shape::Unknown));
-        let is_in_step = !kernel.has_stops
+        let is_in_step = !kernel.has_stops()
             && kernel.slots.first().is_none_or(|next| across_group[next].is_uniform())
             && !kernel.regions.iter().zip(&whole_group).any(|(&region, analysis)| {
                 parks_by_several_ways(kernel, region, analysis, &across_group)
@@ -63,10 +66,12 @@ fn parks_by_several_ways(
 }
 
 fn solve(kernel: &Prepared, scope: Scope, mut slots: SlotShapes) -> (Vec<Analysis>, SlotShapes) {
+    let can_matter = scope == Scope::Group && kernel.regions.len() > 1;
+    let raced = Rc::new(if can_matter { raced_loads(&kernel.regions) } else { Default::default() });
     loop {
         let before = slots.clone();
         let analyse = |&region| {
-            let analysis = Analysis::new(region, scope, &slots);
+            let analysis = Analysis::with_races(region, scope, &slots, Rc::clone(&raced));
             for store in region.instructions().into_iter().filter(|i| i.is(Opcode::LLVMStore)) {
                 let value = store.operand(0);
                 if let Some(shape) =

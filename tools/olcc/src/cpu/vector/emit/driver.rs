@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::mem::offset_of;
 
-use offload_kernel_abi::{Isa, Layout, MAX_GROUP_THREADS, Services, Thread, Tile, Warp, WarpNotes};
+use offload_kernel_abi::{Isa, Layout, MAX_GROUP_THREADS, Services, Thread, Tile, Warp};
 
 use super::control::emit_region;
 use super::frame::{add_function, read_axes};
@@ -156,19 +156,16 @@ impl Driver<'_> {
             if self.storage.tracks_threads {
                 Storage::set_parked(frame, place, frame.mask_type().zero());
             }
-            if self.kernel.has_stops {
-                let notes = frame.b.offset(place.scratch, offset_of!(Warp, notes) as i64);
-                frame
-                    .b
-                    .store(Type::int(32).array(size_of::<WarpNotes>() as u64 / 4).zero(), notes)
-                    .aligned(4);
+            if self.kernel.has_stops() {
+                let header = Type::int(32).array(offset_of!(Warp, stops) as u64 / 4);
+                frame.b.store(header.zero(), place.scratch);
             }
             self.region(0, place, self.threads_in(place));
         });
         match (has_barriers, self.analysis.is_in_step) {
             (false, _) => {}
             (true, true) => self.regions_in_step(strip),
-            (true, false) if self.kernel.has_stops => self.regions_as_told(strip),
+            (true, false) if self.kernel.has_stops() => self.regions_as_told(strip),
             (true, false) => self.regions_out_of_step(strip),
         }
     }
@@ -269,6 +266,7 @@ impl Driver<'_> {
                 b.repeat(|| {
                     let lanes =
                         call_service(b, offset_of!(Services, next_lanes), word, &[place.scratch]);
+                    let lanes = b.resize(lanes, self.frame.mask_type(), false);
                     b.when(b.non_zero(lanes), || self.resume_lanes(place, lanes));
                     b.non_zero(lanes)
                 });
@@ -312,7 +310,10 @@ impl Driver<'_> {
             |driver, [i, j, k, x, y, z, lanes]| {
                 let scratch = if self.are_apart { driver.frame.scratch } else { scratch };
                 let place = Place { group_id: [i, j, k], origin: [x, y, z], scratch };
-                driver.region(region, place, driver.likely_full(lanes));
+                // What follows a stop seldom runs, and is not worth a second copy.
+                let is_rare = self.kernel.starts_at_stop[region];
+                let mask = if is_rare { Mask::partial(lanes) } else { driver.likely_full(lanes) };
+                driver.region(region, place, mask);
             },
         );
     }

@@ -19,9 +19,9 @@ impl Emitter<'_> {
         match primitive {
             // The lanes are in lockstep already.
             Primitive::SyncLanes(_) | Primitive::Step => None,
+            Primitive::AnyLane => Some(Wide::uniform(self.in_any_lane(call.operand(0), mask))),
             Primitive::YieldGroup => {
-                let lanes = b.and(self.non_zero_bits(call.operand(0)), mask.bits);
-                let has_news = b.resize(b.non_zero(lanes), Type::int(32), false);
+                let has_news = self.in_any_lane(call.operand(0), mask);
                 call_service(b, offset_of!(Services, yield_group), Type::void(), &[has_news]);
                 None
             }
@@ -101,6 +101,11 @@ impl Emitter<'_> {
         let ids = frame.group[..axis].iter().fold(linear, |ids, &size| divide(ids, size));
         let size = frame.group[axis];
         Wide::Varying(b.sub(ids, b.mul(divide(ids, size), b.splat(size, lanes))))
+    }
+
+    fn in_any_lane(&self, value: Value, mask: Mask) -> Value {
+        let lanes = self.b.and(self.non_zero_bits(value), mask.bits);
+        self.b.resize(self.b.non_zero(lanes), Type::int(32), false)
     }
 
     fn non_zero_bits(&self, value: Value) -> Value {

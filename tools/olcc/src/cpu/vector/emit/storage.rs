@@ -60,7 +60,7 @@ impl Storage {
     ) -> Self {
         let mut end = match kernel.slots.is_empty() {
             true => 0,
-            false if kernel.has_stops => size_of::<Warp>() as u64,
+            false if kernel.has_stops() => size_of::<Warp>() as u64,
             false => frame.mask_type().size(),
         };
         let mut allocate = |ty: Type| {

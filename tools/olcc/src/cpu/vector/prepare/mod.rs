@@ -53,11 +53,16 @@ pub struct Prepared {
     pub private_bytes: u64,
     /// Whether it calls scalar code.
     pub makes_calls: bool,
-    /// Whether it has stops other than barriers, so that the runtime decides which lanes run.
-    pub has_stops: bool,
+    /// For each region, whether it starts at a stop other than a barrier.
+    pub starts_at_stop: Vec<bool>,
 }
 
 impl Prepared {
+    /// Whether the runtime decides which lanes run.
+    pub fn has_stops(&self) -> bool {
+        self.starts_at_stop.contains(&true)
+    }
+
     pub fn instructions(&self) -> impl Iterator<Item = Value> {
         self.regions.iter().flat_map(|region| region.instructions())
     }
@@ -114,21 +119,23 @@ fn duplicate(unit: &Unit, kernel: Function) -> Function {
 }
 
 fn cut(unit: &Unit, kernel: Function, partings: Vec<Value>, private_bytes: u64) -> Prepared {
-    let has_stops = stops::lower(kernel, partings);
+    let stops = stops::lower(kernel, partings);
     // One more barrier could keep a thread from what another is waiting for.
-    if !has_stops {
+    if stops.is_empty() {
         joins::run(kernel);
     }
     let makes_calls = kernel.instructions().into_iter().any(Value::is_real_call);
 
     let barriers = regions::split_at_barriers(kernel);
+    let starts_at_stop =
+        [false].into_iter().chain(barriers.iter().map(|it| stops.contains(it))).collect();
     let (regions, slots) = if barriers.is_empty() {
         (vec![kernel], Vec::new())
     } else {
         unit.run_on(kernel, "lcssa");
         recompute::run(kernel);
         unit.run_on(kernel, "dce,reg2mem");
-        let (regions, slots) = regions::extract(unit.module, kernel, &barriers);
+        let (regions, slots) = regions::extract(unit.module, kernel, &barriers, &stops);
         for &region in &regions {
             unit.run_on(region, "mem2reg,instsimplify");
             regions::drop_unchanged_slots(region);
@@ -136,7 +143,7 @@ fn cut(unit: &Unit, kernel: Function, partings: Vec<Value>, private_bytes: u64) 
         (regions, slots)
     };
     regions.iter().for_each(|&region| unit.run_on(region, CANONICALISE));
-    Prepared { regions, slots, private_bytes, makes_calls, has_stops }
+    Prepared { regions, slots, private_bytes, makes_calls, starts_at_stop }
 }
 
 /// Splits or unrolls the uniform loops of one block that write nothing, where that pays.

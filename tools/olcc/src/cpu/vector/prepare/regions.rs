@@ -20,11 +20,12 @@ pub fn split_at_barriers(kernel: Function) -> Vec<Value> {
     barriers
 }
 
-/// Returns the regions and the slots.
+/// Returns the regions and the slots. Some of the barriers may stand for `stops`.
 pub fn extract(
     module: Module,
     kernel: Function,
     barriers: &[Value],
+    stops: &[Value],
 ) -> (Vec<Function>, Vec<Value>) {
     let cfg = Cfg::new(kernel);
     let node_of = |barrier: &Value| cfg.node(barrier.block()).expect("all blocks are reachable");
@@ -46,10 +47,19 @@ pub fn extract(
     }
 
     let barrier_in = waits.iter().copied().zip(0..).collect();
-    let cut = Cut { kernel, cfg: &cfg, barrier_in, kept: &kept, next_region: slots[0] };
-    let later = resumptions.iter().zip(&kept).map(|(&start, kept)| (start, &kept[..]));
-    let starts = [(0, &[][..])].into_iter().chain(later);
-    (starts.map(|(start, restored)| cut.region(module, start, restored)).collect(), slots)
+    let is_shortcut =
+        cfg.blocks.iter().map(|block| block.condition().is_some_and(is_skip)).collect();
+    let cut =
+        Cut { kernel, cfg: &cfg, barrier_in, kept: &kept, next_region: slots[0], is_shortcut };
+    let first = cut.region(module, 0, &[], true);
+    let later = barriers.iter().enumerate().map(|(number, barrier)| {
+        cut.region(module, resumptions[number], &kept[number], !stops.contains(barrier))
+    });
+    ([first].into_iter().chain(later).collect(), slots)
+}
+
+fn is_skip(value: Value) -> bool {
+    Primitive::called_by(value) == Some(Primitive::SkipsStop)
 }
 
 /// Removes the stores that put back what was loaded from the same slot.
@@ -95,6 +105,8 @@ struct Cut<'a> {
     /// For each barrier, the live variables with their slots.
     kept: &'a [Vec<(Value, Value)>],
     next_region: Value,
+    /// For each node, whether it branches on [`Primitive::SkipsStop`].
+    is_shortcut: Vec<bool>,
 }
 
 /// A node, and the loop around the region's start that has gone back to its header, if any.
@@ -104,7 +116,13 @@ struct Cut<'a> {
 type Copy = (usize, Option<usize>);
 
 impl Cut<'_> {
-    fn region(&self, module: Module, start: usize, restored: &[(Value, Value)]) -> Function {
+    fn region(
+        &self,
+        module: Module,
+        start: usize,
+        restored: &[(Value, Value)],
+        may_skip_stops: bool,
+    ) -> Function {
         let region = module.add_function("region", self.kernel.0.value_type());
         let b = Builder::at_end(region.append_block());
         let values = self.kernel.parameters().into_iter().zip(region.parameters()).collect();
@@ -129,6 +147,13 @@ impl Cut<'_> {
                 }
                 copier.b.jump(park);
                 arrivals.push((Value::i32(barrier as u32 + 1), block));
+                continue;
+            }
+            if let (false, true, &[_, stop]) =
+                (may_skip_stops, self.is_shortcut[node], &self.cfg.successors[node][..])
+            {
+                let copy = copier.block(self.follow(start, (node, restarted), stop));
+                copier.b.jump(copy);
                 continue;
             }
             for &target in &self.cfg.successors[node] {
@@ -182,7 +207,10 @@ impl Copier {
 
     fn instruction(&mut self, instruction: Value) {
         let is_barrier = Primitive::called_by(instruction) == Some(Primitive::Barrier);
-        if !is_barrier && !instruction.is(Opcode::LLVMAlloca) {
+        if is_skip(instruction) {
+            let condition = self.value(instruction.operand(0));
+            self.values.insert(instruction, condition);
+        } else if !is_barrier && !instruction.is(Opcode::LLVMAlloca) {
             let operands: Vec<_> =
                 instruction.operands().into_iter().map(|v| self.value(v)).collect();
             self.values.insert(instruction, self.b.copy(instruction, &operands));

@@ -4,6 +4,9 @@
 //! Two things break that: a lane that yields, and CUDA's `_sync` functions, which pair up across the
 //! arms of a branch. From there to the next barrier, each lane operation becomes a stop. That ends a
 //! region just as a barrier does, and the runtime decides which lanes go on.
+//!
+//! Most such kernels never do part their lanes. So until its first stop after a barrier, a warp checks
+//! at each lane operation whether lockstep still serves, and if so carries on.
 
 use std::collections::HashSet;
 use std::mem::offset_of;
@@ -11,7 +14,7 @@ use std::mem::offset_of;
 use offload_kernel_abi::{Stop, StopKind, Tile, Warp};
 
 use super::joins;
-use crate::cpu::primitive::Primitive;
+use crate::cpu::primitive::{Partners, Primitive};
 use crate::cpu::vector::analysis::{Analysis, Divergence, Scope};
 use crate::ir::{Builder, Cfg, Function, Opcode, Type, Value};
 
@@ -147,12 +150,12 @@ fn stops_after(cfg: &Cfg, partings: &[Value]) -> Vec<(Value, StopKind)> {
 }
 
 /// Turns each stop into a barrier, with stores before it that tell the runtime what it really is.
-/// Returns whether there were any.
-pub fn lower(kernel: Function, mut partings: Vec<Value>) -> bool {
+/// Returns those barriers.
+pub fn lower(kernel: Function, mut partings: Vec<Value>) -> Vec<Value> {
     let cfg = Cfg::new(kernel);
     let stops = stops_after(&cfg, &partings);
     if stops.is_empty() {
-        return false;
+        return Vec::new();
     }
     // As with barriers that may each be skipped, this keeps the copies of the code few.
     let ends_region = |node: usize| {
@@ -171,17 +174,54 @@ pub fn lower(kernel: Function, mut partings: Vec<Value>) -> bool {
             record(&Builder::before(barrier), offset_of!(Warp, stops), Value::i32(Stop::BARRIER.0));
         }
     }
-    for ((call, kind), site) in stops.into_iter().zip(1..) {
-        let b = Builder::before(call);
+    let lower_one = |((call, kind), site)| {
+        let call = if kind == StopKind::Yield { call } else { offer_shortcut(call, kind) };
+        let (b, mut barrier) = (Builder::before(call), call);
         Primitive::replace_with_stop(&b, call, |value, mask| {
             record(&b, offset_of!(Warp, stops), Value::i32(Stop::new(site, kind).0));
             record(&b, offset_of!(Warp, values), value);
             record(&b, offset_of!(Warp, masks), mask);
-            Primitive::Barrier.call(&b, Type::void(), &[]);
+            b.store(Value::i32(1), field(&b, offset_of!(Warp, has_parted))).set_volatile(true);
+            barrier = Primitive::Barrier.call(&b, Type::void(), &[]);
             field(&b, offset_of!(Warp, exchange))
         });
+        barrier
+    };
+    stops.into_iter().zip(1..).map(lower_one).collect()
+}
+
+/// Makes `call` one arm of a branch on whether lockstep serves, and returns its copy in the other.
+fn offer_shortcut(call: Value, kind: StopKind) -> Value {
+    let (head, word) = (call.block(), Type::int(32));
+    let (rest, b) = (head.split_before(call), Builder::at_end(head));
+    let needs_stop = match kind {
+        StopKind::Step | StopKind::Converge => {
+            let has_parted = b.load(word, field(&b, offset_of!(Warp, has_parted)));
+            // Other lanes write it, which the code for one thread does not show.
+            has_parted.set_volatile(true);
+            has_parted
+        }
+        _ => {
+            let vote = [Value::i32(1), Value::i32(0)];
+            let active = Primitive::Ballot(Partners::Converged).call(&b, word, &vote);
+            let mask = *call.arguments().last().expect("a meeting has a mask");
+            Primitive::AnyLane.call(&b, word, &[b.and(mask, b.not(active))])
+        }
+    };
+    let skips = Primitive::SkipsStop.call(&b, Type::int(1), &[b.equal(needs_stop, word.zero())]);
+    let arms = [(); 2].map(|()| b.new_block());
+    b.branch(skips, arms[0], arms[1]).expect_true();
+    let copies = arms.map(|arm| {
+        b.move_to(arm);
+        let copy = b.copy(call, &call.operands());
+        b.jump(rest);
+        (copy, arm)
+    });
+    if !call.ty().is_void() {
+        call.replace_uses(Builder::before(call).phi(call.ty(), &copies));
     }
-    true
+    call.erase();
+    copies[1].0
 }
 
 fn field(b: &Builder, offset: usize) -> Value {
@@ -190,6 +230,6 @@ fn field(b: &Builder, offset: usize) -> Value {
 
 /// Stores this lane's element of an array in the [`Warp`].
 fn record(b: &Builder, array: usize, value: Value) {
-    let lane = b.resize(Primitive::LaneId.call(b, Type::int(32), &[]), Type::int(64), false);
+    let lane = b.resize(Primitive::TileLane.call(b, Type::int(32), &[]), Type::int(64), false);
     b.store(value, b.index(value.ty(), field(b, array), lane));
 }
