@@ -219,7 +219,7 @@ impl Kernel {
                 Ok(())
             })
         };
-        workspace.slots.iter_mut().for_each(|slot| slot.clear());
+        workspace.slots.iter_mut().for_each(|slot| slot.clear(job));
         outcome.inspect_err(|_| progress.fail())
     }
 }

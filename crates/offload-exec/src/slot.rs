@@ -81,10 +81,12 @@ impl Slot {
 
     /// Abandons its group, and lets go of all that belongs to the launch.
     #[inline]
-    pub fn clear(&mut self) {
+    pub fn clear(&mut self, job: Job) {
         self.vector = None;
-        self.reference.clear();
-        self.checker.end_run();
+        if job.variant.is_none() {
+            self.reference.clear();
+            self.checker.end_run();
+        }
         self.mappings = Mappings::default();
     }
 
