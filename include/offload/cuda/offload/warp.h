@@ -15,12 +15,7 @@ constexpr int __warp_size = 32;
 #endif
 } // namespace __offload
 
-// Some sources need a constant. olcc asks for a variable, as nvcc has, if one shifts by it.
-#ifdef __OFFLOAD_VARIABLE_WARP_SIZE
-static __device__ int warpSize = __offload::__warp_size;
-#else
 constexpr int warpSize = __offload::__warp_size;
-#endif
 
 #ifdef __OFFLOAD_CPU__
 extern "C" {

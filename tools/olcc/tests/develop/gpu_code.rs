@@ -46,6 +46,12 @@ fn only_the_leader_runs_what_sets_its_variable() {
 }
 
 #[test]
+fn a_shift_of_constants_by_the_width_gives_zero() {
+    let source = "__global__ void k(unsigned *out) { *out = (1u << 32) + 0x7654321; }";
+    for_each_gpu(source, |code| !find(code, &["0x7654321", "124076833"]).is_empty());
+}
+
+#[test]
 fn restricted_memory_is_read_again_after_a_barrier() {
     let source = "__global__ void k(int *__restrict__ out) {
         int before = out[0];

@@ -2,8 +2,8 @@
 
 use offload_exec::Fault;
 
-use crate::harness::{Shape, Target, address, compile, expect, run, targets, try_compile};
-use crate::support::{Folder, assert_has, quick};
+use crate::harness::{Shape, Target, address, compile, expect, run, targets};
+use crate::support::{Folder, quick};
 
 const ALL_TARGETS: [&str; 6] = ["--target", "cpu", "--target", "sm_90", "--target", "gfx942"];
 
@@ -89,15 +89,37 @@ fn hip_shifts_and_converts_as_an_amd_gpu_does() {
     expect("k.hip", source, Shape::line(1, 40), |t| 1 << (t % 32));
 }
 
-#[test]
-fn a_shift_that_clang_would_fold_wrongly_is_refused() {
-    let source = "template <int N> __device__ u32 mask() { return (1u << N) - 1; }
-        __global__ void k(u32 *out) { *out = mask<32>(); }";
-    let refusal = try_compile("k.cu", source, &quick()).unwrap_err();
-    assert_has(&refusal.to_string(), &["k.cu:1", "shift count >= width"]);
+const CONSTANT_SHIFTS: &str = r#"
+    #define MASK(n) ((1u << (n)) - 1)
+    template <int N> __device__ u32 mask() { return MASK(N); }
+    template <int N> struct Bits { static const u32 all = (1u << N) - 1; enum { TOP = -8 >> N }; };
+    const u32 global = 0xf0000000u >> 40;
+    extern "C" __global__ void k(u32 *out) {
+        u32 x = TX + 1, y = x;
+        int sized[Bits<2>::all];
+        y <<= 33;
+        u32 all[] = {mask<32>(), mask<4>(), Bits<32>::all, (u32)Bits<33>::TOP, global, x << 32, y,
+            1u << -1, (u32)(1ull << 65 >> 1), sizeof sized, MASK(warpSize), 5 / 0 > 3 ? 7u : 7u};
+        out[TX] = all[TX];
+    }"#;
 
-    let source = "extern \"C\" __global__ void k(u32 *out) { const u32 all = (1u << warpSize) - 1; *out = 5 / 0 > 3 ? all : all + 0 * TX; }";
-    expect("k.cu", source, Shape::line(1, 1), |_| u32::MAX);
+#[test]
+fn constant_operands_give_what_variables_give() {
+    let (full, shape) = (u32::MAX, Shape::line(1, 12));
+    let clamped = [full, 15, full, full, 0, 0, 0, 0, 0, 12, full, 7];
+    expect("k.cu", CONSTANT_SHIFTS, shape, |t| clamped[t as usize]);
+    let wrapped = [0, 15, 0, -4i32 as u32, 0xf0_0000, 6, 14, 1 << 31, 1, 12, 0, 7];
+    expect("k.hip", CONSTANT_SHIFTS, shape, |t| wrapped[t as usize]);
+}
+
+#[test]
+fn constant_operands_are_found_where_their_warning_is_off() {
+    let source = "#pragma GCC diagnostic ignored \"-Wshift-count-overflow\"\r
+        KERNEL k(u32 *out) { out[TX] = /* é */ (1u << 32) - 1 + (-64 >> 99) + (TX << 32) + 7 % 0 * 0
+            + (-2147483647 - 1) / -1 * 0; }";
+    for name in ["k.c", "k.cpp"] {
+        expect(name, source, Shape::line(1, 2), |_| u32::MAX - 1);
+    }
 }
 
 #[test]

@@ -1,0 +1,144 @@
+//! The clang commands that translate one source file.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::{Dependencies, Device, Language, Vendor, headers};
+use crate::clang::{Clang, plain_path};
+use crate::{Error, Options};
+
+const FLAGS: &[&str] = &[
+    "-c",
+    "-Xclang",
+    "-disable-llvm-passes",
+    "-nogpulib",
+    // Otherwise clang ignores the kernel attribute on a function called `round` or `memcpy`.
+    "-fno-builtin",
+    // clang's <gpuintrin.h> says `asm`, which a strict language standard would not know.
+    "-fasm",
+    // No device has the library functions for complex products and quotients.
+    "-fcomplex-arithmetic=improved",
+    // Otherwise clang itself makes poison of a constant that is too large for an integer type.
+    "-fno-strict-float-cast-overflow",
+    // A function that ends without a `return` gives an unset value.
+    "-fno-strict-return",
+];
+
+const CUDA_FLAGS: &[&str] = &[
+    "--offload-device-only",
+    "-nogpuinc",
+    "-fuse-cuid=none",
+    "-Xclang",
+    "-fgpu-rdc",
+    "-fno-threadsafe-statics",
+    "-fno-math-errno",
+    // As for C, so that a function such as `__fadd_rn` is never fused with what calls it.
+    "-ffp-contract=on",
+    // nvcc accepts these, and its users read floats as `float4` and as `int` all the time.
+    "-fno-strict-aliasing",
+    "-Wno-c++11-narrowing",
+    "-Wno-register",
+    "-Wno-reserved-user-defined-literal",
+    "-Wno-writable-strings",
+];
+
+/// One source file, for one device.
+pub struct Job<'a> {
+    pub(super) clang: &'a Clang,
+    pub(super) language: Language,
+    pub(super) device: &'a Device,
+    source: &'a Path,
+    options: &'a Options,
+    headers: [OsString; 2],
+}
+
+impl<'a> Job<'a> {
+    pub fn new(
+        clang: &'a Clang,
+        source: &'a Path,
+        options: &'a Options,
+        device: &'a Device,
+    ) -> Result<Self, Error> {
+        let language = Language::of(source)?;
+        let headers = headers::install(clang, device.vendor, language)?;
+        Ok(Self { clang, language, device, source, options, headers })
+    }
+
+    /// Gives unoptimised bitcode, and the warnings.
+    pub fn compile(&self) -> Result<(Vec<u8>, String), Error> {
+        self.clang.compile(self.read_source().arg("-emit-llvm"))
+    }
+
+    /// The files that the last run of [`Self::read_source`] read.
+    pub(super) fn dependencies(&self) -> Result<Dependencies, Error> {
+        let path = self.rule();
+        let rule = std::fs::read(&path).map_err(|cause| Error::io("read", &path, &cause))?;
+        Ok(Dependencies::parse(&rule, self.clang.folder()))
+    }
+
+    fn rule(&self) -> PathBuf {
+        self.clang.folder().join("rule")
+    }
+
+    /// A command that lacks only the kind of its output.
+    pub(super) fn read_source(&self) -> Command {
+        let (mut command, options, rule) = (self.command(), self.options, self.rule());
+        command.args(&self.headers);
+        if self.language.is_cuda_like() {
+            command.args(["-include", "cuda_runtime.h"]);
+            command.args((self.language == Language::Hip).then_some("-D__HIPCC__=1"));
+        }
+        for folder in &options.include_folders {
+            command.arg("-I").arg(plain_path(folder));
+        }
+        command.args(options.macros.iter().map(|definition| joined("-D", definition)));
+
+        // For HIP's device side, clang's driver ignores -MF.
+        let front_end =
+            [OsStr::new("-MT"), "image".as_ref(), "-dependency-file".as_ref(), rule.as_ref()];
+        let system = options.depend_on_system_headers.then_some("-sys-header-deps".as_ref());
+        command.args(front_end.into_iter().chain(system).flat_map(|it| ["-Xclang".as_ref(), it]));
+        command.arg(plain_path(self.source));
+        command
+    }
+
+    /// A command that lacks its input, the preprocessor's options and the kind of its output.
+    pub(super) fn command(&self) -> Command {
+        let Self { clang, language, device, options, .. } = *self;
+        let mut command = clang.command();
+        command.args(FLAGS).args(&device.flags);
+        command.arg(if options.optimise { "-O2" } else { "-O0" });
+        command.arg(if options.debug_info { "-g" } else { "-gline-tables-only" });
+        // The checker's reports name private arrays.
+        command.args(options.check.then_some("-fno-discard-value-names"));
+        command.arg(joined("-ffile-prefix-map=", clang.folder().join("=olcc/")));
+        if language.is_cuda_like() {
+            command.args(CUDA_FLAGS).args(&device.cuda_flags);
+        } else {
+            command.arg("-nostdlibinc").args(&device.c_flags);
+        }
+        if language == Language::Cxx {
+            command.args(["-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics"]);
+        }
+        // Files of several languages share one command, and each takes the standard that is its own.
+        let applies = |name: &&String| match language {
+            Language::C => !name.contains("++"),
+            _ => name.contains("++") || !["c", "gnu", "iso"].iter().any(|it| name.starts_with(it)),
+        };
+        command.args(options.standard.iter().filter(applies).map(|name| format!("-std={name}")));
+        let spelling = match language {
+            Language::C => "c",
+            Language::Cxx => "c++",
+            _ if device.vendor == Vendor::Amd => "hip",
+            _ => "cuda",
+        };
+        command.args(["-x", spelling]);
+        command
+    }
+}
+
+/// Joined to its flag, a value cannot be taken for a response file.
+fn joined(flag: &str, value: impl AsRef<OsStr>) -> OsString {
+    [OsStr::new(flag), value.as_ref()].into_iter().collect()
+}
