@@ -104,7 +104,7 @@ const FAULTS: &[[&str; 4]] = &[
     ],
     [
         "a blocked host function holds up others",
-        "offload-sync/src/pool.rs",
+        "offload-sync/src/pool/mod.rs",
         "limit: usize::MAX",
         "limit: 32",
     ],

@@ -1,10 +1,12 @@
-//! Emits a vector entry point: the loops over groups, over regions and over tiles.
+//! Emits a vector entry point: the loops over groups and over tiles.
+
+mod resume;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::mem::offset_of;
 
-use offload_kernel_abi::{Isa, Layout, MAX_GROUP_THREADS, Services, Thread, Tile, Warp};
+use offload_kernel_abi::{Isa, Layout, MAX_GROUP_THREADS, Thread, Tile, Warp};
 
 use super::control::emit_region;
 use super::frame::{add_function, read_axes};
@@ -13,7 +15,6 @@ use super::storage::Storage;
 use super::wide::Wide;
 use super::{Emitter, Frame, Place};
 use crate::Remark;
-use crate::cpu::image::call_service;
 use crate::cpu::primitive::Primitive;
 use crate::cpu::scalar::Kernel;
 use crate::cpu::vector::analysis::slots::KernelAnalysis;
@@ -146,7 +147,7 @@ impl Driver<'_> {
     }
 
     fn strip(&self, strip: Strip) {
-        let (frame, has_barriers) = (self.frame, self.kernel.regions.len() > 1);
+        let frame = self.frame;
         self.storage.start_group(frame);
         (0..3).for_each(|axis| self.publish_group(axis, strip.first[axis]));
         self.for_each_tile(strip, |place| {
@@ -162,11 +163,8 @@ impl Driver<'_> {
             }
             self.region(0, place, self.threads_in(place));
         });
-        match (has_barriers, self.analysis.is_in_step) {
-            (false, _) => {}
-            (true, true) => self.regions_in_step(strip),
-            (true, false) if self.kernel.has_stops() => self.regions_as_told(strip),
-            (true, false) => self.regions_out_of_step(strip),
+        if self.kernel.regions.len() > 1 {
+            self.later_regions(strip);
         }
     }
 
@@ -174,154 +172,6 @@ impl Driver<'_> {
     fn publish_group(&self, axis: usize, id: Value) {
         let (b, field) = (&self.frame.b, offset_of!(Thread, group_id) + 4 * axis);
         b.store(id, b.offset(self.frame.thread, field as i64)).set_volatile(true);
-    }
-
-    /// Runs one region at a time for the whole group.
-    fn regions_in_step(&self, strip: Strip) {
-        let (frame, b) = (self.frame, &self.frame.b);
-        let blocks: Vec<_> = self.kernel.regions.iter().map(|_| b.new_block()).collect();
-        let done = blocks[0];
-        let dispatch = |region: usize| {
-            let next = self.storage.pass_barrier(frame);
-            let followers = self.kernel.followers(region).into_iter();
-            b.switch(
-                next,
-                done,
-                &followers.map(|n| (Value::i32(n as u32), blocks[n])).collect::<Vec<_>>(),
-            );
-        };
-        dispatch(0);
-        for (region, &block) in blocks.iter().enumerate().skip(1) {
-            b.move_to(block);
-            self.perhaps_apart(frame.scratch, strip.first, |driver, first| {
-                driver.resume_group(region, Strip { first, ..strip });
-            });
-            dispatch(region);
-        }
-        b.move_to(done);
-    }
-
-    fn resume_group(&self, region: usize, strip: Strip) {
-        let b = &self.frame.b;
-        self.for_each_tile(strip, |place| {
-            if self.analysis.is_always_full {
-                return self.region(region, place, self.frame.full_mask());
-            }
-            let lanes = self.unpark(place);
-            b.when(b.non_zero(lanes), || self.region(region, place, self.likely_full(lanes)));
-        });
-    }
-
-    /// Emits `body` here, or as a function that is given `scratch` and `values`.
-    fn perhaps_apart<const N: usize>(
-        &self,
-        scratch: Value,
-        values: [Value; N],
-        body: impl FnOnce(&Driver, [Value; N]),
-    ) {
-        let Frame { ref b, tile, isa, thread, shared, next_region, .. } = *self.frame;
-        if !self.are_apart {
-            return body(self, values);
-        }
-        let more = [&[next_region], &values[..]].concat();
-        let types: Vec<_> = more.iter().map(|value| value.ty()).collect();
-        let function = add_function(b.module(), "resume", self.kernel, &types);
-        function.0.set_linkage(Linkage::LLVMInternalLinkage);
-        function.add_parameter_attribute(3, "noalias", 0);
-        b.call(function, &[&[thread, shared, scratch], &more[..]].concat());
-
-        let parameters = function.parameters();
-        let frame = Frame {
-            next_region: parameters[3],
-            ..Frame::new(function, self.source, self.kernel, tile, isa)
-        };
-        body(
-            &Driver { frame: &frame, ..*self },
-            std::array::from_fn(|index| parameters[4 + index]),
-        );
-        frame.b.finish(None);
-        self.frame.remarks.borrow_mut().extend(frame.remarks.take());
-    }
-
-    /// Lets each thread run the region that it is waiting for, until all have returned.
-    fn regions_out_of_step(&self, strip: Strip) {
-        let (frame, b) = (self.frame, &self.frame.b);
-        let any_parked = b.variable(frame.mask_type());
-        b.repeat(|| {
-            b.set(any_parked, frame.mask_type().zero());
-            self.for_each_tile(strip, |place| {
-                let parked = self.unpark(place);
-                b.when(b.non_zero(parked), || self.resume_lanes(place, parked));
-                b.set(any_parked, b.or(b.get(any_parked), Storage::parked(frame, place)));
-            });
-            b.non_zero(b.get(any_parked))
-        });
-    }
-
-    /// Runs the lanes that the runtime lets go, round after round, until all have returned.
-    fn regions_as_told(&self, strip: Strip) {
-        let (b, word) = (&self.frame.b, Type::int(32));
-        b.repeat(|| {
-            self.for_each_tile(strip, |place| {
-                b.repeat(|| {
-                    let lanes =
-                        call_service(b, offset_of!(Services, next_lanes), word, &[place.scratch]);
-                    let lanes = b.resize(lanes, self.frame.mask_type(), false);
-                    b.when(b.non_zero(lanes), || self.resume_lanes(place, lanes));
-                    b.non_zero(lanes)
-                });
-            });
-            let warps = [self.frame.scratch, Value::i64(self.storage.tile_bytes as i64)];
-            b.non_zero(call_service(b, offset_of!(Services, end_round), word, &warps))
-        });
-    }
-
-    /// Runs one region for each of `lanes`, of which there are some: the one that it waits for.
-    fn resume_lanes(&self, place: Place, lanes: Value) {
-        let (frame, b) = (self.frame, &self.frame.b);
-        let rest = b.variable(lanes.ty());
-        b.set(rest, lanes);
-        b.repeat(|| {
-            let next = frame.to_vector(&self.storage.next_region().read(frame, place));
-            let region = b.extract(next, frame.first_lane(b.get(rest)));
-            let same = frame.bits(b.equal(next, b.splat(region, frame.tile.lanes())));
-            let lanes = b.and(b.get(rest), same);
-            b.set(rest, b.xor(b.get(rest), lanes));
-
-            let numbers = 1..self.kernel.regions.len() as u32;
-            let cases: Vec<_> = numbers.map(|number| (Value::i32(number), b.new_block())).collect();
-            let done = b.new_block();
-            b.switch(region, done, &cases);
-            for (&(_, block), region) in cases.iter().zip(1..) {
-                b.move_to(block);
-                self.resume_tile(region, place, lanes);
-                b.jump(done);
-            }
-            b.move_to(done);
-            b.non_zero(b.get(rest))
-        });
-    }
-
-    fn resume_tile(&self, region: usize, place: Place, lanes: Value) {
-        let Place { group_id: [i, j, k], origin: [x, y, z], scratch } = place;
-        self.perhaps_apart(
-            scratch,
-            [i, j, k, x, y, z, lanes],
-            |driver, [i, j, k, x, y, z, lanes]| {
-                let scratch = if self.are_apart { driver.frame.scratch } else { scratch };
-                let place = Place { group_id: [i, j, k], origin: [x, y, z], scratch };
-                // What follows a stop seldom runs, and is not worth a second copy.
-                let is_rare = self.kernel.starts_at_stop[region];
-                let mask = if is_rare { Mask::partial(lanes) } else { driver.likely_full(lanes) };
-                driver.region(region, place, mask);
-            },
-        );
-    }
-
-    fn unpark(&self, place: Place) -> Value {
-        let lanes = Storage::parked(self.frame, place);
-        Storage::set_parked(self.frame, place, lanes.ty().zero());
-        lanes
     }
 
     /// Flat tiles are a fallback, and not worth a second copy of anything.
