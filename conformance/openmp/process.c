@@ -44,6 +44,15 @@ TEST(theChildOfAForkKeepsItsMappingsAndGlobals) {
   exit(0);
 }
 
+TEST(aChildMayPauseBeforeItExits) {
+  int Value = 0;
+  addCount(&Value);
+  if (inChild()) {
+    CHECK_EQ(omp_pause_resource_all(omp_pause_hard), 0);
+    exit(0);
+  }
+}
+
 SCENARIO(usePointersInAChild) {
   int Data[2] = {1, 2}, *Own = omp_target_alloc(sizeof(int), omp_get_default_device());
   struct {

@@ -250,9 +250,9 @@ TEST_F(PlainFunctions, HaveGlobalsOfTheirOwnAndRunOnceOnTheCallersThread) {
 TEST_F(PlainFunctions, RoundAsTheirLauncherDidAtTheLaunch) {
   ol_symbol_handle_t Third = kernel(loadFunctions(), "third");
   for (int Mode : {FE_DOWNWARD, FE_TONEAREST}) {
-    float Value = 1;
+    float Value = 1, *Address = &Value;
     std::fesetround(Mode);
-    launch(Queue, Third, shape(1, 1), &Value);
+    EXPECT_OL(attempt(Queue, Third, shape(1, 1), {static_cast<void *>(&Address)}, {8}));
     std::fesetround(FE_TOWARDZERO);
     ol_result_t Result = olSyncQueue(Queue);
     int After = std::fegetround();

@@ -1,7 +1,7 @@
 //! The end of a thread that has used `nowait`, and of the process.
 
 use crate::device::Device;
-use crate::{launch, libomp, runtime};
+use crate::{fork, launch, libomp, runtime};
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst, fence};
 use std::time::Duration;
 
@@ -37,6 +37,11 @@ struct TaskBarrier;
 
 impl Drop for TaskBarrier {
     fn drop(&mut self) {
+        // After a hard pause the calls below start libomp again. In a forked child, libomp 19 then
+        // fails an assertion at exit, unless a routine such as this has made it start in full.
+        if fork::is_child() {
+            libomp::omp_get_max_threads();
+        }
         if libomp::is_initial_task() {
             libomp::wait_for_children();
         }

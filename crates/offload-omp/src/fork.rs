@@ -12,6 +12,7 @@ use std::cell::Cell;
 use std::ffi::CString;
 use std::ptr::null_mut;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// The parent's devices by number, with `None` for a GPU.
 ///
@@ -43,6 +44,12 @@ impl Device {
 
 thread_local!(static FOR_CHILD: Cell<*mut Runtime> = const { Cell::new(null_mut()) });
 
+static IS_CHILD: AtomicBool = AtomicBool::new(false);
+
+pub fn is_child() -> bool {
+    IS_CHILD.load(Relaxed)
+}
+
 pub fn watch() {
     // SAFETY: the handlers live as long as the process.
     unsafe { libc::pthread_atfork(Some(before_fork), Some(in_parent), Some(in_child)) };
@@ -61,6 +68,7 @@ extern "C" fn in_parent() {
 }
 
 extern "C" fn in_child() {
+    IS_CHILD.store(true, Relaxed);
     // SAFETY: it is null, or a box that `before_fork` has leaked.
     if let Some(runtime) = unsafe { FOR_CHILD.replace(null_mut()).as_ref() } {
         runtime.make_current();

@@ -32,7 +32,8 @@ pub fn memory(length: Length) -> Result<()> {
         "--read-inline-info=no",
     ];
     // Valgrind ignores the rounding mode, and runs one thread at a time: more rounds add nothing.
-    let filter = format!("--gtest_filter={LEFT_OUT}:*CallersRounding");
+    // It also takes minutes to map the stacks of a thousand waiting groups.
+    let filter = format!("--gtest_filter={LEFT_OUT}:*CallersRounding:*.RoundAs*:Waiting.*Grid*");
     let (runner, _) = runner(&prefix, &prefix.library(), Flavor::Plain, Length::Quick)?;
     let devices = if length == Length::Long { 2 } else { 1 };
     // It takes seconds to start, so all of a device's tests share one process.

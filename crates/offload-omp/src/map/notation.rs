@@ -18,6 +18,20 @@ fn literal(text: &str) -> Option<usize> {
     text.trim_matches(['(', ')', ' ', '+']).trim_end_matches(char::is_alphabetic).parse().ok()
 }
 
+/// The characters and their offsets, but for the contents of character and string literals.
+fn outside_quotes(text: &str) -> impl Iterator<Item = (usize, char)> {
+    let (mut open, mut is_escaped) = (None, false);
+    text.char_indices().filter(move |&(_, character)| {
+        match open {
+            None => open = Some(character).filter(|it| ['\'', '"'].contains(it)),
+            Some(_) if is_escaped => is_escaped = false,
+            Some(quote) if quote == character => open = None,
+            Some(_) => is_escaped = character == '\\',
+        }
+        open.is_none()
+    })
+}
+
 impl Subscript {
     fn part(&self, index: usize) -> Option<&str> {
         self.0.get(index).map(String::as_str).filter(|text| !text.is_empty())
@@ -65,7 +79,7 @@ impl Notation {
         };
         let (mut subscripts, mut parts) = (Vec::new(), Vec::new());
         let (mut depth, mut conditions, mut start, mut array_end) = (0usize, 0, 0, 0);
-        for (at, character) in expression.char_indices() {
+        for (at, character) in outside_quotes(expression) {
             match (character, depth) {
                 ('[', 0) => (depth, start, conditions) = (1, at + 1, 0),
                 (']', 1) => {
@@ -153,6 +167,7 @@ mod tests {
         for text in ["a[N::i:N::n]", "a[0:::n]", "a[x ? 0 : 1:n]", "a[0:n:(1U)]", "a[i:1:k]"] {
             assert!(!skips(text, false), "{text}");
         }
+        assert!(!skips("a[':' - 57:f(\":]\")]", true) && skips(r"a['\'':'?':k]", true));
         assert!(skips("g[1][i::k]", true) && !skips("g[1][i::k]", false));
     }
 

@@ -2,7 +2,7 @@
 
 use crate::Error;
 use crate::ir::{Builder, Module};
-use crate::source::source_error;
+use crate::source::{readable, source_error};
 
 /// `s_endpgm` ends the whole wavefront. One lane can end only by returning from the kernel.
 pub fn run(module: Module) -> Result<(), Error> {
@@ -15,10 +15,14 @@ pub fn run(module: Module) -> Result<(), Error> {
     module.run_portable_passes("always-inline");
     for call in exit.calls() {
         let block = call.block();
-        if !block.function().is_kernel() {
-            let message = "on an AMD GPU, __gpu_exit cannot be in a function that is recursive or \
-                           called through a pointer; return to the kernel instead";
-            return Err(source_error(call, message));
+        let function = block.function();
+        if !function.is_kernel() {
+            let message = format!(
+                "on an AMD GPU, __gpu_exit cannot be in a function that is recursive or called \
+                 through a pointer, as {} is; return to the kernel instead",
+                readable(&function.0.name())
+            );
+            return Err(source_error(function.0, &message));
         }
         block.split_before(call);
         Builder::at_end(block).finish(None);

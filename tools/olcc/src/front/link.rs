@@ -77,7 +77,10 @@ pub fn run(
         define::shared_address::wrap(module, None);
     }
     match device.vendor {
-        Vendor::Amd => amd::exit::run(module)?,
+        Vendor::Amd => {
+            leave_shared_memory_unset(module);
+            amd::exit::run(module)?;
+        }
         Vendor::Nvidia => spell_names_in_ascii(module),
         Vendor::Cpu => {}
     }
@@ -92,6 +95,18 @@ pub fn run(
 fn forget_host_references(module: Module) {
     if let Some(list) = module.global("__clang_gpu_used_external") {
         list.set_initializer(Some(list.value_type().zero()));
+    }
+}
+
+/// C starts a shared variable at zero unless it is `loader_uninitialized`. No device does that, but
+/// only AMD's code generator objects.
+fn leave_shared_memory_unset(module: Module) {
+    for variable in module.globals() {
+        if variable.ty().address_space() == SHARED_SPACE
+            && variable.initializer().is_some_and(Value::is_zero)
+        {
+            variable.set_initializer(Some(variable.value_type().undefined()));
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Nothing here runs code for a GPU, so these tests read it for what a kernel relies on.
 
-use crate::support::{Folder, outcome};
+use crate::support::{Folder, assert_has, outcome};
 
 const AMD_TARGETS: [&str; 4] = ["gfx90a", "gfx942", "gfx1100", "gfx1201"];
 
@@ -149,5 +149,17 @@ fn an_amd_thread_exits_alone() {
         int down(int n) { if (n == 9) __gpu_exit(); return n ? down(n - 1) * down(n / 2) : 1; }
         __gpu_kernel void k(int *out) { *out = down(*out); }";
     let refusal = Folder::with(&[("k.c", recursive)]).olcc(&["k.c", "--target", "gfx942"]);
-    assert!(refusal.unwrap_err().contains("__gpu_exit cannot be in a function that is recursive"));
+    assert_has(&refusal.unwrap_err(), &["k.c:2", "__gpu_exit cannot be in", "as down is"]);
+}
+
+#[test]
+fn an_amd_kernel_may_have_a_plain_shared_variable() {
+    let source = "#include <gpuintrin.h>
+        __gpu_kernel void k(int *p) {
+            static __gpu_local int s[64];
+            s[__gpu_thread_id_x()] = *p;
+            __gpu_sync_threads();
+            *p = s[p[1]];
+        }";
+    assert_eq!(find(&instructions("k.c", source, "gfx942"), &["ds_write", "ds_read"]).len(), 2);
 }
