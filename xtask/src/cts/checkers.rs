@@ -32,8 +32,10 @@ pub fn memory(length: Length) -> Result<()> {
         "--read-inline-info=no",
     ];
     // Valgrind ignores the rounding mode, and runs one thread at a time: more rounds add nothing.
-    // It also takes minutes to map the stacks of a thousand waiting groups.
-    let filter = format!("--gtest_filter={LEFT_OUT}:*CallersRounding:*.RoundAs*:Waiting.*Grid*");
+    let rounding = "*CallersRounding:*.RoundAs*";
+    // It takes minutes over thousands of groups that wait, each with stacks of its own.
+    let crowds = "Waiting.*Grid*:Waiting.EachGroup*";
+    let filter = format!("--gtest_filter={LEFT_OUT}:{rounding}:{crowds}");
     let (runner, _) = runner(&prefix, &prefix.library(), Flavor::Plain, Length::Quick)?;
     let devices = if length == Length::Long { 2 } else { 1 };
     // It takes seconds to start, so all of a device's tests share one process.
