@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use crate::progress::{Poll, Stall};
 use crate::slot::{Job, Turn};
-use crate::warp::Yielded;
+use crate::warp::{self, Yielded};
 use crate::{Fault, Progress, Workspace};
 
 /// As many groups may be resident as have this many threads, which is about what a large GPU holds.
@@ -91,30 +91,39 @@ impl Residents<'_> {
     fn run(&mut self) -> Result<(), Fault> {
         // Groups that never yield do not pay for reading a clock.
         let mut clocks: Option<Clocks> = None;
+        let (mut last_pass, mut gap) = (None, Duration::ZERO);
         while !self.progress.has_failed() {
             // A thread with no group may always start one, or it would have to wait for a place.
             if self.count == 0 && !self.start_group(usize::MAX)? {
                 break;
             }
             let poll = self.progress.current_poll();
-            let pass = self.pass()?;
+            let pass = self.pass(gap)?;
             if pass.has_news || pass.has_finished {
                 self.progress.report_news();
             }
             if pass.has_finished {
-                clocks = None;
+                (clocks, last_pass, gap) = (None, None, Duration::ZERO);
                 self.start_groups(pass.overtakers)?;
             } else {
                 let now = Instant::now();
-                self.wait(clocks.get_or_insert(Clocks::new(now)), now, &pass, poll)?;
+                let clocks = clocks.get_or_insert(Clocks::new(now));
+                gap = now - last_pass.replace(now).unwrap_or(now);
+                // While a poll stays open another thread is computing, which may take any time.
+                if clocks.vote == Some(poll) {
+                    gap = Duration::ZERO;
+                }
+                self.wait(clocks, now, &pass, poll)?;
             }
         }
         Ok(())
     }
 
-    fn pass(&mut self) -> Result<Pass, Fault> {
+    /// Gives each group a turn. `gap` is the time from one pass to the next.
+    fn pass(&mut self, gap: Duration) -> Result<Pass, Fault> {
         let (mut pass, mut index, mut rounds) = (Pass::default(), 0, 0);
         while index < self.count && !self.progress.has_failed() {
+            warp::set_gap(if rounds == 0 { gap } else { Duration::ZERO });
             // SAFETY: the slot's group has started for this job, and so far only yielded.
             match unsafe { self.workspace.slots[index].resume(self.job)? } {
                 Turn::Yielded(Yielded { has_news, held_at }) => {
@@ -199,8 +208,11 @@ impl Residents<'_> {
             match self.progress.stall() {
                 None => clocks.since_stall = None,
                 Some(Stall { held_at: Some(site) }) => {
-                    self.job.code.open_sites.insert(site);
-                    self.progress.report_news();
+                    // One more pass shows whether something happened just before the last vote.
+                    if clocks.since_stall.replace(now).is_some() {
+                        self.job.code.open_sites.insert(site);
+                        self.progress.report_news();
+                    }
                 }
                 Some(_) if now - *clocks.since_stall.get_or_insert(now) >= STALL_BEFORE_WARNING => {
                     self.warn()

@@ -8,7 +8,9 @@
 //! waits for another. But they may own the lock that it wants. So when a launch cannot go on otherwise,
 //! the earliest site at which lanes are held is opened, and holds none from then on.
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
 
 use offload_kernel_abi::StopKind::{Barrier, Converge, Step, Yield};
 use offload_kernel_abi::{Stop, WARP_SIZE, Warp};
@@ -20,6 +22,20 @@ const LANES: usize = WARP_SIZE as usize;
 const PATIENCE: u32 = 1 << 20;
 /// A round counts as so many if such a loop is the one that holds them.
 const WEIGHT_OF_NEWS: u32 = 64;
+/// Rounds may be far apart, so this much time between two counts as one more.
+const TIME_PER_ROUND: Duration = Duration::from_micros(10);
+/// A longer gap counts no more, since the whole process may have been stopped.
+const LONGEST_GAP: Duration = Duration::from_millis(4);
+
+thread_local! {
+    /// The time, in rounds, since the running group's last round. A group stays with its thread.
+    static GAP: Cell<u32> = const { Cell::new(0) };
+}
+
+/// Says how long ago the group that this thread runs next had its last round.
+pub(crate) fn set_gap(gap: Duration) {
+    GAP.set(gap.min(LONGEST_GAP).div_duration_f32(TIME_PER_ROUND) as u32);
+}
 
 /// The sites of a kernel that hold no lanes. Sites that are 1024 apart share a bit.
 #[derive(Debug, Default)]
@@ -201,7 +217,7 @@ fn hold(warp: &mut Warp, read_news: bool, open: &OpenSites) -> Option<u32> {
         return None;
     };
     let site = warp.stops[lanes.trailing_zeros() as usize].site();
-    warp.notes.impatience += if read_news { WEIGHT_OF_NEWS } else { 1 };
+    warp.notes.impatience += GAP.get() + if read_news { WEIGHT_OF_NEWS } else { 1 };
     if warp.notes.impatience >= PATIENCE {
         warp.notes.impatience = 0;
         open.insert(site);

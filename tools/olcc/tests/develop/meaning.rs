@@ -148,6 +148,41 @@ fn loops_that_cannot_be_waiting_never_yield_and_others_do() {
 }
 
 #[test]
+fn the_first_lane_through_a_lock_waits_for_the_others_at_a_shuffle() {
+    let source = "extern \"C\" __global__ void k(u32 *out) {
+        __shared__ u32 lock;
+        lock = 0;
+        __syncthreads();
+        again: if (atomicCAS(&lock, 0, TX + 1)) goto again;
+        __syncwarp(__activemask());
+        atomicExch(&lock, 0);
+        out[TX] = __shfl(TX + 7, 0);
+    }";
+    expect("k.cu", source, Shape::line(1, 32), |_| 7);
+}
+
+#[test]
+fn a_lock_gets_through_beside_a_group_that_shares_what_it_polls() {
+    let source = "__device__ u32 lock, done;
+        extern \"C\" __global__ void k(u32 *out) {
+            __shared__ u32 seen;
+            if (blockIdx.x == 0) {
+                while (atomicCAS(&lock, 0, 1)) {}
+                *(volatile u32 *)&done += 1;
+                atomicExch(&lock, 0);
+            } else {
+                do {
+                    __syncthreads();
+                    if (TX == 0) seen = atomicAdd(&done, 0);
+                    __syncthreads();
+                } while (seen < 32);
+            }
+            out[32 * blockIdx.x + TX] = 1;
+        }";
+    expect("k.cu", source, Shape::line(2, 32), |_| 1);
+}
+
+#[test]
 fn a_race_on_a_flag_makes_no_thread_skip_its_work() {
     let source = "KERNEL k(u32 *out) {
         static __gpu_local u32 have;

@@ -46,7 +46,11 @@ pub fn sources(cfg: &Cfg, index: usize) -> Option<Sources> {
             // Unoptimised code carries its values in variables.
             sources.values.push((it.operand(0), it));
         } else if it.is(Opcode::LLVMStore) && !is_local_store {
-            sources.effects.push(it);
+            // A poll may hand what it has read to its group, in the same place each time.
+            match is_comparable(it.operand(0).ty()) {
+                true => sources.values.extend(it.operands().into_iter().map(|part| (part, it))),
+                false => sources.effects.push(it),
+            }
         } else if it.is_real_call() && it.is_used() {
             sources.values.push((it, it.next()));
         }

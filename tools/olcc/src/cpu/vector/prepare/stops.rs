@@ -174,6 +174,9 @@ pub fn lower(kernel: Function, mut partings: Vec<Value>) -> Vec<Value> {
             record(&Builder::before(barrier), offset_of!(Warp, stops), Value::i32(Stop::BARRIER.0));
         }
     }
+    for &(call, _) in stops.iter().filter(|stop| stop.1 == StopKind::Yield) {
+        announce_yield(&cfg, call);
+    }
     let lower_one = |((call, kind), site)| {
         let call = if kind == StopKind::Yield { call } else { offer_shortcut(call, kind) };
         let (b, mut barrier) = (Builder::before(call), call);
@@ -188,6 +191,29 @@ pub fn lower(kernel: Function, mut partings: Vec<Value>) -> Vec<Value> {
         barrier
     };
     stops.into_iter().zip(1..).map(lower_one).collect()
+}
+
+/// Sets `has_parted` if any lane is about to stop. A stop's own block leaves the region, so it may be
+/// emitted after the code that the other lanes go on to, and they would take their shortcuts.
+fn announce(b: &Builder, stops: Value) {
+    let (word, has_parted) = (Type::int(32), field(b, offset_of!(Warp, has_parted)));
+    let before = b.load(word, has_parted);
+    before.set_volatile(true);
+    b.store(b.or(before, stops), has_parted).set_volatile(true);
+}
+
+fn announce_yield(cfg: &Cfg, call: Value) {
+    let Some(node) = cfg.node(call.block()) else { return };
+    for &from in &cfg.predecessors[node] {
+        let (branch, word) = (cfg.blocks[from].terminator(), Type::int(32));
+        let b = Builder::before(branch);
+        let yields = match cfg.successors[from][..] {
+            [first, _] if first == node => branch.operand(0),
+            [_, _] => b.not(branch.operand(0)),
+            _ => Value::bool(true),
+        };
+        announce(&b, Primitive::AnyLane.call(&b, word, &[b.resize(yields, word, false)]));
+    }
 }
 
 /// Makes `call` one arm of a branch on whether lockstep serves, and returns its copy in the other.
@@ -205,7 +231,9 @@ fn offer_shortcut(call: Value, kind: StopKind) -> Value {
             let vote = [Value::i32(1), Value::i32(0)];
             let active = Primitive::Ballot(Partners::Converged).call(&b, word, &vote);
             let mask = *call.arguments().last().expect("a meeting has a mask");
-            Primitive::AnyLane.call(&b, word, &[b.and(mask, b.not(active))])
+            let misses_some = Primitive::AnyLane.call(&b, word, &[b.and(mask, b.not(active))]);
+            announce(&b, misses_some);
+            misses_some
         }
     };
     let skips = Primitive::SkipsStop.call(&b, Type::int(1), &[b.equal(needs_stop, word.zero())]);
