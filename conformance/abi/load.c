@@ -1,23 +1,16 @@
 // Runs a released image of kernel.c on the first device: load IMAGE EXECUTOR
 
-#include "../../examples/example.h"
+#include "stored_image.h"
 
 #include <string.h>
 
 enum { GROUPS = 3, THREADS = 64, FACTOR = 7 };
 
 int main(int Count, char **Words) {
-  static char Image[1 << 20];
-  FILE *File = Count == 3 ? fopen(Words[1], "rb") : NULL;
-  if (!File)
+  if (Count != 3)
     fail("usage: load IMAGE EXECUTOR");
-  size_t Size = fread(Image, 1, sizeof Image, File);
-  fclose(File);
-
-  check(olInit());
-  ol_device_handle_t Device = devicesFor(Image, Size).Devices[0];
-  ol_program_handle_t Program;
-  check(olCreateProgram(Device, Image, Size, &Program));
+  ol_device_handle_t Device;
+  ol_program_handle_t Program = loadStoredImage(Words[1], &Device);
   ol_symbol_handle_t Kernel = findKernel(Program, "mix"), Bias;
   check(olGetSymbol(Program, "Bias", OL_SYMBOL_KIND_GLOBAL_VARIABLE, &Bias));
   char Executor[16], Factor = FACTOR;

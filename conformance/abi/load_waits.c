@@ -1,21 +1,14 @@
 // Runs kernels of a released image of waits.c on the first device: load_waits IMAGE KERNEL...
 
-#include "../../examples/example.h"
+#include "stored_image.h"
 
 enum { GROUPS = 100, THREADS = 64 };
 
 int main(int Count, char **Words) {
-  static char Image[1 << 20];
-  FILE *File = Count >= 3 ? fopen(Words[1], "rb") : NULL;
-  if (!File)
+  if (Count < 3)
     fail("usage: load_waits IMAGE KERNEL...");
-  size_t Size = fread(Image, 1, sizeof Image, File);
-  fclose(File);
-
-  check(olInit());
-  ol_device_handle_t Device = devicesFor(Image, Size).Devices[0];
-  ol_program_handle_t Program;
-  check(olCreateProgram(Device, Image, Size, &Program));
+  ol_device_handle_t Device;
+  ol_program_handle_t Program = loadStoredImage(Words[1], &Device);
   uint32_t *Counts;
   check(olMemAlloc(Device, OL_ALLOC_TYPE_MANAGED, (1 + GROUPS * THREADS) * sizeof *Counts,
                    (void **)&Counts));

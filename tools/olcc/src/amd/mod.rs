@@ -10,7 +10,7 @@ use offload_kernel_abi::Isa;
 
 use crate::clang::Clang;
 use crate::front::{self, Device, Vendor};
-use crate::ir::{Context, Machine, Module, Type};
+use crate::ir::{Context, Machine, Module, SHARED_SPACE, Type, Value};
 use crate::source::readable;
 use crate::{Error, Options, Output, gpu_maths};
 
@@ -131,5 +131,17 @@ fn explain_undefined(failure: Error, arch: &Arch) -> Error {
             "olcc: error: {} is not defined, and {arch} does not provide it",
             readable(name)
         )),
+    }
+}
+
+/// C starts a shared variable at zero unless it is `loader_uninitialized`. No device does that, but
+/// only AMD's code generator objects.
+pub fn leave_shared_memory_unset(module: Module) {
+    for variable in module.globals() {
+        if variable.ty().address_space() == SHARED_SPACE
+            && variable.initializer().is_some_and(Value::is_zero)
+        {
+            variable.set_initializer(Some(variable.value_type().undefined()));
+        }
     }
 }

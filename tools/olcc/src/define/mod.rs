@@ -5,6 +5,7 @@
 //! on clang's output before any optimisation, and every target gets the same result.
 
 pub mod arithmetic;
+pub mod polls;
 mod restrict;
 pub mod shared_address;
 mod unset;

@@ -12,7 +12,7 @@ use super::{Device, Vendor, printf};
 use crate::define::arithmetic::{self, Dialect};
 use crate::ir::{Builder, Context, Linkage, Machine, Module, Opcode, SHARED_SPACE, Value};
 use crate::source::{readable, source_error};
-use crate::{Error, Options, amd, define};
+use crate::{Error, Options, amd, define, nvidia};
 
 /// The address space of `__constant__` variables, on both kinds of GPU.
 const CONSTANT_SPACE: u32 = 4;
@@ -75,13 +75,14 @@ pub fn run(
     if device.vendor != Vendor::Cpu && options.optimise {
         module.run_portable_passes("function(mem2reg)");
         define::shared_address::wrap(module, None);
+        define::polls::run(module);
     }
     match device.vendor {
         Vendor::Amd => {
-            leave_shared_memory_unset(module);
+            amd::leave_shared_memory_unset(module);
             amd::exit::run(module)?;
         }
-        Vendor::Nvidia => spell_names_in_ascii(module),
+        Vendor::Nvidia => nvidia::spell_names_in_ascii(module),
         Vendor::Cpu => {}
     }
     if device.vendor != Vendor::Cpu && !options.debug_info {
@@ -95,26 +96,6 @@ pub fn run(
 fn forget_host_references(module: Module) {
     if let Some(list) = module.global("__clang_gpu_used_external") {
         list.set_initializer(Some(list.value_type().zero()));
-    }
-}
-
-/// C starts a shared variable at zero unless it is `loader_uninitialized`. No device does that, but
-/// only AMD's code generator objects.
-fn leave_shared_memory_unset(module: Module) {
-    for variable in module.globals() {
-        if variable.ty().address_space() == SHARED_SPACE
-            && variable.initializer().is_some_and(Value::is_zero)
-        {
-            variable.set_initializer(Some(variable.value_type().undefined()));
-        }
-    }
-}
-
-/// PTX allows no other names. The runtime undoes this when it looks for one.
-fn spell_names_in_ascii(module: Module) {
-    let functions = module.functions().into_iter().map(|function| function.0);
-    for symbol in functions.chain(module.globals()).filter(|symbol| !symbol.name().is_ascii()) {
-        symbol.set_name(&offload_image::symbol::escape(&symbol.name()));
     }
 }
 

@@ -9,6 +9,7 @@ use offload_image::nvidia::{self, Arch, Contents, Scope};
 
 use crate::clang::Clang;
 use crate::front::{self, Device, Vendor};
+use crate::ir::Module;
 use crate::{Error, Options, Output};
 
 pub const TRIPLE: &str = "nvptx64-nvidia-cuda";
@@ -119,5 +120,13 @@ fn run_ptxas(
         Ok(None)
     } else {
         Err(Error::Source(format!("olcc: error: ptxas failed ({})\n{messages}", output.status)))
+    }
+}
+
+/// PTX allows no other names. The runtime undoes this when it looks for one.
+pub fn spell_names_in_ascii(module: Module) {
+    let functions = module.functions().into_iter().map(|function| function.0);
+    for symbol in functions.chain(module.globals()).filter(|symbol| !symbol.name().is_ascii()) {
+        symbol.set_name(&offload_image::symbol::escape(&symbol.name()));
     }
 }

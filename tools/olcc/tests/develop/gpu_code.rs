@@ -64,6 +64,17 @@ fn restricted_memory_is_read_again_after_a_barrier() {
 }
 
 #[test]
+fn a_plain_flag_beside_an_atomic_is_polled() {
+    let source = "__device__ int flag, spins;
+        __global__ void k() { while (!flag) atomicAdd(&spins, 1); }";
+    for_each_gpu(source, |code| {
+        let is_fresh =
+            |&at: &usize| ["volatile", "sc1", "SCOPE_SYS"].iter().any(|it| code[at].contains(it));
+        find(code, &LOADS).iter().any(is_fresh)
+    });
+}
+
+#[test]
 fn loads_with_a_cache_hint_are_not_merged() {
     let source = "__global__ void k(int *out) {
         int *p = out + threadIdx.x;

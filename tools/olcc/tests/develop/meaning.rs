@@ -208,6 +208,28 @@ fn a_race_on_a_flag_makes_no_thread_skip_its_work() {
 }
 
 #[test]
+fn a_plain_flag_is_read_anew_in_a_loop_that_only_it_can_end() {
+    let waits = [
+        "while (!flag) __atomic_fetch_add(&spins, 1, 0);",
+        "while (!is_set(&flag) && !__atomic_load_n(&spins, 0)) {}",
+        "for (;;) { __atomic_store_n(&spins, TX, 0); if (flag == 1) break; }",
+        "while (!flag) {}",
+    ];
+    for wait in waits {
+        let source = format!(
+            "u32 flag, spins;
+            static int is_set(u32 *word) {{ return *word != 0; }}
+            KERNEL k(u32 *out) {{
+                if (TX == 95) __atomic_store_n(&flag, 1, 0);
+                if (TX < 64) {{ {wait} }}
+                out[TX] = TX < 64 ? flag : 1;
+            }}"
+        );
+        expect("k.c", &source, Shape::line(1, 96), |_| 1);
+    }
+}
+
+#[test]
 fn a_function_that_is_not_inlined_may_wait() {
     let source =
         "static void lock(u32 *word) { while (__atomic_exchange_n(word, 1, __ATOMIC_ACQUIRE)) {} }

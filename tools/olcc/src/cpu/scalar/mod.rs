@@ -28,7 +28,7 @@ use super::primitive::Primitive;
 use super::{Unit, check, maths};
 use crate::Error;
 use crate::clang::Clang;
-use crate::define::shared_address;
+use crate::define::{polls, shared_address};
 use crate::ir::{Builder, Linkage, Type, Value};
 
 /// What the host will see of a module.
@@ -77,9 +77,11 @@ pub fn prepare(unit: &Unit, clang: &Clang) -> Result<Program, Error> {
     if unit.options.optimise {
         unit.run("function(sroa)");
         shared_address::wrap(module, None);
+        polls::run(module);
         unit.run(OPTIMISE);
     } else {
         shared_address::wrap(module, Some(is_in_shared_memory));
+        polls::run(module);
     }
     support::check(module, &wanted)?;
     if unit.options.optimise {
