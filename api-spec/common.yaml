@@ -9,11 +9,6 @@ initializers:
     value: "sizeof(olx_init_args_t), 0, NULL"
     doc: An `olx_init_args_t` that selects every backend.
 
-handles:
-  - name: ol_context_handle_t
-    doc: Reserved. No function takes or returns one.
-    invalid: INVALID_ARGUMENT
-
 enums:
   - name: ol_errc_t
     prefix: OL_ERRC
@@ -44,6 +39,7 @@ enums:
       - { name: INVALID_QUEUE, value: 22, doc: A handle is not a live queue. }
       - { name: INVALID_EVENT, value: 23, doc: A handle is not a live event. }
       - { name: SYMBOL_KIND, value: 24, doc: A kernel was given for a variable or the reverse. }
+      - { name: INVALID_CONTEXT, value: 0x10000, level: 24, doc: A handle is not a live context or is the wrong one. }
 
 aliases:
   - name: ol_result_t

@@ -65,7 +65,7 @@ enums:
       - { name: DOUBLE_FP_SUPPORT, value: 30, level: 23, type: bool, doc: Whether kernels can use `double`. }
       - { name: HALF_FP_SUPPORT, value: 31, level: 23, type: bool, doc: Whether it has arithmetic on 16-bit floats. }
       - { name: COOPERATIVE_LAUNCH_SUPPORT, value: 32, level: 23, type: bool, doc: Whether it runs cooperative launches. }
-      - { name: WARP_SIZE, value: 0x10000, type: uint32_t, doc: The lanes in a warp. }
+      - { name: WARP_SIZE, value: 0x10000, level: 24, as: NUM_LANES, type: uint32_t, doc: The lanes in a warp. }
       - { name: ARCHITECTURE, value: 0x10001, type: string, doc: The instruction set of its kernels such as `avx2` or `sm_90`. }
       - { name: UUID, value: 0x10002, type: uint8_t, array: true, doc: The 16 bytes by which Vulkan and OpenGL know it. Zero if they do not. }
       - { name: MAX_GROUPS_PER_DIMENSION, value: 0x10003, type: ol_dimensions_t, doc: "The most groups in each dimension of a launch. An AMD GPU also has a limit on threads, which is `MAX_WORK_SIZE_PER_DIMENSION`." }

@@ -10,6 +10,7 @@ enums:
     values:
       - { name: DEVICE, value: 0, type: ol_device_handle_t, doc: Its device. }
       - { name: EMPTY, value: 1, type: bool, doc: Whether all its work has finished. }
+      - { name: CONTEXT, value: 0x10000, level: 24, type: ol_context_handle_t, doc: Its context. }
 
 callbacks:
   - name: ol_host_function_cb_t
@@ -31,7 +32,7 @@ functions:
     params:
       - { name: Queue, type: ol_queue_handle_t, doc: The queue. }
     errors:
-      - { code: INVALID_QUEUE, when: The stream is borrowed and the caller is a host function of this queue. }
+      - { code: INVALID_QUEUE, when: The stream is borrowed and the caller is a host function that the queue waits for. }
 
   - name: olSyncQueue
     doc: >
@@ -41,11 +42,11 @@ functions:
       - { name: Queue, type: ol_queue_handle_t, doc: The queue. }
     errors:
       - { code: BACKEND_FAILURE, when: A kernel failed. }
-      - { code: INVALID_QUEUE, when: The caller is a host function of this queue and would wait for itself. }
+      - { code: INVALID_QUEUE, when: The caller is a host function that the queue waits for. }
 
   - name: olWaitEvents
     doc: >
-      Holds a queue's later work until some events, of any devices, have completed. The call itself
+      Makes a queue's later work wait until some events, of any devices, have completed. The call itself
       does not wait. A failure that an event reports becomes a failure of this queue too.
     params:
       - { name: Queue, type: ol_queue_handle_t, doc: The queue. }

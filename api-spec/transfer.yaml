@@ -15,6 +15,24 @@ functions:
       - { code: INVALID_SIZE, when: An operand runs past the end of its allocation or of the address space. }
       - { code: INVALID_ARGUMENT, when: "An operand is not memory of its device, the destination is constant, or a queue is given and both devices are the host." }
 
+  - name: olxMemcpyBetween
+    level: 24
+    as: olMemcpy
+    doc: >
+      Copies bytes. An operand on the host device is any host memory; on another device it is an
+      allocation, a registered range or a program's variable. Both must stay valid, and the source is
+      read, when the queue reaches the copy. Both may be on the host device, also with a queue.
+    params:
+      - { name: Queue, type: ol_queue_handle_t, optional: true, doc: The queue. If null the copy finishes before the call returns. }
+      - { name: DstPtr, type: pointer, doc: Where the bytes go. }
+      - { name: DstDevice, type: ol_device_handle_t, doc: The device that holds that memory. }
+      - { name: SrcPtr, type: const_pointer, doc: Where they come from. }
+      - { name: SrcDevice, type: ol_device_handle_t, doc: The device that holds that memory. }
+      - { name: Size, type: size_t, doc: How many there are. May be zero. }
+    errors:
+      - { code: INVALID_SIZE, when: An operand runs past the end of its allocation or of the address space. }
+      - { code: INVALID_ARGUMENT, when: "An operand is not memory of its device, or the destination is constant." }
+
   - name: olMemFill
     doc: Repeats a pattern over memory.
     params:

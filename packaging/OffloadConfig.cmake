@@ -46,7 +46,10 @@ if(NOT TARGET Offload::offload)
 endif()
 
 foreach(_offload_level @LEVELS@)
-  set(Offload_LLVM_${_offload_level}_PREFIX "${_offload_prefix}/lib/offload-llvm-${_offload_level}")
+  # Only a level that LLVM has released has such a prefix.
+  if(IS_DIRECTORY "${_offload_prefix}/lib/offload-llvm-${_offload_level}")
+    set(Offload_LLVM_${_offload_level}_PREFIX "${_offload_prefix}/lib/offload-llvm-${_offload_level}")
+  endif()
   set(_offload_include "${_offload_prefix}/include/offload/level${_offload_level}")
   # The first level's headers are the plain ones.
   if(NOT IS_DIRECTORY "${_offload_include}")

@@ -9,6 +9,9 @@
 #include "OffloadAPI.h"
 #endif
 
+/// A handle is not a live context or is the wrong one.
+#define OLX_ERRC_INVALID_CONTEXT ((ol_errc_t)0x10000)
+
 /// `bool`: Whether kernels can use `float`.
 #define OLX_DEVICE_INFO_SINGLE_FP_SUPPORT ((ol_device_info_t)0x1d)
 
@@ -68,6 +71,9 @@
 /// `uint32_t`: The most threads in a group of a kernel.
 #define OLX_SYMBOL_INFO_KERNEL_MAX_GROUP_SIZE ((ol_symbol_info_t)0x10006)
 
+/// `ol_context_handle_t`: Its context.
+#define OLX_QUEUE_INFO_CONTEXT ((ol_queue_info_t)0x10000)
+
 /// An `olx_init_args_t` that selects every backend.
 #define OLX_INIT_ARGS_INIT {sizeof(olx_init_args_t), 0, NULL}
 
@@ -80,6 +86,18 @@ extern "C" {
 
 /// A tool's callback. Valid until `olxUnsubscribe` or the last `olShutDown`.
 typedef struct olx_subscription_impl_t *olx_subscription_handle_t;
+
+/// The properties of a context.
+typedef enum olx_context_info_t {
+  /// `size_t`: How many devices it has.
+  OLX_CONTEXT_INFO_NUM_DEVICES = 0,
+  /// `ol_device_handle_t[]`: Its devices. The default context gives those that have been
+  /// listed.
+  OLX_CONTEXT_INFO_DEVICES = 1,
+  /// `ol_platform_handle_t`: Their platform. Null for the default context.
+  OLX_CONTEXT_INFO_PLATFORM = 2,
+  OLX_CONTEXT_INFO_FORCE_UINT32 = 0x7fffffff
+} olx_context_info_t;
 
 /// The options of an event.
 typedef enum olx_event_flags_t {
@@ -302,6 +320,417 @@ OL_APIEXPORT ol_result_t OL_APICALL olxInitWithCodeLoc(const olx_init_args_t *In
 typedef struct olx_init_params_t {
   const olx_init_args_t **pInitArgs;
 } olx_init_params_t;
+
+/// Makes an empty context.
+///
+/// @param DevicesCount How many devices it has.
+/// @param Devices The devices. The array is copied.
+/// @param Context Receives the context.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_SIZE `DevicesCount` is zero.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `Devices` is null. `Context` is null.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE One of `Devices` is null.
+/// @retval OL_ERRC_INVALID_DEVICE One of `Devices` is not live. The devices are of several
+/// platforms.
+OL_APIEXPORT ol_result_t OL_APICALL olxCreateContext(size_t DevicesCount,
+                                                     ol_device_handle_t *Devices,
+                                                     ol_context_handle_t *Context);
+
+/// `olxCreateContext`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olxCreateContextWithCodeLoc(size_t DevicesCount,
+                                                                ol_device_handle_t *Devices,
+                                                                ol_context_handle_t *Context,
+                                                                ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olxCreateContext`.
+typedef struct olx_create_context_params_t {
+  size_t *pDevicesCount;
+  ol_device_handle_t **pDevices;
+  ol_context_handle_t **pContext;
+} olx_create_context_params_t;
+
+/// Waits for the work in a context's queues, destroyed ones too. Then releases it, with the
+/// queues, programs and allocations that it still owns.
+///
+/// @param Context The context.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Context` is null.
+/// @retval OLX_ERRC_INVALID_CONTEXT `Context` is not live. It is the default context, or
+/// the caller is a host function that its work waits for.
+OL_APIEXPORT ol_result_t OL_APICALL olxDestroyContext(ol_context_handle_t Context);
+
+/// `olxDestroyContext`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olxDestroyContextWithCodeLoc(ol_context_handle_t Context,
+                                                                 ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olxDestroyContext`.
+typedef struct olx_destroy_context_params_t {
+  ol_context_handle_t *pContext;
+} olx_destroy_context_params_t;
+
+/// Gives the context of the calls that take none. It has every device, and work in any
+/// context may use its memory and programs.
+///
+/// @param Context Receives the context.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `Context` is null.
+OL_APIEXPORT ol_result_t OL_APICALL olxGetDefaultContext(ol_context_handle_t *Context);
+
+/// `olxGetDefaultContext`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL
+olxGetDefaultContextWithCodeLoc(ol_context_handle_t *Context, ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olxGetDefaultContext`.
+typedef struct olx_get_default_context_params_t {
+  ol_context_handle_t **pContext;
+} olx_get_default_context_params_t;
+
+/// Reads a property of a context.
+///
+/// @param Context The context.
+/// @param PropName The property.
+/// @param PropSize The size of the buffer.
+/// @param PropValue Receives the value.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_SIZE `PropSize` is zero. The value does not fit. Nothing is
+/// written.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Context` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `PropValue` is null.
+/// @retval OLX_ERRC_INVALID_CONTEXT `Context` is not live.
+/// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.
+OL_APIEXPORT ol_result_t OL_APICALL olxGetContextInfo(ol_context_handle_t Context,
+                                                      olx_context_info_t PropName, size_t PropSize,
+                                                      void *PropValue);
+
+/// `olxGetContextInfo`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olxGetContextInfoWithCodeLoc(ol_context_handle_t Context,
+                                                                 olx_context_info_t PropName,
+                                                                 size_t PropSize, void *PropValue,
+                                                                 ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olxGetContextInfo`.
+typedef struct olx_get_context_info_params_t {
+  ol_context_handle_t *pContext;
+  olx_context_info_t *pPropName;
+  size_t *pPropSize;
+  void **pPropValue;
+} olx_get_context_info_params_t;
+
+/// Gives the size of a property of a context.
+///
+/// @param Context The context.
+/// @param PropName The property.
+/// @param PropSizeRet Receives the size in bytes.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Context` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `PropSizeRet` is null.
+/// @retval OLX_ERRC_INVALID_CONTEXT `Context` is not live.
+/// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.
+OL_APIEXPORT ol_result_t OL_APICALL olxGetContextInfoSize(ol_context_handle_t Context,
+                                                          olx_context_info_t PropName,
+                                                          size_t *PropSizeRet);
+
+/// `olxGetContextInfoSize`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL
+olxGetContextInfoSizeWithCodeLoc(ol_context_handle_t Context, olx_context_info_t PropName,
+                                 size_t *PropSizeRet, ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olxGetContextInfoSize`.
+typedef struct olx_get_context_info_size_params_t {
+  ol_context_handle_t *pContext;
+  olx_context_info_t *pPropName;
+  size_t **pPropSizeRet;
+} olx_get_context_info_size_params_t;
+
+/// Makes an empty queue in a context.
+///
+/// @param Context Its owner.
+/// @param Device The device that runs its work.
+/// @param Queue Receives the queue.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Context` is null. `Device` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `Queue` is null.
+/// @retval OLX_ERRC_INVALID_CONTEXT `Context` is not live.
+/// @retval OL_ERRC_INVALID_DEVICE `Device` is not live. The device is not in the context.
+OL_APIEXPORT ol_result_t OL_APICALL olxContextCreateQueue(ol_context_handle_t Context,
+                                                          ol_device_handle_t Device,
+                                                          ol_queue_handle_t *Queue);
+
+/// `olxContextCreateQueue`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL
+olxContextCreateQueueWithCodeLoc(ol_context_handle_t Context, ol_device_handle_t Device,
+                                 ol_queue_handle_t *Queue, ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olxContextCreateQueue`.
+typedef struct olx_context_create_queue_params_t {
+  ol_context_handle_t *pContext;
+  ol_device_handle_t *pDevice;
+  ol_queue_handle_t **pQueue;
+} olx_context_create_queue_params_t;
+
+/// Loads an image in a context and runs its constructors, by ascending priority.
+///
+/// @param Context Its owner.
+/// @param Device The device.
+/// @param ProgData The image. It is not needed after the call.
+/// @param ProgDataSize Its size in bytes.
+/// @param Program Receives the program.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Context` is null. `Device` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `ProgData` is null. `Program` is null.
+/// @retval OLX_ERRC_INVALID_CONTEXT `Context` is not live.
+/// @retval OL_ERRC_INVALID_DEVICE `Device` is not live. The device is not in the context.
+/// @retval OL_ERRC_INVALID_BINARY The image is truncated, damaged or for another device.
+/// @retval OL_ERRC_BACKEND_FAILURE A constructor failed.
+OL_APIEXPORT ol_result_t OL_APICALL olxContextCreateProgram(ol_context_handle_t Context,
+                                                            ol_device_handle_t Device,
+                                                            const void *ProgData,
+                                                            size_t ProgDataSize,
+                                                            ol_program_handle_t *Program);
+
+/// `olxContextCreateProgram`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olxContextCreateProgramWithCodeLoc(
+    ol_context_handle_t Context, ol_device_handle_t Device, const void *ProgData,
+    size_t ProgDataSize, ol_program_handle_t *Program, ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olxContextCreateProgram`.
+typedef struct olx_context_create_program_params_t {
+  ol_context_handle_t *pContext;
+  ol_device_handle_t *pDevice;
+  const void **pProgData;
+  size_t *pProgDataSize;
+  ol_program_handle_t **pProgram;
+} olx_context_create_program_params_t;
+
+/// Allocates device or managed memory in a context, aligned to 256 bytes and not cleared.
+///
+/// @param Context Its owner.
+/// @param Device The device that will use it.
+/// @param Type Where it lives.
+/// @param Size Its size in bytes.
+/// @param AllocationOut Receives its address.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_SIZE `Size` is zero.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Context` is null. `Device` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `AllocationOut` is null.
+/// @retval OLX_ERRC_INVALID_CONTEXT `Context` is not live.
+/// @retval OL_ERRC_INVALID_DEVICE `Device` is not live. The device is not in the context.
+/// @retval OL_ERRC_INVALID_ENUMERATION `Type` is unknown. `Type` is `OL_ALLOC_TYPE_HOST`,
+/// which has a call of its own.
+/// @retval OL_ERRC_OUT_OF_RESOURCES There is not that much memory.
+OL_APIEXPORT ol_result_t OL_APICALL olxContextMemAlloc(ol_context_handle_t Context,
+                                                       ol_device_handle_t Device,
+                                                       ol_alloc_type_t Type, size_t Size,
+                                                       void **AllocationOut);
+
+/// `olxContextMemAlloc`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olxContextMemAllocWithCodeLoc(ol_context_handle_t Context,
+                                                                  ol_device_handle_t Device,
+                                                                  ol_alloc_type_t Type, size_t Size,
+                                                                  void **AllocationOut,
+                                                                  ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olxContextMemAlloc`.
+typedef struct olx_context_mem_alloc_params_t {
+  ol_context_handle_t *pContext;
+  ol_device_handle_t *pDevice;
+  ol_alloc_type_t *pType;
+  size_t *pSize;
+  void ***pAllocationOut;
+} olx_context_mem_alloc_params_t;
+
+/// Allocates device or managed memory in a context, aligned as asked and to at least 256
+/// bytes and not cleared.
+///
+/// @param Context Its owner.
+/// @param Device The device that will use it.
+/// @param Type Where it lives.
+/// @param Size Its size in bytes.
+/// @param Alignment A power of two. Up to that many more bytes are used.
+/// @param AllocationOut Receives its address.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_SIZE `Size` is zero.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Context` is null. `Device` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `AllocationOut` is null.
+/// @retval OLX_ERRC_INVALID_CONTEXT `Context` is not live.
+/// @retval OL_ERRC_INVALID_DEVICE `Device` is not live. The device is not in the context.
+/// @retval OL_ERRC_INVALID_ENUMERATION `Type` is unknown. `Type` is `OL_ALLOC_TYPE_HOST`,
+/// which has a call of its own.
+/// @retval OL_ERRC_INVALID_ARGUMENT The alignment is zero or no power of two.
+/// @retval OL_ERRC_OUT_OF_RESOURCES There is not that much memory.
+OL_APIEXPORT ol_result_t OL_APICALL olxContextMemAllocAligned(ol_context_handle_t Context,
+                                                              ol_device_handle_t Device,
+                                                              ol_alloc_type_t Type, size_t Size,
+                                                              size_t Alignment,
+                                                              void **AllocationOut);
+
+/// `olxContextMemAllocAligned`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olxContextMemAllocAlignedWithCodeLoc(
+    ol_context_handle_t Context, ol_device_handle_t Device, ol_alloc_type_t Type, size_t Size,
+    size_t Alignment, void **AllocationOut, ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olxContextMemAllocAligned`.
+typedef struct olx_context_mem_alloc_aligned_params_t {
+  ol_context_handle_t *pContext;
+  ol_device_handle_t *pDevice;
+  ol_alloc_type_t *pType;
+  size_t *pSize;
+  size_t *pAlignment;
+  void ***pAllocationOut;
+} olx_context_mem_alloc_aligned_params_t;
+
+/// Allocates host memory in a context, aligned to 256 bytes and not cleared.
+///
+/// @param Context Its owner.
+/// @param Device The device that will use it.
+/// @param Size Its size in bytes.
+/// @param AllocationOut Receives its address.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_SIZE `Size` is zero.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Context` is null. `Device` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `AllocationOut` is null.
+/// @retval OLX_ERRC_INVALID_CONTEXT `Context` is not live.
+/// @retval OL_ERRC_INVALID_DEVICE `Device` is not live. The device is not in the context.
+/// @retval OL_ERRC_OUT_OF_RESOURCES There is not that much memory.
+OL_APIEXPORT ol_result_t OL_APICALL olxContextMemAllocHost(ol_context_handle_t Context,
+                                                           ol_device_handle_t Device, size_t Size,
+                                                           void **AllocationOut);
+
+/// `olxContextMemAllocHost`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olxContextMemAllocHostWithCodeLoc(
+    ol_context_handle_t Context, ol_device_handle_t Device, size_t Size, void **AllocationOut,
+    ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olxContextMemAllocHost`.
+typedef struct olx_context_mem_alloc_host_params_t {
+  ol_context_handle_t *pContext;
+  ol_device_handle_t *pDevice;
+  size_t *pSize;
+  void ***pAllocationOut;
+} olx_context_mem_alloc_host_params_t;
+
+/// Allocates host memory in a context, aligned as asked and to at least 256 bytes and not
+/// cleared.
+///
+/// @param Context Its owner.
+/// @param Device The device that will use it.
+/// @param Size Its size in bytes.
+/// @param Alignment A power of two. Up to that many more bytes are used.
+/// @param AllocationOut Receives its address.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_SIZE `Size` is zero.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Context` is null. `Device` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `AllocationOut` is null.
+/// @retval OLX_ERRC_INVALID_CONTEXT `Context` is not live.
+/// @retval OL_ERRC_INVALID_DEVICE `Device` is not live. The device is not in the context.
+/// @retval OL_ERRC_INVALID_ARGUMENT The alignment is zero or no power of two.
+/// @retval OL_ERRC_OUT_OF_RESOURCES There is not that much memory.
+OL_APIEXPORT ol_result_t OL_APICALL olxContextMemAllocAlignedHost(ol_context_handle_t Context,
+                                                                  ol_device_handle_t Device,
+                                                                  size_t Size, size_t Alignment,
+                                                                  void **AllocationOut);
+
+/// `olxContextMemAllocAlignedHost`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olxContextMemAllocAlignedHostWithCodeLoc(
+    ol_context_handle_t Context, ol_device_handle_t Device, size_t Size, size_t Alignment,
+    void **AllocationOut, ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olxContextMemAllocAlignedHost`.
+typedef struct olx_context_mem_alloc_aligned_host_params_t {
+  ol_context_handle_t *pContext;
+  ol_device_handle_t *pDevice;
+  size_t *pSize;
+  size_t *pAlignment;
+  void ***pAllocationOut;
+} olx_context_mem_alloc_aligned_host_params_t;
+
+/// Frees an allocation of a context without waiting. The memory is not reused until the
+/// pending work that may use it has finished.
+///
+/// @param Context Its owner.
+/// @param Address Its first byte.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Context` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `Address` is null.
+/// @retval OLX_ERRC_INVALID_CONTEXT `Context` is not live. The allocation is another
+/// context's.
+/// @retval OL_ERRC_INVALID_ARGUMENT The address is not the start of a live allocation.
+OL_APIEXPORT ol_result_t OL_APICALL olxContextMemFree(ol_context_handle_t Context, void *Address);
+
+/// `olxContextMemFree`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olxContextMemFreeWithCodeLoc(ol_context_handle_t Context,
+                                                                 void *Address,
+                                                                 ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olxContextMemFree`.
+typedef struct olx_context_mem_free_params_t {
+  ol_context_handle_t *pContext;
+  void **pAddress;
+} olx_context_mem_free_params_t;
+
+/// Reads a property of an allocation of a context.
+///
+/// @param Context Its owner.
+/// @param Ptr Any address inside it.
+/// @param PropName The property.
+/// @param PropSize The size of the buffer.
+/// @param PropValue Receives the value.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_SIZE `PropSize` is zero. The value does not fit. Nothing is
+/// written.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Context` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `Ptr` is null. `PropValue` is null.
+/// @retval OLX_ERRC_INVALID_CONTEXT `Context` is not live.
+/// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.
+/// @retval OL_ERRC_NOT_FOUND The address is in no live allocation of the context.
+/// @retval OL_ERRC_INVALID_ARGUMENT The property is the device of a host allocation.
+OL_APIEXPORT ol_result_t OL_APICALL olxContextGetMemInfo(ol_context_handle_t Context,
+                                                         const void *Ptr, ol_mem_info_t PropName,
+                                                         size_t PropSize, void *PropValue);
+
+/// `olxContextGetMemInfo`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olxContextGetMemInfoWithCodeLoc(
+    ol_context_handle_t Context, const void *Ptr, ol_mem_info_t PropName, size_t PropSize,
+    void *PropValue, ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olxContextGetMemInfo`.
+typedef struct olx_context_get_mem_info_params_t {
+  ol_context_handle_t *pContext;
+  const void **pPtr;
+  ol_mem_info_t *pPropName;
+  size_t *pPropSize;
+  void **pPropValue;
+} olx_context_get_mem_info_params_t;
+
+/// Gives the size of a property of an allocation of a context.
+///
+/// @param Context Its owner.
+/// @param Ptr Any address inside it.
+/// @param PropName The property.
+/// @param PropSizeRet Receives the size in bytes.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Context` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `Ptr` is null. `PropSizeRet` is null.
+/// @retval OLX_ERRC_INVALID_CONTEXT `Context` is not live.
+/// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.
+/// @retval OL_ERRC_NOT_FOUND The address is in no live allocation of the context.
+OL_APIEXPORT ol_result_t OL_APICALL olxContextGetMemInfoSize(ol_context_handle_t Context,
+                                                             const void *Ptr,
+                                                             ol_mem_info_t PropName,
+                                                             size_t *PropSizeRet);
+
+/// `olxContextGetMemInfoSize`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olxContextGetMemInfoSizeWithCodeLoc(
+    ol_context_handle_t Context, const void *Ptr, ol_mem_info_t PropName, size_t *PropSizeRet,
+    ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olxContextGetMemInfoSize`.
+typedef struct olx_context_get_mem_info_size_params_t {
+  ol_context_handle_t *pContext;
+  const void **pPtr;
+  ol_mem_info_t *pPropName;
+  size_t **pPropSizeRet;
+} olx_context_get_mem_info_size_params_t;
 
 /// Gives the host device, without starting any GPU's driver.
 ///
@@ -1019,6 +1448,46 @@ olxUnsubscribeWithCodeLoc(olx_subscription_handle_t Subscription, ol_code_locati
 typedef struct olx_unsubscribe_params_t {
   olx_subscription_handle_t *pSubscription;
 } olx_unsubscribe_params_t;
+
+/// Copies bytes. An operand on the host device is any host memory; on another device it is
+/// an allocation, a registered range or a program's variable. Both must stay valid, and the
+/// source is read, when the queue reaches the copy. Both may be on the host device, also
+/// with a queue.
+///
+/// @param Queue The queue. If null the copy finishes before the call returns.
+/// @param DstPtr Where the bytes go.
+/// @param DstDevice The device that holds that memory.
+/// @param SrcPtr Where they come from.
+/// @param SrcDevice The device that holds that memory.
+/// @param Size How many there are. May be zero.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `DstDevice` is null. `SrcDevice` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `DstPtr` is null. `SrcPtr` is null.
+/// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live.
+/// @retval OL_ERRC_INVALID_DEVICE `DstDevice` is not live. `SrcDevice` is not live.
+/// @retval OL_ERRC_INVALID_SIZE An operand runs past the end of its allocation or of the
+/// address space.
+/// @retval OL_ERRC_INVALID_ARGUMENT An operand is not memory of its device, or the
+/// destination is constant.
+OL_APIEXPORT ol_result_t OL_APICALL olxMemcpyBetween(ol_queue_handle_t Queue, void *DstPtr,
+                                                     ol_device_handle_t DstDevice,
+                                                     const void *SrcPtr,
+                                                     ol_device_handle_t SrcDevice, size_t Size);
+
+/// `olxMemcpyBetween`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olxMemcpyBetweenWithCodeLoc(
+    ol_queue_handle_t Queue, void *DstPtr, ol_device_handle_t DstDevice, const void *SrcPtr,
+    ol_device_handle_t SrcDevice, size_t Size, ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olxMemcpyBetween`.
+typedef struct olx_memcpy_between_params_t {
+  ol_queue_handle_t *pQueue;
+  void **pDstPtr;
+  ol_device_handle_t *pDstDevice;
+  const void **pSrcPtr;
+  ol_device_handle_t *pSrcDevice;
+  size_t *pSize;
+} olx_memcpy_between_params_t;
 
 /// Copies bytes between any two kinds of memory, which it tells from the addresses. What
 /// neither the library nor a driver knows is taken to be host memory. Host to host is in

@@ -112,6 +112,27 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_errc_t Value) {
   case OL_ERRC_SYMBOL_KIND:
     Out << "OL_ERRC_SYMBOL_KIND";
     break;
+  case OLX_ERRC_INVALID_CONTEXT:
+    Out << "OLX_ERRC_INVALID_CONTEXT";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, olx_context_info_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OLX_CONTEXT_INFO_NUM_DEVICES:
+    Out << "OLX_CONTEXT_INFO_NUM_DEVICES";
+    break;
+  case OLX_CONTEXT_INFO_DEVICES:
+    Out << "OLX_CONTEXT_INFO_DEVICES";
+    break;
+  case OLX_CONTEXT_INFO_PLATFORM:
+    Out << "OLX_CONTEXT_INFO_PLATFORM";
+    break;
   default:
     Out << "unknown enumerator";
   }
@@ -559,6 +580,9 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_queue_info_t Value)
   case OL_QUEUE_INFO_EMPTY:
     Out << "OL_QUEUE_INFO_EMPTY";
     break;
+  case OLX_QUEUE_INFO_CONTEXT:
+    Out << "OLX_QUEUE_INFO_CONTEXT";
+    break;
   default:
     Out << "unknown enumerator";
   }
@@ -781,6 +805,192 @@ template <typename Stream>
 ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_init_params_t *Params) {
   Out << ".InitArgs = ";
   ol_print_detail::print(Out, *Params->pInitArgs);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_create_context_params_t *Params) {
+  Out << ".DevicesCount = ";
+  ol_print_detail::print(Out, *Params->pDevicesCount);
+  Out << ", .Devices = ";
+  ol_print_detail::print(Out, *Params->pDevices);
+  Out << ", .Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_destroy_context_params_t *Params) {
+  Out << ".Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_get_default_context_params_t *Params) {
+  Out << ".Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_get_context_info_params_t *Params) {
+  Out << ".Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  Out << ", .PropName = ";
+  ol_print_detail::print(Out, *Params->pPropName);
+  Out << ", .PropSize = ";
+  ol_print_detail::print(Out, *Params->pPropSize);
+  Out << ", .PropValue = ";
+  ol_print_detail::print(Out, *Params->pPropValue);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_get_context_info_size_params_t *Params) {
+  Out << ".Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  Out << ", .PropName = ";
+  ol_print_detail::print(Out, *Params->pPropName);
+  Out << ", .PropSizeRet = ";
+  ol_print_detail::print(Out, *Params->pPropSizeRet);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_context_create_queue_params_t *Params) {
+  Out << ".Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  Out << ", .Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_context_create_program_params_t *Params) {
+  Out << ".Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  Out << ", .Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .ProgData = ";
+  ol_print_detail::print(Out, *Params->pProgData);
+  Out << ", .ProgDataSize = ";
+  ol_print_detail::print(Out, *Params->pProgDataSize);
+  Out << ", .Program = ";
+  ol_print_detail::print(Out, *Params->pProgram);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_context_mem_alloc_params_t *Params) {
+  Out << ".Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  Out << ", .Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Type = ";
+  ol_print_detail::print(Out, *Params->pType);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  Out << ", .AllocationOut = ";
+  ol_print_detail::print(Out, *Params->pAllocationOut);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_context_mem_alloc_aligned_params_t *Params) {
+  Out << ".Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  Out << ", .Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Type = ";
+  ol_print_detail::print(Out, *Params->pType);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  Out << ", .Alignment = ";
+  ol_print_detail::print(Out, *Params->pAlignment);
+  Out << ", .AllocationOut = ";
+  ol_print_detail::print(Out, *Params->pAllocationOut);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_context_mem_alloc_host_params_t *Params) {
+  Out << ".Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  Out << ", .Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  Out << ", .AllocationOut = ";
+  ol_print_detail::print(Out, *Params->pAllocationOut);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream>
+operator<<(Stream &Out, const olx_context_mem_alloc_aligned_host_params_t *Params) {
+  Out << ".Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  Out << ", .Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  Out << ", .Alignment = ";
+  ol_print_detail::print(Out, *Params->pAlignment);
+  Out << ", .AllocationOut = ";
+  ol_print_detail::print(Out, *Params->pAllocationOut);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_context_mem_free_params_t *Params) {
+  Out << ".Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  Out << ", .Address = ";
+  ol_print_detail::print(Out, *Params->pAddress);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_context_get_mem_info_params_t *Params) {
+  Out << ".Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  Out << ", .Ptr = ";
+  ol_print_detail::print(Out, *Params->pPtr);
+  Out << ", .PropName = ";
+  ol_print_detail::print(Out, *Params->pPropName);
+  Out << ", .PropSize = ";
+  ol_print_detail::print(Out, *Params->pPropSize);
+  Out << ", .PropValue = ";
+  ol_print_detail::print(Out, *Params->pPropValue);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_context_get_mem_info_size_params_t *Params) {
+  Out << ".Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  Out << ", .Ptr = ";
+  ol_print_detail::print(Out, *Params->pPtr);
+  Out << ", .PropName = ";
+  ol_print_detail::print(Out, *Params->pPropName);
+  Out << ", .PropSizeRet = ";
+  ol_print_detail::print(Out, *Params->pPropSizeRet);
   return Out;
 }
 
@@ -1060,19 +1270,6 @@ operator<<(Stream &Out, const ol_calculate_optimal_occupancy_params_t *Params) {
 }
 
 template <typename Stream>
-ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_mem_alloc_params_t *Params) {
-  Out << ".Device = ";
-  ol_print_detail::print(Out, *Params->pDevice);
-  Out << ", .Type = ";
-  ol_print_detail::print(Out, *Params->pType);
-  Out << ", .Size = ";
-  ol_print_detail::print(Out, *Params->pSize);
-  Out << ", .AllocationOut = ";
-  ol_print_detail::print(Out, *Params->pAllocationOut);
-  return Out;
-}
-
-template <typename Stream>
 ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
                                              const olx_mem_alloc_aligned_params_t *Params) {
   Out << ".Device = ";
@@ -1085,38 +1282,6 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
   ol_print_detail::print(Out, *Params->pAlignment);
   Out << ", .AllocationOut = ";
   ol_print_detail::print(Out, *Params->pAllocationOut);
-  return Out;
-}
-
-template <typename Stream>
-ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_mem_free_params_t *Params) {
-  Out << ".Address = ";
-  ol_print_detail::print(Out, *Params->pAddress);
-  return Out;
-}
-
-template <typename Stream>
-ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_get_mem_info_params_t *Params) {
-  Out << ".Ptr = ";
-  ol_print_detail::print(Out, *Params->pPtr);
-  Out << ", .PropName = ";
-  ol_print_detail::print(Out, *Params->pPropName);
-  Out << ", .PropSize = ";
-  ol_print_detail::print(Out, *Params->pPropSize);
-  Out << ", .PropValue = ";
-  ol_print_detail::print(Out, *Params->pPropValue);
-  return Out;
-}
-
-template <typename Stream>
-ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
-                                             const ol_get_mem_info_size_params_t *Params) {
-  Out << ".Ptr = ";
-  ol_print_detail::print(Out, *Params->pPtr);
-  Out << ", .PropName = ";
-  ol_print_detail::print(Out, *Params->pPropName);
-  Out << ", .PropSizeRet = ";
-  ol_print_detail::print(Out, *Params->pPropSizeRet);
   return Out;
 }
 
@@ -1209,20 +1374,6 @@ operator<<(Stream &Out, const olx_platform_register_rpc_callback_params_t *Param
 
 template <typename Stream>
 ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
-                                             const ol_create_program_params_t *Params) {
-  Out << ".Device = ";
-  ol_print_detail::print(Out, *Params->pDevice);
-  Out << ", .ProgData = ";
-  ol_print_detail::print(Out, *Params->pProgData);
-  Out << ", .ProgDataSize = ";
-  ol_print_detail::print(Out, *Params->pProgDataSize);
-  Out << ", .Program = ";
-  ol_print_detail::print(Out, *Params->pProgram);
-  return Out;
-}
-
-template <typename Stream>
-ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
                                              const ol_is_valid_binary_params_t *Params) {
   Out << ".Device = ";
   ol_print_detail::print(Out, *Params->pDevice);
@@ -1291,15 +1442,6 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
   ol_print_detail::print(Out, *Params->pPropName);
   Out << ", .PropSizeRet = ";
   ol_print_detail::print(Out, *Params->pPropSizeRet);
-  return Out;
-}
-
-template <typename Stream>
-ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_create_queue_params_t *Params) {
-  Out << ".Device = ";
-  ol_print_detail::print(Out, *Params->pDevice);
-  Out << ", .Queue = ";
-  ol_print_detail::print(Out, *Params->pQueue);
   return Out;
 }
 
@@ -1396,7 +1538,8 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_unsubscribe_
 }
 
 template <typename Stream>
-ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_memcpy_params_t *Params) {
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_memcpy_between_params_t *Params) {
   Out << ".Queue = ";
   ol_print_detail::print(Out, *Params->pQueue);
   Out << ", .DstPtr = ";
@@ -1517,6 +1660,51 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_launch_kernel
 }
 
 template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_mem_alloc_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Type = ";
+  ol_print_detail::print(Out, *Params->pType);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  Out << ", .AllocationOut = ";
+  ol_print_detail::print(Out, *Params->pAllocationOut);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_mem_free_params_t *Params) {
+  Out << ".Address = ";
+  ol_print_detail::print(Out, *Params->pAddress);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_get_mem_info_params_t *Params) {
+  Out << ".Ptr = ";
+  ol_print_detail::print(Out, *Params->pPtr);
+  Out << ", .PropName = ";
+  ol_print_detail::print(Out, *Params->pPropName);
+  Out << ", .PropSize = ";
+  ol_print_detail::print(Out, *Params->pPropSize);
+  Out << ", .PropValue = ";
+  ol_print_detail::print(Out, *Params->pPropValue);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_get_mem_info_size_params_t *Params) {
+  Out << ".Ptr = ";
+  ol_print_detail::print(Out, *Params->pPtr);
+  Out << ", .PropName = ";
+  ol_print_detail::print(Out, *Params->pPropName);
+  Out << ", .PropSizeRet = ";
+  ol_print_detail::print(Out, *Params->pPropSizeRet);
+  return Out;
+}
+
+template <typename Stream>
 ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_mem_register_params_t *Params) {
   Out << ".Device = ";
   ol_print_detail::print(Out, *Params->pDevice);
@@ -1538,6 +1726,46 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
   ol_print_detail::print(Out, *Params->pDevice);
   Out << ", .Ptr = ";
   ol_print_detail::print(Out, *Params->pPtr);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_create_program_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .ProgData = ";
+  ol_print_detail::print(Out, *Params->pProgData);
+  Out << ", .ProgDataSize = ";
+  ol_print_detail::print(Out, *Params->pProgDataSize);
+  Out << ", .Program = ";
+  ol_print_detail::print(Out, *Params->pProgram);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_create_queue_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_memcpy_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .DstPtr = ";
+  ol_print_detail::print(Out, *Params->pDstPtr);
+  Out << ", .DstDevice = ";
+  ol_print_detail::print(Out, *Params->pDstDevice);
+  Out << ", .SrcPtr = ";
+  ol_print_detail::print(Out, *Params->pSrcPtr);
+  Out << ", .SrcDevice = ";
+  ol_print_detail::print(Out, *Params->pSrcDevice);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
   return Out;
 }
 #endif
@@ -1693,6 +1921,19 @@ operator<<(Stream &Out, const ol_get_kernel_max_cooperative_group_count_params_t
 }
 
 template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_mem_alloc_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Type = ";
+  ol_print_detail::print(Out, *Params->pType);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  Out << ", .AllocationOut = ";
+  ol_print_detail::print(Out, *Params->pAllocationOut);
+  return Out;
+}
+
+template <typename Stream>
 ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
                                              const ol_mem_alloc_aligned_params_t *Params) {
   Out << ".Device = ";
@@ -1705,6 +1946,482 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
   ol_print_detail::print(Out, *Params->pAlignment);
   Out << ", .AllocationOut = ";
   ol_print_detail::print(Out, *Params->pAllocationOut);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_mem_free_params_t *Params) {
+  Out << ".Address = ";
+  ol_print_detail::print(Out, *Params->pAddress);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_get_mem_info_params_t *Params) {
+  Out << ".Ptr = ";
+  ol_print_detail::print(Out, *Params->pPtr);
+  Out << ", .PropName = ";
+  ol_print_detail::print(Out, *Params->pPropName);
+  Out << ", .PropSize = ";
+  ol_print_detail::print(Out, *Params->pPropSize);
+  Out << ", .PropValue = ";
+  ol_print_detail::print(Out, *Params->pPropValue);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_get_mem_info_size_params_t *Params) {
+  Out << ".Ptr = ";
+  ol_print_detail::print(Out, *Params->pPtr);
+  Out << ", .PropName = ";
+  ol_print_detail::print(Out, *Params->pPropName);
+  Out << ", .PropSizeRet = ";
+  ol_print_detail::print(Out, *Params->pPropSizeRet);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_mem_register_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Ptr = ";
+  ol_print_detail::print(Out, *Params->pPtr);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  Out << ", .Flags = ";
+  ol_print_detail::print(Out, *Params->pFlags);
+  Out << ", .PinnedPtr = ";
+  ol_print_detail::print(Out, *Params->pPinnedPtr);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_mem_unregister_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Ptr = ";
+  ol_print_detail::print(Out, *Params->pPtr);
+  Out << ", .Flags = ";
+  ol_print_detail::print(Out, *Params->pFlags);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream>
+operator<<(Stream &Out, const ol_platform_register_rpc_callback_params_t *Params) {
+  Out << ".Platform = ";
+  ol_print_detail::print(Out, *Params->pPlatform);
+  Out << ", .Callback = ";
+  ol_print_detail::print(Out, *Params->pCallback);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_create_program_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .ProgData = ";
+  ol_print_detail::print(Out, *Params->pProgData);
+  Out << ", .ProgDataSize = ";
+  ol_print_detail::print(Out, *Params->pProgDataSize);
+  Out << ", .Program = ";
+  ol_print_detail::print(Out, *Params->pProgram);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_create_queue_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_query_queue_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .IsQueueWorkCompleted = ";
+  ol_print_detail::print(Out, *Params->pIsQueueWorkCompleted);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_memcpy_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .DstPtr = ";
+  ol_print_detail::print(Out, *Params->pDstPtr);
+  Out << ", .DstDevice = ";
+  ol_print_detail::print(Out, *Params->pDstDevice);
+  Out << ", .SrcPtr = ";
+  ol_print_detail::print(Out, *Params->pSrcPtr);
+  Out << ", .SrcDevice = ";
+  ol_print_detail::print(Out, *Params->pSrcDevice);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_mem_prefetch_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .Count = ";
+  ol_print_detail::print(Out, *Params->pCount);
+  Out << ", .Mems = ";
+  ol_print_detail::print(Out, *Params->pMems);
+  Out << ", .Sizes = ";
+  ol_print_detail::print(Out, *Params->pSizes);
+  Out << ", .Flags = ";
+  ol_print_detail::print(Out, *Params->pFlags);
+  return Out;
+}
+#endif
+
+#if OL_API_LEVEL == 24
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_context_info_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_CONTEXT_INFO_NUM_DEVICES:
+    Out << "OL_CONTEXT_INFO_NUM_DEVICES";
+    break;
+  case OL_CONTEXT_INFO_DEVICES:
+    Out << "OL_CONTEXT_INFO_DEVICES";
+    break;
+  case OL_CONTEXT_INFO_PLATFORM:
+    Out << "OL_CONTEXT_INFO_PLATFORM";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_event_flags_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_EVENT_FLAGS_NONE:
+    Out << "OL_EVENT_FLAGS_NONE";
+    break;
+  case OL_EVENT_FLAGS_ENABLE_PROFILING:
+    Out << "OL_EVENT_FLAGS_ENABLE_PROFILING";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_kernel_launch_prop_type_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_KERNEL_LAUNCH_PROP_TYPE_NONE:
+    Out << "OL_KERNEL_LAUNCH_PROP_TYPE_NONE";
+    break;
+  case OL_KERNEL_LAUNCH_PROP_TYPE_IS_COOPERATIVE:
+    Out << "OL_KERNEL_LAUNCH_PROP_TYPE_IS_COOPERATIVE";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_memory_register_flag_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_MEMORY_REGISTER_FLAG_LOCK_MEMORY:
+    Out << "OL_MEMORY_REGISTER_FLAG_LOCK_MEMORY";
+    break;
+  case OL_MEMORY_REGISTER_FLAG_UNLOCK_MEMORY:
+    Out << "OL_MEMORY_REGISTER_FLAG_UNLOCK_MEMORY";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_mem_migration_flag_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_MEM_MIGRATION_FLAG_HOST_TO_DEVICE:
+    Out << "OL_MEM_MIGRATION_FLAG_HOST_TO_DEVICE";
+    break;
+  case OL_MEM_MIGRATION_FLAG_DEVICE_TO_HOST:
+    Out << "OL_MEM_MIGRATION_FLAG_DEVICE_TO_HOST";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_init_args_t &Value) {
+  Out << "{";
+  Out << ".Size = ";
+  ol_print_detail::print(Out, Value.Size);
+  Out << ", .NumPlatforms = ";
+  ol_print_detail::print(Out, Value.NumPlatforms);
+  Out << ", .Platforms = ";
+  ol_print_detail::print(Out, Value.Platforms);
+  Out << "}";
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_kernel_launch_prop_t &Value) {
+  Out << "{";
+  Out << ".type = ";
+  ol_print_detail::print(Out, Value.type);
+  Out << ", .data = ";
+  ol_print_detail::print(Out, Value.data);
+  Out << "}";
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_init_params_t *Params) {
+  Out << ".InitArgs = ";
+  ol_print_detail::print(Out, *Params->pInitArgs);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_create_context_params_t *Params) {
+  Out << ".DevicesCount = ";
+  ol_print_detail::print(Out, *Params->pDevicesCount);
+  Out << ", .Devices = ";
+  ol_print_detail::print(Out, *Params->pDevices);
+  Out << ", .Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_destroy_context_params_t *Params) {
+  Out << ".Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_get_context_info_params_t *Params) {
+  Out << ".Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  Out << ", .PropName = ";
+  ol_print_detail::print(Out, *Params->pPropName);
+  Out << ", .PropSize = ";
+  ol_print_detail::print(Out, *Params->pPropSize);
+  Out << ", .PropValue = ";
+  ol_print_detail::print(Out, *Params->pPropValue);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_get_context_info_size_params_t *Params) {
+  Out << ".Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  Out << ", .PropName = ";
+  ol_print_detail::print(Out, *Params->pPropName);
+  Out << ", .PropSizeRet = ";
+  ol_print_detail::print(Out, *Params->pPropSizeRet);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_create_queue_params_t *Params) {
+  Out << ".Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  Out << ", .Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_create_program_params_t *Params) {
+  Out << ".Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  Out << ", .Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .ProgData = ";
+  ol_print_detail::print(Out, *Params->pProgData);
+  Out << ", .ProgDataSize = ";
+  ol_print_detail::print(Out, *Params->pProgDataSize);
+  Out << ", .Program = ";
+  ol_print_detail::print(Out, *Params->pProgram);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_mem_alloc_params_t *Params) {
+  Out << ".Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  Out << ", .Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Type = ";
+  ol_print_detail::print(Out, *Params->pType);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  Out << ", .AllocationOut = ";
+  ol_print_detail::print(Out, *Params->pAllocationOut);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_mem_alloc_aligned_params_t *Params) {
+  Out << ".Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  Out << ", .Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Type = ";
+  ol_print_detail::print(Out, *Params->pType);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  Out << ", .Alignment = ";
+  ol_print_detail::print(Out, *Params->pAlignment);
+  Out << ", .AllocationOut = ";
+  ol_print_detail::print(Out, *Params->pAllocationOut);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_mem_alloc_host_params_t *Params) {
+  Out << ".Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  Out << ", .Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  Out << ", .AllocationOut = ";
+  ol_print_detail::print(Out, *Params->pAllocationOut);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_mem_alloc_aligned_host_params_t *Params) {
+  Out << ".Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  Out << ", .Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  Out << ", .Alignment = ";
+  ol_print_detail::print(Out, *Params->pAlignment);
+  Out << ", .AllocationOut = ";
+  ol_print_detail::print(Out, *Params->pAllocationOut);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_mem_free_params_t *Params) {
+  Out << ".Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  Out << ", .Address = ";
+  ol_print_detail::print(Out, *Params->pAddress);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_get_mem_info_params_t *Params) {
+  Out << ".Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  Out << ", .Ptr = ";
+  ol_print_detail::print(Out, *Params->pPtr);
+  Out << ", .PropName = ";
+  ol_print_detail::print(Out, *Params->pPropName);
+  Out << ", .PropSize = ";
+  ol_print_detail::print(Out, *Params->pPropSize);
+  Out << ", .PropValue = ";
+  ol_print_detail::print(Out, *Params->pPropValue);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_get_mem_info_size_params_t *Params) {
+  Out << ".Context = ";
+  ol_print_detail::print(Out, *Params->pContext);
+  Out << ", .Ptr = ";
+  ol_print_detail::print(Out, *Params->pPtr);
+  Out << ", .PropName = ";
+  ol_print_detail::print(Out, *Params->pPropName);
+  Out << ", .PropSizeRet = ";
+  ol_print_detail::print(Out, *Params->pPropSizeRet);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_create_event_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .Flags = ";
+  ol_print_detail::print(Out, *Params->pFlags);
+  Out << ", .Event = ";
+  ol_print_detail::print(Out, *Params->pEvent);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_get_event_elapsed_time_params_t *Params) {
+  Out << ".StartEvent = ";
+  ol_print_detail::print(Out, *Params->pStartEvent);
+  Out << ", .EndEvent = ";
+  ol_print_detail::print(Out, *Params->pEndEvent);
+  Out << ", .ElapsedTime = ";
+  ol_print_detail::print(Out, *Params->pElapsedTime);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_launch_kernel_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Kernel = ";
+  ol_print_detail::print(Out, *Params->pKernel);
+  Out << ", .LaunchSizeArgs = ";
+  ol_print_detail::print(Out, *Params->pLaunchSizeArgs);
+  Out << ", .Properties = ";
+  ol_print_detail::print(Out, *Params->pProperties);
+  Out << ", .NumArgs = ";
+  ol_print_detail::print(Out, *Params->pNumArgs);
+  Out << ", .ArgPtrs = ";
+  ol_print_detail::print(Out, *Params->pArgPtrs);
+  Out << ", .ArgSizes = ";
+  ol_print_detail::print(Out, *Params->pArgSizes);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream>
+operator<<(Stream &Out, const ol_get_kernel_max_cooperative_group_count_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Kernel = ";
+  ol_print_detail::print(Out, *Params->pKernel);
+  Out << ", .LaunchSizeArgs = ";
+  ol_print_detail::print(Out, *Params->pLaunchSizeArgs);
+  Out << ", .MaxGroupCount = ";
+  ol_print_detail::print(Out, *Params->pMaxGroupCount);
   return Out;
 }
 
@@ -1751,6 +2468,23 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_query_queue_p
   ol_print_detail::print(Out, *Params->pQueue);
   Out << ", .IsQueueWorkCompleted = ";
   ol_print_detail::print(Out, *Params->pIsQueueWorkCompleted);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_memcpy_params_t *Params) {
+  Out << ".Queue = ";
+  ol_print_detail::print(Out, *Params->pQueue);
+  Out << ", .DstPtr = ";
+  ol_print_detail::print(Out, *Params->pDstPtr);
+  Out << ", .DstDevice = ";
+  ol_print_detail::print(Out, *Params->pDstDevice);
+  Out << ", .SrcPtr = ";
+  ol_print_detail::print(Out, *Params->pSrcPtr);
+  Out << ", .SrcDevice = ";
+  ol_print_detail::print(Out, *Params->pSrcDevice);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
   return Out;
 }
 

@@ -33,7 +33,7 @@ fn exports(prefix: &Prefix) -> Result<()> {
     let sources = generate::sources()?;
     let spec = Spec::parse(&sources)?;
     let all: Vec<_> = spec.functions.iter().map(|function| function.name.to_owned()).collect();
-    let compat = Level::ALL.map(|level| {
+    let compat = Level::RELEASED.map(|level| {
         let names = spec.functions_of(level).map(|(name, _)| name).collect();
         (prefix.compat().join(level.soname()), "VERS1.0", names)
     });

@@ -3,6 +3,7 @@
 //! Each simulator links its own copy, so two in one process share no state.
 
 mod arena;
+mod caller;
 pub mod file;
 mod findings;
 mod plan;

@@ -1,5 +1,6 @@
 //! A simulator cannot run GPU code. For results it runs the CPU image of the same bundle, the *twin*.
 
+use crate::caller::{BUNDLE_MAGIC, callers_bundles};
 use offload_exec::{Fault, Kernel, Launch, Progress, Workspace};
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -9,7 +10,7 @@ use std::sync::Mutex;
 static OFFERS: Mutex<VecDeque<Vec<u8>>> = Mutex::new(VecDeque::new());
 const KEPT_OFFERS: usize = 256;
 
-/// Shows a bundle from which an image is about to be loaded.
+/// Shows a bundle, for a test that takes an image out of it and loads that alone.
 pub fn offer(bundle: &[u8]) {
     let mut offers = OFFERS.lock().unwrap();
     offers.retain(|earlier| earlier != bundle);
@@ -19,13 +20,14 @@ pub fn offer(bundle: &[u8]) {
 
 /// The twin of an image that is being loaded.
 pub fn find(gpu_image: &[u8]) -> Option<Vec<u8>> {
-    OFFERS.lock().unwrap().iter().find_map(|bundle| twin_in(bundle, gpu_image))
+    let offered = || OFFERS.lock().unwrap().iter().find_map(|bundle| twin_in(bundle, gpu_image));
+    callers_bundles().find_map(|bundle| twin_in(&bundle, gpu_image)).or_else(offered)
 }
 
 /// The bundle's CPU image, provided that it also holds the given GPU image.
 fn twin_in(mut bundle: &[u8], gpu_image: &[u8]) -> Option<Vec<u8>> {
     let (mut twin, mut holds_it) = (None, false);
-    while bundle.starts_with(b"\x10\xff\x10\xad") {
+    while bundle.starts_with(BUNDLE_MAGIC) {
         let entry = number(bundle, 16, 8)?;
         let member = bundle.get(number(bundle, entry + 24, 8)?..)?;
         let member = member.get(..number(bundle, entry + 32, 8)?)?;

@@ -4,11 +4,11 @@ use crate::arg::{self, Callback, Out, OutBytes, set_optional};
 use crate::convert::{self, c_handle, handle};
 use crate::generated::api::Api;
 use crate::info::{self, Reply};
-use crate::operations::{self, growing, iterate, making, observed};
+use crate::operations::{self, allocating, iterate, observed, observed_allocating};
 use crate::{Liboffload, tools};
 use offload_core::tools::{Call, Operation};
-use offload_core::{ArgumentList, Pointer, Runtime, with_runtime};
-use offload_hal::{Pitches, Result, Shape, Strided, SymbolKind, error};
+use offload_core::{ArgumentList, HostCopies, Pointer, Runtime, with_runtime};
+use offload_hal::{MemoryKind, Pitches, Result, Shape, Strided, SymbolKind, error};
 use offload_sys::*;
 use std::ffi::{CStr, c_int, c_void};
 use std::os::fd::IntoRawFd;
@@ -52,7 +52,7 @@ impl Api for Liboffload {
     }
 
     unsafe fn x_get_host_device(out: Out<ol_device_handle_t>) -> Result {
-        growing(Runtime::host_device).map(|it| out.set(c_handle(it)))
+        allocating(Runtime::host_device).map(|it| out.set(c_handle(it)))
     }
 
     unsafe fn x_sync_device(device: ol_device_handle_t) -> Result {
@@ -71,15 +71,99 @@ impl Api for Liboffload {
         Ok(())
     }
 
-    #[inline(always)]
+    unsafe fn x_create_context(
+        devices: &[ol_device_handle_t],
+        out: Out<ol_context_handle_t>,
+    ) -> Result {
+        let devices = devices.iter().copied().map(handle);
+        allocating(|runtime| runtime.create_context(devices.collect()))
+            .map(|it| out.set(c_handle(it)))
+    }
+
+    unsafe fn x_destroy_context(context: ol_context_handle_t) -> Result {
+        with_runtime(|runtime| runtime.destroy_context(handle(context)))
+    }
+
+    unsafe fn x_get_default_context(out: Out<ol_context_handle_t>) -> Result {
+        with_runtime(|runtime| Ok(runtime.default_context())).map(|it| out.set(c_handle(it)))
+    }
+
+    unsafe fn x_context_create_queue(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        out: Out<ol_queue_handle_t>,
+    ) -> Result {
+        operations::create_queue(Some(handle(context)), handle(device), out)
+    }
+
+    unsafe fn x_context_create_program(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        image: &[u8],
+        out: Out<ol_program_handle_t>,
+    ) -> Result {
+        operations::create_program(Some(handle(context)), handle(device), image, out)
+    }
+
+    unsafe fn x_context_mem_alloc(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        kind: ol_alloc_type_t,
+        size: usize,
+        out: Out<*mut c_void>,
+    ) -> Result {
+        let kind = convert::device_memory_kind(kind)?;
+        operations::allocate(Some(handle(context)), device, kind, [size, 1], out)
+    }
+
+    unsafe fn x_context_mem_alloc_aligned(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        kind: ol_alloc_type_t,
+        size: usize,
+        alignment: usize,
+        out: Out<*mut c_void>,
+    ) -> Result {
+        let kind = convert::device_memory_kind(kind)?;
+        operations::allocate(Some(handle(context)), device, kind, [size, alignment], out)
+    }
+
+    unsafe fn x_context_mem_alloc_host(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        size: usize,
+        out: Out<*mut c_void>,
+    ) -> Result {
+        operations::allocate(Some(handle(context)), device, MemoryKind::Host, [size, 1], out)
+    }
+
+    unsafe fn x_context_mem_alloc_aligned_host(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        size: usize,
+        alignment: usize,
+        out: Out<*mut c_void>,
+    ) -> Result {
+        operations::allocate(
+            Some(handle(context)),
+            device,
+            MemoryKind::Host,
+            [size, alignment],
+            out,
+        )
+    }
+
+    unsafe fn x_context_mem_free(context: ol_context_handle_t, address: *mut c_void) -> Result {
+        operations::free(Some(handle(context)), address as usize)
+    }
+
     unsafe fn mem_alloc(
         device: ol_device_handle_t,
         kind: ol_alloc_type_t,
         size: usize,
         out: Out<*mut c_void>,
     ) -> Result {
-        let (device, kind) = (handle(device), convert::memory_kind(kind)?);
-        operations::allocate(device, size, out, |it| it.allocate(device, kind, size, 1))
+        operations::allocate(None, device, convert::memory_kind(kind)?, [size, 1], out)
     }
 
     unsafe fn x_mem_alloc_aligned(
@@ -89,8 +173,7 @@ impl Api for Liboffload {
         alignment: usize,
         out: Out<*mut c_void>,
     ) -> Result {
-        let (device, kind) = (handle(device), convert::memory_kind(kind)?);
-        operations::allocate(device, size, out, |it| it.allocate(device, kind, size, alignment))
+        operations::allocate(None, device, convert::memory_kind(kind)?, [size, alignment], out)
     }
 
     unsafe fn x_mem_alloc_exportable(
@@ -99,7 +182,7 @@ impl Api for Liboffload {
         out: Out<*mut c_void>,
     ) -> Result {
         let device = handle(device);
-        operations::allocate(device, size, out, |it| it.allocate_exportable(device, size))
+        operations::allocate_with(device, size, out, |it| it.allocate_exportable(device, size))
     }
 
     unsafe fn x_mem_import(
@@ -110,7 +193,7 @@ impl Api for Liboffload {
         out: Out<*mut c_void>,
     ) -> Result {
         let (device, kind) = (handle(device), convert::external_memory(kind)?);
-        operations::allocate(device, size, out, |it| it.import(device, kind, descriptor, size))
+        operations::allocate_with(device, size, out, |it| it.import(device, kind, descriptor, size))
     }
 
     unsafe fn x_mem_export(
@@ -118,16 +201,14 @@ impl Api for Liboffload {
         descriptor: Out<c_int>,
         size: Option<Out<usize>>,
     ) -> Result {
-        let exported = growing(|runtime| runtime.export(address as usize))?;
+        let exported = allocating(|runtime| runtime.export(address as usize))?;
         descriptor.set(exported.descriptor.into_raw_fd());
         set_optional(size, exported.size);
         Ok(())
     }
 
-    #[inline(always)]
     unsafe fn mem_free(address: *mut c_void) -> Result {
-        let address = address as usize;
-        observed(Operation::Free, |it| Call { address, ..it }, |it| it.free(address))
+        operations::free(None, address as usize)
     }
 
     unsafe fn x_mem_adopt(
@@ -139,7 +220,7 @@ impl Api for Liboffload {
         let (device, kind, address) =
             (handle(device), convert::memory_kind(kind)?, address as usize);
         let describe = |it| Call { device, address, size, ..it };
-        making(Operation::Adopt, describe, |it| it.adopt(device, kind, address, size))
+        observed_allocating(Operation::Adopt, describe, |it| it.adopt(device, kind, address, size))
     }
 
     unsafe fn x_mem_disown(address: *mut c_void) -> Result {
@@ -192,7 +273,6 @@ impl Api for Liboffload {
             .map(|it| out.set(it))
     }
 
-    #[inline(always)]
     unsafe fn memcpy(
         queue: ol_queue_handle_t,
         to: *mut c_void,
@@ -204,7 +284,21 @@ impl Api for Liboffload {
         let to = Pointer { address: to as usize, device: Some(handle(to_device)) };
         let from = Pointer { address: from as usize, device: Some(handle(from_device)) };
         // SAFETY: the caller keeps its own memory valid until the copy has finished.
-        unsafe { operations::copy(handle(queue), to, from, size) }
+        unsafe { operations::copy(handle(queue), [to, from], size, HostCopies::OnlyAtOnce) }
+    }
+
+    unsafe fn x_memcpy_between(
+        queue: ol_queue_handle_t,
+        to: *mut c_void,
+        to_device: ol_device_handle_t,
+        from: *const c_void,
+        from_device: ol_device_handle_t,
+        size: usize,
+    ) -> Result {
+        let to = Pointer { address: to as usize, device: Some(handle(to_device)) };
+        let from = Pointer { address: from as usize, device: Some(handle(from_device)) };
+        // SAFETY: the caller keeps its own memory valid until the copy has finished.
+        unsafe { operations::copy(handle(queue), [to, from], size, HostCopies::AlsoQueued) }
     }
 
     unsafe fn x_memcpy(
@@ -216,7 +310,7 @@ impl Api for Liboffload {
         let [to, from] =
             [to as usize, from as usize].map(|address| Pointer { address, device: None });
         // SAFETY: as above.
-        unsafe { operations::copy(handle(queue), to, from, size) }
+        unsafe { operations::copy(handle(queue), [to, from], size, HostCopies::AlsoQueued) }
     }
 
     unsafe fn x_memcpy_3d(
@@ -239,7 +333,7 @@ impl Api for Liboffload {
         };
         let size = row_size.saturating_mul(rows).saturating_mul(slices);
         // SAFETY: as above.
-        making(
+        observed_allocating(
             Operation::Copy,
             |it| Call { queue, address, source, size, ..it },
             |it| unsafe { it.copy_strided(queue, [address, source], geometry) },
@@ -255,7 +349,9 @@ impl Api for Liboffload {
         let (queue, address) = (handle(queue), to as usize);
         let describe = |it| Call { queue, address, size, ..it };
         // SAFETY: the caller keeps its own memory valid until the fill has finished.
-        making(Operation::Fill, describe, |it| unsafe { it.fill(queue, address, pattern, size) })
+        observed_allocating(Operation::Fill, describe, |it| unsafe {
+            it.fill(queue, address, pattern, size)
+        })
     }
 
     unsafe fn x_mem_prefetch(
@@ -266,13 +362,11 @@ impl Api for Liboffload {
     ) -> Result {
         let to_host = convert::is_to_host(flags)?;
         let ranges = starts.iter().zip(sizes).map(|(&start, &size)| (start as usize, size));
-        growing(|runtime| runtime.prefetch(handle(queue), ranges, to_host))
+        allocating(|runtime| runtime.prefetch(handle(queue), ranges, to_host))
     }
 
     unsafe fn create_queue(device: ol_device_handle_t, out: Out<ol_queue_handle_t>) -> Result {
-        let device = handle(device);
-        making(Operation::QueueCreate, |it| Call { device, ..it }, |it| it.create_queue(device))
-            .map(|it| out.set(c_handle(it)))
+        operations::create_queue(None, handle(device), out)
     }
 
     unsafe fn x_wrap_native_queue(
@@ -285,7 +379,7 @@ impl Api for Liboffload {
         // SAFETY: the caller vouches for the stream.
         let wrap =
             |runtime: &Runtime| unsafe { runtime.wrap_queue(device, native as usize, owned) };
-        making(Operation::QueueCreate, |it| Call { device, ..it }, wrap)
+        observed_allocating(Operation::QueueCreate, |it| Call { device, ..it }, wrap)
             .map(|it| out.set(c_handle(it)))
     }
 
@@ -294,7 +388,6 @@ impl Api for Liboffload {
         observed(Operation::QueueDestroy, |it| Call { queue, ..it }, |it| it.destroy_queue(queue))
     }
 
-    #[inline]
     unsafe fn sync_queue(queue: ol_queue_handle_t) -> Result {
         let queue = handle(queue);
         observed(Operation::Wait, |it| Call { queue, ..it }, |it| it.sync_queue(queue))
@@ -309,11 +402,11 @@ impl Api for Liboffload {
     }
 
     unsafe fn x_get_queue_native_handle(queue: ol_queue_handle_t, out: Out<*mut c_void>) -> Result {
-        growing(|runtime| runtime.native_queue(handle(queue))).map(|it| out.set(it as _))
+        allocating(|runtime| runtime.native_queue(handle(queue))).map(|it| out.set(it as _))
     }
 
     unsafe fn wait_events(queue: ol_queue_handle_t, events: &[ol_event_handle_t]) -> Result {
-        growing(|runtime| runtime.wait_events(handle(queue), events.iter().copied().map(handle)))
+        allocating(|runtime| runtime.wait_events(handle(queue), events.iter().copied().map(handle)))
     }
 
     unsafe fn launch_host_function(
@@ -325,10 +418,11 @@ impl Api for Liboffload {
         // SAFETY: the caller vouches for calling the function with its data on another thread.
         let function = move || unsafe { callback(data as *mut c_void) };
         let describe = |it| Call { queue, ..it };
-        making(Operation::HostFunction, describe, |it| it.launch_host_function(queue, function))
+        observed_allocating(Operation::HostFunction, describe, |it| {
+            it.launch_host_function(queue, function)
+        })
     }
 
-    #[inline(always)]
     unsafe fn create_event(queue: ol_queue_handle_t, out: Out<ol_event_handle_t>) -> Result {
         operations::create_event(handle(queue), false, out)
     }
@@ -341,9 +435,9 @@ impl Api for Liboffload {
         operations::create_event(handle(queue), convert::is_timed(flags)?, out)
     }
 
-    #[inline(always)]
     unsafe fn destroy_event(event: ol_event_handle_t) -> Result {
-        operations::destroy_event(handle(event))
+        let event = handle(event);
+        observed(Operation::EventDestroy, |it| Call { event, ..it }, |it| it.destroy_event(event))
     }
 
     unsafe fn sync_event(event: ol_event_handle_t) -> Result {
@@ -361,7 +455,7 @@ impl Api for Liboffload {
     }
 
     unsafe fn x_get_event_native_handle(event: ol_event_handle_t, out: Out<*mut c_void>) -> Result {
-        growing(|runtime| runtime.native_event(handle(event))).map(|it| out.set(it as _))
+        allocating(|runtime| runtime.native_event(handle(event))).map(|it| out.set(it as _))
     }
 
     unsafe fn create_program(
@@ -369,15 +463,11 @@ impl Api for Liboffload {
         image: &[u8],
         out: Out<ol_program_handle_t>,
     ) -> Result {
-        let device = handle(device);
-        let describe =
-            |it| Call { device, source: image.as_ptr() as usize, size: image.len(), ..it };
-        making(Operation::ProgramLoad, describe, |it| it.create_program(device, image))
-            .map(|it| out.set(c_handle(it)))
+        operations::create_program(None, handle(device), image, out)
     }
 
     unsafe fn is_valid_binary(device: ol_device_handle_t, image: &[u8], out: Out<bool>) -> Result {
-        growing(|runtime| runtime.is_valid_binary(handle(device), image)).map(|it| out.set(it))
+        allocating(|runtime| runtime.is_valid_binary(handle(device), image)).map(|it| out.set(it))
     }
 
     unsafe fn destroy_program(program: ol_program_handle_t) -> Result {
@@ -393,7 +483,7 @@ impl Api for Liboffload {
         out: Out<ol_symbol_handle_t>,
     ) -> Result {
         let kind = convert::symbol_kind(kind)?;
-        let symbol = growing(|runtime| runtime.symbol(handle(program), name.to_bytes(), kind))?;
+        let symbol = allocating(|runtime| runtime.symbol(handle(program), name.to_bytes(), kind))?;
         out.set(c_handle(symbol));
         Ok(())
     }
@@ -405,8 +495,8 @@ impl Api for Liboffload {
     ) -> Result {
         let program = handle(program);
         for kind in [SymbolKind::Kernel, SymbolKind::Variable] {
-            for name in growing(|runtime| runtime.symbol_names(program, kind))? {
-                let symbol = growing(|runtime| runtime.symbol(program, name.as_bytes(), kind))?;
+            for name in allocating(|runtime| runtime.symbol_names(program, kind))? {
+                let symbol = allocating(|runtime| runtime.symbol(program, name.as_bytes(), kind))?;
                 // SAFETY: the caller vouches for the callback.
                 if !unsafe { callback(c_handle(symbol), data) } {
                     return Ok(());
@@ -416,7 +506,6 @@ impl Api for Liboffload {
         Ok(())
     }
 
-    #[inline(always)]
     unsafe fn launch_kernel(
         queue: ol_queue_handle_t,
         device: ol_device_handle_t,
@@ -429,7 +518,6 @@ impl Api for Liboffload {
         unsafe { operations::launch(handles, &mut arguments, convert::shape(size)) }
     }
 
-    #[inline]
     unsafe fn x_launch_kernel(
         queue: ol_queue_handle_t,
         device: ol_device_handle_t,
@@ -524,6 +612,40 @@ impl Api for Liboffload {
         Reply::Size(size).with(info::device, device, property)
     }
 
+    unsafe fn x_get_context_info(
+        context: ol_context_handle_t,
+        property: olx_context_info_t,
+        value: OutBytes,
+    ) -> Result {
+        Reply::Value(value).with(info::context, context, property)
+    }
+
+    unsafe fn x_get_context_info_size(
+        context: ol_context_handle_t,
+        property: olx_context_info_t,
+        size: Out<usize>,
+    ) -> Result {
+        Reply::Size(size).with(info::context, context, property)
+    }
+
+    unsafe fn x_context_get_mem_info(
+        context: ol_context_handle_t,
+        address: *const c_void,
+        property: ol_mem_info_t,
+        value: OutBytes,
+    ) -> Result {
+        Reply::Value(value).with(info::context_memory, (handle(context), address), property)
+    }
+
+    unsafe fn x_context_get_mem_info_size(
+        context: ol_context_handle_t,
+        address: *const c_void,
+        property: ol_mem_info_t,
+        size: Out<usize>,
+    ) -> Result {
+        Reply::Size(size).with(info::memory, (Some(handle(context)), address), property)
+    }
+
     unsafe fn get_queue_info(
         queue: ol_queue_handle_t,
         property: ol_queue_info_t,
@@ -577,7 +699,7 @@ impl Api for Liboffload {
         property: ol_mem_info_t,
         value: OutBytes,
     ) -> Result {
-        Reply::Value(value).with(info::memory, address, property)
+        Reply::Value(value).with(info::memory, (None, address), property)
     }
 
     unsafe fn get_mem_info_size(
@@ -585,6 +707,6 @@ impl Api for Liboffload {
         property: ol_mem_info_t,
         size: Out<usize>,
     ) -> Result {
-        Reply::Size(size).with(info::memory, address, property)
+        Reply::Size(size).with(info::memory, (None, address), property)
     }
 }

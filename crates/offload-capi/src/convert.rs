@@ -3,8 +3,7 @@
 use crate::arg;
 use offload_core::Handle;
 use offload_hal::{
-    Code, DeviceKind, Error, ExternalMemory, MemoryKind, PlatformKind, Result, Shape, SymbolKind,
-    error,
+    Code, DeviceKind, Error, ExternalMemory, MemoryKind, Result, Shape, SymbolKind, error,
 };
 use offload_sys::*;
 
@@ -31,6 +30,18 @@ pub fn memory_kind(kind: ol_alloc_type_t) -> Result<MemoryKind> {
     }
 }
 
+/// The same, for the calls that leave host memory to another.
+pub fn device_memory_kind(kind: ol_alloc_type_t) -> Result<MemoryKind> {
+    if kind == OL_ALLOC_TYPE_HOST {
+        let error = error!(
+            InvalidEnumeration,
+            "is OL_ALLOC_TYPE_HOST, which has a call of its own; expected DEVICE or MANAGED"
+        );
+        return Err(error.about("Type"));
+    }
+    memory_kind(kind)
+}
+
 pub fn alloc_type(kind: MemoryKind) -> ol_alloc_type_t {
     match kind {
         MemoryKind::Host => OL_ALLOC_TYPE_HOST,
@@ -44,15 +55,6 @@ pub fn symbol_kind(kind: ol_symbol_kind_t) -> Result<SymbolKind> {
         OL_SYMBOL_KIND_KERNEL => Ok(SymbolKind::Kernel),
         OL_SYMBOL_KIND_GLOBAL_VARIABLE => Ok(SymbolKind::Variable),
         _ => Err(unknown_enumerator(kind.0, "Kind", "ol_symbol_kind_t")),
-    }
-}
-
-pub fn backend(kind: PlatformKind) -> ol_platform_backend_t {
-    match kind {
-        PlatformKind::Cuda => OL_PLATFORM_BACKEND_CUDA,
-        PlatformKind::Hsa => OL_PLATFORM_BACKEND_AMDGPU,
-        PlatformKind::Cpu => OLX_PLATFORM_BACKEND_CPU,
-        PlatformKind::Host => OL_PLATFORM_BACKEND_HOST,
     }
 }
 
@@ -215,6 +217,7 @@ pub fn error_code(code: Code) -> ol_errc_t {
         Code::InvalidDevice => OL_ERRC_INVALID_DEVICE,
         Code::InvalidQueue => OL_ERRC_INVALID_QUEUE,
         Code::InvalidEvent => OL_ERRC_INVALID_EVENT,
+        Code::InvalidContext => OLX_ERRC_INVALID_CONTEXT,
         Code::SymbolKind => OL_ERRC_SYMBOL_KIND,
     }
 }

@@ -4,7 +4,7 @@
 use crate::arg::{Out, OutBytes};
 use crate::convert::{self, handle, unknown_enumerator};
 use offload_core::{Handle, Runtime, SymbolItem, with_runtime};
-use offload_hal::{DeviceInfo, Executor, Parameter, PlatformKind, Result, error};
+use offload_hal::{DeviceInfo, Executor, MemoryKind, Parameter, Result, error};
 use offload_sys::*;
 use std::ffi::c_void;
 
@@ -73,12 +73,8 @@ pub fn platform(
         OL_PLATFORM_INFO_NAME => Value::Text(&info.name),
         OL_PLATFORM_INFO_VENDOR_NAME => Value::Text(&info.vendor),
         OL_PLATFORM_INFO_VERSION => Value::Text(&info.version),
-        OL_PLATFORM_INFO_BACKEND => Value::U32(convert::backend(info.kind).0),
-        OLX_PLATFORM_INFO_RUNTIME_NAME => Value::Text(match info.kind {
-            PlatformKind::Cuda => "cuda_driver",
-            PlatformKind::Hsa => "hsa",
-            PlatformKind::Cpu | PlatformKind::Host => "host",
-        }),
+        OL_PLATFORM_INFO_BACKEND => Value::U32(info.family.id),
+        OLX_PLATFORM_INFO_RUNTIME_NAME => Value::Text(info.family.runtime_name),
         OLX_PLATFORM_INFO_ABSENCE_REASON => Value::Text(&info.absence),
         _ => return Err(unknown_enumerator(property.0, "PropName", "ol_platform_info_t")),
     })
@@ -150,8 +146,43 @@ fn most_threads(info: &DeviceInfo) -> [u32; 3] {
     std::array::from_fn(|axis| info.max_grid[axis].saturating_mul(info.max_group[axis]))
 }
 
-pub fn memory(runtime: &Runtime, at: *const c_void, property: ol_mem_info_t) -> Result<Value<'_>> {
-    let info = runtime.allocation_info(at as usize)?;
+pub fn context(
+    runtime: &Runtime,
+    context: ol_context_handle_t,
+    property: olx_context_info_t,
+) -> Result<Value<'_>> {
+    let (platform, devices) = runtime.context_info(handle(context))?;
+    Ok(match property {
+        OLX_CONTEXT_INFO_NUM_DEVICES => Value::Size(devices.len()),
+        OLX_CONTEXT_INFO_DEVICES => {
+            Value::Bytes(devices.iter().flat_map(|it| (it.0 as usize).to_ne_bytes()).collect())
+        }
+        OLX_CONTEXT_INFO_PLATFORM => Value::Handle(platform),
+        _ => return Err(unknown_enumerator(property.0, "PropName", "olx_context_info_t")),
+    })
+}
+
+/// As [`memory`], where host memory belongs to its context and to no device.
+pub fn context_memory(
+    runtime: &Runtime,
+    (context, at): (Handle, *const c_void),
+    property: ol_mem_info_t,
+) -> Result<Value<'_>> {
+    let is_host = runtime.allocation_info(Some(context), at as usize)?.kind == MemoryKind::Host;
+    if is_host && property == OL_MEM_INFO_DEVICE {
+        let error =
+            error!(InvalidArgument, "is a host allocation; OL_MEM_INFO_DEVICE expects another");
+        return Err(error.about("Ptr"));
+    }
+    memory(runtime, (Some(context), at), property)
+}
+
+pub fn memory(
+    runtime: &Runtime,
+    (context, at): (Option<Handle>, *const c_void),
+    property: ol_mem_info_t,
+) -> Result<Value<'_>> {
+    let info = runtime.allocation_info(context, at as usize)?;
     Ok(match property {
         OL_MEM_INFO_DEVICE => Value::Handle(info.device),
         OL_MEM_INFO_BASE => Value::Size(info.base),
@@ -167,7 +198,8 @@ pub fn queue(
     property: ol_queue_info_t,
 ) -> Result<Value<'_>> {
     match property {
-        OL_QUEUE_INFO_DEVICE => runtime.queue_device(handle(queue)).map(Value::Handle),
+        OL_QUEUE_INFO_DEVICE => runtime.queue_owners(handle(queue)).map(|it| Value::Handle(it.1)),
+        OLX_QUEUE_INFO_CONTEXT => runtime.queue_owners(handle(queue)).map(|it| Value::Handle(it.0)),
         OL_QUEUE_INFO_EMPTY => runtime.queue_is_idle(handle(queue)).map(Value::Bool),
         _ => Err(unknown_enumerator(property.0, "PropName", "ol_queue_info_t")),
     }

@@ -21,14 +21,9 @@ mod thread_exit;
 mod tools;
 mod trace;
 
-use offload_hal::{Backend, PlatformKind};
-
 /// In the order in which their devices are listed.
-const BACKENDS: &[(PlatformKind, Backend)] = &[
-    (PlatformKind::Cuda, offload_cuda::start),
-    (PlatformKind::Hsa, offload_hsa::start),
-    (PlatformKind::Cpu, offload_host::start),
-];
+static BACKENDS: [&offload_hal::Backend; 3] =
+    [&offload_cuda::BACKEND, &offload_hsa::BACKEND, &offload_host::BACKEND];
 
 /// The implementation of the generated `Api` trait.
 struct Liboffload;

@@ -2,19 +2,17 @@
 //! and calls the core.
 
 use crate::arg::Out;
-use crate::convert::{self, c_handle};
+use crate::convert::{c_handle, handle};
 use crate::{BACKENDS, entry, reserve, tools};
 use offload_core::tools::{Call, Operation, Outcome};
-use offload_core::{
-    Arguments, BRIEF_COPY_BYTES, Handle, Pointer, Recent, Runtime, again, with_recent, with_runtime,
-};
-use offload_hal::{Result, Shape};
+use offload_core::{Arguments, Handle, HostCopies, Pointer, Runtime, with_runtime};
+use offload_hal::{Family, MemoryKind, Result, Shape};
 use offload_sys::*;
 use std::ffi::c_void;
 
 /// [`with_runtime`], for a call that makes something or adds work, and so needs memory.
 #[inline]
-pub fn growing<R>(call: impl FnOnce(&Runtime) -> Result<R>) -> Result<R> {
+pub fn allocating<R>(call: impl FnOnce(&Runtime) -> Result<R>) -> Result<R> {
     with_runtime(|runtime| reserve::require_room().and_then(|()| call(runtime)))
 }
 
@@ -28,31 +26,14 @@ pub fn observed<R: Outcome>(
     with_runtime(|runtime| runtime.observe(|| describe(tools::call(operation)), || run(runtime)))
 }
 
-/// [`observed`] and [`growing`].
+/// [`observed`] and [`allocating`].
 #[inline]
-pub fn making<R: Outcome>(
+pub fn observed_allocating<R: Outcome>(
     operation: Operation,
     describe: impl FnOnce(Call) -> Call,
     run: impl FnOnce(&Runtime) -> Result<R>,
 ) -> Result<R> {
-    growing(|runtime| runtime.observe(|| describe(tools::call(operation)), || run(runtime)))
-}
-
-/// [`making`], for a call that is worth remembering, unless it has no queue and so waits for work
-/// that is not `brief`.
-#[inline]
-fn submitting<R: Outcome>(
-    operation: Operation,
-    queue: Handle,
-    is_brief: bool,
-    describe: impl FnOnce(Call) -> Call,
-    run: impl FnOnce(&Runtime, Option<&mut Recent>) -> Result<R>,
-) -> Result<R> {
-    with_recent(queue.0 != 0 || is_brief, |runtime, recent| {
-        reserve::require_room()?;
-        runtime
-            .observe(|| describe(Call { queue, ..tools::call(operation) }), || run(runtime, recent))
-    })
+    allocating(|runtime| runtime.observe(|| describe(tools::call(operation)), || run(runtime)))
 }
 
 /// An empty list chooses every backend.
@@ -61,8 +42,8 @@ pub fn init(chosen: &[ol_platform_backend_t]) -> Result {
     if !offload_core::is_initialized() {
         entry::read_settings();
     }
-    let is_chosen = |kind| chosen.is_empty() || chosen.contains(&convert::backend(kind));
-    if offload_core::init(BACKENDS, &is_chosen)? {
+    let is_chosen = |it: &Family| chosen.is_empty() || chosen.iter().any(|id| id.0 == it.id);
+    if offload_core::init(&BACKENDS, &is_chosen)? {
         tools::start().inspect_err(|_| _ = offload_core::shut_down())?;
     }
     Ok(())
@@ -75,7 +56,7 @@ pub fn iterate(
 ) -> Result {
     for index in 0.. {
         // The callback runs outside the runtime, since it may even shut it down.
-        let handles = growing(|runtime| list(runtime, index))?;
+        let handles = allocating(|runtime| list(runtime, index))?;
         if !handles.is_some_and(|handles| handles.into_iter().all(&mut visit)) {
             break;
         }
@@ -85,17 +66,37 @@ pub fn iterate(
 
 #[inline]
 pub fn allocate(
+    context: Option<Handle>,
+    device: ol_device_handle_t,
+    kind: MemoryKind,
+    [size, alignment]: [usize; 2],
+    out: Out<*mut c_void>,
+) -> Result {
+    let device = handle(device);
+    allocate_with(device, size, out, |it| it.allocate(context, device, kind, size, alignment))
+}
+
+#[inline]
+pub fn free(context: Option<Handle>, address: usize) -> Result {
+    observed(Operation::Free, |it| Call { address, ..it }, |it| it.free(context, address))
+}
+
+#[inline]
+pub fn allocate_with(
     device: Handle,
     size: usize,
     out: Out<*mut c_void>,
     run: impl FnOnce(&Runtime) -> Result<usize>,
 ) -> Result {
-    making(Operation::Allocate, |it| Call { device, size, ..it }, run).map(|at| out.set(at as _))
+    observed_allocating(Operation::Allocate, |it| Call { device, size, ..it }, run)
+        .map(|at| out.set(at as _))
 }
 
 pub fn register(device: Handle, address: usize, size: usize, pinned: bool) -> Result<usize> {
     let describe = |it| Call { device, address, size, ..it };
-    making(Operation::Register, describe, |runtime| runtime.register(device, address, size, pinned))
+    observed_allocating(Operation::Register, describe, |runtime| {
+        runtime.register(device, address, size, pinned)
+    })
 }
 
 pub fn unregister(device: Handle, address: usize) -> Result {
@@ -103,107 +104,65 @@ pub fn unregister(device: Handle, address: usize) -> Result {
     observed(Operation::Unregister, describe, |runtime| runtime.unregister(device, address))
 }
 
-/// [`again`], for a call that needs memory.
-#[inline(always)]
-fn growing_again<R>(call: impl FnOnce(&Runtime, &mut Recent) -> Option<R>) -> Option<R> {
-    if reserve::is_drawn_on() { None } else { again(call) }
+pub fn create_queue(
+    context: Option<Handle>,
+    device: Handle,
+    out: Out<ol_queue_handle_t>,
+) -> Result {
+    let describe = |it| Call { device, ..it };
+    observed_allocating(Operation::QueueCreate, describe, |it| it.create_queue(context, device))
+        .map(|queue| out.set(c_handle(queue)))
 }
 
-// Each of the calls below first tries the way that takes no lookup, and keeps the other out of line.
+pub fn create_program(
+    context: Option<Handle>,
+    device: Handle,
+    image: &[u8],
+    out: Out<ol_program_handle_t>,
+) -> Result {
+    let describe = |it| Call { device, source: image.as_ptr() as usize, size: image.len(), ..it };
+    observed_allocating(Operation::ProgramLoad, describe, |it| {
+        it.create_program(context, device, image)
+    })
+    .map(|program| out.set(c_handle(program)))
+}
 
-#[inline(always)]
+#[inline]
 pub fn create_event(queue: Handle, is_timed: bool, out: Out<ol_event_handle_t>) -> Result {
-    #[cold]
-    #[inline(never)]
-    fn in_full(queue: Handle, is_timed: bool) -> Result<Handle> {
-        submitting(
-            Operation::EventCreate,
-            queue,
-            false,
-            |it| it,
-            |runtime, recent| runtime.create_event(recent, queue, is_timed),
-        )
-    }
-    let made = if is_timed {
-        None
-    } else {
-        growing_again(
-            #[inline(always)]
-            move |it, recent| it.create_event_again(recent, queue),
-        )
-    };
-    made.unwrap_or_else(|| in_full(queue, is_timed)).map(|event| out.set(c_handle(event)))
-}
-
-#[inline(always)]
-pub fn destroy_event(event: Handle) -> Result {
-    #[cold]
-    #[inline(never)]
-    fn in_full(event: Handle) -> Result {
-        observed(Operation::EventDestroy, |it| Call { event, ..it }, |it| it.destroy_event(event))
-    }
-    again(
-        #[inline(always)]
-        move |it, recent| Some(it.destroy_event_for_reuse(recent, event)),
+    observed_allocating(
+        Operation::EventCreate,
+        |it| Call { queue, ..it },
+        |it| it.create_event(queue, is_timed),
     )
-    .unwrap_or_else(|| in_full(event))
+    .map(|event| out.set(c_handle(event)))
 }
 
 /// # Safety
 ///
 /// The caller's own memory must stay valid until the copy has finished.
-#[inline(always)]
-pub unsafe fn copy(queue: Handle, to: Pointer, from: Pointer, size: usize) -> Result {
-    #[cold]
-    #[inline(never)]
-    unsafe fn in_full(queue: Handle, [to, from]: [Pointer; 2], size: usize) -> Result {
-        let describe = |it| Call { address: to.address, source: from.address, size, ..it };
-        // SAFETY: the caller gives the same guarantee.
-        submitting(
-            Operation::Copy,
-            queue,
-            size <= BRIEF_COPY_BYTES,
-            describe,
-            |runtime, recent| unsafe { runtime.copy(recent, queue, [to, from], size) },
-        )
-    }
+#[inline]
+pub unsafe fn copy(
+    queue: Handle,
+    [to, from]: [Pointer; 2],
+    size: usize,
+    rule: HostCopies,
+) -> Result {
+    let describe = |it| Call { queue, address: to.address, source: from.address, size, ..it };
     // SAFETY: the caller gives the same guarantee.
-    unsafe {
-        growing_again(
-            #[inline(always)]
-            move |it, recent| it.copy_again(recent, queue, [to, from], size),
-        )
-        .unwrap_or_else(move || in_full(queue, [to, from], size))
-    }
+    observed_allocating(Operation::Copy, describe, |it| unsafe {
+        it.copy(queue, [to, from], size, rule)
+    })
 }
 
 /// # Safety
 ///
 /// The kernel must be sound for these arguments.
-#[inline(always)]
+#[inline]
 pub unsafe fn launch(handles: [Handle; 3], arguments: &mut impl Arguments, shape: Shape) -> Result {
-    #[cold]
-    #[inline(never)]
-    unsafe fn in_full(
-        queue: Handle,
-        device: Handle,
-        kernel: Handle,
-        arguments: &mut impl Arguments,
-        &shape: &Shape,
-    ) -> Result {
-        let describe = |it| Call { device, kernel, shape: Some(shape), ..it };
-        // SAFETY: the caller gives the same guarantee.
-        submitting(Operation::Launch, queue, false, describe, |runtime, recent| unsafe {
-            runtime.launch(recent, [queue, device, kernel], arguments, shape)
-        })
-    }
     let [queue, device, kernel] = handles;
+    let describe = |it| Call { queue, device, kernel, shape: Some(shape), ..it };
     // SAFETY: the caller gives the same guarantee.
-    unsafe {
-        growing_again(
-            #[inline(always)]
-            |it, recent| it.launch_again(recent, handles, arguments, &shape),
-        )
-        .unwrap_or_else(|| in_full(queue, device, kernel, arguments, &shape))
-    }
+    observed_allocating(Operation::Launch, describe, |it| unsafe {
+        it.launch(handles, arguments, shape)
+    })
 }

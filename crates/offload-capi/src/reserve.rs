@@ -1,7 +1,7 @@
-//! Turns running out of heap into an error, where Rust would abort the process.
+//! Turns running out of heap in a small allocation into an error, where Rust would abort the process.
 //!
-//! Allocations whose size the caller chooses are fallible where they are made. The many small ones
-//! are not, so when `malloc` fails they come from a fixed reserve, and the call in progress ends
+//! Memory, queued commands and handles are allocated fallibly. The many small allocations of a
+//! call are not, so when `malloc` fails they come from a fixed reserve, and the call in progress ends
 //! normally. From then on, calls that would create something [refuse](require_room) until `malloc`
 //! works again; calls that wait or release go ahead.
 
@@ -12,7 +12,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 const SLOTS: usize = 64;
 
-/// Slot sizes. Anything larger is left to fail, since only fallible allocations are.
+/// Slot sizes. Anything larger fails, which aborts unless it is fallible. Reading an image and
+/// listing many objects are such cases.
 const SMALL: usize = 256;
 const MEDIUM: usize = 4 << 10;
 const LARGE: usize = 64 << 10;

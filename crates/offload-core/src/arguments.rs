@@ -11,14 +11,15 @@ const INLINE_BYTES: usize = 512;
 
 /// Something that gives the block of bytes that a backend takes.
 pub trait Arguments {
-    /// `info` and `name` are the kernel's.
-    fn block(&mut self, kernel: &dyn Kernel, info: &KernelInfo, name: &str) -> Result<&[u8]>;
+    /// `name` is the kernel's.
+    fn block(&mut self, kernel: &dyn Kernel, name: &str) -> Result<&[u8]>;
 }
 
 /// A C struct of the parameters.
 impl Arguments for &[u8] {
-    #[inline(always)]
-    fn block(&mut self, _: &dyn Kernel, info: &KernelInfo, name: &str) -> Result<&[u8]> {
+    #[inline]
+    fn block(&mut self, kernel: &dyn Kernel, name: &str) -> Result<&[u8]> {
+        let info = kernel.info();
         let (given, size) = (self.len(), info.argument_bytes);
         let block = match info.executor {
             Executor::Function => (given <= size && given.is_multiple_of(WORD)).then_some(*self),
@@ -68,8 +69,8 @@ impl<'a> ArgumentList<'a> {
 
 impl Arguments for ArgumentList<'_> {
     #[inline]
-    fn block(&mut self, kernel: &dyn Kernel, info: &KernelInfo, name: &str) -> Result<&[u8]> {
-        let (parameters, count) = (kernel.parameters(), self.sizes.len());
+    fn block(&mut self, kernel: &dyn Kernel, name: &str) -> Result<&[u8]> {
+        let (info, parameters, count) = (kernel.info(), kernel.parameters(), self.sizes.len());
         let is_function = info.executor == Executor::Function;
         let total = if is_function { count * WORD } else { info.argument_bytes };
         if total > info.argument_bytes || !is_function && count != parameters.len() {

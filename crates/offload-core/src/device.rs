@@ -2,23 +2,23 @@
 
 use crate::Runtime;
 use crate::handle::{Handle, Kind};
-use crate::queue::Queue;
+use crate::pending::Scope;
+use crate::pressure::PendingMemory;
 use crate::selection::Selection;
 use offload_hal::{
-    self as hal, Command, DeviceInfo, NativeDevice, PlatformInfo, PlatformKind, Result,
+    self as hal, Backend, Command, DeviceInfo, DeviceKind, NativeDevice, PlatformInfo, Result,
 };
 use offload_sync::{Mutex, Rank};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 /// How many queues for calls without one a device keeps between calls.
-const SPARE_QUEUES: usize = 32;
+const IDLE_QUEUES: usize = 32;
 
 pub(crate) struct LazyBackend {
-    pub kind: PlatformKind,
+    pub descriptor: &'static Backend,
     /// Some `olInit` has asked for it.
     pub is_chosen: AtomicBool,
-    start: hal::Backend,
     platforms: OnceLock<Result<Vec<Platform>>>,
 }
 
@@ -30,35 +30,41 @@ pub(crate) struct Platform {
 
 pub(crate) struct Device {
     pub handle: Handle,
-    platform: Handle,
-    spare_queues: Mutex<Vec<Arc<Queue>>>,
+    pub platform: Handle,
+    /// The same, unless the device shares the host's memory.
+    pub gpu: Option<Handle>,
+    pub pending_memory: PendingMemory,
+    idle_queues: Mutex<Vec<Arc<dyn hal::Queue>>>,
     pub backend: Arc<dyn hal::Device>,
 }
 
 impl LazyBackend {
-    pub fn new((kind, start): (PlatformKind, hal::Backend)) -> Self {
-        Self { kind, is_chosen: AtomicBool::new(false), start, platforms: OnceLock::new() }
+    pub fn new(descriptor: &'static Backend) -> Self {
+        Self { descriptor, is_chosen: AtomicBool::new(false), platforms: OnceLock::new() }
     }
 
     pub fn start(&self, selection: &Selection) -> Result<&[Platform]> {
-        let start =
-            || Ok((self.start)()?.into_iter().map(|it| Platform::new(it, selection)).collect());
+        let platform = |it| Platform::new(it, selection);
+        let start = || Ok((self.descriptor.start)()?.into_iter().map(platform).collect());
         self.platforms.get_or_init(start).as_deref().map_err(Clone::clone)
     }
 }
 
 impl Platform {
     fn new(mut platform: hal::Platform, selection: &Selection) -> Self {
-        if !selection.admits(platform.info.kind) {
+        let has_host = platform.devices.iter().any(|it| it.info().kind == DeviceKind::Host);
+        if !has_host && !selection.admits(platform.info.family) {
             platform.devices.clear();
             platform.info.absence = "OFFLOAD_DEVICES leaves them out".into();
         }
         let handle = Kind::Platform.new_handle();
-        let device = |backend| {
+        let device = |backend: Arc<dyn hal::Device>| {
             Arc::new(Device {
                 handle: Kind::Device.new_handle(),
                 platform: handle,
-                spare_queues: Mutex::new(Rank::Spares, Vec::new()),
+                gpu: (!backend.info().shares_host_memory).then_some(handle),
+                pending_memory: PendingMemory::default(),
+                idle_queues: Mutex::new(Rank::Leaf, Vec::new()),
                 backend,
             })
         };
@@ -73,40 +79,37 @@ impl Device {
         self.backend.info()
     }
 
-    /// Runs one command to its end, unordered against every other queue. `submitted` is told which
-    /// queue it went to.
+    /// The work that can reach its memory, which may or may not be mapped for the host.
+    pub fn scope(&self, is_mapped: bool) -> Scope {
+        Scope { gpu: self.gpu, host: is_mapped || self.gpu.is_none(), is_pin: false }
+    }
+
+    /// Lends a queue that has no work, and that must have none again afterwards.
+    pub fn with_idle_queue(&self, call: impl FnOnce(&Arc<dyn hal::Queue>) -> Result) -> Result {
+        let kept = self.idle_queues.lock().pop();
+        let queue = kept.map_or_else(|| self.backend.create_queue().map(Arc::from), Ok)?;
+        let result = call(&queue);
+        let mut kept = self.idle_queues.lock();
+        if kept.len() < IDLE_QUEUES {
+            kept.push(queue);
+        }
+        result
+    }
+
+    /// Runs a copy or a fill to its end, unordered against every queue.
     ///
     /// # Safety
     ///
     /// What the command uses must stay valid until this returns.
-    pub unsafe fn run_now(
-        &self,
-        command: Command<'_>,
-        submitted: impl FnOnce(&Arc<Queue>),
-    ) -> Result {
-        // SAFETY: the caller gives the same guarantee.
-        if let Some(result) = unsafe { self.backend.run_here(&command) } {
-            return result;
+    pub unsafe fn run_now(&self, command: Command<'_>) -> Result {
+        // SAFETY: the caller keeps the operands valid, and the queue is waited for.
+        unsafe {
+            self.backend.run_here(&command).unwrap_or_else(|| {
+                self.with_idle_queue(|queue| {
+                    queue.submit_before_wait(command).and_then(|()| queue.synchronize())
+                })
+            })
         }
-        let spare = self.spare_queues.lock().pop();
-        let queue = match spare {
-            Some(queue) => queue,
-            None => Arc::new(Queue::new(
-                Kind::Queue.new_handle(),
-                self.handle,
-                self.backend.create_queue()?,
-            )),
-        };
-        // SAFETY: the caller keeps the operands valid, and we wait before returning.
-        let result = unsafe { queue.backend.submit_before_wait(command) }.and_then(|()| {
-            submitted(&queue);
-            queue.backend.synchronize()
-        });
-        let mut spares = self.spare_queues.lock();
-        if spares.len() < SPARE_QUEUES {
-            spares.push(queue);
-        }
-        result
     }
 }
 

@@ -1,10 +1,9 @@
 //! Events.
 
-use crate::handle::Kind;
-use crate::queue::{Queue, inside_host_function_of};
-use crate::{Handle, Recent, Runtime};
+use crate::host_function::{Predecessors, cyclic_wait, unless_cyclic};
+use crate::queue::Queue;
+use crate::{Handle, Runtime};
 use offload_hal::{self as hal, Command, Result, error};
-use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -12,30 +11,30 @@ pub(crate) struct Event {
     pub queue: Handle,
     pub device: Handle,
     is_timed: bool,
+    predecessors: Predecessors,
     backend: Arc<dyn hal::Event>,
 }
 
-/// A queue that a thread has made an event in.
-pub(crate) struct KnownQueue {
-    handle: Handle,
-    queue: Arc<Queue>,
-    /// An event of it that the thread has destroyed, for the backend to make the next one from.
-    spare: Option<Arc<dyn hal::Event>>,
+impl Queue {
+    /// Puts an event of the backend's behind the work so far.
+    #[inline]
+    pub fn record(&self, is_timed: bool) -> Result<Arc<dyn hal::Event>> {
+        let event = self.tracked.backend.record(is_timed)?;
+        // To a backend, the event itself may be pending work.
+        self.tracked.mark_busy();
+        Ok(event)
+    }
 }
 
 impl Event {
-    /// While a host function runs, every event before it in its queue is complete.
-    fn check_not_behind_caller(&self, handle: Handle) -> Result {
-        if inside_host_function_of(self.queue) && self.backend.poll().is_none() {
-            let error = error!(
-                InvalidEvent,
-                "{:#x} is behind the host function that made this call, which would wait for \
-                 itself; expected an earlier event, or one of another queue",
-                handle.0
-            );
-            return Err(error.about("Event"));
-        }
-        Ok(())
+    /// Runs `wait`, which waits for the event, unless that would never end.
+    fn wait<R>(
+        &self,
+        handle: Handle,
+        wait: impl FnOnce(&dyn hal::Event) -> Result<R>,
+    ) -> Result<R> {
+        unless_cyclic(|| self.predecessors.clone(), || wait(&*self.backend))
+            .unwrap_or_else(|| Err(cyclic_wait!(InvalidEvent, "Event", handle)))
     }
 
     fn check_has_time(&self) -> Result {
@@ -54,59 +53,12 @@ impl Event {
 
 impl Runtime {
     /// Makes an event behind the work that is in a queue now.
-    pub fn create_event(
-        &self,
-        recent: Option<&mut Recent>,
-        handle: Handle,
-        is_timed: bool,
-    ) -> Result<Handle> {
-        let queue = self.queues.get(handle, "Queue")?;
-        let (backend, device) = (self.record(&queue, is_timed)?, queue.device);
-        if let Some(recent) = recent.filter(|it| it.queues.lacks(|it| it.handle == handle)) {
-            recent.queues.insert(KnownQueue { handle, queue, spare: None });
-        }
-        self.events.insert(Kind::Event.new_handle(), || Event {
-            queue: handle,
-            device,
-            is_timed,
-            backend,
-        })
-    }
-
-    /// The same for an untimed event, if the thread has made one in that queue lately.
-    #[inline(always)]
-    pub fn create_event_again(
-        &self,
-        recent: &mut Recent,
-        handle: Handle,
-    ) -> Option<Result<Handle>> {
-        let KnownQueue { queue, spare, .. } = recent.queues.find(|it| it.handle == handle)?;
-        let made = match spare.take() {
-            // SAFETY: the spare is an event of this queue.
-            Some(spare) => unsafe { queue.backend.record_again(spare) },
-            None => queue.backend.record(),
-        };
-        // With nothing to drop on a panic it stays in registers, and reloading it would stall.
-        let backend = match made {
-            Ok(backend) => ManuallyDrop::new(backend),
-            Err(error) => return Some(Err(error)),
-        };
-        self.pending.submitted_to(queue);
-        let device = queue.device;
-        Some(self.events.insert(recent.event_handles.take(), move || Event {
-            queue: handle,
-            device,
-            is_timed: false,
-            backend: ManuallyDrop::into_inner(backend),
-        }))
-    }
-
     #[inline]
-    pub(crate) fn record(&self, queue: &Arc<Queue>, is_timed: bool) -> Result<Arc<dyn hal::Event>> {
-        let event = if is_timed { queue.backend.record_timed() } else { queue.backend.record() }?;
-        // To a backend, the event itself may be pending work.
-        self.pending.submitted_to(queue);
-        Ok(event)
+    pub fn create_event(&self, handle: Handle, is_timed: bool) -> Result<Handle> {
+        let queue = self.queues.get(handle, "Queue")?;
+        let (predecessors, device) = (queue.tracked.dependencies.get(), queue.device.handle);
+        let backend = queue.record(is_timed)?;
+        self.events.insert(|_| Event { queue: handle, device, is_timed, predecessors, backend })
     }
 
     /// The nanoseconds between two timed events.
@@ -128,9 +80,7 @@ impl Runtime {
 
     /// The driver's name for an event.
     pub fn native_event(&self, handle: Handle) -> Result<usize> {
-        let event = self.events.get(handle, "Event")?;
-        event.check_not_behind_caller(handle)?;
-        event.backend.native()
+        self.events.get(handle, "Event")?.wait(handle, |event| event.native())
     }
 
     /// Releases an event.
@@ -138,22 +88,14 @@ impl Runtime {
         self.events.remove(event, "Event").map(drop)
     }
 
-    /// The same, keeping it for the thread's next event in that queue.
-    #[inline(always)]
-    pub fn destroy_event_for_reuse(&self, recent: &mut Recent, event: Handle) -> Result {
-        let Event { queue, backend, .. } = self.events.remove(event, "Event")?;
-        if let Some(known) = recent.queues.find(|it| it.handle == queue) {
-            known.spare = Some(backend);
-        }
-        Ok(())
-    }
-
     /// Waits for an event.
     pub fn sync_event(&self, handle: Handle) -> Result {
         let event = self.events.get(handle, "Event")?;
-        event.check_not_behind_caller(handle)?;
-        let result = event.backend.wait();
-        self.pending.collect();
+        let result = event.wait(handle, |event| event.wait());
+        match self.queues.find(event.queue) {
+            Some(queue) => queue.tracked.pending.collect(),
+            None => self.default_context.pending.collect(),
+        }
         result
     }
 
@@ -167,15 +109,16 @@ impl Runtime {
         Ok(self.events.get(event, "Event")?.backend.poll().is_some())
     }
 
-    /// Holds a queue's later work until `events` have completed. If one is not live, adds nothing.
+    /// Makes a queue's later work wait until `events` have completed. If one is not live, adds nothing.
     pub fn wait_events(&self, queue: Handle, events: impl Iterator<Item = Handle>) -> Result {
-        let queue = self.queues.get(queue, "Queue")?;
+        let queue = &self.queues.get(queue, "Queue")?.tracked;
         let events = events.map(|event| self.events.get(event, "an element of Events"));
         for event in events.collect::<Result<Vec<_>>>()? {
             // A queue is already in order with its own events.
             if event.queue != queue.handle {
+                queue.dependencies.add(&event.predecessors);
                 // SAFETY: the command owns all that it uses.
-                unsafe { self.submit(&queue, Command::Wait(Arc::clone(&event.backend))) }?;
+                unsafe { queue.submit(Command::Wait(event.backend)) }?;
             }
         }
         Ok(())

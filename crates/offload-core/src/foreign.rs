@@ -1,7 +1,6 @@
 //! Memory that belongs to, or is shared with, another library or process.
 
 use crate::operand::{check_no_wrap, is_readable};
-use crate::pending::Retiring;
 use crate::region::{Owner, Region};
 use crate::{Handle, Runtime};
 use offload_hal::{Exported, ExternalMemory, MemoryKind, Result, error};
@@ -18,14 +17,11 @@ impl Runtime {
                 error!(InvalidArgument, "{base:#x} with {size} bytes is not readable host memory");
             return Err(error.about("Ptr"));
         }
-        let memory = Retiring::new(device.backend.adopt(kind, base, size)?, &self.pending);
-        let owner = Owner::Adoption(kind, memory);
-        let region = Arc::new(Region { base, size, device: device.handle, owner });
-        // Declared before the guard, so that they are dropped after it.
-        let _spares;
-        let mut owned = self.regions.owned.write();
-        _spares = owned.take_spares();
-        if let Some(other) = owned.nearest(base + size - 1).filter(|other| other.range().end > base)
+        device.backend.check_adoption(kind, base, size)?;
+        let (context, device, owner) =
+            (self.default_context(), Arc::clone(device), Owner::Adoption(kind));
+        if let Some(other) =
+            self.regions.insert_apart(Region { base, size, context, device, owner })
         {
             let error = error!(
                 InvalidArgument,
@@ -37,14 +33,12 @@ impl Runtime {
             );
             return Err(error.about("Ptr"));
         }
-        owned.insert(region);
-        self.regions.count_addition();
         Ok(())
     }
 
     /// Forgets the adopted range that starts at `base`.
     pub fn disown(&self, base: usize) -> Result {
-        if self.remove_region(base, |owner| matches!(owner, Owner::Adoption(..))) {
+        if self.regions.remove(base, |it| matches!(it.owner, Owner::Adoption(_))).is_some() {
             return Ok(());
         }
         let error = error!(InvalidArgument, "{base:#x} is not the start of an adopted range");
@@ -55,13 +49,15 @@ impl Runtime {
     pub fn allocate_exportable(&self, device: Handle, size: usize) -> Result<usize> {
         let device = self.device(device, "Device")?;
         let obtain = |size| device.backend.allocate_exportable(size);
-        self.allocate_with(device, MemoryKind::Device, size, 1, obtain)
+        self.allocate_with(&self.default_context, device, MemoryKind::Device, size, 1, obtain)
     }
 
     /// A new descriptor for the allocation that starts at `base`.
     pub fn export(&self, base: usize) -> Result<Exported> {
         match self.regions.owning(base).filter(|region| region.base == base).as_deref() {
-            Some(Region { owner: Owner::Allocation(_, memory), .. }) => memory.get().export(),
+            Some(Region { owner: Owner::Allocation(_, memory), .. }) => {
+                memory.get().backend.export()
+            }
             _ => Err(error!(
                 InvalidArgument,
                 "{base:#x} is not the start of an allocation; expected what \
@@ -93,6 +89,6 @@ impl Runtime {
         // SAFETY: it is open, and the caller keeps it so during the call.
         let descriptor = unsafe { BorrowedFd::borrow_raw(descriptor) };
         let obtain = |size| device.backend.import(kind, descriptor, size);
-        self.allocate_with(device, MemoryKind::Device, size, 1, obtain)
+        self.allocate_with(&self.default_context, device, MemoryKind::Device, size, 1, obtain)
     }
 }

@@ -1,11 +1,9 @@
 //! Handles, and the tables in which they are looked up.
 
 use offload_hal::{Error, Result, error};
-use offload_sync::{Padded, Rank, RwLock};
+use offload_sync::{Padded, PolledMutex, Rank};
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
-use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 /// What C holds in place of an object: 4 bits of kind, 12 of salt and a 48-bit serial number.
@@ -24,6 +22,7 @@ pub(crate) enum Kind {
     Program,
     Symbol,
     Subscription,
+    Context,
 }
 
 const SERIAL_BITS: u32 = 48;
@@ -37,36 +36,33 @@ fn salt() -> u64 {
     ((&raw const NEXT_SERIAL as u64 >> 12) % 4093) << SERIAL_BITS
 }
 
+#[inline]
+pub(crate) fn next_serial() -> u64 {
+    NEXT_SERIAL.fetch_add(1, Ordering::Relaxed)
+}
+
+/// What messages call each [`Kind`], in its order.
+const NOUNS: [&str; 8] = [
+    "a platform",
+    "a device",
+    "a queue",
+    "an event",
+    "a program",
+    "a symbol",
+    "a subscription",
+    "a context",
+];
+
 impl Kind {
-    const ALL: [Self; 7] = [
-        Self::Platform,
-        Self::Device,
-        Self::Queue,
-        Self::Event,
-        Self::Program,
-        Self::Symbol,
-        Self::Subscription,
-    ];
-
-    fn with_article(self) -> &'static str {
-        ["a platform", "a device", "a queue", "an event", "a program", "a symbol", "a subscription"]
-            [self as usize - 1]
-    }
-
-    #[inline]
-    fn stamp(self, serial: u64) -> Handle {
-        Handle((self as u64) << KIND_SHIFT | salt() | serial)
-    }
-
     #[inline]
     pub fn new_handle(self) -> Handle {
-        self.stamp(NEXT_SERIAL.fetch_add(1, Ordering::Relaxed))
+        Handle((self as u64) << KIND_SHIFT | salt() | next_serial())
     }
 
     /// Explains why `handle`, the argument `subject`, is not a live object of this kind.
     #[cold]
     pub fn rejection(self, handle: Handle, subject: &'static str) -> Error {
-        let (value, expected) = (handle.0, self.with_article());
+        let (value, expected) = (handle.0, NOUNS[self as usize - 1]);
         macro_rules! invalid {
             ($($message:tt)*) => {
                 match self {
@@ -74,41 +70,24 @@ impl Kind {
                     Self::Device => error!(InvalidDevice, $($message)*),
                     Self::Queue => error!(InvalidQueue, $($message)*),
                     Self::Event => error!(InvalidEvent, $($message)*),
+                    Self::Context => error!(InvalidContext, $($message)*),
                     _ => error!(InvalidArgument, $($message)*),
                 }
             };
         }
-        let serial = value & ((1 << SERIAL_BITS) - 1);
-        let issued = (1..NEXT_SERIAL.load(Ordering::Relaxed)).contains(&serial);
-        match Self::ALL.into_iter().find(|kind| issued && kind.stamp(serial) == handle) {
+        let (kind, serial) = (value >> KIND_SHIFT, value & ((1 << SERIAL_BITS) - 1));
+        let was_issued = (1..NEXT_SERIAL.load(Ordering::Relaxed)).contains(&serial)
+            && value == kind << KIND_SHIFT | salt() | serial;
+        match NOUNS.get((kind as usize).wrapping_sub(1)).filter(|_| was_issued) {
             _ if value == 0 => error!(InvalidNullHandle, "is null; expected {expected}"),
-            Some(kind) if kind == self => invalid!(
+            Some(_) if kind == self as u64 => invalid!(
                 "{value:#x} is stale: it was destroyed, or dates from before a shutdown; \
                  expected {expected} that is live"
             ),
-            Some(kind) => invalid!("{value:#x} is {}; expected {expected}", kind.with_article()),
+            Some(noun) => invalid!("{value:#x} is {noun}; expected {expected}"),
             None => invalid!("{value:#x} is not a handle from this library; expected {expected}"),
         }
         .about(subject)
-    }
-}
-
-/// Handles for events that one thread has set aside, so that it need not share a counter.
-#[derive(Default)]
-pub(crate) struct EventHandles(Range<u64>);
-
-impl EventHandles {
-    #[inline]
-    pub fn take(&mut self) -> Handle {
-        Handle(self.0.next().unwrap_or_else(|| self.refill()))
-    }
-
-    #[cold]
-    fn refill(&mut self) -> u64 {
-        const BLOCK: u64 = 256;
-        let Handle(first) = Kind::Event.stamp(NEXT_SERIAL.fetch_add(BLOCK, Ordering::Relaxed));
-        self.0 = first + 1..first + BLOCK;
-        first
     }
 }
 
@@ -135,72 +114,111 @@ impl Hasher for SerialHasher {
 pub(crate) type HandleMap<T> = HashMap<Handle, T, BuildHasherDefault<SerialHasher>>;
 
 /// Enough that threads with a queue each seldom share a lock's cache line.
-const SHARDS: usize = 32;
+const SLABS: usize = 32;
 
-#[cold]
-pub(crate) fn no_room() -> Error {
-    error!(OutOfResources, "no memory for another handle")
-}
-
-/// The live objects of one kind.
+/// The live objects of one kind. The low bits of a handle pick a slab, and the next ones its slot.
+///
+/// A new object passes over the serial numbers whose slots are taken. A slab is at most half full,
+/// so that takes two tries on average.
 pub(crate) struct Table<T> {
     kind: Kind,
-    shards: [Padded<RwLock<HandleMap<Arc<T>>>>; SHARDS],
+    slabs: Box<[Padded<PolledMutex<Slab<T>>>; SLABS]>,
 }
 
-impl<T> Table<T> {
+struct Slab<T> {
+    /// None, or a power of two of them.
+    slots: Vec<Option<(Handle, T)>>,
+    live: usize,
+}
+
+impl<T> Default for Slab<T> {
+    fn default() -> Self {
+        Self { slots: Vec::new(), live: 0 }
+    }
+}
+
+impl<T> Slab<T> {
+    #[inline]
+    fn slot(&mut self, handle: Handle) -> Option<&mut Option<(Handle, T)>> {
+        let mask = self.slots.len().wrapping_sub(1);
+        self.slots.get_mut((handle.0 as usize / SLABS) & mask)
+    }
+
+    /// Handles that had different slots still do, since the index only gains a bit.
+    #[cold]
+    fn grow(&mut self) -> Result {
+        let (mut slots, count) = (Vec::new(), (2 * self.slots.len()).max(2));
+        (slots.try_reserve_exact(count))
+            .map_err(|_| error!(OutOfResources, "no memory for another handle"))?;
+        slots.resize_with(count, || None);
+        for (handle, object) in std::mem::replace(&mut self.slots, slots).into_iter().flatten() {
+            self.slots[handle.0 as usize / SLABS % count] = Some((handle, object));
+        }
+        Ok(())
+    }
+}
+
+impl<T: Clone> Table<T> {
     pub fn new(kind: Kind) -> Self {
-        let shard = |_| Padded(RwLock::new(Rank::Table, HandleMap::default()));
-        Self { kind, shards: std::array::from_fn(shard) }
+        let slab = |_| Padded(PolledMutex::new(Rank::Table));
+        Self { kind, slabs: Box::new(std::array::from_fn(slab)) }
     }
 
-    fn shard(&self, handle: Handle) -> &RwLock<HandleMap<Arc<T>>> {
-        &self.shards[handle.0 as usize % SHARDS]
+    #[inline]
+    fn slab(&self, handle: Handle) -> &PolledMutex<Slab<T>> {
+        &self.slabs[handle.0 as usize % SLABS]
     }
 
-    /// Adds the object that `make` builds around its new handle.
+    /// Adds the object that `make`, which may take no lock, builds around its new handle.
     #[inline]
     pub fn insert(&self, make: impl FnOnce(Handle) -> T) -> Result<Handle> {
-        let handle = self.kind.new_handle();
-        let object = Arc::new(make(handle));
-        let mut shard = self.shard(handle).write();
-        shard.try_reserve(1).map_err(|_| no_room())?;
-        shard.insert(handle, object);
-        Ok(handle)
+        loop {
+            let handle = self.kind.new_handle();
+            let mut slab = self.slab(handle).lock();
+            if 2 * slab.live >= slab.slots.len() {
+                slab.grow()?;
+            }
+            if let Some(slot @ None) = slab.slot(handle) {
+                *slot = Some((handle, make(handle)));
+                slab.live += 1;
+                return Ok(handle);
+            }
+        }
     }
 
     #[inline]
-    pub fn find(&self, handle: Handle) -> Option<Arc<T>> {
-        self.shard(handle).read().get(&handle).cloned()
+    pub fn find(&self, handle: Handle) -> Option<T> {
+        let mut slab = self.slab(handle).lock();
+        slab.slot(handle)?.as_ref().filter(|it| it.0 == handle).map(|it| it.1.clone())
     }
 
     #[inline]
-    pub fn get(&self, handle: Handle, subject: &'static str) -> Result<Arc<T>> {
+    pub fn get(&self, handle: Handle, subject: &'static str) -> Result<T> {
         self.find(handle).ok_or_else(|| self.kind.rejection(handle, subject))
     }
 
     #[inline]
-    pub fn remove(&self, handle: Handle, subject: &'static str) -> Result<Arc<T>> {
-        let object = self.shard(handle).write().remove(&handle);
-        object.ok_or_else(|| self.kind.rejection(handle, subject))
+    pub fn remove(&self, handle: Handle, subject: &'static str) -> Result<T> {
+        let mut slab = self.slab(handle).lock();
+        let entry = slab.slot(handle).and_then(|slot| slot.take_if(|it| it.0 == handle));
+        let (_, object) = entry.ok_or_else(|| self.kind.rejection(handle, subject))?;
+        slab.live -= 1;
+        Ok(object)
     }
 
-    /// The live objects.
-    pub fn objects(&self) -> Vec<Arc<T>> {
-        let mut objects = Vec::new();
-        for shard in &self.shards {
-            objects.extend(shard.read().values().cloned());
-        }
-        objects
-    }
-
-    /// The live handles, newest first.
-    pub fn handles(&self) -> Vec<Handle> {
+    /// The handles of the `wanted` objects, newest first.
+    pub fn handles(&self, wanted: impl Fn(&T) -> bool) -> Vec<Handle> {
         let mut handles = Vec::new();
-        for shard in &self.shards {
-            handles.extend(shard.read().keys());
+        for slab in &*self.slabs {
+            let slots = &slab.lock().slots;
+            handles.extend(slots.iter().flatten().filter(|it| wanted(&it.1)).map(|it| it.0));
         }
         handles.sort_unstable_by(|a: &Handle, b| b.cmp(a));
         handles
+    }
+
+    /// The `wanted` objects, oldest first.
+    pub fn objects(&self, wanted: impl Fn(&T) -> bool) -> Vec<T> {
+        self.handles(wanted).into_iter().rev().filter_map(|handle| self.find(handle)).collect()
     }
 }

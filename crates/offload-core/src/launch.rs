@@ -2,25 +2,15 @@
 
 use crate::arguments::Arguments;
 use crate::device::Device;
-use crate::program::{Item, Symbol};
-use crate::queue::Queue;
-use crate::{Handle, Recent, Runtime};
+use crate::handle::Kind;
+use crate::pending::{TrackedQueue, Work};
+use crate::program::{Item, Program, Symbol};
+use crate::{Handle, Runtime};
 use offload_hal::{self as hal, Command, DeviceInfo, KernelInfo, Result, Shape, error};
 use std::sync::Arc;
 
 /// The most threads in one launch, so that a backend can count them in 64 bits.
 const MAX_THREADS: u128 = 1 << 62;
-
-/// A queue, a device and a kernel that have been found to belong together.
-pub(crate) struct KnownLaunch {
-    handles: [Handle; 3],
-    queue: Arc<Queue>,
-    symbol: Arc<Symbol>,
-    info: KernelInfo,
-    /// A shape that has passed every check.
-    shape: Shape,
-    device: Arc<Device>,
-}
 
 impl Runtime {
     /// Runs a kernel, in `queue` or, if that is null, before returning.
@@ -28,10 +18,10 @@ impl Runtime {
     /// # Safety
     ///
     /// The kernel must be sound for these arguments.
+    #[inline]
     pub unsafe fn launch(
         &self,
-        recent: Option<&mut Recent>,
-        handles @ [queue, device, kernel]: [Handle; 3],
+        [queue, device, kernel]: [Handle; 3],
         arguments: &mut impl Arguments,
         shape: Shape,
     ) -> Result {
@@ -39,53 +29,31 @@ impl Runtime {
         let device = self.device(device, "Device")?;
         let symbol = self.symbols.get(kernel, "Kernel")?;
         if let Some(queue) = &queue {
-            check_owner(queue.device, device).map_err(|error| error.about("Queue"))?;
+            check_owner(queue.device.handle, device).map_err(|error| error.about("Queue"))?;
         }
-        let command = command(&symbol, device, arguments, shape)?;
-        let Some(queue) = queue else {
-            // Another thread may free the kernel's memory while it runs.
-            let watch = |queue: &Arc<Queue>| self.pending.submitted_to(queue);
-            // SAFETY: `symbol` holds the program, and the caller vouches for the kernel.
-            let result = unsafe { device.run_now(command, watch) };
-            self.pending.collect();
-            return result;
-        };
-        symbol.program.used_by(&queue);
-        // SAFETY: as above.
-        unsafe { self.submit(&queue, command) }?;
-        if let Some(recent) = recent.filter(|it| it.launches.lacks(|it| it.handles == handles)) {
-            let (info, device) = (*kernel_of(&symbol, device)?.info(), Arc::clone(device));
-            recent.launches.insert(KnownLaunch { handles, queue, symbol, info, shape, device });
+        let (kernel, program) = (kernel_of(&symbol, device)?, &symbol.program);
+        check_shape(&shape, kernel.info(), device.info())?;
+        if shape.cooperative {
+            check_cooperative(&shape, kernel, device)?;
         }
+        let arguments = arguments.block(kernel, &symbol.name)?;
+        let command = Command::Launch { kernel, arguments, shape };
+        // SAFETY: `symbol` keeps the program, and the caller vouches for the kernel.
+        let Some(queue) = queue else { return unsafe { launch_now(device, program, command) } };
+        if ![queue.context, self.default_context()].contains(&program.context) {
+            let error = error!(
+                InvalidContext,
+                "belongs to context {:#x}; expected Queue's, {:#x}",
+                program.context.0,
+                queue.context.0
+            );
+            return Err(error.about("Kernel"));
+        }
+        let queue = &queue.tracked;
+        // SAFETY: the program is told next, and the caller vouches for the kernel.
+        let position = queue.track(Work::Kernel, || unsafe { queue.submit(command) })?;
+        program.image.users.add(queue, position);
         Ok(())
-    }
-
-    /// The same, if the thread has launched that kernel in that queue lately.
-    ///
-    /// # Safety
-    ///
-    /// As for [`Self::launch`].
-    #[inline(always)]
-    pub unsafe fn launch_again(
-        &self,
-        recent: &mut Recent,
-        handles: [Handle; 3],
-        arguments: &mut impl Arguments,
-        shape: &Shape,
-    ) -> Option<Result> {
-        let known =
-            recent.launches.find(|it| it.handles.iter().zip(handles).all(|(a, b)| *a == b))?;
-        let Item::Kernel(kernel) = &known.symbol.item else { return None };
-        // A mistake is left for `launch` to find again and report.
-        if *shape != known.shape {
-            check(shape, &**kernel, &known.device).ok()?;
-            known.shape = *shape;
-        }
-        let arguments = arguments.block(&**kernel, &known.info, &known.symbol.name).ok()?;
-        // SAFETY: `known` holds the program, which is of the queue's device, and the caller vouches
-        // for the kernel.
-        let launched = unsafe { known.queue.backend.launch(&**kernel, arguments, shape) };
-        Some(launched.map(|()| self.pending.submitted_to(&known.queue)))
     }
 
     /// The group size that keeps a device busiest.
@@ -108,24 +76,30 @@ impl Runtime {
     }
 }
 
-/// Checks what may differ from one launch of a kernel to the next.
-#[inline(always)]
-fn command<'a>(
-    symbol: &'a Symbol,
-    device: &Device,
-    arguments: &'a mut impl Arguments,
-    shape: Shape,
-) -> Result<Command<'a>> {
-    let kernel = kernel_of(symbol, device)?;
-    check(&shape, kernel, device)?;
-    let arguments = arguments.block(kernel, kernel.info(), &symbol.name)?;
-    Ok(Command::Launch { kernel, arguments, shape })
-}
-
-#[inline(never)]
-fn check(shape: &Shape, kernel: &dyn hal::Kernel, device: &Device) -> Result {
-    check_shape(shape, kernel.info(), device.info())?;
-    if shape.cooperative { check_cooperative(shape, kernel, device) } else { Ok(()) }
+/// # Safety
+///
+/// The command must be a sound launch of a kernel of that program.
+unsafe fn launch_now(device: &Device, program: &Program, command: Command<'_>) -> Result {
+    // SAFETY: the caller keeps the program until this returns.
+    if let Some(result) = unsafe { device.backend.run_here(&command) } {
+        return result;
+    }
+    device.with_idle_queue(|backend| {
+        // It counts as pending work, since another thread may free the kernel's memory while it runs.
+        let (handle, pending) = (Kind::Queue.new_handle(), program.image.pending());
+        let queue =
+            TrackedQueue::new(handle, Arc::clone(backend), device.handle, device.gpu, pending);
+        queue.track(Work::Kernel, || {
+            // SAFETY: as above.
+            unsafe { backend.submit_before_wait(command) }?;
+            queue.mark_busy();
+            Ok(backend.submitted())
+        })?;
+        let result = backend.synchronize();
+        pending.forget_if_idle(&queue);
+        pending.collect();
+        result
+    })
 }
 
 fn most_groups(shape: &Shape, kernel: &dyn hal::Kernel, device: &Device) -> Result<u32> {
@@ -166,7 +140,9 @@ fn check_owner(owner: Handle, device: &Device) -> Result {
 #[inline]
 fn kernel_of<'s>(symbol: &'s Symbol, device: &Device) -> Result<&'s dyn hal::Kernel> {
     match &symbol.item {
-        Item::Kernel(kernel) => check_owner(symbol.program.device, device).map(|()| &**kernel),
+        Item::Kernel(kernel) => {
+            check_owner(symbol.program.device.handle, device).map(|()| &**kernel)
+        }
         Item::Variable(_) => {
             Err(error!(SymbolKind, "is the global variable {:?}; expected a kernel", symbol.name))
         }

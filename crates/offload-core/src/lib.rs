@@ -7,38 +7,35 @@
 //! Objects are `Arc`s in tables. A call clones what it needs and lets go of the table, so an object
 //! that another thread destroys meanwhile lives until the call returns. After that, [`pending`]
 //! keeps memory and programs until the work that may use them has finished.
-//! [`recent`] saves a thread the lookups when it repeats a launch or a copy.
 
 mod arguments;
+mod context;
 mod device;
 mod event;
-mod event_table;
 mod foreign;
 mod handle;
+mod host_function;
 mod launch;
 mod lifecycle;
 mod memory;
 mod names;
 mod operand;
-mod owned;
 mod pending;
+mod pressure;
 mod program;
 mod queue;
-mod recent;
 mod region;
 mod registration;
 mod runtime;
 mod selection;
 mod strided;
-mod thread_word;
 pub mod tools;
 mod transfer;
 
 pub use arguments::{ArgumentList, Arguments};
 pub use handle::Handle;
-pub use lifecycle::{again, init, is_initialized, shut_down, with_recent, with_runtime};
+pub use lifecycle::{init, is_initialized, shut_down, with_runtime};
 pub use memory::AllocationInfo;
 pub use program::{SymbolInfo, SymbolItem};
-pub use recent::Recent;
 pub use runtime::Runtime;
-pub use transfer::{BRIEF_COPY_BYTES, Pointer};
+pub use transfer::{HostCopies, Pointer};

@@ -2,15 +2,14 @@
 //!
 //! Nothing here takes a lock, so a fork at any moment leaves the child able to start afresh.
 
-use crate::recent::{self, Contents, Recent, Slot};
-use crate::{Runtime, queue, tools};
+use crate::{Runtime, host_function, tools};
 use arc_swap::ArcSwapOption;
-use offload_hal::{Backend, Error, PlatformKind, Result, error};
+use offload_hal::{Backend, Error, Family, Result, error};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
-pub(crate) struct Instance {
+struct Instance {
     /// Unmatched calls of [`init`]. Zero is final: the next `init` makes a new instance.
     users: AtomicUsize,
     runtime: Runtime,
@@ -26,13 +25,8 @@ static INHERITED_USERS: AtomicUsize = AtomicUsize::new(0);
 ///
 /// `backends` are in the order of their devices. The last provides the host device, and is used
 /// even if it is not `chosen`.
-pub fn init(
-    backends: &[(PlatformKind, Backend)],
-    chosen: &dyn Fn(PlatformKind) -> bool,
-) -> Result<bool> {
+pub fn init(backends: &[&'static Backend], chosen: &dyn Fn(&Family) -> bool) -> Result<bool> {
     watch_for_forks()?;
-    // The first use makes the thread's slot, which the fork handler should not have to.
-    Slot::with_mine(true, |_| ());
     loop {
         let current = CURRENT.load();
         let join = |instance: &Arc<Instance>| {
@@ -64,7 +58,7 @@ pub fn shut_down() -> Result {
         match instance.users.fetch_update(SeqCst, SeqCst, |n| (n > 1).then(|| n - 1)) {
             Ok(_) => return Ok(()),
             Err(0) => return Err(uninitialized()),
-            Err(_) if queue::inside_host_function() || tools::inside_callback() => {
+            Err(_) if host_function::is_inside() || tools::inside_callback() => {
                 return Err(error!(
                     InvalidArgument,
                     "the last shutdown was called from a host function or a tool, and would wait \
@@ -89,7 +83,6 @@ pub fn shut_down() -> Result {
 /// Waits for calls that other threads are still making.
 fn sole_owner(mut instance: Arc<Instance>) -> Instance {
     loop {
-        instance.runtime.threads.detach_from(&instance);
         match Arc::try_unwrap(instance) {
             Ok(instance) => return instance,
             Err(shared) => instance = shared,
@@ -110,57 +103,6 @@ pub fn with_runtime<R>(call: impl FnOnce(&Runtime) -> Result<R>) -> Result<R> {
     match &*CURRENT.load() {
         Some(instance) => call(&instance.runtime),
         None => Err(uninitialized()),
-    }
-}
-
-/// As [`with_runtime`], and with the thread's latest lookups if the call `is_brief`: other threads
-/// may wait for it to give them back.
-#[inline]
-pub fn with_recent<R>(
-    is_brief: bool,
-    call: impl FnOnce(&Runtime, Option<&mut Recent>) -> Result<R>,
-) -> Result<R> {
-    Slot::with_mine(is_brief, |mine| {
-        let current;
-        let (instance, recent) = match mine {
-            Some((slot, contents)) => {
-                if contents.instance.as_ref().is_none_or(|it| it.users.load(SeqCst) == 0) {
-                    attach(slot, contents);
-                }
-                (&contents.instance, Some(&mut contents.recent))
-            }
-            None => {
-                current = CURRENT.load();
-                (&*current, None)
-            }
-        };
-        call(&instance.as_ref().ok_or_else(uninitialized)?.runtime, recent)
-    })
-}
-
-/// Offers a call the shortest way: what the thread has looked up, in a runtime that no tool watches.
-/// If this or `call` gives `None`, nothing has been done.
-#[inline(always)]
-pub fn again<R>(call: impl FnOnce(&Runtime, &mut Recent) -> Option<R>) -> Option<R> {
-    Slot::with_mine_if_fresh(
-        #[inline(always)]
-        |Contents { recent, instance }| {
-            let Instance { users, runtime } = &**instance.as_ref()?;
-            if users.load(SeqCst) > 0 && !runtime.tools.is_active() {
-                call(runtime, recent)
-            } else {
-                None
-            }
-        },
-    )
-}
-
-/// Moves a thread on from no runtime, or one that has ended, to the current one.
-#[cold]
-fn attach(slot: &Arc<Slot>, contents: &mut Contents) {
-    *contents = Contents { recent: Recent::default(), instance: CURRENT.load_full() };
-    if let Some(instance) = &contents.instance {
-        instance.runtime.threads.add(slot);
     }
 }
 
@@ -192,9 +134,8 @@ fn watch_for_forks() -> Result {
 /// The child has none of the parent's threads, and any of its locks may be held for ever. So the
 /// runtime is leaked untouched, which also leaves the memory that it allocated readable.
 extern "C" fn abandon_in_child() {
-    queue::leave_host_function();
+    host_function::leave();
     tools::leave_callback();
-    recent::abandon();
     if let Some(instance) = CURRENT.swap(None) {
         INHERITED_USERS.fetch_add(instance.users.load(SeqCst), SeqCst);
         std::mem::forget(instance);

@@ -1,11 +1,12 @@
 //! Allocating and freeing memory.
 
+use crate::context::Context;
 use crate::device::Device;
-use crate::owned::Released;
-use crate::pending::Retiring;
+use crate::pending::{Release, Resource};
 use crate::region::{Owner, Region};
 use crate::{Handle, Runtime};
-use offload_hal::{Code, Error, Memory, MemoryKind, Result, error};
+use offload_hal::{Error, Memory, MemoryKind, Result, error};
+use std::sync::Arc;
 
 /// What backends align to. A larger alignment is met by allocating that much more.
 const NATURAL_ALIGNMENT: usize = 256;
@@ -22,41 +23,40 @@ pub struct AllocationInfo {
     pub kind: MemoryKind,
 }
 
+pub(crate) struct Allocation {
+    pub backend: Box<dyn Memory>,
+    bytes: usize,
+    device: Arc<Device>,
+}
+
+impl Release for Allocation {
+    fn postpone(&self) {
+        self.device.pending_memory.add(self.bytes);
+    }
+
+    fn release_late(self: Box<Self>) {
+        self.backend.drop_without_waiting();
+        self.device.pending_memory.remove(self.bytes);
+    }
+}
+
 impl Runtime {
     /// Allocates memory and gives its address.
     #[inline]
     pub fn allocate(
         &self,
+        context: Option<Handle>,
         device: Handle,
         kind: MemoryKind,
         size: usize,
         alignment: usize,
     ) -> Result<usize> {
-        // A spare vouches for its device.
-        if size > 0 && alignment.is_power_of_two() && alignment <= NATURAL_ALIGNMENT {
-            let revived = self.regions.owned.write().revive(device, kind, size);
-            if let Some(base) = revived {
-                self.regions.count_addition();
-                return Ok(base);
-            }
-        }
-        self.allocate_anew(device, kind, size, alignment)
-    }
-
-    #[inline(never)]
-    fn allocate_anew(
-        &self,
-        device: Handle,
-        kind: MemoryKind,
-        size: usize,
-        alignment: usize,
-    ) -> Result<usize> {
-        let device = self.device(device, "Device")?;
+        let (context, device) = self.context_and_device(context, device)?;
         if !alignment.is_power_of_two() {
             let error = error!(InvalidArgument, "is {alignment}; expected a power of two");
             return Err(error.about("Alignment"));
         }
-        self.allocate_with(device, kind, size, alignment, |size| {
+        self.allocate_with(&context, device, kind, size, alignment, |size| {
             device.backend.allocate(kind, size)
         })
     }
@@ -65,7 +65,8 @@ impl Runtime {
     #[inline]
     pub(crate) fn allocate_with(
         &self,
-        device: &Device,
+        context: &Context,
+        device: &Arc<Device>,
         kind: MemoryKind,
         size: usize,
         alignment: usize,
@@ -83,48 +84,36 @@ impl Runtime {
                 error!(OutOfResources, "needs {padded} bytes; the most possible is {limit}");
             return Err(error.about("Size"));
         }
-        self.pending.collect();
-        let memory = match obtain(padded) {
-            Err(cause) if cause.code() == Code::OutOfResources && self.drop_spares() => {
-                obtain(padded)
-            }
-            outcome => outcome,
-        };
-        let memory = memory.map_err(|cause| self.blame_pending(cause))?;
-        let base = memory.address().next_multiple_of(alignment);
-        let owner = Owner::Allocation(kind, Retiring::new(memory, &self.pending));
-        self.regions.insert(Region { base, size, device: device.handle, owner });
+        context.pending.collect();
+        let backend = self.obtain_when_possible(device, kind, || obtain(padded))?;
+        let base = backend.address().next_multiple_of(alignment);
+        let allocation = Allocation { backend, bytes: padded, device: Arc::clone(device) };
+        let scope = device.scope(kind != MemoryKind::Device);
+        let owner = Owner::Allocation(kind, Resource::new(allocation, scope, &context.pending));
+        let (context, device) = (context.handle, Arc::clone(device));
+        self.regions.insert(Region { base, size, context, device, owner });
         Ok(base)
     }
 
-    /// Says whether there were any.
-    fn drop_spares(&self) -> bool {
-        let spares = self.regions.owned.write().take_spares();
-        !spares.is_empty()
-    }
-
-    fn blame_pending(&self, cause: Error) -> Error {
-        match self.pending.waiting() {
-            waiting @ 1.. if cause.code() == Code::OutOfResources => error!(
-                OutOfResources,
-                "{cause}; {waiting} earlier releases take effect only once pending work finishes"
-            ),
-            _ => cause,
-        }
-    }
-
-    /// Frees the allocation that starts at `address`.
+    /// Frees the allocation that starts at `address`. If a context is named, it must be the owner.
     #[inline]
-    pub fn free(&self, address: usize) -> Result {
-        if self.remove_region(address, |owner| matches!(owner, Owner::Allocation(..))) {
-            return Ok(());
-        }
-        Err(self.why_not_freed(address).about("Address"))
+    pub fn free(&self, context: Option<Handle>, address: usize) -> Result {
+        self.context(context)?;
+        let fits = |it: &Region| {
+            matches!(it.owner, Owner::Allocation(..)) && context.is_none_or(|own| own == it.context)
+        };
+        let region = self.regions.remove(address, fits);
+        region.map(drop).ok_or_else(|| self.why_not_freed(context, address).about("Address"))
     }
 
     #[cold]
-    fn why_not_freed(&self, address: usize) -> Error {
+    fn why_not_freed(&self, context: Option<Handle>, address: usize) -> Error {
         match self.regions.owning(address) {
+            Some(region) if context.is_some_and(|named| named != region.context) => error!(
+                InvalidContext,
+                "{address:#x} belongs to context {:#x}; expected memory of Context",
+                region.context.0
+            ),
             Some(region) if matches!(region.owner, Owner::Adoption(..)) => error!(
                 InvalidArgument,
                 "{address:#x} is adopted memory, which its owner frees; give it up with olxMemDisown"
@@ -144,29 +133,29 @@ impl Runtime {
         }
     }
 
-    /// Takes out the region that starts at `base`, if its owner `fits`, and says whether it did.
-    #[inline]
-    pub(crate) fn remove_region(&self, base: usize, fits: impl FnOnce(&Owner) -> bool) -> bool {
-        let released = self.regions.owned.write().release(base, fits, || self.pending.is_quiet());
-        match released {
-            Some(Released::Removed(region)) => self.threads.forget(&region),
-            Some(Released::Kept(oldest)) => drop(oldest),
-            None => return false,
-        }
-        true
-    }
-
-    /// The facts about the allocation or adopted range that holds `address`.
-    pub fn allocation_info(&self, address: usize) -> Result<AllocationInfo> {
+    /// The facts about the allocation or adopted range that holds `address`, in that context or any.
+    pub fn allocation_info(
+        &self,
+        context: Option<Handle>,
+        address: usize,
+    ) -> Result<AllocationInfo> {
+        self.context(context)?;
         match self.regions.owning(address).as_deref() {
-            Some(&Region {
-                base,
-                size,
-                device,
-                owner: Owner::Allocation(kind, _) | Owner::Adoption(kind, _),
-            }) => Ok(AllocationInfo { device, base, size, kind }),
-            _ => Err(error!(NotFound, "{address:#x} is in no live allocation from olMemAlloc")
-                .about("Ptr")),
+            Some(region) if context.is_some_and(|named| named != region.context) => Err(error!(
+                NotFound,
+                "{address:#x} belongs to context {:#x}; expected memory of Context",
+                region.context.0
+            )),
+            Some(
+                region @ &Region {
+                    owner: Owner::Allocation(kind, _) | Owner::Adoption(kind), ..
+                },
+            ) => {
+                let (device, base, size) = (region.device.handle, region.base, region.size);
+                Ok(AllocationInfo { device, base, size, kind })
+            }
+            _ => Err(error!(NotFound, "{address:#x} is in no live allocation from olMemAlloc")),
         }
+        .map_err(|error| error.about("Ptr"))
     }
 }

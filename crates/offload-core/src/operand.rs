@@ -1,27 +1,58 @@
 //! Finding out what memory an address is in, for a copy or a fill.
 
 use crate::device::Device;
-use crate::queue::Queue;
+use crate::pending::TrackedQueue;
 use crate::region::{Owner, Region};
 use crate::{Handle, Runtime};
-use offload_hal::{DeviceKind, Location, MemoryKind, Operand, Result, error};
-use std::ops::Deref;
+use offload_hal::{self as hal, DeviceKind, Location, MemoryKind, Result, error};
+use std::borrow::Cow;
 use std::os::fd::AsRawFd;
 use std::sync::Arc;
 
-/// A checked operand. `D` borrows its device during a call, and owns it in a staged command.
-#[derive(Clone, Copy)]
-pub(crate) struct Place<D> {
+/// An address that has been checked.
+pub(crate) struct Operand<'r> {
     address: usize,
     device_address: usize,
-    pub device: D,
     /// `None` is pageable host memory.
     pub kind: Option<MemoryKind>,
+    holder: Holder<'r>,
 }
 
-impl<D: Deref<Target = Device>> Place<D> {
-    pub fn operand(&self, offset: usize) -> Operand<'_> {
-        let device = &*self.device.backend;
+/// What the caller says of an address. It only decides whether unknown memory is acceptable.
+#[derive(Clone, Copy)]
+pub(crate) enum Claim<'r> {
+    /// It is this device's.
+    Device(&'r Arc<Device>),
+    /// It may be anyone's.
+    Any,
+    /// The library knows it.
+    Known,
+}
+
+enum Holder<'r> {
+    /// It keeps the memory valid.
+    Region(Arc<Region>),
+    Device(Cow<'r, Arc<Device>>),
+}
+
+impl Operand<'_> {
+    #[inline]
+    pub fn region(&self) -> Option<&Region> {
+        if let Holder::Region(region) = &self.holder { Some(region) } else { None }
+    }
+
+    #[inline]
+    pub fn device(&self) -> &Arc<Device> {
+        match &self.holder {
+            Holder::Region(region) => &region.device,
+            Holder::Device(device) => device,
+        }
+    }
+
+    /// The byte at `offset`, as a backend takes it.
+    #[inline]
+    pub fn at(&self, offset: usize) -> hal::Operand<'_> {
+        let device = &*self.device().backend;
         let location = match self.kind {
             None => Location::Pageable,
             Some(MemoryKind::Host) => Location::Pinned(device),
@@ -29,39 +60,23 @@ impl<D: Deref<Target = Device>> Place<D> {
             Some(MemoryKind::Device) => Location::Device(device),
         };
         let device_address = self.device_address + offset;
-        Operand { address: self.address + offset, device_address, location }
-    }
-}
-
-/// An operand, and what keeps its memory valid while the call lasts.
-pub(crate) struct Resolved<'r> {
-    address: usize,
-    device: &'r Arc<Device>,
-    pub kind: Option<MemoryKind>,
-    pub region: Option<Arc<Region>>,
-}
-
-impl<'r> Resolved<'r> {
-    pub fn place(&self) -> Place<&'r Device> {
-        self.place_on(self.device)
+        hal::Operand { address: self.address + offset, device_address, location }
     }
 
-    pub fn owned_place(&self) -> Place<Arc<Device>> {
-        self.place_on(Arc::clone(self.device))
+    /// A copy for a command to own. It has no region, which a queue's thread must not release.
+    pub fn for_later(&self) -> Operand<'static> {
+        let holder = Holder::Device(Cow::Owned(Arc::clone(self.device())));
+        Operand {
+            address: self.address,
+            device_address: self.device_address,
+            kind: self.kind,
+            holder,
+        }
     }
 
-    fn place_on<D>(&self, device: D) -> Place<D> {
-        let device_address = match self.region.as_deref() {
-            Some(region @ Region { owner: Owner::Registration { .. }, .. }) => {
-                region.device_base() + (self.address - region.base)
-            }
-            _ => self.address,
-        };
-        Place { address: self.address, device_address, device, kind: self.kind }
-    }
-
+    #[inline]
     pub fn writable(self) -> Result<Self> {
-        match self.region.as_deref() {
+        match self.region() {
             Some(Region { owner: Owner::Variable { writable: false, .. }, .. }) => Err(error!(
                 InvalidArgument,
                 "{:#x} is in a constant variable; expected memory that can be written",
@@ -71,12 +86,10 @@ impl<'r> Resolved<'r> {
         }
     }
 
-    /// A program's destructors must wait for a copy or fill of one of its variables.
-    pub fn used_by(&self, queue: &Arc<Queue>) {
-        if let Some(Region { owner: Owner::Variable { program, .. }, .. }) = self.region.as_deref()
-        {
-            program.used_by(queue);
-        }
+    /// Keeps the memory from being released before the queue has passed `position`.
+    #[inline]
+    pub fn used_by(&self, queue: &Arc<TrackedQueue>, position: u64) {
+        self.region().and_then(Region::users).inspect(|users| users.add(queue, position));
     }
 }
 
@@ -110,97 +123,94 @@ impl Runtime {
     /// Whether a device's kernels can use the whole of a range, at that address.
     pub fn is_accessible(&self, device: Handle, address: usize, size: usize) -> Result<bool> {
         let device = self.device(device, "Device")?;
-        let Ok(found) = self.resolve(address, Some(device), size.max(1)) else { return Ok(false) };
-        let place = found.place();
-        Ok(if device.info().shares_host_memory {
-            place.address == address && place.kind != Some(MemoryKind::Device)
+        let Ok(found) = self.resolve(address, Claim::Device(device), size.max(1)) else {
+            return Ok(false);
+        };
+        Ok(if device.gpu.is_none() {
+            found.address == address && found.kind != Some(MemoryKind::Device)
         } else {
-            let is_own = place.device.handle == device.handle && place.kind.is_some();
-            place.device_address == address && (is_own || device.backend.reaches(&place.operand(0)))
+            let is_own = found.device().handle == device.handle && found.kind.is_some();
+            found.device_address == address && (is_own || device.backend.reaches(&found.at(0)))
         })
-    }
-
-    /// As [`Self::resolve`], for a caller who names a device or else leaves it to the address.
-    pub(crate) fn locate<'r>(
-        &'r self,
-        address: usize,
-        claimed: Option<&'r Arc<Device>>,
-        size: usize,
-    ) -> Result<Resolved<'r>> {
-        let claimed = claimed.map_or_else(|| self.likely_holder(address, size), Ok)?;
-        self.resolve(address, Some(claimed), size)
     }
 
     /// The device in whose own memory an address is. Pinned memory is the host's.
     pub(crate) fn home_of(&self, address: usize) -> Option<Handle> {
-        let found = self.locate(address, None, 1).ok()?;
-        let kind = found.region.as_ref().map_or(found.kind, |region| region.kind())?;
-        let is_host = kind == MemoryKind::Host || found.device.info().kind == DeviceKind::Host;
-        (!is_host).then_some(found.device.handle)
+        let found = self.resolve(address, Claim::Any, 1).ok()?;
+        let kind = found.region().map_or(found.kind, Region::kind)?;
+        let is_host = kind == MemoryKind::Host || found.device().info().kind == DeviceKind::Host;
+        (!is_host).then_some(found.device().handle)
     }
 
-    /// The device that the caller should have named. For known memory any will do.
-    fn likely_holder(&self, address: usize, size: usize) -> Result<&Arc<Device>> {
-        let mut gpus = self.started_devices().filter(|it| !it.info().shares_host_memory).peekable();
-        let is_settled = |address| address == 0 || self.regions.holding(address).is_some();
-        if gpus.peek().is_none() || is_settled(address) {
-            return self.host();
-        }
-        check_no_wrap(address, size)?;
-        if let Some((device, _)) = self.regions.behind_alias(address) {
-            return self.device(device, "Device");
-        }
-        match gpus.find(|gpu| gpu.backend.holds_foreign(address, size)) {
-            Some(gpu) => Ok(gpu),
-            // Taking a GPU's freed memory for the host's would be a crash.
-            None if is_readable(address, size) => self.host(),
-            None => Err(error!(
-                InvalidArgument,
-                "{address:#x} with {size} bytes was freed or never allocated; expected memory of \
-                 a device or of the host"
-            )),
-        }
-    }
-
-    /// Finds out what `size` bytes at `address` are. What the tables say outranks `claimed`, the
-    /// device that the caller named, which only decides whether unknown memory is acceptable.
+    /// Finds out what `size` bytes at `address` are. What the tables say outranks the claim.
+    #[inline]
     pub(crate) fn resolve<'r>(
         &'r self,
         address: usize,
-        claimed: Option<&'r Arc<Device>>,
+        claim: Claim<'r>,
         size: usize,
-    ) -> Result<Resolved<'r>> {
+    ) -> Result<Operand<'r>> {
         if address == 0 {
             return Err(error!(InvalidNullPointer, "is null; expected a pointer"));
         }
         check_no_wrap(address, size)?;
-        let host = claimed.filter(|device| device.info().kind == DeviceKind::Host);
         let region = self.regions.owning(address).or_else(|| {
-            let own = claimed.and_then(|device| self.regions.registering(device.handle, address));
-            let region = own.or_else(|| self.regions.registering_anywhere(address))?;
-            // Host memory does not end where its registered part does.
-            (host.is_none() || size <= region.remaining(address)).then_some(region)
-        });
-        let Some(region) = region else {
-            if host.is_none()
-                && let Some((device, address)) = self.regions.behind_alias(address)
-            {
-                return self.resolve(address, Some(self.device(device, "Device")?), size);
-            }
-            let foreign = || claimed.filter(|device| device.backend.holds_foreign(address, size));
-            let kind = host.is_none().then_some(MemoryKind::Device);
-            let Some(device) = host.or_else(foreign) else {
-                return Err(error!(
-                    InvalidArgument,
-                    "{address:#x} was freed or never allocated; expected an allocation, a \
-                     registered range or a program's variable, or the host device with host memory"
-                ));
+            let (preferred, may_be_host) = match claim {
+                Claim::Device(it) => (Some(it.handle), it.info().kind == DeviceKind::Host),
+                Claim::Any => (None, true),
+                Claim::Known => (None, false),
             };
-            return Ok(Resolved { address, device, kind, region: None });
-        };
+            let region = self.regions.registering(preferred, address)?;
+            // Host memory does not end where its registered part does.
+            (!may_be_host || size <= region.remaining(address)).then_some(region)
+        });
+        let Some(region) = region else { return self.resolve_unknown(address, claim, size) };
         region.check_holds(address, size)?;
-        let device = self.device(region.device, "Device")?;
-        let kind = region.kind().filter(|_| !device.info().shares_host_memory);
-        Ok(Resolved { address, device, kind, region: Some(region) })
+        let kind = region.kind().filter(|_| region.device.gpu.is_some());
+        let device_address = region.device_base() + (address - region.base);
+        Ok(Operand { address, device_address, kind, holder: Holder::Region(region) })
+    }
+
+    /// The same for an address in no region: the host's, another library's, or a mistake.
+    fn resolve_unknown<'r>(
+        &'r self,
+        address: usize,
+        claim: Claim<'r>,
+        size: usize,
+    ) -> Result<Operand<'r>> {
+        let on = |device, kind| {
+            let holder = Holder::Device(Cow::Borrowed(device));
+            Ok(Operand { address, device_address: address, kind, holder })
+        };
+        let gpus = || self.started_devices().filter(|it| it.gpu.is_some());
+        match claim {
+            Claim::Device(host) if host.info().kind == DeviceKind::Host => return on(host, None),
+            Claim::Any if gpus().next().is_none() => return on(self.host()?, None),
+            _ => {}
+        }
+        if let Some((device, address)) = self.regions.behind_alias(address) {
+            return self.resolve(address, Claim::Device(self.device(device, "Device")?), size);
+        }
+        let holds = |device: &&Arc<Device>| device.backend.holds_foreign(address, size);
+        let starts_pinned = || self.regions.registering(None, address).is_some();
+        match claim {
+            Claim::Device(device) if holds(&device) => on(device, Some(MemoryKind::Device)),
+            Claim::Device(_) | Claim::Known => Err(error!(
+                InvalidArgument,
+                "{address:#x} was freed or never allocated; expected an allocation, a \
+                 registered range or a program's variable, or the host device with host memory"
+            )),
+            Claim::Any if starts_pinned() => on(self.host()?, None),
+            Claim::Any => match gpus().find(holds) {
+                Some(gpu) => on(gpu, Some(MemoryKind::Device)),
+                // Taking a GPU's freed memory for the host's would be a crash.
+                None if is_readable(address, size) => on(self.host()?, None),
+                None => Err(error!(
+                    InvalidArgument,
+                    "{address:#x} with {size} bytes was freed or never allocated; expected memory \
+                     of a device or of the host"
+                )),
+            },
+        }
     }
 }

@@ -1,9 +1,9 @@
 //! Programs and their symbols.
 
-use crate::handle::{HandleMap, Kind};
+use crate::device::Device;
+use crate::handle::Kind;
 use crate::names::Spellings;
-use crate::pending::{Resource, Retiring};
-use crate::queue::Queue;
+use crate::pending::{Release, Resource};
 use crate::region::{Lookup, Owner, Region};
 use crate::{Handle, Runtime};
 use offload_hal::{self as hal, Error, Global, KernelInfo, Parameter, Result, SymbolKind, error};
@@ -12,12 +12,7 @@ use offload_sync::{Mutex, Rank};
 use std::collections::HashMap;
 use std::ffi::{CStr, CString};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock, Weak};
-use std::time::Duration;
-
-/// How long destroying a program waits for another thread to finish adding to a queue. Only a driver
-/// whose own queue is full takes that long, and then the destructors run late.
-const SUBMISSION_PATIENCE: Duration = Duration::from_secs(1);
+use std::sync::{Arc, OnceLock};
 
 /// The most names that an error lists.
 const LISTED_NAMES: usize = 8;
@@ -42,18 +37,17 @@ pub enum SymbolItem {
 
 pub(crate) struct Program {
     pub handle: Handle,
-    pub device: Handle,
+    pub context: Handle,
+    pub device: Arc<Device>,
     /// The symbols handed out. `None` once the program is destroyed.
     symbols: Mutex<Option<HashMap<(SymbolKind, String), Handle>>>,
     /// For each kind of symbol, made when a name is first not found as it stands.
     spellings: [OnceLock<Spellings>; 2],
-    /// The queues that its destructors must wait for.
-    users: Mutex<HandleMap<Weak<Queue>>>,
-    image: Retiring<Image>,
+    pub image: Resource<Image>,
 }
 
 /// A loaded image, whose destructors run at the latest when it is dropped.
-struct Image {
+pub(crate) struct Image {
     backend: Arc<dyn hal::Program>,
     finalized: AtomicBool,
 }
@@ -82,8 +76,12 @@ impl Image {
     }
 }
 
-impl Resource for Image {
-    fn drop_without_waiting(self: Box<Self>) {
+impl Release for Image {
+    fn has_destructors(&self) -> bool {
+        !self.finalized.load(Relaxed)
+    }
+
+    fn release_late(self: Box<Self>) {
         let backend = Arc::clone(&self.backend);
         // The destructors run here, before memory that was freed after the program goes.
         drop(self);
@@ -99,22 +97,6 @@ impl Drop for Image {
 }
 
 impl Program {
-    /// Notes that `queue` has work that involves this program.
-    #[inline]
-    pub fn used_by(&self, queue: &Arc<Queue>) {
-        if queue.last_program.load(Relaxed) != self.handle.0 {
-            let mut users = self.users.lock();
-            if users.len() == users.capacity() {
-                users.retain(|_, user| user.strong_count() > 0);
-                // Room for as many again keeps these sweeps rare.
-                let live = users.len();
-                users.reserve(live);
-            }
-            users.entry(queue.handle).or_insert_with(|| Arc::downgrade(queue));
-            queue.last_program.store(self.handle.0, Relaxed);
-        }
-    }
-
     /// The linker's name for the one symbol that a C++ spelling fits.
     fn linker_name(&self, spelling: &str, kind: SymbolKind) -> Result<&str> {
         let (backend, cell) = (&*self.image.get().backend, &self.spellings[kind as usize]);
@@ -134,30 +116,31 @@ impl Program {
         }
         .map_err(|error| error.about("Name"))
     }
-
-    fn is_in_use(&self) -> bool {
-        let users: Vec<_> = self.users.lock().values().filter_map(Weak::upgrade).collect();
-        users.iter().any(|queue| !queue.backend.is_idle())
-    }
 }
 
 impl Runtime {
     /// Loads an image and runs its constructors.
-    pub fn create_program(&self, device: Handle, image: &[u8]) -> Result<Handle> {
+    pub fn create_program(
+        &self,
+        context: Option<Handle>,
+        device: Handle,
+        image: &[u8],
+    ) -> Result<Handle> {
         let allocations: Arc<dyn hal::Allocations> =
             Arc::new(Lookup(Arc::downgrade(&self.regions)));
-        let backend = self.device(device, "Device")?.backend.load(image, &allocations)?;
-        let image = Retiring::new(
-            Image { backend: backend.into(), finalized: AtomicBool::new(false) },
-            &self.pending,
-        );
-        self.programs.insert(|handle| Program {
-            handle,
-            device,
-            symbols: Mutex::new(Rank::Symbols, Some(HashMap::new())),
-            spellings: Default::default(),
-            users: Mutex::new(Rank::Spares, HandleMap::default()),
-            image,
+        let (context, device) = self.context_and_device(context, device)?;
+        let backend = device.backend.load(image, &allocations)?.into();
+        let image = Image { backend, finalized: AtomicBool::new(false) };
+        let image = Resource::new(image, device.scope(false), &context.pending);
+        self.programs.insert(|handle| {
+            Arc::new(Program {
+                handle,
+                context: context.handle,
+                device: Arc::clone(device),
+                symbols: Mutex::new(Rank::Symbols, Some(HashMap::new())),
+                spellings: Default::default(),
+                image,
+            })
         })
     }
 
@@ -174,14 +157,12 @@ impl Runtime {
             if let Item::Variable(global) = self.symbols.remove(symbol, "Symbol")?.item
                 && global.size > 0
             {
-                self.remove_region(global.address, |_| true);
+                self.regions.remove(global.address, |_| true);
             }
         }
-        self.threads.forget_within(&program, SUBMISSION_PATIENCE);
-        match Arc::into_inner(program) {
-            Some(program) if !program.is_in_use() => program.image.get().finalize(),
-            _ => Ok(()),
-        }
+        // If another thread is in a call that uses it, the destructors run late.
+        let Some(mut program) = Arc::into_inner(program) else { return Ok(()) };
+        if program.image.users.any_pending() { Ok(()) } else { program.image.get().finalize() }
     }
 
     /// Finds a kernel or variable.
@@ -208,11 +189,12 @@ impl Runtime {
             item,
             program: Arc::clone(&program),
         };
-        let symbol = self.symbols.insert(|_| symbol)?;
+        let symbol = self.symbols.insert(|_| Arc::new(symbol))?;
         symbols.insert(key, symbol);
         if let Some(Global { address: base, size: size @ 1.., writable }) = variable {
             let owner = Owner::Variable { writable, program: Arc::clone(&program) };
-            self.regions.insert(Region { base, size, device: program.device, owner });
+            let (context, device) = (program.context, Arc::clone(&program.device));
+            self.regions.insert(Region { base, size, context, device, owner });
         }
         Ok(symbol)
     }

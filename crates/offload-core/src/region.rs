@@ -1,40 +1,32 @@
 //! The address ranges that the library knows, in ordered maps so that any inner address finds one.
 
 use crate::Handle;
-use crate::owned::Owned;
-use crate::pending::Retiring;
+use crate::device::Device;
+use crate::memory::Allocation;
+use crate::pending::{Resource, Users};
 use crate::program::Program;
-use offload_hal::{Allocations, Memory, MemoryKind, Result, error};
+use crate::registration::Pin;
+use offload_hal::{Allocations, MemoryKind, Result, error};
 use offload_sync::{Rank, RwLock};
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry::Occupied;
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
-/// Holding one keeps its memory valid.
+/// A reference to one keeps its memory valid.
 pub(crate) struct Region {
     pub base: usize,
     pub size: usize,
-    pub device: Handle,
+    pub context: Handle,
+    pub device: Arc<Device>,
     pub owner: Owner,
 }
 
 pub(crate) enum Owner {
-    Allocation(MemoryKind, Retiring<Box<dyn Memory>>),
-    Adoption(
-        MemoryKind,
-        #[expect(dead_code, reason = "it is only dropped")] Retiring<Box<dyn Memory>>,
-    ),
-    Registration {
-        /// Missing if the range is only known, and not within the device's reach.
-        pin: Option<Retiring<Box<dyn Memory>>>,
-        /// The allocation that the range is in, if any, so that a free cannot leave it dangling.
-        _within: Option<Arc<Region>>,
-    },
-    Variable {
-        writable: bool,
-        program: Arc<Program>,
-    },
+    Allocation(MemoryKind, Resource<Allocation>),
+    Adoption(MemoryKind),
+    Registration(Resource<Pin>),
+    Variable { writable: bool, program: Arc<Program> },
 }
 
 impl Region {
@@ -69,7 +61,7 @@ impl Region {
     /// Where the device sees the first byte.
     pub fn device_base(&self) -> usize {
         match &self.owner {
-            Owner::Registration { pin: Some(pin), .. } => pin.get().address(),
+            Owner::Registration(pin) => pin.get().device_address().unwrap_or(self.base),
             _ => self.base,
         }
     }
@@ -77,9 +69,19 @@ impl Region {
     /// Where it lives, on a device that does not share the host's memory. `None` is pageable.
     pub fn kind(&self) -> Option<MemoryKind> {
         match &self.owner {
-            Owner::Allocation(kind, _) | Owner::Adoption(kind, _) => Some(*kind),
-            Owner::Registration { pin, .. } => pin.as_ref().map(|_| MemoryKind::Host),
+            Owner::Allocation(kind, _) | Owner::Adoption(kind) => Some(*kind),
+            Owner::Registration(pin) => pin.get().device_address().map(|_| MemoryKind::Host),
             Owner::Variable { .. } => Some(MemoryKind::Device),
+        }
+    }
+
+    /// Where to note the commands that its release must wait for.
+    pub fn users(&self) -> Option<&Users> {
+        match &self.owner {
+            Owner::Allocation(_, memory) => Some(&memory.users),
+            Owner::Adoption(_) => None,
+            Owner::Registration(pin) => Some(&pin.users),
+            Owner::Variable { program, .. } => Some(&program.image.users),
         }
     }
 
@@ -87,7 +89,7 @@ impl Region {
         match self.owner {
             Owner::Allocation(..) => "allocation",
             Owner::Adoption(..) => "adopted range",
-            Owner::Registration { .. } => "registered range",
+            Owner::Registration(_) => "registered range",
             Owner::Variable { .. } => "variable",
         }
     }
@@ -100,53 +102,63 @@ pub(crate) struct Registration {
 
 pub(crate) type Registrations = BTreeMap<(Handle, usize), Registration>;
 
+type Owned = BTreeMap<usize, Arc<Region>>;
+
+/// Dropping a region may call its backend, so that is never done under these locks.
 pub(crate) struct Regions {
-    /// Allocations, adopted ranges and variables. All devices share one address space.
-    pub owned: RwLock<Owned>,
+    /// Allocations, adopted ranges and variables, by base. All devices share one address space.
+    owned: RwLock<Owned>,
     /// By device and base, since a range may be registered with several devices.
     pub registered: RwLock<Registrations>,
-    /// Changes whenever an address that was in no region may have come to be in one.
-    edition: AtomicU64,
 }
 
 impl Regions {
     pub fn new() -> Self {
         Self {
-            owned: RwLock::new(Rank::Table, Owned::default()),
+            owned: RwLock::new(Rank::Table, BTreeMap::new()),
             registered: RwLock::new(Rank::Registrations, BTreeMap::new()),
-            edition: AtomicU64::new(0),
         }
     }
 
+    /// Replaces a region with the same base, which is another name for one variable.
     #[inline]
     pub fn insert(&self, region: Region) {
-        let replaced = self.owned.write().insert(Arc::new(region));
-        self.count_addition();
-        // Two names for one variable. Dropping a region may take locks, so not under ours.
+        let region = Arc::new(region);
+        let replaced = self.owned.write().insert(region.base, region);
         drop(replaced);
     }
 
-    /// Call after adding a region.
-    #[inline]
-    pub fn count_addition(&self) {
-        self.edition.fetch_add(1, Ordering::Release);
+    /// Inserts a region unless it overlaps another, which this then gives.
+    pub fn insert_apart(&self, region: Region) -> Option<Arc<Region>> {
+        let mut owned = self.owned.write();
+        let before_end = owned.range(..region.range().end).next_back().map(|it| it.1);
+        let overlapped = before_end.filter(|other| other.range().end > region.base).cloned();
+        if overlapped.is_none() {
+            owned.insert(region.base, Arc::new(region));
+        }
+        overlapped
     }
 
+    /// Takes out the region that starts at `base`, if it `fits`.
     #[inline]
-    pub fn edition(&self) -> u64 {
-        self.edition.load(Ordering::Acquire)
+    pub fn remove(&self, base: usize, fits: impl FnOnce(&Region) -> bool) -> Option<Arc<Region>> {
+        let mut owned = self.owned.write();
+        let Occupied(entry) = owned.entry(base) else { return None };
+        fits(entry.get()).then(|| entry.remove())
+    }
+
+    pub fn remove_all_of(&self, context: Handle) {
+        let owned = self.owned.read();
+        let bases: Vec<_> =
+            owned.values().filter(|it| it.context == context).map(|it| it.base).collect();
+        drop(owned);
+        bases.into_iter().for_each(|base| drop(self.remove(base, |it| it.context == context)));
     }
 
     /// The allocation, adopted range or variable that holds `address`.
+    #[inline]
     pub fn owning(&self, address: usize) -> Option<Arc<Region>> {
-        self.owned.read().nearest(address).filter(|region| region.contains(address)).cloned()
-    }
-
-    /// The range registered with `device` that holds `address`.
-    pub fn registering(&self, device: Handle, address: usize) -> Option<Arc<Region>> {
-        let registered = self.registered.read();
-        let region = &last_at_or_before(&registered, device, address)?.region;
-        region.contains(address).then(|| Arc::clone(region))
+        containing(&self.owned.read(), address).cloned()
     }
 
     /// The device that sees a registered byte at `address`, and the host's address for that byte.
@@ -155,20 +167,14 @@ impl Regions {
         self.registered.read().values().find_map(|Registration { region, .. }| {
             let offset = address.wrapping_sub(region.device_base());
             (offset < region.size && region.device_base() != region.base)
-                .then(|| (region.device, region.base + offset))
+                .then(|| (region.device.handle, region.base + offset))
         })
     }
 
-    /// The region of any kind that holds `address`.
-    pub fn holding(&self, address: usize) -> Option<Arc<Region>> {
-        self.owning(address).or_else(|| self.registering_anywhere(address))
-    }
-
-    /// A range registered with any device that holds `address`.
-    pub fn registering_anywhere(&self, address: usize) -> Option<Arc<Region>> {
-        let registered = self.registered.read();
-        let last = |device| Some(&last_at_or_before(&registered, device, address)?.region);
-        devices_in(&registered).filter_map(last).find(|region| region.contains(address)).cloned()
+    /// A registered range that holds `address`: that of the `preferred` device, if it has one.
+    #[inline]
+    pub fn registering(&self, preferred: Option<Handle>, address: usize) -> Option<Arc<Region>> {
+        registered_with_any(&self.registered.read(), preferred, address).cloned()
     }
 }
 
@@ -179,19 +185,27 @@ impl Allocations for Lookup {
     fn containing(&self, address: usize) -> Option<Range<usize>> {
         // This runs inside a kernel, which must never be what drops the last reference to a region.
         let regions = self.0.upgrade()?;
-        let range = |region: &Arc<Region>| region.contains(address).then(|| region.range());
-        let owned = regions.owned.read().nearest(address).and_then(range);
+        let owned = containing(&regions.owned.read(), address).map(|it| it.range());
         owned.or_else(|| {
-            let registered = regions.registered.read();
-            devices_in(&registered)
-                .find_map(|device| range(&last_at_or_before(&registered, device, address)?.region))
+            Some(registered_with_any(&regions.registered.read(), None, address)?.range())
         })
     }
 }
 
-fn devices_in(registered: &Registrations) -> impl Iterator<Item = Handle> {
+#[inline]
+fn containing(owned: &Owned, address: usize) -> Option<&Arc<Region>> {
+    owned.range(..=address).next_back().map(|it| it.1).filter(|region| region.contains(address))
+}
+
+fn registered_with_any(
+    registered: &Registrations,
+    preferred: Option<Handle>,
+    address: usize,
+) -> Option<&Arc<Region>> {
     let next = |after: Handle| registered.range((Handle(after.0 + 1), 0)..).next().map(|it| it.0.0);
-    std::iter::successors(next(Handle(0)), move |&device| next(device))
+    let devices = std::iter::successors(Some(next(Handle(0))?), |&device| next(device));
+    let last = |device| Some(&last_at_or_before(registered, device, address)?.region);
+    preferred.into_iter().chain(devices).filter_map(last).find(|region| region.contains(address))
 }
 
 pub(crate) fn last_at_or_before(

@@ -1,13 +1,33 @@
 //! Registering ranges of host memory with a device.
 
 use crate::operand::check_no_wrap;
-use crate::pending::Retiring;
+use crate::pending::{Release, Resource, Scope};
 use crate::region::{Owner, Region, Registration, Registrations, last_at_or_before};
 use crate::{Handle, Runtime};
-use offload_hal::{MemoryKind, Result, error};
+use offload_hal::{Memory, MemoryKind, Result, error};
 use std::collections::btree_map::Entry;
 use std::ops::Range;
 use std::sync::Arc;
+
+/// What keeps a registered range usable.
+pub(crate) struct Pin {
+    /// Missing if the range is only known, and not within the device's reach.
+    memory: Option<Box<dyn Memory>>,
+    /// The allocation that the range is in, if any, so that a free cannot leave it dangling.
+    _within: Option<Arc<Region>>,
+}
+
+impl Pin {
+    pub fn device_address(&self) -> Option<usize> {
+        self.memory.as_ref().map(|memory| memory.address())
+    }
+}
+
+impl Release for Pin {
+    fn release_late(mut self: Box<Self>) {
+        self.memory.take().into_iter().for_each(Memory::drop_without_waiting);
+    }
+}
 
 impl Runtime {
     /// Makes host memory known, and `pinned` if asked. Gives the address at which the device sees it.
@@ -24,9 +44,7 @@ impl Runtime {
         let within = self.regions.owning(base);
         if let Some(region) = &within {
             region.check_holds(base, size).map_err(|error| error.about("Ptr"))?;
-            let on_host = self.device(region.device, "Device")?.info().shares_host_memory
-                || region.kind() == Some(MemoryKind::Host);
-            if !on_host {
+            if region.device.gpu.is_some() && region.kind() != Some(MemoryKind::Host) {
                 let error = error!(InvalidArgument, "{base:#x} is a GPU's; expected host memory");
                 return Err(error.about("Ptr"));
             }
@@ -37,32 +55,38 @@ impl Runtime {
             let mut registered = self.regions.registered.write();
             let known = enclosing(&registered, device.handle, base, size)?;
             let range = known.as_ref().map_or(base..base + size, |it| it.region.range());
-            let (region, references, replaced) = match (known, made.take()) {
+            let (region, references, unused) = match (known, made.take()) {
                 (Some(known), unused) if !pinned || known.region.kind().is_some() => {
                     (Arc::clone(&known.region), known.references, unused)
                 }
                 (known, Some(region)) if region.range() == range => {
-                    let references = known.as_ref().map_or(0, |it| it.references);
-                    (region, references, known.map(|it| Arc::clone(&it.region)))
+                    (region, known.map_or(0, |it| it.references), None)
                 }
                 (_, outdated) => {
                     drop(registered);
                     drop(outdated);
-                    let pin = pinned.then(|| device.backend.pin(range.start, range.len()));
-                    let pin = pin.transpose()?.map(|pin| Retiring::new(pin, &self.pending));
-                    let owner = Owner::Registration { pin, _within: within.clone() };
-                    let (base, size) = (range.start, range.len());
-                    made = Some(Arc::new(Region { base, size, device: device.handle, owner }));
+                    let (base, size, context) = (range.start, range.len(), &self.default_context);
+                    let memory = pinned.then(|| device.backend.pin(base, size)).transpose()?;
+                    let (pin, scope) =
+                        (Pin { memory, _within: within.clone() }, device.scope(true));
+                    let pin =
+                        Resource::new(pin, Scope { is_pin: pinned, ..scope }, &context.pending);
+                    let (owner, device) = (Owner::Registration(pin), Arc::clone(device));
+                    made = Some(Arc::new(Region {
+                        base,
+                        size,
+                        context: context.handle,
+                        device,
+                        owner,
+                    }));
                     continue;
                 }
             };
             let seen = region.device_base() + (base - region.base);
             let registration = Registration { region, references: references + 1 };
             let before = registered.insert((device.handle, range.start), registration);
-            self.regions.count_addition();
             drop(registered);
-            drop(before);
-            replaced.inspect(|region| self.threads.forget(region));
+            drop((before, unused));
             return Ok(seen);
         }
     }
@@ -85,9 +109,7 @@ impl Runtime {
         entry.get_mut().references -= 1;
         let unpinned = (entry.get().references == 0).then(|| entry.remove());
         drop(registered);
-        if let Some(Registration { region, .. }) = unpinned {
-            self.threads.forget(&region);
-        }
+        drop(unpinned);
         Ok(())
     }
 }

@@ -1,16 +1,16 @@
 //! Everything that exists between the first `olInit` and the last `olShutDown`.
 
+use crate::context::Context;
 use crate::device::LazyBackend;
-use crate::event_table::EventTable;
+use crate::event::Event;
 use crate::handle::{Kind, Table};
-use crate::pending::Pending;
+use crate::pending::TrackedQueue;
 use crate::program::{Program, Symbol};
 use crate::queue::Queue;
-use crate::recent::Threads;
 use crate::region::Regions;
 use crate::selection::Selection;
 use crate::tools::Tools;
-use offload_hal::{Backend, PlatformKind, Result};
+use offload_hal::{Backend, Result};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -18,36 +18,37 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 /// that adds itself for as long as it can must not keep the shutdown from ever ending.
 const GENERATIONS: usize = 1000;
 
-/// The live objects. Other modules add the operations on each kind.
+/// The devices, the tools, and the tables in which handles and addresses are looked up. Other modules
+/// add the operations on each kind of object.
 // Fields are dropped in this order, so the devices outlive all that was made on them.
 pub struct Runtime {
     pub(crate) tools: Tools,
-    pub(crate) symbols: Table<Symbol>,
-    pub(crate) programs: Table<Program>,
+    pub(crate) symbols: Table<Arc<Symbol>>,
+    pub(crate) programs: Table<Arc<Program>>,
     pub(crate) regions: Arc<Regions>,
-    pub(crate) events: EventTable,
-    pub(crate) queues: Table<Queue>,
+    pub(crate) events: Table<Event>,
+    pub(crate) queues: Table<Arc<Queue>>,
+    pub(crate) contexts: Table<Arc<Context>>,
+    pub(crate) default_context: Arc<Context>,
     /// A host function has added another.
-    pub(crate) chained: AtomicBool,
-    pub(crate) pending: Arc<Pending>,
-    pub(crate) threads: Threads,
+    pub(crate) has_new_generation: AtomicBool,
     pub(crate) selection: Result<Selection>,
     pub(crate) backends: Box<[LazyBackend]>,
 }
 
 impl Runtime {
-    pub(crate) fn new(backends: &[(PlatformKind, Backend)]) -> Self {
+    pub(crate) fn new(backends: &[&'static Backend]) -> Self {
         Self {
             tools: Tools::new(),
             symbols: Table::new(Kind::Symbol),
             programs: Table::new(Kind::Program),
             regions: Arc::new(Regions::new()),
-            events: EventTable::new(),
+            events: Table::new(Kind::Event),
             queues: Table::new(Kind::Queue),
-            chained: AtomicBool::new(false),
-            pending: Arc::new(Pending::new()),
-            threads: Threads::new(),
-            selection: Selection::from_environment(),
+            contexts: Table::new(Kind::Context),
+            default_context: Context::new_default(),
+            has_new_generation: AtomicBool::new(false),
+            selection: Selection::from_environment(backends),
             backends: backends.iter().copied().map(LazyBackend::new).collect(),
         }
     }
@@ -55,8 +56,9 @@ impl Runtime {
     /// Waits for the work that has been submitted so far, and for host functions that it adds.
     pub(crate) fn finish_work(&self) {
         for _ in 0..GENERATIONS {
-            self.pending.finish(|_| true);
-            if !self.chained.swap(false, Relaxed) {
+            TrackedQueue::finish_all(&self.busy_queues());
+            self.collect_all();
+            if !self.has_new_generation.swap(false, Relaxed) {
                 break;
             }
         }
@@ -65,7 +67,8 @@ impl Runtime {
     /// Releases everything. Destructors run first, newest program first, while memory still exists.
     pub(crate) fn close(self) {
         self.finish_work();
-        for program in self.programs.handles() {
+        self.default_context.pending.with_others().iter().for_each(|pending| pending.close());
+        for program in self.programs.handles(|_| true) {
             // A destructor's failure must not stop the shutdown, and there is nobody left to tell.
             let _ = self.destroy_program(program);
         }

@@ -2,58 +2,58 @@
 
 use crate::device::{Device, LazyBackend};
 use crate::{Handle, Runtime};
-use offload_hal::{Error, PlatformKind, Result, env, error};
+use offload_hal::{Backend, Error, Family, Result, env, error};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 const VARIABLE: &str = "OFFLOAD_DEVICES";
 
-const FAMILIES: [(&str, &[PlatformKind]); 5] = [
-    ("cuda", &[PlatformKind::Cuda]),
-    ("hsa", &[PlatformKind::Hsa]),
-    ("gpu", &[PlatformKind::Cuda, PlatformKind::Hsa]),
-    ("cpu", &[PlatformKind::Cpu]),
-    ("host", &[PlatformKind::Host]),
-];
-
 /// The items of `OFFLOAD_DEVICES`, if it is set.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Selection(Option<Vec<Choice>>);
 
-/// A family's devices, or one of them.
+/// The devices of the families that go by a name, or one of them.
 #[derive(Debug, PartialEq, Eq)]
 struct Choice {
     name: &'static str,
-    kinds: &'static [PlatformKind],
     index: Option<usize>,
 }
 
 impl Selection {
-    pub fn from_environment() -> Result<Self> {
-        let parse = |text: String| text.split(',').map(Choice::parse).collect();
+    pub fn from_environment(backends: &[&Backend]) -> Result<Self> {
+        let mut names = Vec::new();
+        for &name in backends.iter().flat_map(|it| it.families).flat_map(|family| family.names) {
+            names.retain(|&earlier| earlier != name);
+            names.push(name);
+        }
+        let parse = |text: String| text.split(',').map(|it| Choice::parse(it, &names)).collect();
         env::value(VARIABLE).map(parse).transpose().map(Self)
     }
 
-    /// Whether any device of that kind may be listed. The host device always is.
-    pub fn admits(&self, kind: PlatformKind) -> bool {
-        let names = |choices: &Vec<Choice>| choices.iter().any(|it| it.kinds.contains(&kind));
-        kind == PlatformKind::Host || self.0.as_ref().is_none_or(names)
+    /// Whether any device of that family may be listed.
+    pub fn admits(&self, family: &Family) -> bool {
+        self.0.as_ref().is_none_or(|choices| choices.iter().any(|it| it.includes(family)))
     }
 }
 
 impl Choice {
-    fn parse(item: &str) -> Result<Self> {
+    fn parse(item: &str, names: &[&'static str]) -> Result<Self> {
         let (word, index) = item.split_once(':').map_or((item, None), |it| (it.0, Some(it.1)));
-        let family = FAMILIES.iter().find(|family| word.trim().eq_ignore_ascii_case(family.0));
-        match (family, index.map(|index| index.trim().parse()).transpose()) {
-            (Some(&(name, kinds)), Ok(index)) => Ok(Self { name, kinds, index }),
+        let name = names.iter().find(|name| word.trim().eq_ignore_ascii_case(name));
+        match (name, index.map(|index| index.trim().parse()).transpose()) {
+            (Some(name), Ok(index)) => Ok(Self { name, index }),
             _ => Err(error!(
                 InvalidValue,
-                "has the item {item:?}; expected one of {}, alone or with an index as in cuda:1",
-                FAMILIES.map(|family| family.0).join(", ")
+                "has the item {item:?}; expected one of {}, alone or with an index as in {}:1",
+                names.join(", "),
+                names[0]
             )
             .about(VARIABLE)),
         }
+    }
+
+    fn includes(&self, family: &Family) -> bool {
+        family.names.contains(&self.name)
     }
 
     fn missing(&self, index: usize, count: usize) -> Error {
@@ -73,8 +73,8 @@ impl Choice {
 
 impl Runtime {
     /// Adds to the backends that may start.
-    pub(crate) fn choose_backends(&self, chosen: &dyn Fn(PlatformKind) -> bool) {
-        let backends = self.backends.iter().filter(|backend| chosen(backend.kind));
+    pub(crate) fn choose_backends(&self, chosen: &dyn Fn(&Family) -> bool) {
+        let backends = self.backends.iter().filter(|it| it.descriptor.families.iter().any(chosen));
         backends.chain(self.backends.last()).for_each(|it| it.is_chosen.store(true, Relaxed));
     }
 
@@ -83,7 +83,9 @@ impl Runtime {
     }
 
     fn may_start(&self, backend: &LazyBackend) -> Result<bool> {
-        let wanted = backend.kind == PlatformKind::Cpu || self.selection()?.admits(backend.kind);
+        let (selection, families) = (self.selection()?, backend.descriptor.families);
+        let has_host = self.backends.last().is_some_and(|last| std::ptr::eq(last, backend));
+        let wanted = has_host || families.iter().any(|family| selection.admits(family));
         Ok(wanted && backend.is_chosen.load(Relaxed))
     }
 
@@ -110,10 +112,10 @@ impl Runtime {
     fn handles(
         &self,
         backend: &LazyBackend,
-        wanted: impl Fn(PlatformKind) -> bool,
+        wanted: impl Fn(&Family) -> bool,
     ) -> Result<Vec<Handle>> {
         let all = if self.may_start(backend)? { backend.start(self.selection()?)? } else { &[] };
-        let platforms = all.iter().filter(|platform| wanted(platform.info.kind));
+        let platforms = all.iter().filter(|platform| wanted(platform.info.family));
         Ok(platforms.flat_map(|it| &it.devices).map(|device| device.handle).collect())
     }
 
@@ -122,7 +124,7 @@ impl Runtime {
         for choice in choices {
             let mut family = Vec::new();
             for backend in &self.backends {
-                family.extend(self.handles(backend, |kind| choice.kinds.contains(&kind))?);
+                family.extend(self.handles(backend, |it| choice.includes(it))?);
             }
             if let Some(index) = choice.index {
                 family =

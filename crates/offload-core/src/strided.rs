@@ -1,13 +1,12 @@
 //! Copies of rows that lie apart.
 
 use crate::device::Device;
-use crate::operand::{Place, Resolved};
+use crate::operand::{Claim, Operand};
 use crate::transfer::{copier, copy_now};
 use crate::{Handle, Runtime};
 use offload_hal::{Command, Pitches, Result, Strided, error};
-use std::ops::Deref;
 
-/// The most rows that become a command each. A queue that holds commands back needs memory for each.
+/// The most rows that become a command each. A queue that defers commands needs memory for each.
 const MAX_SEPARATE_ROWS: usize = 1024;
 
 impl Runtime {
@@ -30,35 +29,37 @@ impl Runtime {
         }
         let to_span = settle(&mut geometry.to, extent, ["DstRowPitch", "DstSlicePitch"])?;
         let from_span = settle(&mut geometry.from, extent, ["SrcRowPitch", "SrcSlicePitch"])?;
-        let to = (self.locate(to, None, to_span).and_then(Resolved::writable))
+        let to = (self.resolve(to, Claim::Any, to_span).and_then(Operand::writable))
             .map_err(|error| error.about("DstPtr"))?;
-        let from = self.locate(from, None, from_span).map_err(|error| error.about("SrcPtr"))?;
-        let (geometry, places) = (merged(geometry), [to.place(), from.place()]);
+        let from =
+            self.resolve(from, Claim::Any, from_span).map_err(|error| error.about("SrcPtr"))?;
+        let (geometry, operands) = (merged(geometry), [&to, &from]);
         let Some(queue) = queue else {
-            // SAFETY: `to` and `from` hold their regions, and the caller vouches for other memory.
-            return unsafe { copy_rows_now(places.each_ref(), &geometry) };
+            // SAFETY: `to` and `from` keep their regions, and the caller vouches for other memory.
+            return unsafe { copy_rows_now(operands, &geometry) };
         };
-        to.used_by(&queue);
-        from.used_by(&queue);
-        // SAFETY: as above.
-        let submit = |command: Command<'_>| unsafe { self.submit(&queue, command) };
-        let device = self.device(queue.device, "Queue")?;
-        let [destination, source] = places.each_ref().map(|place| place.operand(0));
+        let submit = |command: Command<'_>| {
+            // SAFETY: the regions are told next, and the caller vouches for other memory.
+            let position = unsafe { queue.tracked.submit(command) }?;
+            operands.iter().for_each(|operand| operand.used_by(&queue.tracked, position));
+            Ok(())
+        };
+        let (device, destination, source) = (&queue.device, to.at(0), from.at(0));
         if device.backend.can_copy(&destination, &source)
             && (geometry.rows() <= MAX_SEPARATE_ROWS
                 || device.backend.can_copy_strided(&destination, &source, &geometry))
         {
-            return commands(device, places.each_ref(), &geometry, submit);
+            return commands(device, operands, &geometry, submit);
         }
-        let places = [to.owned_place(), from.owned_place()];
+        let operands = operands.map(Operand::for_later);
         // SAFETY: the operands stay valid until this command has finished.
         submit(Command::Call(Box::new(move || unsafe {
-            copy_rows_now(places.each_ref(), &geometry)
+            copy_rows_now(operands.each_ref(), &geometry)
         })))
     }
 }
 
-/// Checks one operand's pitches and replaces those that are ignored. Gives the bytes that it spans.
+/// Checks one operand's pitches and reoperands those that are ignored. Gives the bytes that it spans.
 fn settle(pitches: &mut Pitches, extent: [usize; 3], names: [&'static str; 2]) -> Result<usize> {
     let (mut span, mut least) = (extent[0], extent[0]);
     let steps =
@@ -100,37 +101,35 @@ fn merged(geometry: Strided) -> Strided {
     Strided { extent: [bytes, rows, slices], to, from }
 }
 
-/// Has `run` take the commands with which a device that can copy between the places does so.
-fn commands<D: Deref<Target = Device>>(
+/// Has `run` take the commands with which a device that can copy between the operands does so.
+fn commands(
     device: &Device,
-    [to, from]: [&Place<D>; 2],
+    [to, from]: [&Operand<'_>; 2],
     geometry: &Strided,
     run: impl Fn(Command<'_>) -> Result,
 ) -> Result {
-    let (destination, source, size) = (to.operand(0), from.operand(0), geometry.extent[0]);
+    let (destination, source, size) = (to.at(0), from.at(0), geometry.extent[0]);
     if geometry.rows() > 1 && device.backend.can_copy_strided(&destination, &source, geometry) {
         return run(Command::CopyStrided { destination, source, geometry });
     }
     (0..geometry.rows()).map(|row| geometry.offsets(row)).try_for_each(|offsets| {
-        let (destination, source) = (to.operand(offsets[0]), from.operand(offsets[1]));
+        let (destination, source) = (to.at(offsets[0]), from.at(offsets[1]));
         run(Command::Copy { destination, source, size })
     })
 }
 
 /// # Safety
 ///
-/// Both places must be valid for all their rows until this returns.
-unsafe fn copy_rows_now<D: Deref<Target = Device>>(
-    places: [&Place<D>; 2],
-    geometry: &Strided,
-) -> Result {
-    if let Some(device) = copier(places) {
-        // SAFETY: the caller vouches for the places.
-        return commands(device, places, geometry, |it| unsafe { device.run_now(it, |_| ()) });
+/// Both operands must be valid for all their rows until this returns.
+unsafe fn copy_rows_now(operands: [&Operand<'_>; 2], geometry: &Strided) -> Result {
+    if let Some(device) = copier(operands) {
+        // SAFETY: the caller vouches for the operands.
+        return commands(device, operands, geometry, |it| unsafe { device.run_now(it) });
     }
     // SAFETY: as above.
-    (0..geometry.rows())
-        .try_for_each(|row| unsafe { copy_now(places, geometry.offsets(row), geometry.extent[0]) })
+    (0..geometry.rows()).try_for_each(|row| unsafe {
+        copy_now(operands, geometry.offsets(row), geometry.extent[0])
+    })
 }
 
 #[cfg(test)]

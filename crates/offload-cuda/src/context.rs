@@ -1,9 +1,9 @@
-//! A device's primary context: making it current, remembering its fault, and its spare objects.
+//! A device's primary context: making it current, remembering its fault, and its pooled objects.
 
 use crate::driver::ffi::*;
 use crate::driver::{Driver, Failure, Outcome, unless};
-use offload_gpu::{Releaser, Threads};
-use offload_hal::{Error, Result, cold_path, error};
+use offload_gpu::{DeviceThreads, Releaser};
+use offload_hal::{Error, Result, error};
 use offload_sync::{Mutex, Rank};
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
@@ -33,7 +33,7 @@ impl Context {
     pub(crate) fn retain(
         driver: &Arc<Driver>,
         device: CUdevice,
-        threads: &Threads,
+        threads: &DeviceThreads,
     ) -> Result<Self> {
         let mut handle = CUcontext::default();
         // SAFETY: the driver writes one handle.
@@ -45,10 +45,10 @@ impl Context {
             handle,
             releaser: Releaser::new(threads),
             fault: OnceLock::new(),
-            streams: Mutex::new(Rank::Spares, Vec::new()),
-            events: [(); 2].map(|()| Mutex::new(Rank::Spares, Vec::new())),
-            exposed: Mutex::new(Rank::Spares, BTreeSet::new()),
-            peers: Mutex::new(Rank::Spares, Vec::new()),
+            streams: Mutex::new(Rank::Leaf, Vec::new()),
+            events: [(); 2].map(|()| Mutex::new(Rank::Leaf, Vec::new())),
+            exposed: Mutex::new(Rank::Leaf, BTreeSet::new()),
+            peers: Mutex::new(Rank::Leaf, Vec::new()),
         })
     }
 
@@ -57,14 +57,13 @@ impl Context {
     ///
     /// Asking is only a read of the driver's thread-local storage. On a thread that also uses the CUDA
     /// runtime it saves a push and a pop, which count references.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn try_enqueue<T>(&self, calls: impl FnOnce(&Driver) -> Outcome<T>) -> Outcome<T> {
         let (cu, mut current) = (&*self.driver, CUcontext::default());
         // SAFETY: the driver writes one handle.
         if unsafe { cu.cuCtxGetCurrent(&mut current) }.is_ok() && current == self.handle {
             return calls(cu);
         }
-        cold_path();
         // SAFETY: the context is retained.
         unsafe { cu.cuCtxPushCurrent_v2(self.handle) }?;
         let outcome = calls(cu);
@@ -74,7 +73,7 @@ impl Context {
     }
 
     /// As [`Self::try_enqueue`], with a failure put into words.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn enqueue<T>(&self, calls: impl FnOnce(&Driver) -> Outcome<T>) -> Result<T> {
         self.try_enqueue(calls).map_err(|failure| self.error(failure))
     }
@@ -126,11 +125,7 @@ impl Context {
     /// Fails once the context has faulted.
     #[inline]
     pub(crate) fn health(&self) -> Result {
-        #[cold]
-        fn again(fault: &Error) -> Error {
-            fault.clone()
-        }
-        self.fault.get().map_or(Ok(()), |(_, fault)| Err(again(fault)))
+        self.fault.get().map_or(Ok(()), |(_, fault)| Err(fault.clone()))
     }
 
     /// Whether the driver has shut itself down because the process is exiting.
@@ -139,9 +134,9 @@ impl Context {
     }
 
     pub(crate) fn take_stream(&self) -> Result<CUstream> {
-        let spare = self.streams.lock().pop();
-        let mut stream = spare.unwrap_or_default();
-        if spare.is_none() {
+        let pooled = self.streams.lock().pop();
+        let mut stream = pooled.unwrap_or_default();
+        if pooled.is_none() {
             // SAFETY: the driver writes one handle.
             self.enter(|cu| unsafe { cu.cuStreamCreate(&mut stream, CU_STREAM_NON_BLOCKING) })?;
         }
@@ -207,11 +202,11 @@ impl Context {
 }
 
 #[inline]
-fn keep(spares: &Mutex<Vec<Handle>>, handle: Handle, limit: usize) -> bool {
-    let mut spares = spares.lock();
-    let has_room = spares.len() < limit;
+fn keep(pool: &Mutex<Vec<Handle>>, handle: Handle, limit: usize) -> bool {
+    let mut pool = pool.lock();
+    let has_room = pool.len() < limit;
     if has_room {
-        spares.push(handle);
+        pool.push(handle);
     }
     has_room
 }
@@ -220,7 +215,7 @@ impl Drop for Context {
     fn drop(&mut self) {
         let events = self.events.each_ref().map(|it| std::mem::take(&mut *it.lock())).concat();
         let streams = std::mem::take(&mut *self.streams.lock());
-        // SAFETY: nothing else holds the spares, and this is the one release of our retain.
+        // SAFETY: nothing else holds the pooled objects, and this is the one release of our retain.
         unsafe {
             events.into_iter().for_each(|event| self.release(|cu| cu.cuEventDestroy_v2(event)));
             streams.into_iter().for_each(|stream| self.release(|cu| cu.cuStreamDestroy_v2(stream)));

@@ -128,7 +128,7 @@ pub(crate) fn plan_strided(
 }
 
 /// The way to copy `size` bytes within a device, or between it and the host.
-#[inline(always)]
+#[inline]
 pub(crate) fn local_route(ends: (End<'_>, End<'_>), size: usize) -> Option<(Route, Timing)> {
     let pageable = |brief| if size <= BRIEF_BYTES { brief } else { Timing::Blocking };
     Some(match ends {
@@ -141,49 +141,6 @@ pub(crate) fn local_route(ends: (End<'_>, End<'_>), size: usize) -> Option<(Rout
     })
 }
 
-const PAGEABLE: u8 = 1;
-const DOWNLOAD: u8 = 2;
-const WITHIN: u8 = 4;
-
-/// A [`local_route`] for a brief copy, as the bits above.
-pub(crate) fn note_route(
-    device: CUdevice,
-    to: &Operand<'_>,
-    from: &Operand<'_>,
-) -> Option<offload_hal::Route> {
-    let (route, timing) = local_route((End::of(to, device), End::of(from, device)), 0)?;
-    let direction = match route {
-        Route::Upload => 0,
-        Route::Download => DOWNLOAD,
-        Route::Within | Route::Between { .. } => WITHIN,
-    };
-    Some(offload_hal::Route(direction | if timing == Timing::Queued { 0 } else { PAGEABLE }))
-}
-
-/// What [`plan`] gives for a copy between the ends that were noted, unless that blocks.
-#[inline(always)]
-pub(crate) fn follow_route(
-    noted: offload_hal::Route,
-    to: usize,
-    from: usize,
-    size: usize,
-) -> Option<(Transfer, Timing)> {
-    // Tests of bits, where a `match` on a number would become a slower jump through a table.
-    let has = |bit: u8| noted.0 & bit != 0;
-    let (route, timing) = if has(WITHIN) {
-        (to.abs_diff(from) >= size).then_some((Route::Within, Timing::Queued))?
-    } else if !has(PAGEABLE) {
-        (if has(DOWNLOAD) { Route::Download } else { Route::Upload }, Timing::Queued)
-    } else if size > BRIEF_BYTES {
-        return None;
-    } else if has(DOWNLOAD) {
-        (Route::Download, Timing::BriefDownload)
-    } else {
-        (Route::Upload, Timing::BriefUpload)
-    };
-    Some((Transfer { to, from, size, route }, timing))
-}
-
 fn impossible() -> Error {
     error!(Unsupported, "this GPU cannot copy between these operands")
 }
@@ -192,7 +149,7 @@ impl Transfer {
     /// # Safety
     ///
     /// Both ranges must stay valid until the copy has finished.
-    #[inline(always)]
+    #[inline]
     pub(crate) unsafe fn issue(&self, cu: &Driver, stream: CUstream) -> Outcome {
         let Self { to, from, size, route } = *self;
         // SAFETY: the route matches the two kinds of memory, and the caller vouches for the ranges.

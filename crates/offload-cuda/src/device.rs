@@ -12,7 +12,7 @@ use crate::pin::PinTable;
 use crate::program::CudaProgram;
 use crate::shared::{Exportable, External, Mapping, too_large};
 use crate::stream::CudaStream;
-use offload_gpu::{Adopted, Anchors, Threads, adoption_refusal};
+use offload_gpu::{Anchors, DeviceThreads, adoption_refusal};
 use offload_hal::{
     Allocations, Device, DeviceInfo, ExternalMemory, Location, Memory, MemoryKind, NativeDevice,
     Operand, Program, Queue, Result, Strided, error,
@@ -23,7 +23,7 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) struct CudaDevice {
     /// First, so that its threads have let go of the context before the rest is dropped.
-    threads: Arc<Threads>,
+    threads: Arc<DeviceThreads>,
     anchors: Arc<Anchors<CudaStream>>,
     driver: Arc<Driver>,
     pub(crate) handle: CUdevice,
@@ -46,7 +46,7 @@ impl CudaDevice {
         // SAFETY: the driver writes one integer.
         unsafe { driver.cuDeviceGet(&mut handle, ordinal) }?;
         Ok(Self {
-            threads: Threads::new("offload-cuda"),
+            threads: DeviceThreads::new("offload-cuda"),
             anchors: Arc::default(),
             driver: Arc::clone(driver),
             handle,
@@ -65,16 +65,16 @@ impl CudaDevice {
             Some(heap) => heap,
             None => {
                 // If two threads race, the loser's reference to the context is released again.
-                let context = Arc::new(Context::retain(&self.driver, self.handle, &self.threads)?);
+                let context = Context::retain(&self.driver, self.handle, &self.threads)?;
                 self.limits.iter().try_for_each(|limit| limit.raise(&context))?;
-                self.active.get_or_init(|| Arc::new(Heap::new(context)))
+                self.active.get_or_init(|| Heap::new(context))
             }
         };
-        heap.context.health().map(|()| heap)
+        heap.driver.health().map(|()| heap)
     }
 
     pub(crate) fn context(&self) -> Result<&Arc<Context>> {
-        Ok(&self.heap()?.context)
+        Ok(&self.heap()?.driver)
     }
 
     /// Whether anything in the process has the primary context in use.
@@ -92,8 +92,8 @@ impl CudaDevice {
     /// the core asks about that only after it was freed.
     fn foreign(&self, address: usize, size: usize) -> Result<Option<Pointer>> {
         let heap = self.heap()?;
-        let found = Pointer::holding(&heap.context, address, size)?;
-        Ok(found.filter(|found| !heap.has_block_in(found.range.clone())))
+        let found = Pointer::holding(&heap.driver, address, size)?;
+        Ok(found.filter(|found| !heap.overlaps(found.range.clone())))
     }
 
     fn require_sharing(&self) -> Result {
@@ -152,17 +152,15 @@ impl Device for CudaDevice {
         })
     }
 
-    fn adopt(&self, kind: MemoryKind, address: usize, size: usize) -> Result<Box<dyn Memory>> {
+    fn check_adoption(&self, kind: MemoryKind, address: usize, size: usize) -> Result {
         let suits = |found: &Pointer| match kind {
             _ if found.kind() != kind => false,
             MemoryKind::Device => found.is_on(self.ordinal),
             MemoryKind::Managed => self.facts.has_managed_memory,
             MemoryKind::Host => self.facts.pins_in_place,
         };
-        match self.foreign(address, size)?.filter(suits) {
-            Some(_) => Ok(Box::new(Adopted(address))),
-            None => Err(adoption_refusal(kind, address, size)),
-        }
+        let found = self.foreign(address, size)?.filter(suits);
+        found.map(drop).ok_or_else(|| adoption_refusal(kind, address, size))
     }
 
     fn holds_foreign(&self, address: usize, size: usize) -> bool {

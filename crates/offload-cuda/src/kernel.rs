@@ -80,13 +80,6 @@ impl CudaKernel {
         Ok(Launch { function: self.function, shape, parameters })
     }
 
-    /// Its function, if a launch of that shape needs no preparing and takes its arguments as a block.
-    #[inline]
-    pub(crate) fn ready_for(&self, shape: &Shape) -> Option<CUfunction> {
-        let fits = shape.dynamic_shared_bytes <= self.dynamic_allowed.load(Ordering::Acquire);
-        (fits && !self.is_over_aligned && !shape.cooperative).then_some(self.function)
-    }
-
     /// Opts in to more shared memory than the default. The setting is only a ceiling, so it goes
     /// straight to the highest, and threads that race here all write the same value.
     #[inline]
@@ -163,67 +156,37 @@ impl Kernel for CudaKernel {
     }
 }
 
-/// # Safety
-///
-/// `arguments` must be exactly the kernel's, and what it uses must stay valid until it ends.
-#[inline(always)]
-pub(crate) unsafe fn launch_with_block(
-    cu: &Driver,
-    stream: CUstream,
-    function: CUfunction,
-    shape: &Shape,
-    arguments: &[u8],
-) -> Outcome {
-    let mut size = arguments.len();
-    let mut extra: [*mut c_void; 5] = [
-        ptr::without_provenance_mut(CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT),
-        arguments.as_ptr().cast_mut().cast(),
-        ptr::without_provenance_mut(CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT),
-        (&raw mut size).cast(),
-        ptr::without_provenance_mut(CU_LAUNCH_PARAM_END_AS_INT),
-    ];
-    let (array, extra) =
-        (ptr::null_mut(), if arguments.is_empty() { ptr::null_mut() } else { extra.as_mut_ptr() });
-    let ([gx, gy, gz], [x, y, z], shared) =
-        (shape.grid, shape.group, shape.dynamic_shared_bytes as c_uint);
-    // SAFETY: the driver only reads the block, during the call. The caller vouches for the rest.
-    unsafe { cu.cuLaunchKernel(function, gx, gy, gz, x, y, z, shared, stream, array, extra) }
-}
-
 impl Launch {
     /// # Safety
     ///
-    /// As for [`launch_with_block`].
+    /// `arguments` must be exactly the kernel's, and what it uses must stay valid until it ends.
+    #[inline]
     pub(crate) unsafe fn issue(&self, cu: &Driver, stream: CUstream, arguments: &[u8]) -> Outcome {
-        let Self { function, ref shape, ref parameters } = *self;
-        let Some(parameters) = parameters else {
-            // SAFETY: the caller gives the same guarantee.
-            return unsafe { launch_with_block(cu, stream, function, shape, arguments) };
-        };
+        let (start, mut size) = (arguments.as_ptr().cast_mut(), arguments.len());
+        let mut block: [*mut c_void; 5] = [
+            ptr::without_provenance_mut(CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT),
+            start.cast(),
+            ptr::without_provenance_mut(CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT),
+            (&raw mut size).cast(),
+            ptr::without_provenance_mut(CU_LAUNCH_PARAM_END_AS_INT),
+        ];
         // Given a pointer to each argument, the driver puts it where the kernel looks.
-        let pointer = |it: &Parameter| arguments.as_ptr().wrapping_add(it.offset).cast_mut().cast();
-        let mut pointers: Vec<*mut c_void> = parameters.iter().map(pointer).collect();
-        let array = if pointers.is_empty() { ptr::null_mut() } else { pointers.as_mut_ptr() };
-        let Shape { grid: [gx, gy, gz], group: [x, y, z], cooperative, .. } = *shape;
-        let shared = shape.dynamic_shared_bytes as c_uint;
+        let parameters = self.parameters.iter().flat_map(|all| all.iter());
+        let mut pointers: Vec<_> =
+            parameters.map(|it| start.wrapping_add(it.offset).cast()).collect();
+        let (array, extra) = match self.parameters {
+            _ if arguments.is_empty() => (ptr::null_mut(), ptr::null_mut()),
+            Some(_) => (pointers.as_mut_ptr(), ptr::null_mut()),
+            None => (ptr::null_mut(), block.as_mut_ptr()),
+        };
+        let Shape { grid: [gx, gy, gz], group: [x, y, z], cooperative, .. } = self.shape;
+        let (function, shared) = (self.function, self.shape.dynamic_shared_bytes as c_uint);
         // SAFETY: the driver only reads the arguments, during the call. The caller vouches for the rest.
         unsafe {
             if cooperative {
                 cu.cuLaunchCooperativeKernel(function, gx, gy, gz, x, y, z, shared, stream, array)
             } else {
-                cu.cuLaunchKernel(
-                    function,
-                    gx,
-                    gy,
-                    gz,
-                    x,
-                    y,
-                    z,
-                    shared,
-                    stream,
-                    array,
-                    ptr::null_mut(),
-                )
+                cu.cuLaunchKernel(function, gx, gy, gz, x, y, z, shared, stream, array, extra)
             }
         }
     }

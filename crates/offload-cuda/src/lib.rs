@@ -24,14 +24,23 @@ mod strided;
 use device::CudaDevice;
 use driver::Driver;
 use limits::Limit;
-use offload_hal::{Device, Platform, PlatformInfo, PlatformKind, Result};
+use offload_hal::{Backend, Device, Family, Platform, PlatformInfo, Result};
 use pin::PinTable;
 use std::sync::Arc;
 
-/// Starts the backend. With no driver or no device, its one platform says why.
-pub fn start() -> Result<Vec<Platform>> {
+/// The backend.
+pub static BACKEND: Backend = Backend { families: &[FAMILY], start };
+
+const FAMILY: Family = Family {
+    id: offload_sys::OL_PLATFORM_BACKEND_CUDA.0,
+    names: &["cuda", "gpu"],
+    runtime_name: "cuda_driver",
+};
+
+/// With no driver or no device, its one platform says why.
+fn start() -> Result<Vec<Platform>> {
     let mut info = PlatformInfo {
-        kind: PlatformKind::Cuda,
+        family: &FAMILY,
         name: "CUDA".into(),
         vendor: info::VENDOR.into(),
         version: "none".into(),

@@ -7,6 +7,7 @@
 use crate::context::Context;
 use crate::driver::ffi::*;
 use crate::foreign::Pointer;
+use offload_gpu::RangeLock;
 use offload_hal::{Memory, Result};
 use offload_sync::{Mutex, Rank};
 use std::collections::BTreeMap;
@@ -14,8 +15,12 @@ use std::ffi::c_void;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// The pieces of all devices, by their first address.
-pub(crate) struct PinTable(Mutex<Pieces>);
+pub(crate) struct PinTable {
+    /// Those of all devices, by their first address.
+    pieces: Mutex<Pieces>,
+    /// The ranges that are being registered or unregistered.
+    changing: RangeLock,
+}
 
 type Pieces = BTreeMap<usize, Piece>;
 
@@ -34,7 +39,7 @@ pub(crate) struct Pin {
 
 impl Default for PinTable {
     fn default() -> Self {
-        Self(Mutex::new(Rank::Pins, Pieces::new()))
+        Self { pieces: Mutex::new(Rank::Leaf, Pieces::new()), changing: RangeLock::default() }
     }
 }
 
@@ -46,9 +51,9 @@ impl PinTable {
     ) -> Result<Pin> {
         // On a failure, this is dropped after the lock and undoes what has been pinned so far.
         let mut pin = Pin { table: Arc::clone(self), range: range.start..range.start };
-        let mut pieces = self.0.lock();
+        let _changing = self.changing.lock(range.clone());
         while pin.range.end < range.end {
-            let at = pin.range.end;
+            let (at, mut pieces) = (pin.range.end, self.pieces.lock());
             let end = match pieces.range_mut(..=at).next_back() {
                 Some((_, piece)) if piece.end > at => {
                     piece.pins += 1;
@@ -57,7 +62,9 @@ impl PinTable {
                 _ => {
                     let next = pieces.range(at..range.end).next();
                     let end = next.map_or(range.end, |(&start, _)| start);
-                    pieces.insert(at, register(context, at..end)?);
+                    drop(pieces);
+                    let piece = register(context, at..end)?;
+                    self.pieces.lock().insert(at, piece);
                     end
                 }
             };
@@ -68,7 +75,7 @@ impl PinTable {
 
     /// The range, cut wherever a piece starts or ends.
     pub(crate) fn split(&self, range: Range<usize>) -> Vec<Range<usize>> {
-        let pieces = self.0.lock();
+        let pieces = self.pieces.lock();
         let edges = overlapping(&pieces, &range).flat_map(|piece| [piece.start, piece.end]);
         let mut cuts: Vec<_> = edges.filter(|edge| range.contains(edge)).collect();
         cuts.extend([range.start, range.end]);
@@ -110,14 +117,17 @@ impl Drop for Pin {
         if self.range.is_empty() {
             return;
         }
-        let mut pieces = self.table.0.lock();
-        let starts: Vec<_> = overlapping(&pieces, &self.range).map(|piece| piece.start).collect();
-        for start in starts {
+        let own: Vec<_> = overlapping(&self.table.pieces.lock(), &self.range).collect();
+        let (Some(last), Some(first)) = (own.first(), own.last()) else { return };
+        let _changing = self.table.changing.lock(first.start..last.end);
+        for start in own.iter().map(|piece| piece.start) {
+            let mut pieces = self.table.pieces.lock();
             let Some(mut piece) = pieces.remove(&start) else { continue };
             piece.pins -= 1;
             if piece.pins > 0 {
                 pieces.insert(start, piece);
             } else if let Some(context) = piece.context {
+                drop(pieces);
                 // SAFETY: this is the start of our own registration, which no work uses any more.
                 context.release(|cu| unsafe { cu.cuMemHostUnregister(start as *mut c_void) });
             }

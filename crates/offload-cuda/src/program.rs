@@ -1,5 +1,6 @@
 //! Loading a module, finding its symbols, and running its constructors and destructors.
 
+use crate::context::Context;
 use crate::copy::{Route, Transfer};
 use crate::driver::ffi::*;
 use crate::driver::unless;
@@ -8,9 +9,9 @@ use crate::kernel::{CudaKernel, Launch};
 use crate::memory::Heap;
 use crate::pin::PinTable;
 use crate::stream::{CudaStream, Work};
-use offload_gpu::Stream;
+use offload_gpu::{Stream, invalid_image, load_best};
 use offload_hal::{
-    Code, Error, Global, Kernel, Memory, MemoryKind, Program, Result, Shape, SymbolKind, error,
+    Error, Global, Kernel, Memory, MemoryKind, Program, Result, Shape, SymbolKind, error,
 };
 use offload_image::nvidia::{self, Contents};
 use std::ffi::{CStr, CString, c_void};
@@ -49,42 +50,26 @@ pub(crate) struct CudaProgram {
 struct Chunk([u8; 16]);
 
 impl CudaProgram {
-    /// Loads the best code that the driver takes. It may refuse a cubin that is newer than itself
-    /// and still compile the PTX beside it.
     pub(crate) fn load(
         heap: &Arc<Heap>,
         pins: &Arc<PinTable>,
         facts: &Arc<Facts>,
         image: &[u8],
     ) -> Result<Self> {
-        let invalid = |cause| {
-            error!(InvalidBinary, "cannot be loaded on this GPU: {cause}").about("ProgData")
-        };
-        let mut first_refusal = None;
-        for code in nvidia::choose(image, facts.sm).map_err(invalid)? {
-            let nvidia::Module { bytes, contents } = code.open().map_err(invalid)?;
+        let program = load_best(nvidia::choose(image, facts.sm), |code| {
+            let nvidia::Module { bytes, contents } = code.open().map_err(invalid_image)?;
             let copy = aligned_with_nul(&bytes)?;
-            heap.context.driver.offer_to_simulator(image);
-            match load_module(heap, &copy, &code) {
-                Ok(module) => {
-                    let (heap, pins, facts) = (heap.clone(), pins.clone(), facts.clone());
-                    let program = Self { heap, pins, facts, module, contents, _image: copy };
-                    program.walk(&CONSTRUCTORS, &program.contents.constructors)?;
-                    return Ok(program);
-                }
-                Err(refusal) if refusal.code() == Code::InvalidBinary => {
-                    first_refusal.get_or_insert(refusal);
-                }
-                Err(failure) => return Err(failure),
-            }
-        }
-        Err(first_refusal.unwrap_or_else(|| error!(InvalidBinary, "the image holds no code")))
+            let module = heap.with_room(|| load_module(&heap.driver, &copy, code))?;
+            let (heap, pins, facts) = (heap.clone(), pins.clone(), facts.clone());
+            Ok(Self { heap, pins, facts, module, contents, _image: copy })
+        })?;
+        program.walk(&CONSTRUCTORS, &program.contents.constructors).map(|()| program)
     }
 
     fn function(&self, name: &str) -> Result<Option<CUfunction>> {
         let Ok(name) = CString::new(name) else { return Ok(None) };
         let mut function = CUfunction::default();
-        self.heap.context.enter(|cu| {
+        self.heap.driver.enter(|cu| {
             // SAFETY: the module is loaded, and the driver writes one handle.
             let found =
                 unsafe { cu.cuModuleGetFunction(&mut function, self.module, name.as_ptr()) };
@@ -104,7 +89,7 @@ impl CudaProgram {
         if variables.is_empty() {
             return Ok(());
         }
-        self.heap.context.health()?;
+        self.heap.driver.health()?;
         let function = self.function(walker.kernel)?.ok_or_else(|| missing(walker.kernel))?;
         let list = self.heap.allocate(MemoryKind::Device, variables.len() * POINTER_BYTES)?;
         let slot = |index| list.address() + index * POINTER_BYTES;
@@ -123,7 +108,7 @@ impl CudaProgram {
             Shape { grid: [1; 3], group: [1; 3], dynamic_shared_bytes: 0, cooperative: false };
         steps.push(Work::Launch(Launch { function, shape, parameters: None }));
 
-        let stream = CudaStream::new(&self.heap.context, &self.pins)?;
+        let stream = CudaStream::new(&self.heap.driver, &self.pins)?;
         // SAFETY: `list` and `bounds` outlive the wait, which happens even after a failure.
         let issued = steps.iter().try_for_each(|step| unsafe { stream.issue(step, &[]) });
         issued.and(stream.finish(None))
@@ -147,14 +132,14 @@ fn aligned_with_nul(bytes: &[u8]) -> Result<Vec<Chunk>> {
     Ok(chunks)
 }
 
-fn load_module(heap: &Heap, image: &[Chunk], code: &nvidia::Code<'_>) -> Result<CUmodule> {
+fn load_module(context: &Context, image: &[Chunk], code: &nvidia::Code<'_>) -> Result<CUmodule> {
     let mut log = vec![0u8; LOG_BYTES + 1];
     let mut options = [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
     let mut values: [*mut c_void; 2] =
         [log.as_mut_ptr().cast(), ptr::without_provenance_mut(LOG_BYTES)];
-    let (context, mut module) = (&heap.context, CUmodule::default());
+    let mut module = CUmodule::default();
     // SAFETY: the image has been checked to end where it says, and the log has the size given.
-    let outcome = heap.attempt(|cu| unsafe {
+    let outcome = context.attempt(|cu| unsafe {
         let (options, values) = (options.as_mut_ptr(), values.as_mut_ptr());
         cu.cuModuleLoadDataEx(&mut module, image.as_ptr().cast(), 2, options, values)
     });
@@ -181,7 +166,7 @@ impl Program for CudaProgram {
         let Some(function) = self.function(name)? else { return Ok(None) };
         let is_over_aligned = self.contents.over_aligned.contains(name);
         let kernel =
-            CudaKernel::new(&self.heap.context, &self.facts, function, declared, is_over_aligned)?;
+            CudaKernel::new(&self.heap.driver, &self.facts, function, declared, is_over_aligned)?;
         Ok(Some(Box::new(kernel)))
     }
 
@@ -189,7 +174,7 @@ impl Program for CudaProgram {
         let Ok(name) = CString::new(name) else { return Ok(None) };
         let (mut address, mut size) = (0, 0);
         // SAFETY: the module is loaded, and the driver writes an address and a size.
-        let found = self.heap.context.enter(|cu| unsafe {
+        let found = self.heap.driver.enter(|cu| unsafe {
             let found =
                 cu.cuModuleGetGlobal_v2(&mut address, &mut size, self.module, name.as_ptr());
             unless(CUDA_ERROR_NOT_FOUND, found)
@@ -201,17 +186,17 @@ impl Program for CudaProgram {
     fn finalize(&self) -> Result {
         let outcome = self.walk(&DESTRUCTORS, &self.contents.destructors);
         // In an exit handler the driver may have gone first, which is nobody's mistake.
-        if self.heap.context.has_exited() { Ok(()) } else { outcome }
+        if self.heap.driver.has_exited() { Ok(()) } else { outcome }
     }
 
     fn drop_without_waiting(self: Arc<Self>) {
-        Arc::clone(&self.heap.context.releaser).add(self);
+        Arc::clone(&self.heap.driver.releaser).add(self);
     }
 }
 
 impl Drop for CudaProgram {
     fn drop(&mut self) {
         // SAFETY: no launch of the module is pending, and its functions are never used again.
-        self.heap.context.release(|cu| unsafe { cu.cuModuleUnload(self.module) });
+        self.heap.driver.release(|cu| unsafe { cu.cuModuleUnload(self.module) });
     }
 }

@@ -73,15 +73,18 @@ pub(crate) fn too_large(size: usize, cause: &str) -> Error {
 
 impl Exportable {
     pub(crate) fn allocate(heap: &Heap, ordinal: c_int, size: usize) -> Result<Self> {
-        let size = rounded(&heap.context, ordinal, size)?
+        let size = rounded(&heap.driver, ordinal, size)?
             .ok_or_else(|| error!(OutOfResources, "no GPU has {size} bytes of memory"))?;
-        let memory = heap.obtain(size, |cu| {
-            let mut memory = 0;
-            // SAFETY: the driver reads the properties and writes one handle.
-            unsafe { cu.cuMemCreate(&mut memory, size, &properties(ordinal), 0) }.map(|()| memory)
+        let memory = heap.with_room(|| {
+            heap.driver.obtain(size, |cu| {
+                let mut memory = 0;
+                // SAFETY: the driver reads the properties and writes one handle.
+                unsafe { cu.cuMemCreate(&mut memory, size, &properties(ordinal), 0) }
+                    .map(|()| memory)
+            })
         })?;
         let blame = |cause| error!(BackendFailure, "the CUDA driver reported {cause}");
-        Mapping::new(&heap.context, memory, size).map(ordinal, blame).map(Self)
+        Mapping::new(&heap.driver, memory, size).map(ordinal, blame).map(Self)
     }
 }
 

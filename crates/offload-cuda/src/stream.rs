@@ -5,7 +5,7 @@ use crate::context::Context;
 use crate::copy::{self, End, Route, Transfer, issue_fill_step};
 use crate::driver::ffi::*;
 use crate::driver::{Driver, Failure, Outcome, unless};
-use crate::kernel::{CudaKernel, Launch, launch_with_block};
+use crate::kernel::{CudaKernel, Launch};
 use crate::pin::PinTable;
 use crate::strided::Rows;
 use offload_gpu::{FillPlan, FillStep, Stream, Timing, fill_host};
@@ -167,7 +167,7 @@ impl CudaStream {
     /// # Safety
     ///
     /// As for [`Transfer::issue`].
-    #[inline(always)]
+    #[inline]
     unsafe fn issue_copy(&self, copy: Transfer) -> Result {
         // SAFETY: the caller gives the same guarantee.
         unsafe {
@@ -319,48 +319,6 @@ impl Stream for CudaStream {
                 Work::Fill { address, plan } => self.issue_fill(*address, plan, bytes),
             }
         }
-    }
-
-    #[inline(always)]
-    unsafe fn try_launch(
-        &self,
-        kernel: &dyn Kernel,
-        arguments: &[u8],
-        shape: &Shape,
-    ) -> Option<Result> {
-        debug_assert!((kernel as &dyn Any).is::<CudaKernel>());
-        // SAFETY: the caller gives a kernel of this device.
-        let function =
-            unsafe { &*std::ptr::from_ref(kernel).cast::<CudaKernel>() }.ready_for(shape)?;
-        // SAFETY: the caller keeps the memory and the program alive.
-        Some(self.context.enqueue(|cu| unsafe {
-            launch_with_block(cu, self.handle, function, shape, arguments)
-        }))
-    }
-
-    fn route(&self, to: &Operand<'_>, from: &Operand<'_>) -> Option<offload_hal::Route> {
-        copy::note_route(self.context.device, to, from)
-    }
-
-    #[inline(always)]
-    unsafe fn copy_by(
-        &self,
-        route: offload_hal::Route,
-        to: usize,
-        from: usize,
-        size: usize,
-    ) -> Option<(Timing, impl FnOnce() -> Result)> {
-        let (copy, timing) = copy::follow_route(route, to, from, size)?;
-        // SAFETY: the caller keeps the memory alive.
-        Some((timing, move || unsafe { self.issue_copy(copy) }))
-    }
-
-    #[inline(always)]
-    fn mark_again(&self, marker: &mut Marker) -> bool {
-        // SAFETY: both objects are alive, and of this context.
-        self.context
-            .try_enqueue(|cu| unsafe { cu.cuEventRecord(marker.event(), self.handle) })
-            .is_ok()
     }
 
     #[inline]

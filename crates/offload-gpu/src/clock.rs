@@ -46,7 +46,7 @@ pub(crate) struct Stamp<C: Clock> {
 
 impl<C: Clock> Default for Anchors<C> {
     fn default() -> Self {
-        Self(Mutex::new(Rank::Spares, (None, 0)))
+        Self(Mutex::new(Rank::Leaf, (None, 0)))
     }
 }
 

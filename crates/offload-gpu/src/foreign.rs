@@ -1,16 +1,7 @@
 //! Memory that someone else has allocated, or will use.
 
-use offload_hal::{Error, Memory, MemoryKind, Result, error};
+use offload_hal::{Error, MemoryKind, Result, error};
 use std::os::fd::{AsFd, OwnedFd};
-
-/// The address of a range that stays its owner's.
-pub struct Adopted(pub usize);
-
-impl Memory for Adopted {
-    fn address(&self) -> usize {
-        self.0
-    }
-}
 
 /// The error for a range that the driver says is not memory of that kind.
 pub fn adoption_refusal(kind: MemoryKind, address: usize, size: usize) -> Error {

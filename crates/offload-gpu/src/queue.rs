@@ -1,30 +1,33 @@
-//! The submitting side of a queue: each command goes straight to the driver, or is held.
+//! The submitting side of a queue: each command goes straight to the driver, or is deferred.
 
 use crate::clock::Stamp;
 use crate::event::Event;
-use crate::line::{Line, Step};
-use crate::{Anchors, Stream, Threads, Timing};
-use offload_hal::{Command, Kernel, Operand, Result, Route, Shape, cold_path, error};
-use offload_sync::{Guard, PolledMutex, Rank, TryGuard};
+use crate::state::{Deferred, StreamState};
+use crate::{Anchors, DeviceThreads, Stream, Timing};
+use offload_hal::{Command, Event as _, Result, error};
+use offload_sync::{Mutex, PolledMutex, PolledMutexGuard, Rank};
+use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
 
 /// A queue over a driver's stream.
 ///
 /// Commands go to the driver on the caller's thread until one comes that the driver would get
-/// wrong or block on. That one and all after it are *held*, and a pool thread issues them in order
+/// wrong or block on. That one and all after it are *deferred*, and a pool thread issues them in order
 /// until none is left.
 pub struct Queue<S: Stream> {
-    line: Arc<Line<S>>,
+    state: Arc<StreamState<S>>,
     /// Orders submitters. It is held across their driver calls, so nothing else takes it.
     backlog: PolledMutex<Backlog>,
     /// The end of a detached stream, which answers for it: its owner may have destroyed it. So this is
     /// set, and an exposed stream is asked anything, only by the thread whose turn it is.
     end: OnceLock<Arc<Event<S>>>,
+    /// Events that only serve to learn of progress, oldest first.
+    checkpoints: Mutex<VecDeque<Arc<Event<S>>>>,
     anchors: Arc<Anchors<S>>,
-    _threads: Arc<Threads>,
+    _threads: Arc<DeviceThreads>,
 }
 
-type Turn<'a> = Guard<TryGuard<'a, Backlog>>;
+type Turn<'a> = PolledMutexGuard<'a, Backlog>;
 
 /// The positions of the latest commands that a copy of pageable memory must not be issued behind.
 #[derive(Default)]
@@ -55,13 +58,14 @@ impl Backlog {
 
 impl<S: Stream> Queue<S> {
     /// A queue over an idle stream.
-    pub fn new(stream: S, threads: &Arc<Threads>, anchors: &Arc<Anchors<S>>) -> Result<Self> {
+    pub fn new(stream: S, threads: &Arc<DeviceThreads>, anchors: &Arc<Anchors<S>>) -> Result<Self> {
         let workers = threads.workers();
         workers.start()?;
         Ok(Self {
-            line: Arc::new(Line::new(stream, workers)),
+            state: Arc::new(StreamState::new(stream, workers)),
             backlog: PolledMutex::new(Rank::Submission),
             end: OnceLock::new(),
+            checkpoints: Mutex::new(Rank::Event, VecDeque::new()),
             anchors: Arc::clone(anchors),
             _threads: Arc::clone(threads),
         })
@@ -69,15 +73,14 @@ impl<S: Stream> Queue<S> {
 
     /// The stream that it drives.
     pub fn stream(&self) -> &S {
-        &self.line.stream
+        &self.state.stream
     }
 
     /// # Safety
     ///
     /// As for [`offload_hal::Queue::submit`].
-    #[inline(never)]
     unsafe fn add(&self, command: Command<'_>, may_block: bool) -> Result {
-        let (line, stream) = (&self.line, &self.line.stream);
+        let (state, stream) = (&self.state, &self.state.stream);
         stream.health()?;
         let ((work, timing), bytes) = match command {
             Command::Launch { kernel, arguments, shape } => {
@@ -97,56 +100,35 @@ impl<S: Stream> Queue<S> {
             }
             Command::Call(function) => {
                 let _turn = self.take_long_turn()?;
-                line.hold(Step::Call(function));
+                state.defer(Deferred::Call(function));
                 return Ok(());
             }
             Command::Wait(event) => return self.add_wait(&event),
         };
 
         let mut backlog = self.take_turn()?;
-        let barrier = backlog.admit(timing, line.next_position());
-        let direct = !line.is_holding()
+        let barrier = backlog.admit(timing, state.next_position());
+        let direct = !state.is_deferring()
             && (timing != Timing::Blocking || may_block)
-            && (line.has_finished(barrier) || line.is_idle());
+            && (state.has_finished(barrier) || state.is_idle());
         // SAFETY: the caller keeps what the command uses alive.
         match direct.then(|| unsafe { stream.try_issue(&work, bytes) }).flatten() {
-            Some(issued) => issued.map(|()| line.count_issued())?,
-            None => line.hold(Step::Work { work, bytes: bytes.into(), barrier }),
+            Some(issued) => issued.map(|()| state.count_issued())?,
+            None => state.defer(Deferred::Work { work, bytes: bytes.into(), barrier }),
         }
         Ok(())
-    }
-
-    /// Has `issue` give the driver a command, if nothing speaks for holding it. Gives `None` if that
-    /// or `issue` leaves it to [`Self::add`].
-    #[inline(always)]
-    fn add_directly(
-        &self,
-        timing: Timing,
-        issue: impl FnOnce() -> Option<Result>,
-    ) -> Option<Result> {
-        let (line, mut backlog) = (&*self.line, self.backlog.lock());
-        let barrier = backlog.admit(timing, line.next_position());
-        if line.is_holding()
-            || line.is_exposed()
-            || !line.has_finished(barrier)
-            || line.stream.health().is_err()
-        {
-            cold_path();
-            return None;
-        }
-        Some(issue()?.map(|()| line.count_issued()))
     }
 
     /// Locks out other submitters, and counts the work that others may have added to the stream.
     #[inline]
     fn take_turn(&self) -> Result<Turn<'_>> {
         let mut backlog = self.backlog.lock();
-        if self.line.is_exposed() {
+        if self.state.is_exposed() {
             if self.end.get().is_some() {
                 return Err(error!(InvalidQueue, "was destroyed during the call").about("Queue"));
             }
-            backlog.admit(Timing::Queued, self.line.next_position());
-            self.line.count_issued();
+            backlog.admit(Timing::Queued, self.state.next_position());
+            self.state.count_issued();
         }
         Ok(backlog)
     }
@@ -154,16 +136,16 @@ impl<S: Stream> Queue<S> {
     /// The same, for a command that may take any time.
     fn take_long_turn(&self) -> Result<Turn<'_>> {
         let mut backlog = self.take_turn()?;
-        backlog.admit(Timing::Queued, self.line.next_position());
+        backlog.admit(Timing::Queued, self.state.next_position());
         Ok(backlog)
     }
 
     fn add_wait(&self, event: &Arc<dyn offload_hal::Event>) -> Result {
         let _turn = self.take_long_turn()?;
-        let passed = if self.line.is_holding() { None } else { self.line.try_pass(&**event) };
+        let passed = if self.state.is_deferring() { None } else { self.state.try_pass(&**event) };
         match passed {
-            Some(_) => self.line.count_issued(),
-            None => self.line.hold(Step::Wait(Arc::clone(event))),
+            Some(_) => self.state.count_issued(),
+            None => self.state.defer(Deferred::Wait(Arc::clone(event))),
         }
         passed.unwrap_or(Ok(()))
     }
@@ -176,28 +158,51 @@ impl<S: Stream> Queue<S> {
         mut stamp: Option<Box<Stamp<S>>>,
         reports: bool,
     ) -> Result<Arc<Event<S>>> {
-        let line = &self.line;
+        let state = &self.state;
         if let Some(end) = self.end.get() {
             return Ok(Arc::clone(end));
-        } else if line.stream.is_capturing() {
+        } else if state.stream.is_capturing() {
             let error = error!(
                 InvalidQueue,
                 "has its stream being captured; expected one that runs its work"
             );
             return Err(error.about("Queue"));
         }
-        let position = line.next_position();
-        if !line.is_holding()
-            && let Some(placed) = Event::placed(line, position, &mut stamp)
+        let position = state.next_position();
+        if !state.is_deferring()
+            && let Some(marked) = Event::marked(state, position, &mut stamp)
         {
-            return placed.inspect(|_| {
-                line.count_issued();
-                drop(line.failure(reports));
+            return marked.inspect(|_| {
+                state.count_issued();
+                drop(state.failure(reports));
             });
         }
-        let event = Event::held(line, position, stamp);
-        line.hold(Step::Place { event: Arc::clone(&event), reports });
+        let event = Event::deferred(state, position, stamp);
+        state.defer(Deferred::Event { event: Arc::clone(&event), reports });
         Ok(event)
+    }
+
+    /// This needs no number, and so no turn, unless the stream is exposed or has no room.
+    fn untimed_event(&self) -> Result<Arc<Event<S>>> {
+        let (state, position) = (&self.state, self.state.submitted());
+        let unnumbered = || {
+            state.defer_event(false).map(Ok).or_else(|| Event::marked(state, position, &mut None))
+        };
+        let event = if state.is_exposed() { None } else { unnumbered() };
+        event.unwrap_or_else(|| self.take_turn_for_event(None, false))
+    }
+
+    /// Drops the oldest for as long as they are known to have been passed, as `passed` has.
+    fn forget_checkpoints(&self, passed: Option<&Arc<Event<S>>>) {
+        let is_passed = |it: &mut Arc<Event<S>>| {
+            self.state.has_finished(it.position) || passed.is_some_and(|own| Arc::ptr_eq(it, own))
+        };
+        // Dropping one may call the driver, so that happens after the lock has been released.
+        let pop = || {
+            let mut all = self.checkpoints.lock();
+            if all.front_mut().is_some_and(is_passed) { all.pop_front() } else { None }
+        };
+        while pop().is_some() {}
     }
 
     fn take_turn_for_event(
@@ -211,7 +216,7 @@ impl<S: Stream> Queue<S> {
 
 impl<S: Stream> Drop for Queue<S> {
     fn drop(&mut self) {
-        self.line.stream.close();
+        self.state.stream.close();
     }
 }
 
@@ -221,117 +226,102 @@ impl<S: Stream> offload_hal::Queue for Queue<S> {
         unsafe { self.add(command, false) }
     }
 
-    unsafe fn launch(&self, kernel: &dyn Kernel, arguments: &[u8], shape: &Shape) -> Result {
-        // SAFETY: the caller gives the same guarantee.
-        unsafe {
-            self.add_directly(Timing::Queued, || {
-                self.line.stream.try_launch(kernel, arguments, shape)
-            })
-            .unwrap_or_else(|| self.submit(Command::Launch { kernel, arguments, shape: *shape }))
-        }
-    }
-
-    fn route(&self, to: &Operand<'_>, from: &Operand<'_>) -> Option<Route> {
-        self.line.stream.route(to, from)
-    }
-
-    unsafe fn copy_by(&self, route: Route, to: usize, from: usize, size: usize) -> Option<Result> {
-        // SAFETY: the caller gives the same guarantee.
-        let (timing, issue) = unsafe { self.line.stream.copy_by(route, to, from, size) }?;
-        self.add_directly(timing, || Some(issue()))
-    }
-
     unsafe fn submit_before_wait(&self, command: Command<'_>) -> Result {
         // SAFETY: the caller gives the same guarantee.
         unsafe { self.add(command, true) }
     }
 
-    fn record(&self) -> Result<Arc<dyn offload_hal::Event>> {
-        let (line, position) = (&self.line, self.line.submitted());
-        let unnumbered =
-            || line.hold_event(false).map(Ok).or_else(|| Event::placed(line, position, &mut None));
-        let event = if line.is_exposed() { None } else { unnumbered() };
-        Ok(event.unwrap_or_else(|| self.take_turn_for_event(None, false))?)
-    }
-
-    unsafe fn record_again(
-        &self,
-        mut event: Arc<dyn offload_hal::Event>,
-    ) -> Result<Arc<dyn offload_hal::Event>> {
-        let (line, position) = (&self.line, self.line.submitted());
-        let is_plain = !line.is_holding() && !line.is_exposed();
-        // SAFETY: the caller gives an event of this line.
-        if is_plain && unsafe { Event::move_to(&mut event, line, position) } {
-            Ok(event)
-        } else {
-            cold_path();
-            self.record()
-        }
-    }
-
-    fn record_timed(&self) -> Result<Arc<dyn offload_hal::Event>> {
-        let stream = &self.line.stream;
-        match self.anchors.stamp(stream) {
-            Ok(stamp) => Ok(self.take_turn_for_event(Some(stamp), false)?),
+    fn record(&self, is_timed: bool) -> Result<Arc<dyn offload_hal::Event>> {
+        let stream = &self.state.stream;
+        Ok(match is_timed.then(|| self.anchors.stamp(stream)) {
+            Some(Ok(stamp)) => self.take_turn_for_event(Some(stamp), false)?,
+            Some(Err(failure)) if stream.health().is_ok() => return Err(failure),
             // A fault is for whoever waits on the event to hear of.
-            Err(_) if stream.health().is_err() => self.record(),
-            Err(failure) => Err(failure),
+            _ => self.untimed_event()?,
+        })
+    }
+
+    fn submitted(&self) -> u64 {
+        self.state.submitted()
+    }
+
+    fn has_finished(&self, position: u64) -> bool {
+        while !self.state.has_finished(position) {
+            let Some(oldest) = self.checkpoints.lock().front().cloned() else {
+                return self.is_idle();
+            };
+            if oldest.poll().is_none() {
+                return false;
+            }
+            self.forget_checkpoints(Some(&oldest));
         }
+        true
+    }
+
+    fn checkpoint(&self) -> u64 {
+        self.forget_checkpoints(None);
+        // What others have added gets a number, also if the driver then makes no marker.
+        drop(self.state.is_exposed().then(|| self.take_turn()));
+        // Without an event, the position is known to have finished once the queue is idle.
+        let Ok(event) = self.untimed_event() else { return self.state.submitted() };
+        let position = event.position;
+        self.checkpoints.lock().push_back(event);
+        position
     }
 
     fn native(&self) -> Result<usize> {
-        self.line.expose()
+        self.state.expose()
     }
 
     fn flush(&self) -> Result {
-        let flushed = if self.line.is_holding() { None } else { self.line.stream.flush() };
-        flushed.unwrap_or_else(|| self.take_turn_for_event(None, false)?.wait_until_placed())
+        let flushed = if self.state.is_deferring() { None } else { self.state.stream.flush() };
+        flushed.unwrap_or_else(|| self.take_turn_for_event(None, false)?.wait_until_issued())
     }
 
     fn detach(&self, waits: bool) -> Result {
-        let (line, turn) = (&self.line, self.backlog.lock());
+        let (state, turn) = (&self.state, self.backlog.lock());
         let end = match self.add_event(&turn, None, false) {
             Ok(end) => end,
-            Err(refusal) if line.stream.is_capturing() => return Err(refusal),
+            Err(refusal) if state.stream.is_capturing() => return Err(refusal),
             // The driver makes no marker, so the end is reached the slow way.
             Err(_) => {
-                line.note(line.stream.finish(None));
-                Event::reached(line)
+                state.note(state.stream.finish(None));
+                Event::reached(state)
             }
         };
         let end = self.end.get_or_init(|| end);
         drop(turn);
         if waits {
-            drop(end.wait_until_placed());
+            drop(end.wait_until_issued());
         }
         Ok(())
     }
 
     fn synchronize(&self) -> Result {
-        if self.line.is_exposed() {
+        if self.state.is_exposed() {
             let turn = self.backlog.lock();
             let end = self.add_event(&turn, None, true).inspect_err(|_| {
                 // The driver makes no marker, but the caller may release memory once this returns.
-                if !self.line.stream.is_capturing() {
-                    drop(self.line.stream.finish(None));
+                if !self.state.stream.is_capturing() {
+                    drop(self.state.stream.finish(None));
                 }
             })?;
             drop(turn);
-            return offload_hal::Event::wait(&*end);
+            return end.wait();
         }
-        let position = self.line.submitted();
-        if let Some(event) = self.line.hold_event(true) {
-            return offload_hal::Event::wait(&*event);
+        let position = self.state.submitted();
+        if let Some(event) = self.state.defer_event(true) {
+            return event.wait();
         }
-        let failure = self.line.failure(true);
-        failure.and(self.line.wait(position, None))
+        let failure = self.state.failure(true);
+        failure.and(self.state.wait(position, None))
     }
 
     fn is_idle(&self) -> bool {
-        let _turn = self.line.is_exposed().then(|| self.backlog.lock());
+        let _turn = self.state.is_exposed().then(|| self.backlog.lock());
         match self.end.get() {
-            Some(end) => offload_hal::Event::poll(&**end).is_some(),
-            None => self.line.is_idle(),
+            Some(end) => end.poll().is_some(),
+            None => self.state.is_idle(),
         }
     }
 }

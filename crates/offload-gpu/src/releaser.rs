@@ -1,6 +1,6 @@
 //! Giving resources back to a driver that may first wait for all of the device's work.
 
-use crate::Threads;
+use crate::DeviceThreads;
 use crate::threads::Workers;
 use offload_sync::{Condvar, Mutex, Rank};
 use std::collections::VecDeque;
@@ -23,8 +23,8 @@ struct State {
 
 impl Releaser {
     /// It must not be given anything once `threads` is dropped, which waits for what it has.
-    pub fn new(threads: &Threads) -> Arc<Self> {
-        let (workers, state) = (threads.workers(), Mutex::new(Rank::Spares, State::default()));
+    pub fn new(threads: &DeviceThreads) -> Arc<Self> {
+        let (workers, state) = (threads.workers(), Mutex::new(Rank::Leaf, State::default()));
         Arc::new(Self { workers, state, progress: Condvar::default() })
     }
 

@@ -1,8 +1,8 @@
 //! What a backend provides to get a [`Queue`](crate::Queue).
 
 use crate::Clock;
-use crate::threads::NAP;
-use offload_hal::{Kernel, Operand, Result, Route, Shape, Strided};
+use offload_hal::{Kernel, Operand, Result, Shape, Strided};
+use offload_sync::Spin;
 
 /// How the driver may treat the thread that gives it a piece of work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,52 +69,6 @@ pub trait Stream: Clock + Send + Sync + 'static {
         Some(unsafe { self.issue(work, bytes) })
     }
 
-    /// Prepares and issues a launch in one step, unless it is one that needs the two.
-    ///
-    /// # Safety
-    ///
-    /// As for [`Self::issue`], and the kernel must be of this stream's device.
-    #[inline]
-    unsafe fn try_launch(
-        &self,
-        kernel: &dyn Kernel,
-        arguments: &[u8],
-        shape: &Shape,
-    ) -> Option<Result> {
-        match self.launch(kernel, *shape) {
-            // SAFETY: the caller gives the same guarantee.
-            Ok(work) => unsafe { self.try_issue(&work, arguments) },
-            Err(refusal) => Some(Err(refusal)),
-        }
-    }
-
-    /// As for [`offload_hal::Queue::route`].
-    fn route(&self, _to: &Operand<'_>, _from: &Operand<'_>) -> Option<Route> {
-        None
-    }
-
-    /// The timing of a copy by a route and a function that issues it, unless it needs preparing.
-    ///
-    /// # Safety
-    ///
-    /// As for [`offload_hal::Queue::copy_by`].
-    unsafe fn copy_by(
-        &self,
-        _route: Route,
-        _to: usize,
-        _from: usize,
-        _size: usize,
-    ) -> Option<(Timing, impl FnOnce() -> Result)> {
-        None::<(_, fn() -> Result)>
-    }
-
-    /// Moves an untimed marker of this stream, which is not exposed, to the end of its work, or
-    /// returns false.
-    #[inline]
-    fn mark_again(&self, _marker: &mut Self::Marker) -> bool {
-        false
-    }
-
     /// Marks the end of the work issued so far, and does what [`Self::flush`] does. Gives `None` if
     /// the driver's queue has no room, which only a timed marker or an exposed stream may need.
     fn mark(&self, is_timed: bool) -> Option<Result<Self::Marker>>;
@@ -166,12 +120,9 @@ pub trait Stream: Clock + Send + Sync + 'static {
     #[inline]
     fn finish(&self, marker: Option<&Self::Marker>) -> Result {
         self.wait(marker).or_else(|failure| {
-            loop {
-                match self.poll(marker) {
-                    Some(outcome) => return outcome.and(Err(failure)),
-                    None => std::thread::sleep(NAP),
-                }
-            }
+            let mut outcome = Ok(());
+            Spin::until(|| self.poll(marker).map(|known| outcome = known).is_some());
+            outcome.and(Err(failure))
         })
     }
 

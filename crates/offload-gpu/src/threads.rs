@@ -1,4 +1,4 @@
-//! The threads of one device: they issue held commands, watch events and release resources.
+//! The threads of one device: they issue deferred commands, watch events and release resources.
 
 use offload_hal::{Event, Result, error};
 use offload_sync::{CpuSet, Mutex, Pool, Rank, Spin};
@@ -11,10 +11,10 @@ use std::time::Duration;
 pub(crate) const NAP: Duration = Duration::from_micros(100);
 
 /// The threads of one device. Dropping this waits for them to end, so that none of them is left
-/// holding the last reference to something of the driver's after a shutdown.
-pub struct Threads(Arc<Workers>);
+/// deferring the last reference to something of the driver's after a shutdown.
+pub struct DeviceThreads(Arc<Workers>);
 
-/// What tasks hold instead of [`Threads`], so that they do not keep it alive.
+/// What tasks hold instead of [`DeviceThreads`], so that they do not keep it alive.
 pub(crate) struct Workers {
     pool: Arc<Pool>,
     arrivals: Mutex<Arrivals>,
@@ -30,11 +30,11 @@ struct Arrivals {
 type Order = (usize, u64);
 type Watch = (Arc<dyn Event>, Waker);
 
-impl Threads {
+impl DeviceThreads {
     /// Starts no thread until one is needed.
     pub fn new(name: &'static str) -> Arc<Self> {
         let pool = Pool::for_blocking(name, CpuSet::of_process());
-        let arrivals = Mutex::new(Rank::Spares, Arrivals::default());
+        let arrivals = Mutex::new(Rank::Leaf, Arrivals::default());
         Arc::new(Self(Arc::new(Workers { pool, arrivals })))
     }
 
@@ -43,7 +43,7 @@ impl Threads {
     }
 }
 
-impl Drop for Threads {
+impl Drop for DeviceThreads {
     fn drop(&mut self) {
         self.0.pool.stop();
     }

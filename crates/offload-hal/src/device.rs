@@ -8,13 +8,29 @@ use std::any::Any;
 use std::os::fd::BorrowedFd;
 use std::sync::Arc;
 
-/// Starts a backend, which ends when its last device is dropped.
-///
-/// A missing driver is no error: it gives a platform that says so. An error is for a setting that
-/// the user must correct. Two instances can overlap, one ending while the next starts.
-pub type Backend = fn() -> Result<Vec<Platform>>;
+/// All that the core is told about a backend.
+pub struct Backend {
+    /// Those of the platforms that it provides.
+    pub families: &'static [Family],
+    /// Starts it. It ends when its last device is dropped.
+    ///
+    /// A missing driver is no error: it gives a platform that says so. An error is for a setting that
+    /// the user must correct. Two instances can overlap, one ending while the next starts.
+    pub start: fn() -> Result<Vec<Platform>>,
+}
 
-/// A family of devices behind one driver.
+/// A kind of platform, by the names under which users choose it.
+#[derive(Debug)]
+pub struct Family {
+    /// Its `ol_platform_backend_t`.
+    pub id: u32,
+    /// The items of `OFFLOAD_DEVICES` that include it.
+    pub names: &'static [&'static str],
+    /// What OpenMP calls the runtime behind its native handles.
+    pub runtime_name: &'static str,
+}
+
+/// The devices behind one driver.
 pub struct Platform {
     /// What it is.
     pub info: PlatformInfo,
@@ -25,8 +41,8 @@ pub struct Platform {
 /// The facts about a platform.
 #[derive(Clone, Debug)]
 pub struct PlatformInfo {
-    /// The driver family.
-    pub kind: PlatformKind,
+    /// Its kind.
+    pub family: &'static Family,
     /// Its name, such as `CPU`.
     pub name: String,
     /// Who makes the driver.
@@ -35,19 +51,6 @@ pub struct PlatformInfo {
     pub version: String,
     /// Why there are no devices. Empty if there are some.
     pub absence: String,
-}
-
-/// A driver family.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PlatformKind {
-    /// NVIDIA's driver.
-    Cuda,
-    /// AMD's HSA runtime.
-    Hsa,
-    /// CPU cores presented as a device.
-    Cpu,
-    /// The program's own memory.
-    Host,
 }
 
 /// What a device is.
@@ -164,8 +167,7 @@ pub trait Device: Any + Send + Sync {
     }
 
     /// Checks that someone else has allocated the range as memory of that kind for this device.
-    /// The result's address is `address`, and dropping it frees nothing.
-    fn adopt(&self, _kind: MemoryKind, _address: usize, _size: usize) -> Result<Box<dyn Memory>> {
+    fn check_adoption(&self, _kind: MemoryKind, _address: usize, _size: usize) -> Result {
         Err(unsupported(self.info(), "adopt memory"))
     }
 

@@ -28,6 +28,7 @@ pub enum Code {
     InvalidDevice,
     InvalidQueue,
     InvalidEvent,
+    InvalidContext,
     SymbolKind,
 }
 

@@ -13,20 +13,13 @@ mod program;
 mod queue;
 
 pub use device::{
-    Backend, Device, DeviceInfo, DeviceKind, NativeDevice, Platform, PlatformInfo, PlatformKind,
+    Backend, Device, DeviceInfo, DeviceKind, Family, NativeDevice, Platform, PlatformInfo,
     VectorWidths,
 };
 pub use error::{Code, Error, Result};
 pub use memory::{Allocations, Exported, ExternalMemory, Memory, MemoryKind};
 pub use program::{Executor, Global, Kernel, KernelInfo, Parameter, Program, SymbolKind};
-pub use queue::{
-    Command, Event, HostFunction, Location, Operand, Pitches, Queue, Route, Shape, Strided,
-};
+pub use queue::{Command, Event, HostFunction, Location, Operand, Pitches, Queue, Shape, Strided};
 
 /// The version of this library, which backends report when they have no driver of their own.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-/// Has the compiler move the branch that calls this out of the way of the others.
-#[cold]
-#[inline(always)]
-pub fn cold_path() {}

@@ -15,16 +15,10 @@ pub enum MemoryKind {
     Managed,
 }
 
-/// An allocation, or a pinned or adopted range. Dropping it releases it; by then no work uses it.
+/// An allocation, or a pinned range. Dropping it releases it; by then no work uses it.
 pub trait Memory: Send + Sync {
     /// Its first byte, as kernels and copies name it.
     fn address(&self) -> usize;
-
-    /// How many bytes from `base` on can serve as a later allocation of the same kind, in place of
-    /// dropping this and allocating again. That is none unless `base` is its first byte.
-    fn reusable_from(&self, _base: usize) -> usize {
-        0
-    }
 
     /// Drops it for a call that is about something else, and so must not wait for the device's work.
     /// The release may take effect later, but before an allocation fails for want of this memory.

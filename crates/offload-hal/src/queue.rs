@@ -127,17 +127,15 @@ pub enum Command<'a> {
         /// Its grid.
         shape: Shape,
     },
-    /// Calls a function, never on a thread of the program, and holding up this queue alone.
+    /// Calls a function, never on a thread of the program, and delaying this queue alone.
     Call(HostFunction),
-    /// Holds later commands until an event of any backend completes, and takes on its failure.
+    /// Makes later commands wait until an event of any backend completes, and takes on its failure.
     Wait(Arc<dyn Event>),
 }
 
-/// A queue's own note of how it copies between two kinds of memory.
-#[derive(Clone, Copy, Debug)]
-pub struct Route(pub u8);
-
 /// Runs commands one after another. It is dropped only once it is idle.
+///
+/// A *position* is a point between two commands. Positions start at 0, and never go down.
 pub trait Queue: Send + Sync {
     /// Adds a command without waiting for earlier ones. On an error, nothing was added.
     ///
@@ -145,38 +143,6 @@ pub trait Queue: Send + Sync {
     ///
     /// The memory and the program that the command uses must stay valid until it has finished.
     unsafe fn submit(&self, command: Command<'_>) -> Result;
-
-    /// As [`Self::submit`] of a [`Command::Launch`]. A driver's call can take less time than moving a
-    /// command through the layers, so a backend may take this shortcut.
-    ///
-    /// # Safety
-    ///
-    /// As for [`Self::submit`], and the kernel must be of this queue's device.
-    #[inline]
-    unsafe fn launch(&self, kernel: &dyn Kernel, arguments: &[u8], shape: &Shape) -> Result {
-        // SAFETY: the caller gives the same guarantee.
-        unsafe { self.submit(Command::Launch { kernel, arguments, shape: *shape }) }
-    }
-
-    /// What [`Self::copy_by`] needs for copies within the memory of these two, if it is of any use.
-    fn route(&self, _to: &Operand<'_>, _from: &Operand<'_>) -> Option<Route> {
-        None
-    }
-
-    /// The same shortcut for a [`Command::Copy`]. Gives `None` if that must be submitted after all.
-    ///
-    /// # Safety
-    ///
-    /// As for [`Self::submit`], and the addresses must be in the memory that the route is for.
-    unsafe fn copy_by(
-        &self,
-        _route: Route,
-        _to: usize,
-        _from: usize,
-        _size: usize,
-    ) -> Option<Result> {
-        None
-    }
 
     /// As [`Self::submit`], when the caller's next step is [`Self::synchronize`].
     ///
@@ -188,21 +154,20 @@ pub trait Queue: Send + Sync {
         unsafe { self.submit(command) }
     }
 
-    /// Makes an event that completes once everything submitted so far has finished.
-    fn record(&self) -> Result<Arc<dyn Event>>;
+    /// Makes an event that completes once everything submitted so far has finished. One that
+    /// `is_timed` has a [time](Event::time).
+    fn record(&self, is_timed: bool) -> Result<Arc<dyn Event>>;
 
-    /// As [`Self::record`], and may use the resources of an earlier event.
-    ///
-    /// # Safety
-    ///
-    /// This queue must have made that event.
-    unsafe fn record_again(&self, _earlier: Arc<dyn Event>) -> Result<Arc<dyn Event>> {
-        self.record()
-    }
+    /// The position after all that has been submitted. Makes no driver call.
+    fn submitted(&self) -> u64;
 
-    /// As [`Self::record`], for an event that has a [time](Event::time).
-    fn record_timed(&self) -> Result<Arc<dyn Event>> {
-        Err(error!(Unsupported, "the device cannot time events"))
+    /// Whether the work before a position has finished or will never run. Never blocks. While later
+    /// work is pending, this may be false until a [checkpoint](Self::checkpoint) has been passed.
+    fn has_finished(&self, position: u64) -> bool;
+
+    /// Lets [`Self::has_finished`] tell when all the work so far has, and gives the position after it.
+    fn checkpoint(&self) -> u64 {
+        self.submitted()
     }
 
     /// The driver's stream, valid for as long as the queue lives. From now on it is *exposed*: others
@@ -228,9 +193,6 @@ pub trait Queue: Send + Sync {
     fn synchronize(&self) -> Result;
 
     /// Whether everything submitted so far has finished or will never run. Never blocks.
-    ///
-    /// The core relies on this and `submit` being ordered, as by a lock: either this call sees the
-    /// command, or the submitter afterwards sees what the caller wrote before this call.
     fn is_idle(&self) -> bool;
 }
 
@@ -245,7 +207,7 @@ pub trait Event: Any + Send + Sync {
     /// Wakes `waker`, perhaps at once, when [`Self::poll`] has an outcome.
     fn wake_when_complete(self: Arc<Self>, waker: Waker);
 
-    /// When a [timed](Queue::record_timed) event completed, on the [clock](crate::clock). It has.
+    /// When a [timed](Queue::record) event completed, on the [clock](crate::clock). It has.
     fn time(&self) -> Result<u64> {
         Err(error!(Unsupported, "the device cannot time events"))
     }

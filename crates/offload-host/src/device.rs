@@ -141,8 +141,8 @@ impl Device for HostDevice {
         }
     }
 
-    fn adopt(&self, _: MemoryKind, address: usize, size: usize) -> Result<Box<dyn Memory>> {
-        self.pin(address, size)
+    fn check_adoption(&self, _: MemoryKind, address: usize, size: usize) -> Result {
+        Mapped::new(address, size).map(drop)
     }
 
     fn can_copy_strided(&self, _: &Operand<'_>, _: &Operand<'_>, _: &Strided) -> bool {

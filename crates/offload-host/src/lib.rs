@@ -21,7 +21,10 @@ mod workers;
 use device::HostDevice;
 use machine::Machine;
 use offload_exec::{Executor, Isa, LoadOptions};
-use offload_hal::{Device, DeviceKind, Platform, PlatformInfo, PlatformKind, Result, VERSION, env};
+use offload_hal::{
+    Backend, Device, DeviceKind, Family, Platform, PlatformInfo, Result, VERSION, env,
+};
+use offload_sys::{OL_PLATFORM_BACKEND_HOST, OLX_PLATFORM_BACKEND_CPU};
 use std::sync::Arc;
 use workers::Workers;
 
@@ -29,8 +32,16 @@ use workers::Workers;
 const MAX_THREADS: usize = 4096;
 const MAX_DEVICES: usize = 64;
 
-/// Starts the backend. Threads start later, with the first work.
-pub fn start() -> Result<Vec<Platform>> {
+/// The backend. Its last device is the host device.
+pub static BACKEND: Backend = Backend { families: &[CPU, HOST], start };
+
+const CPU: Family =
+    Family { id: OLX_PLATFORM_BACKEND_CPU.0, names: &["cpu"], runtime_name: "host" };
+const HOST: Family =
+    Family { id: OL_PLATFORM_BACKEND_HOST.0, names: &["host"], runtime_name: "host" };
+
+/// Threads start later, with the first work.
+fn start() -> Result<Vec<Platform>> {
     let machine = Machine::probe();
     let threads = env::number("OFFLOAD_CPU_THREADS", 1..=MAX_THREADS)?;
     let threads = threads.unwrap_or(machine.usable_cores.min(MAX_THREADS));
@@ -39,13 +50,13 @@ pub fn start() -> Result<Vec<Platform>> {
     let workers = Arc::new(Workers::new(threads, machine.cpus.clone()));
     let quarantine = Arc::default();
 
-    let platform = |kind, name: &str, device_kind, count| {
+    let platform = |family, name: &str, device_kind, count| {
         let device = |index| -> Arc<dyn Device> {
             let info = device::describe(&machine, device_kind, index, threads, options.isa);
             Arc::new(HostDevice::new(info, options, Arc::clone(&workers), Arc::clone(&quarantine)))
         };
         let info = PlatformInfo {
-            kind,
+            family,
             name: name.to_owned(),
             vendor: "liboffload".to_owned(),
             version: VERSION.to_owned(),
@@ -54,8 +65,8 @@ pub fn start() -> Result<Vec<Platform>> {
         Platform { info, devices: (0..count).map(device).collect() }
     };
     Ok(vec![
-        platform(PlatformKind::Cpu, "CPU", DeviceKind::Cpu, cpu_devices),
-        platform(PlatformKind::Host, "Host", DeviceKind::Host, 1),
+        platform(&CPU, "CPU", DeviceKind::Cpu, cpu_devices),
+        platform(&HOST, "Host", DeviceKind::Host, 1),
     ])
 }
 

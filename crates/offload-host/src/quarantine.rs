@@ -30,7 +30,7 @@ struct Held {
 
 impl Default for Quarantine {
     fn default() -> Self {
-        Self { watchers: AtomicUsize::new(0), held: Mutex::new(Rank::Spares, Held::default()) }
+        Self { watchers: AtomicUsize::new(0), held: Mutex::new(Rank::Leaf, Held::default()) }
     }
 }
 

@@ -12,7 +12,7 @@ use crate::runtime::Runtime;
 use crate::shared::{Exportable, Import};
 use crate::stream::{HsaStream, Joins};
 use crate::strided::Rows;
-use offload_gpu::{Anchors, Threads};
+use offload_gpu::{Anchors, DeviceThreads};
 use offload_hal::{
     Allocations, Device, DeviceInfo, ExternalMemory, Location, Memory, MemoryKind, NativeDevice,
     Operand, Program, Queue, Result, Strided,
@@ -22,7 +22,7 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) struct HsaDevice {
     /// First, so that its threads have let go of the GPU before the rest is dropped.
-    threads: Arc<Threads>,
+    threads: Arc<DeviceThreads>,
     anchors: Arc<Anchors<HsaStream>>,
     copier: Arc<Copier>,
     joins: Arc<Joins>,
@@ -36,7 +36,7 @@ pub(crate) struct HsaDevice {
 impl HsaDevice {
     pub(crate) fn new(hsa: &Arc<Runtime>, facts: Facts, pins: &Arc<PinTable>) -> Self {
         Self {
-            threads: Threads::new("offload-hsa"),
+            threads: DeviceThreads::new("offload-hsa"),
             anchors: Arc::default(),
             copier: Arc::default(),
             joins: Arc::default(),
@@ -53,18 +53,18 @@ impl HsaDevice {
         let heap = match self.active.get() {
             Some(heap) => heap,
             None => {
-                let gpu = Arc::new(Gpu::new(&self.hsa, &self.facts)?);
-                self.active.get_or_init(|| Arc::new(Heap::new(gpu)))
+                let gpu = Gpu::new(&self.hsa, &self.facts)?;
+                self.active.get_or_init(|| Heap::new(gpu))
             }
         };
-        heap.gpu.health().map(|()| heap)
+        heap.driver.health().map(|()| heap)
     }
 
     /// Whether another GPU can reach an address in this one's memory. Our allocations are opened to
     /// all that can; a program's variables and other libraries' memory are not.
     fn has_opened(&self, address: usize, to: &Self) -> bool {
         self.facts.pools.device.users.contains(&to.facts.agent)
-            && self.heap().is_ok_and(|heap| heap.holds(address))
+            && self.heap().is_ok_and(|heap| heap.overlaps(address..address + 1))
     }
 }
 
@@ -93,15 +93,15 @@ impl Device for HsaDevice {
         descriptor: BorrowedFd<'_>,
         size: usize,
     ) -> Result<Box<dyn Memory>> {
-        Ok(Box::new(Import::map(&self.heap()?.gpu, descriptor, size)?))
+        Ok(Box::new(Import::map(&self.heap()?.driver, descriptor, size)?))
     }
 
-    fn adopt(&self, kind: MemoryKind, address: usize, size: usize) -> Result<Box<dyn Memory>> {
-        Ok(Box::new(foreign::adopt(self.heap()?, kind, address, size)?))
+    fn check_adoption(&self, kind: MemoryKind, address: usize, size: usize) -> Result {
+        foreign::adopt(self.heap()?, kind, address, size)
     }
 
     fn holds_foreign(&self, address: usize, size: usize) -> bool {
-        let is_ours = |start| self.active.get().is_some_and(|heap| heap.holds(start));
+        let is_ours = |start| self.active.get().is_some_and(|heap| heap.overlaps(start..start + 1));
         let found = Foreign::holding(&self.hsa, address, size).ok().flatten();
         found.is_some_and(|found| found.is_on(&self.facts) && !is_ours(found.start))
     }
@@ -139,7 +139,7 @@ impl Device for HsaDevice {
 
     fn create_queue(&self) -> Result<Box<dyn Queue>> {
         let stream =
-            HsaStream::new(&self.heap()?.gpu, Arc::clone(&self.copier), Arc::clone(&self.joins));
+            HsaStream::new(&self.heap()?.driver, Arc::clone(&self.copier), Arc::clone(&self.joins));
         Ok(Box::new(offload_gpu::Queue::new(stream, &self.threads, &self.anchors)?))
     }
 
@@ -153,6 +153,6 @@ impl Device for HsaDevice {
     }
 
     fn load(&self, image: &[u8], _: &Arc<dyn Allocations>) -> Result<Box<dyn Program>> {
-        Ok(Box::new(HsaProgram::load(&self.heap()?.gpu, image)?))
+        Ok(Box::new(HsaProgram::load(&self.heap()?.driver, image)?))
     }
 }

@@ -14,7 +14,7 @@ use std::sync::{Arc, LazyLock, OnceLock, Weak};
 
 /// The GPUs in use. The runtime has no way to remove a handler, so that must not point to them.
 static WATCHED: LazyLock<Mutex<Vec<Weak<Fault>>>> =
-    LazyLock::new(|| Mutex::new(Rank::Spares, Vec::new()));
+    LazyLock::new(|| Mutex::new(Rank::Leaf, Vec::new()));
 
 /// The event that lost the GPUs. It is set under the lock of [`WATCHED`].
 static LOSS: OnceLock<Cause> = OnceLock::new();

@@ -4,7 +4,7 @@ use crate::info::Facts;
 use crate::memory::{Heap, open_to_all};
 use crate::runtime::ffi::*;
 use crate::runtime::{Outcome, Runtime};
-use offload_gpu::{Adopted, adoption_refusal};
+use offload_gpu::adoption_refusal;
 use offload_hal::{MemoryKind, Result};
 use std::ptr;
 
@@ -39,11 +39,12 @@ impl Foreign {
 }
 
 /// Checks a range, and opens host and managed memory to every GPU, as ours is.
-pub(crate) fn adopt(heap: &Heap, kind: MemoryKind, address: usize, size: usize) -> Result<Adopted> {
-    let (gpu, refusal) = (&heap.gpu, || adoption_refusal(kind, address, size));
+pub(crate) fn adopt(heap: &Heap, kind: MemoryKind, address: usize, size: usize) -> Result {
+    let (gpu, refusal) = (&heap.driver, || adoption_refusal(kind, address, size));
     let (hsa, facts) = (&gpu.hsa, &gpu.facts);
     let found = Foreign::holding(hsa, address, size).map_err(|failure| gpu.error(failure))?;
-    let found = found.filter(|found| !heap.holds(found.start)).ok_or_else(refusal)?;
+    let found =
+        found.filter(|found| !heap.overlaps(found.start..found.start + 1)).ok_or_else(refusal)?;
     let Foreign { start, info } = found;
     let is_in_host_pool =
         info.type_ == HSA_EXT_POINTER_TYPE_HSA && facts.all_agents.cpus.contains(&info.agentOwner);
@@ -67,5 +68,5 @@ pub(crate) fn adopt(heap: &Heap, kind: MemoryKind, address: usize, size: usize) 
         }
         _ => return Err(refusal()),
     };
-    opened.map(|()| Adopted(address)).map_err(|failure| gpu.error(failure))
+    opened.map_err(|failure| gpu.error(failure))
 }

@@ -29,15 +29,24 @@ mod track;
 
 use agents::Agents;
 use device::HsaDevice;
-use offload_hal::{Device, Platform, PlatformInfo, PlatformKind, Result};
+use offload_hal::{Backend, Device, Family, Platform, PlatformInfo, Result};
 use pin::PinTable;
 use runtime::Runtime;
 use std::sync::Arc;
 
-/// Starts the backend. With no runtime or no device, its one platform says why.
-pub fn start() -> Result<Vec<Platform>> {
+/// The backend.
+pub static BACKEND: Backend = Backend { families: &[FAMILY], start };
+
+const FAMILY: Family = Family {
+    id: offload_sys::OL_PLATFORM_BACKEND_AMDGPU.0,
+    names: &["hsa", "gpu"],
+    runtime_name: "hsa",
+};
+
+/// With no runtime or no device, its one platform says why.
+fn start() -> Result<Vec<Platform>> {
     let mut info = PlatformInfo {
-        kind: PlatformKind::Hsa,
+        family: &FAMILY,
         name: "AMDGPU".into(),
         vendor: info::VENDOR.into(),
         version: "none".into(),

@@ -6,9 +6,11 @@
 
 use crate::runtime::ffi::*;
 use crate::runtime::{Outcome, Runtime};
+use offload_gpu::RangeLock;
 use offload_hal::{Memory, Result, error};
 use offload_sync::{Mutex, Rank};
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
 
@@ -20,6 +22,8 @@ pub(crate) struct PinTable {
     gpus: Vec<hsa_agent_t>,
     /// By the address that unlocks them.
     locks: Mutex<BTreeMap<usize, Lock>>,
+    /// The pages in which a lock is being made or undone.
+    changing: RangeLock,
 }
 
 /// The pins of one address share a lock that is large enough.
@@ -39,8 +43,8 @@ pub(crate) struct Pin {
 
 impl PinTable {
     pub(crate) fn new(hsa: &Arc<Runtime>, gpus: &[hsa_agent_t]) -> Self {
-        let locks = Mutex::new(Rank::Pins, BTreeMap::new());
-        Self { hsa: Arc::clone(hsa), gpus: gpus.into(), locks }
+        let locks = Mutex::new(Rank::Leaf, BTreeMap::new());
+        Self { hsa: Arc::clone(hsa), gpus: gpus.into(), locks, changing: RangeLock::default() }
     }
 
     pub(crate) fn pin(self: &Arc<Self>, address: usize, size: usize) -> Result<Pin> {
@@ -75,17 +79,20 @@ impl PinTable {
             _ => {}
         }
 
+        let page = page_of(address);
+        let _changing = self.changing.lock(page.clone());
         let mut locks = self.locks.lock();
-        let page = address - address % PAGE_BYTES..=address | (PAGE_BYTES - 1);
         let mut nearby = locks.range_mut(page.clone());
         if let Some((&start, lock)) = nearby.find(|it| it.1.address == address && it.1.size >= size)
         {
             lock.pins += 1;
             return Ok(Pin { table, locked: Some(start), device_address: lock.device_address });
         }
+        drop(locks);
         // Those that put the whole range inside the lock come first.
-        for start in (*page.start()..=address).rev().chain((address..=*page.end()).skip(1)) {
-            if locks.contains_key(&start) || self.is_locked_at(start).map_err(failed)? {
+        for start in (page.start..=address).rev().chain(address + 1..page.end) {
+            let is_ours = self.locks.lock().contains_key(&start);
+            if is_ours || self.is_locked_at(start).map_err(failed)? {
                 continue;
             }
             let (length, mut seen) =
@@ -94,7 +101,7 @@ impl PinTable {
             unsafe { hsa.hsa_amd_memory_lock(start as _, length, gpus, count as _, &mut seen) }
                 .map_err(failed)?;
             let device_address = (seen as usize).wrapping_add(address.wrapping_sub(start));
-            locks.insert(start, Lock { address, size, device_address, pins: 1 });
+            self.locks.lock().insert(start, Lock { address, size, device_address, pins: 1 });
             return Ok(Pin { table, locked: Some(start), device_address });
         }
         Err(error!(OutOfResources, "{PAGE_BYTES} pinned ranges start in the page of {address:#x}"))
@@ -106,6 +113,11 @@ impl PinTable {
     }
 }
 
+fn page_of(address: usize) -> Range<usize> {
+    let start = address - address % PAGE_BYTES;
+    start..start.saturating_add(PAGE_BYTES)
+}
+
 impl Memory for Pin {
     fn address(&self) -> usize {
         self.device_address
@@ -115,11 +127,13 @@ impl Memory for Pin {
 impl Drop for Pin {
     fn drop(&mut self) {
         let Some(start) = self.locked else { return };
+        let _changing = self.table.changing.lock(page_of(start));
         let mut locks = self.table.locks.lock();
         let Some(lock) = locks.get_mut(&start) else { return };
         lock.pins -= 1;
         if lock.pins == 0 {
             locks.remove(&start);
+            drop(locks);
             // SAFETY: this is the start of our own lock, which no work uses any more.
             let _ = unsafe { self.table.hsa.hsa_amd_memory_unlock(start as _) };
         }

@@ -6,8 +6,8 @@ use crate::kernel::HsaKernel;
 use crate::runtime::ffi::*;
 use crate::runtime::{Outcome, Plain, ask};
 use crate::stream::HsaStream;
-use offload_gpu::Stream;
-use offload_hal::{Code, Error, Global, Kernel, Program, Result, Shape, SymbolKind, error};
+use offload_gpu::{Stream, invalid_image, load_best};
+use offload_hal::{Global, Kernel, Program, Result, Shape, SymbolKind, error};
 use offload_image::amd::{self, CONSTRUCTORS, DESTRUCTORS};
 use offload_sync::{CpuSet, Pool, Spin};
 use std::collections::BTreeMap;
@@ -26,25 +26,14 @@ pub(crate) struct HsaProgram {
 }
 
 impl HsaProgram {
-    /// Loads the best code that the runtime takes. An old one refuses version 6.
     pub(crate) fn load(gpu: &Arc<Gpu>, image: &[u8]) -> Result<Self> {
-        let mut first_refusal = None;
-        let codes = amd::choose(image, &gpu.facts.isas);
-        for code in codes.map_err(invalid)? {
-            gpu.hsa.offer_to_simulator(image);
-            match Self::load_code(gpu, &code) {
-                Ok(program) => return program.run(CONSTRUCTORS).map(|()| program),
-                Err(refusal) if refusal.code() == Code::InvalidBinary => {
-                    first_refusal.get_or_insert(refusal);
-                }
-                Err(failure) => return Err(failure),
-            }
-        }
-        Err(first_refusal.unwrap_or_else(|| error!(InvalidBinary, "the image holds no code")))
+        let program =
+            load_best(amd::choose(image, &gpu.facts.isas), |it| Self::load_code(gpu, it))?;
+        program.run(CONSTRUCTORS).map(|()| program)
     }
 
     fn load_code(gpu: &Arc<Gpu>, code: &amd::Code<'_>) -> Result<Self> {
-        let kernels = code.open().map_err(invalid)?;
+        let kernels = code.open().map_err(invalid_image)?;
         let (mut bytes, size) = (Vec::new(), code.bytes.len());
         (bytes.try_reserve_exact(size))
             .map_err(|_| error!(OutOfResources, "no memory to copy {size} bytes of code"))?;
@@ -52,7 +41,7 @@ impl HsaProgram {
         let mut program = Self {
             gpu: Arc::clone(gpu),
             kernels: kernels.into_iter().map(|(name, kernel)| (name, Arc::new(kernel))).collect(),
-            variables: code.variables().map_err(invalid)?.into_keys().collect(),
+            variables: code.variables().map_err(invalid_image)?.into_keys().collect(),
             executable: hsa_executable_t { handle: 0 },
             reader: hsa_code_object_reader_t { handle: 0 },
             bytes,
@@ -180,10 +169,6 @@ impl HsaProgram {
         unsafe { stream.issue(&stream.launch(&kernel, shape)?, &arguments) }?;
         stream.wait(None)
     }
-}
-
-fn invalid(cause: offload_image::Error) -> Error {
-    error!(InvalidBinary, "cannot be loaded on this GPU: {cause}").about("ProgData")
 }
 
 impl Program for HsaProgram {

@@ -4,7 +4,7 @@ use crate::gpu::Gpu;
 use crate::memory::{Allocation, Heap};
 use crate::runtime::ffi::*;
 use offload_gpu::duplicate;
-use offload_hal::{Exported, Memory, Result, error};
+use offload_hal::{Exported, Memory, MemoryKind, Result, error};
 use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
 use std::ptr;
 use std::sync::Arc;
@@ -27,17 +27,17 @@ pub(crate) struct Import {
 
 impl Exportable {
     pub(crate) fn allocate(heap: &Arc<Heap>, size: usize) -> Result<Self> {
-        let Some(dma_buf) = &heap.gpu.hsa.dma_buf else {
+        let Some(dma_buf) = &heap.driver.hsa.dma_buf else {
             return Err(error!(Unsupported, "this HSA runtime or its driver cannot export memory"));
         };
         let size = (size.checked_next_multiple_of(BLOCK_BYTES))
             .ok_or_else(|| error!(OutOfResources, "no GPU has {size} bytes of memory"))?;
-        let allocation = heap.allocate_fresh(size)?;
+        let allocation = heap.allocate(MemoryKind::Device, size)?;
         let (start, mut number, mut offset) = (allocation.address() as _, -1, 0);
         // SAFETY: the runtime writes an offset and a new descriptor, which `close` releases.
         let made = unsafe {
             (dma_buf.hsa_amd_portable_export_dmabuf(start, size, &mut number, &mut offset))
-                .map_err(|failure| heap.gpu.error(failure))?;
+                .map_err(|failure| heap.driver.error(failure))?;
             OwnedFd::from_raw_fd(number)
         };
         if offset != 0 {

@@ -33,7 +33,7 @@ pub(crate) struct Ticket {
 
 impl Default for Signals {
     fn default() -> Self {
-        Self(Mutex::new(Rank::Spares, Lists::default()))
+        Self(Mutex::new(Rank::Leaf, Lists::default()))
     }
 }
 

@@ -33,7 +33,7 @@ pub(crate) struct Block {
 
 impl Default for Slabs {
     fn default() -> Self {
-        Self(Mutex::new(Rank::Spares, Lists::default()))
+        Self(Mutex::new(Rank::Leaf, Lists::default()))
     }
 }
 

@@ -51,7 +51,7 @@ impl Pool {
         Self {
             device,
             threshold: threshold.map_or(DEFAULT_THRESHOLD, |it| SHELF_BYTES.min(it as usize)),
-            shelves: std::array::from_fn(|_| Padded(Mutex::new(Rank::Spares, Shelf::default()))),
+            shelves: std::array::from_fn(|_| Padded(Mutex::new(Rank::Leaf, Shelf::default()))),
         }
     }
 

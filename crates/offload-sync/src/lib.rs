@@ -8,20 +8,20 @@
 mod cell;
 mod cpus;
 mod lock;
+#[cfg(not(loom))]
+mod polled;
 mod pool;
 mod rank;
 mod spin;
 mod thread;
-mod try_lock;
 
 pub use cell::{Padded, UnsafeCell};
 pub use cpus::CpuSet;
-pub use lock::{Condvar, Guard, Mutex, MutexGuard, PolledMutex, RwLock};
+pub use lock::{Condvar, Guard, Mutex, MutexGuard, PolledMutex, PolledMutexGuard, RwLock};
 pub use pool::{Claim, Pool, PoolOptions, Task};
 pub use rank::Rank;
 pub use spin::Spin;
 pub use thread::STACK_BYTES;
-pub use try_lock::{TryGuard, TryLock};
 
 #[cfg(loom)]
 pub use loom::sync::atomic;

@@ -1,9 +1,12 @@
 //! Locks with a [`Rank`] and no poisoning: a caught panic fails one call, not every later one.
 
+#[cfg(not(loom))]
+use crate::polled::{PolledGuard, PolledLock};
 use crate::rank::{Held, Rank};
-use crate::{TryGuard, TryLock};
 #[cfg(loom)]
 use loom::sync as imp;
+#[cfg(loom)]
+use loom::sync::{Mutex as PolledLock, MutexGuard as PolledGuard};
 use std::ops::{Deref, DerefMut};
 #[cfg(not(loom))]
 use std::sync as imp;
@@ -18,6 +21,9 @@ pub struct Guard<G> {
 
 /// Access to the value in a [`Mutex`].
 pub type MutexGuard<'a, T> = Guard<imp::MutexGuard<'a, T>>;
+
+/// Access to the value in a [`PolledMutex`].
+pub type PolledMutexGuard<'a, T> = Guard<PolledGuard<'a, T>>;
 
 impl<G: Deref> Deref for Guard<G> {
     type Target = G::Target;
@@ -60,21 +66,26 @@ impl<T> Mutex<T> {
 /// hot path and seldom wanted by two threads.
 pub struct PolledMutex<T> {
     rank: Rank,
-    inner: TryLock<T>,
+    inner: PolledLock<T>,
 }
 
 impl<T: Default> PolledMutex<T> {
     /// Guards a default value.
     pub fn new(rank: Rank) -> Self {
-        Self { rank, inner: TryLock::default() }
+        Self { rank, inner: PolledLock::default() }
     }
 
     /// Waits for the lock.
     #[inline]
     #[track_caller]
-    pub fn lock(&self) -> Guard<TryGuard<'_, T>> {
+    pub fn lock(&self) -> PolledMutexGuard<'_, T> {
         let held = Held::acquire(self.rank);
-        Guard { inner: self.inner.try_lock().unwrap_or_else(|| self.inner.lock_by_polling()), held }
+        Guard { inner: self.inner.lock().unwrap_or_else(PoisonError::into_inner), held }
+    }
+
+    /// The value, for an owner that needs no lock.
+    pub fn get_mut(&mut self) -> &mut T {
+        self.inner.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -11,12 +11,12 @@ pub enum Rank {
     Registrations,
     /// A table of handles, or of allocations.
     Table,
+    /// The host functions that a queue waits for. It is held while one is submitted.
+    Dependencies,
     /// The core's record of busy queues and of what waits for them.
     Pending,
     /// The turn to submit to a GPU queue, which is held across driver calls.
     Submission,
-    /// The host ranges that a GPU driver has pinned, also held across driver calls.
-    Pins,
     /// The commands of one backend queue.
     Queue,
     /// The state of one backend event.
@@ -27,8 +27,8 @@ pub enum Rank {
     Rings,
     /// The turn to write packets to one of those.
     Ring,
-    /// A list of spare objects.
-    Spares,
+    /// A list, cache or table that is only locked to be read or changed.
+    Leaf,
     /// A thread pool's tasks and threads.
     Pool,
 }

@@ -10,6 +10,9 @@ const PATIENCE: Duration = Duration::from_micros(200);
 /// a cache line away from the thread that is doing the work.
 const LONGEST_PAUSE: u32 = 48;
 
+/// The pause between two polls of something that has been pending for longer, and wakes nobody.
+const NAP: Duration = Duration::from_micros(100);
+
 /// Paces a polling loop.
 pub struct Spin {
     pauses: u32,
@@ -25,6 +28,19 @@ impl Spin {
     /// For work that its submitter may well do sooner itself: polls at the slowest rate throughout.
     pub fn lazy() -> Self {
         Self { pauses: LONGEST_PAUSE, deadline: None }
+    }
+
+    /// Polls until `is_done`: quickly at first, and then with a nap in between.
+    #[cold]
+    pub fn until(mut is_done: impl FnMut() -> bool) {
+        let mut spin = Self::eager();
+        while !is_done() {
+            if !spin.pause() {
+                #[cfg(loom)]
+                loom::thread::yield_now();
+                std::thread::sleep(NAP);
+            }
+        }
     }
 
     /// Lets a moment pass. Returns false once it is time to sleep instead.

@@ -16,7 +16,7 @@ pub const OL_VERSION_PATCH: u32 = 1;
 pub struct ol_context_impl_t {
     _opaque: [u8; 0],
 }
-/// Reserved. No function takes or returns one.
+/// The owner of allocations, queues and programs on some devices of one platform.
 pub type ol_context_handle_t = *mut ol_context_impl_t;
 
 /// Never defined: a handle is a number, not an address.
@@ -130,6 +130,8 @@ pub const OL_ERRC_INVALID_QUEUE: ol_errc_t = ol_errc_t(22);
 pub const OL_ERRC_INVALID_EVENT: ol_errc_t = ol_errc_t(23);
 /// A kernel was given for a variable or the reverse.
 pub const OL_ERRC_SYMBOL_KIND: ol_errc_t = ol_errc_t(24);
+/// A handle is not a live context or is the wrong one.
+pub const OLX_ERRC_INVALID_CONTEXT: ol_errc_t = ol_errc_t(65536);
 
 impl ol_errc_t {
     /// The enumerator's C name, if it has one.
@@ -160,6 +162,30 @@ impl ol_errc_t {
             OL_ERRC_INVALID_QUEUE => Some("OL_ERRC_INVALID_QUEUE"),
             OL_ERRC_INVALID_EVENT => Some("OL_ERRC_INVALID_EVENT"),
             OL_ERRC_SYMBOL_KIND => Some("OL_ERRC_SYMBOL_KIND"),
+            OLX_ERRC_INVALID_CONTEXT => Some("OLX_ERRC_INVALID_CONTEXT"),
+            _ => None,
+        }
+    }
+}
+
+/// The properties of a context.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct olx_context_info_t(pub u32);
+/// How many devices it has.
+pub const OLX_CONTEXT_INFO_NUM_DEVICES: olx_context_info_t = olx_context_info_t(0);
+/// Its devices. The default context gives those that have been listed.
+pub const OLX_CONTEXT_INFO_DEVICES: olx_context_info_t = olx_context_info_t(1);
+/// Their platform. Null for the default context.
+pub const OLX_CONTEXT_INFO_PLATFORM: olx_context_info_t = olx_context_info_t(2);
+
+impl olx_context_info_t {
+    /// The enumerator's C name, if it has one.
+    pub const fn name(self) -> Option<&'static str> {
+        match self {
+            OLX_CONTEXT_INFO_NUM_DEVICES => Some("OLX_CONTEXT_INFO_NUM_DEVICES"),
+            OLX_CONTEXT_INFO_DEVICES => Some("OLX_CONTEXT_INFO_DEVICES"),
+            OLX_CONTEXT_INFO_PLATFORM => Some("OLX_CONTEXT_INFO_PLATFORM"),
             _ => None,
         }
     }
@@ -755,6 +781,8 @@ pub struct ol_queue_info_t(pub u32);
 pub const OL_QUEUE_INFO_DEVICE: ol_queue_info_t = ol_queue_info_t(0);
 /// Whether all its work has finished.
 pub const OL_QUEUE_INFO_EMPTY: ol_queue_info_t = ol_queue_info_t(1);
+/// Its context.
+pub const OLX_QUEUE_INFO_CONTEXT: ol_queue_info_t = ol_queue_info_t(65536);
 
 impl ol_queue_info_t {
     /// The enumerator's C name, if it has one.
@@ -762,6 +790,7 @@ impl ol_queue_info_t {
         match self {
             OL_QUEUE_INFO_DEVICE => Some("OL_QUEUE_INFO_DEVICE"),
             OL_QUEUE_INFO_EMPTY => Some("OL_QUEUE_INFO_EMPTY"),
+            OLX_QUEUE_INFO_CONTEXT => Some("OLX_QUEUE_INFO_CONTEXT"),
             _ => None,
         }
     }
@@ -1065,6 +1094,204 @@ unsafe extern "C" {
     pub fn olShutDown() -> ol_result_t;
     /// [`olShutDown`], with the caller's location for traces and tools.
     pub fn olShutDownWithCodeLoc(code_location: *mut ol_code_location_t) -> ol_result_t;
+    /// Makes an empty context.
+    pub fn olxCreateContext(
+        devices_count: usize,
+        devices: *mut ol_device_handle_t,
+        context: *mut ol_context_handle_t,
+    ) -> ol_result_t;
+    /// [`olxCreateContext`], with the caller's location for traces and tools.
+    pub fn olxCreateContextWithCodeLoc(
+        devices_count: usize,
+        devices: *mut ol_device_handle_t,
+        context: *mut ol_context_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Waits for the work in a context's queues, destroyed ones too. Then releases it, with the
+    /// queues, programs and allocations that it still owns.
+    pub fn olxDestroyContext(context: ol_context_handle_t) -> ol_result_t;
+    /// [`olxDestroyContext`], with the caller's location for traces and tools.
+    pub fn olxDestroyContextWithCodeLoc(
+        context: ol_context_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Gives the context of the calls that take none. It has every device, and work in any
+    /// context may use its memory and programs.
+    pub fn olxGetDefaultContext(context: *mut ol_context_handle_t) -> ol_result_t;
+    /// [`olxGetDefaultContext`], with the caller's location for traces and tools.
+    pub fn olxGetDefaultContextWithCodeLoc(
+        context: *mut ol_context_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Reads a property of a context.
+    pub fn olxGetContextInfo(
+        context: ol_context_handle_t,
+        prop_name: olx_context_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+    ) -> ol_result_t;
+    /// [`olxGetContextInfo`], with the caller's location for traces and tools.
+    pub fn olxGetContextInfoWithCodeLoc(
+        context: ol_context_handle_t,
+        prop_name: olx_context_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Gives the size of a property of a context.
+    pub fn olxGetContextInfoSize(
+        context: ol_context_handle_t,
+        prop_name: olx_context_info_t,
+        prop_size_ret: *mut usize,
+    ) -> ol_result_t;
+    /// [`olxGetContextInfoSize`], with the caller's location for traces and tools.
+    pub fn olxGetContextInfoSizeWithCodeLoc(
+        context: ol_context_handle_t,
+        prop_name: olx_context_info_t,
+        prop_size_ret: *mut usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Makes an empty queue in a context.
+    pub fn olxContextCreateQueue(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        queue: *mut ol_queue_handle_t,
+    ) -> ol_result_t;
+    /// [`olxContextCreateQueue`], with the caller's location for traces and tools.
+    pub fn olxContextCreateQueueWithCodeLoc(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        queue: *mut ol_queue_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Loads an image in a context and runs its constructors, by ascending priority.
+    pub fn olxContextCreateProgram(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        prog_data: *const c_void,
+        prog_data_size: usize,
+        program: *mut ol_program_handle_t,
+    ) -> ol_result_t;
+    /// [`olxContextCreateProgram`], with the caller's location for traces and tools.
+    pub fn olxContextCreateProgramWithCodeLoc(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        prog_data: *const c_void,
+        prog_data_size: usize,
+        program: *mut ol_program_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Allocates device or managed memory in a context, aligned to 256 bytes and not cleared.
+    pub fn olxContextMemAlloc(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        r#type: ol_alloc_type_t,
+        size: usize,
+        allocation_out: *mut *mut c_void,
+    ) -> ol_result_t;
+    /// [`olxContextMemAlloc`], with the caller's location for traces and tools.
+    pub fn olxContextMemAllocWithCodeLoc(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        r#type: ol_alloc_type_t,
+        size: usize,
+        allocation_out: *mut *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Allocates device or managed memory in a context, aligned as asked and to at least 256
+    /// bytes and not cleared.
+    pub fn olxContextMemAllocAligned(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        r#type: ol_alloc_type_t,
+        size: usize,
+        alignment: usize,
+        allocation_out: *mut *mut c_void,
+    ) -> ol_result_t;
+    /// [`olxContextMemAllocAligned`], with the caller's location for traces and tools.
+    pub fn olxContextMemAllocAlignedWithCodeLoc(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        r#type: ol_alloc_type_t,
+        size: usize,
+        alignment: usize,
+        allocation_out: *mut *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Allocates host memory in a context, aligned to 256 bytes and not cleared.
+    pub fn olxContextMemAllocHost(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        size: usize,
+        allocation_out: *mut *mut c_void,
+    ) -> ol_result_t;
+    /// [`olxContextMemAllocHost`], with the caller's location for traces and tools.
+    pub fn olxContextMemAllocHostWithCodeLoc(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        size: usize,
+        allocation_out: *mut *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Allocates host memory in a context, aligned as asked and to at least 256 bytes and not
+    /// cleared.
+    pub fn olxContextMemAllocAlignedHost(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        size: usize,
+        alignment: usize,
+        allocation_out: *mut *mut c_void,
+    ) -> ol_result_t;
+    /// [`olxContextMemAllocAlignedHost`], with the caller's location for traces and tools.
+    pub fn olxContextMemAllocAlignedHostWithCodeLoc(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        size: usize,
+        alignment: usize,
+        allocation_out: *mut *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Frees an allocation of a context without waiting. The memory is not reused until the
+    /// pending work that may use it has finished.
+    pub fn olxContextMemFree(context: ol_context_handle_t, address: *mut c_void) -> ol_result_t;
+    /// [`olxContextMemFree`], with the caller's location for traces and tools.
+    pub fn olxContextMemFreeWithCodeLoc(
+        context: ol_context_handle_t,
+        address: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Reads a property of an allocation of a context.
+    pub fn olxContextGetMemInfo(
+        context: ol_context_handle_t,
+        ptr: *const c_void,
+        prop_name: ol_mem_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+    ) -> ol_result_t;
+    /// [`olxContextGetMemInfo`], with the caller's location for traces and tools.
+    pub fn olxContextGetMemInfoWithCodeLoc(
+        context: ol_context_handle_t,
+        ptr: *const c_void,
+        prop_name: ol_mem_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Gives the size of a property of an allocation of a context.
+    pub fn olxContextGetMemInfoSize(
+        context: ol_context_handle_t,
+        ptr: *const c_void,
+        prop_name: ol_mem_info_t,
+        prop_size_ret: *mut usize,
+    ) -> ol_result_t;
+    /// [`olxContextGetMemInfoSize`], with the caller's location for traces and tools.
+    pub fn olxContextGetMemInfoSizeWithCodeLoc(
+        context: ol_context_handle_t,
+        ptr: *const c_void,
+        prop_name: ol_mem_info_t,
+        prop_size_ret: *mut usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
     /// Visits every device: GPUs first, then the CPU device, then the host device, unless
     /// `OFFLOAD_DEVICES` chooses otherwise. The callback may call the API.
     pub fn olIterateDevices(
@@ -1718,9 +1945,9 @@ unsafe extern "C" {
         queue: ol_queue_handle_t,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
-    /// Holds a queue's later work until some events, of any devices, have completed. The call
-    /// itself does not wait. A failure that an event reports becomes a failure of this queue
-    /// too.
+    /// Makes a queue's later work wait until some events, of any devices, have completed. The
+    /// call itself does not wait. A failure that an event reports becomes a failure of this
+    /// queue too.
     pub fn olWaitEvents(
         queue: ol_queue_handle_t,
         events: *mut ol_event_handle_t,
@@ -1824,6 +2051,28 @@ unsafe extern "C" {
     ) -> ol_result_t;
     /// [`olMemcpy`], with the caller's location for traces and tools.
     pub fn olMemcpyWithCodeLoc(
+        queue: ol_queue_handle_t,
+        dst_ptr: *mut c_void,
+        dst_device: ol_device_handle_t,
+        src_ptr: *const c_void,
+        src_device: ol_device_handle_t,
+        size: usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Copies bytes. An operand on the host device is any host memory; on another device it is
+    /// an allocation, a registered range or a program's variable. Both must stay valid, and the
+    /// source is read, when the queue reaches the copy. Both may be on the host device, also
+    /// with a queue.
+    pub fn olxMemcpyBetween(
+        queue: ol_queue_handle_t,
+        dst_ptr: *mut c_void,
+        dst_device: ol_device_handle_t,
+        src_ptr: *const c_void,
+        src_device: ol_device_handle_t,
+        size: usize,
+    ) -> ol_result_t;
+    /// [`olxMemcpyBetween`], with the caller's location for traces and tools.
+    pub fn olxMemcpyBetweenWithCodeLoc(
         queue: ol_queue_handle_t,
         dst_ptr: *mut c_void,
         dst_device: ol_device_handle_t,

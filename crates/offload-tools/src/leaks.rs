@@ -73,7 +73,7 @@ fn subject(record: &olx_tool_record_t) -> Option<(Object, bool)> {
 impl LeakChecker {
     /// One that has seen nothing.
     pub fn new(device_name: DeviceName) -> Self {
-        let state = Mutex::new(Rank::Spares, Some(State::default()));
+        let state = Mutex::new(Rank::Leaf, Some(State::default()));
         Self { device_name, own_code: backtrace::own_code(), state }
     }
 

@@ -55,7 +55,7 @@ impl Profiler {
         ));
         let (summary, devices, tracks) = Default::default();
         let state = State { process, timeline, summary, devices, tracks, queues_named: 0 };
-        Ok(Self { device_name, state: Mutex::new(Rank::Spares, Some(state)) })
+        Ok(Self { device_name, state: Mutex::new(Rank::Leaf, Some(state)) })
     }
 }
 

@@ -15,6 +15,8 @@
 #endif
 /// The release of LLVM whose API this header declares.
 #define OL_API_LEVEL 23
+/// This is liboffload's header, and `OffloadExt.h` is beside it. LLVM's does not define this.
+#define OLX_EXTENSIONS 1
 
 #ifndef OL_APICALL
 #define OL_APICALL
@@ -54,7 +56,7 @@
 extern "C" {
 #endif
 
-/// Reserved. No function takes or returns one.
+/// The owner of allocations, queues and programs on some devices of one platform.
 typedef struct ol_context_impl_t *ol_context_handle_t;
 
 /// Something that holds memory and runs kernels. Valid until the last `olShutDown`.
@@ -1327,7 +1329,7 @@ typedef struct ol_create_queue_params_t {
 /// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
 /// @retval OL_ERRC_INVALID_NULL_HANDLE `Queue` is null.
 /// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live. The stream is borrowed and the caller
-/// is a host function of this queue.
+/// is a host function that the queue waits for.
 OL_APIEXPORT ol_result_t OL_APICALL olDestroyQueue(ol_queue_handle_t Queue);
 
 /// `olDestroyQueue`, with the caller's location for traces and tools.
@@ -1345,8 +1347,8 @@ typedef struct ol_destroy_queue_params_t {
 /// @param Queue The queue.
 /// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
 /// @retval OL_ERRC_INVALID_NULL_HANDLE `Queue` is null.
-/// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live. The caller is a host function of this
-/// queue and would wait for itself.
+/// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live. The caller is a host function that
+/// the queue waits for.
 /// @retval OL_ERRC_BACKEND_FAILURE A kernel failed.
 OL_APIEXPORT ol_result_t OL_APICALL olSyncQueue(ol_queue_handle_t Queue);
 
@@ -1359,9 +1361,9 @@ typedef struct ol_sync_queue_params_t {
   ol_queue_handle_t *pQueue;
 } ol_sync_queue_params_t;
 
-/// Holds a queue's later work until some events, of any devices, have completed. The call
-/// itself does not wait. A failure that an event reports becomes a failure of this queue
-/// too.
+/// Makes a queue's later work wait until some events, of any devices, have completed. The
+/// call itself does not wait. A failure that an event reports becomes a failure of this
+/// queue too.
 ///
 /// @param Queue The queue.
 /// @param Events The events. They may be destroyed once the call returns.

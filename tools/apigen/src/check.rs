@@ -72,6 +72,7 @@ pub(crate) fn check<'a>(spec: &Spec<'a>) -> Checked<'a> {
         functions.declare(item.name, &item.doc)?;
         level(item.name, item.level)?;
         function(spec, item)?;
+        function_levels(spec, item)?;
     }
     Ok(())
 }
@@ -117,6 +118,28 @@ fn later_level(name: &str, level: Option<u32>) -> Checked<'_> {
     Ok(())
 }
 
+fn function_levels<'a>(spec: &Spec<'a>, item: &Function<'a>) -> Checked<'a> {
+    let name = item.name;
+    later_level(name, item.until)?;
+    require!(
+        item.until.is_none() || item.until > item.level,
+        name,
+        "`{name}` ends before it begins"
+    );
+    let has_level = item.level.is_some() || !is_extension(name);
+    require!(has_level || item.until.is_none(), name, "`until` needs `level`");
+    if let Some(alias) = item.alias {
+        require!(item.level.is_some(), alias, "`as` needs `level`");
+        require!(alias.starts_with("ol") && !is_extension(alias), alias, "`{alias}` is not LLVM's");
+    }
+    let is_twin = |it: &Function<'_>| {
+        it.name != name && it.level == item.level && it.level_name() == item.level_name()
+    };
+    let is_unique = item.level.is_none() || !spec.functions.iter().any(is_twin);
+    require!(is_unique, name, "its level has two functions named `{}`", item.level_name());
+    Ok(())
+}
+
 fn known_type<'a>(spec: &Spec<'a>, ty: &'a str) -> Result<Kind, (&'a str, String)> {
     spec.kind(ty).ok_or_else(|| (ty, format!("unknown type `{ty}`")))
 }
@@ -144,6 +167,7 @@ fn enumeration<'a>(spec: &Spec<'a>, item: &Enum<'a>) -> Checked<'a> {
         require!(number < 1 << 30, name, "`{name}` must be below 2^30");
         require!(!item.flags || number.is_power_of_two(), name, "the flag `{name}` is not one bit");
         later_level(name, value.level)?;
+        require!(value.alias.is_none() || value.level.is_some(), name, "`as` needs `level`");
         let ours = is_extension(item.name) && item.level.is_none();
         require!(!ours || value.is_extension(), name, "`{name}` must be at least 0x10000");
         require!(value.ty.is_some() == typed, name, "give a `type` to every value or to none");

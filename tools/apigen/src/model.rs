@@ -82,6 +82,8 @@ pub struct Enum<'a> {
 pub(crate) struct Enumerator<'a> {
     pub name: &'a str,
     pub level: Option<u32>,
+    #[serde(rename = "as")]
+    pub alias: Option<&'a str>,
     pub value: u32,
     #[serde(rename = "type")]
     pub ty: Option<&'a str>,
@@ -139,6 +141,9 @@ pub struct Function<'a> {
     /// Its C name.
     pub name: &'a str,
     pub(crate) level: Option<u32>,
+    #[serde(rename = "as")]
+    pub(crate) alias: Option<&'a str>,
+    pub(crate) until: Option<u32>,
     pub(crate) doc: String,
     #[serde(default)]
     pub(crate) before_init: bool,
@@ -235,6 +240,13 @@ impl<'a> Spec<'a> {
 
     pub(crate) fn handle(&self, name: &str) -> Option<&Handle<'a>> {
         self.handles.iter().find(|handle| handle.name == name)
+    }
+
+    /// The C name of an error code.
+    pub fn error_name(&self, code: &str) -> String {
+        let codes = self.enumeration("ol_errc_t").expect("the spec has been checked");
+        let named = codes.values.iter().filter(|value| value.name == code);
+        named.map(|value| codes.full_name(value)).collect()
     }
 
     pub(crate) fn enumeration(&self, name: &str) -> Option<&Enum<'a>> {

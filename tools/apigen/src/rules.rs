@@ -42,7 +42,7 @@ impl<'a> Spec<'a> {
         values.into_iter().chain(handles).chain(pointers).collect()
     }
 
-    /// Each code that the function documents, without `OL_ERRC_`, and the sentences that say when.
+    /// Each code that the function documents, without its prefix, and the sentences that say when.
     pub fn errors(&self, function: &Function<'a>) -> Vec<(&'a str, String)> {
         let mut errors: Vec<(&str, String)> = Vec::new();
         let mut add = |code, when: String| match errors.iter_mut().find(|error| error.0 == code) {

@@ -24,7 +24,7 @@ pub fn include_root(level: Level) -> String {
 
 /// Needs the libraries in `compat/`.
 pub fn lay_out(prefix: &Prefix) -> Result<()> {
-    for level in Level::ALL {
+    for level in Level::RELEASED {
         let mut sonames = vec![level.soname()];
         if level == Level::FIRST {
             let library = openmp::library(prefix);
@@ -42,10 +42,10 @@ pub fn lay_out(prefix: &Prefix) -> Result<()> {
         let headers = prefix.llvm(level).join("include/offload");
         let prelude = "#ifndef OL_LLVM_SYMBOLS\n#define OL_LLVM_SYMBOLS\n#endif\n";
         forward_headers(level, &headers, "../../../../include/offload", prelude)?;
-        if level != Level::FIRST {
-            let headers = prefix.0.join(format!("include{}/offload", include_root(level)));
-            forward_headers(level, &headers, "../..", "")?;
-        }
+    }
+    for &level in &Level::ALL[1..] {
+        let headers = prefix.0.join(format!("include{}/offload", include_root(level)));
+        forward_headers(level, &headers, "../..", "")?;
     }
     Ok(())
 }

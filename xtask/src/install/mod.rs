@@ -83,7 +83,7 @@ pub fn lay_out(prefix: PathBuf) -> Result<Prefix> {
     let (staged, prefix) = (stage()?, Prefix(prefix));
     link::link_static(&runtime_archive(), &staged.static_library())?;
     copy(&staged.static_library(), &prefix.static_library())?;
-    let compat = Level::ALL.map(|level| staged.compat().join(level.soname()));
+    let compat = Level::RELEASED.map(|level| staged.compat().join(level.soname()));
     let programs = TOOLS.map(|tool| staged.tool(tool)).into_iter().chain(compat);
     for program in programs.chain([staged.library(), openmp::library(&staged)]) {
         replace(&prefix.0.join(program.strip_prefix(&staged.0)?), |new| {
@@ -113,7 +113,7 @@ pub fn stage() -> Result<Prefix> {
     }
     link_library(&runtime_archive(), &prefix.library(), &["-Wl,-z,defs"])?;
     link_development_name(&prefix)?;
-    Level::ALL.into_iter().try_for_each(|level| link::link_compat(&prefix, level))?;
+    Level::RELEASED.into_iter().try_for_each(|level| link::link_compat(&prefix, level))?;
     openmp::link(&prefix)?;
     levels::lay_out(&prefix)?;
     Ok(prefix)

@@ -24,6 +24,107 @@ pub trait Api {
     /// and releases everything; every handle and allocation is then invalid.
     unsafe fn shut_down() -> Result;
 
+    /// Makes an empty context.
+    unsafe fn x_create_context(
+        devices: &[ol_device_handle_t],
+        context: Out<ol_context_handle_t>,
+    ) -> Result;
+
+    /// Waits for the work in a context's queues, destroyed ones too. Then releases it, with the
+    /// queues, programs and allocations that it still owns.
+    unsafe fn x_destroy_context(context: ol_context_handle_t) -> Result;
+
+    /// Gives the context of the calls that take none. It has every device, and work in any
+    /// context may use its memory and programs.
+    unsafe fn x_get_default_context(context: Out<ol_context_handle_t>) -> Result;
+
+    /// Reads a property of a context.
+    unsafe fn x_get_context_info(
+        context: ol_context_handle_t,
+        prop_name: olx_context_info_t,
+        prop_value: OutBytes,
+    ) -> Result;
+
+    /// Gives the size of a property of a context.
+    unsafe fn x_get_context_info_size(
+        context: ol_context_handle_t,
+        prop_name: olx_context_info_t,
+        prop_size_ret: Out<usize>,
+    ) -> Result;
+
+    /// Makes an empty queue in a context.
+    unsafe fn x_context_create_queue(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        queue: Out<ol_queue_handle_t>,
+    ) -> Result;
+
+    /// Loads an image in a context and runs its constructors, by ascending priority.
+    unsafe fn x_context_create_program(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        prog_data: &[u8],
+        program: Out<ol_program_handle_t>,
+    ) -> Result;
+
+    /// Allocates device or managed memory in a context, aligned to 256 bytes and not cleared.
+    unsafe fn x_context_mem_alloc(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        r#type: ol_alloc_type_t,
+        size: usize,
+        allocation_out: Out<*mut c_void>,
+    ) -> Result;
+
+    /// Allocates device or managed memory in a context, aligned as asked and to at least 256
+    /// bytes and not cleared.
+    unsafe fn x_context_mem_alloc_aligned(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        r#type: ol_alloc_type_t,
+        size: usize,
+        alignment: usize,
+        allocation_out: Out<*mut c_void>,
+    ) -> Result;
+
+    /// Allocates host memory in a context, aligned to 256 bytes and not cleared.
+    unsafe fn x_context_mem_alloc_host(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        size: usize,
+        allocation_out: Out<*mut c_void>,
+    ) -> Result;
+
+    /// Allocates host memory in a context, aligned as asked and to at least 256 bytes and not
+    /// cleared.
+    unsafe fn x_context_mem_alloc_aligned_host(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        size: usize,
+        alignment: usize,
+        allocation_out: Out<*mut c_void>,
+    ) -> Result;
+
+    /// Frees an allocation of a context without waiting. The memory is not reused until the
+    /// pending work that may use it has finished.
+    unsafe fn x_context_mem_free(context: ol_context_handle_t, address: *mut c_void) -> Result;
+
+    /// Reads a property of an allocation of a context.
+    unsafe fn x_context_get_mem_info(
+        context: ol_context_handle_t,
+        ptr: *const c_void,
+        prop_name: ol_mem_info_t,
+        prop_value: OutBytes,
+    ) -> Result;
+
+    /// Gives the size of a property of an allocation of a context.
+    unsafe fn x_context_get_mem_info_size(
+        context: ol_context_handle_t,
+        ptr: *const c_void,
+        prop_name: ol_mem_info_t,
+        prop_size_ret: Out<usize>,
+    ) -> Result;
+
     /// Visits every device: GPUs first, then the CPU device, then the host device, unless
     /// `OFFLOAD_DEVICES` chooses otherwise. The callback may call the API.
     unsafe fn iterate_devices(
@@ -367,9 +468,9 @@ pub trait Api {
     /// last such wait. Other threads can go on adding work meanwhile.
     unsafe fn sync_queue(queue: ol_queue_handle_t) -> Result;
 
-    /// Holds a queue's later work until some events, of any devices, have completed. The call
-    /// itself does not wait. A failure that an event reports becomes a failure of this queue
-    /// too.
+    /// Makes a queue's later work wait until some events, of any devices, have completed. The
+    /// call itself does not wait. A failure that an event reports becomes a failure of this
+    /// queue too.
     unsafe fn wait_events(queue: ol_queue_handle_t, events: &[ol_event_handle_t]) -> Result;
 
     /// Adds a call to a queue. It runs on a thread of the library, may use the API, and may
@@ -418,6 +519,19 @@ pub trait Api {
     /// an allocation, a registered range or a program's variable. Both must stay valid, and the
     /// source is read, when the queue reaches the copy.
     unsafe fn memcpy(
+        queue: ol_queue_handle_t,
+        dst_ptr: *mut c_void,
+        dst_device: ol_device_handle_t,
+        src_ptr: *const c_void,
+        src_device: ol_device_handle_t,
+        size: usize,
+    ) -> Result;
+
+    /// Copies bytes. An operand on the host device is any host memory; on another device it is
+    /// an allocation, a registered range or a program's variable. Both must stay valid, and the
+    /// source is read, when the queue reaches the copy. Both may be on the host device, also
+    /// with a queue.
+    unsafe fn x_memcpy_between(
         queue: ol_queue_handle_t,
         dst_ptr: *mut c_void,
         dst_device: ol_device_handle_t,

@@ -57,6 +57,583 @@ unsafe extern "C" fn olShutDownWithCodeLoc(code_location: *mut ol_code_location_
 }
 
 #[unsafe(no_mangle)]
+unsafe extern "C" fn olxCreateContext(
+    devices_count: usize,
+    devices: *mut ol_device_handle_t,
+    context: *mut ol_context_handle_t,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxCreateContextWithCodeLoc(devices_count, devices, context, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxCreateContextWithCodeLoc(
+    devices_count: usize,
+    devices: *mut ol_device_handle_t,
+    context: *mut ol_context_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxCreateContext`.
+    unsafe {
+        entry::call(
+            c"olxCreateContext",
+            code_location,
+            || validate::x_create_context(devices_count, devices, context),
+            || {
+                Liboffload::x_create_context(
+                    arg::slice(devices.cast(), devices_count, "Devices")?,
+                    arg::out(context, "Context")?,
+                )
+            },
+            move |line| trace::x_create_context(line, devices_count, devices, context),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxDestroyContext(context: ol_context_handle_t) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxDestroyContextWithCodeLoc(context, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxDestroyContextWithCodeLoc(
+    context: ol_context_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxDestroyContext`.
+    unsafe {
+        entry::call(
+            c"olxDestroyContext",
+            code_location,
+            || validate::x_destroy_context(context),
+            || Liboffload::x_destroy_context(context),
+            move |line| trace::x_destroy_context(line, context),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxGetDefaultContext(context: *mut ol_context_handle_t) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxGetDefaultContextWithCodeLoc(context, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxGetDefaultContextWithCodeLoc(
+    context: *mut ol_context_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxGetDefaultContext`.
+    unsafe {
+        entry::call(
+            c"olxGetDefaultContext",
+            code_location,
+            || validate::x_get_default_context(context),
+            || Liboffload::x_get_default_context(arg::out(context, "Context")?),
+            move |line| trace::x_get_default_context(line, context),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxGetContextInfo(
+    context: ol_context_handle_t,
+    prop_name: olx_context_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxGetContextInfoWithCodeLoc(context, prop_name, prop_size, prop_value, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxGetContextInfoWithCodeLoc(
+    context: ol_context_handle_t,
+    prop_name: olx_context_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxGetContextInfo`.
+    unsafe {
+        entry::call(
+            c"olxGetContextInfo",
+            code_location,
+            || validate::x_get_context_info(context, prop_size, prop_value),
+            || {
+                Liboffload::x_get_context_info(
+                    context,
+                    prop_name,
+                    arg::out_bytes(prop_value, prop_size, "PropValue")?,
+                )
+            },
+            move |line| trace::x_get_context_info(line, context, prop_name, prop_size, prop_value),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxGetContextInfoSize(
+    context: ol_context_handle_t,
+    prop_name: olx_context_info_t,
+    prop_size_ret: *mut usize,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxGetContextInfoSizeWithCodeLoc(context, prop_name, prop_size_ret, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxGetContextInfoSizeWithCodeLoc(
+    context: ol_context_handle_t,
+    prop_name: olx_context_info_t,
+    prop_size_ret: *mut usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxGetContextInfoSize`.
+    unsafe {
+        entry::call(
+            c"olxGetContextInfoSize",
+            code_location,
+            || validate::x_get_context_info_size(context, prop_size_ret),
+            || {
+                Liboffload::x_get_context_info_size(
+                    context,
+                    prop_name,
+                    arg::out(prop_size_ret, "PropSizeRet")?,
+                )
+            },
+            move |line| trace::x_get_context_info_size(line, context, prop_name, prop_size_ret),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxContextCreateQueue(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    queue: *mut ol_queue_handle_t,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxContextCreateQueueWithCodeLoc(context, device, queue, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxContextCreateQueueWithCodeLoc(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    queue: *mut ol_queue_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxContextCreateQueue`.
+    unsafe {
+        entry::call(
+            c"olxContextCreateQueue",
+            code_location,
+            || validate::x_context_create_queue(context, device, queue),
+            || Liboffload::x_context_create_queue(context, device, arg::out(queue, "Queue")?),
+            move |line| trace::x_context_create_queue(line, context, device, queue),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxContextCreateProgram(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    prog_data: *const c_void,
+    prog_data_size: usize,
+    program: *mut ol_program_handle_t,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe {
+        olxContextCreateProgramWithCodeLoc(
+            context,
+            device,
+            prog_data,
+            prog_data_size,
+            program,
+            null_mut(),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxContextCreateProgramWithCodeLoc(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    prog_data: *const c_void,
+    prog_data_size: usize,
+    program: *mut ol_program_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxContextCreateProgram`.
+    unsafe {
+        entry::call(
+            c"olxContextCreateProgram",
+            code_location,
+            || validate::x_context_create_program(context, device, prog_data, program),
+            || {
+                Liboffload::x_context_create_program(
+                    context,
+                    device,
+                    arg::slice(prog_data.cast(), prog_data_size, "ProgData")?,
+                    arg::out(program, "Program")?,
+                )
+            },
+            move |line| {
+                trace::x_context_create_program(
+                    line,
+                    context,
+                    device,
+                    prog_data,
+                    prog_data_size,
+                    program,
+                )
+            },
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxContextMemAlloc(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    r#type: ol_alloc_type_t,
+    size: usize,
+    allocation_out: *mut *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe {
+        olxContextMemAllocWithCodeLoc(context, device, r#type, size, allocation_out, null_mut())
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxContextMemAllocWithCodeLoc(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    r#type: ol_alloc_type_t,
+    size: usize,
+    allocation_out: *mut *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxContextMemAlloc`.
+    unsafe {
+        entry::call(
+            c"olxContextMemAlloc",
+            code_location,
+            || validate::x_context_mem_alloc(context, device, size, allocation_out),
+            || {
+                Liboffload::x_context_mem_alloc(
+                    context,
+                    device,
+                    r#type,
+                    size,
+                    arg::out(allocation_out, "AllocationOut")?,
+                )
+            },
+            move |line| {
+                trace::x_context_mem_alloc(line, context, device, r#type, size, allocation_out)
+            },
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxContextMemAllocAligned(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    r#type: ol_alloc_type_t,
+    size: usize,
+    alignment: usize,
+    allocation_out: *mut *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxContextMemAllocAligned`.
+    unsafe {
+        entry::call(
+            c"olxContextMemAllocAligned",
+            null_mut(),
+            || validate::x_context_mem_alloc_aligned(context, device, size, allocation_out),
+            || {
+                Liboffload::x_context_mem_alloc_aligned(
+                    context,
+                    device,
+                    r#type,
+                    size,
+                    alignment,
+                    arg::out(allocation_out, "AllocationOut")?,
+                )
+            },
+            move |line| {
+                trace::x_context_mem_alloc_aligned(
+                    line,
+                    context,
+                    device,
+                    r#type,
+                    size,
+                    alignment,
+                    allocation_out,
+                )
+            },
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxContextMemAllocAlignedWithCodeLoc(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    r#type: ol_alloc_type_t,
+    size: usize,
+    alignment: usize,
+    allocation_out: *mut *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxContextMemAllocAligned`.
+    unsafe {
+        entry::call(
+            c"olxContextMemAllocAligned",
+            code_location,
+            || validate::x_context_mem_alloc_aligned(context, device, size, allocation_out),
+            || {
+                Liboffload::x_context_mem_alloc_aligned(
+                    context,
+                    device,
+                    r#type,
+                    size,
+                    alignment,
+                    arg::out(allocation_out, "AllocationOut")?,
+                )
+            },
+            move |line| {
+                trace::x_context_mem_alloc_aligned(
+                    line,
+                    context,
+                    device,
+                    r#type,
+                    size,
+                    alignment,
+                    allocation_out,
+                )
+            },
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxContextMemAllocHost(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    size: usize,
+    allocation_out: *mut *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxContextMemAllocHostWithCodeLoc(context, device, size, allocation_out, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxContextMemAllocHostWithCodeLoc(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    size: usize,
+    allocation_out: *mut *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxContextMemAllocHost`.
+    unsafe {
+        entry::call(
+            c"olxContextMemAllocHost",
+            code_location,
+            || validate::x_context_mem_alloc_host(context, device, size, allocation_out),
+            || {
+                Liboffload::x_context_mem_alloc_host(
+                    context,
+                    device,
+                    size,
+                    arg::out(allocation_out, "AllocationOut")?,
+                )
+            },
+            move |line| {
+                trace::x_context_mem_alloc_host(line, context, device, size, allocation_out)
+            },
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxContextMemAllocAlignedHost(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    size: usize,
+    alignment: usize,
+    allocation_out: *mut *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe {
+        olxContextMemAllocAlignedHostWithCodeLoc(
+            context,
+            device,
+            size,
+            alignment,
+            allocation_out,
+            null_mut(),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxContextMemAllocAlignedHostWithCodeLoc(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    size: usize,
+    alignment: usize,
+    allocation_out: *mut *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxContextMemAllocAlignedHost`.
+    unsafe {
+        entry::call(
+            c"olxContextMemAllocAlignedHost",
+            code_location,
+            || validate::x_context_mem_alloc_aligned_host(context, device, size, allocation_out),
+            || {
+                Liboffload::x_context_mem_alloc_aligned_host(
+                    context,
+                    device,
+                    size,
+                    alignment,
+                    arg::out(allocation_out, "AllocationOut")?,
+                )
+            },
+            move |line| {
+                trace::x_context_mem_alloc_aligned_host(
+                    line,
+                    context,
+                    device,
+                    size,
+                    alignment,
+                    allocation_out,
+                )
+            },
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxContextMemFree(
+    context: ol_context_handle_t,
+    address: *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxContextMemFreeWithCodeLoc(context, address, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxContextMemFreeWithCodeLoc(
+    context: ol_context_handle_t,
+    address: *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxContextMemFree`.
+    unsafe {
+        entry::call(
+            c"olxContextMemFree",
+            code_location,
+            || validate::x_context_mem_free(context, address),
+            || Liboffload::x_context_mem_free(context, address),
+            move |line| trace::x_context_mem_free(line, context, address),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxContextGetMemInfo(
+    context: ol_context_handle_t,
+    ptr: *const c_void,
+    prop_name: ol_mem_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe {
+        olxContextGetMemInfoWithCodeLoc(context, ptr, prop_name, prop_size, prop_value, null_mut())
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxContextGetMemInfoWithCodeLoc(
+    context: ol_context_handle_t,
+    ptr: *const c_void,
+    prop_name: ol_mem_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxContextGetMemInfo`.
+    unsafe {
+        entry::call(
+            c"olxContextGetMemInfo",
+            code_location,
+            || validate::x_context_get_mem_info(context, ptr, prop_size, prop_value),
+            || {
+                Liboffload::x_context_get_mem_info(
+                    context,
+                    ptr,
+                    prop_name,
+                    arg::out_bytes(prop_value, prop_size, "PropValue")?,
+                )
+            },
+            move |line| {
+                trace::x_context_get_mem_info(line, context, ptr, prop_name, prop_size, prop_value)
+            },
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxContextGetMemInfoSize(
+    context: ol_context_handle_t,
+    ptr: *const c_void,
+    prop_name: ol_mem_info_t,
+    prop_size_ret: *mut usize,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe {
+        olxContextGetMemInfoSizeWithCodeLoc(context, ptr, prop_name, prop_size_ret, null_mut())
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxContextGetMemInfoSizeWithCodeLoc(
+    context: ol_context_handle_t,
+    ptr: *const c_void,
+    prop_name: ol_mem_info_t,
+    prop_size_ret: *mut usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxContextGetMemInfoSize`.
+    unsafe {
+        entry::call(
+            c"olxContextGetMemInfoSize",
+            code_location,
+            || validate::x_context_get_mem_info_size(context, ptr, prop_size_ret),
+            || {
+                Liboffload::x_context_get_mem_info_size(
+                    context,
+                    ptr,
+                    prop_name,
+                    arg::out(prop_size_ret, "PropSizeRet")?,
+                )
+            },
+            move |line| {
+                trace::x_context_get_mem_info_size(line, context, ptr, prop_name, prop_size_ret)
+            },
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
 unsafe extern "C" fn olIterateDevices(
     callback: ol_device_iterate_cb_t,
     user_data: *mut c_void,
@@ -2104,6 +2681,53 @@ unsafe extern "C" fn olMemcpyWithCodeLoc(
             || validate::memcpy(dst_ptr, dst_device, src_ptr, src_device),
             || Liboffload::memcpy(queue, dst_ptr, dst_device, src_ptr, src_device, size),
             move |line| trace::memcpy(line, queue, dst_ptr, dst_device, src_ptr, src_device, size),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemcpyBetween(
+    queue: ol_queue_handle_t,
+    dst_ptr: *mut c_void,
+    dst_device: ol_device_handle_t,
+    src_ptr: *const c_void,
+    src_device: ol_device_handle_t,
+    size: usize,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxMemcpyBetween`.
+    unsafe {
+        entry::call(
+            c"olxMemcpyBetween",
+            null_mut(),
+            || validate::x_memcpy_between(dst_ptr, dst_device, src_ptr, src_device),
+            || Liboffload::x_memcpy_between(queue, dst_ptr, dst_device, src_ptr, src_device, size),
+            move |line| {
+                trace::x_memcpy_between(line, queue, dst_ptr, dst_device, src_ptr, src_device, size)
+            },
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxMemcpyBetweenWithCodeLoc(
+    queue: ol_queue_handle_t,
+    dst_ptr: *mut c_void,
+    dst_device: ol_device_handle_t,
+    src_ptr: *const c_void,
+    src_device: ol_device_handle_t,
+    size: usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxMemcpyBetween`.
+    unsafe {
+        entry::call(
+            c"olxMemcpyBetween",
+            code_location,
+            || validate::x_memcpy_between(dst_ptr, dst_device, src_ptr, src_device),
+            || Liboffload::x_memcpy_between(queue, dst_ptr, dst_device, src_ptr, src_device, size),
+            move |line| {
+                trace::x_memcpy_between(line, queue, dst_ptr, dst_device, src_ptr, src_device, size)
+            },
         )
     }
 }

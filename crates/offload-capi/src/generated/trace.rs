@@ -10,6 +10,25 @@ impl Show for ol_errc_t {
     }
 }
 
+impl Show for olx_context_info_t {
+    unsafe fn show(&self, line: &mut Line) {
+        line.enumerator(self.name(), self.0);
+    }
+}
+
+impl Property for olx_context_info_t {
+    unsafe fn show_value(self, line: &mut Line, value: *const c_void) {
+        // SAFETY: the query has just written a value of the property's type.
+        unsafe {
+            match self {
+                OLX_CONTEXT_INFO_NUM_DEVICES => line.pointee::<usize>(value.cast()),
+                OLX_CONTEXT_INFO_PLATFORM => line.pointee::<ol_platform_handle_t>(value.cast()),
+                _ => {}
+            }
+        }
+    }
+}
+
 impl Show for ol_device_type_t {
     unsafe fn show(&self, line: &mut Line) {
         line.enumerator(self.name(), self.0);
@@ -242,6 +261,7 @@ impl Property for ol_queue_info_t {
             match self {
                 OL_QUEUE_INFO_DEVICE => line.pointee::<ol_device_handle_t>(value.cast()),
                 OL_QUEUE_INFO_EMPTY => line.pointee::<bool>(value.cast()),
+                OLX_QUEUE_INFO_CONTEXT => line.pointee::<ol_context_handle_t>(value.cast()),
                 _ => {}
             }
         }
@@ -359,6 +379,214 @@ pub unsafe fn x_init(line: &mut Line, init_args: *const olx_init_args_t) {
     // SAFETY: the arguments meet the contract of `olxInit`.
     unsafe {
         line.value("InitArgs", &init_args);
+    }
+}
+
+pub unsafe fn x_create_context(
+    line: &mut Line,
+    devices_count: usize,
+    devices: *mut ol_device_handle_t,
+    context: *mut ol_context_handle_t,
+) {
+    // SAFETY: the arguments meet the contract of `olxCreateContext`.
+    unsafe {
+        line.value("DevicesCount", &devices_count);
+        line.value("Devices", &devices);
+        line.output("Context", context);
+    }
+}
+
+pub unsafe fn x_destroy_context(line: &mut Line, context: ol_context_handle_t) {
+    // SAFETY: the arguments meet the contract of `olxDestroyContext`.
+    unsafe {
+        line.value("Context", &context);
+    }
+}
+
+pub unsafe fn x_get_default_context(line: &mut Line, context: *mut ol_context_handle_t) {
+    // SAFETY: the arguments meet the contract of `olxGetDefaultContext`.
+    unsafe {
+        line.output("Context", context);
+    }
+}
+
+pub unsafe fn x_get_context_info(
+    line: &mut Line,
+    context: ol_context_handle_t,
+    prop_name: olx_context_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olxGetContextInfo`.
+    unsafe {
+        line.value("Context", &context);
+        line.value("PropName", &prop_name);
+        line.value("PropSize", &prop_size);
+        line.property("PropValue", prop_value, prop_name);
+    }
+}
+
+pub unsafe fn x_get_context_info_size(
+    line: &mut Line,
+    context: ol_context_handle_t,
+    prop_name: olx_context_info_t,
+    prop_size_ret: *mut usize,
+) {
+    // SAFETY: the arguments meet the contract of `olxGetContextInfoSize`.
+    unsafe {
+        line.value("Context", &context);
+        line.value("PropName", &prop_name);
+        line.output("PropSizeRet", prop_size_ret);
+    }
+}
+
+pub unsafe fn x_context_create_queue(
+    line: &mut Line,
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    queue: *mut ol_queue_handle_t,
+) {
+    // SAFETY: the arguments meet the contract of `olxContextCreateQueue`.
+    unsafe {
+        line.value("Context", &context);
+        line.value("Device", &device);
+        line.output("Queue", queue);
+    }
+}
+
+pub unsafe fn x_context_create_program(
+    line: &mut Line,
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    prog_data: *const c_void,
+    prog_data_size: usize,
+    program: *mut ol_program_handle_t,
+) {
+    // SAFETY: the arguments meet the contract of `olxContextCreateProgram`.
+    unsafe {
+        line.value("Context", &context);
+        line.value("Device", &device);
+        line.value("ProgData", &prog_data);
+        line.value("ProgDataSize", &prog_data_size);
+        line.output("Program", program);
+    }
+}
+
+pub unsafe fn x_context_mem_alloc(
+    line: &mut Line,
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    r#type: ol_alloc_type_t,
+    size: usize,
+    allocation_out: *mut *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olxContextMemAlloc`.
+    unsafe {
+        line.value("Context", &context);
+        line.value("Device", &device);
+        line.value("Type", &r#type);
+        line.value("Size", &size);
+        line.output("AllocationOut", allocation_out);
+    }
+}
+
+pub unsafe fn x_context_mem_alloc_aligned(
+    line: &mut Line,
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    r#type: ol_alloc_type_t,
+    size: usize,
+    alignment: usize,
+    allocation_out: *mut *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olxContextMemAllocAligned`.
+    unsafe {
+        line.value("Context", &context);
+        line.value("Device", &device);
+        line.value("Type", &r#type);
+        line.value("Size", &size);
+        line.value("Alignment", &alignment);
+        line.output("AllocationOut", allocation_out);
+    }
+}
+
+pub unsafe fn x_context_mem_alloc_host(
+    line: &mut Line,
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    size: usize,
+    allocation_out: *mut *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olxContextMemAllocHost`.
+    unsafe {
+        line.value("Context", &context);
+        line.value("Device", &device);
+        line.value("Size", &size);
+        line.output("AllocationOut", allocation_out);
+    }
+}
+
+pub unsafe fn x_context_mem_alloc_aligned_host(
+    line: &mut Line,
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    size: usize,
+    alignment: usize,
+    allocation_out: *mut *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olxContextMemAllocAlignedHost`.
+    unsafe {
+        line.value("Context", &context);
+        line.value("Device", &device);
+        line.value("Size", &size);
+        line.value("Alignment", &alignment);
+        line.output("AllocationOut", allocation_out);
+    }
+}
+
+pub unsafe fn x_context_mem_free(
+    line: &mut Line,
+    context: ol_context_handle_t,
+    address: *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olxContextMemFree`.
+    unsafe {
+        line.value("Context", &context);
+        line.value("Address", &address);
+    }
+}
+
+pub unsafe fn x_context_get_mem_info(
+    line: &mut Line,
+    context: ol_context_handle_t,
+    ptr: *const c_void,
+    prop_name: ol_mem_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olxContextGetMemInfo`.
+    unsafe {
+        line.value("Context", &context);
+        line.value("Ptr", &ptr);
+        line.value("PropName", &prop_name);
+        line.value("PropSize", &prop_size);
+        line.property("PropValue", prop_value, prop_name);
+    }
+}
+
+pub unsafe fn x_context_get_mem_info_size(
+    line: &mut Line,
+    context: ol_context_handle_t,
+    ptr: *const c_void,
+    prop_name: ol_mem_info_t,
+    prop_size_ret: *mut usize,
+) {
+    // SAFETY: the arguments meet the contract of `olxContextGetMemInfoSize`.
+    unsafe {
+        line.value("Context", &context);
+        line.value("Ptr", &ptr);
+        line.value("PropName", &prop_name);
+        line.output("PropSizeRet", prop_size_ret);
     }
 }
 
@@ -1135,6 +1363,26 @@ pub unsafe fn memcpy(
     size: usize,
 ) {
     // SAFETY: the arguments meet the contract of `olMemcpy`.
+    unsafe {
+        line.value("Queue", &queue);
+        line.value("DstPtr", &dst_ptr);
+        line.value("DstDevice", &dst_device);
+        line.value("SrcPtr", &src_ptr);
+        line.value("SrcDevice", &src_device);
+        line.value("Size", &size);
+    }
+}
+
+pub unsafe fn x_memcpy_between(
+    line: &mut Line,
+    queue: ol_queue_handle_t,
+    dst_ptr: *mut c_void,
+    dst_device: ol_device_handle_t,
+    src_ptr: *const c_void,
+    src_device: ol_device_handle_t,
+    size: usize,
+) {
+    // SAFETY: the arguments meet the contract of `olxMemcpyBetween`.
     unsafe {
         line.value("Queue", &queue);
         line.value("DstPtr", &dst_ptr);

@@ -6,6 +6,164 @@ use offload_sys::*;
 use std::ffi::{c_char, c_int, c_void};
 
 #[inline]
+pub fn x_create_context(
+    devices_count: usize,
+    devices: *mut ol_device_handle_t,
+    context: *mut ol_context_handle_t,
+) -> Result {
+    check::nonzero(devices_count, "DevicesCount")?;
+    check::pointer(devices, "Devices")?;
+    check::pointer(context, "Context")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_destroy_context(context: ol_context_handle_t) -> Result {
+    check::handle(context, "Context")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_get_default_context(context: *mut ol_context_handle_t) -> Result {
+    check::pointer(context, "Context")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_get_context_info(
+    context: ol_context_handle_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+) -> Result {
+    check::nonzero(prop_size, "PropSize")?;
+    check::handle(context, "Context")?;
+    check::pointer(prop_value, "PropValue")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_get_context_info_size(context: ol_context_handle_t, prop_size_ret: *mut usize) -> Result {
+    check::handle(context, "Context")?;
+    check::pointer(prop_size_ret, "PropSizeRet")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_context_create_queue(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    queue: *mut ol_queue_handle_t,
+) -> Result {
+    check::handle(context, "Context")?;
+    check::handle(device, "Device")?;
+    check::pointer(queue, "Queue")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_context_create_program(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    prog_data: *const c_void,
+    program: *mut ol_program_handle_t,
+) -> Result {
+    check::handle(context, "Context")?;
+    check::handle(device, "Device")?;
+    check::pointer(prog_data, "ProgData")?;
+    check::pointer(program, "Program")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_context_mem_alloc(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    size: usize,
+    allocation_out: *mut *mut c_void,
+) -> Result {
+    check::nonzero(size, "Size")?;
+    check::handle(context, "Context")?;
+    check::handle(device, "Device")?;
+    check::pointer(allocation_out, "AllocationOut")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_context_mem_alloc_aligned(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    size: usize,
+    allocation_out: *mut *mut c_void,
+) -> Result {
+    check::nonzero(size, "Size")?;
+    check::handle(context, "Context")?;
+    check::handle(device, "Device")?;
+    check::pointer(allocation_out, "AllocationOut")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_context_mem_alloc_host(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    size: usize,
+    allocation_out: *mut *mut c_void,
+) -> Result {
+    check::nonzero(size, "Size")?;
+    check::handle(context, "Context")?;
+    check::handle(device, "Device")?;
+    check::pointer(allocation_out, "AllocationOut")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_context_mem_alloc_aligned_host(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    size: usize,
+    allocation_out: *mut *mut c_void,
+) -> Result {
+    check::nonzero(size, "Size")?;
+    check::handle(context, "Context")?;
+    check::handle(device, "Device")?;
+    check::pointer(allocation_out, "AllocationOut")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_context_mem_free(context: ol_context_handle_t, address: *mut c_void) -> Result {
+    check::handle(context, "Context")?;
+    check::pointer(address, "Address")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_context_get_mem_info(
+    context: ol_context_handle_t,
+    ptr: *const c_void,
+    prop_size: usize,
+    prop_value: *mut c_void,
+) -> Result {
+    check::nonzero(prop_size, "PropSize")?;
+    check::handle(context, "Context")?;
+    check::pointer(ptr, "Ptr")?;
+    check::pointer(prop_value, "PropValue")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_context_get_mem_info_size(
+    context: ol_context_handle_t,
+    ptr: *const c_void,
+    prop_size_ret: *mut usize,
+) -> Result {
+    check::handle(context, "Context")?;
+    check::pointer(ptr, "Ptr")?;
+    check::pointer(prop_size_ret, "PropSizeRet")?;
+    Ok(())
+}
+
+#[inline]
 pub fn iterate_devices(callback: ol_device_iterate_cb_t) -> Result {
     check::callback(callback, "Callback")?;
     Ok(())
@@ -520,6 +678,20 @@ pub fn x_unsubscribe(subscription: olx_subscription_handle_t) -> Result {
 
 #[inline]
 pub fn memcpy(
+    dst_ptr: *mut c_void,
+    dst_device: ol_device_handle_t,
+    src_ptr: *const c_void,
+    src_device: ol_device_handle_t,
+) -> Result {
+    check::handle(dst_device, "DstDevice")?;
+    check::handle(src_device, "SrcDevice")?;
+    check::pointer(dst_ptr, "DstPtr")?;
+    check::pointer(src_ptr, "SrcPtr")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_memcpy_between(
     dst_ptr: *mut c_void,
     dst_device: ol_device_handle_t,
     src_ptr: *const c_void,

@@ -20,6 +20,7 @@ pub(super) enum Started {
 }
 
 /// When a command starts and ends.
+#[derive(Clone)]
 pub(super) enum Interval {
     Known([u64; 2]),
     Between([Arc<dyn Event>; 2]),
@@ -36,10 +37,6 @@ struct Span {
 pub(super) struct Timelines(Mutex<HandleMap<VecDeque<Span>>>);
 
 impl Span {
-    fn has_finished(&self) -> bool {
-        !matches!(&self.interval, Interval::Between([_, end]) if end.poll().is_none())
-    }
-
     /// Reports nothing if the device has failed and cannot say.
     fn deliver(self) -> Option<()> {
         let [start, end] = match &self.interval {
@@ -61,15 +58,20 @@ impl Timelines {
     }
 
     fn deliver(&self, queue: Handle) {
-        while let Some(span) = self.take_finished(queue) {
-            span.deliver();
+        // The lock is shared by all devices, so the driver is asked outside it.
+        let first = || self.0.lock().get(&queue)?.front().map(|it| (it.id, it.interval.clone()));
+        while let Some((id, interval)) = first() {
+            if matches!(interval, Interval::Between([_, end]) if end.poll().is_none()) {
+                return;
+            }
+            self.take_if_first(queue, id).and_then(Span::deliver);
         }
     }
 
-    fn take_finished(&self, queue: Handle) -> Option<Span> {
+    fn take_if_first(&self, queue: Handle, id: u64) -> Option<Span> {
         let mut timelines = self.0.lock();
         let spans =
-            timelines.get_mut(&queue).filter(|it| it.front().is_some_and(Span::has_finished))?;
+            timelines.get_mut(&queue).filter(|it| it.front().is_some_and(|it| it.id == id))?;
         let span = spans.pop_front();
         if spans.is_empty() {
             timelines.remove(&queue);
@@ -112,15 +114,13 @@ impl Runtime {
             return Some(Started::Now(clock::now()));
         }
         let queue = self.queues.find(call.queue)?;
-        self.record(&queue, true).ok().map(|start| Started::Queued(queue, start))
+        queue.record(true).ok().map(|start| Started::Queued(queue, start))
     }
 
     pub(super) fn stop_timing(&self, started: Started) -> Option<Interval> {
         Some(match started {
             Started::Now(start) => Interval::Known([start, clock::now()]),
-            Started::Queued(queue, start) => {
-                Interval::Between([start, self.record(&queue, true).ok()?])
-            }
+            Started::Queued(queue, start) => Interval::Between([start, queue.record(true).ok()?]),
         })
     }
 

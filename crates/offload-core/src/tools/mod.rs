@@ -16,7 +16,6 @@ use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::time::Duration;
 
 /// Something that watches operations. Its own calls of the API are not reported.
 pub trait Tool: Send + Sync {
@@ -103,13 +102,13 @@ impl Audience {
 
 impl Tools {
     pub fn new() -> Self {
-        let state = Mutex::new(Rank::Spares, State::default());
+        let state = Mutex::new(Rank::Leaf, State::default());
         Self { active: AtomicBool::new(false), state, timelines: Timelines::new() }
     }
 
-    #[inline]
-    pub fn is_active(&self) -> bool {
-        self.active.load(Relaxed)
+    /// The devices that have been handed out.
+    pub fn devices(&self) -> Vec<Handle> {
+        self.state.lock().devices.clone()
     }
 
     fn audience(&self) -> Audience {
@@ -155,12 +154,7 @@ impl Runtime {
         let subscriber =
             leaving.first().ok_or_else(|| Kind::Subscription.rejection(handle, "Subscription"))?;
         subscriber.is_live.store(false, SeqCst);
-        let mut spin = Spin::eager();
-        while !inside_callback() && subscriber.visitors.load(SeqCst) > 0 {
-            if !spin.pause() {
-                std::thread::sleep(Duration::from_micros(50));
-            }
-        }
+        Spin::until(|| inside_callback() || subscriber.visitors.load(SeqCst) == 0);
         Ok(())
     }
 
@@ -171,7 +165,7 @@ impl Runtime {
         describe: impl FnOnce() -> Call,
         run: impl FnOnce() -> Result<R>,
     ) -> Result<R> {
-        if self.tools.is_active() { self.report(describe, run) } else { run() }
+        if self.tools.active.load(Relaxed) { self.report(describe, run) } else { run() }
     }
 
     #[cold]
@@ -214,7 +208,7 @@ impl Runtime {
     /// Call once the last shutdown has finished the work, while the API still answers.
     pub(crate) fn report_ending(&self) {
         self.tools.timelines.deliver_all();
-        let (audience, devices) = (self.tools.audience(), self.tools.state.lock().devices.clone());
+        let (audience, devices) = (self.tools.audience(), self.tools.devices());
         for device in devices {
             let call = Call { device, ..Call::new(Operation::DeviceEnd) };
             let (id, start) = (new_id(), clock::now());

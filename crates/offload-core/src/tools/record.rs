@@ -143,7 +143,7 @@ impl Runtime {
         match call.operation {
             Operation::Free | Operation::Disown => {
                 if let Some(region) = self.regions.owning(call.address) {
-                    (device, call.size) = (Some(region.device), region.size);
+                    (device, call.size) = (Some(region.device.handle), region.size);
                 }
             }
             Operation::Unregister => {
@@ -164,12 +164,12 @@ impl Runtime {
             call.program = symbol.program.handle;
             call.kernel_name = Some(symbol.source_name().into());
         } else if let Some(program) = self.programs.find(call.program) {
-            device = Some(program.device);
+            device = Some(program.device.handle);
         }
         if let Some(event) = self.events.find(call.event) {
             (device, call.queue) = (Some(event.device), event.queue);
         } else if let Some(queue) = self.queues.find(call.queue) {
-            device = Some(queue.device);
+            device = Some(queue.device.handle);
         }
         call.device = device.unwrap_or(call.device);
     }

@@ -35,14 +35,10 @@ pub(crate) struct Failure {
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(crate) struct Version(c_int);
 
-/// Tells the driver simulator which bundle an image comes from.
-type OfferBundle = unsafe extern "C" fn(*const u8, usize);
-
 /// An initialised driver.
 pub(crate) struct Driver {
     functions: Functions,
     pub(crate) version: Version,
-    offer_bundle: Option<OfferBundle>,
 }
 
 impl Driver {
@@ -63,9 +59,7 @@ impl Driver {
         let version = Version::of(&library)?;
         let functions = Functions::find(&library, version)
             .map_err(|name| format!("{LIBRARY} (CUDA {version}) lacks the function {name}"))?;
-        // SAFETY: only the simulator has this symbol, and with this type.
-        let offer_bundle = unsafe { library.get(b"cudaSimOfferBundle\0") }.ok().map(|found| *found);
-        let driver = Self { functions, version, offer_bundle };
+        let driver = Self { functions, version };
 
         INITIALISED_BY.store(process::id(), Ordering::Relaxed);
         // SAFETY: the flags must be 0.
@@ -74,15 +68,6 @@ impl Driver {
             return Err(driver.explain(failure));
         }
         Ok(driver)
-    }
-
-    /// The simulator cannot run GPU code. It gets real results from the CPU image in the same
-    /// bundle, which no driver call would show it.
-    pub(crate) fn offer_to_simulator(&self, image: &[u8]) {
-        if let Some(offer) = self.offer_bundle {
-            // SAFETY: it reads the given bytes, during the call.
-            unsafe { offer(image.as_ptr(), image.len()) };
-        }
     }
 
     /// The call, and the driver's own name and text for what went wrong.

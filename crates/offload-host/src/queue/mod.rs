@@ -14,9 +14,9 @@ mod batch;
 mod drive;
 mod event;
 mod failures;
-mod lanes;
 #[cfg(all(test, loom))]
 mod models;
+mod partition;
 mod turn;
 mod wait;
 
@@ -26,11 +26,11 @@ use crate::workers::{Pools, ensure_started};
 use batch::{Batch, Step};
 use event::HostEvent;
 use failures::Failures;
-use lanes::Lanes;
 use offload_exec::Progress;
 use offload_hal::{Command, Event, Queue, Result, Shape, error};
 use offload_sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use offload_sync::{Condvar, Mutex, Padded, Rank, UnsafeCell};
+use partition::Lanes;
 use std::sync::Arc;
 use turn::{Takers, Turn};
 
@@ -121,19 +121,6 @@ impl HostQueue {
         }
         Ok(())
     }
-
-    fn add_event(&self, is_timed: bool) -> Result<Arc<dyn Event>> {
-        let stream = &self.0;
-        let mut inbox = stream.input.inbox.lock();
-        let last = stream.submitted();
-        if stream.completed() == last {
-            return Ok(Arc::new(HostEvent::completed(stream, last, is_timed)));
-        }
-        // Unfinished work means that the queue is active, so nobody needs waking.
-        let event = Arc::new(HostEvent::pending(stream, last + 1, is_timed));
-        stream.append(&mut inbox, Step::Record(Arc::clone(&event)), &[])?;
-        Ok(event)
-    }
 }
 
 impl Stream {
@@ -182,12 +169,25 @@ impl Queue for HostQueue {
         self.add(command, true)
     }
 
-    fn record(&self) -> Result<Arc<dyn Event>> {
-        self.add_event(false)
+    fn record(&self, is_timed: bool) -> Result<Arc<dyn Event>> {
+        let stream = &self.0;
+        let mut inbox = stream.input.inbox.lock();
+        let last = stream.submitted();
+        if stream.completed() == last {
+            return Ok(Arc::new(HostEvent::completed(stream, last, is_timed)));
+        }
+        // Unfinished work means that the queue is active, so nobody needs waking.
+        let event = Arc::new(HostEvent::pending(stream, last + 1, is_timed));
+        stream.append(&mut inbox, Step::Record(Arc::clone(&event)), &[])?;
+        Ok(event)
     }
 
-    fn record_timed(&self) -> Result<Arc<dyn Event>> {
-        self.add_event(true)
+    fn submitted(&self) -> u64 {
+        self.0.submitted()
+    }
+
+    fn has_finished(&self, position: u64) -> bool {
+        self.0.completed() >= position
     }
 
     fn synchronize(&self) -> Result {
@@ -197,7 +197,6 @@ impl Queue for HostQueue {
     }
 
     fn is_idle(&self) -> bool {
-        let _ordered_with_submitters = self.0.input.inbox.lock();
-        self.0.completed() == self.0.submitted()
+        self.has_finished(self.submitted())
     }
 }

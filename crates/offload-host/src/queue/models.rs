@@ -127,7 +127,7 @@ fn a_wait_sees_what_host_functions_wrote_in_order() {
         number.append(1);
         call(&queue, number.appender(2));
         call(&queue, number.appender(3));
-        queue.record().unwrap().wait().unwrap();
+        queue.record(false).unwrap().wait().unwrap();
         assert_eq!(number.append(4), 1234);
     });
 }
@@ -139,7 +139,7 @@ fn an_event_orders_another_queue_and_passes_on_its_failure() {
         let append = number.appender(1);
         call(&first, move || append().and(Err(error!(BackendFailure, "planned"))));
         // SAFETY: the command owns all that it uses.
-        unsafe { second.submit(Command::Wait(first.record().unwrap())) }.unwrap();
+        unsafe { second.submit(Command::Wait(first.record(false).unwrap())) }.unwrap();
         assert_eq!(second.synchronize().unwrap_err().to_string(), "planned");
         assert_eq!(number.append(2), 12);
     });

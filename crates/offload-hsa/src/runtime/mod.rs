@@ -47,9 +47,6 @@ pub(crate) struct Version {
     extension: [u16; 2],
 }
 
-/// Tells the simulator which bundle the next code object on this thread comes from.
-type OfferBundle = unsafe extern "C" fn(*const u8, usize);
-
 /// One count of `hsa_init`. Everything that is made through the runtime holds this.
 pub(crate) struct Runtime {
     functions: Functions,
@@ -62,7 +59,6 @@ pub(crate) struct Runtime {
     pub(crate) ticks_per_second: u64,
     /// Whether our handler of page faults has been registered.
     pub(crate) reports_faults: AtomicBool,
-    offer_bundle: Option<OfferBundle>,
     _user: User,
 }
 
@@ -124,8 +120,6 @@ impl Runtime {
         })?;
         let functions = Functions::find(&library)
             .map_err(|name| format!("{LIBRARY} lacks the function {name}"))?;
-        // SAFETY: only the simulator has this symbol, and with this type.
-        let offer_bundle = unsafe { library.get("hsaSimOfferBundle") }.ok().map(|found| *found);
         // SAFETY: the call has no preconditions.
         if let Err(failure) = unsafe { functions.hsa_init() } {
             // This is also the status for a driver that is absent or may not be opened.
@@ -145,7 +139,6 @@ impl Runtime {
             version: Version::default(),
             ticks_per_second: 0,
             reports_faults: AtomicBool::new(false),
-            offer_bundle,
             _user: user,
         };
         runtime.learn(&library).map_err(|failure| runtime.explain(failure))?;
@@ -173,15 +166,6 @@ impl Runtime {
             self.dma_buf = DmaBufFunctions::find(library).ok();
         }
         Ok(())
-    }
-
-    /// The simulator cannot run GPU code. It gets real results from the CPU image in the same
-    /// bundle, which no runtime call would show it.
-    pub(crate) fn offer_to_simulator(&self, image: &[u8]) {
-        if let Some(offer) = self.offer_bundle {
-            // SAFETY: it reads the given bytes, during the call.
-            unsafe { offer(image.as_ptr(), image.len()) };
-        }
     }
 
     pub(crate) fn system_info<T: Plain>(&self, attribute: hsa_system_info_t) -> Outcome<T> {

@@ -28,7 +28,7 @@ impl Drop for Threads {
 
 impl Default for InitialThreads {
     fn default() -> Self {
-        Self(Mutex::new(Rank::Spares, None))
+        Self(Mutex::new(Rank::Leaf, None))
     }
 }
 

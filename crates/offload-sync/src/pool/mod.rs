@@ -144,7 +144,7 @@ impl Pool {
 
     /// Runs `action` once, on one of the pool's threads.
     pub fn spawn(self: &Arc<Self>, action: impl FnOnce() + Send + 'static) {
-        let action = Mutex::new(Rank::Spares, Some(action));
+        let action = Mutex::new(Rank::Leaf, Some(action));
         self.list(Arc::new(Once { unclaimed: AtomicBool::new(true), action }));
     }
 

@@ -17,10 +17,24 @@ const BINDING: &str = "
 #endif
 ";
 
+/// The same, where LLVM has no library to link with instead.
+const UNRELEASED_BINDING: &str = "
+// Calls that level 22 lacks or spells differently go to liboffload.so's olx functions, and new
+// enumerators have liboffload's values. So what is built with this header runs only with liboffload.
+#ifdef OL_LLVM_SYMBOLS
+#error \"LLVM has not released this level, so there is no libLLVMOffload.so for it\"
+#endif
+#define OL_BIND(Name) __asm__(\"olx\" #Name)
+";
+
 pub fn standard(spec: &Spec<'_>, level: Level) -> String {
-    let number = level.0;
+    let (number, is_released) = (level.0, Level::RELEASED.contains(&level));
+    let (compatibility, binding) = match is_released {
+        true => (format!("and binary with LLVM {number}.1's"), BINDING),
+        false => (format!("with what is to be LLVM {number}'s"), UNRELEASED_BINDING),
+    };
     let mut out = format!(
-        "// The offload API, compatible in source and binary with LLVM {number}.1's.
+        "// The offload API, compatible in source {compatibility}.
 // Every function may be called from any thread, and writes no output when it fails.
 
 #pragma once
@@ -34,6 +48,8 @@ pub fn standard(spec: &Spec<'_>, level: Level) -> String {
 #endif
 /// The release of LLVM whose API this header declares.
 #define OL_API_LEVEL {number}
+/// This is liboffload's header, and `OffloadExt.h` is beside it. LLVM's does not define this.
+#define OLX_EXTENSIONS 1
 
 #ifndef OL_APICALL
 #define OL_APICALL
@@ -45,7 +61,7 @@ pub fn standard(spec: &Spec<'_>, level: Level) -> String {
 /// The result of a call that succeeded.
 #define OL_SUCCESS NULL
 ",
-        if level == Level::FIRST { "" } else { BINDING }
+        if level == Level::FIRST { "" } else { binding }
     );
     declarations(&mut out, spec, Some(level));
     spec.respelled(level, &out)
@@ -158,7 +174,7 @@ fn function<'a>(out: &mut String, spec: &Spec<'a>, item: &Function<'a>, is_bound
         line!(out, "{}", comment(&format!("@param {} {}", param.name, param.doc)));
     }
     for (code, when) in errors {
-        line!(out, "{}", comment(&format!("@retval OL_ERRC_{code} {when}")));
+        line!(out, "{}", comment(&format!("@retval {} {when}", spec.error_name(code))));
     }
     line!(out, "{}", declare("", false));
     line!(out, "\n/// `{name}`, with the caller's location for traces and tools.");

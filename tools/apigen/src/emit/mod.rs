@@ -47,8 +47,10 @@ pub fn generate(spec: &Spec<'_>) -> Vec<Output> {
         let header = |name| format!("include/{}/{name}", include_folder(level));
         let link = |ending| format!("crates/offload-capi/link/level{}.{ending}", level.0);
         files.push((header("OffloadAPI.h"), c_header::standard(spec, level)));
-        files.push((link("map"), linking::compat_exports(spec, level)));
-        files.push((link("c"), linking::forwarders(spec, level)));
+        if Level::RELEASED.contains(&level) {
+            files.push((link("map"), linking::compat_exports(spec, level)));
+            files.push((link("c"), linking::forwarders(spec, level)));
+        }
         if level != Level::FIRST {
             let shared = ["OffloadExt.h", "OffloadPrint.hpp"];
             files.extend(shared.map(|name| (header(name), c_header::shared(name, level))));

@@ -1,7 +1,6 @@
 //! The API reference.
 
 use super::spelling::{c_field, c_params, c_type, join, sentence, value_doc};
-use crate::level::without_x;
 use crate::model::Spec;
 
 const INTRODUCTION: &str = "# API reference
@@ -9,7 +8,7 @@ const INTRODUCTION: &str = "# API reference
 Names that start with `ol` or `OL_` are LLVM 22.1's, declared in `<offload/OffloadAPI.h>`. Those with
 `olx` or `OLX_` are extensions, declared in `<offload/OffloadExt.h>`. Each function returns
 `ol_result_t`, and has a twin whose name ends in `WithCodeLoc` and which also takes an
-`ol_code_location_t *`. Error codes are listed without `OL_ERRC_`. The rules that span calls, and the
+`ol_code_location_t *`. Error codes are listed without their prefix. The rules that span calls, and the
 errors that any call can give, are in [Threads, lifetimes and errors](rules.md).
 ";
 
@@ -23,8 +22,11 @@ pub fn page(spec: &Spec<'_>) -> String {
             line!(
                 out,
                 "\n[Level {level}](interop.md#api-level-{level}) calls it `{}`.",
-                without_x(function.name)
+                function.level_name()
             );
+        }
+        if let Some(level) = function.until {
+            line!(out, "\nLevel {level} no longer has it.");
         }
         let params = function.params.iter().map(|p| (format!("`{}`", p.name), p.doc.clone()));
         table(&mut out, "Parameter | Meaning", params);

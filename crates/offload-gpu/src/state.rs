@@ -1,8 +1,8 @@
-//! The part of a queue that its events and its pool thread share: progress, and the held commands.
+//! The part of a queue that its events and its pool thread share: progress, and the deferred commands.
 //!
 //! Commands are numbered from 1, and a *position* is the point just after the command of that
-//! number. While nothing is held, every submitted command is in the driver's stream. While
-//! something is, only the one thread that runs [`Line::drain`] gives the driver work.
+//! number. While nothing is deferred, every submitted command is in the driver's stream. While
+//! something is, only the one thread that runs [`StreamState::drain`] gives the driver work.
 //!
 //! Others may add work to an *exposed* stream at any time. There, whatever must come after such work
 //! first takes a number for it, so that no position behind it is ever taken to have finished.
@@ -11,15 +11,15 @@ use crate::Stream;
 use crate::event::Event;
 use crate::threads::Workers;
 use offload_hal::{Error, HostFunction, Result};
+use offload_sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use offload_sync::{Mutex, Rank};
 use std::any::Any;
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::task::Wake;
 
-/// A command that is being held.
-pub(crate) enum Step<S: Stream> {
+/// A command that is being deferred.
+pub(crate) enum Deferred<S: Stream> {
     /// Work for the driver, once the position `barrier` has finished.
     Work {
         work: S::Work,
@@ -29,46 +29,46 @@ pub(crate) enum Step<S: Stream> {
     Call(HostFunction),
     Wait(Arc<dyn offload_hal::Event>),
     /// An event. One that `reports` uses up the queue's failure.
-    Place {
+    Event {
         event: Arc<Event<S>>,
         reports: bool,
     },
 }
 
-pub(crate) struct Line<S: Stream> {
+pub(crate) struct StreamState<S: Stream> {
     pub(crate) stream: S,
     pub(crate) workers: Arc<Workers>,
-    /// Advances only once the command is in the driver, or `holding` is set.
+    /// Advances only once the command is in the driver, or `deferring` is set.
     submitted: AtomicU64,
     /// A position that is known to have finished.
     finished: AtomicU64,
-    /// Whether a thread is, or will be, draining `state.held`. Changes under that lock.
-    holding: AtomicBool,
-    /// Whether `state.failure` is set. Changes under that lock.
+    /// Whether a thread is, or will be, draining `inner.deferred`. Changes under that lock.
+    deferring: AtomicBool,
+    /// Whether `inner.failure` is set. Changes under that lock.
     failed: AtomicBool,
     /// Whether others may add work to the stream.
     exposed: AtomicBool,
-    state: Mutex<State<S>>,
+    inner: Mutex<Inner<S>>,
 }
 
-struct State<S: Stream> {
-    /// Each step, with the position after it.
-    held: VecDeque<(u64, Step<S>)>,
+struct Inner<S: Stream> {
+    /// Each command, with the position after it.
+    deferred: VecDeque<(u64, Deferred<S>)>,
     /// The first failure that no wait on the queue has reported.
     failure: Option<Error>,
 }
 
-impl<S: Stream> Line<S> {
+impl<S: Stream> StreamState<S> {
     pub(crate) fn new(stream: S, workers: Arc<Workers>) -> Self {
         Self {
             stream,
             workers,
             submitted: AtomicU64::new(0),
             finished: AtomicU64::new(0),
-            holding: AtomicBool::new(false),
+            deferring: AtomicBool::new(false),
             failed: AtomicBool::new(false),
             exposed: AtomicBool::new(false),
-            state: Mutex::new(Rank::Queue, State { held: VecDeque::new(), failure: None }),
+            inner: Mutex::new(Rank::Queue, Inner { deferred: VecDeque::new(), failure: None }),
         }
     }
 
@@ -81,13 +81,14 @@ impl<S: Stream> Line<S> {
         self.submitted() + 1
     }
 
-    /// Counts a command that went straight to the driver, or the work that others have added.
+    /// Counts a command that went straight to the driver, or the work that others have added. For
+    /// the submitter whose turn it is.
     pub(crate) fn count_issued(&self) {
-        self.submitted.fetch_add(1, Ordering::AcqRel);
+        self.submitted.store(self.next_position(), Ordering::Release);
     }
 
-    pub(crate) fn is_holding(&self) -> bool {
-        self.holding.load(Ordering::Acquire)
+    pub(crate) fn is_deferring(&self) -> bool {
+        self.deferring.load(Ordering::Acquire)
     }
 
     pub(crate) fn is_exposed(&self) -> bool {
@@ -103,11 +104,10 @@ impl<S: Stream> Line<S> {
     }
 
     pub(crate) fn is_idle(&self) -> bool {
-        // A write, like the submitter's, which orders the two threads as a lock would.
-        let position = self.submitted.fetch_add(0, Ordering::AcqRel);
+        let position = self.submitted();
         match self.has_finished(position) {
             true => !self.is_exposed() || self.stream.poll(None).is_some(),
-            false => !self.is_holding() && self.poll(position, None).is_some(),
+            false => !self.is_deferring() && self.poll(position, None).is_some(),
         }
     }
 
@@ -139,16 +139,16 @@ impl<S: Stream> Line<S> {
 
     #[cold]
     fn noted_failure(&self, reports: bool) -> Result {
-        let mut state = self.state.lock();
-        let failure = if reports { state.failure.take() } else { state.failure.clone() };
-        self.failed.store(state.failure.is_some(), Ordering::Release);
+        let mut inner = self.inner.lock();
+        let failure = if reports { inner.failure.take() } else { inner.failure.clone() };
+        self.failed.store(inner.failure.is_some(), Ordering::Release);
         failure.map_or(Ok(()), Err)
     }
 
     pub(crate) fn note(&self, outcome: Result) {
         if let Err(failure) = outcome {
-            let mut state = self.state.lock();
-            state.failure.get_or_insert(failure);
+            let mut inner = self.inner.lock();
+            inner.failure.get_or_insert(failure);
             self.failed.store(true, Ordering::Release);
         }
     }
@@ -163,76 +163,78 @@ impl<S: Stream> Line<S> {
         Some(Ok(()))
     }
 
-    /// Holds a command. For the submitter whose turn it is.
-    pub(crate) fn hold(self: &Arc<Self>, step: Step<S>) {
-        let mut state = self.state.lock();
-        let was_holding = self.holding.swap(true, Ordering::AcqRel);
+    /// Defers a command. For the submitter whose turn it is.
+    pub(crate) fn defer(self: &Arc<Self>, command: Deferred<S>) {
+        let mut inner = self.inner.lock();
+        let was_deferring = self.deferring.swap(true, Ordering::AcqRel);
         let position = self.submitted.fetch_add(1, Ordering::AcqRel) + 1;
-        state.held.push_back((position, step));
-        drop(state);
-        if !was_holding {
+        inner.deferred.push_back((position, command));
+        drop(inner);
+        if !was_deferring {
             Arc::clone(self).wake();
         }
     }
 
-    /// Puts an event, with no number of its own, behind the held commands if there are any.
-    pub(crate) fn hold_event(self: &Arc<Self>, reports: bool) -> Option<Arc<Event<S>>> {
-        let mut state = self.is_holding().then(|| self.state.lock())?;
-        self.is_holding().then(|| {
+    /// Puts an event, with no number of its own, behind the deferred commands if there are any.
+    pub(crate) fn defer_event(self: &Arc<Self>, reports: bool) -> Option<Arc<Event<S>>> {
+        let mut inner = self.is_deferring().then(|| self.inner.lock())?;
+        self.is_deferring().then(|| {
             let position = self.submitted();
-            let event = Event::held(self, position, None);
-            state.held.push_back((position, Step::Place { event: Arc::clone(&event), reports }));
+            let event = Event::deferred(self, position, None);
+            inner
+                .deferred
+                .push_back((position, Deferred::Event { event: Arc::clone(&event), reports }));
             event
         })
     }
 
-    /// Runs the held steps until none is left, or one must wait for an event.
+    /// Runs the deferred commands until none is left, or one must wait for an event.
     fn drain(self: Arc<Self>) {
-        while let Some((position, step)) = self.next_step() {
-            match step {
-                Step::Work { work, bytes, barrier } => {
+        while let Some((position, command)) = self.next_deferred() {
+            match command {
+                Deferred::Work { work, bytes, barrier } => {
                     if !self.has_finished(barrier) {
                         self.note(self.wait(position - 1, None));
                     }
                     // SAFETY: the submitter keeps what the work uses alive until it has finished.
                     self.note(unsafe { self.stream.issue(&work, &bytes) });
                 }
-                Step::Call(function) => {
+                Deferred::Call(function) => {
                     self.note(self.wait(position - 1, None));
                     // It runs even after a fault: the program may be waiting for its signal.
                     self.note(function());
                     self.finished.fetch_max(position, Ordering::AcqRel);
                 }
-                Step::Wait(event) => match self.try_pass(&*event) {
+                Deferred::Wait(event) => match self.try_pass(&*event) {
                     Some(Ok(())) => {}
                     // Too late to refuse the command, so the order is kept the slow way.
                     Some(refusal) => self.note(event.wait().and(refusal)),
                     None => {
-                        let again = Step::Wait(Arc::clone(&event));
-                        self.state.lock().held.push_front((position, again));
+                        let again = Deferred::Wait(Arc::clone(&event));
+                        self.inner.lock().deferred.push_front((position, again));
                         return event.wake_when_complete(self.into());
                     }
                 },
-                Step::Place { event, reports } => event.place(reports),
+                Deferred::Event { event, reports } => event.mark(reports),
             }
         }
     }
 
-    fn next_step(&self) -> Option<(u64, Step<S>)> {
-        let mut state = self.state.lock();
-        let next = state.held.pop_front();
+    fn next_deferred(&self) -> Option<(u64, Deferred<S>)> {
+        let mut inner = self.inner.lock();
+        let next = inner.deferred.pop_front();
         if next.is_none() {
-            self.holding.store(false, Ordering::Release);
-            state.held.shrink_to(KEPT_STEPS);
+            self.deferring.store(false, Ordering::Release);
+            inner.deferred.shrink_to(KEPT_COMMANDS);
         }
         next
     }
 }
 
-/// How many steps an idle queue keeps room for.
-const KEPT_STEPS: usize = 64;
+/// How many commands an idle queue keeps room for.
+const KEPT_COMMANDS: usize = 64;
 
-impl<S: Stream> Wake for Line<S> {
+impl<S: Stream> Wake for StreamState<S> {
     fn wake(self: Arc<Self>) {
         let workers = Arc::clone(&self.workers);
         workers.spawn(|| self.drain());

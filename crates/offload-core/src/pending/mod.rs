@@ -1,0 +1,189 @@
+//! A context's pending work, and the releases that wait for it.
+//!
+//! Freeing memory must not wait for the work that may use it, since the caller may be the one who
+//! will let that work go on. So the release is put on a list, under a position in each queue that
+//! it has to wait for, and a later call carries it out. [`resource`] decides which queues those are.
+//!
+//! All devices of a context share the lock here, and a driver may block in any call. So no backend
+//! is called, and nothing of a backend's is dropped, while it is held.
+
+#[cfg(all(test, loom))]
+mod models;
+mod queue;
+mod resource;
+
+pub(crate) use queue::{TrackedQueue, Work};
+pub(crate) use resource::{Release, Resource, Scope, Users};
+
+use crate::Handle;
+use offload_sync::atomic::{AtomicBool, Ordering::Relaxed};
+use offload_sync::{Mutex, Rank};
+use resource::{Destructors, PendingRelease};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Weak};
+
+/// The most queues that one call of [`Pending::collect`] asks about their progress.
+const POLLED_QUEUES: usize = 8;
+
+/// Looking for idle queues may cost a driver call for each, so it is done no more often than this.
+const LEAST_PRUNE_INTERVAL: usize = 32;
+
+/// A position in a queue.
+type Point = (Handle, u64);
+
+pub(crate) struct Pending {
+    state: Mutex<State>,
+    /// Whether `state.releases` has entries.
+    has_releases: AtomicBool,
+}
+
+#[derive(Default)]
+struct State {
+    /// Every queue that may have unfinished work. This is what keeps a destroyed one alive. They are
+    /// in order of their latest opaque work, so a release can skip those with none in its life.
+    busy: BTreeMap<(u64, Handle), Arc<TrackedQueue>>,
+    /// Counts the time spent on `busy` since idle queues were last taken out of it.
+    since_prune: usize,
+    releases: BTreeMap<Point, Waiting>,
+    /// The queue that `collect` looked at last.
+    cursor: Handle,
+    /// Those of destroyed programs, which run when the program's own release is due.
+    destructors: Vec<Weak<Destructors>>,
+    /// In the default context, all the others. Their work may use its memory too.
+    others: Vec<Weak<Pending>>,
+}
+
+/// A release that waits for several queues is shared among them, and happens when the last lets go.
+struct Waiting {
+    queue: Arc<TrackedQueue>,
+    releases: Vec<Arc<PendingRelease>>,
+}
+
+impl State {
+    /// The first point that is waited for in each of the next `count` queues that have any.
+    fn next_points(&mut self, count: usize) -> Vec<(Point, Arc<TrackedQueue>)> {
+        let mut points = Vec::<(Point, _)>::new();
+        while points.len() < count {
+            let mut later = self.releases.range((Handle(self.cursor.0 + 1), 0)..);
+            let next = later.next().or_else(|| self.releases.first_key_value());
+            let is_new = |point| points.first().is_none_or(|first| first.0 != point);
+            let Some((&point, waiting)) = next.filter(|it| is_new(*it.0)) else { break };
+            self.cursor = point.0;
+            points.push((point, Arc::clone(&waiting.queue)));
+        }
+        points
+    }
+
+    /// Adds to `since_prune`, and says whether a prune has been paid for.
+    fn is_prune_due(&mut self, cost: usize) -> bool {
+        self.since_prune += cost;
+        let is_due = self.since_prune > LEAST_PRUNE_INTERVAL + self.busy.len() / 2;
+        if is_due {
+            self.since_prune = 0;
+        }
+        is_due
+    }
+}
+
+impl Pending {
+    pub fn new() -> Arc<Self> {
+        let state = Mutex::new(Rank::Pending, State::default());
+        Arc::new(Self { state, has_releases: AtomicBool::new(false) })
+    }
+
+    /// Makes the list of another context, whose work may use this one's memory.
+    pub fn add_context(&self) -> Arc<Self> {
+        let (other, mut state) = (Self::new(), self.state.lock());
+        state.others.retain(|other| other.strong_count() > 0);
+        state.others.push(Arc::downgrade(&other));
+        other
+    }
+
+    /// This, and in the default context all the others.
+    pub fn with_others(self: &Arc<Self>) -> Vec<Arc<Self>> {
+        let state = self.state.lock();
+        state.others.iter().filter_map(Weak::upgrade).chain([Arc::clone(self)]).collect()
+    }
+
+    /// The queues that may have unfinished work.
+    pub fn busy_queues(&self) -> Vec<Arc<TrackedQueue>> {
+        self.state.lock().busy.values().cloned().collect()
+    }
+
+    /// Adds a queue to the busy ones, or moves it to its new place among them.
+    fn list(&self, queue: &Arc<TrackedQueue>) {
+        let mut state = self.state.lock();
+        let was_listed = state.busy.remove(&queue.key()).is_some();
+        queue.set_listed();
+        state.busy.insert(queue.key(), Arc::clone(queue));
+        if !was_listed && state.is_prune_due(1) {
+            drop(state);
+            self.prune();
+        }
+    }
+
+    /// Forgets the queues that have become idle.
+    pub fn prune(&self) {
+        self.busy_queues().iter().for_each(|queue| self.forget_if_idle(queue));
+    }
+
+    /// The caller's reference keeps the queue from being dropped under the lock.
+    pub fn forget_if_idle(&self, queue: &TrackedQueue) {
+        if let Some(seen) = queue.submissions_if_idle() {
+            let mut state = self.state.lock();
+            if queue.unlist_if_still(seen) {
+                state.busy.remove(&queue.key());
+            }
+        }
+    }
+
+    /// Makes a release wait until a queue of this context has passed `position`.
+    fn add_release(&self, queue: &Arc<TrackedQueue>, position: u64, release: &Arc<PendingRelease>) {
+        let mut state = self.state.lock();
+        let new = || Waiting { queue: Arc::clone(queue), releases: Vec::new() };
+        let waiting = state.releases.entry((queue.handle, position)).or_insert_with(new);
+        waiting.releases.push(Arc::clone(release));
+        let is_first = waiting.releases.len() == 1;
+        self.has_releases.store(true, Relaxed);
+        drop(state);
+        if is_first {
+            queue.backend.checkpoint();
+        }
+    }
+
+    /// Carries out releases that no longer have to wait. Successive calls take the queues in turn.
+    #[inline]
+    pub fn collect(&self) {
+        if self.has_releases.load(Relaxed) {
+            self.collect_from(POLLED_QUEUES);
+        }
+    }
+
+    /// The same for up to that many queues. Gives those for which releases still wait.
+    pub fn collect_from(&self, most_queues: usize) -> Vec<Arc<TrackedQueue>> {
+        let mut points = self.state.lock().next_points(most_queues);
+        points.retain(|(point, queue)| !self.collect_queue(queue, *point));
+        points.into_iter().map(|(_, queue)| queue).collect()
+    }
+
+    /// Says whether no release is left that waits for the queue.
+    fn collect_queue(&self, queue: &TrackedQueue, mut point: Point) -> bool {
+        while queue.backend.has_finished(point.1) {
+            let mut state = self.state.lock();
+            let due = state.releases.remove(&point);
+            self.has_releases.store(!state.releases.is_empty(), Relaxed);
+            let next = state.releases.range(point..=(point.0, u64::MAX)).next().map(|it| *it.0);
+            drop(state);
+            drop(due);
+            let Some(next) = next else { return true };
+            point = next;
+        }
+        false
+    }
+
+    /// Lets go of everything. The queues refer back to this, so nothing else would.
+    pub fn close(&self) {
+        let state = std::mem::take(&mut *self.state.lock());
+        drop(state);
+    }
+}

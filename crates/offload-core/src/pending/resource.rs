@@ -1,0 +1,200 @@
+//! Memory and programs, and the work that each must outlast.
+//!
+//! A copy or a fill names its memory, and a launch its program, so those are noted as *users*. But
+//! the pointers of a kernel or a host function are opaque. It is taken to use every resource that
+//! existed when it was submitted and that it can reach.
+
+use super::queue::{now, tick};
+use super::{Pending, TrackedQueue, Work};
+use crate::Handle;
+use crate::handle::HandleMap;
+use offload_sync::{Mutex, PolledMutex, Rank};
+use std::sync::{Arc, Weak};
+
+/// Something of a backend's that pending work may use. Dropping it releases it.
+pub(crate) trait Release: Send + Sync + 'static {
+    /// Told when its release has to wait.
+    fn postpone(&self) {}
+
+    /// Whether releasing it will run destructors, which may use any memory within their reach.
+    fn has_destructors(&self) -> bool {
+        false
+    }
+
+    /// Releases it on behalf of a later call, which must not wait for a device.
+    fn release_late(self: Box<Self>);
+}
+
+/// The opaque work that can reach a resource.
+#[derive(Clone, Copy)]
+pub(crate) struct Scope {
+    /// The kernels of this platform, whose devices may reach each other's memory.
+    pub gpu: Option<Handle>,
+    /// Host functions, and kernels on the CPU.
+    pub host: bool,
+    /// It is a pin, which that platform's driver also uses for copies that do not name it.
+    pub is_pin: bool,
+}
+
+impl Scope {
+    fn includes_kernels_of(&self, gpu: Option<Handle>) -> bool {
+        if gpu.is_some() { gpu == self.gpu } else { self.host }
+    }
+}
+
+/// The latest position at which each queue has named a resource.
+pub(crate) struct Users(PolledMutex<HandleMap<(Weak<TrackedQueue>, u64)>>);
+
+impl Users {
+    #[inline]
+    pub fn add(&self, queue: &Arc<TrackedQueue>, position: u64) {
+        let mut users = self.0.lock();
+        if let Some((_, latest)) = users.get_mut(&queue.handle) {
+            return *latest = position.max(*latest);
+        }
+        if users.len() == users.capacity() {
+            users.retain(|_, (user, _)| user.strong_count() > 0);
+            // Room for as many again keeps these sweeps rare.
+            let live = users.len();
+            users.reserve(live);
+        }
+        users.insert(queue.handle, (Arc::downgrade(queue), position));
+    }
+
+    /// Whether the work of any is still pending.
+    pub fn any_pending(&mut self) -> bool {
+        self.live().any(|(queue, position)| !queue.backend.has_finished(position))
+    }
+
+    /// A queue that has gone was idle.
+    fn live(&mut self) -> impl Iterator<Item = (Arc<TrackedQueue>, u64)> {
+        self.0.get_mut().values().filter_map(|(queue, at)| Some((queue.upgrade()?, *at)))
+    }
+}
+
+/// Owns a `T`. Dropping this releases it as soon as the work that may use it has finished.
+pub(crate) struct Resource<T: Release> {
+    /// Absent only while this is dropped.
+    inner: Option<T>,
+    pub users: Users,
+    scope: Scope,
+    born: u64,
+    pending: Arc<Pending>,
+}
+
+/// What a release has to wait for.
+#[derive(Default)]
+struct Obstacles {
+    /// With no position, all that is in the queue.
+    queues: Vec<(Arc<TrackedQueue>, Option<u64>)>,
+    destructors: Vec<Arc<Destructors>>,
+}
+
+impl<T: Release> Resource<T> {
+    pub fn new(inner: T, scope: Scope, pending: &Arc<Pending>) -> Self {
+        let users = Users(PolledMutex::new(Rank::Leaf));
+        Self { inner: Some(inner), users, scope, born: tick(), pending: Arc::clone(pending) }
+    }
+
+    pub fn get(&self) -> &T {
+        self.inner.as_ref().expect("only dropping takes it")
+    }
+
+    /// That of its context.
+    pub fn pending(&self) -> &Arc<Pending> {
+        &self.pending
+    }
+
+    /// Adds the opaque work of one context, and gives the other contexts that may use its memory.
+    fn find_obstacles(&self, context: &Pending, found: &mut Obstacles) -> Vec<Weak<Pending>> {
+        let (Self { scope, born, .. }, mut state) = (self, context.state.lock());
+        let (since, mut looks) = (if scope.is_pin { 0 } else { *born }, 0usize);
+        for (_, queue) in state.busy.range((since, Handle(0))..) {
+            looks += 1;
+            let by_kernels = scope.includes_kernels_of(queue.gpu);
+            let latest = |work, can_reach| queue.latest_since(work, *born).filter(|_| can_reach);
+            if by_kernels && (queue.is_exposed() || scope.is_pin && queue.gpu.is_some()) {
+                found.queues.push((Arc::clone(queue), None));
+            } else if let position @ Some(_) =
+                latest(Work::Kernel, by_kernels).max(latest(Work::HostFunction, scope.host))
+            {
+                found.queues.push((Arc::clone(queue), position));
+            }
+        }
+        state.destructors.retain(|it| it.strong_count() > 0);
+        found.destructors.extend(state.destructors.iter().filter_map(Weak::upgrade));
+        let (others, cost) = (state.others.clone(), looks.div_ceil(LOOKS_PER_PRUNE));
+        if state.is_prune_due(cost) {
+            drop(state);
+            context.prune();
+        }
+        others
+    }
+}
+
+/// How many times a release may look at an idle queue before that is forgotten.
+const LOOKS_PER_PRUNE: usize = 32;
+
+impl<T: Release> Drop for Resource<T> {
+    fn drop(&mut self) {
+        let Some(inner) = self.inner.take() else { return };
+        let mut found = Obstacles::default();
+        found.queues.extend(self.users.live().map(|(queue, position)| (queue, Some(position))));
+        for other in self.find_obstacles(&self.pending, &mut found).iter().filter_map(Weak::upgrade)
+        {
+            self.find_obstacles(&other, &mut found);
+        }
+        let Obstacles { mut queues, mut destructors } = found;
+        queues.retain(|(queue, position)| match *position {
+            Some(position) => !queue.backend.has_finished(position),
+            None => !queue.backend.is_idle(),
+        });
+        // Programs do not wait for each other, or a chain of them would be released recursively.
+        destructors.retain(|it| {
+            !inner.has_destructors()
+                && it.time >= self.born
+                && self.scope.includes_kernels_of(it.gpu)
+        });
+        if queues.is_empty() && destructors.is_empty() {
+            return drop(inner);
+        }
+
+        inner.postpone();
+        let own = inner.has_destructors().then(|| Destructors::add(self.scope.gpu, &self.pending));
+        let release = Arc::new(PendingRelease { inner: Some(Box::new(inner)), _destructors: own });
+        destructors.iter().for_each(|it| it.waiting.lock().push(Arc::clone(&release)));
+        for (queue, position) in queues {
+            let position = position.unwrap_or_else(|| queue.backend.checkpoint());
+            queue.pending.add_release(&queue, position, &release);
+        }
+        self.pending.collect();
+    }
+}
+
+/// Dropping this carries out a release that has waited.
+pub(super) struct PendingRelease {
+    inner: Option<Box<dyn Release>>,
+    /// Dropped after they have run.
+    _destructors: Option<Arc<Destructors>>,
+}
+
+impl Drop for PendingRelease {
+    fn drop(&mut self) {
+        self.inner.take().into_iter().for_each(Release::release_late);
+    }
+}
+
+/// Destructors that have yet to run. They count as a kernel from when their program was destroyed.
+pub(super) struct Destructors {
+    time: u64,
+    gpu: Option<Handle>,
+    waiting: Mutex<Vec<Arc<PendingRelease>>>,
+}
+
+impl Destructors {
+    fn add(gpu: Option<Handle>, pending: &Pending) -> Arc<Self> {
+        let new = Arc::new(Self { time: now(), gpu, waiting: Mutex::new(Rank::Leaf, Vec::new()) });
+        pending.state.lock().destructors.push(Arc::downgrade(&new));
+        new
+    }
+}

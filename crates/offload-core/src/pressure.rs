@@ -1,0 +1,103 @@
+//! Makes an allocation wait for freed memory that pending work still keeps.
+//!
+//! A program that allocates, launches and frees in a loop runs ahead of its device. But the work may
+//! also be waiting for the very thread that allocates, so no wait here is endless.
+
+use crate::Runtime;
+use crate::device::Device;
+use offload_hal::{Code, MemoryKind, Result, error};
+use offload_sync::Spin;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::time::{Duration, Instant};
+
+/// A host function that has run for this long is taken to be blocked.
+const HOST_FUNCTION_PATIENCE: Duration = Duration::from_secs(5);
+/// How long other work may take to give any memory back.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Linux grants host memory that it does not have, and kills the process when a kernel touches it.
+/// So there is no failure to react to, and an allocation waits once this part of it is pending.
+const PENDING_HOST_FRACTION: u64 = 4;
+
+/// The memory of one device that has been freed, and that work still keeps.
+#[derive(Default)]
+pub(crate) struct PendingMemory {
+    bytes: AtomicUsize,
+    /// How many blocks have come back.
+    returned: AtomicU64,
+    /// A wait has given up, and nothing has come back since.
+    is_stalled: AtomicBool,
+}
+
+impl PendingMemory {
+    pub fn add(&self, bytes: usize) {
+        self.bytes.fetch_add(bytes, Relaxed);
+    }
+
+    pub fn remove(&self, bytes: usize) {
+        self.is_stalled.store(false, Relaxed);
+        self.returned.fetch_add(1, Release);
+        self.bytes.fetch_sub(bytes, Release);
+    }
+}
+
+impl Runtime {
+    /// Calls `obtain`, and again each time that memory comes back for as long as it finds too little.
+    #[inline]
+    pub(crate) fn obtain_when_possible<T>(
+        &self,
+        device: &Device,
+        kind: MemoryKind,
+        obtain: impl Fn() -> Result<T>,
+    ) -> Result<T> {
+        let pending = &device.pending_memory;
+        let is_overcommitted = device.gpu.is_none() || kind == MemoryKind::Managed;
+        loop {
+            let (returned, bytes) = (pending.returned.load(Acquire), pending.bytes.load(Relaxed));
+            let is_far_ahead = is_overcommitted
+                && bytes > 0
+                && bytes as u64 > device.info().memory_bytes / PENDING_HOST_FRACTION;
+            if is_far_ahead
+                && !pending.is_stalled.load(Relaxed)
+                && self.await_more(pending, returned)
+            {
+                continue;
+            }
+            match obtain() {
+                Err(cause) if cause.code() == Code::OutOfResources => {
+                    if !self.await_more(pending, returned) {
+                        return Err(match pending.bytes.load(Relaxed) {
+                            0 => cause,
+                            bytes => error!(
+                                OutOfResources,
+                                "{cause}; {bytes} bytes that were freed come back only once pending \
+                                 work finishes, which seems to be blocked"
+                            ),
+                        });
+                    }
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// Waits until more than `returned` blocks have come back. Returns false if none will soon.
+    #[cold]
+    fn await_more(&self, pending: &PendingMemory, returned: u64) -> bool {
+        let (started, has_more) = (Instant::now(), || pending.returned.load(Acquire) > returned);
+        Spin::until(|| {
+            let queues = self.collect_all();
+            let mut predecessors = queues.iter().map(|queue| queue.dependencies.get());
+            // With no queue left, another thread is releasing the memory just now.
+            let is_blocked =
+                !queues.is_empty() && predecessors.all(|it| it.are_blocked(HOST_FUNCTION_PATIENCE));
+            pending.bytes.load(Acquire) == 0
+                || has_more()
+                || is_blocked
+                || started.elapsed() > PATIENCE
+        });
+        pending.is_stalled.store(!has_more() && pending.bytes.load(Relaxed) > 0, Relaxed);
+        has_more()
+    }
+}

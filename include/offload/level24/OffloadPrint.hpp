@@ -1,0 +1,10 @@
+// Generated from api-spec/ by `cargo xtask gen`. Do not edit.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+// OffloadPrint.hpp over level 24.
+
+#pragma once
+
+#include "OffloadAPI.h"
+
+#include "../OffloadPrint.hpp"
