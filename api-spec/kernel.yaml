@@ -39,6 +39,7 @@ functions:
       - { name: ArgumentsSize, type: size_t, doc: Their size in bytes. Any beyond the last parameter are ignored. }
       - { name: LaunchSizeArgs, type: ol_kernel_launch_size_args_t, pass: in, doc: The grid. }
     errors:
+      - { code: INVALID_CONTEXT, when: The kernel is neither of the queue's context nor of the default one. }
       - { code: SYMBOL_KIND, when: The symbol is a variable. }
       - { code: INVALID_DEVICE, when: The queue or the kernel belongs to another device. }
       - { code: INVALID_ARGUMENT, when: The arguments end before the last parameter does. }
@@ -58,6 +59,7 @@ functions:
       - { name: ArgPtrs, type: pointer, pass: in, const: false, length: NumArgs, optional: true, raw: true, doc: The address of each argument. They are copied during the call. }
       - { name: ArgSizes, type: size_t, pass: in, length: NumArgs, optional: true, raw: true, doc: The size of each in bytes. }
     errors:
+      - { code: INVALID_CONTEXT, when: The kernel is neither of the queue's context nor of the default one. }
       - { code: SYMBOL_KIND, when: The symbol is a variable. }
       - { code: INVALID_DEVICE, when: The queue or the kernel belongs to another device. }
       - { code: INVALID_ARGUMENT, when: "Only one array is null, or the number or a size of the arguments is not the kernel's." }

@@ -34,13 +34,13 @@ template <typename T, typename... Handles> constexpr int positionIn() {
 }
 
 template <typename T> Argument argument(T Value) {
-  constexpr int Kind =
-      positionIn<T, ol_platform_handle_t, ol_device_handle_t, ol_queue_handle_t, ol_event_handle_t,
-                 ol_program_handle_t, ol_symbol_handle_t, olx_subscription_handle_t>();
+  constexpr int Kind = positionIn<T, ol_platform_handle_t, ol_device_handle_t, ol_queue_handle_t,
+                                  ol_event_handle_t, ol_program_handle_t, ol_symbol_handle_t,
+                                  olx_subscription_handle_t, ol_context_handle_t>();
   constexpr ol_errc_t NotLive[] = {OL_ERRC_INVALID_PLATFORM, OL_ERRC_INVALID_DEVICE,
                                    OL_ERRC_INVALID_QUEUE,    OL_ERRC_INVALID_EVENT,
                                    OL_ERRC_INVALID_ARGUMENT, OL_ERRC_INVALID_ARGUMENT,
-                                   OL_ERRC_INVALID_ARGUMENT};
+                                   OL_ERRC_INVALID_ARGUMENT, OLX_ERRC_INVALID_CONTEXT};
   if constexpr (Kind >= 0)
     return {reinterpret_cast<uintptr_t>(Value), Sort::Handle, NotLive[Kind], Kind, false};
   else if constexpr (std::is_pointer_v<T>)
@@ -176,7 +176,26 @@ protected:
     Range = Memory;
     bool HasDriver = Type == OL_DEVICE_TYPE_GPU;
     bool Cooperates = info<bool>(Device, OLX_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT);
+    ol_context_handle_t Context = context();
+    void *Owned = nullptr;
+    auto OnDevice = OL_ALLOC_TYPE_DEVICE;
+    REQUIRE_OL(olxContextMemAlloc(Context, Device, OnDevice, 64, &Owned));
     return {
+        CALL(olxCreateContext, 1, &Device, &MadeContext),
+        CALL(olxGetDefaultContext, &MadeContext),
+        CALL(olxGetContextInfo, Context, OLX_CONTEXT_INFO_PLATFORM, 8, Buffer),
+        CALL(olxGetContextInfoSize, Context, OLX_CONTEXT_INFO_PLATFORM, &Size),
+        CALL(olxContextCreateQueue, Context, Device, &MadeQueue),
+        CALL(olxContextCreateProgram, Context, Device, Image.data(), Image.size(), &MadeProgram),
+        CALL(olxContextMemAlloc, Context, Device, OnDevice, 64, &Address),
+        CALL(olxContextMemAllocAligned, Context, Device, OnDevice, 64, 1024, &Address),
+        CALL(olxContextMemAllocHost, Context, Device, 64, &Address),
+        CALL(olxContextMemAllocAlignedHost, Context, Device, 64, 1024, &Address),
+        CALL(olxContextGetMemInfo, Context, Owned, OL_MEM_INFO_SIZE, 8, Buffer),
+        CALL(olxContextGetMemInfoSize, Context, Owned, OL_MEM_INFO_SIZE, &Size),
+        CALL(olxContextMemFree, Context, Owned),
+        CALL(olxDestroyContext, Context),
+        CALL(olxMemcpyBetween, Optional{In}, Memory + 8, Device, Memory, Device, 8),
         CALL(
             olxIteratePlatforms, +[](ol_platform_handle_t, void *) { return true; },
             Optional{Nothing}),
@@ -229,6 +248,13 @@ protected:
     return Made;
   }
 
+  ol_context_handle_t context() {
+    ol_context_handle_t Made = nullptr;
+    if (hasExtensions())
+      REQUIRE_OL(olxCreateContext(1, &Device, &Made));
+    return Made;
+  }
+
   // Spoils each argument of one sort, then shows that the unspoiled call still works.
   void spoil(Sort Is, const std::function<void(const Call &, size_t, const Argument &)> &Check) {
     for (const Call &Each : calls()) {
@@ -249,7 +275,8 @@ protected:
             argument(newEvent(In)).Value,
             argument(Program).Value,
             argument(kernel(Program, "empty")).Value,
-            argument(subscription()).Value};
+            argument(subscription()).Value,
+            argument(context()).Value};
   }
 
   Bytes Image = image("basic");
@@ -263,6 +290,7 @@ protected:
   int Descriptor = -1;
   float Time = 0;
   ol_device_handle_t MadeDevice = nullptr;
+  ol_context_handle_t MadeContext = nullptr;
   bool Valid = false;
   void *Address = nullptr;
   ol_event_handle_t Event = nullptr, MadeEvent = nullptr;
@@ -346,8 +374,10 @@ TEST_F(EveryCall, RefusesDestroyedHandles) {
   ASSERT_OL(olDestroyQueue(fromWord<ol_queue_handle_t>(Dead[2])));
   ASSERT_OL(olDestroyEvent(fromWord<ol_event_handle_t>(Dead[3])));
   ASSERT_OL(olDestroyProgram(fromWord<ol_program_handle_t>(Dead[4])));
-  if (hasExtensions())
+  if (hasExtensions()) {
     ASSERT_OL(olxUnsubscribe(fromWord<olx_subscription_handle_t>(Dead[6])));
+    ASSERT_OL(olxDestroyContext(fromWord<ol_context_handle_t>(Dead[7])));
+  }
   spoil(Sort::Handle, [&](const Call &Each, size_t Index, const Argument &Good) {
     if (Good.Kind >= 2)
       EXPECT_TRUE(Each.with(Index, Dead[Good.Kind], Good.NotLive, "stale"));

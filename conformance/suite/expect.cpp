@@ -49,8 +49,8 @@ testing::AssertionResult gave(ol_result_t Result, ol_errc_t Code, const std::str
   // The wording of a message is ours alone.
   if (Result && hasExtensions()) {
     std::string Name = Function.substr(0, Function.find("WithCodeLoc")) + ": ";
-    if (Details.rfind(Name, 0) != 0 &&
-        !(atLevel23() && Details.rfind("olx" + Name.substr(2), 0) == 0))
+    // A later level's function reports under the name of the extension that it binds to.
+    if (Details.rfind(level() > 22 && Details.rfind("olx", 0) == 0 ? "olx" : Name, 0) != 0)
       return failure() << "\n  expected the message to start with the function's name";
     if (Details.find(Says) == std::string::npos)
       return failure() << "\n  expected the message to say: " << Says;

@@ -14,15 +14,18 @@
 #include <sstream>
 #include <string>
 
-// Defined by clients/level23.c, when that is linked between the suite and the library.
-extern "C" __attribute__((weak)) const bool ThroughLevel23;
+// Defined by clients/adapter.c, when that is linked between the suite and the library.
+extern "C" __attribute__((weak)) const int AdaptedLevel;
+
+// So that `EXPECT_OL_ERROR` can name it.
+constexpr ol_errc_t OL_ERRC_INVALID_CONTEXT = OLX_ERRC_INVALID_CONTEXT;
 
 namespace cts {
 
 // Whether the library under test is this project's, and not just any that has LLVM's API.
 inline bool hasExtensions() { return &olxIteratePlatforms != nullptr; }
 
-inline bool atLevel23() { return &ThroughLevel23 != nullptr; }
+inline int level() { return &AdaptedLevel != nullptr ? AdaptedLevel : 22; }
 
 template <typename T> std::string printed(const T &Value) {
   std::ostringstream Text;
@@ -54,6 +57,6 @@ void require(ol_result_t Result, const char *Call);
   if (!(Capability))                                                                               \
   GTEST_SKIP() << "needs " << (What)
 #define NEEDS_EXTENSIONS() NEEDS(::cts::hasExtensions(), "liboffload's extensions")
-#define NEEDS_LEVEL_22() NEEDS(!::cts::atLevel23(), "a launch with a block of arguments")
+#define NEEDS_LEVEL_22() NEEDS(::cts::level() == 22, "a launch with a block of arguments")
 #define NEEDS_CPU() NEEDS(Type == OL_DEVICE_TYPE_CPU && ::cts::hasExtensions(), "the CPU device")
 #define NEEDS_QUEUED_COPIES() NEEDS(Device != Host, "queued copies, which are never host to host")

@@ -11,19 +11,20 @@ namespace cts {
 // The two functions behind each enumeration of properties.
 template <typename Property> struct Query;
 
-#define CTS_QUERY(Property, Noun)                                                                  \
+#define CTS_QUERY(Property, Stem)                                                                  \
   template <> struct Query<Property> {                                                             \
-    static constexpr auto Size = olGet##Noun##InfoSize;                                            \
-    static constexpr auto Value = olGet##Noun##Info;                                               \
-    static constexpr const char *SizeName = "olGet" #Noun "InfoSize";                              \
-    static constexpr const char *ValueName = "olGet" #Noun "Info";                                 \
+    static constexpr auto Size = Stem##InfoSize;                                                   \
+    static constexpr auto Value = Stem##Info;                                                      \
+    static constexpr const char *SizeName = #Stem "InfoSize";                                      \
+    static constexpr const char *ValueName = #Stem "Info";                                         \
   }
-CTS_QUERY(ol_platform_info_t, Platform);
-CTS_QUERY(ol_device_info_t, Device);
-CTS_QUERY(ol_mem_info_t, Mem);
-CTS_QUERY(ol_queue_info_t, Queue);
-CTS_QUERY(ol_event_info_t, Event);
-CTS_QUERY(ol_symbol_info_t, Symbol);
+CTS_QUERY(ol_platform_info_t, olGetPlatform);
+CTS_QUERY(ol_device_info_t, olGetDevice);
+CTS_QUERY(ol_mem_info_t, olGetMem);
+CTS_QUERY(ol_queue_info_t, olGetQueue);
+CTS_QUERY(ol_event_info_t, olGetEvent);
+CTS_QUERY(ol_symbol_info_t, olGetSymbol);
+CTS_QUERY(olx_context_info_t, olxGetContext);
 #undef CTS_QUERY
 
 template <typename Object, typename Property> size_t infoSize(Object Of, Property Name) {

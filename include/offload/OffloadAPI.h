@@ -613,6 +613,8 @@ typedef struct ol_get_event_info_size_params_t {
 /// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live.
 /// @retval OL_ERRC_INVALID_DEVICE `Device` is not live. The queue or the kernel belongs to
 /// another device.
+/// @retval OLX_ERRC_INVALID_CONTEXT The kernel is neither of the queue's context nor of the
+/// default one.
 /// @retval OL_ERRC_SYMBOL_KIND The symbol is a variable.
 /// @retval OL_ERRC_INVALID_SIZE An extent is zero, or the group, the grid or the shared
 /// memory is too large.

@@ -49,6 +49,6 @@ fn read(address: usize, size: usize) -> Option<Vec<u8>> {
     let to = libc::iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: size };
     let from = libc::iovec { iov_base: address as _, iov_len: size };
     // SAFETY: the system checks the range that it reads, and writes only `bytes`.
-    let copied = unsafe { libc::process_vm_readv(libc::getpid(), &to, 1, &from, 1, 0) };
+    let copied = unsafe { libc::process_vm_readv(libc::gettid(), &to, 1, &from, 1, 0) };
     (copied == size as isize).then_some(bytes)
 }

@@ -1,7 +1,7 @@
 //! A device's primary context: making it current, remembering its fault, and its pooled objects.
 
 use crate::driver::ffi::*;
-use crate::driver::{Driver, Failure, Outcome, unless};
+use crate::driver::{Driver, Failure, Outcome, is_fatal, unless};
 use offload_gpu::{DeviceThreads, Releaser};
 use offload_hal::{Error, Result, error};
 use offload_sync::{Mutex, Rank};
@@ -110,7 +110,7 @@ impl Context {
     /// Puts a failure into words, and remembers it if the context does not survive it.
     #[cold]
     pub(crate) fn error(&self, failure: Failure) -> Error {
-        if failure.is_fatal() { self.give_up(failure) } else { self.driver.error(failure, "") }
+        if is_fatal(failure) { self.give_up(failure) } else { self.driver.error(failure, "") }
     }
 
     /// Treats the context as lost from now on.

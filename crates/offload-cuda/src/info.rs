@@ -32,11 +32,11 @@ pub(crate) fn read(cu: &Driver, device: CUdevice) -> Outcome<Facts> {
         // SAFETY: the driver writes one integer.
         unsafe { cu.cuDeviceGetAttribute(&mut value, attribute, device) }.map(|()| value as u32)
     };
-    let (mut name, mut uuid, mut memory) = ([0u8; 256], CUuuid::default(), 0);
+    let (mut name, mut uuid, mut memory) = ([0u8; 256], [0u8; 16], 0);
     // SAFETY: each call gets room for what it writes. The name's last byte stays a NUL.
     unsafe {
         cu.cuDeviceGetName(name.as_mut_ptr().cast(), name.len() as c_int - 1, device)?;
-        cu.cuDeviceGetUuid_v2(&mut uuid, device)?;
+        cu.cuDeviceGetUuid_v2((&raw mut uuid).cast(), device)?;
         cu.cuDeviceTotalMem_v2(&mut memory, device)?;
     }
     let name = CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned();
@@ -101,7 +101,7 @@ pub(crate) fn read(cu: &Driver, device: CUdevice) -> Outcome<Facts> {
 }
 
 /// The UUID as `nvidia-smi` prints it and `CUDA_VISIBLE_DEVICES` takes it.
-fn uid(uuid: CUuuid) -> String {
+fn uid(uuid: [u8; 16]) -> String {
     let hex = format!("{:032x}", u128::from_be_bytes(uuid));
     format!("GPU-{}-{}-{}-{}-{}", &hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..])
 }

@@ -40,8 +40,10 @@ impl CudaKernel {
         declared: &[(usize, usize)],
         is_over_aligned: bool,
     ) -> Result<Self> {
-        let asked =
-            context.enter(|cu| unless(CUDA_ERROR_NOT_SUPPORTED, parameters(cu, function)))?;
+        let asked = context.enter(|cu| match &cu.parameters {
+            Some(cu) => unless(CUDA_ERROR_NOT_SUPPORTED, parameters(cu, function)),
+            None => Ok(None),
+        })?;
         let parameters: Arc<[_]> = match asked {
             Some(asked) if !is_over_aligned => asked.into(),
             _ => declared.iter().map(|&(offset, size)| Parameter { offset, size }).collect(),
@@ -98,7 +100,7 @@ impl CudaKernel {
 }
 
 /// The driver shows how many there are by refusing the next index.
-fn parameters(cu: &Driver, function: CUfunction) -> Outcome<Vec<Parameter>> {
+fn parameters(cu: &ParameterFunctions, function: CUfunction) -> Outcome<Vec<Parameter>> {
     let mut found = Vec::new();
     loop {
         let (index, mut offset, mut size) = (found.len(), 0, 0);
@@ -164,11 +166,11 @@ impl Launch {
     pub(crate) unsafe fn issue(&self, cu: &Driver, stream: CUstream, arguments: &[u8]) -> Outcome {
         let (start, mut size) = (arguments.as_ptr().cast_mut(), arguments.len());
         let mut block: [*mut c_void; 5] = [
-            ptr::without_provenance_mut(CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT),
+            ptr::without_provenance_mut(CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT as usize),
             start.cast(),
-            ptr::without_provenance_mut(CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT),
+            ptr::without_provenance_mut(CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT as usize),
             (&raw mut size).cast(),
-            ptr::without_provenance_mut(CU_LAUNCH_PARAM_END_AS_INT),
+            ptr::without_provenance_mut(CU_LAUNCH_PARAM_END_AS_INT as usize),
         ];
         // Given a pointer to each argument, the driver puts it where the kernel looks.
         let parameters = self.parameters.iter().flat_map(|all| all.iter());

@@ -2,7 +2,7 @@
 
 use crate::context::Context;
 use crate::driver::ffi::*;
-use crate::driver::{Driver, Outcome};
+use crate::driver::{Driver, Outcome, is_fatal};
 use offload_gpu::{Allocator, Block, Releaser};
 use offload_hal::{MemoryKind, Result};
 use std::ffi::c_void;
@@ -20,7 +20,7 @@ impl Context {
         size: usize,
         calls: impl Fn(&Driver) -> Outcome<T>,
     ) -> Result<T> {
-        self.attempt(calls).map_err(|failure| match failure.is_fatal() {
+        self.attempt(calls).map_err(|failure| match is_fatal(failure) {
             true => self.error(failure),
             false => self.driver.error(failure, &format!(", asking for {size} bytes")),
         })

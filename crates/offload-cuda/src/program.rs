@@ -3,7 +3,7 @@
 use crate::context::Context;
 use crate::copy::{Route, Transfer};
 use crate::driver::ffi::*;
-use crate::driver::unless;
+use crate::driver::{is_fatal, unless};
 use crate::info::Facts;
 use crate::kernel::{CudaKernel, Launch};
 use crate::memory::Heap;
@@ -144,7 +144,7 @@ fn load_module(context: &Context, image: &[Chunk], code: &nvidia::Code<'_>) -> R
         cu.cuModuleLoadDataEx(&mut module, image.as_ptr().cast(), 2, options, values)
     });
     outcome.map(|()| module).map_err(|failure| {
-        if failure.is_fatal() {
+        if is_fatal(failure) {
             return context.error(failure);
         }
         let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();

@@ -2,7 +2,7 @@
 
 use crate::context::Context;
 use crate::driver::ffi::*;
-use crate::driver::{Driver, Outcome};
+use crate::driver::{Driver, Outcome, is_fatal, zeroed};
 use crate::memory::Heap;
 use offload_gpu::duplicate;
 use offload_hal::{Error, Exported, Memory, Result, error};
@@ -37,7 +37,7 @@ fn properties(ordinal: c_int) -> CUmemAllocationProp {
         type_: CU_MEM_ALLOCATION_TYPE_PINNED,
         requestedHandleTypes: CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR,
         location: CUmemLocation { type_: CU_MEM_LOCATION_TYPE_DEVICE, id: ordinal },
-        ..Default::default()
+        ..zeroed()
     }
 }
 
@@ -59,7 +59,7 @@ fn judge(
     blame: impl FnOnce(String) -> Error,
 ) -> Result {
     context.enter(|cu| Ok(call(cu)))?.map_err(|failure| {
-        match failure.is_fatal() || failure.status == CUDA_ERROR_OUT_OF_MEMORY {
+        match is_fatal(failure) || failure.status == CUDA_ERROR_OUT_OF_MEMORY {
             true => context.error(failure),
             false => blame(context.driver.explain(failure)),
         }
@@ -117,7 +117,7 @@ impl Mapping {
             |cause| wrong(&cause),
         )?;
         let (mapping, mut found) =
-            (Self::new(context, memory, whole), CUmemAllocationProp::default());
+            (Self::new(context, memory, whole), zeroed::<CUmemAllocationProp>());
         // SAFETY: the driver writes the properties.
         context.enter(|cu| unsafe {
             let found = &raw mut found;
@@ -202,12 +202,14 @@ impl External {
         is_dedicated: bool,
     ) -> Result<Self> {
         let (given, mut memory) = (duplicate(descriptor)?, CUexternalMemory::default());
+        let mut handle = zeroed::<CUDA_EXTERNAL_MEMORY_HANDLE_DESC>().handle;
+        handle.fd = given.as_raw_fd();
         let description = CUDA_EXTERNAL_MEMORY_HANDLE_DESC {
             type_: CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD,
-            handle__fd: given.as_raw_fd(),
+            handle,
             size: size as u64,
             flags: if is_dedicated { CUDA_EXTERNAL_MEMORY_DEDICATED } else { 0 },
-            ..Default::default()
+            ..zeroed()
         };
         let blame = |cause| {
             let error = error!(
@@ -228,7 +230,7 @@ impl External {
         let _ = given.into_raw_fd();
 
         let mut external = Self { context: Arc::clone(context), memory, address: 0 };
-        let buffer = CUDA_EXTERNAL_MEMORY_BUFFER_DESC { size: size as u64, ..Default::default() };
+        let buffer = CUDA_EXTERNAL_MEMORY_BUFFER_DESC { size: size as u64, ..zeroed() };
         judge(
             context,
             // SAFETY: the driver reads the description and writes one address.

@@ -4,7 +4,7 @@ use crate::clock::TimedEvent;
 use crate::context::Context;
 use crate::copy::{self, End, Route, Transfer, issue_fill_step};
 use crate::driver::ffi::*;
-use crate::driver::{Driver, Failure, Outcome, unless};
+use crate::driver::{Driver, Failure, Outcome, is_of_capture, unless};
 use crate::kernel::{CudaKernel, Launch};
 use crate::pin::PinTable;
 use crate::strided::Rows;
@@ -123,7 +123,7 @@ impl CudaStream {
         pins: &Arc<PinTable>,
         native: usize,
     ) -> Result<Self> {
-        if native == CU_STREAM_PER_THREAD {
+        if native == CU_STREAM_PER_THREAD_AS_INT {
             return Err(refusal("CU_STREAM_PER_THREAD, which is another stream on each thread"));
         }
         let mut owner = CUcontext::default();
@@ -139,7 +139,7 @@ impl CudaStream {
 
     /// Makes a borrowed stream ours to destroy.
     pub(crate) fn take_ownership(&self) -> Result {
-        if self.handle.0 <= CU_STREAM_LEGACY {
+        if self.handle.0 <= CU_STREAM_LEGACY_AS_INT {
             return Err(refusal("the default stream, which can only be borrowed"));
         } else if !self.context.exposed.lock().insert(self.handle.0) {
             return Err(refusal("owned by a queue already, and can only be borrowed"));
@@ -240,7 +240,7 @@ impl CudaStream {
         let answer = self.context.attempt(question).inspect(|_| self.unanswered.store(0, Relaxed));
         answer.map_err(|failure| {
             // A capture ends, however long it takes.
-            let counts = !failure.is_of_capture();
+            let counts = !is_of_capture(failure);
             match counts && self.unanswered.fetch_add(1, Relaxed) >= MOST_UNANSWERED {
                 true => self.context.give_up(failure),
                 false => self.context.error(failure),
@@ -272,7 +272,7 @@ impl Stream for CudaStream {
     }
 
     fn prefetch(&self, address: usize, size: usize, to_host: bool) -> (Work, Timing) {
-        let to = if to_host { CU_DEVICE_CPU } else { self.context.device };
+        let to = if to_host { CU_DEVICE_CPU_AS_INT } else { self.context.device };
         (Work::Prefetch { address, size, to }, Timing::Queued)
     }
 
@@ -374,7 +374,7 @@ impl Stream for CudaStream {
             let asked = self
                 .context
                 .try_enqueue(|cu| unsafe { cu.cuStreamIsCapturing(self.handle, &mut status) });
-            asked.map_or_else(Failure::is_of_capture, |()| status != CU_STREAM_CAPTURE_STATUS_NONE)
+            asked.map_or_else(is_of_capture, |()| status != CU_STREAM_CAPTURE_STATUS_NONE)
         }
     }
 

@@ -2,7 +2,7 @@
 
 use crate::copy::{Route, Transfer};
 use crate::driver::ffi::*;
-use crate::driver::{Driver, Outcome};
+use crate::driver::{Driver, Outcome, zeroed};
 use offload_hal::{Pitches, Strided};
 
 /// A strided copy within one device, or between it and the host.
@@ -28,19 +28,19 @@ impl Rows {
             // The driver reads whichever of the two addresses the memory's type calls for.
             let copy = CUDA_MEMCPY3D {
                 srcMemoryType: kind(matches!(start.route, Route::Upload)),
-                srcHost: start.from,
+                srcHost: start.from as _,
                 srcDevice: start.from as _,
                 srcPitch: from.row,
                 srcHeight: height(from),
                 dstMemoryType: kind(matches!(start.route, Route::Download)),
-                dstHost: start.to,
+                dstHost: start.to as _,
                 dstDevice: start.to as _,
                 dstPitch: to.row,
                 dstHeight: height(to),
                 WidthInBytes: width,
                 Height: rows,
                 Depth: depth,
-                ..Default::default()
+                ..zeroed()
             };
             // SAFETY: the driver reads the description, and the caller vouches for the rows.
             unsafe { cu.cuMemcpy3DAsync_v2(&copy, stream) }

@@ -92,6 +92,9 @@ impl<S: Stream> Event<S> {
             Stage::Deferred { mark, .. } => {
                 let mut spin = Spin::eager();
                 while mark.get().is_none() && spin.pause() {}
+                // A model's threads can only take turns where loom knows of the wait.
+                #[cfg(loom)]
+                Spin::until(|| mark.get().is_some());
                 mark.wait()
             }
         }

@@ -19,6 +19,7 @@ mod range_lock;
 mod releaser;
 mod state;
 mod stream;
+mod table;
 mod threads;
 
 pub use clock::{Anchors, Clock};
@@ -30,4 +31,5 @@ pub use queue::Queue;
 pub use range_lock::RangeLock;
 pub use releaser::Releaser;
 pub use stream::{Stream, Timing};
+pub use table::{Failure, Outcome, Returned};
 pub use threads::DeviceThreads;

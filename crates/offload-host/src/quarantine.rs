@@ -18,11 +18,11 @@ const MAX_BLOCKS: usize = 1 << 16;
 pub struct Quarantine {
     /// The checked images that are loaded. It changes only under the lock.
     watchers: AtomicUsize,
-    held: Mutex<Held>,
+    blocks: Mutex<Blocks>,
 }
 
 #[derive(Default)]
-struct Held {
+struct Blocks {
     by_address: BTreeMap<usize, Block>,
     by_age: VecDeque<usize>,
     bytes: usize,
@@ -30,7 +30,7 @@ struct Held {
 
 impl Default for Quarantine {
     fn default() -> Self {
-        Self { watchers: AtomicUsize::new(0), held: Mutex::new(Rank::Leaf, Held::default()) }
+        Self { watchers: AtomicUsize::new(0), blocks: Mutex::new(Rank::Leaf, Blocks::default()) }
     }
 }
 
@@ -41,19 +41,19 @@ impl Quarantine {
             return;
         }
         block.discard_contents();
-        let (extent, held) = (block.extent(), &mut *self.held.lock());
-        while held.bytes + extent.len() > MAX_BYTES || held.by_age.len() >= MAX_BLOCKS {
-            let Some(oldest) = held.by_age.pop_front() else { break };
-            held.bytes -= held.by_address.remove(&oldest).map_or(0, |it| it.extent().len());
+        let (extent, blocks) = (block.extent(), &mut *self.blocks.lock());
+        while blocks.bytes + extent.len() > MAX_BYTES || blocks.by_age.len() >= MAX_BLOCKS {
+            let Some(oldest) = blocks.by_age.pop_front() else { break };
+            blocks.bytes -= blocks.by_address.remove(&oldest).map_or(0, |it| it.extent().len());
         }
-        held.bytes += extent.len();
-        held.by_age.push_back(extent.start);
-        held.by_address.insert(extent.start, block);
+        blocks.bytes += extent.len();
+        blocks.by_age.push_back(extent.start);
+        blocks.by_address.insert(extent.start, block);
     }
 
-    /// The heap as a checked image sees it. Freed memory is held until the last of these is dropped.
+    /// The heap as a checked image sees it. Freed memory is kept until the last of these is dropped.
     pub fn watch(self: &Arc<Self>, allocations: &Arc<dyn Allocations>) -> Arc<dyn Heap> {
-        let _held = self.held.lock();
+        let _blocks = self.blocks.lock();
         self.watchers.fetch_add(1, Relaxed);
         Arc::new(Watcher { quarantine: Arc::clone(self), allocations: Arc::clone(allocations) })
     }
@@ -70,8 +70,8 @@ impl Heap for Watcher {
     }
 
     fn freed(&self, address: usize) -> Option<Range<usize>> {
-        let held = self.quarantine.held.lock();
-        let (_, block) = held.by_address.range(..=address).next_back()?;
+        let blocks = self.quarantine.blocks.lock();
+        let (_, block) = blocks.by_address.range(..=address).next_back()?;
         Some(block.extent()).filter(|extent| extent.contains(&address))
     }
 }
@@ -84,9 +84,9 @@ impl fmt::Debug for Watcher {
 
 impl Drop for Watcher {
     fn drop(&mut self) {
-        let mut held = self.quarantine.held.lock();
+        let mut blocks = self.quarantine.blocks.lock();
         if self.quarantine.watchers.fetch_sub(1, Relaxed) == 1 {
-            *held = Held::default();
+            *blocks = Blocks::default();
         }
     }
 }

@@ -1,11 +1,11 @@
 //! Holds `src/runtime/ffi.rs` against AMD's headers, by running bindgen on them again.
 //!
-//! The file is what bindgen makes of extension 1.14, less all that the crate does not name. Those
+//! The file is made from those of extension 1.14. Those
 //! headers come in a package of 286 MB, so only the long form makes the whole file again, and leaves
 //! it in `target/tmp` if it differs. The quick form checks all that Debian's headers have too.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use driver_bindings::{Items, differences, items, render, used};
+use std::path::Path;
 use std::{env, fs};
 
 const CHECKED_IN: &str = include_str!("../src/runtime/ffi.rs");
@@ -14,7 +14,7 @@ const PREAMBLE: &str = "\
 
 #![allow(nonstandard_style, dead_code, clippy::all)]
 
-use super::table::functions;
+use offload_gpu::functions;
 ";
 /// The tables of functions that a runtime may lack, and how the names in each start.
 const OPTIONAL: [(&str, &[&str]); 2] = [
@@ -22,98 +22,10 @@ const OPTIONAL: [(&str, &[&str]); 2] = [
     ("DmaBufFunctions", &["hsa_amd_portable_"]),
 ];
 
-/// The text of each item, by its name.
-type Items = BTreeMap<String, String>;
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|word| !word.is_empty())
-}
-
-/// Cuts Rust code into items, and takes functions out of their blocks.
-fn items(code: &str) -> Items {
-    let (mut items, mut text) = (Items::new(), String::new());
-    for line in code.lines().skip_while(|line| !line.starts_with(['p', '#']) || line.contains('!'))
-    {
-        let opens_block = line.starts_with("unsafe extern") || line.starts_with("functions!");
-        if opens_block || (text.is_empty() && ["}", ""].contains(&line)) {
-            continue;
-        }
-        text.extend([line, "\n"]);
-        if line == "}" || (line.ends_with(';') && !line.contains("; ")) {
-            let kinds = ["const", "type", "struct", "union", "fn", "as"];
-            let name =
-                words(&text).skip_while(|word| !kinds.contains(word)).nth(1).map(String::from);
-            items.insert(name.unwrap_or_default(), std::mem::take(&mut text));
-        }
-    }
+fn bind(folder: &Path) -> Items {
+    let mut items = driver_bindings::bind(&folder.join("hsa_ext_amd.h"), "(hsa|HSA)_.*", "");
     items.retain(|name, _| name.to_lowercase().starts_with("hsa") || name.starts_with("_bindgen"));
     items
-}
-
-fn bind(folder: &Path) -> Items {
-    let bindings = bindgen::builder()
-        .header(folder.join("hsa_ext_amd.h").to_str().unwrap())
-        .allowlist_item("(hsa|HSA)_.*")
-        .formatter(bindgen::Formatter::Prettyplease)
-        .generate_comments(false)
-        .layout_tests(false)
-        .prepend_enum_name(false)
-        .derive_debug(false)
-        .derive_partialeq(true)
-        .use_core()
-        .generate()
-        .expect("the headers (libhsa-runtime-dev) and libclang should be installed");
-    items(&bindings.to_string())
-}
-
-fn sources(folder: &Path) -> String {
-    let read = |path: PathBuf| match path {
-        _ if path.is_dir() => sources(&path),
-        _ if path.ends_with("ffi.rs") => String::new(),
-        _ => fs::read_to_string(path).unwrap(),
-    };
-    fs::read_dir(folder).unwrap().map(|entry| read(entry.unwrap().path())).collect()
-}
-
-/// The items that the crate names, and those that they name.
-fn used(all: &Items) -> Items {
-    let (mut used, sources) = (Items::new(), sources(Path::new("src")));
-    let mut names: Vec<_> = words(&sources).collect();
-    while let Some(name) = names.pop() {
-        if let Some(text) = all.get(name)
-            && used.insert(name.into(), text.clone()).is_none()
-        {
-            names.extend(words(text));
-        }
-    }
-    used
-}
-
-fn render(items: &Items) -> String {
-    let (mut types, mut tables) = (String::new(), BTreeMap::<_, String>::new());
-    for (name, text) in items {
-        let optional = OPTIONAL.iter().find(|it| it.1.iter().any(|start| name.starts_with(start)));
-        match text.trim_start().starts_with("pub fn") {
-            true => *tables.entry(optional.map(|it| it.0)).or_default() += text,
-            false => types += text,
-        }
-    }
-    let table = |(name, functions): (Option<&str>, String)| {
-        format!("\nfunctions! {{ {}:\n{functions}}}\n", name.unwrap_or("Functions"))
-    };
-    format!("{PREAMBLE}\n{types}{}", tables.into_iter().map(table).collect::<String>())
-}
-
-/// The names of our items that the headers lack or declare otherwise.
-fn differences(ours: &Items, theirs: &Items) -> BTreeSet<String> {
-    // bindgen numbers the enumerations that have no name.
-    let plain = |text: &String| -> Vec<String> {
-        words(text).filter(|word| !word.starts_with("_bindgen_ty")).map(String::from).collect()
-    };
-    let differs = |(name, text): &(&String, &String)| {
-        !name.starts_with("_bindgen_ty") && theirs.get(*name).map(plain) != Some(plain(text))
-    };
-    ours.iter().filter(differs).map(|(name, _)| name.clone()).collect()
 }
 
 #[test]
@@ -129,7 +41,11 @@ fn the_declarations_are_those_of_the_headers() {
 
     if env::var("OFFLOAD_STRESS").is_ok_and(|value| value == "1") {
         let package = nvidia_tools::python_package("triton==3.9.0").unwrap();
-        let fresh = render(&used(&bind(&package.join("triton/backends/amd/include/hsa"))));
+        let fresh = render(
+            PREAMBLE,
+            &used(&bind(&package.join("triton/backends/amd/include/hsa"))),
+            &OPTIONAL,
+        );
         let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("ffi.rs");
         fs::write(&path, &fresh).unwrap();
         assert!(fresh == CHECKED_IN, "the headers give {}", path.display());

@@ -27,3 +27,14 @@ pub use thread::STACK_BYTES;
 pub use loom::sync::atomic;
 #[cfg(not(loom))]
 pub use std::sync::atomic;
+
+/// Has loom explore the interleavings of a scenario, with more of them under `OFFLOAD_STRESS=1`.
+#[cfg(loom)]
+pub fn model(scenario: impl Fn() + Send + Sync + 'static) {
+    let mut model = loom::model::Builder::new();
+    let is_long = std::env::var("OFFLOAD_STRESS").is_ok_and(|value| value == "1");
+    model.preemption_bound = Some(if is_long { 3 } else { 2 });
+    // With three, some scenarios have more interleavings than anyone can wait for.
+    model.max_duration = Some(std::time::Duration::from_secs(300));
+    model.check(scenario);
+}

@@ -11,6 +11,7 @@ const PATIENCE: Duration = Duration::from_micros(200);
 const LONGEST_PAUSE: u32 = 48;
 
 /// The pause between two polls of something that has been pending for longer, and wakes nobody.
+#[cfg(not(loom))]
 const NAP: Duration = Duration::from_micros(100);
 
 /// Paces a polling loop.
@@ -38,6 +39,7 @@ impl Spin {
             if !spin.pause() {
                 #[cfg(loom)]
                 loom::thread::yield_now();
+                #[cfg(not(loom))]
                 std::thread::sleep(NAP);
             }
         }

@@ -1,11 +1,12 @@
 //! The operations through an implementation of the API.
 
 use crate::symbols::symbols;
-use crate::{ALLOCATION_BYTES, COPY_BYTES, KERNEL, Operation, Subject};
+use crate::{ALLOCATION_BYTES, COPY_BYTES, Operation, Subject, kernel_name};
 use anyhow::{Context, Result, bail};
 use libloading::Library;
 use offload_sys::*;
-use std::ffi::{CStr, c_char, c_void};
+use std::cell::Cell;
+use std::ffi::{CStr, CString, c_char, c_void};
 use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::ptr::null_mut;
@@ -35,10 +36,17 @@ pub struct Client {
     gpu: Device,
     host: Device,
     queue: Queue,
+    /// The operations use these in turn.
+    objects: Vec<Objects>,
+}
+
+struct Objects {
     kernel: Symbol,
     device_memory: usize,
     pinned: usize,
     pageable: [u8; COPY_BYTES],
+    event: Cell<ol_event_handle_t>,
+    allocation: Cell<usize>,
 }
 
 /// # Safety
@@ -60,9 +68,8 @@ unsafe extern "C" fn collect(device: Device, devices: *mut c_void) -> bool {
 }
 
 impl Client {
-    pub fn open(path: &Path, image: &'static [u8]) -> Result<Self> {
-        let (mut queue, mut program, mut kernel) = (null_mut(), null_mut(), null_mut());
-        let (mut devices, mut device_memory, mut pinned) = (Vec::<Device>::new(), 0, 0);
+    pub fn open(path: &Path, image: &'static [u8], count: usize) -> Result<Self> {
+        let (mut queue, mut program, mut devices) = (null_mut(), null_mut(), Vec::<Device>::new());
         // SAFETY: the library is never unloaded, and each call is as the header declares it.
         unsafe {
             let library =
@@ -86,18 +93,38 @@ impl Client {
             let (gpu, host) = (find(OL_DEVICE_TYPE_GPU)?, find(OL_DEVICE_TYPE_HOST)?);
             check((ol.olCreateQueue)(gpu, &mut queue))?;
             check((ol.olCreateProgram)(gpu, image.as_ptr().cast(), image.len(), &mut program))?;
-            check((ol.olGetSymbol)(program, KERNEL.as_ptr(), OL_SYMBOL_KIND_KERNEL, &mut kernel))?;
-            check((ol.olMemAlloc)(gpu, OL_ALLOC_TYPE_DEVICE, COPY_BYTES, &mut device_memory))?;
-            check((ol.olMemAlloc)(gpu, OL_ALLOC_TYPE_HOST, COPY_BYTES, &mut pinned))?;
-            let pageable = [0; COPY_BYTES];
-            Ok(Self { ol, gpu, host, queue, kernel, device_memory, pinned, pageable })
+            let allocate = |kind, size| {
+                let mut address = 0;
+                check((ol.olMemAlloc)(gpu, kind, size, &mut address)).map(|()| address)
+            };
+            let mut objects = Vec::new();
+            for index in 0..count {
+                let (name, mut kernel, mut event) =
+                    (CString::new(kernel_name(index))?, null_mut(), null_mut());
+                check((ol.olGetSymbol)(
+                    program,
+                    name.as_ptr(),
+                    OL_SYMBOL_KIND_KERNEL,
+                    &mut kernel,
+                ))?;
+                check((ol.olCreateEvent)(queue, &mut event))?;
+                objects.push(Objects {
+                    kernel,
+                    device_memory: allocate(OL_ALLOC_TYPE_DEVICE, COPY_BYTES)?,
+                    pinned: allocate(OL_ALLOC_TYPE_HOST, COPY_BYTES)?,
+                    pageable: [0; COPY_BYTES],
+                    event: event.into(),
+                    allocation: allocate(OL_ALLOC_TYPE_DEVICE, ALLOCATION_BYTES)?.into(),
+                });
+            }
+            Ok(Self { ol, gpu, host, queue, objects })
         }
     }
 }
 
 impl Subject for Client {
     fn repeat(&self, operation: Operation, count: usize) -> Result<()> {
-        let Self { ref ol, gpu, host, queue, kernel, device_memory, .. } = *self;
+        let Self { ref ol, gpu, host, queue, ref objects } = *self;
         let one = ol_dimensions_t { x: 1, y: 1, z: 1 };
         let shape = ol_kernel_launch_size_args_t {
             Dimensions: 1,
@@ -105,31 +132,27 @@ impl Subject for Client {
             GroupSize: one,
             DynSharedMemory: 0,
         };
-        let arguments = [device_memory, count];
-        let (mut event, mut memory) = (null_mut(), 0);
         // SAFETY: the handles are live, and each buffer has `COPY_BYTES`.
-        (0..count).try_for_each(|_| unsafe {
+        objects.iter().cycle().take(count).try_for_each(|next| unsafe {
+            let Objects { kernel, device_memory, ref event, ref allocation, .. } = *next;
             let copy =
                 |from| check((ol.olMemcpy)(queue, device_memory, gpu, from, host, COPY_BYTES));
             match operation {
                 Operation::Launch => {
+                    let arguments = [device_memory, count];
                     let (bytes, size) = (arguments.as_ptr(), size_of_val(&arguments));
                     check((ol.olLaunchKernel)(queue, gpu, kernel, bytes, size, &shape))
                 }
-                Operation::PinnedCopy => copy(self.pinned),
-                Operation::PageableCopy => copy(self.pageable.as_ptr() as usize),
+                Operation::PinnedCopy => copy(next.pinned),
+                Operation::PageableCopy => copy(next.pageable.as_ptr() as usize),
                 Operation::Event => {
-                    check((ol.olCreateEvent)(queue, &mut event))?;
-                    check((ol.olDestroyEvent)(event))
+                    check((ol.olDestroyEvent)(event.get()))?;
+                    check((ol.olCreateEvent)(queue, event.as_ptr()))
                 }
                 Operation::AllocateAndFree => {
-                    check((ol.olMemAlloc)(
-                        gpu,
-                        OL_ALLOC_TYPE_DEVICE,
-                        ALLOCATION_BYTES,
-                        &mut memory,
-                    ))?;
-                    check((ol.olMemFree)(memory))
+                    check((ol.olMemFree)(allocation.get()))?;
+                    let (kind, out) = (OL_ALLOC_TYPE_DEVICE, allocation.as_ptr());
+                    check((ol.olMemAlloc)(gpu, kind, ALLOCATION_BYTES, out))
                 }
             }
         })

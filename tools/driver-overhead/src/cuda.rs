@@ -1,7 +1,7 @@
 //! The operations as a program that uses the driver by itself makes them, with its context current.
 
 use crate::symbols::symbols;
-use crate::{ALLOCATION_BYTES, COPY_BYTES, KERNEL, Operation, PTX, Subject};
+use crate::{ALLOCATION_BYTES, COPY_BYTES, KERNEL, Operation, Subject};
 use anyhow::{Context, Result, ensure};
 use libloading::Library;
 use std::ffi::{CStr, c_char};
@@ -33,7 +33,6 @@ symbols!(Driver -> u32 {
 pub struct Bare {
     cu: Driver,
     pub device_name: String,
-    pub is_simulated: bool,
     stream: usize,
     function: usize,
     device_memory: usize,
@@ -48,7 +47,7 @@ fn check(status: u32) -> Result<()> {
 }
 
 impl Bare {
-    pub fn open() -> Result<Self> {
+    pub fn open(ptx: &CStr) -> Result<Self> {
         let [mut context, mut stream, mut module, mut function, mut device_memory, mut pinned] =
             [0; 6];
         let mut name = [0; 256];
@@ -62,14 +61,13 @@ impl Bare {
             check((cu.cuDevicePrimaryCtxRetain)(&mut context, 0))?;
             check((cu.cuCtxSetCurrent)(context))?;
             check((cu.cuStreamCreate)(&mut stream, NON_BLOCKING))?;
-            check((cu.cuModuleLoadDataEx)(&mut module, PTX.as_ptr(), 0, null_mut(), null_mut()))?;
+            check((cu.cuModuleLoadDataEx)(&mut module, ptx.as_ptr(), 0, null_mut(), null_mut()))?;
             check((cu.cuModuleGetFunction)(&mut function, module, KERNEL.as_ptr()))?;
             check((cu.cuMemAlloc_v2)(&mut device_memory, COPY_BYTES))?;
             check((cu.cuMemAllocHost_v2)(&mut pinned, COPY_BYTES))?;
             Ok(Self {
                 cu,
                 device_name: CStr::from_bytes_until_nul(&name)?.to_string_lossy().into_owned(),
-                is_simulated: library.get::<fn()>("cudaSimFindings").is_ok(),
                 stream,
                 function,
                 device_memory,

@@ -55,7 +55,6 @@ pub struct Bare {
     counters: Counters,
     stores: Stores,
     pub device_name: String,
-    pub is_simulated: bool,
     queue: usize,
     kernel: usize,
     blocks: usize,
@@ -113,13 +112,12 @@ impl Bare {
             ))?;
             check((hsa.hsa_executable_freeze)(program, 0))?;
             let find = hsa.hsa_executable_get_symbol_by_name;
-            let symbol = get(|to| find(program, c"store.kd".as_ptr(), &gpu, to))?;
+            let symbol = get(|to| find(program, c"store00.kd".as_ptr(), &gpu, to))?;
             let signal = |_| get(|to| (hsa.hsa_signal_create)(0, 0, 0, to));
             Ok(Self {
                 counters: Counters::load(&library)?,
                 stores: Stores::load(&library)?,
                 device_name: CStr::from_bytes_until_nul(&name)?.to_string_lossy().into_owned(),
-                is_simulated: library.get::<fn()>("hsaSimFindings").is_ok(),
                 queue: get(|to| (hsa.hsa_queue_create)(gpu, PACKETS, 0, 0, 0, !0, !0, to))?,
                 kernel: get(|to| {
                     (hsa.hsa_executable_symbol_get_info)(symbol, SYMBOL_KERNEL_OBJECT, to)

@@ -12,7 +12,7 @@ mod symbols;
 
 use anyhow::Result;
 use clap::Parser;
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -20,11 +20,17 @@ const BATCH: usize = 200;
 const COPY_BYTES: usize = 64;
 const ALLOCATION_BYTES: usize = 4096;
 
-const KERNEL: &CStr = c"store";
-const PTX: &CStr = c".version 7.4
-.target sm_50
-.address_size 64
-.visible .entry store(
+/// How many buffers, kernels, events and allocations take turns, to show any cliff in a lookup.
+const OBJECTS: usize = 64;
+
+/// The most that an operation may cost beyond LLVM's, in nanoseconds.
+const MOST_EXTRA: f64 = 100.0;
+/// The most that it may cost with [`OBJECTS`], as a multiple of its cost with one.
+const MOST_GROWTH: f64 = 1.5;
+
+/// The first of the kernels, which are all alike.
+const KERNEL: &CStr = c"store00";
+const ENTRY: &str = ".visible .entry NAME(
   .param .u64 to,
   .param .u64 value
 )
@@ -36,6 +42,16 @@ const PTX: &CStr = c".version 7.4
   ret;
 }
 ";
+
+fn kernel_name(index: usize) -> String {
+    format!("store{index:02o}")
+}
+
+fn ptx() -> Result<&'static CStr> {
+    let mut text = String::from(".version 7.4\n.target sm_50\n.address_size 64\n");
+    text.extend((0..OBJECTS).map(|index| ENTRY.replace("NAME", &kernel_name(index))));
+    Ok(Box::leak(CString::new(text)?.into_boxed_c_str()))
+}
 
 /// Measures what liboffload adds to the bare driver calls, on the first GPU.
 #[derive(Parser)]
@@ -59,7 +75,7 @@ enum Operation {
     /// From pinned host memory to the device.
     PinnedCopy,
     PageableCopy,
-    /// Making an event behind pending work, and destroying it.
+    /// Destroying an event, and making one behind pending work in its place.
     Event,
     AllocateAndFree,
 }
@@ -93,22 +109,30 @@ trait Subject {
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
-    let (image, operations, name, is_simulated, bare): (&[u8], _, _, _, Box<dyn Subject>) =
+    let (image, operations, name, bare): (&[u8], _, _, Box<dyn Subject>) =
         if let Some(path) = &arguments.hsa {
             let code = std::fs::read(path)?.leak();
             let bare = hsa::Bare::open(code)?;
-            (code, &OPERATIONS[..1], bare.device_name.clone(), bare.is_simulated, Box::new(bare))
+            (code, &OPERATIONS[..1], bare.device_name.clone(), Box::new(bare))
         } else {
-            let (bare, ptx) = (cuda::Bare::open()?, PTX.to_bytes_with_nul());
-            (ptx, &OPERATIONS[..], bare.device_name.clone(), bare.is_simulated, Box::new(bare))
+            let ptx = ptx()?;
+            let bare = cuda::Bare::open(ptx)?;
+            (ptx.to_bytes_with_nul(), &OPERATIONS[..], bare.device_name.clone(), Box::new(bare))
         };
-    let ours = api::Client::open(&arguments.library, image)?;
-    let llvm = arguments.llvm.map(|path| api::Client::open(&path, image)).transpose()?;
-    let mut subjects: Vec<&dyn Subject> = vec![&*bare, &ours];
-    subjects.extend(llvm.iter().map(|llvm| llvm as &dyn Subject));
+    let mut subjects = vec![bare];
+    for library in [arguments.library].iter().chain(&arguments.llvm) {
+        for objects in [1, OBJECTS] {
+            subjects.push(Box::new(api::Client::open(library, image, objects)?));
+        }
+    }
 
-    println!("{name}; nanoseconds for each operation");
-    println!("{:<18} {:>8} {:>8} {:>10} {:>7}  target", "", "bare", "we add", "LLVM adds", "ratio");
+    println!("{name}; nanoseconds for each operation, with 1 and with {OBJECTS} objects in turn");
+    let row = |name: &str, cells: &[String], verdict: &str| {
+        let cells: String = cells.iter().map(|cell| format!("{cell:>9}")).collect();
+        println!("{name:<18}{cells}  {verdict}");
+    };
+    let headings = ["bare", "ours, 1", "ours, 64", "LLVM, 1", "LLVM, 64"].map(String::from);
+    row("", &headings[..subjects.len()], "targets");
     for &(operation, name) in operations {
         let mut best = vec![f64::INFINITY; subjects.len()];
         let deadline = Instant::now() + Duration::from_secs(arguments.seconds.into());
@@ -117,17 +141,16 @@ fn main() -> Result<()> {
                 *best = best.min(subject.time(operation)?);
             }
         }
-        let (base, added, by_llvm) = (best[0], best[1] - best[0], best.get(2).map(|t| t - best[0]));
-        let limit =
-            if is_simulated { by_llvm.map(|t| t / 2.0) } else { Some((base / 20.0).max(200.0)) };
-        let verdict = limit.map_or("needs --llvm".into(), |limit| {
-            format!("{} (at most {limit:.0})", if added <= limit { "met" } else { "MISSED" })
-        });
-        let (by_llvm, ratio) = match by_llvm {
-            Some(time) => (format!("{time:.0}"), format!("{:.2}", added / time)),
-            None => ("-".into(), "-".into()),
+        let verdict = match best[1..] {
+            [one, many, llvm_one, llvm_many] => {
+                let (extra, growth) = ((one - llvm_one).max(many - llvm_many), many / one);
+                let is_met = extra <= MOST_EXTRA && growth <= MOST_GROWTH;
+                let verdict = if is_met { "met" } else { "MISSED" };
+                format!("{verdict}: {extra:+.0} ns against LLVM, {growth:.2} times one object's")
+            }
+            _ => "needs --llvm".into(),
         };
-        println!("{name:<18} {base:>8.0} {added:>8.0} {by_llvm:>10} {ratio:>7}  {verdict}");
+        row(name, &Vec::from_iter(best.iter().map(|time| format!("{time:.0}"))), &verdict);
     }
     Ok(())
 }

@@ -1,12 +1,12 @@
 //! Opening the driver, and putting its failures into words.
 
-mod declare;
+#[rustfmt::skip]
 pub(crate) mod ffi;
-#[cfg(test)]
-mod header_test;
+mod handle;
 
 use ffi::*;
 use libloading::Library;
+pub(crate) use offload_gpu::{Failure, Outcome};
 use offload_hal::{Code, Error};
 use std::ffi::{CStr, c_char, c_int};
 use std::mem::ManuallyDrop;
@@ -14,22 +14,13 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::{fmt, ops, process, ptr};
 
 const LIBRARY: &str = "libcuda.so.1";
-/// The first version with every function that is not marked `since`.
+/// The first version with all of [`Functions`].
 const OLDEST: Version = Version(11040);
+/// The first with [`ParameterFunctions`].
+const WITH_PARAMETERS: Version = Version(12040);
 
 /// The process that initialised the driver, or 0. A child of `fork` finds its parent here.
 static INITIALISED_BY: AtomicU32 = AtomicU32::new(0);
-
-/// The result of driver calls, before it is put into words.
-pub(crate) type Outcome<T = ()> = Result<T, Failure>;
-
-/// A driver call that did not succeed.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Failure {
-    /// A thin reference, so that an [`Outcome`] is returned in registers.
-    call: &'static &'static str,
-    pub(crate) status: CUresult,
-}
 
 /// The CUDA version that a driver supports, as 1000 times the major plus 10 times the minor.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -38,6 +29,7 @@ pub(crate) struct Version(c_int);
 /// An initialised driver.
 pub(crate) struct Driver {
     functions: Functions,
+    pub(crate) parameters: Option<ParameterFunctions>,
     pub(crate) version: Version,
 }
 
@@ -57,9 +49,11 @@ impl Driver {
             format!("cannot open the NVIDIA driver: {cause}")
         })?;
         let version = Version::of(&library)?;
-        let functions = Functions::find(&library, version)
+        let functions = Functions::find(&library)
             .map_err(|name| format!("{LIBRARY} (CUDA {version}) lacks the function {name}"))?;
-        let driver = Self { functions, version };
+        let parameters =
+            ParameterFunctions::find(&library).ok().filter(|_| version >= WITH_PARAMETERS);
+        let driver = Self { functions, parameters, version };
 
         INITIALISED_BY.store(process::id(), Ordering::Relaxed);
         // SAFETY: the flags must be 0.
@@ -88,7 +82,7 @@ impl Driver {
     #[cold]
     pub(crate) fn error(&self, failure: Failure, more: &str) -> Error {
         let text = self.explain(failure);
-        Error::new(failure.code(), "the CUDA driver reported {}", format_args!("{text}{more}"))
+        Error::new(code(failure), "the CUDA driver reported {}", format_args!("{text}{more}"))
     }
 }
 
@@ -100,50 +94,61 @@ impl ops::Deref for Driver {
     }
 }
 
-impl Failure {
-    /// Whether the context is beyond use, and its pending work will never run.
-    pub(crate) fn is_fatal(self) -> bool {
-        matches!(
-            self.status,
-            CUDA_ERROR_DEINITIALIZED
-                | CUDA_ERROR_ECC_UNCORRECTABLE
-                | CUDA_ERROR_NVLINK_UNCORRECTABLE
-                | CUDA_ERROR_CONTAINED
-                | CUDA_ERROR_ILLEGAL_ADDRESS
-                | CUDA_ERROR_LAUNCH_TIMEOUT
-                | CUDA_ERROR_CONTEXT_IS_DESTROYED
-                | CUDA_ERROR_ASSERT
-                | CUDA_ERROR_HARDWARE_STACK_ERROR
-                ..=CUDA_ERROR_LAUNCH_FAILED | CUDA_ERROR_TENSOR_MEMORY_LEAK
-        )
-    }
+/// Whether the context is beyond use, and its pending work will never run.
+pub(crate) fn is_fatal(failure: Failure) -> bool {
+    matches!(
+        failure.status,
+        CUDA_ERROR_DEINITIALIZED
+            | CUDA_ERROR_ECC_UNCORRECTABLE
+            | CUDA_ERROR_NVLINK_UNCORRECTABLE
+            | CUDA_ERROR_CONTAINED
+            | CUDA_ERROR_ILLEGAL_ADDRESS
+            | CUDA_ERROR_LAUNCH_TIMEOUT
+            | CUDA_ERROR_CONTEXT_IS_DESTROYED
+            | CUDA_ERROR_ASSERT
+            | CUDA_ERROR_HARDWARE_STACK_ERROR
+            ..=CUDA_ERROR_LAUNCH_FAILED | CUDA_ERROR_TENSOR_MEMORY_LEAK
+    )
+}
 
-    /// Whether the call was refused because some stream of the process is being captured.
-    pub(crate) fn is_of_capture(self) -> bool {
-        (CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED..=CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD)
-            .contains(&self.status)
-    }
+/// Whether the call was refused because some stream of the process is being captured.
+pub(crate) fn is_of_capture(failure: Failure) -> bool {
+    (CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED..=CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD)
+        .contains(&failure.status)
+}
 
-    fn code(self) -> Code {
-        match self.status {
-            CUDA_ERROR_INVALID_VALUE => Code::InvalidArgument,
-            CUDA_ERROR_OUT_OF_MEMORY
-            | CUDA_ERROR_DEVICE_UNAVAILABLE
-            | CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES => Code::OutOfResources,
-            CUDA_ERROR_INVALID_IMAGE
-            | CUDA_ERROR_NO_BINARY_FOR_GPU
-            | CUDA_ERROR_INVALID_PTX
-            | CUDA_ERROR_UNSUPPORTED_PTX_VERSION
-            | CUDA_ERROR_INVALID_SOURCE
-            | CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND => Code::InvalidBinary,
-            CUDA_ERROR_JIT_COMPILER_NOT_FOUND
-            | CUDA_ERROR_JIT_COMPILATION_DISABLED
-            | CUDA_ERROR_NOT_SUPPORTED => Code::Unsupported,
-            CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE => Code::InvalidSize,
-            CUDA_ERROR_NOT_FOUND => Code::NotFound,
-            _ => Code::BackendFailure,
-        }
+fn code(failure: Failure) -> Code {
+    match failure.status {
+        CUDA_ERROR_INVALID_VALUE => Code::InvalidArgument,
+        CUDA_ERROR_OUT_OF_MEMORY
+        | CUDA_ERROR_DEVICE_UNAVAILABLE
+        | CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES => Code::OutOfResources,
+        CUDA_ERROR_INVALID_IMAGE
+        | CUDA_ERROR_NO_BINARY_FOR_GPU
+        | CUDA_ERROR_INVALID_PTX
+        | CUDA_ERROR_UNSUPPORTED_PTX_VERSION
+        | CUDA_ERROR_INVALID_SOURCE
+        | CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND => Code::InvalidBinary,
+        CUDA_ERROR_JIT_COMPILER_NOT_FOUND
+        | CUDA_ERROR_JIT_COMPILATION_DISABLED
+        | CUDA_ERROR_NOT_SUPPORTED => Code::Unsupported,
+        CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE => Code::InvalidSize,
+        CUDA_ERROR_NOT_FOUND => Code::NotFound,
+        _ => Code::BackendFailure,
     }
+}
+
+/// One of the driver's structures, whose unused fields must be zero.
+pub(crate) trait Description {}
+
+impl Description for CUDA_EXTERNAL_MEMORY_BUFFER_DESC {}
+impl Description for CUDA_EXTERNAL_MEMORY_HANDLE_DESC {}
+impl Description for CUDA_MEMCPY3D {}
+impl Description for CUmemAllocationProp {}
+
+pub(crate) fn zeroed<T: Description>() -> T {
+    // SAFETY: these hold only integers and raw pointers.
+    unsafe { std::mem::zeroed() }
 }
 
 /// Turns one status, which is an answer rather than a failure, into `None`.

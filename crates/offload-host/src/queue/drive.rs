@@ -1,7 +1,7 @@
 //! Running a queue's steps. Every function here is for a thread that owns the queue, or shares its
-//! first step; that is what makes its accesses to `Stream::current` sound.
+//! first step; that is what makes its accesses to `QueueState::current` sound.
 
-use super::Stream;
+use super::QueueState;
 use super::batch::{Batch, Step};
 use super::turn::Takers;
 use crate::operation::Operation;
@@ -37,7 +37,7 @@ enum Next {
     Release(Takers),
 }
 
-impl Stream {
+impl QueueState {
     #[inline]
     pub(super) fn take_turn(self: &Arc<Self>, claim: Claim, role: Role) {
         if claim == Claim::Share {
@@ -127,7 +127,7 @@ impl Stream {
             // SAFETY: the submitter keeps the operands valid, and the batch holds the payload.
             self.attempt(|| unsafe { operation.run_alone(payload) });
         } else {
-            self.lanes.reset();
+            self.partition.reset();
             self.progress.reset();
             if self.turn.open(threads - 1, takers(operation)) {
                 self.pools.compute.list(Arc::clone(self) as _);
@@ -143,11 +143,11 @@ impl Stream {
     /// Runs units of the open step until none are left. Returns whether the caller was the last to
     /// finish, and so owns the queue.
     fn share(&self, operation: &Operation, payload: *const u8) -> bool {
-        let claims = self.lanes.claims(operation.units());
-        // SAFETY: as in `run_operation`, and the lanes give each unit to one thread.
+        let claims = self.partition.claims(operation.units());
+        // SAFETY: as in `run_operation`, and the partition give each unit to one thread.
         if !self.attempt(|| unsafe { operation.run(payload, claims, &self.progress) }) {
             self.progress.fail();
-            self.lanes.abandon();
+            self.partition.abandon();
         }
         self.turn.leave()
     }
@@ -210,8 +210,8 @@ impl Stream {
     }
 
     pub(super) fn pass_to_host_thread(self: &Arc<Self>) {
-        let stream = Arc::clone(self);
-        self.pools.blocking.spawn(move || stream.drive(Role::HostThread));
+        let state = Arc::clone(self);
+        self.pools.blocking.spawn(move || state.drive(Role::HostThread));
     }
 }
 
@@ -219,7 +219,7 @@ fn takers(operation: &Operation) -> Takers {
     if operation.needs_worker() { Takers::WorkersOnly } else { Takers::Anyone }
 }
 
-impl Task for Stream {
+impl Task for QueueState {
     fn demand(&self) -> usize {
         self.turn.demand()
     }
@@ -238,7 +238,7 @@ impl Task for Stream {
 }
 
 /// Wakes a queue whose first step waits for an event.
-impl Wake for Stream {
+impl Wake for QueueState {
     fn wake(self: Arc<Self>) {
         thread_local!(static DEPTH: Cell<u32> = const { Cell::new(0) });
         let depth = DEPTH.get();

@@ -1,13 +1,13 @@
 //! Events: a ticket of a queue, and the queues that are waiting for it.
 
-use super::Stream;
+use super::QueueState;
 use offload_hal::{Error, Event, Result, clock, error};
 use offload_sync::{Mutex, Rank};
 use std::sync::{Arc, OnceLock};
 use std::task::Waker;
 
 pub struct HostEvent {
-    stream: Arc<Stream>,
+    state: Arc<QueueState>,
     ticket: u64,
     /// Set, if ever, before the ticket completes.
     failure: OnceLock<Error>,
@@ -19,10 +19,10 @@ pub struct HostEvent {
 
 impl HostEvent {
     /// An event that is a step of the queue, with that step's ticket.
-    pub(super) fn pending(stream: &Arc<Stream>, ticket: u64, is_timed: bool) -> Self {
+    pub(super) fn pending(state: &Arc<QueueState>, ticket: u64, is_timed: bool) -> Self {
         let wakers = Mutex::new(Rank::Event, Some(Vec::new()));
         Self {
-            stream: Arc::clone(stream),
+            state: Arc::clone(state),
             ticket,
             failure: OnceLock::new(),
             time: is_timed.then(OnceLock::new),
@@ -31,10 +31,10 @@ impl HostEvent {
     }
 
     /// An event behind work that has all finished.
-    pub(super) fn completed(stream: &Arc<Stream>, ticket: u64, is_timed: bool) -> Self {
+    pub(super) fn completed(state: &Arc<QueueState>, ticket: u64, is_timed: bool) -> Self {
         let event = Self {
             wakers: Mutex::new(Rank::Event, None),
-            ..Self::pending(stream, ticket, is_timed)
+            ..Self::pending(state, ticket, is_timed)
         };
         event.capture_outcome();
         event
@@ -44,7 +44,7 @@ impl HostEvent {
         if let Some(time) = &self.time {
             time.get_or_init(clock::now);
         }
-        if let Some(error) = self.stream.with_failures(|failures| failures.for_event()) {
+        if let Some(error) = self.state.with_failures(|failures| failures.for_event()) {
             self.failure.get_or_init(|| error);
         }
     }
@@ -62,12 +62,12 @@ impl HostEvent {
 
 impl Event for HostEvent {
     fn poll(&self) -> Option<Result> {
-        (self.stream.completed() >= self.ticket).then(|| self.outcome())
+        (self.state.completed() >= self.ticket).then(|| self.outcome())
     }
 
     fn wait(&self) -> Result {
-        self.stream.wait_for(self.ticket);
-        self.stream.with_failures(|failures| failures.report_to_event(self.ticket));
+        self.state.wait_for(self.ticket);
+        self.state.with_failures(|failures| failures.report_to_event(self.ticket));
         self.outcome()
     }
 

@@ -30,28 +30,28 @@ use offload_exec::Progress;
 use offload_hal::{Command, Event, Queue, Result, Shape, error};
 use offload_sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use offload_sync::{Condvar, Mutex, Padded, Rank, UnsafeCell};
-use partition::Lanes;
+use partition::Partition;
 use std::sync::Arc;
 use turn::{Takers, Turn};
 
-pub struct HostQueue(Arc<Stream>);
+pub struct HostQueue(Arc<QueueState>);
 
 /// What a queue shares with its events and with the threads that drive it.
-struct Stream {
+struct QueueState {
     pools: Pools,
     input: Padded<Input>,
     output: Padded<Output>,
     turn: Padded<Turn>,
     /// The steps taken from the inbox. The owner may change them; sharers may read the first.
     current: Padded<UnsafeCell<Batch>>,
-    lanes: Lanes,
+    partition: Partition,
     /// Of the open step, if that is a launch.
     progress: Padded<Progress>,
 }
 
 // SAFETY: `turn` gives `current` to one owner, or to any number of readers, at a time, and orders
 // each hand-over. The other fields are `Sync`.
-unsafe impl Sync for Stream {}
+unsafe impl Sync for QueueState {}
 
 /// What submitters write.
 struct Input {
@@ -82,7 +82,7 @@ struct Inbox {
 
 impl HostQueue {
     pub fn new(pools: Pools) -> Self {
-        Self(Arc::new(Stream {
+        Self(Arc::new(QueueState {
             input: Padded(Input {
                 inbox: Mutex::new(Rank::Queue, Inbox::default()),
                 submitted: AtomicU64::new(0),
@@ -96,7 +96,7 @@ impl HostQueue {
             }),
             turn: Padded::default(),
             current: Padded(UnsafeCell::new(Batch::default())),
-            lanes: Lanes::new(pools.width),
+            partition: Partition::new(pools.width),
             progress: Padded(Progress::new(pools.width)),
             pools,
         }))
@@ -104,26 +104,26 @@ impl HostQueue {
 
     #[inline]
     fn add(&self, command: Command<'_>, caller_waits: bool) -> Result {
-        let stream = &self.0;
-        let (step, payload) = translate(command, &stream.pools)?;
+        let state = &self.0;
+        let (step, payload) = translate(command, &state.pools)?;
         let (is_call, is_wait) = (matches!(step, Step::Call(_)), matches!(step, Step::Wait(_)));
-        ensure_started(if is_call { &stream.pools.blocking } else { &stream.pools.compute })?;
-        let mut inbox = stream.input.inbox.lock();
-        stream.append(&mut inbox, step, payload)?;
+        ensure_started(if is_call { &state.pools.blocking } else { &state.pools.compute })?;
+        let mut inbox = state.input.inbox.lock();
+        state.append(&mut inbox, step, payload)?;
         let was_active = std::mem::replace(&mut inbox.active, true);
         drop(inbox);
         match was_active {
             true => {}
-            false if is_call => stream.pass_to_host_thread(),
-            false if is_wait => stream.pass_events(),
-            false if caller_waits => stream.turn.release_unlisted(),
-            false => stream.release(Takers::Anyone),
+            false if is_call => state.pass_to_host_thread(),
+            false if is_wait => state.pass_events(),
+            false if caller_waits => state.turn.release_unlisted(),
+            false => state.release(Takers::Anyone),
         }
         Ok(())
     }
 }
 
-impl Stream {
+impl QueueState {
     #[inline]
     fn append(&self, inbox: &mut Inbox, step: Step, payload: &[u8]) -> Result {
         inbox.batch.push(step, payload)?;
@@ -170,15 +170,15 @@ impl Queue for HostQueue {
     }
 
     fn record(&self, is_timed: bool) -> Result<Arc<dyn Event>> {
-        let stream = &self.0;
-        let mut inbox = stream.input.inbox.lock();
-        let last = stream.submitted();
-        if stream.completed() == last {
-            return Ok(Arc::new(HostEvent::completed(stream, last, is_timed)));
+        let state = &self.0;
+        let mut inbox = state.input.inbox.lock();
+        let last = state.submitted();
+        if state.completed() == last {
+            return Ok(Arc::new(HostEvent::completed(state, last, is_timed)));
         }
         // Unfinished work means that the queue is active, so nobody needs waking.
-        let event = Arc::new(HostEvent::pending(stream, last + 1, is_timed));
-        stream.append(&mut inbox, Step::Record(Arc::clone(&event)), &[])?;
+        let event = Arc::new(HostEvent::pending(state, last + 1, is_timed));
+        state.append(&mut inbox, Step::Record(Arc::clone(&event)), &[])?;
         Ok(event)
     }
 
@@ -191,9 +191,9 @@ impl Queue for HostQueue {
     }
 
     fn synchronize(&self) -> Result {
-        let (stream, ticket) = (&self.0, self.0.submitted());
-        stream.wait_for(ticket);
-        stream.with_failures(|failures| failures.report_to_queue(ticket)).map_or(Ok(()), Err)
+        let (state, ticket) = (&self.0, self.0.submitted());
+        state.wait_for(ticket);
+        state.with_failures(|failures| failures.report_to_queue(ticket)).map_or(Ok(()), Err)
     }
 
     fn is_idle(&self) -> bool {

@@ -10,12 +10,7 @@ use offload_sync::UnsafeCell;
 use std::sync::Arc;
 
 fn model(width: usize, scenario: fn(&Workers)) {
-    let mut model = loom::model::Builder::new();
-    let long = std::env::var("OFFLOAD_STRESS").is_ok_and(|value| value == "1");
-    model.preemption_bound = Some(if long { 3 } else { 2 });
-    // With three, the scenario of two clients has more interleavings than anyone can wait for.
-    model.max_duration = Some(std::time::Duration::from_secs(300));
-    model.check(move || scenario(&Workers::new(width, None)));
+    offload_sync::model(move || scenario(&Workers::new(width, None)));
 }
 
 fn queue(workers: &Workers) -> Arc<HostQueue> {

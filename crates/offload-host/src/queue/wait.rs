@@ -1,6 +1,6 @@
 //! Waiting for a ticket, and announcing that one has completed.
 
-use super::Stream;
+use super::QueueState;
 use super::drive::Role;
 use super::failures::Failures;
 use offload_hal::Error;
@@ -8,7 +8,7 @@ use offload_sync::Spin;
 use offload_sync::atomic::{Ordering, fence};
 use std::sync::Arc;
 
-impl Stream {
+impl QueueState {
     /// Helps with the work up to `ticket` while there is any to take, then polls, then sleeps.
     #[inline]
     pub(super) fn wait_for(self: &Arc<Self>, ticket: u64) {

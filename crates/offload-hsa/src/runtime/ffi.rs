@@ -2,7 +2,7 @@
 
 #![allow(nonstandard_style, dead_code, clippy::all)]
 
-use super::table::functions;
+use offload_gpu::functions;
 
 pub const HSA_AGENT_FEATURE_KERNEL_DISPATCH: hsa_agent_feature_t = 1;
 pub const HSA_AGENT_INFO_DEVICE: hsa_agent_info_t = 17;

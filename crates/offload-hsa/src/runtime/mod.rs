@@ -2,11 +2,11 @@
 
 #[rustfmt::skip]
 pub(crate) mod ffi;
-mod table;
 
 use ffi::*;
 use libloading::Library;
 use libloading::os::unix;
+pub(crate) use offload_gpu::{Failure, Outcome};
 use offload_hal::{Code, Error, env};
 use std::ffi::{CStr, OsStr, c_void};
 use std::mem::ManuallyDrop;
@@ -29,17 +29,6 @@ static USERS: AtomicU64 = AtomicU64::new(0);
 /// Whether `hsa_init` has failed on a machine without the kernel driver. It is slow to fail, and
 /// does not release all that it took, so it is not asked again until the driver is there.
 static LACKED_DRIVER: AtomicBool = AtomicBool::new(false);
-
-/// The result of runtime calls, before it is put into words.
-pub(crate) type Outcome<T = ()> = Result<T, Failure>;
-
-/// A runtime call that did not succeed.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Failure {
-    /// A thin reference, so that an [`Outcome`] is returned in registers.
-    pub(crate) call: &'static &'static str,
-    pub(crate) status: hsa_status_t,
-}
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Version {
@@ -198,7 +187,7 @@ impl Runtime {
     #[cold]
     pub(crate) fn error(&self, failure: Failure, more: impl fmt::Display) -> Error {
         let text = self.explain(failure);
-        Error::new(failure.code(), "the HSA runtime reported {}", format_args!("{text}{more}"))
+        Error::new(code(failure), "the HSA runtime reported {}", format_args!("{text}{more}"))
     }
 }
 
@@ -232,20 +221,18 @@ impl Drop for Runtime {
     }
 }
 
-impl Failure {
-    fn code(self) -> Code {
-        match self.status {
-            HSA_STATUS_ERROR_INVALID_ARGUMENT => Code::InvalidArgument,
-            HSA_STATUS_ERROR_OUT_OF_RESOURCES | HSA_STATUS_ERROR_INVALID_ALLOCATION => {
-                Code::OutOfResources
-            }
-            HSA_STATUS_ERROR_INVALID_CODE_OBJECT
-            | HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS
-            | HSA_STATUS_ERROR_INVALID_ISA
-            | HSA_STATUS_ERROR_INVALID_ISA_NAME
-            | HSA_STATUS_ERROR_VARIABLE_UNDEFINED => Code::InvalidBinary,
-            _ => Code::BackendFailure,
+fn code(failure: Failure) -> Code {
+    match failure.status {
+        HSA_STATUS_ERROR_INVALID_ARGUMENT => Code::InvalidArgument,
+        HSA_STATUS_ERROR_OUT_OF_RESOURCES | HSA_STATUS_ERROR_INVALID_ALLOCATION => {
+            Code::OutOfResources
         }
+        HSA_STATUS_ERROR_INVALID_CODE_OBJECT
+        | HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS
+        | HSA_STATUS_ERROR_INVALID_ISA
+        | HSA_STATUS_ERROR_INVALID_ISA_NAME
+        | HSA_STATUS_ERROR_VARIABLE_UNDEFINED => Code::InvalidBinary,
+        _ => Code::BackendFailure,
     }
 }
 

@@ -1,21 +1,33 @@
 //! Turns bindgen's function declarations into a table that is filled at run time.
 
-use super::ffi::{HSA_STATUS_SUCCESS, hsa_status_t};
-use super::{Failure, Outcome};
+/// A driver call that did not succeed.
+#[derive(Clone, Copy, Debug)]
+pub struct Failure {
+    /// The function's name. A thin reference, so that an [`Outcome`] is returned in registers.
+    pub call: &'static &'static str,
+    /// What it returned.
+    pub status: u32,
+}
 
-/// What a function returns, and what its caller gets for that.
-pub(crate) trait Returned {
+/// The result of driver calls, before it is put into words.
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+/// What a driver's function returns.
+pub trait Returned {
+    /// What its caller gets for that.
     type Checked;
 
+    /// `call` is the function's name.
     fn check(self, call: &'static &'static str) -> Self::Checked;
 }
 
-impl Returned for hsa_status_t {
+/// The status of either driver, in which zero is success.
+impl Returned for u32 {
     type Checked = Outcome;
 
     #[inline]
     fn check(self, call: &'static &'static str) -> Outcome {
-        if self == HSA_STATUS_SUCCESS { Ok(()) } else { Err(Failure { call, status: self }) }
+        if self == 0 { Ok(()) } else { Err(Failure { call, status: self }) }
     }
 }
 
@@ -34,6 +46,7 @@ macro_rules! infallible {
 infallible!((), u64, i64);
 
 /// Declares a table of entry points, with a method for each.
+#[macro_export]
 macro_rules! functions {
     ($table:ident:
         $(pub fn $name:ident($($argument:ident: $type:ty),* $(,)?) $(-> $result:ty)?;)*
@@ -46,7 +59,7 @@ macro_rules! functions {
             /// Fails with the name of a function that the library lacks.
             pub(super) fn find(library: &libloading::Library) -> Result<Self, &'static str> {
                 Ok(Self {$($name: {
-                    // SAFETY: the type is the one in AMD's header, and the library stays loaded.
+                    // SAFETY: the type is the one in the vendor's header, and the library stays loaded.
                     let found = unsafe { library.get::<Option<_>>(stringify!($name)) };
                     found.ok().and_then(|found| *found).ok_or(stringify!($name))?
                 },)*})
@@ -55,19 +68,18 @@ macro_rules! functions {
             $(
                 /// # Safety
                 ///
-                /// The arguments must be as AMD's header requires.
+                /// The arguments must be as the vendor's header requires.
                 #[inline]
                 #[allow(clippy::too_many_arguments, unused_parens)]
                 pub(crate) unsafe fn $name(
                     &self,
                     $($argument: $type),*
-                ) -> <($($result)?) as super::table::Returned>::Checked {
+                ) -> <($($result)?) as $crate::Returned>::Checked {
                     // SAFETY: the caller vouches for the arguments.
                     let returned = unsafe { (self.$name)($($argument),*) };
-                    super::table::Returned::check(returned, &stringify!($name))
+                    $crate::Returned::check(returned, &stringify!($name))
                 }
             )*
         }
     };
 }
-pub(super) use functions;
