@@ -127,5 +127,7 @@ impl Runtime {
 
 /// The host functions that must return before all the work in these queues can finish.
 pub(crate) fn predecessors_of(queues: &[Arc<TrackedQueue>]) -> Predecessors {
-    Predecessors::union(&Vec::from_iter(queues.iter().map(|queue| queue.dependencies.get())))
+    Predecessors::union(&Vec::from_iter(
+        queues.iter().map(|queue| queue.history().predecessors.clone()),
+    ))
 }

@@ -134,8 +134,15 @@ impl Runtime {
     /// Devices are few and never go, so a scan without a lock beats a table.
     #[inline]
     pub(crate) fn device(&self, handle: Handle, subject: &'static str) -> Result<&Arc<Device>> {
-        let device = self.started_devices().find(|device| device.handle == handle);
-        device.ok_or_else(|| Kind::Device.rejection(handle, subject))
+        for backend in &self.backends {
+            let Some(Ok(platforms)) = backend.platforms.get() else { continue };
+            for platform in platforms {
+                if let Some(device) = platform.devices.iter().find(|it| it.handle == handle) {
+                    return Ok(device);
+                }
+            }
+        }
+        Err(Kind::Device.rejection(handle, subject))
     }
 
     #[inline]

@@ -1,7 +1,6 @@
 //! Events.
 
 use crate::host_function::{Predecessors, cyclic_wait, unless_cyclic};
-use crate::queue::Queue;
 use crate::{Handle, Runtime};
 use offload_hal::{self as hal, Command, Result, error};
 use std::sync::Arc;
@@ -13,17 +12,6 @@ pub(crate) struct Event {
     is_timed: bool,
     predecessors: Predecessors,
     backend: Arc<dyn hal::Event>,
-}
-
-impl Queue {
-    /// Puts an event of the backend's behind the work so far.
-    #[inline]
-    pub fn record(&self, is_timed: bool) -> Result<Arc<dyn hal::Event>> {
-        let event = self.tracked.backend.record(is_timed)?;
-        // To a backend, the event itself may be pending work.
-        self.tracked.mark_busy();
-        Ok(event)
-    }
 }
 
 impl Event {
@@ -56,8 +44,9 @@ impl Runtime {
     #[inline]
     pub fn create_event(&self, handle: Handle, is_timed: bool) -> Result<Handle> {
         let queue = self.queues.get(handle, "Queue")?;
-        let (predecessors, device) = (queue.tracked.dependencies.get(), queue.device.handle);
-        let backend = queue.record(is_timed)?;
+        let (backend, device) = (queue.tracked.backend.record(is_timed)?, queue.device.handle);
+        // To a backend, the event itself may be pending work.
+        let predecessors = queue.tracked.submitted(|it| it.history.predecessors.clone());
         self.events.insert(|_| Event { queue: handle, device, is_timed, predecessors, backend })
     }
 
@@ -111,14 +100,18 @@ impl Runtime {
 
     /// Makes a queue's later work wait until `events` have completed. If one is not live, adds nothing.
     pub fn wait_events(&self, queue: Handle, events: impl Iterator<Item = Handle>) -> Result {
-        let queue = &self.queues.get(queue, "Queue")?.tracked;
+        let found = self.queues.get(queue, "Queue")?;
+        let queue = &found.tracked;
         let events = events.map(|event| self.events.get(event, "an element of Events"));
         for event in events.collect::<Result<Vec<_>>>()? {
             // A queue is already in order with its own events.
             if event.queue != queue.handle {
-                queue.dependencies.add(&event.predecessors);
+                let (_order, mut history) = (found.dependency_order.lock(), queue.history());
+                history.predecessors =
+                    Predecessors::union([&history.predecessors, &event.predecessors]);
+                drop(history);
                 // SAFETY: the command owns all that it uses.
-                unsafe { queue.submit(Command::Wait(event.backend)) }?;
+                unsafe { queue.submit(Command::Wait(event.backend), |_| ()) }?;
             }
         }
         Ok(())

@@ -4,10 +4,10 @@
 //! whatever it waits for in a call of the API. A call that would close a cycle is refused.
 
 use crate::handle::next_serial;
-use crate::pending::Work;
+use crate::pending::{Opaque, Work};
 use crate::{Handle, Runtime};
 use offload_hal::{Command, Result};
-use offload_sync::{Mutex, PolledMutex, Rank};
+use offload_sync::{Mutex, Rank};
 use std::cell::Cell;
 use std::collections::HashSet;
 use std::ptr;
@@ -31,10 +31,6 @@ struct State {
 /// The host functions that must return before a point in a queue is reached: of each queue the last.
 #[derive(Clone, Default)]
 pub(crate) struct Predecessors(Option<Arc<[Arc<HostFunction>]>>);
-
-/// The predecessors of a queue's end. The lock is held while a host function is submitted, so that
-/// the graph has them in the queue's order.
-pub(crate) struct Dependencies(PolledMutex<Predecessors>);
 
 thread_local! {
     /// The host function that this thread is running.
@@ -85,25 +81,6 @@ impl Predecessors {
     }
 }
 
-impl Dependencies {
-    pub fn new() -> Self {
-        Self(PolledMutex::new(Rank::Dependencies))
-    }
-
-    #[inline]
-    pub fn get(&self) -> Predecessors {
-        self.0.lock().clone()
-    }
-
-    /// Call before the queue is made to wait for a point with these predecessors.
-    pub fn add(&self, more: &Predecessors) {
-        if more.unreturned().next().is_some() {
-            let mut own = self.0.lock();
-            *own = Predecessors::union([&*own, more]);
-        }
-    }
-}
-
 /// Runs `wait`, which waits for a point with those `predecessors`. Gives `None` instead if the caller
 /// is a host function that they wait for.
 #[inline]
@@ -142,19 +119,21 @@ impl Runtime {
         handle: Handle,
         function: impl FnOnce() + Send + 'static,
     ) -> Result {
-        let queue = &self.queues.get(handle, "Queue")?.tracked;
+        let found = self.queues.get(handle, "Queue")?;
+        // The graph must have the functions in the queue's order, and each before it can run.
+        let (queue, _order) = (&found.tracked, found.dependency_order.lock());
         if is_inside() {
             self.has_new_generation.store(true, Relaxed);
         }
-        let mut end = queue.dependencies.0.lock();
-        let state = State { waits_for: end.clone(), running_since: None };
+        let earlier = queue.history().predecessors.clone();
+        let state = State { waits_for: earlier.clone(), running_since: None };
         let node = Arc::new(HostFunction {
             queue: handle,
             number: next_serial(),
             has_returned: AtomicBool::new(false),
             state: Mutex::new(Rank::Leaf, state),
         });
-        let new_end = Predecessors(Some([Arc::clone(&node)].into()));
+        queue.history().predecessors = Predecessors(Some([Arc::clone(&node)].into()));
         let call = Command::Call(Box::new(move || {
             let running_since = Some(Instant::now());
             *node.state.lock() = State { waits_for: Predecessors::default(), running_since };
@@ -164,9 +143,9 @@ impl Runtime {
             node.has_returned.store(true, Relaxed);
             Ok(())
         }));
+        let work = Opaque::new(Work::HostFunction);
         // SAFETY: the command owns all that it uses.
-        queue.track(Work::HostFunction, || unsafe { queue.submit(call) })?;
-        *end = new_end;
-        Ok(())
+        let outcome = unsafe { queue.submit(call, |it| work.note(it)) };
+        outcome.inspect_err(|_| queue.history().predecessors = earlier)
     }
 }

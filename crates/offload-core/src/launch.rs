@@ -3,7 +3,7 @@
 use crate::arguments::Arguments;
 use crate::device::Device;
 use crate::handle::Kind;
-use crate::pending::{TrackedQueue, Work};
+use crate::pending::{Opaque, TrackedQueue, Work};
 use crate::program::{Item, Program, Symbol};
 use crate::{Handle, Runtime};
 use offload_hal::{self as hal, Command, DeviceInfo, KernelInfo, Result, Shape, error};
@@ -49,11 +49,14 @@ impl Runtime {
             );
             return Err(error.about("Kernel"));
         }
-        let queue = &queue.tracked;
-        // SAFETY: the program is told next, and the caller vouches for the kernel.
-        let position = queue.track(Work::Kernel, || unsafe { queue.submit(command) })?;
-        program.image.users.add(queue, position);
-        Ok(())
+        let work = Opaque::new(Work::Kernel);
+        // SAFETY: the program is told of it, and the caller vouches for the kernel.
+        unsafe {
+            queue.tracked.submit(command, |submission| {
+                work.note(submission);
+                program.image.users.add(submission);
+            })
+        }
     }
 
     /// The group size that keeps a device busiest.
@@ -89,12 +92,10 @@ unsafe fn launch_now(device: &Device, program: &Program, command: Command<'_>) -
         let (handle, pending) = (Kind::Queue.new_handle(), program.image.pending());
         let queue =
             TrackedQueue::new(handle, Arc::clone(backend), device.handle, device.gpu, pending);
-        queue.track(Work::Kernel, || {
-            // SAFETY: as above.
-            unsafe { backend.submit_before_wait(command) }?;
-            queue.mark_busy();
-            Ok(backend.submitted())
-        })?;
+        let work = Opaque::new(Work::Kernel);
+        // SAFETY: as above.
+        unsafe { backend.submit_before_wait(command) }?;
+        queue.submitted(|it| work.note(it));
         let result = backend.synchronize();
         pending.forget_if_idle(&queue);
         pending.collect();

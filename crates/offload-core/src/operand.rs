@@ -1,7 +1,7 @@
 //! Finding out what memory an address is in, for a copy or a fill.
 
 use crate::device::Device;
-use crate::pending::TrackedQueue;
+use crate::pending::Submission;
 use crate::region::{Owner, Region};
 use crate::{Handle, Runtime};
 use offload_hal::{self as hal, DeviceKind, Location, MemoryKind, Result, error};
@@ -86,10 +86,10 @@ impl Operand<'_> {
         }
     }
 
-    /// Keeps the memory from being released before the queue has passed `position`.
+    /// Keeps the memory from being released before a command has finished.
     #[inline]
-    pub fn used_by(&self, queue: &Arc<TrackedQueue>, position: u64) {
-        self.region().and_then(Region::users).inspect(|users| users.add(queue, position));
+    pub fn used_by(&self, submission: &Submission<'_>) {
+        self.region().and_then(Region::users).inspect(|users| users.add(submission));
     }
 }
 

@@ -88,7 +88,7 @@ impl Runtime {
         let (started, has_more) = (Instant::now(), || pending.returned.load(Acquire) > returned);
         Spin::until(|| {
             let queues = self.collect_all();
-            let mut predecessors = queues.iter().map(|queue| queue.dependencies.get());
+            let mut predecessors = queues.iter().map(|queue| queue.history().predecessors.clone());
             // With no queue left, another thread is releasing the memory just now.
             let is_blocked =
                 !queues.is_empty() && predecessors.all(|it| it.are_blocked(HOST_FUNCTION_PATIENCE));

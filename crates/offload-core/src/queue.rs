@@ -3,9 +3,10 @@
 use crate::context::predecessors_of;
 use crate::device::Device;
 use crate::host_function::{cyclic_wait, unless_cyclic};
-use crate::pending::TrackedQueue;
+use crate::pending::{Opaque, TrackedQueue, Work};
 use crate::{Handle, Runtime};
 use offload_hal::{self as hal, Result};
+use offload_sync::{Mutex, Rank};
 use std::sync::Arc;
 
 pub(crate) struct Queue {
@@ -13,6 +14,8 @@ pub(crate) struct Queue {
     pub device: Arc<Device>,
     /// The part that stays until its work has finished.
     pub tracked: Arc<TrackedQueue>,
+    /// Held while a host function or a wait for an event is submitted.
+    pub dependency_order: Mutex<()>,
     /// Its stream is the caller's to destroy.
     is_borrowed: bool,
 }
@@ -22,7 +25,7 @@ impl Queue {
     #[inline]
     fn wait(&self, wait: impl FnOnce(&dyn hal::Queue) -> Result) -> Result {
         let queue = &self.tracked;
-        unless_cyclic(|| queue.dependencies.get(), || wait(&*queue.backend))
+        unless_cyclic(|| queue.history().predecessors.clone(), || wait(&*queue.backend))
             .unwrap_or_else(|| Err(cyclic_wait!(InvalidQueue, "Queue", queue.handle)))
     }
 }
@@ -58,14 +61,15 @@ impl Runtime {
             let tracked =
                 TrackedQueue::new(handle, backend, device.handle, device.gpu, &context.pending);
             let (context, device) = (context.handle, Arc::clone(device));
-            Arc::new(Queue { context, device, tracked, is_borrowed })
+            let dependency_order = Mutex::new(Rank::Dependencies, ());
+            Arc::new(Queue { context, device, tracked, dependency_order, is_borrowed })
         })
     }
 
     /// The driver's name for a queue.
     pub fn native_queue(&self, handle: Handle) -> Result<usize> {
         let queue = &self.queues.get(handle, "Queue")?.tracked;
-        queue.backend.native().inspect(|_| queue.expose())
+        queue.backend.native().inspect(|_| queue.submitted(|it| it.history.is_exposed = true))
     }
 
     /// Waits until a queue keeps no command back from its driver.
@@ -77,12 +81,19 @@ impl Runtime {
     pub fn destroy_queue(&self, handle: Handle) -> Result {
         let queue = self.queues.get(handle, "Queue")?;
         let tracked = &queue.tracked;
-        if tracked.is_exposed() {
+        let is_exposed = tracked.history().is_exposed;
+        if is_exposed {
             match queue.is_borrowed {
                 true => queue.wait(|queue| queue.detach(true))?,
                 false => tracked.backend.detach(false)?,
             }
-            tracked.end_exposure();
+            // What others have added until now counts as a kernel.
+            let foreign = Opaque::new(Work::Kernel);
+            tracked.backend.checkpoint();
+            tracked.submitted(|it| {
+                it.history.is_exposed = false;
+                foreign.note(it);
+            });
         }
         self.queues.remove(handle, "Queue")?;
         tracked.pending.forget_if_idle(tracked);

@@ -7,7 +7,7 @@ use crate::pending::{Resource, Users};
 use crate::program::Program;
 use crate::registration::Pin;
 use offload_hal::{Allocations, MemoryKind, Result, error};
-use offload_sync::{Rank, RwLock};
+use offload_sync::{PolledMutex, Rank, RwLock};
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry::Occupied;
 use std::ops::Range;
@@ -107,7 +107,7 @@ type Owned = BTreeMap<usize, Arc<Region>>;
 /// Dropping a region may call its backend, so that is never done under these locks.
 pub(crate) struct Regions {
     /// Allocations, adopted ranges and variables, by base. All devices share one address space.
-    owned: RwLock<Owned>,
+    owned: PolledMutex<Owned>,
     /// By device and base, since a range may be registered with several devices.
     pub registered: RwLock<Registrations>,
 }
@@ -115,7 +115,7 @@ pub(crate) struct Regions {
 impl Regions {
     pub fn new() -> Self {
         Self {
-            owned: RwLock::new(Rank::Table, BTreeMap::new()),
+            owned: PolledMutex::new(Rank::Table),
             registered: RwLock::new(Rank::Registrations, BTreeMap::new()),
         }
     }
@@ -124,13 +124,13 @@ impl Regions {
     #[inline]
     pub fn insert(&self, region: Region) {
         let region = Arc::new(region);
-        let replaced = self.owned.write().insert(region.base, region);
+        let replaced = self.owned.lock().insert(region.base, region);
         drop(replaced);
     }
 
     /// Inserts a region unless it overlaps another, which this then gives.
     pub fn insert_apart(&self, region: Region) -> Option<Arc<Region>> {
-        let mut owned = self.owned.write();
+        let mut owned = self.owned.lock();
         let before_end = owned.range(..region.range().end).next_back().map(|it| it.1);
         let overlapped = before_end.filter(|other| other.range().end > region.base).cloned();
         if overlapped.is_none() {
@@ -142,13 +142,13 @@ impl Regions {
     /// Takes out the region that starts at `base`, if it `fits`.
     #[inline]
     pub fn remove(&self, base: usize, fits: impl FnOnce(&Region) -> bool) -> Option<Arc<Region>> {
-        let mut owned = self.owned.write();
+        let mut owned = self.owned.lock();
         let Occupied(entry) = owned.entry(base) else { return None };
         fits(entry.get()).then(|| entry.remove())
     }
 
     pub fn remove_all_of(&self, context: Handle) {
-        let owned = self.owned.read();
+        let owned = self.owned.lock();
         let bases: Vec<_> =
             owned.values().filter(|it| it.context == context).map(|it| it.base).collect();
         drop(owned);
@@ -158,7 +158,7 @@ impl Regions {
     /// The allocation, adopted range or variable that holds `address`.
     #[inline]
     pub fn owning(&self, address: usize) -> Option<Arc<Region>> {
-        containing(&self.owned.read(), address).cloned()
+        containing(&self.owned.lock(), address).cloned()
     }
 
     /// The device that sees a registered byte at `address`, and the host's address for that byte.
@@ -185,7 +185,7 @@ impl Allocations for Lookup {
     fn containing(&self, address: usize) -> Option<Range<usize>> {
         // This runs inside a kernel, which must never be what drops the last reference to a region.
         let regions = self.0.upgrade()?;
-        let owned = containing(&regions.owned.read(), address).map(|it| it.range());
+        let owned = containing(&regions.owned.lock(), address).map(|it| it.range());
         owned.or_else(|| {
             Some(registered_with_any(&regions.registered.read(), None, address)?.range())
         })

@@ -38,11 +38,9 @@ impl Runtime {
             // SAFETY: `to` and `from` keep their regions, and the caller vouches for other memory.
             return unsafe { copy_rows_now(operands, &geometry) };
         };
-        let submit = |command: Command<'_>| {
-            // SAFETY: the regions are told next, and the caller vouches for other memory.
-            let position = unsafe { queue.tracked.submit(command) }?;
-            operands.iter().for_each(|operand| operand.used_by(&queue.tracked, position));
-            Ok(())
+        // SAFETY: the regions are told of it, and the caller vouches for other memory.
+        let submit = |command: Command<'_>| unsafe {
+            queue.tracked.submit(command, |it| operands.iter().for_each(|end| end.used_by(it)))
         };
         let (device, destination, source) = (&queue.device, to.at(0), from.at(0));
         if device.backend.can_copy(&destination, &source)

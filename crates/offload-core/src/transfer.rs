@@ -75,11 +75,10 @@ impl Runtime {
             // SAFETY: the operands stay valid until this command has finished.
             Command::Call(Box::new(move || unsafe { copy_now([&to, &from], [0, 0], size) }))
         };
-        // SAFETY: the regions are told next, and the caller vouches for other memory.
-        let position = unsafe { queue.tracked.submit(command) }?;
-        to.used_by(&queue.tracked, position);
-        from.used_by(&queue.tracked, position);
-        Ok(())
+        // SAFETY: the regions are told of it, and the caller vouches for other memory.
+        unsafe {
+            queue.tracked.submit(command, |it| [&to, &from].iter().for_each(|end| end.used_by(it)))
+        }
     }
 
     /// Repeats `pattern` over `size` bytes, in `queue` or, if that is null, before returning.
@@ -118,9 +117,8 @@ impl Runtime {
                 to.device().run_now(Command::Fill { destination: to.at(0), pattern: &kept, size })
             }))
         };
-        // SAFETY: the region is told next, and the caller vouches for other memory.
-        unsafe { queue.tracked.submit(command) }
-            .map(|position| to.used_by(&queue.tracked, position))
+        // SAFETY: the region is told of it, and the caller vouches for other memory.
+        unsafe { queue.tracked.submit(command, |it| to.used_by(it)) }
     }
 
     /// Hints that ranges, each an address and a size, will be used on a queue's device or the host.
@@ -136,10 +134,9 @@ impl Runtime {
             let (Some(region), memory) = (found.region(), found.at(0)) else { continue };
             if queue.device.backend.can_prefetch(&memory) {
                 let size = size.min(region.remaining(memory.address));
-                // SAFETY: the region is told next.
-                let position =
-                    unsafe { queue.tracked.submit(Command::Prefetch { memory, size, to_host }) }?;
-                found.used_by(&queue.tracked, position);
+                let command = Command::Prefetch { memory, size, to_host };
+                // SAFETY: the region is told of it.
+                unsafe { queue.tracked.submit(command, |it| found.used_by(it)) }?;
             }
         }
         Ok(())

@@ -4,7 +4,7 @@ use crate::driver::ffi::*;
 use crate::driver::{Driver, Failure, Outcome, is_fatal, unless};
 use offload_gpu::{DeviceThreads, Releaser};
 use offload_hal::{Error, Result, error};
-use offload_sync::{Mutex, Rank};
+use offload_sync::{Mutex, PolledMutex, Rank};
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
@@ -20,9 +20,9 @@ pub(crate) struct Context {
     pub(crate) releaser: Arc<Releaser>,
     /// What ended the context's use, if something has.
     fault: OnceLock<(CUresult, Error)>,
-    streams: Mutex<Vec<CUstream>>,
+    streams: PolledMutex<Vec<CUstream>>,
     /// Those that note no time, and those that do.
-    events: [Mutex<Vec<CUevent>>; 2],
+    events: [PolledMutex<Vec<CUevent>>; 2],
     /// The streams that others know and we will destroy.
     pub(crate) exposed: Mutex<BTreeSet<usize>>,
     /// The devices to which direct access has been enabled, or cannot be.
@@ -45,8 +45,8 @@ impl Context {
             handle,
             releaser: Releaser::new(threads),
             fault: OnceLock::new(),
-            streams: Mutex::new(Rank::Leaf, Vec::new()),
-            events: [(); 2].map(|()| Mutex::new(Rank::Leaf, Vec::new())),
+            streams: PolledMutex::new(Rank::Leaf),
+            events: [(); 2].map(|()| PolledMutex::new(Rank::Leaf)),
             exposed: Mutex::new(Rank::Leaf, BTreeSet::new()),
             peers: Mutex::new(Rank::Leaf, Vec::new()),
         })
@@ -202,7 +202,7 @@ impl Context {
 }
 
 #[inline]
-fn keep(pool: &Mutex<Vec<Handle>>, handle: Handle, limit: usize) -> bool {
+fn keep(pool: &PolledMutex<Vec<Handle>>, handle: Handle, limit: usize) -> bool {
     let mut pool = pool.lock();
     let has_room = pool.len() < limit;
     if has_room {

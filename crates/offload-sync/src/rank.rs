@@ -11,10 +11,12 @@ pub enum Rank {
     Registrations,
     /// A table of handles, or of allocations.
     Table,
-    /// The host functions that a queue waits for. It is held while one is submitted.
+    /// The order in which a queue gets its host functions and its waits for events.
     Dependencies,
     /// The core's record of busy queues and of what waits for them.
     Pending,
+    /// The core's record of what one queue has been given.
+    History,
     /// The turn to submit to a GPU queue, which is held across driver calls.
     Submission,
     /// The commands of one backend queue.

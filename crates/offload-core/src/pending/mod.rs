@@ -12,12 +12,12 @@ mod models;
 mod queue;
 mod resource;
 
-pub(crate) use queue::{TrackedQueue, Work};
+pub(crate) use queue::{Opaque, Submission, TrackedQueue, Work};
 pub(crate) use resource::{Release, Resource, Scope, Users};
 
 use crate::Handle;
 use offload_sync::atomic::{AtomicBool, Ordering::Relaxed};
-use offload_sync::{Mutex, Rank};
+use offload_sync::{PolledMutex, Rank};
 use resource::{Destructors, PendingRelease};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
@@ -32,7 +32,7 @@ const LEAST_PRUNE_INTERVAL: usize = 32;
 type Point = (Handle, u64);
 
 pub(crate) struct Pending {
-    state: Mutex<State>,
+    state: PolledMutex<State>,
     /// Whether `state.releases` has entries.
     has_releases: AtomicBool,
 }
@@ -87,7 +87,7 @@ impl State {
 
 impl Pending {
     pub fn new() -> Arc<Self> {
-        let state = Mutex::new(Rank::Pending, State::default());
+        let state = PolledMutex::new(Rank::Pending);
         Arc::new(Self { state, has_releases: AtomicBool::new(false) })
     }
 
@@ -113,9 +113,12 @@ impl Pending {
     /// Adds a queue to the busy ones, or moves it to its new place among them.
     fn list(&self, queue: &Arc<TrackedQueue>) {
         let mut state = self.state.lock();
-        let was_listed = state.busy.remove(&queue.key()).is_some();
-        queue.set_listed();
-        state.busy.insert(queue.key(), Arc::clone(queue));
+        let mut history = queue.history();
+        let time = history.time();
+        let earlier = history.listed_at.replace(time);
+        drop(history);
+        let was_listed = earlier.and_then(|at| state.busy.remove(&(at, queue.handle))).is_some();
+        state.busy.insert((time, queue.handle), Arc::clone(queue));
         if !was_listed && state.is_prune_due(1) {
             drop(state);
             self.prune();
@@ -129,10 +132,13 @@ impl Pending {
 
     /// The caller's reference keeps the queue from being dropped under the lock.
     pub fn forget_if_idle(&self, queue: &TrackedQueue) {
-        if let Some(seen) = queue.submissions_if_idle() {
-            let mut state = self.state.lock();
-            if queue.unlist_if_still(seen) {
-                state.busy.remove(&queue.key());
+        let seen = queue.history().submissions();
+        if queue.backend.is_idle() {
+            let (mut state, mut history) = (self.state.lock(), queue.history());
+            // A racing submitter has either counted its work by now, or will list the queue again.
+            let is_unchanged = history.submissions() == seen && !history.is_exposed;
+            if let Some(at) = history.listed_at.take_if(|_| is_unchanged) {
+                state.busy.remove(&(at, queue.handle));
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Loom explores the interleavings of these scenarios on the real list, over queues whose progress
 //! the scenario decides.
 
-use super::{Pending, Release, Resource, Scope, TrackedQueue, Work};
+use super::{Opaque, Pending, Release, Resource, Scope, TrackedQueue, Work};
 use crate::Handle;
 use loom::thread;
 use offload_hal::{self as hal, Command, Result, error};
@@ -72,13 +72,14 @@ fn queue(pending: &Arc<Pending>, number: u64) -> (Arc<TrackedQueue>, Arc<Counter
     (TrackedQueue::new(Handle(number), counters.clone(), Handle(0), None, pending), counters)
 }
 
-fn submit(queue: &Arc<TrackedQueue>) -> Result<u64> {
-    // SAFETY: the command uses nothing.
-    unsafe { queue.submit(Command::Call(Box::new(|| Ok(())))) }
+fn nothing() -> Command<'static> {
+    Command::Call(Box::new(|| Ok(())))
 }
 
 fn launch(queue: &Arc<TrackedQueue>) {
-    queue.track(Work::Kernel, || submit(queue)).unwrap();
+    let kernel = Opaque::new(Work::Kernel);
+    // SAFETY: the command uses nothing.
+    unsafe { queue.submit(nothing(), |it| kernel.note(it)) }.unwrap();
 }
 
 fn model(scenario: fn(&Arc<Pending>)) {
@@ -134,10 +135,12 @@ fn a_free_that_races_with_a_copy_waits_for_it() {
         let ((queue, counters), (block, releases)) = (queue(pending, 1), block(pending));
         let (block, shared) = (Arc::new(block), Arc::clone(&queue));
         let operand = Arc::clone(&block);
-        let copier = thread::spawn(move || operand.users.add(&shared, submit(&shared).unwrap()));
+        // SAFETY: the command uses nothing.
+        let copier =
+            thread::spawn(move || unsafe { shared.submit(nothing(), |it| operand.users.add(it)) });
         pending.prune();
         drop(block);
-        copier.join().unwrap();
+        copier.join().unwrap().unwrap();
         expect_kept_until_finished(&queue, &counters, &releases);
     });
 }

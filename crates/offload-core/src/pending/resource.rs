@@ -5,11 +5,12 @@
 //! existed when it was submitted and that it can reach.
 
 use super::queue::{now, tick};
-use super::{Pending, TrackedQueue, Work};
+use super::{Pending, Submission, TrackedQueue, Work};
 use crate::Handle;
 use crate::handle::HandleMap;
 use offload_sync::{Mutex, PolledMutex, Rank};
-use std::sync::{Arc, Weak};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock, Weak};
 
 /// Something of a backend's that pending work may use. Dropping it releases it.
 pub(crate) trait Release: Send + Sync + 'static {
@@ -43,22 +44,27 @@ impl Scope {
 }
 
 /// The latest position at which each queue has named a resource.
-pub(crate) struct Users(PolledMutex<HandleMap<(Weak<TrackedQueue>, u64)>>);
+pub(crate) struct Users {
+    /// Most resources only ever have this one. Its queue's lock orders the writes of the position.
+    first: OnceLock<(Weak<TrackedQueue>, AtomicU64)>,
+    others: PolledMutex<HandleMap<(Weak<TrackedQueue>, u64)>>,
+}
 
 impl Users {
     #[inline]
-    pub fn add(&self, queue: &Arc<TrackedQueue>, position: u64) {
-        let mut users = self.0.lock();
-        if let Some((_, latest)) = users.get_mut(&queue.handle) {
-            return *latest = position.max(*latest);
+    pub fn add(&self, &Submission { queue, position, .. }: &Submission<'_>) {
+        let (first, latest) = self.first.get_or_init(|| (Arc::downgrade(queue), AtomicU64::new(0)));
+        if first.as_ptr() == Arc::as_ptr(queue) {
+            return latest.store(position, Relaxed);
         }
+        let mut users = self.others.lock();
         if users.len() == users.capacity() {
             users.retain(|_, (user, _)| user.strong_count() > 0);
             // Room for as many again keeps these sweeps rare.
             let live = users.len();
             users.reserve(live);
         }
-        users.insert(queue.handle, (Arc::downgrade(queue), position));
+        users.entry(queue.handle).or_insert_with(|| (Arc::downgrade(queue), 0)).1 = position;
     }
 
     /// Whether the work of any is still pending.
@@ -68,7 +74,9 @@ impl Users {
 
     /// A queue that has gone was idle.
     fn live(&mut self) -> impl Iterator<Item = (Arc<TrackedQueue>, u64)> {
-        self.0.get_mut().values().filter_map(|(queue, at)| Some((queue.upgrade()?, *at)))
+        let first = self.first.get().map(|(queue, at)| (queue, at.load(Relaxed)));
+        let others = self.others.get_mut().values().map(|(queue, at)| (queue, *at));
+        first.into_iter().chain(others).filter_map(|(queue, at)| Some((queue.upgrade()?, at)))
     }
 }
 
@@ -92,7 +100,7 @@ struct Obstacles {
 
 impl<T: Release> Resource<T> {
     pub fn new(inner: T, scope: Scope, pending: &Arc<Pending>) -> Self {
-        let users = Users(PolledMutex::new(Rank::Leaf));
+        let users = Users { first: OnceLock::new(), others: PolledMutex::new(Rank::Leaf) };
         Self { inner: Some(inner), users, scope, born: tick(), pending: Arc::clone(pending) }
     }
 
@@ -111,9 +119,9 @@ impl<T: Release> Resource<T> {
         let (since, mut looks) = (if scope.is_pin { 0 } else { *born }, 0usize);
         for (_, queue) in state.busy.range((since, Handle(0))..) {
             looks += 1;
-            let by_kernels = scope.includes_kernels_of(queue.gpu);
-            let latest = |work, can_reach| queue.latest_since(work, *born).filter(|_| can_reach);
-            if by_kernels && (queue.is_exposed() || scope.is_pin && queue.gpu.is_some()) {
+            let (by_kernels, history) = (scope.includes_kernels_of(queue.gpu), queue.history());
+            let latest = |work, can_reach| history.latest_since(work, *born).filter(|_| can_reach);
+            if by_kernels && (history.is_exposed || scope.is_pin && queue.gpu.is_some()) {
                 found.queues.push((Arc::clone(queue), None));
             } else if let position @ Some(_) =
                 latest(Work::Kernel, by_kernels).max(latest(Work::HostFunction, scope.host))
