@@ -3,7 +3,7 @@
 use crate::launch::Limits;
 use crate::map::Table;
 use crate::module::Modules;
-use crate::ol::{self, Place};
+use crate::ol::{self, Pointer};
 use crate::ompt::{self, Operation};
 use crate::pool::Pool;
 use crate::report::{Name, Result, info};
@@ -35,18 +35,19 @@ pub fn on_host(address: usize) -> ompt::Operand {
 
 impl Device {
     pub fn new(number: i32, handle: ol::Device, host: ol::Device) -> Result<Self> {
+        let text = |name| handle.text(name).map(|it| CString::new(it).unwrap_or_default());
         Ok(Self {
             number,
             handle,
             host,
-            backend: handle.platform()?.backend()?,
-            uid: handle.text(OL_DEVICE_INFO_UID)?,
+            backend: handle.backend()?,
+            uid: text(OL_DEVICE_INFO_UID)?,
             limits: Limits::of(handle)?,
             table: Table::default(),
             modules: Modules::default(),
             pool: Pool::new(handle),
             is_inherited: false,
-            architecture: handle.text(OLX_DEVICE_INFO_ARCHITECTURE)?,
+            architecture: text(OLX_DEVICE_INFO_ARCHITECTURE)?,
             is_announced: AtomicBool::new(false),
         })
     }
@@ -70,14 +71,14 @@ impl Device {
 
     /// An address that the program says is this device's. Any memory can be on the CPU, and
     /// liboffload checks bounds in its own allocations whichever device is named.
-    pub fn place(&self, address: usize) -> Place {
-        Place(if self.is_cpu() { self.host } else { self.handle }, address)
+    pub fn user_pointer(&self, address: usize) -> Pointer {
+        Pointer(if self.is_cpu() { self.host } else { self.handle }, address)
     }
 
     /// An address in a mapping, a private copy or an image.
     #[inline]
-    pub fn own(&self, address: usize) -> Place {
-        Place(if self.is_inherited { self.host } else { self.handle }, address)
+    pub fn own_pointer(&self, address: usize) -> Pointer {
+        Pointer(if self.is_inherited { self.host } else { self.handle }, address)
     }
 
     /// Reports `allocate`, which gives an address, as the making of storage for `host`.
@@ -125,23 +126,23 @@ impl Device {
         let transfer = Transfer { direction: Direction::ToDevice, host, device, size, name };
         // SAFETY: the caller vouches for the source.
         self.transferring(transfer, || unsafe {
-            ol::copy(self.own(device), Place(self.host, host), size)
+            ol::copy(self.own_pointer(device), Pointer(self.host, host), size)
         })
     }
 
     /// Writes some of our own data, which is no business of a tool's.
     pub fn write<T>(&self, address: usize, values: &[T]) -> Result {
-        let from = Place(self.host, values.as_ptr() as usize);
+        let from = Pointer(self.host, values.as_ptr() as usize);
         // SAFETY: the source is the slice, and liboffload checks the destination.
-        unsafe { ol::copy(Place(self.handle, address), from, size_of_val(values)) }
+        unsafe { ol::copy(Pointer(self.handle, address), from, size_of_val(values)) }
     }
 
     /// Reads `N` words, likewise.
     pub fn read<const N: usize>(&self, address: usize) -> Result<[usize; N]> {
         let mut words = [0; N];
-        let to = Place(self.host, words.as_mut_ptr() as usize);
+        let to = Pointer(self.host, words.as_mut_ptr() as usize);
         // SAFETY: the destination is the array, and liboffload checks the source.
-        unsafe { ol::copy(to, Place(self.handle, address), size_of_val(&words)) }?;
+        unsafe { ol::copy(to, Pointer(self.handle, address), size_of_val(&words)) }?;
         Ok(words)
     }
 }

@@ -77,7 +77,7 @@ impl Interop {
                 (HSA, AMD, [c"N/A", c"hsa_agent_t", c"N/A", c"hsa_queue_t *"])
             }
             _ => {
-                let maker = handle.text(OL_DEVICE_INFO_VENDOR)?.to_string_lossy().to_lowercase();
+                let maker = handle.text(OL_DEVICE_INFO_VENDOR)?.to_lowercase();
                 let is_named = |it: &Identity| maker.contains(&*it.1.to_string_lossy());
                 let types =
                     [c"ol_platform_handle_t", c"ol_device_handle_t", c"N/A", c"ol_queue_handle_t"];
@@ -102,7 +102,7 @@ impl Interop {
             ],
             handle_types,
             device_is_integer: device.backend == OL_PLATFORM_BACKEND_CUDA,
-            queue: has_queue.then(|| handle.new_queue()).transpose()?,
+            queue: has_queue.then(|| ol::Queue::new(handle)).transpose()?,
             callbacks: Mutex::new(Rank::Queue, Vec::new()),
         };
         if let (Some(queue), [.., targetsync]) = (interop.queue, &mut interop.values) {
@@ -131,7 +131,7 @@ impl Interop {
     /// Waits for the foreign work, then runs the callbacks that were added before.
     pub fn finish(&self, handle: usize) -> Result {
         let callbacks = std::mem::take(&mut *self.callbacks.lock());
-        self.queue.map_or(Ok(()), ol::Queue::finish)?;
+        self.queue.map_or(Ok(()), ol::Queue::wait)?;
         callbacks.into_iter().for_each(|(function, data)| function(handle, data));
         Ok(())
     }

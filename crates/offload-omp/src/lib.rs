@@ -19,10 +19,11 @@ mod library;
 mod loader;
 mod map;
 mod module;
-mod ol;
 mod ompt;
 mod pool;
 mod rect;
 mod report;
 mod routine;
 mod runtime;
+
+use offload_client as ol;

@@ -134,7 +134,13 @@ impl Library {
         device: ol::Device,
         read: impl FnOnce(&[u8]) -> R,
     ) -> Option<R> {
-        self.images.read().iter().flatten().copied().find(|image| device.fits(image)).map(read)
+        self.images
+            .read()
+            .iter()
+            .flatten()
+            .copied()
+            .find(|image| device.accepts(image) == Ok(true))
+            .map(read)
     }
 
     pub fn fits(&self, device: ol::Device) -> bool {

@@ -93,7 +93,7 @@ impl Pool {
 
     /// An allocation of its own. What is kept here makes way for it if need be.
     pub fn allocate(&self, size: usize) -> Result<usize> {
-        let attempt = || self.device.allocate(OL_ALLOC_TYPE_DEVICE, size);
+        let attempt = || self.device.allocate(OL_ALLOC_TYPE_DEVICE, size, ALIGNMENT);
         attempt().or_else(|_| {
             self.trim();
             attempt()

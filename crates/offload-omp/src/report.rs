@@ -6,20 +6,11 @@ use std::fmt::{self, Display};
 use std::io::Write;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-/// A sentence that says what went wrong. Boxed, so that a success is returned in a register.
-pub struct Error(pub Box<str>);
-
-pub type Result<T = ()> = std::result::Result<T, Error>;
-
-impl Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
+pub use crate::ol::{Error, Result};
 
 /// Builds an [`Error`] from a format string.
 macro_rules! error {
-    ($($format:tt)*) => { $crate::report::Error(format!($($format)*).into()) };
+    ($($format:tt)*) => { $crate::ol::error($crate::ol::ErrorKind::Other, format!($($format)*)) };
 }
 pub(crate) use error;
 

@@ -3,7 +3,7 @@
 use crate::abi::INVALID_DEVICE;
 use crate::device::{Device, Direction, Transfer};
 use crate::libomp::{self, Policy};
-use crate::ol::{self, Place};
+use crate::ol::{self, Pitched, Pointer};
 use crate::ompt::{self, Operation};
 use crate::rect::{self, Axis, Shape};
 use crate::report::{self, Name, Result, error};
@@ -76,7 +76,7 @@ impl Memory {
 
     /// Whether liboffload can tell from the address alone whose memory it is.
     fn is_evident(self) -> bool {
-        self.device.is_none_or(|device| device.is_cpu() || ol::is_allocated(self.address))
+        self.device.is_none_or(|device| device.is_cpu() || ol::allocation(self.address).is_some())
     }
 
     /// # Safety
@@ -87,8 +87,8 @@ impl Memory {
         unsafe {
             match self.device {
                 _ if size == 0 => {}
-                Some(_) if ol::is_allocated(self.address) => {
-                    ol::Queue::NONE.fill(self.address, byte, size)?
+                Some(_) if ol::allocation(self.address).is_some() => {
+                    ol::Queue::NONE.fill(self.address, &[byte], size)?
                 }
                 Some(device) if !device.is_cpu() => {
                     device.fill_foreign(self.address, byte, size)?
@@ -126,22 +126,28 @@ impl BoxCopy {
             });
         };
         if axes.is_empty() || !self.from.is_evident() || !self.to.is_evident() {
-            let place =
-                |side: Memory, at| side.device.map_or(Place(any.host, at), |it| it.place(at));
+            let pointer = |side: Memory, at| {
+                side.device.map_or(Pointer(any.host, at), |it| it.user_pointer(at))
+            };
             return rect::for_each(axes, first, &mut |at @ [from, to]| {
                 // SAFETY: the caller vouches for each run.
                 self.report(at, run, || unsafe {
-                    ol::copy(place(self.to, to), place(self.from, from), run)
+                    ol::copy(pointer(self.to, to), pointer(self.from, from), run)
                 })
             });
         }
         let (outer, inner) = axes.split_at(axes.len().saturating_sub(2));
         let single = Axis { count: 1, strides: [0; 2] };
-        let inner = [if inner.len() == 2 { inner[0] } else { single }, inner[inner.len() - 1]];
-        let size = run.saturating_mul(inner[0].count).saturating_mul(inner[1].count);
+        let (slices, rows) =
+            (if inner.len() == 2 { inner[0] } else { single }, inner[inner.len() - 1]);
+        let size = run.saturating_mul(slices.count).saturating_mul(rows.count);
         rect::for_each(outer, first, &mut |at| {
+            let [from, to] =
+                [0, 1].map(|side| Pitched(at[side], [rows.strides[side], slices.strides[side]]));
             // SAFETY: the caller vouches for the rows.
-            self.report(at, size, || unsafe { ol::copy_rows(at, inner, run) })
+            self.report(at, size, || unsafe {
+                ol::Queue::NONE.copy_box(to, from, [run, rows.count, slices.count])
+            })
         })
     }
 
@@ -167,9 +173,9 @@ impl Device {
     ///
     /// It must be valid for `size` bytes.
     unsafe fn fill_foreign(&self, address: usize, byte: u8, size: usize) -> Result {
-        let queue = self.handle.new_queue()?;
+        let queue = ol::Queue::new(self.handle)?;
         // SAFETY: the caller vouches for the range, and the fill ends before this returns.
-        let filled = unsafe { queue.fill(address, byte, size) }.and_then(|()| queue.finish());
+        let filled = unsafe { queue.fill(address, &[byte], size) }.and_then(|()| queue.wait());
         filled.and(queue.destroy())
     }
 }

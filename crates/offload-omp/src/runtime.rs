@@ -8,7 +8,7 @@ use crate::library::Library;
 use crate::report::{self, Result, error};
 use crate::{ending, interop, launch, ol, ompt};
 use offload_sync::{Mutex, Rank};
-use offload_sys::{OL_DEVICE_INFO_UID, OL_PLATFORM_BACKEND_HOST};
+use offload_sys::OL_DEVICE_INFO_UID;
 use std::ptr::null_mut;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
@@ -123,8 +123,9 @@ impl Runtime {
         let [candidates @ .., host] = candidates else { return };
         for (number, saved) in self.inheritance.iter().enumerate() {
             let Some(saved) = saved else { continue };
-            let is_same =
-                |it: &&ol::Device| it.text(OL_DEVICE_INFO_UID).is_ok_and(|uid| uid == saved.uid);
+            let is_same = |it: &&ol::Device| {
+                it.text(OL_DEVICE_INFO_UID).is_ok_and(|uid| uid.as_bytes() == saved.uid.as_bytes())
+            };
             let found = candidates.iter().find(is_same);
             if let Some(Ok(mut device)) = found.map(|&it| Device::new(number as i32, it, *host)) {
                 device.is_inherited = true;
@@ -220,13 +221,11 @@ impl Runtime {
     fn candidates(&self) -> &[ol::Device] {
         // Listing devices opens drivers, which takes the loader's lock, so no lock of ours is held.
         if self.candidates.get().is_none() {
-            let mut devices = ol::init().and_then(|()| ol::devices()).unwrap_or_else(|error| {
+            let mut devices = ol::init().and_then(|()| ol::Device::all()).unwrap_or_else(|error| {
                 report::print(format_args!("warning: there are no devices: {error}"));
                 Vec::new()
             });
-            let backend = |device: &ol::Device| device.platform().and_then(ol::Platform::backend);
-            devices.retain(|device| backend(device).is_ok_and(|it| it != OL_PLATFORM_BACKEND_HOST));
-            devices.extend(ol::host().ok().filter(|_| !devices.is_empty()));
+            devices.extend(ol::Device::host().ok().filter(|_| !devices.is_empty()));
             self.candidates.get_or_init(|| devices);
         }
         self.candidates.get().map_or(&[], Vec::as_slice)

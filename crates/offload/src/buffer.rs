@@ -1,13 +1,9 @@
 //! Typed device memory.
 
-use crate::error::{Error, ErrorKind, Result, check};
-use crate::runtime::{Handle, output};
 use crate::sys::*;
-use crate::{Device, Event, Pod, Program};
-use std::ffi::c_void;
+use crate::{Device, ErrorKind, Event, Pod, Program, Result, invalid, ol};
 use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
-use std::ptr;
 use std::sync::{Arc, Mutex};
 
 /// Elements of `T` in a device's memory, which a [`Queue`](crate::Queue) reads and writes.
@@ -36,25 +32,22 @@ struct Allocation {
 }
 
 /// The queue of the latest copy or fill of some memory, and an event behind it.
-pub(crate) type LatestCopy = Mutex<Option<(Handle<ol_queue_handle_t>, Arc<Event>)>>;
+pub(crate) type LatestCopy = Mutex<Option<(ol::Queue, Arc<Event>)>>;
 
 impl<T: Pod> Buffer<T> {
     /// Allocates `len` elements whose bytes are zero.
     pub fn zeroed(device: &Device, len: usize) -> Result<Self> {
-        let (buffer, zero) = (Self::allocate(device, len)?, ptr::from_ref(&0u8).cast());
+        let buffer = Self::allocate(device, len)?;
         // SAFETY: the range is the new allocation's, and with no queue the fill ends in the call.
-        check(unsafe {
-            olMemFill(ptr::null_mut(), buffer.as_raw().cast(), 1, zero, buffer.size())
-        })?;
+        unsafe { ol::Queue::NONE.fill(buffer.address, &[0], buffer.size()) }?;
         Ok(buffer)
     }
 
     /// Allocates a copy of `values`.
     pub fn from_slice(device: &Device, values: &[T]) -> Result<Self> {
         let buffer = Self::allocate(device, values.len())?;
-        let (to, from) = (buffer.as_raw().cast(), values.as_ptr().cast());
         // SAFETY: both have this size, and with no queue the copy ends in the call.
-        check(unsafe { olxMemcpy(ptr::null_mut(), to, from, buffer.size()) })?;
+        unsafe { ol::Queue::NONE.copy(buffer.address, values.as_ptr() as usize, buffer.size()) }?;
         Ok(buffer)
     }
 
@@ -62,14 +55,10 @@ impl<T: Pod> Buffer<T> {
     fn allocate(device: &Device, len: usize) -> Result<Self> {
         let size = len.checked_mul(size_of::<T>()).ok_or_else(|| {
             let message = format!("Buffer: {len} elements of {} bytes overflow", size_of::<T>());
-            Error::new(ErrorKind::OutOfResources, message)
+            ol::error(ErrorKind::OutOfResources, message)
         })?;
         // The C API has no empty allocation.
-        let (on, size, alignment) = (device.as_raw(), size.max(1), align_of::<T>());
-        // SAFETY: the call writes the address.
-        let address = unsafe {
-            output(|address| olxMemAllocAligned(on, OL_ALLOC_TYPE_DEVICE, size, alignment, address))
-        }? as usize;
+        let address = device.handle.allocate(OL_ALLOC_TYPE_DEVICE, size.max(1), align_of::<T>())?;
         let allocation = Allocation { address, latest: Mutex::default(), device: device.clone() };
         Ok(Self { address, len, owner: Owner::Allocation(allocation.into()), element: PhantomData })
     }
@@ -92,9 +81,7 @@ impl<T: Pod> Buffer<T> {
         };
         if start > end || end > self.len as u128 {
             let len = self.len;
-            return Err(Error::invalid(format!(
-                "Buffer::slice: {start}..{end} is not in 0..{len}"
-            )));
+            return Err(invalid(format!("Buffer::slice: {start}..{end} is not in 0..{len}")));
         }
         let (address, len) =
             (self.address + start as usize * size_of::<T>(), (end - start) as usize);
@@ -138,7 +125,6 @@ impl<T: Pod> Buffer<T> {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        // SAFETY: the allocation is ours, and the runtime keeps it for pending work.
-        unsafe { olMemFree(self.address as *mut c_void) };
+        let _ = ol::free(self.address);
     }
 }

@@ -5,10 +5,7 @@
 //! in another queue.
 
 use crate::buffer::LatestCopy;
-use crate::error::{Error, ErrorKind, Result, check};
-use crate::runtime::Handle;
-use crate::sys::*;
-use crate::{Buffer, Event, Pod, Queue};
+use crate::{Buffer, ErrorKind, Event, Pod, Queue, Result, invalid, ol};
 use std::sync::{Arc, PoisonError};
 use std::{mem, ptr};
 
@@ -29,7 +26,7 @@ impl Queue {
     pub fn to_vec<T: Pod>(&self, from: &Buffer<T>) -> Result<Vec<T>> {
         let mut values = Vec::new();
         values.try_reserve_exact(from.len()).map_err(|cause| {
-            Error::new(ErrorKind::OutOfResources, format!("Queue::to_vec: {cause}"))
+            ol::error(ErrorKind::OutOfResources, format!("Queue::to_vec: {cause}"))
         })?;
         values.resize(from.len(), T::zeroed());
         self.read(&mut values, from)?;
@@ -54,20 +51,19 @@ impl Queue {
     pub fn copy<T: Pod>(&self, to: &Buffer<T>, from: &Buffer<T>) -> Result<()> {
         same_length(to.len(), from.len())?;
         if to.address.abs_diff(from.address) < to.size() {
-            return Err(Error::invalid("Queue::copy: the buffers overlap"));
+            return Err(invalid("Queue::copy: the buffers overlap"));
         }
-        let (to_bytes, from_bytes) = (to.as_raw().cast(), from.as_raw().cast());
         // SAFETY: both have this size, and the runtime keeps them for pending work.
-        let copy = || unsafe { olxMemcpy(self.as_raw(), to_bytes, from_bytes, to.size()) };
+        let copy = || unsafe { self.handle.copy(to.address, from.address, to.size()) };
         self.in_turn([to.latest_copy(), from.latest_copy()], to.size(), copy).map(drop)
     }
 
     /// Starts to set every element to `value`.
     pub fn fill<T: Pod>(&self, buffer: &Buffer<T>, value: T) -> Result<()> {
-        let (to, pattern) = (buffer.as_raw().cast(), ptr::from_ref(&value).cast());
-        // SAFETY: the range is the buffer's, and the pattern is copied during the call.
-        let fill =
-            || unsafe { olMemFill(self.as_raw(), to, size_of::<T>(), pattern, buffer.size()) };
+        // SAFETY: the range is the buffer's, which the runtime keeps for pending work.
+        let fill = || unsafe {
+            self.handle.fill(buffer.address, bytemuck::bytes_of(&value), buffer.size())
+        };
         self.in_turn([buffer.latest_copy()], buffer.size(), fill).map(drop)
     }
 
@@ -80,9 +76,8 @@ impl Queue {
         from: &[T],
     ) -> Result<Arc<Event>> {
         same_length(to.len(), from.len())?;
-        let (to_bytes, from_bytes) = (to.as_raw().cast(), from.as_ptr().cast());
         // SAFETY: both have this size, and the caller keeps the source.
-        let copy = || unsafe { olxMemcpy(self.as_raw(), to_bytes, from_bytes, to.size()) };
+        let copy = || unsafe { self.handle.copy(to.address, from.as_ptr() as usize, to.size()) };
         self.in_turn([to.latest_copy()], to.size(), copy)
     }
 
@@ -95,9 +90,9 @@ impl Queue {
         from: &Buffer<T>,
     ) -> Result<Arc<Event>> {
         same_length(to.len(), from.len())?;
-        let (to_bytes, from_bytes) = (to.as_mut_ptr().cast(), from.as_raw().cast());
         // SAFETY: both have this size, any bytes make a `T`, and the caller keeps the destination.
-        let copy = || unsafe { olxMemcpy(self.as_raw(), to_bytes, from_bytes, from.size()) };
+        let copy =
+            || unsafe { self.handle.copy(to.as_mut_ptr() as usize, from.address, from.size()) };
         self.in_turn([from.latest_copy()], from.size(), copy)
     }
 
@@ -107,7 +102,7 @@ impl Queue {
         &self,
         mut memory: [&LatestCopy; N],
         size: usize,
-        submit: impl FnOnce() -> ol_result_t,
+        submit: impl FnOnce() -> Result,
     ) -> Result<Arc<Event>> {
         if size == 0 {
             return self.event().map(Arc::new);
@@ -120,14 +115,14 @@ impl Queue {
         });
         for (queue, event) in guards.iter().flatten().filter_map(|latest| latest.as_ref()) {
             // Waiting for an event that has completed would only repeat an old failure.
-            if queue.0 != self.as_raw() && event.is_complete() != Ok(true) {
+            if *queue != self.handle && event.is_complete() != Ok(true) {
                 self.after(event)?;
             }
         }
-        check(submit())?;
+        submit()?;
         let event = Arc::new(self.event().or_else(|error| self.finish().and(Err(error)))?);
         for latest in guards.iter_mut().flatten() {
-            **latest = Some((Handle(self.as_raw()), event.clone()));
+            **latest = Some((self.handle, event.clone()));
         }
         Ok(event)
     }
@@ -137,9 +132,7 @@ fn same_length(to: usize, from: usize) -> Result<()> {
     if to == from {
         return Ok(());
     }
-    Err(Error::invalid(format!(
-        "a copy's source has {from} elements, but its destination has {to}"
-    )))
+    Err(invalid(format!("a copy's source has {from} elements, but its destination has {to}")))
 }
 
 /// A copy in progress, which owns its host memory.

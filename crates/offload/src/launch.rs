@@ -1,10 +1,7 @@
 //! Launching kernels.
 
-use crate::error::{Result, check};
 use crate::sys::*;
-use crate::{Buffer, Kernel, Pod, Queue};
-use std::ffi::c_void;
-use std::ptr;
+use crate::{Buffer, Kernel, Pod, Queue, Result};
 
 /// The size of a launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,20 +81,7 @@ impl Queue {
             DynSharedMemory: grid.shared_memory,
         };
         let bytes = arguments.map(|argument| argument.argument_bytes(sealed::Token));
-        let mut addresses = bytes.map(|bytes| bytes.as_ptr() as *mut c_void);
-        let sizes = bytes.map(<[u8]>::len);
-        // SAFETY: the call only reads the arrays, and the caller vouches for the kernel.
-        check(unsafe {
-            olxLaunchKernel(
-                self.as_raw(),
-                self.device().as_raw(),
-                kernel.as_raw(),
-                &size,
-                ptr::null(),
-                N,
-                addresses.as_mut_ptr(),
-                sizes.as_ptr(),
-            )
-        })
+        // SAFETY: the caller vouches for the kernel.
+        unsafe { self.device().handle.launch(self.handle, kernel.handle, &size, bytes) }
     }
 }

@@ -34,29 +34,32 @@
 mod buffer;
 mod copy;
 mod device;
-mod error;
 mod event;
 mod launch;
 mod program;
 mod queue;
-mod runtime;
 mod scope;
 
 #[cfg(all(feature = "static", not(feature = "dynamic")))]
 use offload_capi as _;
+use offload_client as ol;
 
 pub use buffer::Buffer;
 pub use bytemuck::Pod;
 pub use copy::Transfer;
 pub use device::{Device, DeviceKind};
-pub use error::{Error, ErrorKind, Result};
 pub use event::Event;
 pub use launch::{Argument, Grid};
 /// The C API, for what this crate does not wrap. The `as_raw` methods give its handles.
 pub use offload_sys as sys;
+pub use ol::{Error, ErrorKind, Result};
 pub use program::{Kernel, Program};
 pub use queue::Queue;
 pub use scope::Scope;
+
+fn invalid(message: impl Into<Box<str>>) -> Error {
+    ol::error(ErrorKind::InvalidArgument, message)
+}
 
 /// The image that the build script compiled under this name with `offload-build`, as bytes.
 #[macro_export]

@@ -21,7 +21,7 @@ pub extern "C" fn allocate<const KIND: u32>(size: usize, number: c_int) -> usize
         None => Ok(unsafe { libc::malloc(size) } as usize),
         Some(device) => device.allocating(0, size, || match KIND {
             DEVICE => device.pool.allocate(size),
-            _ => device.handle.allocate(ol_alloc_type_t(KIND), size),
+            _ => device.handle.allocate(ol_alloc_type_t(KIND), size, 1),
         }),
     })
 }
@@ -30,10 +30,10 @@ pub unsafe extern "C" fn free(address: usize, number: c_int) {
     attempt("omp_target_free", (), || match device(number)? {
         _ if address == 0 => Ok(()),
         // What the parent of a fork allocated is not the child's liboffload's to free.
-        Some(device) if device.is_inherited && !ol::is_allocated(address) => Ok(()),
+        Some(device) if device.is_inherited && ol::allocation(address).is_none() => Ok(()),
         Some(device) => device.deleting(address, || ol::free(address)),
         // libomp's allocators free with the default device of the moment.
-        None if ol::is_allocated(address) => ol::free(address),
+        None if ol::allocation(address).is_some() => ol::free(address),
         None => {
             // SAFETY: memory for the host came from `malloc`.
             unsafe { libc::free(address as _) };

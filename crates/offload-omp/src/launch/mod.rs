@@ -91,7 +91,7 @@ impl Device {
             Code::Function(symbol) => {
                 let grid = grid::launch_size([1; 3], [1; 3], 0);
                 // SAFETY: the caller vouches for the kernel.
-                call(&|| unsafe { handle.launch(symbol, arguments, &grid) })
+                call(&|| unsafe { handle.run(symbol, &grid, arguments) })
             }
             Code::Inherited(address) => call(&|| {
                 // SAFETY: as above, and the image stays loaded.
@@ -109,7 +109,7 @@ impl Device {
                     configuration.mode.name()
                 );
                 // SAFETY: the caller vouches for the kernel.
-                unsafe { handle.launch(symbol, arguments, &grid) }
+                unsafe { handle.run(symbol, &grid, arguments) }
                     .map_err(|cause| module::with_rpc_hint(cause, kernel.has_rpc_client))
             }
         })

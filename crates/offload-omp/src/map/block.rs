@@ -2,7 +2,7 @@
 
 use crate::abi::MapType;
 use crate::device::{Device, Direction, Transfer};
-use crate::ol::{self, Place};
+use crate::ol::{self, Pointer};
 use crate::pool::Piece;
 use crate::report::{Name, Result, info};
 use offload_sync::{Mutex, Rank};
@@ -203,10 +203,10 @@ impl Block {
         }
         let part = |start: usize, end: usize| {
             let device = match self.origin {
-                Origin::Association => self.owner.place(self.translate(start)),
-                _ => self.owner.own(self.translate(start)),
+                Origin::Association => self.owner.user_pointer(self.translate(start)),
+                _ => self.owner.own_pointer(self.translate(start)),
             };
-            let [from, to] = direction.order(Place(self.owner.host, start), device);
+            let [from, to] = direction.order(Pointer(self.owner.host, start), device);
             // SAFETY: the block holds the device's side, and the caller vouches for the host's.
             unsafe { ol::copy(to, from, end - start) }
         };

@@ -26,7 +26,9 @@ impl Device {
         for &[host, mirror] in images.iter().flat_map(|it| &it.mirrors) {
             if let Some(first) = self.mapped_address(host) {
                 // SAFETY: both are pointers in loaded images.
-                unsafe { ol::copy(self.own(mirror), self.own(first), size_of::<usize>()) }?;
+                unsafe {
+                    ol::copy(self.own_pointer(mirror), self.own_pointer(first), size_of::<usize>())
+                }?;
             }
         }
         Ok(())

@@ -194,9 +194,8 @@ impl Device {
         let has_rpc_client = !self.is_cpu() && image::has_rpc_client(image);
         let mut loaded = Loaded {
             id: ompt::new_id(),
-            program: self
-                .handle
-                .load(image)
+            // SAFETY: the image is part of the program.
+            program: unsafe { self.handle.load(image) }
                 .map_err(|cause| with_rpc_hint(cause, has_rpc_client))?,
             exports: image::Exports::new(),
             _definers: definers,

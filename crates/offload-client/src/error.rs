@@ -1,17 +1,17 @@
 //! The error type.
 
-use crate::sys::*;
+use offload_sys::*;
 use std::ffi::CStr;
 use std::fmt;
 
 /// What a call gives.
-pub type Result<T, E = Error> = std::result::Result<T, E>;
+pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 
 /// Why a call failed. It prints as the call, the argument at fault and what was expected.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     kind: ErrorKind,
-    message: String,
+    message: Box<str>,
 }
 
 /// The kinds of [`Error`] that a program may want to tell apart.
@@ -36,15 +36,12 @@ pub enum ErrorKind {
     Other,
 }
 
+/// Makes an error. It is no method, so that `offload` can export the type without it.
+pub fn error(kind: ErrorKind, message: impl Into<Box<str>>) -> Error {
+    Error { kind, message: message.into() }
+}
+
 impl Error {
-    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
-    }
-
-    pub(crate) fn invalid(message: impl Into<String>) -> Self {
-        Self::new(ErrorKind::InvalidArgument, message)
-    }
-
     /// What kind of error it is.
     pub fn kind(&self) -> ErrorKind {
         self.kind
@@ -61,7 +58,7 @@ impl std::error::Error for Error {}
 
 /// `result` must come straight from a call of the C API.
 #[inline]
-pub(crate) fn check(result: ol_result_t) -> Result<()> {
+pub(crate) fn check(result: ol_result_t) -> Result {
     if result.is_null() { Ok(()) } else { Err(convert(result)) }
 }
 
@@ -81,9 +78,9 @@ fn convert(result: ol_result_t) -> Error {
         OL_ERRC_OUT_OF_RESOURCES => ErrorKind::OutOfResources,
         OL_ERRC_UNSUPPORTED => ErrorKind::Unsupported,
         OL_ERRC_BACKEND_FAILURE => ErrorKind::DeviceFailure,
-        // Our queues and events are live, which leaves these one meaning.
+        // For a queue or an event that is live, these have one meaning.
         OL_ERRC_INVALID_QUEUE | OL_ERRC_INVALID_EVENT => ErrorKind::Deadlock,
         _ => ErrorKind::Other,
     };
-    Error::new(kind, details.to_string_lossy())
+    error(kind, details.to_string_lossy())
 }

@@ -1,0 +1,69 @@
+//! Finding devices, and asking about them.
+
+use crate::{Device, Platform, Pod, Result, address, check, info, output};
+use offload_sys::*;
+use std::ffi::c_void;
+
+impl Device {
+    /// Every device but the host.
+    pub fn all() -> Result<Vec<Self>> {
+        unsafe extern "C" fn push(device: ol_device_handle_t, list: *mut c_void) -> bool {
+            // SAFETY: `all` passes its vector.
+            unsafe { &mut *list.cast::<Vec<Device>>() }.push(Device(device as usize));
+            true
+        }
+        let mut list = Vec::<Self>::new();
+        // SAFETY: the callback and its data match.
+        check(unsafe { olIterateDevices(Some(push), (&raw mut list).cast()) })?;
+        let host = Self::host()?;
+        list.retain(|&device| device != host);
+        Ok(list)
+    }
+
+    /// The device that stands for the process's own memory.
+    pub fn host() -> Result<Self> {
+        // SAFETY: the call writes the handle.
+        address(|to| unsafe { olxGetHostDevice(to) }).map(Self)
+    }
+
+    /// A property of a fixed size.
+    pub fn property<T: Pod>(self, name: ol_device_info_t) -> Result<T> {
+        info(olGetDeviceInfo, self.raw(), name)
+    }
+
+    /// A property that is a string.
+    pub fn text(self, name: ol_device_info_t) -> Result<String> {
+        // SAFETY: the call writes the size.
+        let size = output(|to| unsafe { olGetDeviceInfoSize(self.raw(), name, to) })?;
+        let mut bytes = vec![0u8; size];
+        // SAFETY: the vector has `size` bytes.
+        check(unsafe { olGetDeviceInfo(self.raw(), name, size, bytes.as_mut_ptr().cast()) })?;
+        bytes.pop();
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    /// Its name and architecture, for a message.
+    pub fn describe(self) -> String {
+        let text = |name| self.text(name).unwrap_or_default();
+        format!("{} ({})", text(OL_DEVICE_INFO_NAME), text(OLX_DEVICE_INFO_ARCHITECTURE))
+    }
+
+    /// The platform that it belongs to.
+    pub fn platform(self) -> Result<Platform> {
+        self.property(OL_DEVICE_INFO_PLATFORM).map(Platform)
+    }
+
+    /// The backend of that platform.
+    pub fn backend(self) -> Result<ol_platform_backend_t> {
+        info(olGetPlatformInfo, self.platform()?.raw(), OL_PLATFORM_INFO_BACKEND)
+            .map(ol_platform_backend_t)
+    }
+
+    /// The driver's handles for the device and for its context.
+    pub fn native(self) -> Result<(usize, usize)> {
+        let mut context = std::ptr::null_mut();
+        // SAFETY: the call writes both handles.
+        output(|to| unsafe { olxGetDeviceNativeHandle(self.raw(), to, &mut context) })
+            .map(|device| (device as usize, context as usize))
+    }
+}
