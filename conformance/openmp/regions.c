@@ -58,19 +58,13 @@ TEST(aRegionSeesNothingOfTheHostsTeamsAndTasks) {
   }
 }
 
-static int twice(int Value) { return Value * 2; }
 static int level(void) { return omp_get_level(); }
 static int callLevel(void) { return level(); }
 
-// This image imports from libomp, so it depends on what each kernel can reach.
-TEST(aKernelIsJudgedByWhatItCalls) {
+TEST(whatARegionCallsSeesNothingOfTheHostsTeam) {
 #pragma omp parallel num_threads(2)
   {
-    char *Stack = NULL, Here = 0;
     int Direct = -1, Indirect = -1;
-#pragma omp target map(from : Stack)
-    Stack = (ON_DEVICE(), (char *)__builtin_frame_address(0) + twice(0));
-    CHECK(Stack < &Here && Stack > &Here - 65536);
 #pragma omp target map(Direct)
     Direct = (ON_DEVICE(), callLevel());
 #pragma omp target map(Indirect)

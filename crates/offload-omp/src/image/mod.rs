@@ -1,9 +1,7 @@
 //! What an image's symbols say about it, before it is loaded.
 
-mod calls;
 mod link;
 
-pub use calls::self_contained_kernels;
 pub use link::{Exports, Mark, bind_imports};
 
 use object::elf::{SHF_WRITE, SHT_DYNSYM, SHT_SYMTAB, Sym64};

@@ -83,8 +83,6 @@ struct Loaded {
     /// The same for the pointers of `link` variables, as the host's address and the device's.
     mirrors: Vec<[usize; 2]>,
     imports: image::Imports,
-    /// The kernels that use none of them.
-    self_contained: BTreeSet<Vec<u8>>,
     /// The host's and the device's address of each indirect function, sorted.
     indirect: Vec<[usize; 2]>,
     /// A copy of that on the device.
@@ -177,11 +175,10 @@ impl Device {
         image: &mut [u8],
         libraries: &[Arc<Library>],
     ) -> Result<Loaded> {
-        let (mut imports, mut self_contained) = (image::Imports::default(), BTreeSet::new());
+        let mut imports = image::Imports::default();
         let (mut definers, mut mark) = (Vec::<Arc<Loaded>>::new(), None);
         if offload_image::plain::exports(image).is_some() {
-            (imports, self_contained) =
-                (image::imports(image), image::self_contained_kernels(image));
+            imports = image::imports(image);
             image::bind_imports(image, self.number as usize, |name| {
                 let Some(definer) = self.definer_of(name, libraries)? else { return Ok(None) };
                 let address = definer.exports[name];
@@ -203,7 +200,6 @@ impl Device {
             duplicate: None,
             mirrors: Vec::new(),
             imports,
-            self_contained,
             indirect: Vec::new(),
             indirect_table: None,
             variables: Vec::new(),
@@ -299,9 +295,8 @@ impl Device {
                  it extern in the rest"
             ));
         }
-        let (name, program) = (module.library.kernels[&token], loaded.program);
-        let is_self_contained = loaded.self_contained.contains(name.to_bytes());
-        let imports = if is_self_contained { Default::default() } else { loaded.imports };
+        let (name, program, imports) =
+            (module.library.kernels[&token], loaded.program, loaded.imports);
         if module.is_inherited {
             let address = loaded.exports.get(name.to_bytes()).ok_or_else(|| {
                 error!("{name:?} was loaded before a fork; expected clang's image for the CPU")
