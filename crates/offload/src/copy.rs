@@ -120,7 +120,7 @@ impl Queue {
             }
         }
         submit()?;
-        let event = Arc::new(self.event().or_else(|error| self.finish().and(Err(error)))?);
+        let event = self.event_or_finish()?;
         for latest in guards.iter_mut().flatten() {
             **latest = Some((self.handle, event.clone()));
         }

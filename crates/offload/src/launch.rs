@@ -1,7 +1,7 @@
 //! Launching kernels.
 
 use crate::sys::*;
-use crate::{Buffer, Kernel, Pod, Queue, Result};
+use crate::{Buffer, HostBuffer, Kernel, Pod, Queue, Result};
 
 /// The size of a launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,15 +29,20 @@ impl Grid {
     }
 }
 
-/// What a kernel can be given: any [`Pod`] value as it is, and a [`Buffer`] as a pointer.
+/// What a kernel can be given: any [`Pod`] value as it is, and a [`Buffer`] or a [`HostBuffer`] as
+/// a pointer.
 pub trait Argument: sealed::Bytes {}
 
 mod sealed {
-    /// Keeps other crates from calling the method through [`Argument`](super::Argument).
+    /// Keeps other crates from calling the methods through [`Argument`](super::Argument).
     pub struct Token;
 
     pub trait Bytes {
         fn argument_bytes(&self, _: Token) -> &[u8];
+
+        fn launched_in(&self, _: &crate::Queue, _: Token) -> crate::Result<()> {
+            Ok(())
+        }
     }
 }
 
@@ -53,6 +58,21 @@ impl<T> sealed::Bytes for Buffer<T> {
     fn argument_bytes(&self, _: sealed::Token) -> &[u8] {
         bytemuck::bytes_of(&self.address)
     }
+
+    fn launched_in(&self, queue: &Queue, _: sealed::Token) -> Result<()> {
+        self.note_launch(queue)
+    }
+}
+
+impl<T> Argument for HostBuffer<T> {}
+impl<T> sealed::Bytes for HostBuffer<T> {
+    fn argument_bytes(&self, _: sealed::Token) -> &[u8] {
+        bytemuck::bytes_of(&self.address)
+    }
+
+    fn launched_in(&self, queue: &Queue, _: sealed::Token) -> Result<()> {
+        self.note_launch(queue)
+    }
 }
 
 impl Queue {
@@ -66,6 +86,8 @@ impl Queue {
     ///   race, and write only initialised bytes.
     /// - Work in other queues that uses the same memory, now or later, must be ordered against the
     ///   launch by events or waits, unless both only read.
+    /// - If the kernel reaches a [`HostBuffer`] that is not among the arguments, as through a stored
+    ///   pointer, the host must not access that buffer until the launch has finished.
     #[inline]
     pub unsafe fn launch<const N: usize>(
         &self,
@@ -82,6 +104,7 @@ impl Queue {
         };
         let bytes = arguments.map(|argument| argument.argument_bytes(sealed::Token));
         // SAFETY: the caller vouches for the kernel.
-        unsafe { self.device().handle.launch(self.handle, kernel.handle, &size, bytes) }
+        unsafe { self.device().handle.launch(self.handle, kernel.handle, &size, bytes) }?;
+        arguments.iter().try_for_each(|argument| argument.launched_in(self, sealed::Token))
     }
 }

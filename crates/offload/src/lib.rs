@@ -25,6 +25,7 @@
 //! Only [`Program::load`] and [`Queue::launch`] are unsafe, because they run code that Rust has not
 //! checked. A copy that outlasts its call either owns its host memory, as a [`Transfer`], or
 //! borrows it for a [`Scope`]. Copies and fills of one buffer never race, whatever their queues.
+//! A [`HostBuffer`] lends its elements only once the work on it has finished.
 //!
 //! # Features
 //!
@@ -35,6 +36,7 @@ mod buffer;
 mod copy;
 mod device;
 mod event;
+mod host_buffer;
 mod launch;
 mod program;
 mod queue;
@@ -49,6 +51,7 @@ pub use bytemuck::Pod;
 pub use copy::Transfer;
 pub use device::{Device, DeviceKind};
 pub use event::Event;
+pub use host_buffer::HostBuffer;
 pub use launch::{Argument, Grid};
 /// The C API, for what this crate does not wrap. The `as_raw` methods give its handles.
 pub use offload_sys as sys;

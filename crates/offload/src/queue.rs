@@ -4,6 +4,7 @@ use crate::sys::*;
 use crate::{Device, ErrorKind, Event, Result, ol};
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 /// A sequence of work on one device. It runs in order, and adding to it never waits.
 ///
@@ -79,6 +80,11 @@ impl Queue {
         }
         let message = format!("{call}: the caller runs in this queue, and would wait for itself");
         Err(ol::error(ErrorKind::Deadlock, message))
+    }
+
+    /// An event behind its work. If none can be made, the work has finished when this returns.
+    pub(crate) fn event_or_finish(&self) -> Result<Arc<Event>> {
+        self.event().map(Arc::new).or_else(|error| self.finish().and(Err(error)))
     }
 
     /// Like `wait`, but never returns while the work is pending, so that memory can be given back.

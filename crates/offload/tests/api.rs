@@ -1,6 +1,6 @@
 //! The crate's promises, on the CPU device.
 
-use offload::{Buffer, Device, DeviceKind, ErrorKind, Grid, Program, Queue, Result};
+use offload::{Buffer, Device, DeviceKind, ErrorKind, Grid, HostBuffer, Program, Queue, Result};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, LazyLock};
@@ -210,9 +210,87 @@ fn events_order_queues_and_tell_the_time() -> Result<()> {
     Ok(())
 }
 
+fn host_buffers(device: &Device, len: usize) -> [HostBuffer<i32>; 2] {
+    [HostBuffer::pinned(device, len), HostBuffer::managed(device, len)].map(Result::unwrap)
+}
+
+#[test]
+fn the_host_waits_for_copies_and_fills_on_every_device() -> Result<()> {
+    for device in Device::all()? {
+        let (queue, on_device) = (Queue::new(&device)?, Buffer::zeroed(&device, 3)?);
+        for mut x in host_buffers(&device, 3) {
+            assert_eq!(x.access()?, [0; 3]);
+            x.access()?.copy_from_slice(&[1, 2, 3]);
+            delay(&queue);
+            queue.copy(&on_device, &x)?;
+            x.access()?.fill(7);
+            assert_eq!(queue.to_vec(&on_device)?, [1, 2, 3]);
+            delay(&queue);
+            queue.fill(&x.slice(1..)?, 9)?;
+            assert_eq!(x.access()?, [7, 9, 9]);
+        }
+        assert!(HostBuffer::<u8>::managed(&device, 0)?.access()?.is_empty());
+    }
+    Ok(())
+}
+
+#[test]
+fn the_host_waits_for_launches_in_every_queue_and_for_nothing_else() -> Result<()> {
+    let (fast, unrelated) = (queue(), queue());
+    let (affine, grid) = (program(&fast).kernel("affine")?, Grid::covering(2, 32));
+    let _gate = block(&unrelated);
+    for mut x in host_buffers(fast.device(), 4) {
+        let slow = queue();
+        delay(&slow);
+        // SAFETY: the launches use different halves of the buffer.
+        unsafe {
+            slow.launch(&affine, grid, [&x.slice(2..)?, &1, &2u32])?;
+            fast.launch(&affine, grid, [&x, &1, &2u32])?;
+        }
+        drop(slow);
+        assert_eq!(x.access()?, [10, 20, 10, 20]);
+        delay(&fast);
+        // SAFETY: the buffer has more than two elements.
+        unsafe { fast.launch(&affine, grid, [&x, &2, &2u32]) }?;
+        assert_eq!(x.access()?, [30, 60, 10, 20]);
+    }
+    Ok(())
+}
+
+#[test]
+fn the_host_gets_no_access_while_work_could_use_the_memory() -> Result<()> {
+    let queue = Arc::new(queue());
+    let mut x = HostBuffer::managed(queue.device(), 2)?;
+    let slice = x.slice(..1)?;
+    assert_eq!(kind(x.access()), ErrorKind::InvalidArgument);
+    drop(slice);
+
+    let (same_queue, (sender, results)) = (queue.clone(), channel());
+    queue.call(move || {
+        same_queue.fill(&x, 5).unwrap();
+        sender.send(([kind(x.access()), kind(x.access())], x)).unwrap();
+    })?;
+    let (kinds, mut x) = results.recv().unwrap();
+    assert_eq!(kinds, [ErrorKind::Deadlock; 2]);
+    assert_eq!(x.access()?, [5; 2]);
+    Ok(())
+}
+
+#[test]
+fn an_access_reports_a_failure_once() -> Result<()> {
+    let queue = queue();
+    let mut x = HostBuffer::pinned(queue.device(), 2)?;
+    // SAFETY: the kernel touches no memory.
+    unsafe { queue.launch(&program(&queue).kernel("fail")?, Grid::covering(1, 1), []) }?;
+    queue.fill(&x, 5)?;
+    assert_eq!(kind(x.access()), ErrorKind::DeviceFailure);
+    assert_eq!(x.access()?, [5; 2]);
+    Ok(())
+}
+
 #[test]
 fn objects_can_be_shared_between_threads() {
     fn shareable<T: Send + Sync>() {}
     shareable::<(Device, Queue, offload::Event, Program, offload::Kernel, Buffer<u8>)>();
-    shareable::<(offload::Transfer<u8>, offload::Error)>();
+    shareable::<(offload::Transfer<u8>, offload::Error, HostBuffer<u8>)>();
 }
