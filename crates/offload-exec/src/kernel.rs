@@ -62,6 +62,7 @@ pub(crate) struct Code {
     /// The format version of its image.
     pub version: u32,
     pub is_checked: bool,
+    #[cfg(feature = "testing")]
     pub has_wide_warps: bool,
     pub heap: Option<Arc<dyn Heap>>,
     pub reference: ReferenceEntry,
@@ -108,6 +109,7 @@ impl Kernel {
             may_wait: info.may_wait,
             version: manifest.version,
             is_checked: manifest.is_checked,
+            #[cfg(feature = "testing")]
             has_wide_warps: false,
             open_sites: Arc::default(),
             handlers: Arc::default(),
@@ -121,6 +123,7 @@ impl Kernel {
     /// The same with 64 lanes in a warp, as some GPUs have. It must have been written for that: a lane
     /// operation gives it an [`offload_kernel_abi::Exchange`] for each half of the warp, side by side.
     /// Only the reference executor does this, and not for a checked image.
+    #[cfg(feature = "testing")]
     pub fn with_wide_warps(&self) -> Option<Self> {
         let code = Code { has_wide_warps: true, variants: Vec::new(), ..Code::clone(&self.0) };
         (!code.is_checked).then(|| Self(Arc::new(code)))
@@ -157,6 +160,7 @@ impl Kernel {
     }
 
     /// How it runs the given launch.
+    #[cfg(feature = "testing")]
     pub fn executor_for(&self, launch: &Launch) -> Executor {
         self.variant_for(launch).map_or(Executor::Reference, |_| Executor::Vector)
     }

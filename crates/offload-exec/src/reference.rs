@@ -5,7 +5,7 @@
 
 use std::ptr::{self, NonNull};
 
-use offload_kernel_abi::{Exchange, PerLane, Stop, Thread, WARP_SIZE, Warp};
+use offload_kernel_abi::{PerLane, Stop, Thread, WARP_SIZE, Warp};
 
 use crate::Fault;
 use crate::check::{self, Checker, Mappings};
@@ -33,7 +33,8 @@ pub(crate) struct Group {
     warps: Vec<Warp>,
     announced: Vec<Announced>,
     /// For the halves of a wide warp; see [`crate::Kernel::with_wide_warps`].
-    exchanges: [Exchange; 2],
+    #[cfg(feature = "testing")]
+    exchanges: [offload_kernel_abi::Exchange; 2],
     /// Reused last in, first out, so threads that never wait all run on one warm stack.
     free_stacks: Vec<*mut u8>,
     /// Set during a run of a checked image. The fibers use it too, while the group waits for them.
@@ -108,6 +109,7 @@ impl Group {
         let found = |check::Stop| Failure { cause: Cause::Finding, group_id, thread_id: [0; 3] };
         loop {
             for warp in 0..self.warps.len() {
+                #[cfg(feature = "testing")]
                 if code.has_wide_warps {
                     // SAFETY: the caller's promises are passed on.
                     unsafe { self.run_wide_warp(warp & !1, code, mappings)? };
@@ -142,6 +144,7 @@ impl Group {
     }
 
     /// Gives the warps from `first` on their turn as the two halves of one.
+    #[cfg(feature = "testing")]
     unsafe fn run_wide_warp(
         &mut self,
         first: usize,
@@ -196,10 +199,11 @@ impl Group {
             // SAFETY: the stack is free, and the caller of `resume` vouches for it and for `entry`.
             unsafe { fiber.start(stack, size, size.total(), move |_| entry()) };
         }
-        fiber.inside.exchange = match code.has_wide_warps {
-            true => self.exchanges.as_ptr(),
-            false => &raw const warp.exchange,
-        };
+        fiber.inside.exchange = &raw const warp.exchange;
+        #[cfg(feature = "testing")]
+        if code.has_wide_warps {
+            fiber.inside.exchange = self.exchanges.as_ptr();
+        }
         // SAFETY: the lane has been let go, and `fibers` does not grow during a run.
         match unsafe { fiber.resume(mappings) } {
             Wait::Stop { stop, value, mask } => {

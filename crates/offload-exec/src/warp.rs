@@ -113,6 +113,7 @@ fn at_lane_operations(warp: &Warp) -> u32 {
 }
 
 /// The stop that the warp would try to pass first. Lanes that are ready come before any.
+#[cfg(feature = "testing")]
 pub(crate) fn earliest_stop(warp: &Warp) -> Option<Stop> {
     let stops = members(at_lane_operations(warp)).map(|lane| warp.stops[lane]);
     stops.chain((warp.notes.ready != 0).then_some(Stop::BARRIER)).min()

@@ -25,7 +25,6 @@ use std::path::{Path, PathBuf};
 pub use embed::c_array;
 pub use front::Dependencies;
 pub use list::list;
-use offload_kernel_abi::Isa;
 pub use report::{KernelReport, Remark, SlowOperation, SourceLine};
 pub use target::{Target, build};
 
@@ -50,18 +49,22 @@ pub struct Options {
     pub clang: Option<PathBuf>,
     /// A folder to write the IR into after each stage.
     pub dump_folder: Option<PathBuf>,
-    /// Leaves out the code for better instruction sets, which makes tests faster.
-    #[doc(hidden)]
-    pub best_isa: Isa,
-    /// Lowers the code meant for AVX-512 to AVX2 and puts it in the place of the AVX2 code, so
-    /// that machines without AVX-512 can test it.
-    #[doc(hidden)]
+    /// What tests change.
+    #[cfg(feature = "testing")]
+    pub shortcuts: Shortcuts,
+}
+
+/// Ways for a test to compile faster than a user does, or to reach code that its machine cannot run.
+#[cfg(feature = "testing")]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Shortcuts {
+    /// Leaves out the code for better instruction sets.
+    pub best_isa: Option<offload_kernel_abi::Isa>,
+    /// Lowers the code meant for AVX-512 to AVX2, and puts it in the place of the AVX2 code.
     pub emulate_avx512: bool,
     /// Builds only one of a kernel's tiles for each instruction set, chosen by its name.
-    #[doc(hidden)]
     pub one_tile: bool,
     /// Runs LLVM's code generator at its cheapest level, after all other optimisation.
-    #[doc(hidden)]
     pub quick_machine_code: bool,
 }
 
@@ -77,10 +80,8 @@ impl Default for Options {
             depend_on_system_headers: false,
             clang: None,
             dump_folder: None,
-            best_isa: Isa::Avx512,
-            emulate_avx512: false,
-            one_tile: false,
-            quick_machine_code: false,
+            #[cfg(feature = "testing")]
+            shortcuts: Shortcuts::default(),
         }
     }
 }

@@ -146,7 +146,8 @@ fn compile(arguments: Arguments) -> Result<(), Error> {
         depend_on_system_headers: rule.all_files,
         clang: variable("OLCC_CLANG"),
         dump_folder: variable("OLCC_DUMP"),
-        ..Options::default()
+        #[cfg(feature = "testing")]
+        shortcuts: olcc::Shortcuts::default(),
     };
     let path = arguments.output.unwrap_or_else(|| {
         let ending = if arguments.c_array.is_some() { "bin.h" } else { "bin" };

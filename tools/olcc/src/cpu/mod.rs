@@ -35,7 +35,10 @@ struct Unit<'a> {
 
 impl<'a> Unit<'a> {
     fn new(bitcode: &[u8], isa: Isa, options: &'a Options) -> Result<Self, Error> {
-        let machine = Machine::new(isa, options.optimise && !options.quick_machine_code);
+        let optimise = options.optimise;
+        #[cfg(feature = "testing")]
+        let optimise = optimise && !options.shortcuts.quick_machine_code;
+        let machine = Machine::new(isa, optimise);
         let context = Context::enter(&machine);
         let module = Module::parse(bitcode).map_err(|cause| {
             Error::Environment(format!("cannot read clang's output; is it clang 22? {cause}"))
@@ -119,7 +122,9 @@ fn build(
 
     // Each job compiles a share of the kernels for one instruction set.
     let bitcode = &unit.module.bitcode();
-    let isas = Machine::ISAS.iter().copied().filter(|&isa| isa <= options.best_isa);
+    let isas = Machine::ISAS.iter().copied();
+    #[cfg(feature = "testing")]
+    let isas = isas.filter(|&isa| options.shortcuts.best_isa.is_none_or(|best| isa <= best));
     let shares = match options.dump_folder {
         Some(_) => 1,
         None => {

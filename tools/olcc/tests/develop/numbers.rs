@@ -8,7 +8,8 @@ use crate::harness::{Shape, Target, address, is_stress_run};
 use crate::support::{Folder, build, kernel_file, outcome, quick};
 
 static IMAGE: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let options = olcc::Options { best_isa: Isa::Baseline, ..quick() };
+    let mut options = quick();
+    options.shortcuts.best_isa = Some(Isa::Baseline);
     build(&kernel_file("numbers.cu"), &options).image
 });
 

@@ -17,7 +17,9 @@ pub fn kernel_file(name: &str) -> PathBuf {
 
 /// Options that leave out the code which this machine cannot run.
 pub fn quick() -> Options {
-    Options { best_isa: Isa::detect(), ..Options::default() }
+    let mut options = Options::default();
+    options.shortcuts.best_isa = Some(Isa::detect());
+    options
 }
 
 pub fn build(source: &Path, options: &Options) -> olcc::Output {

@@ -172,7 +172,8 @@ fn agree_at_the_limits(statements: &[String]) {
         )
     };
     let source: String = statements.iter().enumerate().map(kernel).collect();
-    let options = Options { best_isa: Isa::detect(), ..Options::default() };
+    let mut options = Options::default();
+    options.shortcuts.best_isa = Some(Isa::detect());
     let targets = Target::all(&compile("k.c", &source, &options).image);
     let mut input = Fenced::<u32>::new(1024);
     input.iter_mut().zip(1..).for_each(|(word, value)| *word = value);

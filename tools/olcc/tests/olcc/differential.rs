@@ -51,7 +51,7 @@ fn compare_file(file: u64, seeds: Range<u64>) {
         };
         for target in &vector {
             let count = shapes.iter().filter(|&&shape| serves(target, shape)).count();
-            let least = if options.one_tile { 1 } else { shapes.len() };
+            let least = if options.shortcuts.one_tile { 1 } else { shapes.len() };
             assert!(count >= least, "seed {seed}: {} runs {count} shapes", target.label);
         }
         for shape in shapes {

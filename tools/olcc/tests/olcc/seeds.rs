@@ -10,7 +10,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use offload_exec::Isa;
-use olcc::Options;
+use olcc::{Options, Shortcuts};
 
 use crate::harness::is_stress_run;
 
@@ -98,12 +98,11 @@ fn stop_if_hung() {
 
 /// Nearly all the time goes to LLVM's code generator, so most files spare it some work.
 pub fn options_for(file: u64) -> Options {
-    Options {
-        best_isa: Isa::detect(),
+    let shortcuts = Shortcuts {
+        best_isa: Some(Isa::detect()),
         emulate_avx512: Isa::detect() == Isa::Avx2 && file % 6 == 2,
-        debug_info: file % 7 == 3,
         one_tile: !file.is_multiple_of(40),
         quick_machine_code: !file.is_multiple_of(8),
-        ..Options::default()
-    }
+    };
+    Options { debug_info: file % 7 == 3, shortcuts, ..Options::default() }
 }

@@ -48,7 +48,10 @@ pub fn compile(
     options: &Options,
 ) -> Result<Code, Error> {
     let unit = Unit::new(bitcode, isa, options)?;
-    let style = if options.emulate_avx512 && isa == Isa::Avx2 { Isa::Avx512 } else { isa };
+    let style = isa;
+    #[cfg(feature = "testing")]
+    let style =
+        if options.shortcuts.emulate_avx512 && isa == Isa::Avx2 { Isa::Avx512 } else { style };
     let stage = |name: &str| format!("{isa:?}-{name}").to_lowercase();
 
     let prepared: Vec<_> = kernels
@@ -62,10 +65,12 @@ pub fn compile(
 
     let compile_kernel = |(kernel, forms): (&&Kernel, &prepare::Forms)| {
         let mut code = KernelCode { variants: Vec::new(), remarks: BTreeSet::new() };
-        let mut tiles = tiles::choose(&forms.usual, style);
-        if options.one_tile {
-            tiles = vec![tiles[kernel.name.bytes().map(usize::from).sum::<usize>() % tiles.len()]];
-        }
+        let tiles = tiles::choose(&forms.usual, style);
+        #[cfg(feature = "testing")]
+        let tiles = match options.shortcuts.one_tile {
+            true => vec![tiles[kernel.name.bytes().map(usize::from).sum::<usize>() % tiles.len()]],
+            false => tiles,
+        };
         for (index, tile) in tiles.into_iter().enumerate() {
             let symbol = stage(&index.to_string()) + "." + &kernel.symbol;
             let prepared = forms.for_tile(tile);
