@@ -12,7 +12,7 @@ use crate::LoadError;
 
 /// The loader names a library by its descriptor, and debuggers and sanitizers open that name. Once
 /// the number is reused they read some other file, or hang on a pipe. So descriptors stay open, but
-/// only for this many libraries at a time: a process may have few to spare.
+/// only for this many libraries at a time: a process may have few left.
 const KEPT_DESCRIPTORS: usize = 64;
 
 /// Also shows race checkers that a load comes after an unload at the same address, which is

@@ -63,7 +63,7 @@ impl Module {
         Self::load_with_heap(image, options, || None)
     }
 
-    /// The same. If the image was built with `--check`, its accesses are held against `heap`.
+    /// The same. If the image was built with `--check`, its accesses are checked against `heap`.
     pub fn load_with_heap(
         image: &[u8],
         options: LoadOptions,

@@ -32,8 +32,8 @@ pub(crate) struct Poll(u64);
 
 /// All of a launch's groups have long been waiting, and no other can start.
 pub(crate) struct Stall {
-    /// The earliest site at which any lanes are held.
-    pub held_at: Option<u32>,
+    /// The earliest site at which any lanes are blocked.
+    pub blocked_at: Option<u32>,
 }
 
 impl Progress {
@@ -110,9 +110,9 @@ impl Progress {
         let _ = self.poll.fetch_update(Relaxed, Relaxed, next);
     }
 
-    /// Counts a member's only vote in `poll`, unless that is over. Its lanes may be `held_at` a site.
-    pub(crate) fn vote(&self, poll: Poll, held_at: Option<u32>) {
-        let site = held_at.map_or(0, |site| u64::from(!site) << SITE_SHIFT);
+    /// Counts a member's only vote in `poll`, unless that is over. Its lanes may be `blocked_at` a site.
+    pub(crate) fn vote(&self, poll: Poll, blocked_at: Option<u32>) {
+        let site = blocked_at.map_or(0, |site| u64::from(!site) << SITE_SHIFT);
         let counted = |word: u64| {
             (Poll(word & !CONTENTS) == poll).then(|| (word & !SITE | site.max(word & SITE)) + 1)
         };
@@ -122,8 +122,8 @@ impl Progress {
     /// Present once every member has voted.
     pub(crate) fn stall(&self) -> Option<Stall> {
         let word = self.poll.load(Relaxed);
-        let held_at = (word & SITE != 0).then_some(!((word >> SITE_SHIFT) as u32));
-        (word & VOTES >= self.members.load(Relaxed)).then_some(Stall { held_at })
+        let blocked_at = (word & SITE != 0).then_some(!((word >> SITE_SHIFT) as u32));
+        (word & VOTES >= self.members.load(Relaxed)).then_some(Stall { blocked_at })
     }
 
     /// True only for the first caller.

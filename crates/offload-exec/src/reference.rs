@@ -106,7 +106,7 @@ impl Group {
     /// The group was started for `code`, which may run with its launch, and has not failed.
     pub unsafe fn resume(&mut self, code: &Code, mappings: &mut Mappings) -> Result<Turn, Failure> {
         let group_id = self.id;
-        let found = |check::Stop| Failure { cause: Cause::Finding, group_id, thread_id: [0; 3] };
+        let found = |check::Abort| Failure { cause: Cause::Finding, group_id, thread_id: [0; 3] };
         loop {
             for warp in 0..self.warps.len() {
                 #[cfg(feature = "testing")]
@@ -225,7 +225,7 @@ impl Group {
         Ok(())
     }
 
-    fn next_lanes(&mut self, index: usize, code: &Code) -> Result<Option<u32>, check::Stop> {
+    fn next_lanes(&mut self, index: usize, code: &Code) -> Result<Option<u32>, check::Abort> {
         let Some(checker) = self.checker() else {
             let release = warp::next_lanes(&mut self.warps[index], &code.open_sites);
             return Ok(release.map(|release| release.lanes));

@@ -69,8 +69,8 @@ struct Pass {
     has_finished: bool,
     /// The groups that finished while an older one went on waiting, perhaps for more like them.
     overtakers: usize,
-    /// The earliest site at which any lanes are held.
-    held_at: Option<u32>,
+    /// The earliest site at which any lanes are blocked.
+    blocked_at: Option<u32>,
 }
 
 /// How long one thread's groups have been waiting.
@@ -126,9 +126,9 @@ impl Residents<'_> {
             warp::set_gap(if rounds == 0 { gap } else { Duration::ZERO });
             // SAFETY: the slot's group has started for this job, and so far only yielded.
             match unsafe { self.workspace.slots[index].resume(self.job)? } {
-                Turn::Yielded(Yielded { has_news, held_at }) => {
+                Turn::Yielded(Yielded { has_news, blocked_at }) => {
                     pass.has_news |= has_news;
-                    pass.held_at = pass.held_at.into_iter().chain(held_at).min();
+                    pass.blocked_at = pass.blocked_at.into_iter().chain(blocked_at).min();
                     rounds += 1;
                     if !has_news || rounds == ROUNDS_PER_TURN {
                         (index, rounds) = (index + 1, 0);
@@ -203,11 +203,11 @@ impl Residents<'_> {
 
         if idle >= IDLE_BEFORE_VOTE {
             if clocks.vote.replace(poll).is_none() {
-                self.progress.vote(poll, pass.held_at);
+                self.progress.vote(poll, pass.blocked_at);
             }
             match self.progress.stall() {
                 None => clocks.since_stall = None,
-                Some(Stall { held_at: Some(site) }) => {
+                Some(Stall { blocked_at: Some(site) }) => {
                     // One more pass shows whether something happened just before the last vote.
                     if clocks.since_stall.replace(now).is_some() {
                         self.job.code.open_sites.insert(site);

@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 
 use offload_kernel_abi::{
-    Exchange, Extent, Object, Services, Site, Step, Stop, StopKind, Thread, Warp,
+    CheckedOp, Exchange, Extent, Object, Services, Site, Stop, StopKind, Thread, Warp,
 };
 
 use crate::fiber::{Cause, Switch, Wait, fail, leave, running};
@@ -98,7 +98,7 @@ unsafe extern "C" fn yield_group(has_news: u32) {
         (*inside).has_news |= has_news != 0;
         if completes((*inside).tiles) {
             let has_news = std::mem::take(&mut (*inside).has_news);
-            leave(Switch::Wait(Wait::Yielded(Yielded { has_news, held_at: None })));
+            leave(Switch::Wait(Wait::Yielded(Yielded { has_news, blocked_at: None })));
         }
     }
 }
@@ -131,12 +131,12 @@ unsafe extern "C" fn check(
     object: *const Object,
     value: u64,
 ) {
-    let step = Step { site, address, bytes, base, object, value };
+    let op = CheckedOp { site, address, bytes, base, object, value };
     // SAFETY: called on a fiber of a checked image, which has a checker that only the running fiber
     // uses. The site and the object are constants of that image.
     unsafe {
         let inside = running();
-        if (*(*inside).checker).step((*inside).index, &(*inside).thread, &step).is_err() {
+        if (*(*inside).checker).check((*inside).index, &(*inside).thread, &op).is_err() {
             fail(Cause::Finding);
         }
         if (*site).action & Site::MEET != 0 && value as u32 != 0 {

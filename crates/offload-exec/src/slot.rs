@@ -172,9 +172,9 @@ impl Slot {
                 Wait::Yielded(yielded) => return Ok(Turn::Yielded(yielded)),
                 Wait::Failed(failure) => break failure,
                 // These two come from a function that vector code has called for one lane.
-                Wait::Stop { stop, .. } if stop.is(StopKind::Step) => {}
+                Wait::Stop { stop, .. } if stop.is(StopKind::Lockstep) => {}
                 Wait::Stop { stop, .. } if stop.is(StopKind::Yield) => {
-                    return Ok(Turn::Yielded(Yielded { has_news: true, held_at: None }));
+                    return Ok(Turn::Yielded(Yielded { has_news: true, blocked_at: None }));
                 }
                 Wait::Stop { .. } | Wait::Meet(_) => {
                     unreachable!("olcc gives no vector code to a kernel whose callees synchronise")

@@ -4,23 +4,23 @@
 //! is, so lanes that are behind catch up with those ahead, as they do in lockstep. A lane that yields
 //! sits out the rest of the *round*, in which every warp of the group gets one turn.
 //!
-//! Lanes ahead of one that yields are *held* at their stop, so that the warp stays together while it
+//! Lanes ahead of one that yields are *blocked* at their stop, so that the warp stays together while it
 //! waits for another. But they may own the lock that it wants. So when a launch cannot go on otherwise,
-//! the earliest site at which lanes are held is opened, and holds none from then on.
+//! the earliest site at which lanes are blocked is opened, and blocks none from then on.
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use offload_kernel_abi::StopKind::{Barrier, Converge, Step, Yield};
+use offload_kernel_abi::StopKind::{Barrier, Converge, Lockstep, Yield};
 use offload_kernel_abi::{Stop, WARP_SIZE, Warp};
 
 const LANES: usize = WARP_SIZE as usize;
 
 /// A launch in which some loop keeps reading new things never seems stalled. So a site also opens
-/// once lanes have been held there for this many rounds.
+/// once lanes have been blocked there for this many rounds.
 const PATIENCE: u32 = 1 << 20;
-/// A round counts as so many if such a loop is the one that holds them.
+/// A round counts as so many if such a loop is the one that blocks them.
 const WEIGHT_OF_NEWS: u32 = 64;
 /// Rounds may be far apart, so this much time between two counts as one more.
 const TIME_PER_ROUND: Duration = Duration::from_micros(10);
@@ -37,7 +37,7 @@ pub(crate) fn set_gap(gap: Duration) {
     GAP.set(gap.min(LONGEST_GAP).div_duration_f32(TIME_PER_ROUND) as u32);
 }
 
-/// The sites of a kernel that hold no lanes. Sites that are 1024 apart share a bit.
+/// The sites of a kernel that block no lanes. Sites that are 1024 apart share a bit.
 #[derive(Debug, Default)]
 pub(crate) struct OpenSites([AtomicU64; 16]);
 
@@ -63,7 +63,7 @@ pub(crate) struct Yielded {
     /// False if the group seems to be only waiting.
     pub has_news: bool,
     /// The earliest site whose opening would let some lanes go on.
-    pub held_at: Option<u32>,
+    pub blocked_at: Option<u32>,
 }
 
 /// Lanes that go on together.
@@ -146,7 +146,7 @@ fn choose(warp: &Warp, is_open: impl Fn(u32) -> bool) -> Option<Release> {
     while let Some(stop) = members(rest).map(|lane| warp.stops[lane]).min() {
         let here = those(rest, |lane| warp.stops[lane] == stop);
         rest &= !here;
-        let lanes = if stop.is(Step) || stop.is(Converge) {
+        let lanes = if stop.is(Lockstep) || stop.is(Converge) {
             let may_pass =
                 behind == 0 || is_open(stop.site()) && union_of_masks(warp, here) & behind == 0;
             if may_pass { here } else { 0 }
@@ -190,11 +190,11 @@ pub(crate) fn end_round(
     open: &OpenSites,
 ) -> Round {
     let (mut any_left, mut any_yielded, mut has_news) = (false, false, false);
-    let mut held_at = None;
+    let mut blocked_at = None;
     for_each(&mut |warp| {
         let yielded = yielded(warp);
         let read_news = those(yielded, |lane| warp.values[lane] != 0) != 0;
-        held_at = held_at.into_iter().chain(hold(warp, read_news, open)).min();
+        blocked_at = blocked_at.into_iter().chain(count_blocked_round(warp, read_news, open)).min();
         has_news |= read_news || yielded != warp.notes.yielded;
         warp.notes.ready = yielded;
         any_left |= warp.stopped != 0;
@@ -205,14 +205,14 @@ pub(crate) fn end_round(
         false => (notes.ready, *has_parted) = (*stopped, 0),
     });
     match (any_yielded, any_left) {
-        (true, _) => Round::Yielded(Yielded { has_news, held_at }),
+        (true, _) => Round::Yielded(Yielded { has_news, blocked_at }),
         (false, true) => Round::Barrier,
         (false, false) => Round::Last,
     }
 }
 
-/// Counts a round against the patience of a warp whose turn is over, and says where it is held.
-fn hold(warp: &mut Warp, read_news: bool, open: &OpenSites) -> Option<u32> {
+/// Counts a round against the patience of a warp whose turn is over, and says where it is blocked.
+fn count_blocked_round(warp: &mut Warp, read_news: bool, open: &OpenSites) -> Option<u32> {
     let Some(Release { lanes, .. }) = choose(warp, |_| true) else {
         warp.notes.impatience = 0;
         return None;

@@ -1,8 +1,8 @@
-//! What code that was built with `olcc --check` tells the runtime before each step that it checks.
+//! What code that was built with `olcc --check` tells the runtime before each operation that it checks.
 
 use std::ffi::c_char;
 
-/// One such step in the code.
+/// One such operation in the code.
 #[repr(C)]
 #[derive(Debug)]
 pub struct Site {
@@ -28,9 +28,9 @@ impl Site {
     /// It may learn that of other threads.
     pub const ACQUIRE: u32 = 1 << 5;
     /// It copies bytes, of which some may be padding that nobody wrote. A copy is a read and then
-    /// a write, whose [`Step::value`] is the address that was read.
+    /// a write, whose [`CheckedOp::value`] is the address that was read.
     pub const COPY: u32 = 1 << 6;
-    /// It is a store, and [`Step::value`] holds what it stores.
+    /// It is a store, and [`CheckedOp::value`] holds what it stores.
     pub const HAS_VALUE: u32 = 1 << 7;
     /// It is a fence.
     pub const FENCE: u32 = 1 << 8;
@@ -42,9 +42,9 @@ impl Site {
     pub const SWAP: u32 = 1 << 11;
     /// It calls the function at the address.
     pub const CALL: u32 = 1 << 12;
-    /// It waits for the lanes in [`Step::value`], wherever they meet. In a kernel that has such
-    /// steps, no other lane operation orders accesses. Version 1 can exchange values only at one
-    /// site, and adds `READ` to the steps that do.
+    /// It waits for the lanes in [`CheckedOp::value`], wherever they meet. In a kernel that has such
+    /// operations, no other lane operation orders accesses. Version 1 can exchange values only at one
+    /// site, and adds `READ` to the operations that do.
     pub const MEET: u32 = 1 << 13;
 }
 
@@ -67,8 +67,8 @@ impl Object {
 
 /// The parameters of [`crate::Services::check`].
 #[derive(Clone, Copy, Debug)]
-pub struct Step {
-    /// Which step is next.
+pub struct CheckedOp {
+    /// Which operation is next.
     pub site: *const Site,
     /// Where it accesses memory.
     pub address: usize,

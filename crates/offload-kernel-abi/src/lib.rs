@@ -13,7 +13,7 @@ mod warp;
 
 use std::ffi::{c_char, c_void};
 
-pub use check::{Extent, Object, Site, Step};
+pub use check::{CheckedOp, Extent, Object, Site};
 pub use manifest::{GlobalInfo, Isa, KernelInfo, Layout, Manifest, Parameter, Role, Tile, Variant};
 pub use warp::{Exchange, PerLane, Stop, StopKind, Warp, WarpNotes};
 
@@ -95,7 +95,7 @@ pub struct Services {
     /// `printf`, with the arguments after the format as a C struct of `bytes` bytes.
     pub print:
         unsafe extern "C" fn(format: *const c_char, arguments: *const u8, bytes: usize) -> i32,
-    /// Announces a [`Step`] of a checked image, and returns only if the thread may take it.
+    /// Announces a [`CheckedOp`] of a checked image, and returns only if the thread may go on.
     pub check: unsafe extern "C" fn(*const Site, usize, usize, usize, *const Object, u64),
     /// The live allocation that holds `base`. A checked image need not announce a plain access
     /// within it.

@@ -13,7 +13,7 @@ pub struct Manifest {
     pub stack_bytes: u32,
     /// The stack that a thread may touch below the limit before it notices.
     pub stack_reserve: u32,
-    /// Whether the code announces its steps through [`crate::Services::check`].
+    /// Whether the code announces its operations through [`crate::Services::check`].
     pub is_checked: bool,
     /// The kernels, the synthesised ones included.
     pub kernels: Vec<KernelInfo>,

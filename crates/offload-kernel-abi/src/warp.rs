@@ -14,7 +14,7 @@ pub enum StopKind {
     /// its value says whether it has read anything new since it last yielded there.
     Yield,
     /// The lanes that are behind it have caught up, unless they are waiting in a loop.
-    Step,
+    Lockstep,
     /// The same, but it waits for those in its mask wherever they are, and then exchanges values
     /// with the lanes at the same site.
     Converge,

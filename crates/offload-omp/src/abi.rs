@@ -85,20 +85,20 @@ pub struct KernelArguments {
     /// Zero if unknown.
     pub trip_count: u64,
     /// Version 1 ends before this.
-    pub shape: Shape,
+    pub shape: LaunchShape,
 }
 
 /// How a region asks to be launched. Zero means that there is no clause.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
-pub struct Shape {
+pub struct LaunchShape {
     pub flags: u64,
     pub teams: [u32; 3],
     pub threads: [u32; 3],
     pub dynamic_shared_bytes: u32,
 }
 
-impl Shape {
+impl LaunchShape {
     pub const NOWAIT: u64 = 1;
     /// `begins` points to [`PackedArguments`].
     pub const PACKED: u64 = 2;

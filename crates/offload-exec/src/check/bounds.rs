@@ -7,7 +7,7 @@ use std::ffi::c_char;
 use std::ops::Range;
 use std::sync::Arc;
 
-use offload_kernel_abi::{Object, Site, Step, Thread};
+use offload_kernel_abi::{CheckedOp, Object, Site, Thread};
 
 use super::mappings::{Mappings, Right};
 use super::{Heap, text};
@@ -35,8 +35,8 @@ pub struct Bounds {
     mappings: Mappings,
 }
 
-fn holds(extent: &Range<usize>, step: &Step) -> bool {
-    extent.contains(&step.address) && step.bytes <= extent.end - step.address
+fn holds(extent: &Range<usize>, op: &CheckedOp) -> bool {
+    extent.contains(&op.address) && op.bytes <= extent.end - op.address
 }
 
 /// A pointer just past the end of something is still derived from it.
@@ -57,8 +57,8 @@ fn place(address: usize, extent: &Range<usize>, what: &str) -> String {
 }
 
 #[cold]
-fn outside(step: &Step, extent: &Range<usize>, what: &str) -> Result<(), Trouble> {
-    Err(Trouble { kind: "out of bounds", detail: place(step.address, extent, what) })
+fn outside(op: &CheckedOp, extent: &Range<usize>, what: &str) -> Result<(), Trouble> {
+    Err(Trouble { kind: "out of bounds", detail: place(op.address, extent, what) })
 }
 
 fn shared_variable(name: *const c_char) -> String {
@@ -113,7 +113,7 @@ impl Bounds {
     pub fn judge(
         &mut self,
         thread: &Thread,
-        step: &Step,
+        op: &CheckedOp,
         site: &Site,
         object: Option<&Object>,
     ) -> Result<(), Trouble> {
@@ -121,56 +121,56 @@ impl Bounds {
         let stack = thread.private as usize..thread.private_end as usize;
         let writes = site.action & Site::WRITE != 0;
         if let Some(object) = object {
-            let extent = extent_of(object, step.base, thread);
-            let name = || match reaches(&shared, step.base) {
+            let extent = extent_of(object, op.base, thread);
+            let name = || match reaches(&shared, op.base) {
                 true => shared_variable(object.name),
                 false => format!("variable `{}`", text(object.name)),
             };
-            if !holds(&extent, step) {
-                return outside(step, &extent, &name());
+            if !holds(&extent, op) {
+                return outside(op, &extent, &name());
             } else if writes && object.writable == 0 {
-                let detail = place(step.address, &extent, &name());
+                let detail = place(op.address, &extent, &name());
                 return Err(Trouble { kind: "write to a constant", detail });
             }
-        } else if reaches(&shared, step.base) {
-            self.judge_shared(step, &shared)?;
-        } else if !stack.contains(&step.base) {
-            self.judge_heap(step, writes)?;
-        } else if !holds(&stack, step) {
-            return outside(step, &stack, "the thread's stack");
+        } else if reaches(&shared, op.base) {
+            self.judge_shared(op, &shared)?;
+        } else if !stack.contains(&op.base) {
+            self.judge_heap(op, writes)?;
+        } else if !holds(&stack, op) {
+            return outside(op, &stack, "the thread's stack");
         }
-        if step.address & (site.alignment as usize).saturating_sub(1) != 0 {
+        if op.address & (site.alignment as usize).saturating_sub(1) != 0 {
             let detail =
-                format!("is at {:#x}, and needs a multiple of {}", step.address, site.alignment);
+                format!("is at {:#x}, and needs a multiple of {}", op.address, site.alignment);
             return Err(Trouble { kind: "misaligned address", detail });
         }
         Ok(())
     }
 
-    fn judge_shared(&self, step: &Step, shared: &Range<usize>) -> Result<(), Trouble> {
-        let owners = self.shared_variables.iter().filter(|(extent, _)| reaches(extent, step.base));
-        if owners.clone().any(|(extent, _)| holds(extent, step)) {
+    fn judge_shared(&self, op: &CheckedOp, shared: &Range<usize>) -> Result<(), Trouble> {
+        let owners = self.shared_variables.iter().filter(|(extent, _)| reaches(extent, op.base));
+        if owners.clone().any(|(extent, _)| holds(extent, op)) {
             return Ok(());
         }
         match owners.max_by_key(|(extent, _)| extent.start) {
-            Some((extent, name)) => outside(step, extent, &shared_variable(*name)),
-            None if holds(shared, step) => Ok(()),
-            None => outside(step, shared, "shared memory"),
+            Some((extent, name)) => outside(op, extent, &shared_variable(*name)),
+            None if holds(shared, op) => Ok(()),
+            None => outside(op, shared, "shared memory"),
         }
     }
 
-    fn judge_heap(&mut self, step: &Step, writes: bool) -> Result<(), Trouble> {
-        if self.allocations.iter().any(|it| reaches(it, step.base) && holds(it, step)) {
+    fn judge_heap(&mut self, op: &CheckedOp, writes: bool) -> Result<(), Trouble> {
+        if self.allocations.iter().any(|it| reaches(it, op.base) && holds(it, op)) {
             return Ok(());
         }
-        if !self.plain_bases.contains(&step.base)
+        if !self.plain_bases.contains(&op.base)
             && let Some(heap) = &self.heap
         {
             self.misses += 1;
-            let (slot, sides) = (self.misses % REMEMBERED, [step.base, step.base.wrapping_sub(1)]);
+            let (slot, sides) = (self.misses % REMEMBERED, [op.base, op.base.wrapping_sub(1)]);
             let mut owner = None;
             for extent in sides.into_iter().filter_map(|side| heap.live(side)) {
-                if holds(&extent, step) {
+                if holds(&extent, op) {
                     self.allocations[slot] = extent;
                     return Ok(());
                 }
@@ -178,25 +178,25 @@ impl Bounds {
             }
             let name = |extent: &Range<usize>| format!("the allocation at {:#x}", extent.start);
             if let Some(extent) = owner {
-                return outside(step, &extent, &name(&extent));
+                return outside(op, &extent, &name(&extent));
             } else if let Some(extent) = sides.into_iter().find_map(|side| heap.freed(side)) {
-                let detail = place(step.address, &extent, &name(&extent)) + ", which was freed";
+                let detail = place(op.address, &extent, &name(&extent)) + ", which was freed";
                 return Err(Trouble { kind: "use of freed memory", detail });
             }
-            self.plain_bases[slot] = step.base;
+            self.plain_bases[slot] = op.base;
         }
         let right = if writes { Right::Write } else { Right::Read };
-        if self.mappings.allow(step.address..step.address.saturating_add(step.bytes), right) {
+        if self.mappings.allow(op.address..op.address.saturating_add(op.bytes), right) {
             return Ok(());
         }
-        let what = match step.address {
+        let what = match op.address {
             ..NULL_BYTES => "comes from a null pointer",
             _ if writes => "is outside every allocation and all writable memory",
             _ => "is outside every allocation and all readable memory",
         };
         Err(Trouble {
             kind: "invalid address",
-            detail: format!("is at {:#x}, which {what}", step.address),
+            detail: format!("is at {:#x}, which {what}", op.address),
         })
     }
 }

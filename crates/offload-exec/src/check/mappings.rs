@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-struct Mapping {
+struct MappedRange {
     extent: Range<usize>,
     rights: [u8; 3],
 }
@@ -17,15 +17,15 @@ pub enum Right {
 
 /// The mappings by address, as they were when one was last missed.
 #[derive(Default)]
-pub struct Mappings(Vec<Mapping>);
+pub struct Mappings(Vec<MappedRange>);
 
 impl Mappings {
     pub fn allow(&mut self, access: Range<usize>, right: Right) -> bool {
         if self.cover(&access, right) {
             return true;
         }
-        // The process's own entry is empty once its first thread has ended. With no descriptor to
-        // spare, the access gets the benefit of the doubt.
+        // The process's own entry is empty once its first thread has ended. With no descriptor
+        // left, the access gets the benefit of the doubt.
         let Ok(table) = std::fs::read("/proc/thread-self/maps") else { return true };
         self.0 = String::from_utf8_lossy(&table).lines().filter_map(parse).collect();
         self.cover(&access, right)
@@ -46,9 +46,9 @@ impl Mappings {
     }
 }
 
-fn parse(line: &str) -> Option<Mapping> {
+fn parse(line: &str) -> Option<MappedRange> {
     let (extent, rights) = line.split_once(' ')?;
     let (start, end) = extent.split_once('-')?;
     let extent = usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?;
-    Some(Mapping { extent, rights: *rights.as_bytes().first_chunk()? })
+    Some(MappedRange { extent, rights: *rights.as_bytes().first_chunk()? })
 }

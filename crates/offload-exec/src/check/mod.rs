@@ -15,7 +15,7 @@ use std::fmt::Debug;
 use std::ops::Range;
 use std::sync::Arc;
 
-use offload_kernel_abi::{Site, Step, Thread, WARP_SIZE};
+use offload_kernel_abi::{CheckedOp, Site, Thread, WARP_SIZE};
 
 use self::bounds::Bounds;
 pub(crate) use self::mappings::{Mappings, Right};
@@ -29,12 +29,13 @@ use crate::warp::members;
 pub trait Heap: Debug + Send + Sync {
     /// The live allocation that holds `address`.
     fn live(&self, address: usize) -> Option<Range<usize>>;
-    /// The freed allocation that held `address`, as long as nothing else can be there.
+    /// The freed allocation that contained `address`, as long as nothing else can be there.
     fn freed(&self, address: usize) -> Option<Range<usize>>;
 }
 
 /// A read of memory that nobody wrote is most often half of a race, which is the better report. So
-/// the group goes on, until its next barrier or for this many steps, to see whether a write follows.
+/// the group goes on, until its next barrier or for this many operations, to see whether a
+/// write follows.
 const STEPS_OF_GRACE: u32 = 1 << 22;
 
 /// A bug, and the thread that met it.
@@ -44,7 +45,7 @@ pub(crate) struct Finding {
 }
 
 /// The launch has to stop, and [`Checker::take_finding`] says why.
-pub(crate) struct Stop;
+pub(crate) struct Abort;
 
 #[derive(Default)]
 pub(crate) struct Checker {
@@ -87,47 +88,53 @@ impl Checker {
         self.bounds.allocation_at(thread, base).unwrap_or_default()
     }
 
-    /// Judges the next step of the thread with this index.
+    /// Judges the next operation of the thread with this index.
     ///
     /// # Safety
     ///
-    /// The step's site and object, like those of every step since [`Self::begin_run`], are valid.
-    pub unsafe fn step(&mut self, index: usize, thread: &Thread, step: &Step) -> Result<(), Stop> {
+    /// The operation's site and object, like those of every operation since [`Self::begin_run`],
+    /// are valid.
+    pub unsafe fn check(
+        &mut self,
+        index: usize,
+        thread: &Thread,
+        op: &CheckedOp,
+    ) -> Result<(), Abort> {
         // SAFETY: the caller vouches for both.
-        let (site, object) = unsafe { (&*step.site, step.object.as_ref()) };
+        let (site, object) = unsafe { (&*op.site, op.object.as_ref()) };
         if self.finding.is_some() {
-            self.grace = self.grace.checked_sub(1).ok_or(Stop)?;
+            self.grace = self.grace.checked_sub(1).ok_or(Abort)?;
         }
         match site.action {
-            Site::DECLARE => self.bounds.declare(thread, step.base, object),
+            Site::DECLARE => self.bounds.declare(thread, op.base, object),
             Site::BARRIER => self.barriers[index] = site,
             Site::FENCE => self.order.fence(index),
-            Site::CALL if !self.bounds.is_code(step.address) => {
-                let (line, address) = (text(site.place), step.address);
+            Site::CALL if !self.bounds.is_code(op.address) => {
+                let (line, address) = (text(site.place), op.address);
                 let text = format!(
                     "invalid address: the call at {line} goes to {address:#x}, which is no code"
                 );
                 self.finding.get_or_insert(Finding { thread: index, text });
-                return Err(Stop);
+                return Err(Abort);
             }
             action if action & Site::MEET != 0 => {
                 (self.barriers[index], self.follows_masks) = (site, true);
             }
-            _ if step.bytes == 0 => {}
+            _ if op.bytes == 0 => {}
             _ => {
-                if let Err(trouble) = self.bounds.judge(thread, step, site, object) {
+                if let Err(trouble) = self.bounds.judge(thread, op, site, object) {
                     let text =
-                        format!("{}: {} {}", trouble.kind, describe(site, step), trouble.detail);
+                        format!("{}: {} {}", trouble.kind, describe(site, op), trouble.detail);
                     self.finding.get_or_insert(Finding { thread: index, text });
-                    return Err(Stop);
+                    return Err(Abort);
                 }
                 let mut action = site.action;
-                if (thread.shared as usize..thread.shared_end as usize).contains(&step.address) {
+                if (thread.shared as usize..thread.shared_end as usize).contains(&op.address) {
                     // CUDA's atomics are all relaxed, and its users make locks of these regardless.
                     action |= if action & Site::SWAP != 0 { Site::RELEASE } else { 0 };
                     // SAFETY: the bounds were just checked, and the caller vouches for the sites.
-                    let outcome = unsafe { self.shadow.access(&self.order, index, thread, step) };
-                    outcome.or_else(|problem| self.report(index, thread, step, site, problem))?;
+                    let outcome = unsafe { self.shadow.access(&self.order, index, thread, op) };
+                    outcome.or_else(|problem| self.report(index, thread, op, site, problem))?;
                 }
                 self.order.synchronise(index, action);
             }
@@ -140,15 +147,15 @@ impl Checker {
         &mut self,
         index: usize,
         thread: &Thread,
-        step: &Step,
+        op: &CheckedOp,
         site: &Site,
         problem: Problem,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), Abort> {
         if matches!(problem, Problem::Unwritten) && self.finding.is_some() {
             return Ok(());
         }
-        let access = describe(site, step);
-        let place = self.bounds.place_in_shared(thread, step.address);
+        let access = describe(site, op);
+        let place = self.bounds.place_in_shared(thread, op.address);
         let (text, outcome) = match problem {
             Problem::Unwritten => {
                 self.grace = STEPS_OF_GRACE;
@@ -163,7 +170,7 @@ impl Checker {
                 let text = format!(
                     "race on shared memory: {access} {place}, and no barrier separates it from {earlier}"
                 );
-                (text, Err(Stop))
+                (text, Err(Abort))
             }
         };
         self.finding = Some(Finding { thread: index, text });
@@ -179,7 +186,7 @@ impl Checker {
 
     /// The same for lanes that have all come to meetings with one mask. In an image of format
     /// version 1, those that exchange values have to be at the same one.
-    pub fn mask_met(&mut self, warp: usize, lanes: u32, all: bool) -> Result<(), Stop> {
+    pub fn mask_met(&mut self, warp: usize, lanes: u32, all: bool) -> Result<(), Abort> {
         self.order.lanes_met(warp, lanes, all);
         let mut threads = members(lanes).map(|lane| warp * WARP_SIZE as usize + lane);
         let Some(first) = threads.next() else { return Ok(()) };
@@ -196,16 +203,16 @@ impl Checker {
     }
 
     /// Reports that `thread` waits for `other`, which waits elsewhere.
-    pub fn mask_unmet(&mut self, thread: usize, other: usize) -> Stop {
+    pub fn mask_unmet(&mut self, thread: usize, other: usize) -> Abort {
         self.apart("a mask names a lane that never comes", thread, other)
     }
 
-    fn apart(&mut self, what: &str, thread: usize, other: usize) -> Stop {
+    fn apart(&mut self, what: &str, thread: usize, other: usize) -> Abort {
         let [here, there] = [thread, other].map(|it| text(self.site(it).place));
         let text =
             format!("{what}: this one at {here}, and thread {:?} at {there}", self.id(other));
         self.finding.get_or_insert(Finding { thread, text });
-        Stop
+        Abort
     }
 
     /// Where a thread waits.
@@ -215,7 +222,7 @@ impl Checker {
     }
 
     /// Judges the end of a stretch of the group, after which the threads in `waiting` pass a barrier.
-    pub fn barrier(&mut self, mut waiting: impl Iterator<Item = usize>) -> Result<(), Stop> {
+    pub fn barrier(&mut self, mut waiting: impl Iterator<Item = usize>) -> Result<(), Abort> {
         if self.finding.is_none()
             && let Some(first) = waiting.next()
             && let Some(other) = waiting.find(|&it| self.barriers[it] != self.barriers[first])
@@ -223,7 +230,7 @@ impl Checker {
             self.apart("threads wait at different barriers", first, other);
         }
         self.order.barrier();
-        if self.finding.is_some() { Err(Stop) } else { Ok(()) }
+        if self.finding.is_some() { Err(Abort) } else { Ok(()) }
     }
 
     /// What was found. It comes before any trap, which it may have caused.
@@ -251,7 +258,7 @@ fn verb(site: &Site) -> &'static str {
     }
 }
 
-fn describe(site: &Site, step: &Step) -> String {
-    let unit = if step.bytes == 1 { "byte" } else { "bytes" };
-    format!("the {} of {} {unit} at {}", verb(site), step.bytes, text(site.place))
+fn describe(site: &Site, op: &CheckedOp) -> String {
+    let unit = if op.bytes == 1 { "byte" } else { "bytes" };
+    format!("the {} of {} {unit} at {}", verb(site), op.bytes, text(site.place))
 }

@@ -3,7 +3,7 @@
 
 use std::collections::TryReserveError;
 
-use offload_kernel_abi::{Site, Step, Thread};
+use offload_kernel_abi::{CheckedOp, Site, Thread};
 
 use super::order::{Order, Time, in_one_warp};
 
@@ -115,41 +115,40 @@ impl Shadow {
         self.shift = 0;
     }
 
-    /// Records a step of the thread with this index.
+    /// Records an operation of the thread with this index.
     ///
     /// # Safety
     ///
-    /// The step lies within the thread's shared memory, and the sites of this group's steps are valid.
+    /// The operation lies within the thread's shared memory, and the sites of this group's
+    /// operations are valid.
     pub unsafe fn access<'a>(
         &mut self,
         order: &Order,
         index: usize,
         thread: &Thread,
-        step: &Step,
+        op: &CheckedOp,
     ) -> Result<(), Problem<'a>> {
-        let offset = step.address - thread.shared as usize;
-        if (offset | step.bytes) & ((1 << self.shift) - 1) != 0 {
+        let offset = op.address - thread.shared as usize;
+        if (offset | op.bytes) & ((1 << self.shift) - 1) != 0 {
             self.split_words();
         }
         // SAFETY: the caller vouches for the site.
-        let action = unsafe { (*step.site).action };
-        let access = Access { time: order.now, site: step.site, thread: index as u32, action };
+        let action = unsafe { (*op.site).action };
+        let access = Access { time: order.now, site: op.site, thread: index as u32, action };
         let changes_nothing = || {
-            // SAFETY: the caller vouches for the range, and a copy's source was the step before.
+            // SAFETY: the caller vouches for the range, and a copy's source was the operation before.
             let at =
-                |address| unsafe { std::slice::from_raw_parts(address as *const u8, step.bytes) };
+                |address| unsafe { std::slice::from_raw_parts(address as *const u8, op.bytes) };
             match action {
-                _ if action == Site::WRITE | Site::COPY => {
-                    at(step.value as usize) == at(step.address)
-                }
+                _ if action == Site::WRITE | Site::COPY => at(op.value as usize) == at(op.address),
                 _ => {
                     action & Site::HAS_VALUE != 0
-                        && step.value.to_le_bytes().starts_with(at(step.address))
+                        && op.value.to_le_bytes().starts_with(at(op.address))
                 }
             }
         };
 
-        let end = (offset + step.bytes).min(self.bytes);
+        let end = (offset + op.bytes).min(self.bytes);
         let records = &mut self.records[offset >> self.shift..end >> self.shift];
         let (mut gap, mut longest_gap) = (0, 0);
         for record in records.iter_mut() {
@@ -171,7 +170,7 @@ impl Shadow {
             longest_gap = longest_gap.max(gap);
             record.remember(order, access);
         }
-        let tolerated = if action & Site::COPY != 0 { MAX_PADDING.min(step.bytes - 1) } else { 0 };
+        let tolerated = if action & Site::COPY != 0 { MAX_PADDING.min(op.bytes - 1) } else { 0 };
         if action & Site::READ != 0 && longest_gap > tolerated {
             Err(Problem::Unwritten)
         } else {

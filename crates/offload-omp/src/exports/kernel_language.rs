@@ -1,7 +1,7 @@
 //! `kernel<<<grid, block>>>(...)`, as clang compiles it with `-foffload-via-llvm`.
 
 use super::target;
-use crate::abi::{Clauses, DEFAULT_DEVICE, PackedArguments, Shape};
+use crate::abi::{Clauses, DEFAULT_DEVICE, LaunchShape, PackedArguments};
 use crate::launch::Region;
 use crate::report::Location;
 use std::cell::Cell;
@@ -15,10 +15,10 @@ const DEPTH: usize = 8;
 pub struct Extents([u32; 3]);
 
 /// The grid, the block, the shared bytes and the stream.
-type Configuration = (Extents, Extents, usize, usize);
+type CallConfiguration = (Extents, Extents, usize, usize);
 
 thread_local! {
-    static STACK: Cell<[Option<Configuration>; DEPTH]> = const { Cell::new([None; DEPTH]) };
+    static STACK: Cell<[Option<CallConfiguration>; DEPTH]> = const { Cell::new([None; DEPTH]) };
 }
 
 /// A result other than zero skips the launch.
@@ -64,8 +64,8 @@ pub unsafe extern "C" fn launch(
             mappers: null(),
         },
         count: 0,
-        shape: Shape {
-            flags: Shape::PACKED,
+        shape: LaunchShape {
+            flags: LaunchShape::PACKED,
             teams: grid.0,
             threads: block.0,
             dynamic_shared_bytes,

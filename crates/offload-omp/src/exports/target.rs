@@ -1,7 +1,9 @@
 //! `target` regions. A result other than zero makes the program run its host version.
 
 use super::data::{dependences, on_device};
-use crate::abi::{Clauses, Dependence, FAILURE, Ident, KernelArguments, MapType, Mapper, Shape};
+use crate::abi::{
+    Clauses, Dependence, FAILURE, Ident, KernelArguments, LaunchShape, MapType, Mapper,
+};
 use crate::launch::Region;
 use crate::libomp::{self, Policy};
 use crate::loader::Object;
@@ -20,7 +22,7 @@ thread_local!(static NEXT_TRIP_COUNT: Cell<u64> = const { Cell::new(0) });
 
 #[inline]
 pub unsafe fn launch(place: Location, clause: i64, token: usize, region: &Region) -> i32 {
-    let is_nowait = region.shape.flags & Shape::NOWAIT != 0;
+    let is_nowait = region.shape.flags & LaunchShape::NOWAIT != 0;
     let run = || {
         on_device("a target region", place, clause, |device| {
             let outcome = device.kernel(token).and_then(|kernel| {
@@ -72,9 +74,13 @@ fn after_failure(cause: Option<Error>, token: usize, is_nowait: bool) -> Result<
     }
 }
 
-fn shape(teams: i32, threads: i32) -> Shape {
+fn shape(teams: i32, threads: i32) -> LaunchShape {
     let teams = if teams == NO_TEAMS { 1 } else { teams.max(0) as u32 };
-    Shape { teams: [teams, 0, 0], threads: [threads.max(0) as u32, 0, 0], ..Shape::default() }
+    LaunchShape {
+        teams: [teams, 0, 0],
+        threads: [threads.max(0) as u32, 0, 0],
+        ..LaunchShape::default()
+    }
 }
 
 #[inline]
@@ -124,7 +130,7 @@ pub unsafe extern "C" fn kernel_nowait(
     unsafe {
         libomp::wait_for(dependences([(waits, list), (unaliased_waits, unaliased)]));
         let mut region = read(teams, threads, arguments);
-        region.shape.flags |= Shape::NOWAIT;
+        region.shape.flags |= LaunchShape::NOWAIT;
         launch(Location::new(place), device, token, &region)
     }
 }
@@ -156,7 +162,7 @@ macro_rules! earlier {
             let region = Region {
                 clauses: Clauses { bases, begins, sizes, types, names, mappers },
                 count: count.max(0) as usize,
-                shape: Shape { flags: lists.map_or(0, |_| Shape::NOWAIT), ..shape(teams, threads) },
+                shape: LaunchShape { flags: lists.map_or(0, |_| LaunchShape::NOWAIT), ..shape(teams, threads) },
                 trip_count: NEXT_TRIP_COUNT.take(),
                 takes_environment: false,
             };

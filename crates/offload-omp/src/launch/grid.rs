@@ -1,6 +1,6 @@
 //! How many teams and threads a GPU kernel gets.
 
-use crate::abi::Shape;
+use crate::abi::LaunchShape;
 use crate::ol;
 use crate::report::{Result, setting};
 use offload_sys::*;
@@ -94,7 +94,7 @@ impl Limits {
     pub fn grid(
         &self,
         kernel: &Configuration,
-        shape: &Shape,
+        shape: &LaunchShape,
         trips: u64,
     ) -> ol_kernel_launch_size_args_t {
         let shared = shape.dynamic_shared_bytes.max(self.dynamic_shared_bytes);

@@ -15,12 +15,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// Threads that libomp knows as initial threads. There is one for each region in flight.
-pub struct InitialThreads(Mutex<Option<Arc<Threads>>>);
+pub struct InitialThreads(Mutex<Option<Arc<OwnedPool>>>);
 
 /// A pool whose threads end with its last user.
-struct Threads(Arc<Pool>);
+struct OwnedPool(Arc<Pool>);
 
-impl Drop for Threads {
+impl Drop for OwnedPool {
     fn drop(&mut self) {
         self.0.stop();
     }
@@ -33,7 +33,7 @@ impl Default for InitialThreads {
 }
 
 impl InitialThreads {
-    fn get(&self) -> Arc<Threads> {
+    fn get(&self) -> Arc<OwnedPool> {
         // None retires when idle, since libomp keeps a team of threads for each.
         let (name, limit, keep) = ("omp-target", usize::MAX, usize::MAX);
         Arc::clone(self.0.lock().get_or_insert_with(|| {
@@ -42,7 +42,7 @@ impl InitialThreads {
             // The region might have run on a thread of libomp's, whose stack `OMP_STACKSIZE` sets.
             let stack_bytes = kmp_get_stacksize_s().max(offload_sync::STACK_BYTES);
             let options = PoolOptions { name, limit, keep, spinners, cpus, stack_bytes };
-            Arc::new(Threads(Pool::new(options)))
+            Arc::new(OwnedPool(Pool::new(options)))
         }))
     }
 

@@ -10,7 +10,7 @@ pub use grid::Limits;
 pub use initial_thread::{InitialThreads, is_region_thread};
 pub use kernel::{Code, Kernel};
 
-use crate::abi::{self, Clauses, MapType, PackedArguments, Shape};
+use crate::abi::{self, Clauses, LaunchShape, MapType, PackedArguments};
 use crate::device::Device;
 use crate::map::{Items, Role};
 use crate::report::{Result, error, info};
@@ -22,7 +22,7 @@ use smallvec::SmallVec;
 pub struct Region {
     pub clauses: Clauses,
     pub count: usize,
-    pub shape: Shape,
+    pub shape: LaunchShape,
     pub trip_count: u64,
     /// Whether the kernel's first parameter is the launch's environment.
     pub takes_environment: bool,
@@ -33,7 +33,7 @@ impl Device {
     ///
     /// The region must be the kernel's, as clang describes it.
     pub unsafe fn run(&'static self, kernel: &Kernel, region: &Region) -> Result {
-        if region.shape.flags & Shape::PACKED != 0 {
+        if region.shape.flags & LaunchShape::PACKED != 0 {
             if !matches!(kernel.code, Code::Grid { .. }) {
                 return Err(error!(
                     "a <<<...>>> launch needs a kernel that runs on a grid, but clang's image for the \

@@ -152,14 +152,14 @@ impl Block {
         }
     }
 
-    pub fn is_held(&self) -> bool {
+    pub fn has_ompx_hold(&self) -> bool {
         self.holds.value.load(Relaxed) != 0
     }
 
     pub fn is_unused(&self) -> bool {
         matches!(self.origin, Origin::Construct(_))
             && self.references.value.load(Relaxed) == 0
-            && !self.is_held()
+            && !self.has_ompx_hold()
     }
 
     /// Gives the device's copy of the pointer at `pointer` a value that copies then leave alone.

@@ -234,7 +234,9 @@ impl Device {
             |it: &&Arc<Block>| it.origin == Origin::Association && it.host.start == host;
         match probe[0].block.as_ref().filter(is_association) {
             None => Err(error!("{host:#x} was not given to omp_target_associate_ptr")),
-            Some(block) if block.is_held() => Err(error!("{host:#x} is held by ompx_hold")),
+            Some(block) if block.has_ompx_hold() => {
+                Err(error!("{host:#x} is mapped with ompx_hold"))
+            }
             Some(block) => {
                 blocks.remove(block);
                 Ok(())

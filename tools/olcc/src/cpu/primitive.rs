@@ -37,8 +37,8 @@ pub enum Primitive {
     Exit,
     /// Fails the launch with a message. This one and those below are added by olcc.
     Trap,
-    /// Keeps the lanes of a warp in step; see [`StopKind::Step`].
-    Step,
+    /// Keeps the lanes of a warp in step; see [`StopKind::Lockstep`].
+    Lockstep,
     /// Lets other threads run. It takes whether the thread has read anything new since it last did.
     Yield,
     /// The same, where only threads of other groups need that.
@@ -88,7 +88,7 @@ const NAMES: [(&str, Primitive); 37] = [
     ("sync_lanes_masked", SyncLanes(Masked)),
     ("ballot_masked", Ballot(Masked)),
     ("shuffle_masked", Shuffle(Masked)),
-    ("step", Step),
+    ("step", Lockstep),
     ("yield", Yield),
     ("yield_group", YieldGroup),
     ("any_lane", AnyLane),
@@ -121,7 +121,7 @@ impl Primitive {
 
     /// Whether this involves the lanes that run in step with the thread.
     pub fn is_lane_operation(self) -> bool {
-        matches!(self, SyncLanes(_) | Ballot(_) | Shuffle(_) | Step | Yield)
+        matches!(self, SyncLanes(_) | Ballot(_) | Shuffle(_) | Lockstep | Yield)
     }
 
     /// What a thread waits for here, where lockstep does not see to it.
@@ -129,7 +129,7 @@ impl Primitive {
         Some(match self {
             Barrier => StopKind::Barrier,
             Yield => StopKind::Yield,
-            Step => StopKind::Step,
+            Lockstep => StopKind::Lockstep,
             SyncLanes(Converged) | Ballot(Converged) | Shuffle(Converged) => StopKind::Converge,
             SyncLanes(Masked) => StopKind::MeetToSync,
             Ballot(Masked) => StopKind::MeetToVote,
@@ -206,7 +206,7 @@ impl Primitive {
             Barrier | SyncLanes(_) | Pause | Yield | YieldGroup => {
                 function.add_attributes(&["convergent"])
             }
-            Ballot(_) | Shuffle(_) | Step | AnyLane => {
+            Ballot(_) | Shuffle(_) | Lockstep | AnyLane => {
                 function.add_attributes(&["convergent", "willreturn"]);
                 function.touches_only_hidden_memory();
             }

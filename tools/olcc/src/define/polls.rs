@@ -19,7 +19,7 @@ pub fn run(module: Module) {
     for function in module.defined_functions() {
         let cfg = Cfg::new(function);
         for index in 0..cfg.loops.len() {
-            let found = Loop { cfg: &cfg, index };
+            let found = PollSearch { cfg: &cfg, index };
             let exits = found.exit_conditions();
             // Nothing that such a loop does itself can end it.
             let is_idle = || {
@@ -34,12 +34,12 @@ pub fn run(module: Module) {
     }
 }
 
-struct Loop<'a> {
+struct PollSearch<'a> {
     cfg: &'a Cfg,
     index: usize,
 }
 
-impl Loop<'_> {
+impl PollSearch<'_> {
     fn exit_conditions(&self) -> Vec<Value> {
         let found = &self.cfg.loops[self.index];
         let leaves =

@@ -3,16 +3,16 @@
 //! Expects functions marked for inlining, and shared variables that are still globals. It runs before
 //! optimisation, which would move, merge and invent accesses, and drop the very ones that are bugs.
 
+mod ops;
 mod provenance;
 mod shortcut;
-mod steps;
 
 use offload_kernel_abi::Site;
 
+use self::ops::CheckedOp;
 use self::provenance::Provenance;
 use self::shortcut::Shortcuts;
 pub use self::shortcut::{EXTENT, extent_type};
-use self::steps::Step;
 use super::Unit;
 use super::scalar::{functions_using, is_shared};
 use crate::Error;
@@ -51,18 +51,23 @@ pub fn instrument(unit: &Unit) -> Result<(), Error> {
         if !function.calls().is_empty() {
             // Otherwise runaway recursion could become a loop that never ends, or vanish.
             function.set_option("disable-tail-calls", Some("true"));
-            emit(&Builder::at_start(function), announce, "", Step::without_access(Site::DECLARE));
+            emit(
+                &Builder::at_start(function),
+                announce,
+                "",
+                CheckedOp::without_access(Site::DECLARE),
+            );
         }
         for instruction in function.instructions() {
             let Some(place) = place(instruction) else { continue };
             let b = Builder::before(instruction);
-            steps::of(&b, instruction).into_iter().for_each(|it| emit(&b, announce, &place, it));
+            ops::of(&b, instruction).into_iter().for_each(|it| emit(&b, announce, &place, it));
         }
     }
     for variable in module.globals().into_iter().filter(|&variable| is_shared(variable)) {
         for function in functions_using(variable)? {
-            let step = Step { address: variable, ..Step::without_access(Site::DECLARE) };
-            emit(&Builder::at_start(function), announce, "", step);
+            let op = CheckedOp { address: variable, ..CheckedOp::without_access(Site::DECLARE) };
+            emit(&Builder::at_start(function), announce, "", op);
         }
     }
 
@@ -109,11 +114,11 @@ fn place(instruction: Value) -> Option<String> {
     })
 }
 
-fn emit(b: &Builder, announce: Function, place: &str, step: Step) {
+fn emit(b: &Builder, announce: Function, place: &str, op: CheckedOp) {
     let (module, null) = (b.module(), Type::pointer().zero());
-    let fields = [module.string(place), Value::i32(step.action), Value::i32(step.alignment)];
-    let address = b.cast_pointer(step.address, Type::pointer());
-    b.call(announce, &[constant(module, &fields), address, step.bytes, null, null, step.value]);
+    let fields = [module.string(place), Value::i32(op.action), Value::i32(op.alignment)];
+    let address = b.cast_pointer(op.address, Type::pointer());
+    b.call(announce, &[constant(module, &fields), address, op.bytes, null, null, op.value]);
 }
 
 /// A pointer to a struct. Its address is significant, so equal ones are not merged.

@@ -7,7 +7,7 @@ use offload_kernel_abi::Site;
 use crate::cpu::primitive::Primitive;
 use crate::ir::{AtomicOp, Block, Builder, Opcode, Ordering, Type, Value};
 
-pub struct Step {
+pub struct CheckedOp {
     pub action: u32,
     pub address: Value,
     pub bytes: Value,
@@ -15,22 +15,22 @@ pub struct Step {
     pub value: Value,
 }
 
-impl Step {
+impl CheckedOp {
     pub fn without_access(action: u32) -> Self {
         let (address, zero) = (Type::pointer().zero(), Value::i64(0));
         Self { action, address, bytes: zero, alignment: 1, value: zero }
     }
 }
 
-/// Whatever it takes to compute the steps goes to `b`.
-pub fn of(b: &Builder, instruction: Value) -> Vec<Step> {
-    let range = |action, operand: u32| Step {
+/// Whatever it takes to compute the operations goes to `b`.
+pub fn of(b: &Builder, instruction: Value) -> Vec<CheckedOp> {
+    let range = |action, operand: u32| CheckedOp {
         address: instruction.operand(operand as usize),
         bytes: b.resize(instruction.operand(2), Type::int(64), false),
         alignment: instruction.argument_alignment(operand),
-        ..Step::without_access(action)
+        ..CheckedOp::without_access(action)
     };
-    let mut steps = match instruction.intrinsic().as_deref() {
+    let mut ops = match instruction.intrinsic().as_deref() {
         Some("memcpy" | "memcpy.inline" | "memmove") => {
             let mut write = range(Site::WRITE | Site::COPY, 0);
             if !is_plainly_private(&write) {
@@ -39,39 +39,41 @@ pub fn of(b: &Builder, instruction: Value) -> Vec<Step> {
             vec![range(Site::READ | Site::COPY, 1), write]
         }
         Some("memset" | "memset.inline") => vec![range(Site::WRITE, 0)],
-        _ if instruction.is(Opcode::LLVMFence) => return vec![Step::without_access(Site::FENCE)],
+        _ if instruction.is(Opcode::LLVMFence) => {
+            return vec![CheckedOp::without_access(Site::FENCE)];
+        }
         _ if Primitive::called_by(instruction) == Some(Primitive::Barrier) => {
-            return vec![Step::without_access(Site::BARRIER)];
+            return vec![CheckedOp::without_access(Site::BARRIER)];
         }
         _ if instruction.callee().is_some_and(|callee| callee.name() == super::MEET) => {
             let value = b.resize(instruction.operand(0), Type::int(64), false);
-            return vec![Step { value, ..Step::without_access(Site::MEET) }];
+            return vec![CheckedOp { value, ..CheckedOp::without_access(Site::MEET) }];
         }
         _ if instruction.is_real_call() && instruction.callee().is_none() => {
             let address = instruction.called_value();
-            let call = Step { address, ..Step::without_access(Site::CALL) };
+            let call = CheckedOp { address, ..CheckedOp::without_access(Site::CALL) };
             return (!address.is_inline_assembly()).then_some(call).into_iter().collect();
         }
         _ => access(b, instruction).into_iter().collect(),
     };
-    steps.retain(|step| !is_plainly_private(step));
-    steps
+    ops.retain(|op| !is_plainly_private(op));
+    ops
 }
 
-fn access(b: &Builder, instruction: Value) -> Option<Step> {
+fn access(b: &Builder, instruction: Value) -> Option<CheckedOp> {
     let (address, ty) = instruction.memory_access()?;
-    let mut step = Step {
+    let mut op = CheckedOp {
         address,
         bytes: Value::i64(ty.bits().div_ceil(8).into()),
         alignment: instruction.alignment(),
-        ..Step::without_access(action(instruction))
+        ..CheckedOp::without_access(action(instruction))
     };
-    if instruction.is(Opcode::LLVMStore) && ty.is_machine_scalar() && !is_plainly_private(&step) {
+    if instruction.is(Opcode::LLVMStore) && ty.is_machine_scalar() && !is_plainly_private(&op) {
         let bits = b.reinterpret(instruction.operand(0), Type::int(ty.bits()));
-        step.value = b.resize(bits, Type::int(64), false);
-        step.action |= Site::HAS_VALUE;
+        op.value = b.resize(bits, Type::int(64), false);
+        op.action |= Site::HAS_VALUE;
     }
-    Some(step)
+    Some(op)
 }
 
 fn action(access: Value) -> u32 {
@@ -180,9 +182,9 @@ fn is_awaited(load: Value) -> bool {
     false
 }
 
-/// Whether the step is at a constant place within a private variable, which can stay in a register.
-fn is_plainly_private(step: &Step) -> bool {
-    let (mut pointer, mut offset) = (step.address, 0i64);
+/// Whether the operation is at a constant place within a private variable, which can stay in a register.
+fn is_plainly_private(op: &CheckedOp) -> bool {
+    let (mut pointer, mut offset) = (op.address, 0i64);
     while pointer.is(Opcode::LLVMGetElementPtr) {
         let (constant, terms) = pointer.address_terms();
         if !terms.is_empty() {
@@ -191,7 +193,7 @@ fn is_plainly_private(step: &Step) -> bool {
         (pointer, offset) = (pointer.operand(0), offset.wrapping_add(constant));
     }
     let size = pointer.is(Opcode::LLVMAlloca).then(|| pointer.allocated_bytes()).flatten();
-    let bytes = step.bytes.as_int().and_then(|bytes| u64::try_from(bytes).ok());
+    let bytes = op.bytes.as_int().and_then(|bytes| u64::try_from(bytes).ok());
     let end = u64::try_from(offset).ok().zip(bytes).map(|(start, bytes)| start + bytes);
     size.zip(end).is_some_and(|(size, end)| end <= size)
 }

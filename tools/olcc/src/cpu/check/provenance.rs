@@ -10,11 +10,11 @@ use crate::ir::{Builder, Function, Module, Opcode, Type, Value};
 use crate::source::variable_name;
 
 /// A plain pointer, and a pointer to an [`Object`] or null.
-type Origin = (Value, Value);
+type Base = (Value, Value);
 
 pub struct Provenance {
     module: Module,
-    known: HashMap<Value, Origin>,
+    known: HashMap<Value, Base>,
 }
 
 impl Provenance {
@@ -23,7 +23,7 @@ impl Provenance {
     }
 
     /// Both values are there wherever `pointer` is, in `function`.
-    pub fn of(&mut self, mut pointer: Value, function: Function) -> Origin {
+    pub fn of(&mut self, mut pointer: Value, function: Function) -> Base {
         use Opcode::*;
         while let Some(LLVMGetElementPtr | LLVMAddrSpaceCast) =
             pointer.opcode().or(pointer.constant_opcode())
@@ -53,7 +53,7 @@ impl Provenance {
         origin
     }
 
-    fn of_phi(&mut self, phi: Value, function: Function) -> Origin {
+    fn of_phi(&mut self, phi: Value, function: Function) -> Base {
         let b = Builder::before(phi);
         let (base, object) = (b.phi(Type::pointer(), &[]), b.phi(Type::pointer(), &[]));
         self.known.insert(phi, (base, object));

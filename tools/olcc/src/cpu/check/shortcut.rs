@@ -32,15 +32,15 @@ impl Shortcuts {
         function.0.set_linkage(Linkage::LLVMInternalLinkage);
         function.add_attributes(&["alwaysinline"]);
         let (b, parameters) = (Builder::at_end(function.append_block()), function.parameters());
-        let (step, &[start, size, alignment]) = parameters.split_at(count) else {
+        let (op, &[start, size, alignment]) = parameters.split_at(count) else {
             unreachable!("three were added");
         };
-        let (address, bytes) = (b.cast_pointer(step[ADDRESS], number), step[BYTES]);
+        let (address, bytes) = (b.cast_pointer(op[ADDRESS], number), op[BYTES]);
         let is_outside =
             b.or(b.below(size, bytes), b.below(b.sub(size, bytes), b.sub(address, start)));
         let is_misaligned = b.non_zero(b.and(address, b.add_constant(alignment, -1)));
         b.when(b.or(is_outside, is_misaligned), || {
-            b.call(announce, step);
+            b.call(announce, op);
         });
         b.finish(None);
         Self { announce_unless_within: function, extent }

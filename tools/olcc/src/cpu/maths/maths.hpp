@@ -192,7 +192,7 @@ template <class T> T log10(T x) {
   return finish_log(x, split.exponent * Format<T>::log10_2_high + small);
 }
 
-// x^y for a positive, finite x. Doubles have the bits to spare that the exponent uses up.
+// x^y for a positive, finite x. Doubles have the extra bits that the exponent uses up.
 inline float positive_pow(float x, float y) {
   Split<float> split(x);
   double s = split.rest / (2.0 + split.rest);

@@ -15,7 +15,7 @@ pub fn mark_volatile_accesses(module: Module) {
     for access in module.instructions().into_iter().filter(|access| access.is_volatile()) {
         let is_private = |(address, _): (Value, _)| address.base_object().is(Opcode::LLVMAlloca);
         if access.source_line().is_some() && !access.memory_access().is_some_and(is_private) {
-            Primitive::Step.call(&Builder::before(access), Type::void(), &[]);
+            Primitive::Lockstep.call(&Builder::before(access), Type::void(), &[]);
         }
     }
 }
@@ -34,7 +34,7 @@ pub fn mark_loop_ends(module: Module) {
         for index in nodes.flat_map(|node| cfg.loops_around(node)).collect::<BTreeSet<_>>() {
             for latch in cfg.latches(index) {
                 let b = Builder::before(cfg.blocks[latch].terminator());
-                Primitive::Step.call(&b, Type::void(), &[]);
+                Primitive::Lockstep.call(&b, Type::void(), &[]);
             }
         }
     }

@@ -18,10 +18,10 @@ pub struct Legality {
 
 impl Legality {
     pub fn new(module: Module) -> Self {
-        use Primitive::{Barrier, Exit, Step, YieldGroup};
+        use Primitive::{Barrier, Exit, Lockstep, YieldGroup};
         let cooperative = module.functions_reaching(|it| match Primitive::called_by(it) {
             // Reading volatile memory one lane after another is as good as reading it in step.
-            Some(Step) => false,
+            Some(Lockstep) => false,
             Some(primitive) => {
                 primitive.is_lane_operation() || matches!(primitive, Barrier | Exit | YieldGroup)
             }

@@ -21,29 +21,29 @@ pub struct Divergence {
 
 /// Where lanes wait, in the order in which they get their turn.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Stop {
+struct JoinPoint {
     node: usize,
     /// Set for the end of an iteration of this loop, which comes after its last node.
     repeats: Option<usize>,
 }
 
-const END: Stop = Stop { node: usize::MAX, repeats: None };
+const END: JoinPoint = JoinPoint { node: usize::MAX, repeats: None };
 
-fn stop_at(node: usize) -> Stop {
-    Stop { node, repeats: None }
+fn join_point_at(node: usize) -> JoinPoint {
+    JoinPoint { node, repeats: None }
 }
 
 /// Where lanes go from `node`; from a loop that they enter there, to its exits.
-fn next_stops(cfg: &Cfg, node: usize, enters_loop: bool) -> Vec<Stop> {
-    let stop = |&target: &usize| match cfg.loop_headed_by(target) {
-        Some(l) if target <= node => Stop { node: cfg.loops[l].last, repeats: Some(l) },
-        _ => stop_at(target),
+fn next_join_points(cfg: &Cfg, node: usize, enters_loop: bool) -> Vec<JoinPoint> {
+    let point = |&target: &usize| match cfg.loop_headed_by(target) {
+        Some(l) if target <= node => JoinPoint { node: cfg.loops[l].last, repeats: Some(l) },
+        _ => join_point_at(target),
     };
     let targets = match cfg.loop_headed_by(node) {
         Some(l) if enters_loop => &cfg.loops[l].exits,
         _ => &cfg.successors[node],
     };
-    if targets.is_empty() { vec![END] } else { targets.iter().map(stop).collect() }
+    if targets.is_empty() { vec![END] } else { targets.iter().map(point).collect() }
 }
 
 impl Divergence {
@@ -62,21 +62,21 @@ impl Divergence {
         if std::mem::replace(&mut self.divergent_branch[origin], true) {
             return false;
         }
-        // Lanes carry the label of the last stop that all of them are known to have come through.
-        let sides = next_stops(cfg, origin, false);
-        let mut waiting: BTreeMap<Stop, Stop> =
+        // Lanes carry the label of the last point that all of them are known to have come through.
+        let sides = next_join_points(cfg, origin, false);
+        let mut waiting: BTreeMap<JoinPoint, JoinPoint> =
             sides.into_iter().map(|side| (side, side)).collect();
-        while let Some((stop, label)) = waiting.pop_first().filter(|_| !waiting.is_empty()) {
-            if let Some(l) = stop.repeats {
+        while let Some((point, label)) = waiting.pop_first().filter(|_| !waiting.is_empty()) {
+            if let Some(l) = point.repeats {
                 self.divergent_loop[l] = true;
                 for &exit in &cfg.loops[l].exits {
                     self.is_join[exit] = true;
-                    waiting.insert(stop_at(exit), stop_at(exit));
+                    waiting.insert(join_point_at(exit), join_point_at(exit));
                 }
                 continue;
             }
-            self.split_by[stop.node] = self.split_by[stop.node].max(Some(origin));
-            for next in next_stops(cfg, stop.node, true) {
+            self.split_by[point.node] = self.split_by[point.node].max(Some(origin));
+            for next in next_join_points(cfg, point.node, true) {
                 let known = waiting.entry(next).or_insert(label);
                 if *known != label && next != END && next.repeats.is_none() {
                     self.is_join[next.node] = true;
@@ -91,16 +91,17 @@ impl Divergence {
     /// With `enters_loop`, `origin` stands for the whole loop that it heads.
     pub fn meeting_point(cfg: &Cfg, origin: usize, enters_loop: bool) -> Option<usize> {
         let mut waiting =
-            std::collections::BTreeSet::from_iter(next_stops(cfg, origin, enters_loop));
+            std::collections::BTreeSet::from_iter(next_join_points(cfg, origin, enters_loop));
         loop {
-            let stop = waiting.pop_first().filter(|stop| stop.repeats.is_none() && *stop != END)?;
+            let point =
+                waiting.pop_first().filter(|point| point.repeats.is_none() && *point != END)?;
             if waiting.is_empty() {
-                return Some(stop.node);
+                return Some(point.node);
             }
             if waiting.contains(&END) {
                 return None;
             }
-            waiting.extend(next_stops(cfg, stop.node, true));
+            waiting.extend(next_join_points(cfg, point.node, true));
         }
     }
 }

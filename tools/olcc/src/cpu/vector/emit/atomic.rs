@@ -81,12 +81,12 @@ impl Emitter<'_> {
             self.remark(instruction, SlowOperation::Scalarised("atomic operation".into()));
             return self.repeat_per_lane(instruction, Mask::partial(mask.bits));
         };
-        let perform = |place: Value, operand: Value| {
+        let perform = |instance: Value, operand: Value| {
             if !is_local(address) {
-                return b.copy(instruction, &[place, operand]);
+                return b.copy(instruction, &[instance, operand]);
             }
-            let old = b.load(ty, place);
-            b.store(update.apply(b, old, operand), place);
+            let old = b.load(ty, instance);
+            b.store(update.apply(b, old, operand), instance);
             old
         };
 
@@ -102,7 +102,7 @@ impl Emitter<'_> {
             return self
                 .per_lane(instruction, mask, |_, operands| perform(operands[0], operands[1]));
         }
-        let (place, seen) = (self.scalar(address), Buffer::new(self.frame, ty));
+        let (instance, seen) = (self.scalar(address), Buffer::new(self.frame, ty));
         if reduction.is_some_and(|(name, _)| name == "add") {
             let total = self.fold_lanes(
                 instruction,
@@ -111,14 +111,14 @@ impl Emitter<'_> {
                 ty.zero(),
                 &seen,
             );
-            let first = b.splat(perform(place, total), self.tile.lanes());
+            let first = b.splat(perform(instance, total), self.tile.lanes());
             return Some(Wide::Varying(update.apply(b, first, seen.vector(self.frame))));
         }
         b.repeat(|| {
             let bits = Type::int(ty.bits());
-            let old = b.load_relaxed(bits, place);
+            let old = b.load_relaxed(bits, instance);
             let new = self.fold_lanes(instruction, mask, update, b.reinterpret(old, ty), &seen);
-            b.not(b.try_replace(place, old, b.reinterpret(new, bits)))
+            b.not(b.try_replace(instance, old, b.reinterpret(new, bits)))
         });
         Some(Wide::Varying(seen.vector(self.frame)))
     }

@@ -40,7 +40,7 @@ use crate::{Remark, SlowOperation};
 
 /// The tile that is running.
 #[derive(Clone, Copy)]
-struct Place {
+struct TileInstance {
     group_id: [Value; 3],
     /// The id of its first thread; for a flat tile, that thread's linear id and two zeros.
     origin: [Value; 3],
@@ -54,7 +54,7 @@ struct Emitter<'a> {
     tile: Tile,
     analysis: &'a Analysis,
     storage: &'a Storage,
-    place: Place,
+    instance: TileInstance,
     /// A block may be emitted several times, each time before all that it dominates, so the
     /// latest entry for a value is always the right one.
     values: RefCell<HashMap<Value, Wide>>,
@@ -119,13 +119,14 @@ impl Emitter<'_> {
     }
 
     fn instruction(&self, instruction: Value, mask: Mask) {
-        let slot = instruction.memory_access().and_then(|(place, _)| self.storage.slot(place));
+        let slot =
+            instruction.memory_access().and_then(|(instance, _)| self.storage.slot(instance));
         let result = match (instruction.opcode(), slot, Primitive::called_by(instruction)) {
-            (Some(Opcode::LLVMLoad), Some(slot), _) => Some(slot.read(self.frame, self.place)),
+            (Some(Opcode::LLVMLoad), Some(slot), _) => Some(slot.read(self.frame, self.instance)),
             (_, Some(slot), _) => {
                 self.storage.write(
                     self.frame,
-                    self.place,
+                    self.instance,
                     slot,
                     &self.wide(instruction.operand(0)),
                     mask,

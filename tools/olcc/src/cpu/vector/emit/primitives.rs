@@ -18,7 +18,7 @@ impl Emitter<'_> {
         let (b, frame) = (self.b, self.frame);
         match primitive {
             // The lanes are in lockstep already.
-            Primitive::SyncLanes(_) | Primitive::Step => None,
+            Primitive::SyncLanes(_) | Primitive::Lockstep => None,
             Primitive::AnyLane => Some(Wide::uniform(self.in_any_lane(call.operand(0), mask))),
             Primitive::YieldGroup => {
                 let has_news = self.in_any_lane(call.operand(0), mask);
@@ -56,7 +56,7 @@ impl Emitter<'_> {
             starts: (0..tile.rows).map(start).collect(),
             stride,
         };
-        let origin = self.place.origin;
+        let origin = self.instance.origin;
         Wide::uniform(match query {
             Primitive::ThreadId(axis) if tile.layout == Layout::Flat => {
                 return self.flat_thread_id(axis);
@@ -69,7 +69,7 @@ impl Emitter<'_> {
                 return by_row(1, &|row| Value::i32(row * tile.columns));
             }
             Primitive::GlobalX => {
-                let first = b.mul(self.place.group_id[0], frame.group[0]);
+                let first = b.mul(self.instance.group_id[0], frame.group[0]);
                 return match self.query(Primitive::ThreadId(0), ty) {
                     Wide::Varying(ids) => Wide::Varying(b.add(ids, b.splat(first, tile.lanes()))),
                     ids => Wide::Linear { starts: vec![b.add(first, ids.start(0))], stride: 1 },
@@ -78,12 +78,12 @@ impl Emitter<'_> {
             Primitive::ThreadId(_) => origin[2],
             Primitive::GridSize(axis) => frame.grid[axis],
             Primitive::GroupSize(axis) => frame.group[axis],
-            Primitive::GroupId(axis) => self.place.group_id[axis],
+            Primitive::GroupId(axis) => self.instance.group_id[axis],
             Primitive::TileLanes => Value::i32(tile.lanes()),
             Primitive::Shared => b.cast_pointer(frame.shared, ty),
             Primitive::DynamicShared => b.cast_pointer(frame.dynamic_shared, ty),
-            Primitive::Private => self.storage.private(frame, self.place),
-            Primitive::Warp => self.place.scratch,
+            Primitive::Private => self.storage.private(frame, self.instance),
+            Primitive::Warp => self.instance.scratch,
             _ => unreachable!("{query:?} does not survive until here"),
         })
     }
@@ -97,7 +97,7 @@ impl Emitter<'_> {
             b.lshr(b.mul(ids, b.splat(reciprocal, lanes)), ids.ty().constant(SHIFT))
         };
         let linear =
-            frame.to_vector(&Wide::Linear { starts: vec![self.place.origin[0]], stride: 1 });
+            frame.to_vector(&Wide::Linear { starts: vec![self.instance.origin[0]], stride: 1 });
         let ids = frame.group[..axis].iter().fold(linear, |ids, &size| divide(ids, size));
         let size = frame.group[axis];
         Wide::Varying(b.sub(ids, b.mul(divide(ids, size), b.splat(size, lanes))))

@@ -214,6 +214,6 @@ fn interleave(b: &Builder, fields: &[Value]) -> Value {
     let (count, length) = (parts.len() as u32, parts[0].ty().length());
     parts.resize(parts.len().next_power_of_two(), parts[0].ty().poison());
     let (low, high) = parts.split_at(parts.len() / 2);
-    let picks = (0..count * length).map(|place| place % count * length + place / count);
+    let picks = (0..count * length).map(|instance| instance % count * length + instance / count);
     b.shuffle(b.concatenate(low), b.concatenate(high), picks)
 }

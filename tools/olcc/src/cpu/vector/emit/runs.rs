@@ -53,7 +53,8 @@ impl Emitter<'_> {
         let lengths = (1..=longest.ilog2()).rev().map(|power| 1 << power);
         let mut spans =
             lengths.flat_map(|length| (0..length).map(move |before| -before..length - before));
-        let span = spans.find(|span| span.clone().all(|place| neighbours.contains_key(&place)))?;
+        let span =
+            spans.find(|span| span.clone().all(|instance| neighbours.contains_key(&instance)))?;
         let members = || neighbours.range(span.clone()).map(|(_, member)| member);
         Some(Run {
             loads: members().map(|(load, _)| *load).collect(),

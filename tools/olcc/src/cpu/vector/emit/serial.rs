@@ -21,7 +21,7 @@ pub struct Departure {
 }
 
 /// An exit while the lanes run: a variable with those that took it, and its varying phis.
-struct Exit {
+struct SerialExit {
     block: Block,
     lanes: Value,
     phis: Vec<(Value, Buffer)>,
@@ -41,7 +41,7 @@ impl Emitter<'_> {
             b.set(lanes, mask.bits.ty().zero());
             let varying =
                 block.phis().into_iter().filter(|&phi| self.shape(phi).stride().is_none());
-            Exit {
+            SerialExit {
                 block,
                 lanes,
                 phis: varying.map(|phi| (phi, Buffer::new(frame, phi.ty()))).collect(),
@@ -54,7 +54,7 @@ impl Emitter<'_> {
             self.copy_loop(blocks, &exits, inputs.collect(), lane);
         });
 
-        let depart = |(&node, exit): (&usize, &Exit)| {
+        let depart = |(&node, exit): (&usize, &SerialExit)| {
             let value = |phi: Value| match exit.phis.iter().find(|(varying, _)| *varying == phi) {
                 Some((_, buffer)) => Some((phi, Wide::Varying(buffer.vector(frame)))),
                 // Any other has one value, from before the loop.
@@ -74,7 +74,7 @@ impl Emitter<'_> {
     }
 
     /// The values that the loop and its exits take from outside.
-    fn inputs(&self, found: &Loop, exits: &[Exit]) -> Vec<(Value, Recipe)> {
+    fn inputs(&self, found: &Loop, exits: &[SerialExit]) -> Vec<(Value, Recipe)> {
         let cfg = &self.analysis.cfg;
         let body =
             cfg.blocks[found.header..=found.last].iter().flat_map(|block| block.instructions());
@@ -101,7 +101,7 @@ impl Emitter<'_> {
     fn copy_loop(
         &self,
         blocks: &[Block],
-        exits: &[Exit],
+        exits: &[SerialExit],
         mut values: HashMap<Value, Value>,
         lane: Value,
     ) {

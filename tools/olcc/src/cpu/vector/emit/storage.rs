@@ -9,7 +9,7 @@ use offload_kernel_abi::Warp;
 
 use super::mask::Mask;
 use super::wide::Wide;
-use super::{Frame, Place};
+use super::{Frame, TileInstance};
 use crate::cpu::vector::analysis::Shape;
 use crate::cpu::vector::analysis::slots::KernelAnalysis;
 use crate::cpu::vector::prepare::Prepared;
@@ -109,23 +109,30 @@ impl Storage {
         &self.slots[0]
     }
 
-    pub fn private(&self, frame: &Frame, place: Place) -> Value {
-        frame.b.offset(place.scratch, self.private_offset as i64)
+    pub fn private(&self, frame: &Frame, instance: TileInstance) -> Value {
+        frame.b.offset(instance.scratch, self.private_offset as i64)
     }
 
     /// The threads of a tile that wait at a barrier.
-    pub fn parked(frame: &Frame, place: Place) -> Value {
-        frame.b.load(frame.mask_type(), place.scratch)
+    pub fn parked(frame: &Frame, instance: TileInstance) -> Value {
+        frame.b.load(frame.mask_type(), instance.scratch)
     }
 
-    pub fn set_parked(frame: &Frame, place: Place, lanes: Value) {
-        frame.b.store(lanes, place.scratch);
+    pub fn set_parked(frame: &Frame, instance: TileInstance, lanes: Value) {
+        frame.b.store(lanes, instance.scratch);
     }
 
-    pub fn write(&self, frame: &Frame, place: Place, slot: &Slot, value: &Wide, mask: Mask) {
+    pub fn write(
+        &self,
+        frame: &Frame,
+        instance: TileInstance,
+        slot: &Slot,
+        value: &Wide,
+        mask: Mask,
+    ) {
         let b = &frame.b;
         if slot.parks && self.tracks_threads {
-            Self::set_parked(frame, place, b.or(Self::parked(frame, place), mask.bits));
+            Self::set_parked(frame, instance, b.or(Self::parked(frame, instance), mask.bits));
         }
         if value.registers()[0].is_undefined() {
             return;
@@ -133,7 +140,7 @@ impl Storage {
         let mut value = frame.reshape(value, slot.shape);
         // In step, the lanes that are off have returned, and their values no longer matter.
         if !self.is_in_step {
-            let old = slot.read(frame, place);
+            let old = slot.read(frame, instance);
             value = Wide::Varying(frame.blend(mask, value.registers()[0], old.registers()[0]));
         }
         match &slot.home {
@@ -141,7 +148,7 @@ impl Storage {
             Home::Common { next, .. } => b.set(*next, value.start(0)),
             Home::Scratch(registers) => {
                 for (&(ty, offset), &register) in registers.iter().zip(value.registers()) {
-                    b.store(register, b.offset(place.scratch, offset as i64))
+                    b.store(register, b.offset(instance.scratch, offset as i64))
                         .aligned(alignment(ty) as u32);
                 }
             }
@@ -168,14 +175,15 @@ impl Storage {
 }
 
 impl Slot {
-    pub fn read(&self, frame: &Frame, place: Place) -> Wide {
+    pub fn read(&self, frame: &Frame, instance: TileInstance) -> Wide {
         let b = &frame.b;
         match &self.home {
             Home::Dispatch => unreachable!("no region reads it"),
             Home::Common { current, .. } => Wide::uniform(b.get(*current)),
             Home::Scratch(registers) => {
                 let load = |&(ty, offset): &(Type, u64)| {
-                    b.load(ty, b.offset(place.scratch, offset as i64)).aligned(alignment(ty) as u32)
+                    b.load(ty, b.offset(instance.scratch, offset as i64))
+                        .aligned(alignment(ty) as u32)
                 };
                 Wide::from_registers(registers.iter().map(load).collect(), self.shape)
             }

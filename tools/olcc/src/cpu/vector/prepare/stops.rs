@@ -37,7 +37,8 @@ fn calls_by_node(cfg: &Cfg) -> Vec<Vec<(Value, StopKind)>> {
 
 /// The calls at which lanes of this `tile` may have to wait while others of it go on, in order.
 pub fn find_partings(kernel: Function, tile: Tile) -> Vec<Value> {
-    let can_part = |kind| !matches!(kind, StopKind::Barrier | StopKind::Step | StopKind::Converge);
+    let can_part =
+        |kind| !matches!(kind, StopKind::Barrier | StopKind::Lockstep | StopKind::Converge);
     if !kernel.instructions().into_iter().filter_map(kind_of).any(can_part) {
         return Vec::new();
     }
@@ -165,7 +166,7 @@ pub fn lower(kernel: Function, mut partings: Vec<Value>) -> Vec<Value> {
     let ends: Vec<_> = (0..cfg.blocks.len()).map(ends_region).collect();
     for node in joins::crowded(&cfg, &ends, |_| true) {
         let b = Builder::before(cfg.blocks[node].first_after_phis());
-        partings.push(Primitive::Step.call(&b, Type::void(), &[]));
+        partings.push(Primitive::Lockstep.call(&b, Type::void(), &[]));
     }
 
     let stops = stops_after(&cfg, &partings);
@@ -221,7 +222,7 @@ fn offer_shortcut(call: Value, kind: StopKind) -> Value {
     let (head, word) = (call.block(), Type::int(32));
     let (rest, b) = (head.split_before(call), Builder::at_end(head));
     let needs_stop = match kind {
-        StopKind::Step | StopKind::Converge => {
+        StopKind::Lockstep | StopKind::Converge => {
             let has_parted = b.load(word, field(&b, offset_of!(Warp, has_parted)));
             // Other lanes write it, which the code for one thread does not show.
             has_parted.set_volatile(true);

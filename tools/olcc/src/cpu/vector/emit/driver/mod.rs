@@ -13,7 +13,7 @@ use super::frame::{add_function, read_axes};
 use super::mask::{Coverage, Mask};
 use super::storage::Storage;
 use super::wide::Wide;
-use super::{Emitter, Frame, Place};
+use super::{Emitter, Frame, TileInstance};
 use crate::Remark;
 use crate::cpu::primitive::Primitive;
 use crate::cpu::scalar::Kernel;
@@ -150,18 +150,18 @@ impl Driver<'_> {
         let frame = self.frame;
         self.storage.start_group(frame);
         (0..3).for_each(|axis| self.publish_group(axis, strip.first[axis]));
-        self.for_each_tile(strip, |place| {
+        self.for_each_tile(strip, |instance| {
             if self.runs_in_strips() {
-                self.publish_group(0, place.group_id[0]);
+                self.publish_group(0, instance.group_id[0]);
             }
             if self.storage.tracks_threads {
-                Storage::set_parked(frame, place, frame.mask_type().zero());
+                Storage::set_parked(frame, instance, frame.mask_type().zero());
             }
             if self.kernel.has_stops() {
                 let header = Type::int(32).array(offset_of!(Warp, stops) as u64 / 4);
-                frame.b.store(header.zero(), place.scratch);
+                frame.b.store(header.zero(), instance.scratch);
             }
-            self.region(0, place, self.threads_in(place));
+            self.region(0, instance, self.threads_in(instance));
         });
         if self.kernel.regions.len() > 1 {
             self.later_regions(strip);
@@ -189,7 +189,7 @@ impl Driver<'_> {
         }
     }
 
-    fn for_each_tile(&self, strip: Strip, body: impl FnOnce(Place)) {
+    fn for_each_tile(&self, strip: Strip, body: impl FnOnce(TileInstance)) {
         let (b, tile, [x, y, z]) = (&self.frame.b, self.frame.tile, self.extent());
         let (limits, steps) = ([x, strip.length, y, z], [tile.columns, 1, tile.rows, 1]);
         let along = |(&limit, step): (&Value, u32)| {
@@ -209,18 +209,18 @@ impl Driver<'_> {
             let origin = [(x, tile.columns), (y, tile.rows), (z, 1)]
                 .map(|(id, step)| b.and(id, Value::i32(MAX_GROUP_THREADS - step)));
             let group_id = [b.add(strip.first[0], group), strip.first[1], strip.first[2]];
-            body(Place { group_id, origin, scratch });
+            body(TileInstance { group_id, origin, scratch });
             tiles.advance(b, steps.map(Value::i32));
         });
     }
 
     /// The lanes of a tile that lie within the group.
-    fn threads_in(&self, place: Place) -> Mask {
+    fn threads_in(&self, instance: TileInstance) -> Mask {
         let (frame, b, tile) = (self.frame, &self.frame.b, self.frame.tile);
         if tile.fits_exactly() {
             return frame.full_mask();
         }
-        let [columns, rows] = [0, 1].map(|axis| b.sub(self.extent()[axis], place.origin[axis]));
+        let [columns, rows] = [0, 1].map(|axis| b.sub(self.extent()[axis], instance.origin[axis]));
         let mut bits = frame.in_every_row(frame.first_columns(columns));
         if tile.rows > 1 {
             let missing = b.mul_constant(
@@ -232,7 +232,7 @@ impl Driver<'_> {
         self.likely_full(bits)
     }
 
-    fn region(&self, region: usize, place: Place, mask: Mask) {
+    fn region(&self, region: usize, instance: TileInstance, mask: Mask) {
         let frame = self.frame;
         let parameters = self.kernel.regions[region].parameters().into_iter();
         let emitter = Emitter {
@@ -241,7 +241,7 @@ impl Driver<'_> {
             tile: frame.tile,
             analysis: &self.analysis.regions[region],
             storage: self.storage,
-            place,
+            instance,
             values: RefCell::new(
                 parameters.zip(frame.arguments.iter().map(|&a| Wide::uniform(a))).collect(),
             ),

@@ -9,7 +9,7 @@ use crate::cpu::image::call_service;
 use crate::cpu::vector::emit::frame::add_function;
 use crate::cpu::vector::emit::mask::Mask;
 use crate::cpu::vector::emit::storage::Storage;
-use crate::cpu::vector::emit::{Frame, Place};
+use crate::cpu::vector::emit::{Frame, TileInstance};
 use crate::ir::{Linkage, Type, Value};
 
 impl Driver<'_> {
@@ -51,12 +51,12 @@ impl Driver<'_> {
 
     fn resume_group(&self, region: usize, strip: Strip) {
         let b = &self.frame.b;
-        self.for_each_tile(strip, |place| {
+        self.for_each_tile(strip, |instance| {
             if self.analysis.is_always_full {
-                return self.region(region, place, self.frame.full_mask());
+                return self.region(region, instance, self.frame.full_mask());
             }
-            let lanes = self.unpark(place);
-            b.when(b.non_zero(lanes), || self.region(region, place, self.likely_full(lanes)));
+            let lanes = self.unpark(instance);
+            b.when(b.non_zero(lanes), || self.region(region, instance, self.likely_full(lanes)));
         });
     }
 
@@ -97,10 +97,10 @@ impl Driver<'_> {
         let any_parked = b.variable(frame.mask_type());
         b.repeat(|| {
             b.set(any_parked, frame.mask_type().zero());
-            self.for_each_tile(strip, |place| {
-                let parked = self.unpark(place);
-                b.when(b.non_zero(parked), || self.resume_lanes(place, parked));
-                b.set(any_parked, b.or(b.get(any_parked), Storage::parked(frame, place)));
+            self.for_each_tile(strip, |instance| {
+                let parked = self.unpark(instance);
+                b.when(b.non_zero(parked), || self.resume_lanes(instance, parked));
+                b.set(any_parked, b.or(b.get(any_parked), Storage::parked(frame, instance)));
             });
             b.non_zero(b.get(any_parked))
         });
@@ -110,12 +110,16 @@ impl Driver<'_> {
     fn regions_as_told(&self, strip: Strip) {
         let (b, word) = (&self.frame.b, Type::int(32));
         b.repeat(|| {
-            self.for_each_tile(strip, |place| {
+            self.for_each_tile(strip, |instance| {
                 b.repeat(|| {
-                    let lanes =
-                        call_service(b, offset_of!(Services, next_lanes), word, &[place.scratch]);
+                    let lanes = call_service(
+                        b,
+                        offset_of!(Services, next_lanes),
+                        word,
+                        &[instance.scratch],
+                    );
                     let lanes = b.resize(lanes, self.frame.mask_type(), false);
-                    b.when(b.non_zero(lanes), || self.resume_lanes(place, lanes));
+                    b.when(b.non_zero(lanes), || self.resume_lanes(instance, lanes));
                     b.non_zero(lanes)
                 });
             });
@@ -125,12 +129,12 @@ impl Driver<'_> {
     }
 
     /// Runs one region for each of `lanes`, of which there are some: the one that it waits for.
-    fn resume_lanes(&self, place: Place, lanes: Value) {
+    fn resume_lanes(&self, instance: TileInstance, lanes: Value) {
         let (frame, b) = (self.frame, &self.frame.b);
         let rest = b.variable(lanes.ty());
         b.set(rest, lanes);
         b.repeat(|| {
-            let next = frame.to_vector(&self.storage.next_region().read(frame, place));
+            let next = frame.to_vector(&self.storage.next_region().read(frame, instance));
             let region = b.extract(next, frame.first_lane(b.get(rest)));
             let same = frame.bits(b.equal(next, b.splat(region, frame.tile.lanes())));
             let lanes = b.and(b.get(rest), same);
@@ -142,7 +146,7 @@ impl Driver<'_> {
             b.switch(region, done, &cases);
             for (&(_, block), region) in cases.iter().zip(1..) {
                 b.move_to(block);
-                self.resume_tile(region, place, lanes);
+                self.resume_tile(region, instance, lanes);
                 b.jump(done);
             }
             b.move_to(done);
@@ -150,25 +154,25 @@ impl Driver<'_> {
         });
     }
 
-    fn resume_tile(&self, region: usize, place: Place, lanes: Value) {
-        let Place { group_id: [i, j, k], origin: [x, y, z], scratch } = place;
+    fn resume_tile(&self, region: usize, instance: TileInstance, lanes: Value) {
+        let TileInstance { group_id: [i, j, k], origin: [x, y, z], scratch } = instance;
         self.perhaps_apart(
             scratch,
             [i, j, k, x, y, z, lanes],
             |driver, [i, j, k, x, y, z, lanes]| {
                 let scratch = if self.are_apart { driver.frame.scratch } else { scratch };
-                let place = Place { group_id: [i, j, k], origin: [x, y, z], scratch };
+                let instance = TileInstance { group_id: [i, j, k], origin: [x, y, z], scratch };
                 // What follows a stop seldom runs, and is not worth a second copy.
                 let is_rare = self.kernel.starts_at_stop[region];
                 let mask = if is_rare { Mask::partial(lanes) } else { driver.likely_full(lanes) };
-                driver.region(region, place, mask);
+                driver.region(region, instance, mask);
             },
         );
     }
 
-    fn unpark(&self, place: Place) -> Value {
-        let lanes = Storage::parked(self.frame, place);
-        Storage::set_parked(self.frame, place, lanes.ty().zero());
+    fn unpark(&self, instance: TileInstance) -> Value {
+        let lanes = Storage::parked(self.frame, instance);
+        Storage::set_parked(self.frame, instance, lanes.ty().zero());
         lanes
     }
 }
