@@ -25,6 +25,7 @@
 //! Only [`Program::load`] and [`Queue::launch`] are unsafe, because they run code that Rust has not
 //! checked. A copy that outlasts its call either owns its host memory, as a [`Transfer`], or
 //! borrows it for a [`Scope`]. Copies and fills of one buffer never race, whatever their queues.
+//! A [`HostBuffer`] lends its elements only once the work on it has finished.
 //!
 //! # Features
 //!
@@ -34,29 +35,34 @@
 mod buffer;
 mod copy;
 mod device;
-mod error;
 mod event;
+mod host_buffer;
 mod launch;
 mod program;
 mod queue;
-mod runtime;
 mod scope;
 
 #[cfg(all(feature = "static", not(feature = "dynamic")))]
 use offload_capi as _;
+use offload_client as ol;
 
 pub use buffer::Buffer;
 pub use bytemuck::Pod;
 pub use copy::Transfer;
 pub use device::{Device, DeviceKind};
-pub use error::{Error, ErrorKind, Result};
 pub use event::Event;
+pub use host_buffer::HostBuffer;
 pub use launch::{Argument, Grid};
 /// The C API, for what this crate does not wrap. The `as_raw` methods give its handles.
 pub use offload_sys as sys;
+pub use ol::{Error, ErrorKind, Result};
 pub use program::{Kernel, Program};
 pub use queue::Queue;
 pub use scope::Scope;
+
+fn invalid(message: impl Into<Box<str>>) -> Error {
+    ol::error(ErrorKind::InvalidArgument, message)
+}
 
 /// The image that the build script compiled under this name with `offload-build`, as bytes.
 #[macro_export]
