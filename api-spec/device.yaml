@@ -126,4 +126,4 @@ functions:
       - { name: Device, type: ol_device_handle_t, doc: The device. }
     errors:
       - { code: BACKEND_FAILURE, when: A kernel failed. }
-      - { code: INVALID_DEVICE, when: The caller is a host function on this device and would wait for itself. }
+      - { code: INVALID_DEVICE, when: The caller is a host function that work on this device waits for. }

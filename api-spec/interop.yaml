@@ -58,12 +58,12 @@ functions:
   - name: olxFlushQueue
     doc: >
       Waits until work that the caller adds to the native queue would come after all that is in the
-      queue now. That is at once, unless the library is holding commands back: behind a host function,
+      queue now. That is at once, unless the library has deferred commands: behind a host function,
       a copy of pageable memory or another backend's event.
     params:
       - { name: Queue, type: ol_queue_handle_t, doc: The queue. }
     errors:
-      - { code: INVALID_QUEUE, when: The caller is a host function of this queue and would wait for itself. }
+      - { code: INVALID_QUEUE, when: The caller is a host function that the queue waits for. }
 
   - name: olxMemAdopt
     doc: >

@@ -69,8 +69,8 @@ functions:
 
   - name: olMemFree
     doc: >
-      Frees an allocation without waiting. Work that is already pending may still use it: the memory
-      is not reused until that work has finished.
+      Frees an allocation without waiting. The memory is not reused until the pending work that was
+      submitted during its life, and can reach it, has finished.
     params:
       - { name: Address, type: pointer, doc: What `olMemAlloc` returned. }
     errors:

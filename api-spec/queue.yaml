@@ -56,7 +56,7 @@ functions:
   - name: olLaunchHostFunction
     doc: >
       Adds a call to a queue. It runs on a thread of the library, may use the API, and may block for
-      as long as it likes without holding up other queues.
+      as long as it likes without delaying other queues.
     params:
       - { name: Queue, type: ol_queue_handle_t, doc: The queue. }
       - { name: Callback, type: ol_host_function_cb_t, doc: The function. }

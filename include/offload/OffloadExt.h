@@ -756,8 +756,8 @@ typedef struct olx_get_host_device_params_t {
 /// @param Device The device.
 /// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
 /// @retval OL_ERRC_INVALID_NULL_HANDLE `Device` is null.
-/// @retval OL_ERRC_INVALID_DEVICE `Device` is not live. The caller is a host function on
-/// this device and would wait for itself.
+/// @retval OL_ERRC_INVALID_DEVICE `Device` is not live. The caller is a host function that
+/// work on this device waits for.
 /// @retval OL_ERRC_BACKEND_FAILURE A kernel failed.
 OL_APIEXPORT ol_result_t OL_APICALL olxSyncDevice(ol_device_handle_t Device);
 
@@ -933,14 +933,14 @@ typedef struct olx_wrap_native_queue_params_t {
 } olx_wrap_native_queue_params_t;
 
 /// Waits until work that the caller adds to the native queue would come after all that is
-/// in the queue now. That is at once, unless the library is holding commands back: behind a
+/// in the queue now. That is at once, unless the library has deferred commands: behind a
 /// host function, a copy of pageable memory or another backend's event.
 ///
 /// @param Queue The queue.
 /// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
 /// @retval OL_ERRC_INVALID_NULL_HANDLE `Queue` is null.
-/// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live. The caller is a host function of this
-/// queue and would wait for itself.
+/// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live. The caller is a host function that
+/// the queue waits for.
 OL_APIEXPORT ol_result_t OL_APICALL olxFlushQueue(ol_queue_handle_t Queue);
 
 /// `olxFlushQueue`, with the caller's location for traces and tools.

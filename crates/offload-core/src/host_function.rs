@@ -4,7 +4,7 @@
 //! whatever it waits for in a call of the API. A call that would close a cycle is refused.
 
 use crate::handle::next_serial;
-use crate::pending::{Opaque, Work};
+use crate::pending::OpaqueWork;
 use crate::{Handle, Runtime};
 use offload_hal::{Command, Result};
 use offload_sync::{Mutex, Rank};
@@ -143,7 +143,7 @@ impl Runtime {
             node.has_returned.store(true, Relaxed);
             Ok(())
         }));
-        let work = Opaque::new(Work::HostFunction);
+        let work = OpaqueWork::host_function();
         // SAFETY: the command owns all that it uses.
         let outcome = unsafe { queue.submit(call, |it| work.note(it)) };
         outcome.inspect_err(|_| queue.history().predecessors = earlier)

@@ -3,7 +3,7 @@
 use crate::arguments::Arguments;
 use crate::device::Device;
 use crate::handle::Kind;
-use crate::pending::{Opaque, TrackedQueue, Work};
+use crate::pending::{OpaqueWork, TrackedQueue};
 use crate::program::{Item, Program, Symbol};
 use crate::{Handle, Runtime};
 use offload_hal::{self as hal, Command, DeviceInfo, KernelInfo, Result, Shape, error};
@@ -49,7 +49,7 @@ impl Runtime {
             );
             return Err(error.about("Kernel"));
         }
-        let work = Opaque::new(Work::Kernel);
+        let work = OpaqueWork::kernel();
         // SAFETY: the program is told of it, and the caller vouches for the kernel.
         unsafe {
             queue.tracked.submit(command, |submission| {
@@ -92,7 +92,7 @@ unsafe fn launch_now(device: &Device, program: &Program, command: Command<'_>) -
         let (handle, pending) = (Kind::Queue.new_handle(), program.image.pending());
         let queue =
             TrackedQueue::new(handle, Arc::clone(backend), device.handle, device.gpu, pending);
-        let work = Opaque::new(Work::Kernel);
+        let work = OpaqueWork::kernel();
         // SAFETY: as above.
         unsafe { backend.submit_before_wait(command) }?;
         queue.submitted(|it| work.note(it));

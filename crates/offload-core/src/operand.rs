@@ -75,14 +75,14 @@ impl Operand<'_> {
     }
 
     #[inline]
-    pub fn writable(self) -> Result<Self> {
+    pub fn check_writable(&self) -> Result {
         match self.region() {
             Some(Region { owner: Owner::Variable { writable: false, .. }, .. }) => Err(error!(
                 InvalidArgument,
                 "{:#x} is in a constant variable; expected memory that can be written",
                 self.address
             )),
-            _ => Ok(self),
+            _ => Ok(()),
         }
     }
 
@@ -93,6 +93,7 @@ impl Operand<'_> {
     }
 }
 
+#[inline]
 pub(crate) fn check_no_wrap(address: usize, size: usize) -> Result {
     match address.checked_add(size) {
         Some(_) if isize::try_from(size).is_ok() => Ok(()),
@@ -150,11 +151,37 @@ impl Runtime {
         claim: Claim<'r>,
         size: usize,
     ) -> Result<Operand<'r>> {
+        self.resolve_in(self.regions.owning(address), address, claim, size)
+    }
+
+    /// The same for the destination, which must be writable, and the source of a copy.
+    #[inline(always)]
+    pub(crate) fn resolve_copy<'r>(
+        &'r self,
+        (to, to_claim, to_size): (usize, Claim<'r>, usize),
+        (from, from_claim, from_size): (usize, Claim<'r>, usize),
+    ) -> Result<[Operand<'r>; 2]> {
+        let (to_region, from_region) = self.regions.owning_both(to, from);
+        let to =
+            self.resolve_in(to_region, to, to_claim, to_size).map_err(|it| it.about("DstPtr"))?;
+        to.check_writable().map_err(|it| it.about("DstPtr"))?;
+        let from = self.resolve_in(from_region, from, from_claim, from_size);
+        Ok([to, from.map_err(|it| it.about("SrcPtr"))?])
+    }
+
+    #[inline(always)]
+    fn resolve_in<'r>(
+        &'r self,
+        owning: Option<Arc<Region>>,
+        address: usize,
+        claim: Claim<'r>,
+        size: usize,
+    ) -> Result<Operand<'r>> {
         if address == 0 {
             return Err(error!(InvalidNullPointer, "is null; expected a pointer"));
         }
         check_no_wrap(address, size)?;
-        let region = self.regions.owning(address).or_else(|| {
+        let region = owning.or_else(|| {
             let (preferred, may_be_host) = match claim {
                 Claim::Device(it) => (Some(it.handle), it.info().kind == DeviceKind::Host),
                 Claim::Any => (None, true),

@@ -3,7 +3,7 @@
 use crate::context::predecessors_of;
 use crate::device::Device;
 use crate::host_function::{cyclic_wait, unless_cyclic};
-use crate::pending::{Opaque, TrackedQueue, Work};
+use crate::pending::{OpaqueWork, TrackedQueue};
 use crate::{Handle, Runtime};
 use offload_hal::{self as hal, Result};
 use offload_sync::{Mutex, Rank};
@@ -88,7 +88,7 @@ impl Runtime {
                 false => tracked.backend.detach(false)?,
             }
             // What others have added until now counts as a kernel.
-            let foreign = Opaque::new(Work::Kernel);
+            let foreign = OpaqueWork::kernel();
             tracked.backend.checkpoint();
             tracked.submitted(|it| {
                 it.history.is_exposed = false;

@@ -7,7 +7,7 @@ use crate::pending::{Resource, Users};
 use crate::program::Program;
 use crate::registration::Pin;
 use offload_hal::{Allocations, MemoryKind, Result, error};
-use offload_sync::{PolledMutex, Rank, RwLock};
+use offload_sync::{PolledMutex, Rank};
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry::Occupied;
 use std::ops::Range;
@@ -34,11 +34,13 @@ impl Region {
         self.base..self.base + self.size
     }
 
+    #[inline]
     pub fn contains(&self, address: usize) -> bool {
         address.wrapping_sub(self.base) < self.size
     }
 
     /// The bytes from `address`, which is inside, to the end.
+    #[inline]
     pub fn remaining(&self, address: usize) -> usize {
         self.size - (address - self.base)
     }
@@ -59,6 +61,7 @@ impl Region {
     }
 
     /// Where the device sees the first byte.
+    #[inline]
     pub fn device_base(&self) -> usize {
         match &self.owner {
             Owner::Registration(pin) => pin.get().device_address().unwrap_or(self.base),
@@ -67,6 +70,7 @@ impl Region {
     }
 
     /// Where it lives, on a device that does not share the host's memory. `None` is pageable.
+    #[inline]
     pub fn kind(&self) -> Option<MemoryKind> {
         match &self.owner {
             Owner::Allocation(kind, _) | Owner::Adoption(kind) => Some(*kind),
@@ -76,6 +80,7 @@ impl Region {
     }
 
     /// Where to note the commands that its release must wait for.
+    #[inline]
     pub fn users(&self) -> Option<&Users> {
         match &self.owner {
             Owner::Allocation(_, memory) => Some(&memory.users),
@@ -109,14 +114,14 @@ pub(crate) struct Regions {
     /// Allocations, adopted ranges and variables, by base. All devices share one address space.
     owned: PolledMutex<Owned>,
     /// By device and base, since a range may be registered with several devices.
-    pub registered: RwLock<Registrations>,
+    pub registered: PolledMutex<Registrations>,
 }
 
 impl Regions {
     pub fn new() -> Self {
         Self {
             owned: PolledMutex::new(Rank::Table),
-            registered: RwLock::new(Rank::Registrations, BTreeMap::new()),
+            registered: PolledMutex::new(Rank::Registrations),
         }
     }
 
@@ -161,10 +166,21 @@ impl Regions {
         containing(&self.owned.lock(), address).cloned()
     }
 
+    /// The same for both ends of a copy.
+    #[inline]
+    pub fn owning_both(
+        &self,
+        to: usize,
+        from: usize,
+    ) -> (Option<Arc<Region>>, Option<Arc<Region>>) {
+        let owned = self.owned.lock();
+        (containing(&owned, to).cloned(), containing(&owned, from).cloned())
+    }
+
     /// The device that sees a registered byte at `address`, and the host's address for that byte.
     /// This looks at every registration, so it is for addresses that nothing else explains.
     pub fn behind_alias(&self, address: usize) -> Option<(Handle, usize)> {
-        self.registered.read().values().find_map(|Registration { region, .. }| {
+        self.registered.lock().values().find_map(|Registration { region, .. }| {
             let offset = address.wrapping_sub(region.device_base());
             (offset < region.size && region.device_base() != region.base)
                 .then(|| (region.device.handle, region.base + offset))
@@ -174,7 +190,7 @@ impl Regions {
     /// A registered range that holds `address`: that of the `preferred` device, if it has one.
     #[inline]
     pub fn registering(&self, preferred: Option<Handle>, address: usize) -> Option<Arc<Region>> {
-        registered_with_any(&self.registered.read(), preferred, address).cloned()
+        registered_with_any(&self.registered.lock(), preferred, address).cloned()
     }
 }
 
@@ -187,7 +203,7 @@ impl Allocations for Lookup {
         let regions = self.0.upgrade()?;
         let owned = containing(&regions.owned.lock(), address).map(|it| it.range());
         owned.or_else(|| {
-            Some(registered_with_any(&regions.registered.read(), None, address)?.range())
+            Some(registered_with_any(&regions.registered.lock(), None, address)?.range())
         })
     }
 }

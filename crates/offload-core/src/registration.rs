@@ -52,7 +52,7 @@ impl Runtime {
         // A pin is slow to make, so that happens outside the lock, and the table may change meanwhile.
         let mut made: Option<Arc<Region>> = None;
         loop {
-            let mut registered = self.regions.registered.write();
+            let mut registered = self.regions.registered.lock();
             let known = enclosing(&registered, device.handle, base, size)?;
             let range = known.as_ref().map_or(base..base + size, |it| it.region.range());
             let (region, references, unused) = match (known, made.take()) {
@@ -93,14 +93,14 @@ impl Runtime {
 
     /// The range registered with a device that holds `address`, as the host or the device sees it.
     pub(crate) fn registered_range(&self, device: Handle, address: usize) -> Option<Range<usize>> {
-        holding(&self.regions.registered.read(), device, address).map(Region::range)
+        containing(&self.regions.registered.lock(), device, address).map(Region::range)
     }
 
     /// Undoes one [`Self::register`] of the range that holds `address`.
     pub fn unregister(&self, device: Handle, address: usize) -> Result {
         let device = self.device(device, "Device")?.handle;
-        let mut registered = self.regions.registered.write();
-        let key = holding(&registered, device, address).map(|region| (device, region.base));
+        let mut registered = self.regions.registered.lock();
+        let key = containing(&registered, device, address).map(|region| (device, region.base));
         let Some(Entry::Occupied(mut entry)) = key.map(|key| registered.entry(key)) else {
             let error =
                 error!(InvalidArgument, "{address:#x} is in no range registered with this device");
@@ -114,7 +114,7 @@ impl Runtime {
     }
 }
 
-fn holding(registered: &Registrations, device: Handle, address: usize) -> Option<&Region> {
+fn containing(registered: &Registrations, device: Handle, address: usize) -> Option<&Region> {
     let as_host_sees =
         last_at_or_before(registered, device, address).filter(|it| it.region.contains(address));
     let found = as_host_sees.or_else(|| {

@@ -29,10 +29,8 @@ impl Runtime {
         }
         let to_span = settle(&mut geometry.to, extent, ["DstRowPitch", "DstSlicePitch"])?;
         let from_span = settle(&mut geometry.from, extent, ["SrcRowPitch", "SrcSlicePitch"])?;
-        let to = (self.resolve(to, Claim::Any, to_span).and_then(Operand::writable))
-            .map_err(|error| error.about("DstPtr"))?;
-        let from =
-            self.resolve(from, Claim::Any, from_span).map_err(|error| error.about("SrcPtr"))?;
+        let [to, from] =
+            self.resolve_copy((to, Claim::Any, to_span), (from, Claim::Any, from_span))?;
         let (geometry, operands) = (merged(geometry), [&to, &from]);
         let Some(queue) = queue else {
             // SAFETY: `to` and `from` keep their regions, and the caller vouches for other memory.

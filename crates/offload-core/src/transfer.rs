@@ -59,13 +59,13 @@ impl Runtime {
             return Ok(());
         }
         let claim = |device| Option::map_or(device, Claim::Any, Claim::Device);
-        let to = (self.resolve(to.address, claim(to_device), size).and_then(Operand::writable))
-            .map_err(|error| error.about("DstPtr"))?;
-        let from = (self.resolve(from.address, claim(from_device), size))
-            .map_err(|error| error.about("SrcPtr"))?;
+        let [to, from] = &self.resolve_copy(
+            (to.address, claim(to_device), size),
+            (from.address, claim(from_device), size),
+        )?;
         let Some(queue) = queue else {
             // SAFETY: `to` and `from` keep their regions, and the caller vouches for other memory.
-            return unsafe { copy_now([&to, &from], [0, 0], size) };
+            return unsafe { copy_now([to, from], [0, 0], size) };
         };
         let (destination, source) = (to.at(0), from.at(0));
         let command = if queue.device.backend.can_copy(&destination, &source) {
@@ -77,7 +77,7 @@ impl Runtime {
         };
         // SAFETY: the regions are told of it, and the caller vouches for other memory.
         unsafe {
-            queue.tracked.submit(command, |it| [&to, &from].iter().for_each(|end| end.used_by(it)))
+            queue.tracked.submit(command, |it| [to, from].iter().for_each(|end| end.used_by(it)))
         }
     }
 
@@ -100,8 +100,8 @@ impl Runtime {
             return Ok(());
         }
         let claim = queue.as_ref().map_or(Claim::Known, |queue| Claim::Device(&queue.device));
-        let to = (self.resolve(address, claim, size).and_then(Operand::writable))
-            .map_err(|error| error.about("Ptr"))?;
+        let to = self.resolve(address, claim, size).map_err(|error| error.about("Ptr"))?;
+        to.check_writable().map_err(|error| error.about("Ptr"))?;
         let destination = to.at(0);
         let Some(queue) = &queue else {
             // SAFETY: `to` keeps its region, and the caller vouches for other memory.

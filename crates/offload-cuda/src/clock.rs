@@ -1,6 +1,6 @@
 //! A GPU's clock, which can only be read by recording an event.
 
-use crate::context::Context;
+use crate::context::PrimaryContext;
 use crate::driver::ffi::*;
 use crate::driver::unless;
 use crate::stream::CudaStream;
@@ -11,18 +11,18 @@ use std::time::{Duration, Instant};
 
 /// An event that notes its time, on loan from its context.
 pub(crate) struct TimedEvent {
-    context: Arc<Context>,
+    context: Arc<PrimaryContext>,
     pub(crate) handle: CUevent,
 }
 
 impl TimedEvent {
-    pub(crate) fn record(context: &Arc<Context>, stream: CUstream) -> Result<Arc<Self>> {
+    pub(crate) fn record(context: &Arc<PrimaryContext>, stream: CUstream) -> Result<Arc<Self>> {
         let handle = context.record_event(stream, true)?;
         Ok(Arc::new(Self { context: Arc::clone(context), handle }))
     }
 
     /// One with no work before it.
-    pub(crate) fn now(context: &Arc<Context>) -> Result<Arc<Self>> {
+    pub(crate) fn now(context: &Arc<PrimaryContext>) -> Result<Arc<Self>> {
         let stream = context.take_stream()?;
         let event = Self::record(context, stream);
         context.return_stream(stream);
@@ -41,7 +41,7 @@ impl Clock for CudaStream {
 
     fn read(&self, patience: Duration) -> Result<Option<Arc<TimedEvent>>> {
         let (event, started) = (TimedEvent::now(&self.context)?, Instant::now());
-        // Streams may share a channel of the hardware, so even an idle one can be held up.
+        // Streams may share a channel of the hardware, so even an idle one can be delayed.
         self.context.enter(|cu| {
             // SAFETY: the event is alive, and has been recorded.
             while unless(CUDA_ERROR_NOT_READY, unsafe { cu.cuEventQuery(event.handle) })?.is_none()

@@ -12,7 +12,7 @@ const KEPT_STREAMS: usize = 64;
 const KEPT_EVENTS: usize = 4096;
 
 /// One reference to a primary context. Everything made in the context holds this.
-pub(crate) struct Context {
+pub(crate) struct PrimaryContext {
     pub(crate) driver: Arc<Driver>,
     pub(crate) device: CUdevice,
     pub(crate) handle: CUcontext,
@@ -29,7 +29,7 @@ pub(crate) struct Context {
     peers: Mutex<Vec<CUdevice>>,
 }
 
-impl Context {
+impl PrimaryContext {
     pub(crate) fn retain(
         driver: &Arc<Driver>,
         device: CUdevice,
@@ -211,7 +211,7 @@ fn keep(pool: &PolledMutex<Vec<Handle>>, handle: Handle, limit: usize) -> bool {
     has_room
 }
 
-impl Drop for Context {
+impl Drop for PrimaryContext {
     fn drop(&mut self) {
         let events = self.events.each_ref().map(|it| std::mem::take(&mut *it.lock())).concat();
         let streams = std::mem::take(&mut *self.streams.lock());

@@ -1,6 +1,6 @@
 //! Choosing and making the driver calls for a copy or a fill.
 
-use crate::context::Context;
+use crate::context::PrimaryContext;
 use crate::device::CudaDevice;
 use crate::driver::ffi::*;
 use crate::driver::{Driver, Outcome};
@@ -84,7 +84,7 @@ pub(crate) enum Route {
 /// Decides how a copy that [`is_possible`] is made.
 #[inline]
 pub(crate) fn plan(
-    context: &Context,
+    context: &PrimaryContext,
     to: Operand<'_>,
     from: Operand<'_>,
     size: usize,

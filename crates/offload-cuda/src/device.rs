@@ -1,6 +1,6 @@
 //! One GPU, as the core sees it.
 
-use crate::context::Context;
+use crate::context::PrimaryContext;
 use crate::copy::{self, End};
 use crate::driver::ffi::CUdevice;
 use crate::driver::{Driver, Outcome};
@@ -65,7 +65,7 @@ impl CudaDevice {
             Some(heap) => heap,
             None => {
                 // If two threads race, the loser's reference to the context is released again.
-                let context = Context::retain(&self.driver, self.handle, &self.threads)?;
+                let context = PrimaryContext::retain(&self.driver, self.handle, &self.threads)?;
                 self.limits.iter().try_for_each(|limit| limit.raise(&context))?;
                 self.active.get_or_init(|| Heap::new(context))
             }
@@ -73,7 +73,7 @@ impl CudaDevice {
         heap.driver.health().map(|()| heap)
     }
 
-    pub(crate) fn context(&self) -> Result<&Arc<Context>> {
+    pub(crate) fn context(&self) -> Result<&Arc<PrimaryContext>> {
         Ok(&self.heap()?.driver)
     }
 
@@ -92,7 +92,7 @@ impl CudaDevice {
     /// the core asks about that only after it was freed.
     fn foreign(&self, address: usize, size: usize) -> Result<Option<Pointer>> {
         let heap = self.heap()?;
-        let found = Pointer::holding(&heap.driver, address, size)?;
+        let found = Pointer::containing(&heap.driver, address, size)?;
         Ok(found.filter(|found| !heap.overlaps(found.range.clone())))
     }
 

@@ -1,6 +1,6 @@
 //! What the driver knows about memory that someone else has allocated.
 
-use crate::context::Context;
+use crate::context::PrimaryContext;
 use crate::driver::ffi::*;
 use crate::driver::{Driver, Outcome};
 use offload_hal::{MemoryKind, Result};
@@ -46,7 +46,11 @@ impl Pointer {
     }
 
     /// The allocation that holds a whole range, if there is one that the context can use.
-    pub(crate) fn holding(context: &Context, address: usize, size: usize) -> Result<Option<Self>> {
+    pub(crate) fn containing(
+        context: &PrimaryContext,
+        address: usize,
+        size: usize,
+    ) -> Result<Option<Self>> {
         context.enter(|cu| {
             let first = Self::query(cu, address)?;
             let is_usable = first.kind() != MemoryKind::Device

@@ -1,6 +1,6 @@
 //! A kernel: its facts, its shared memory, and the launch call.
 
-use crate::context::Context;
+use crate::context::PrimaryContext;
 use crate::driver::ffi::*;
 use crate::driver::{Driver, Outcome, unless};
 use crate::info::Facts;
@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub(crate) struct CudaKernel {
-    context: Arc<Context>,
+    context: Arc<PrimaryContext>,
     function: CUfunction,
     info: KernelInfo,
     parameters: Arc<[Parameter]>,
@@ -34,7 +34,7 @@ impl CudaKernel {
     /// `declared` is our own reading of the image, which is used if the driver is too old to be
     /// asked, or if the kernel `is_over_aligned` and the driver would give other offsets than C's.
     pub(crate) fn new(
-        context: &Arc<Context>,
+        context: &Arc<PrimaryContext>,
         facts: &Facts,
         function: CUfunction,
         declared: &[(usize, usize)],

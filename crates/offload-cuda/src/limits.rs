@@ -1,6 +1,6 @@
 //! The sizes of a context's stack and heap, which the environment can raise.
 
-use crate::context::Context;
+use crate::context::PrimaryContext;
 use crate::driver::ffi::*;
 use offload_hal::{Result, env};
 
@@ -32,7 +32,7 @@ impl Limit {
     }
 
     /// Never lowers it, since other libraries share the context and may rely on what they have set.
-    pub(crate) fn raise(self, context: &Context) -> Result {
+    pub(crate) fn raise(self, context: &PrimaryContext) -> Result {
         let Self { which, variable, bytes } = self;
         let mut current = 0;
         // SAFETY: the driver writes one size.

@@ -1,6 +1,6 @@
 //! Allocations of the three kinds.
 
-use crate::context::Context;
+use crate::context::PrimaryContext;
 use crate::driver::ffi::*;
 use crate::driver::{Driver, Outcome, is_fatal};
 use offload_gpu::{Allocator, Block, Releaser};
@@ -11,9 +11,9 @@ use std::sync::Arc;
 
 const ALIGNMENT: usize = 256;
 
-pub(crate) type Heap = offload_gpu::Heap<Context>;
+pub(crate) type Heap = offload_gpu::Heap<PrimaryContext>;
 
-impl Context {
+impl PrimaryContext {
     /// As [`Self::enter`], for calls that take `size` bytes.
     pub(crate) fn obtain<T>(
         &self,
@@ -27,7 +27,7 @@ impl Context {
     }
 }
 
-impl Allocator for Context {
+impl Allocator for PrimaryContext {
     const SMALLEST: usize = ALIGNMENT;
 
     fn allocate(&self, kind: MemoryKind, size: usize) -> Result<Block> {

@@ -4,7 +4,7 @@
 //! another device, or while an earlier pin waits for work to finish. So a pin is a run of counted
 //! *pieces*, each of which is one registration, and only the gaps between them are registered anew.
 
-use crate::context::Context;
+use crate::context::PrimaryContext;
 use crate::driver::ffi::*;
 use crate::foreign::Pointer;
 use offload_gpu::RangeLock;
@@ -28,7 +28,7 @@ struct Piece {
     end: usize,
     pins: usize,
     /// The context that registered it, or `None` if it was pinned by someone else.
-    context: Option<Arc<Context>>,
+    context: Option<Arc<PrimaryContext>>,
 }
 
 pub(crate) struct Pin {
@@ -46,7 +46,7 @@ impl Default for PinTable {
 impl PinTable {
     pub(crate) fn pin(
         self: &Arc<Self>,
-        context: &Arc<Context>,
+        context: &Arc<PrimaryContext>,
         range: Range<usize>,
     ) -> Result<Pin> {
         // On a failure, this is dropped after the lock and undoes what has been pinned so far.
@@ -90,7 +90,7 @@ fn overlapping(pieces: &Pieces, range: &Range<usize>) -> impl Iterator<Item = Ra
     before_end.take_while(|piece| piece.end > range.start)
 }
 
-fn register(context: &Arc<Context>, range: Range<usize>) -> Result<Piece> {
+fn register(context: &Arc<PrimaryContext>, range: Range<usize>) -> Result<Piece> {
     let flags = CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP;
     let is_ours = context.enter(|cu| {
         // SAFETY: the driver checks that the range is mapped, and changes none of its bytes.

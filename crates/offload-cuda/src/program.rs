@@ -1,6 +1,6 @@
 //! Loading a module, finding its symbols, and running its constructors and destructors.
 
-use crate::context::Context;
+use crate::context::PrimaryContext;
 use crate::copy::{Route, Transfer};
 use crate::driver::ffi::*;
 use crate::driver::{is_fatal, unless};
@@ -132,7 +132,11 @@ fn aligned_with_nul(bytes: &[u8]) -> Result<Vec<Chunk>> {
     Ok(chunks)
 }
 
-fn load_module(context: &Context, image: &[Chunk], code: &nvidia::Code<'_>) -> Result<CUmodule> {
+fn load_module(
+    context: &PrimaryContext,
+    image: &[Chunk],
+    code: &nvidia::Code<'_>,
+) -> Result<CUmodule> {
     let mut log = vec![0u8; LOG_BYTES + 1];
     let mut options = [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
     let mut values: [*mut c_void; 2] =

@@ -1,6 +1,6 @@
 //! Device memory that file descriptors stand for: virtual memory, and a graphics API's.
 
-use crate::context::Context;
+use crate::context::PrimaryContext;
 use crate::driver::ffi::*;
 use crate::driver::{Driver, Outcome, is_fatal, zeroed};
 use crate::memory::Heap;
@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 /// Virtual memory. Dropping it undoes as many of the steps that make it as were taken.
 pub(crate) struct Mapping {
-    context: Arc<Context>,
+    context: Arc<PrimaryContext>,
     memory: CUmemGenericAllocationHandle,
     size: usize,
     /// Zero until it is reserved.
@@ -26,7 +26,7 @@ pub(crate) struct Exportable(Mapping);
 
 /// A graphics API's memory.
 pub(crate) struct External {
-    context: Arc<Context>,
+    context: Arc<PrimaryContext>,
     memory: CUexternalMemory,
     /// Zero until it is mapped.
     address: CUdeviceptr,
@@ -42,7 +42,7 @@ fn properties(ordinal: c_int) -> CUmemAllocationProp {
 }
 
 /// The size in whole granules, unless that overflows.
-fn rounded(context: &Context, ordinal: c_int, size: usize) -> Result<Option<usize>> {
+fn rounded(context: &PrimaryContext, ordinal: c_int, size: usize) -> Result<Option<usize>> {
     let (mut granule, least) = (0, CU_MEM_ALLOC_GRANULARITY_MINIMUM);
     // SAFETY: the driver reads the properties and writes one size.
     context.enter(|cu| unsafe {
@@ -54,7 +54,7 @@ fn rounded(context: &Context, ordinal: c_int, size: usize) -> Result<Option<usiz
 /// Makes a call that fails if what the program has passed is wrong, which `blame` puts into words.
 /// Drivers differ in the status that they give for that.
 fn judge(
-    context: &Context,
+    context: &PrimaryContext,
     call: impl FnOnce(&Driver) -> Outcome,
     blame: impl FnOnce(String) -> Error,
 ) -> Result {
@@ -89,12 +89,16 @@ impl Exportable {
 }
 
 impl Mapping {
-    fn new(context: &Arc<Context>, memory: CUmemGenericAllocationHandle, size: usize) -> Self {
+    fn new(
+        context: &Arc<PrimaryContext>,
+        memory: CUmemGenericAllocationHandle,
+        size: usize,
+    ) -> Self {
         Self { context: Arc::clone(context), memory, size, address: 0, is_mapped: false }
     }
 
     pub(crate) fn import(
-        context: &Arc<Context>,
+        context: &Arc<PrimaryContext>,
         ordinal: c_int,
         descriptor: BorrowedFd<'_>,
         size: usize,
@@ -196,7 +200,7 @@ impl Drop for Mapping {
 
 impl External {
     pub(crate) fn import(
-        context: &Arc<Context>,
+        context: &Arc<PrimaryContext>,
         descriptor: BorrowedFd<'_>,
         size: usize,
         is_dedicated: bool,

@@ -1,7 +1,7 @@
 //! A CUDA stream, in the shape that `offload_gpu::Queue` drives.
 
 use crate::clock::TimedEvent;
-use crate::context::Context;
+use crate::context::PrimaryContext;
 use crate::copy::{self, End, Route, Transfer, issue_fill_step};
 use crate::driver::ffi::*;
 use crate::driver::{Driver, Failure, Outcome, is_of_capture, unless};
@@ -27,7 +27,7 @@ const MOST_UNANSWERED: u32 = 10_000;
 
 /// A stream, which must be idle when it is closed or dropped.
 pub(crate) struct CudaStream {
-    pub(crate) context: Arc<Context>,
+    pub(crate) context: Arc<PrimaryContext>,
     pins: Arc<PinTable>,
     handle: CUstream,
     ending: Mutex<Ending>,
@@ -92,12 +92,12 @@ pub(crate) enum Work {
 }
 
 impl CudaStream {
-    pub(crate) fn new(context: &Arc<Context>, pins: &Arc<PinTable>) -> Result<Self> {
+    pub(crate) fn new(context: &Arc<PrimaryContext>, pins: &Arc<PinTable>) -> Result<Self> {
         Ok(Self::with(context, pins, context.take_stream()?, Ending::Reuse))
     }
 
     fn with(
-        context: &Arc<Context>,
+        context: &Arc<PrimaryContext>,
         pins: &Arc<PinTable>,
         handle: CUstream,
         ending: Ending,
@@ -119,7 +119,7 @@ impl CudaStream {
     ///
     /// `native` must be a stream of the driver's.
     pub(crate) unsafe fn borrow(
-        context: &Arc<Context>,
+        context: &Arc<PrimaryContext>,
         pins: &Arc<PinTable>,
         native: usize,
     ) -> Result<Self> {

@@ -188,7 +188,7 @@ pub trait Queue: Send + Sync {
         Ok(())
     }
 
-    /// Waits for everything submitted so far, without holding up other threads' submissions, and
+    /// Waits for everything submitted so far, without delaying other threads' submissions, and
     /// reports the first failure in it that this method has not reported before.
     fn synchronize(&self) -> Result;
 

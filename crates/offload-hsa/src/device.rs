@@ -102,7 +102,7 @@ impl Device for HsaDevice {
 
     fn holds_foreign(&self, address: usize, size: usize) -> bool {
         let is_ours = |start| self.active.get().is_some_and(|heap| heap.overlaps(start..start + 1));
-        let found = Foreign::holding(&self.hsa, address, size).ok().flatten();
+        let found = Foreign::containing(&self.hsa, address, size).ok().flatten();
         found.is_some_and(|found| found.is_on(&self.facts) && !is_ours(found.start))
     }
 

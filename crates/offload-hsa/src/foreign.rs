@@ -16,7 +16,7 @@ pub(crate) struct Foreign {
 
 impl Foreign {
     /// The one that holds a whole range.
-    pub(crate) fn holding(hsa: &Runtime, address: usize, size: usize) -> Outcome<Option<Self>> {
+    pub(crate) fn containing(hsa: &Runtime, address: usize, size: usize) -> Outcome<Option<Self>> {
         let info = hsa.pointer_info(address)?;
         let is_svm = info.type_ == HSA_EXT_POINTER_TYPE_RESERVED_ADDR;
         let start = if is_svm { info.hostBaseAddress } else { info.agentBaseAddress } as usize;
@@ -42,7 +42,7 @@ impl Foreign {
 pub(crate) fn adopt(heap: &Heap, kind: MemoryKind, address: usize, size: usize) -> Result {
     let (gpu, refusal) = (&heap.driver, || adoption_refusal(kind, address, size));
     let (hsa, facts) = (&gpu.hsa, &gpu.facts);
-    let found = Foreign::holding(hsa, address, size).map_err(|failure| gpu.error(failure))?;
+    let found = Foreign::containing(hsa, address, size).map_err(|failure| gpu.error(failure))?;
     let found =
         found.filter(|found| !heap.overlaps(found.start..found.start + 1)).ok_or_else(refusal)?;
     let Foreign { start, info } = found;

@@ -21,7 +21,7 @@ pub(crate) struct Signals(Mutex<Lists>);
 #[derive(Default)]
 struct Lists {
     all: Vec<hsa_signal_t>,
-    spare: Vec<hsa_signal_t>,
+    free: Vec<hsa_signal_t>,
 }
 
 /// A signal on loan. Whatever refers to the signal holds the ticket, so it is never reset too soon.
@@ -73,9 +73,9 @@ impl Signals {
 impl Ticket {
     pub(crate) fn new(gpu: &Arc<Gpu>, engine: Engine) -> Result<Arc<Self>> {
         let lists = &gpu.signals[engine as usize].0;
-        let spare = lists.lock().spare.pop();
-        let mut signal = spare.unwrap_or(hsa_signal_t { handle: 0 });
-        if spare.is_none() {
+        let free = lists.lock().free.pop();
+        let mut signal = free.unwrap_or(hsa_signal_t { handle: 0 });
+        if free.is_none() {
             // SAFETY: the runtime writes one handle. With no list, any agent may wait for it.
             unsafe { gpu.hsa.hsa_signal_create(0, 0, std::ptr::null(), &mut signal) }
                 .map_err(|failure| gpu.error(failure))?;
@@ -138,6 +138,6 @@ pub(crate) fn wait_for_any(hsa: &Runtime, tickets: &[Arc<Ticket>]) {
 
 impl Drop for Ticket {
     fn drop(&mut self) {
-        self.gpu.signals[self.engine as usize].0.lock().spare.push(self.signal);
+        self.gpu.signals[self.engine as usize].0.lock().free.push(self.signal);
     }
 }

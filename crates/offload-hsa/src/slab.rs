@@ -20,7 +20,7 @@ pub(crate) struct Slabs(Mutex<Lists>);
 #[derive(Default)]
 struct Lists {
     slabs: Vec<usize>,
-    spare: [Vec<usize>; CLASSES],
+    free: [Vec<usize>; CLASSES],
 }
 
 /// A block on loan. Its size is a power of two, and it is aligned to that or else to a page.
@@ -53,8 +53,8 @@ impl Block {
     /// A block for `bytes`, which is at most [`LARGEST`].
     pub(crate) fn new(gpu: &Arc<Gpu>, engine: Engine, bytes: usize) -> Result<Self> {
         let (lists, size) = (&gpu.slabs[engine as usize].0, size_for(bytes));
-        let spare = lists.lock().spare[class(size)].pop();
-        let address = match spare {
+        let free = lists.lock().free[class(size)].pop();
+        let address = match free {
             Some(address) => address,
             None => {
                 let pool = match engine {
@@ -65,7 +65,7 @@ impl Block {
                 let slab = pool.allocate(&gpu.hsa, bytes).map_err(|failure| gpu.error(failure))?;
                 let mut lists = lists.lock();
                 lists.slabs.push(slab);
-                lists.spare[class(size)].extend((slab + size..slab + bytes).step_by(size));
+                lists.free[class(size)].extend((slab + size..slab + bytes).step_by(size));
                 slab
             }
         };
@@ -90,6 +90,6 @@ fn class(size: usize) -> usize {
 
 impl Drop for Block {
     fn drop(&mut self) {
-        self.gpu.slabs[self.engine as usize].0.lock().spare[class(self.size)].push(self.address);
+        self.gpu.slabs[self.engine as usize].0.lock().free[class(self.size)].push(self.address);
     }
 }

@@ -1480,7 +1480,7 @@ unsafe extern "C" {
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
     /// Waits until work that the caller adds to the native queue would come after all that is
-    /// in the queue now. That is at once, unless the library is holding commands back: behind a
+    /// in the queue now. That is at once, unless the library has deferred commands: behind a
     /// host function, a copy of pageable memory or another backend's event.
     pub fn olxFlushQueue(queue: ol_queue_handle_t) -> ol_result_t;
     /// [`olxFlushQueue`], with the caller's location for traces and tools.
@@ -1662,8 +1662,8 @@ unsafe extern "C" {
         allocation_out: *mut *mut c_void,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
-    /// Frees an allocation without waiting. Work that is already pending may still use it: the
-    /// memory is not reused until that work has finished.
+    /// Frees an allocation without waiting. The memory is not reused until the pending work
+    /// that was submitted during its life, and can reach it, has finished.
     pub fn olMemFree(address: *mut c_void) -> ol_result_t;
     /// [`olMemFree`], with the caller's location for traces and tools.
     pub fn olMemFreeWithCodeLoc(
@@ -1961,7 +1961,7 @@ unsafe extern "C" {
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
     /// Adds a call to a queue. It runs on a thread of the library, may use the API, and may
-    /// block for as long as it likes without holding up other queues.
+    /// block for as long as it likes without delaying other queues.
     pub fn olLaunchHostFunction(
         queue: ol_queue_handle_t,
         callback: ol_host_function_cb_t,

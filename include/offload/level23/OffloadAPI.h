@@ -916,8 +916,8 @@ typedef struct ol_mem_alloc_aligned_params_t {
   void ***pAllocationOut;
 } ol_mem_alloc_aligned_params_t;
 
-/// Frees an allocation without waiting. Work that is already pending may still use it: the
-/// memory is not reused until that work has finished.
+/// Frees an allocation without waiting. The memory is not reused until the pending work
+/// that was submitted during its life, and can reach it, has finished.
 ///
 /// @param Address What `olMemAlloc` returned.
 /// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
@@ -1392,7 +1392,7 @@ typedef struct ol_wait_events_params_t {
 } ol_wait_events_params_t;
 
 /// Adds a call to a queue. It runs on a thread of the library, may use the API, and may
-/// block for as long as it likes without holding up other queues.
+/// block for as long as it likes without delaying other queues.
 ///
 /// @param Queue The queue.
 /// @param Callback The function.

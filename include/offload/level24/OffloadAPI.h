@@ -1631,7 +1631,7 @@ typedef struct ol_wait_events_params_t {
 } ol_wait_events_params_t;
 
 /// Adds a call to a queue. It runs on a thread of the library, may use the API, and may
-/// block for as long as it likes without holding up other queues.
+/// block for as long as it likes without delaying other queues.
 ///
 /// @param Queue The queue.
 /// @param Callback The function.

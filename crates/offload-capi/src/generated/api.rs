@@ -224,7 +224,7 @@ pub trait Api {
     ) -> Result;
 
     /// Waits until work that the caller adds to the native queue would come after all that is
-    /// in the queue now. That is at once, unless the library is holding commands back: behind a
+    /// in the queue now. That is at once, unless the library has deferred commands: behind a
     /// host function, a copy of pageable memory or another backend's event.
     unsafe fn x_flush_queue(queue: ol_queue_handle_t) -> Result;
 
@@ -321,8 +321,8 @@ pub trait Api {
         allocation_out: Out<*mut c_void>,
     ) -> Result;
 
-    /// Frees an allocation without waiting. Work that is already pending may still use it: the
-    /// memory is not reused until that work has finished.
+    /// Frees an allocation without waiting. The memory is not reused until the pending work
+    /// that was submitted during its life, and can reach it, has finished.
     unsafe fn mem_free(address: *mut c_void) -> Result;
 
     /// Reads a property of an allocation.
@@ -474,7 +474,7 @@ pub trait Api {
     unsafe fn wait_events(queue: ol_queue_handle_t, events: &[ol_event_handle_t]) -> Result;
 
     /// Adds a call to a queue. It runs on a thread of the library, may use the API, and may
-    /// block for as long as it likes without holding up other queues.
+    /// block for as long as it likes without delaying other queues.
     unsafe fn launch_host_function(
         queue: ol_queue_handle_t,
         callback: Callback<ol_host_function_cb_t>,

@@ -12,7 +12,7 @@ mod models;
 mod queue;
 mod resource;
 
-pub(crate) use queue::{Opaque, Submission, TrackedQueue, Work};
+pub(crate) use queue::{OpaqueWork, Submission, TrackedQueue};
 pub(crate) use resource::{Release, Resource, Scope, Users};
 
 use crate::Handle;

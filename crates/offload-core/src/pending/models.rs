@@ -1,7 +1,7 @@
 //! Loom explores the interleavings of these scenarios on the real list, over queues whose progress
 //! the scenario decides.
 
-use super::{Opaque, Pending, Release, Resource, Scope, TrackedQueue, Work};
+use super::{OpaqueWork, Pending, Release, Resource, Scope, TrackedQueue};
 use crate::Handle;
 use loom::thread;
 use offload_hal::{self as hal, Command, Result, error};
@@ -77,7 +77,7 @@ fn nothing() -> Command<'static> {
 }
 
 fn launch(queue: &Arc<TrackedQueue>) {
-    let kernel = Opaque::new(Work::Kernel);
+    let kernel = OpaqueWork::kernel();
     // SAFETY: the command uses nothing.
     unsafe { queue.submit(nothing(), |it| kernel.note(it)) }.unwrap();
 }

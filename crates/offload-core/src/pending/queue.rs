@@ -22,7 +22,7 @@ pub(super) fn now() -> u64 {
 
 /// The kinds of work whose pointers the library cannot see.
 #[derive(Clone, Copy)]
-pub(crate) enum Work {
+pub(super) enum OpaqueKind {
     Kernel,
     HostFunction,
 }
@@ -41,7 +41,7 @@ pub(crate) struct TrackedQueue {
 pub(crate) struct History {
     /// How often the backend has been given something.
     submissions: u64,
-    /// The time and position of the latest of each kind of [`Work`].
+    /// The time and position of the latest of each kind of [`OpaqueKind`].
     latest: [(u64, u64); 2],
     /// The time under which it is among its context's busy queues, if it is. This changes only under
     /// the lock of those too.
@@ -68,7 +68,7 @@ impl History {
     }
 
     /// The position of the latest work of that kind, if it was submitted at `time` or later.
-    pub(super) fn latest_since(&self, work: Work, time: u64) -> Option<u64> {
+    pub(super) fn latest_since(&self, work: OpaqueKind, time: u64) -> Option<u64> {
         let (submitted, position) = self.latest[work as usize];
         (submitted >= time).then_some(position)
     }
@@ -79,12 +79,16 @@ impl History {
 }
 
 /// Opaque work that is about to be submitted. It cannot know of resources that are made from now on.
-pub(crate) struct Opaque(Work, u64);
+pub(crate) struct OpaqueWork(OpaqueKind, u64);
 
-impl Opaque {
+impl OpaqueWork {
     #[inline]
-    pub fn new(work: Work) -> Self {
-        Self(work, now())
+    pub fn kernel() -> Self {
+        Self(OpaqueKind::Kernel, now())
+    }
+
+    pub fn host_function() -> Self {
+        Self(OpaqueKind::HostFunction, now())
     }
 
     #[inline]
@@ -106,6 +110,7 @@ impl TrackedQueue {
         Arc::new(Self { handle, backend, device, gpu, pending, history })
     }
 
+    #[inline]
     pub fn history(&self) -> PolledMutexGuard<'_, History> {
         self.history.lock()
     }

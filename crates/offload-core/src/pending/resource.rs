@@ -4,8 +4,8 @@
 //! the pointers of a kernel or a host function are opaque. It is taken to use every resource that
 //! existed when it was submitted and that it can reach.
 
-use super::queue::{now, tick};
-use super::{Pending, Submission, TrackedQueue, Work};
+use super::queue::{OpaqueKind, now, tick};
+use super::{Pending, Submission, TrackedQueue};
 use crate::Handle;
 use crate::handle::HandleMap;
 use offload_sync::{Mutex, PolledMutex, Rank};
@@ -55,8 +55,13 @@ impl Users {
     pub fn add(&self, &Submission { queue, position, .. }: &Submission<'_>) {
         let (first, latest) = self.first.get_or_init(|| (Arc::downgrade(queue), AtomicU64::new(0)));
         if first.as_ptr() == Arc::as_ptr(queue) {
-            return latest.store(position, Relaxed);
+            latest.store(position, Relaxed);
+        } else {
+            self.add_other(queue, position);
         }
+    }
+
+    fn add_other(&self, queue: &Arc<TrackedQueue>, position: u64) {
         let mut users = self.others.lock();
         if users.len() == users.capacity() {
             users.retain(|_, (user, _)| user.strong_count() > 0);
@@ -123,8 +128,8 @@ impl<T: Release> Resource<T> {
             let latest = |work, can_reach| history.latest_since(work, *born).filter(|_| can_reach);
             if by_kernels && (history.is_exposed || scope.is_pin && queue.gpu.is_some()) {
                 found.queues.push((Arc::clone(queue), None));
-            } else if let position @ Some(_) =
-                latest(Work::Kernel, by_kernels).max(latest(Work::HostFunction, scope.host))
+            } else if let position @ Some(_) = latest(OpaqueKind::Kernel, by_kernels)
+                .max(latest(OpaqueKind::HostFunction, scope.host))
             {
                 found.queues.push((Arc::clone(queue), position));
             }

@@ -56,7 +56,7 @@ impl QueueState {
     }
 
     /// Takes the queue past events and waits, and hands on whatever follows. That needs no worker,
-    /// so a host function behind them is not held up by a kernel that has all the workers.
+    /// so a host function behind them is not delayed by a kernel that has all the workers.
     pub(super) fn pass_events(self: &Arc<Self>) {
         self.drive(Role::Waiter(0));
     }

@@ -1,6 +1,6 @@
 //! Who may work on a queue, in one atomic word.
 //!
-//! The queue is *held* (by its owner, or by nobody while it is idle or waits for an event), *ready*
+//! The queue is *taken* (by its owner, or by nobody while it is idle or waits for an event), *ready*
 //! for the first thread that claims it, or *open*: its first step has seats for more threads.
 //! Every hand-over is a release that the next claim acquires.
 
@@ -36,7 +36,7 @@ impl Turn {
         self.0.fetch_update(Ordering::AcqRel, Ordering::Acquire, change)
     }
 
-    /// Adds `bits` to a held queue. True if the caller must now put it on the pool's list.
+    /// Adds `bits` to a taken queue. True if the caller must now put it on the pool's list.
     #[inline]
     fn offer(&self, bits: u64, takers: Takers) -> bool {
         let only = if takers == Takers::WorkersOnly { WORKERS_ONLY } else { 0 };
@@ -45,14 +45,14 @@ impl Turn {
         before.is_ok_and(|word| word & LISTED == 0)
     }
 
-    /// Makes a held queue ready. True if the caller must list it.
+    /// Makes a taken queue ready. True if the caller must list it.
     #[inline]
     #[must_use]
     pub fn release(&self, takers: Takers) -> bool {
         self.offer(READY, takers)
     }
 
-    /// Makes a held queue ready for a caller who is about to wait for it, so no worker is needed.
+    /// Makes a taken queue ready for a caller who is about to wait for it, so no worker is needed.
     #[inline]
     pub fn release_unlisted(&self) {
         let _ = self.update(|word| Some(word & !WORKERS_ONLY | READY));
