@@ -180,6 +180,17 @@ TEST_F(Contexts, FinishTheirWorkAndReleaseWhatIsLeft) {
   EXPECT_OL_ERROR(NOT_FOUND, olGetMemInfoSize(Word, OL_MEM_INFO_SIZE, &Size), "no live");
 }
 
+TEST_F(Contexts, LeaveNothingForTheLeakChecker) {
+  restartWith("OFFLOAD_LEAK_CHECK", "1");
+  Context = newContext(Device);
+  queueIn(Context), stepIn(Context), wordIn(Context, 0);
+  testing::internal::CaptureStderr();
+  EXPECT_OL(olxDestroyContext(Context));
+  EXPECT_OL(olDestroyQueue(Queue));
+  shutDown();
+  EXPECT_EQ(testing::internal::GetCapturedStderr().find("never released"), std::string::npos);
+}
+
 TEST_F(Contexts, CannotBeDestroyedByTheirOwnWork) {
   ol_queue_handle_t Own = queueIn(Context);
   enqueue(Own, [&] { EXPECT_OL_ERROR(INVALID_CONTEXT, olxDestroyContext(Context), "itself"); });

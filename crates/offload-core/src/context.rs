@@ -7,6 +7,7 @@ use crate::device::Device;
 use crate::handle::Kind;
 use crate::host_function::{Predecessors, cyclic_wait, unless_cyclic};
 use crate::pending::{Pending, TrackedQueue};
+use crate::tools::{Call, Operation};
 use crate::{Handle, Runtime};
 use offload_hal::{Result, error};
 use std::borrow::Cow;
@@ -61,16 +62,21 @@ impl Runtime {
         let busy = pending.busy_queues();
         unless_cyclic(|| predecessors_of(&busy), || TrackedQueue::finish_all(&busy))
             .ok_or_else(|| cyclic_wait!(InvalidContext, "Context", handle))?;
-        self.contexts.remove(handle, "Context")?;
-        // A leftover's failure must not keep the rest from going.
+        // Tools are told of each leftover, and one's failure does not keep the rest from going.
         for queue in self.queues.handles(|queue| queue.context == handle) {
-            let _ = self.destroy_queue(queue);
+            let describe = || Call { queue, ..Call::new(Operation::QueueDestroy) };
+            let _ = self.observe(describe, || self.destroy_queue(queue));
         }
         pending.collect_from(usize::MAX);
         for program in self.programs.handles(|program| program.context == handle) {
-            let _ = self.destroy_program(program);
+            let describe = || Call { program, ..Call::new(Operation::ProgramUnload) };
+            let _ = self.observe(describe, || self.destroy_program(program));
         }
-        self.regions.remove_all_of(handle);
+        for address in self.regions.bases_of(handle) {
+            let describe = || Call { address, ..Call::new(Operation::Free) };
+            let _ = self.observe(describe, || self.free(Some(handle), address));
+        }
+        self.contexts.remove(handle, "Context")?;
         pending.prune();
         Ok(())
     }

@@ -103,16 +103,16 @@ impl Runtime {
         let found = self.queues.get(queue, "Queue")?;
         let queue = &found.tracked;
         let events = events.map(|event| self.events.get(event, "an element of Events"));
-        for event in events.collect::<Result<Vec<_>>>()? {
-            // A queue is already in order with its own events.
-            if event.queue != queue.handle {
-                let (_order, mut history) = (found.dependency_order.lock(), queue.history());
-                history.predecessors =
-                    Predecessors::union([&history.predecessors, &event.predecessors]);
-                drop(history);
-                // SAFETY: the command owns all that it uses.
-                unsafe { queue.submit(Command::Wait(event.backend), |_| ()) }?;
-            }
+        let mut events = events.collect::<Result<Vec<_>>>()?;
+        // A queue is already in order with its own events.
+        events.retain(|event| event.queue != queue.handle);
+        let _order = found.dependency_order.lock();
+        let own = queue.history().predecessors.clone();
+        let all = Predecessors::union(events.iter().map(|it| &it.predecessors).chain([&own]));
+        queue.history().predecessors = all;
+        for event in events {
+            // SAFETY: the command owns all that it uses.
+            unsafe { queue.submit(Command::Wait(event.backend), |_| ()) }?;
         }
         Ok(())
     }

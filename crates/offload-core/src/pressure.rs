@@ -8,7 +8,7 @@ use crate::device::Device;
 use offload_hal::{Code, MemoryKind, Result, error};
 use offload_sync::Spin;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::{Duration, Instant};
 
 /// A host function that has run for this long is taken to be blocked.
@@ -26,8 +26,8 @@ pub(crate) struct PendingMemory {
     bytes: AtomicUsize,
     /// How many blocks have come back.
     returned: AtomicU64,
-    /// A wait has given up, and nothing has come back since.
-    is_stalled: AtomicBool,
+    /// Those of the bytes that a wait has given up on. Later ones do not wait for them.
+    stalled: AtomicUsize,
 }
 
 impl PendingMemory {
@@ -36,9 +36,9 @@ impl PendingMemory {
     }
 
     pub fn remove(&self, bytes: usize) {
-        self.is_stalled.store(false, Relaxed);
         self.returned.fetch_add(1, Release);
-        self.bytes.fetch_sub(bytes, Release);
+        let left = self.bytes.fetch_sub(bytes, Release) - bytes;
+        self.stalled.fetch_min(left, Relaxed);
     }
 }
 
@@ -54,14 +54,12 @@ impl Runtime {
         let pending = &device.pending_memory;
         let is_overcommitted = device.gpu.is_none() || kind == MemoryKind::Managed;
         loop {
-            let (returned, bytes) = (pending.returned.load(Acquire), pending.bytes.load(Relaxed));
+            let returned = pending.returned.load(Acquire);
+            let ahead = pending.bytes.load(Relaxed).saturating_sub(pending.stalled.load(Relaxed));
             let is_far_ahead = is_overcommitted
-                && bytes > 0
-                && bytes as u64 > device.info().memory_bytes / PENDING_HOST_FRACTION;
-            if is_far_ahead
-                && !pending.is_stalled.load(Relaxed)
-                && self.await_more(pending, returned)
-            {
+                && ahead > 0
+                && ahead as u64 > device.info().memory_bytes / PENDING_HOST_FRACTION;
+            if is_far_ahead && self.await_more(pending, returned) {
                 continue;
             }
             match obtain() {
@@ -97,7 +95,9 @@ impl Runtime {
                 || is_blocked
                 || started.elapsed() > PATIENCE
         });
-        pending.is_stalled.store(!has_more() && pending.bytes.load(Relaxed) > 0, Relaxed);
+        if !has_more() {
+            pending.stalled.store(pending.bytes.load(Relaxed), Relaxed);
+        }
         has_more()
     }
 }

@@ -152,12 +152,8 @@ impl Regions {
         fits(entry.get()).then(|| entry.remove())
     }
 
-    pub fn remove_all_of(&self, context: Handle) {
-        let owned = self.owned.lock();
-        let bases: Vec<_> =
-            owned.values().filter(|it| it.context == context).map(|it| it.base).collect();
-        drop(owned);
-        bases.into_iter().for_each(|base| drop(self.remove(base, |it| it.context == context)));
+    pub fn bases_of(&self, context: Handle) -> Vec<usize> {
+        self.owned.lock().values().filter(|it| it.context == context).map(|it| it.base).collect()
     }
 
     /// The allocation, adopted range or variable that holds `address`.

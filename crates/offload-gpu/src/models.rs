@@ -183,12 +183,14 @@ fn a_checkpoint_is_passed_while_later_work_is_pending() {
 }
 
 #[test]
-fn one_of_two_waiters_reports_a_failure() {
+fn a_failure_is_reported_once_while_another_thread_submits() {
     model(|queue, log| {
         call(queue, log, 1, Err(error!(BackendFailure, "planned")));
         let shared = Arc::clone(queue);
-        let other = thread::spawn(move || shared.synchronize());
-        let outcomes = [queue.synchronize(), other.join().unwrap()];
-        assert_eq!(outcomes.iter().filter(|it| it.is_err()).count(), 1);
+        let submitter = thread::spawn(move || work(&shared, 2));
+        assert_eq!(queue.synchronize().unwrap_err().to_string(), "planned");
+        submitter.join().unwrap();
+        queue.synchronize().unwrap();
+        assert_eq!(*log.lock(), [1, 2]);
     });
 }

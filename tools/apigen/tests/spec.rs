@@ -66,6 +66,36 @@ fn an_entry_with_a_level_reaches_that_level_alone() {
 }
 
 #[test]
+fn a_function_may_change_at_several_levels_or_end_at_one() {
+    let entry = |keys| FUNCTION.replace("functions:\n", "").replace("olxFrob", keys);
+    let entries = [
+        "olFrob",
+        "olxFrob\n    level: 23",
+        "olxFrobAgain\n    level: 24\n    as: olFrob",
+        "olTwiddle\n    until: 23",
+        "olxTweak\n    level: 23\n    until: 24",
+    ];
+    let all = outputs(&format!("functions:\n{}", entries.map(entry).concat()));
+    let text = |name: &str| &all.iter().find(|output| output.0.ends_with(name)).unwrap().1;
+    for (folder, ending, has_twiddle, has_tweak) in [
+        ("offload", ";", true, false),
+        ("level23", " OL_BIND(Frob);", false, true),
+        ("level24", " OL_BIND(FrobAgain);", false, false),
+    ] {
+        let header = text(&format!("{folder}/OffloadAPI.h"));
+        let lines: Vec<_> = header.lines().filter(|line| line.contains(" olFrob(")).collect();
+        assert!(matches!(lines[..], [line] if line.ends_with(&format!("){ending}"))), "{lines:?}");
+        assert_eq!(header.matches("} ol_frob_params_t;").count(), 1);
+        assert_eq!(
+            (header.contains("Twiddle"), header.contains("Tweak")),
+            (has_twiddle, has_tweak)
+        );
+    }
+    assert!(["olTwiddle;", "olxTweak;"].iter().all(|name| text("liboffload.map").contains(name)));
+    assert!(!all.iter().any(|output| output.0.contains("level24.")));
+}
+
+#[test]
 fn a_mistake_is_reported_with_its_file_and_line() {
     for (correct, mistaken, line, message) in [
         ("ol_device_handle_t", "ol_devise_handle_t", 5, "unknown type `ol_devise_handle_t`"),
@@ -82,6 +112,8 @@ fn a_mistake_is_reported_with_its_file_and_line() {
         ("pass: out", "pass: out, raw: true", 7, "`raw` is for"),
         ("olxFrob", "olxFrob\n    level: 22", 2, "none of those after 22"),
         ("olxFrob", "olFrob\n    level: 23", 2, "only an extension has a `level`"),
+        ("olxFrob", "olxFrob\n    as: olFrob", 3, "`as` needs `level`"),
+        ("olxFrob", "olxFrob\n    level: 24\n    until: 23", 2, "ends before it begins"),
         ("type: bool", "type: bytes", 7, "`bytes` needs"),
         ("UNSUPPORTED", "INVALID_SYMBOL", 9, "unknown error code `INVALID_SYMBOL`"),
         ("    errors:", "\terrors:", 8, "character"),

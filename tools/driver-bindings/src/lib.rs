@@ -28,7 +28,7 @@ pub fn items(code: &str) -> Items {
             let kinds = ["const", "type", "struct", "union", "fn", "as"];
             let name =
                 words(&text).skip_while(|word| !kinds.contains(word)).nth(1).map(String::from);
-            items.insert(name.unwrap_or_default(), std::mem::take(&mut text));
+            items.extend(name.zip(Some(std::mem::take(&mut text))));
         }
     }
     items
@@ -48,11 +48,7 @@ pub fn bind(header: &Path, wanted: &str, extra: &str) -> Items {
         .use_core()
         .generate()
         .expect("the header and libclang should be installed");
-    let mut items = items(&bindings.to_string());
-    items.retain(|name, _| {
-        name.starts_with(|it: char| it.is_alphabetic()) || name.starts_with("_bindgen")
-    });
-    items
+    items(&bindings.to_string())
 }
 
 fn sources(folder: &Path) -> String {

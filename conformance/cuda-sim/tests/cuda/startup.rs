@@ -34,7 +34,7 @@ fn a_missing_function_is_named() {
         fs::write(&source, "int cuDriverGetVersion(int *v) { *v = 12000; return 0; }").unwrap();
         run("cc", &[&"-shared", &"-Wl,-soname,libcuda.so.1", &source, &"-o", &library]);
         let _loaded = unsafe { libloading::Library::new(&library) }.unwrap();
-        assert_eq!(absence(), "libcuda.so.1 (CUDA 12.0) lacks the function cuInit");
+        assert_eq!(absence(), "libcuda.so.1 (CUDA 12.0) lacks the function cuCtxEnablePeerAccess");
     });
 }
 
