@@ -23,6 +23,8 @@ pub struct Progress {
     members: AtomicU64,
     /// Each member votes when all its groups have long been waiting. Any news starts a new poll.
     poll: AtomicU64,
+    /// The number of the current lap, above the [`VOTES`] of the members that have completed it.
+    lap: AtomicU64,
     has_warned: AtomicBool,
 }
 
@@ -53,6 +55,7 @@ impl Progress {
             self.resident.store(0, Relaxed);
             self.members.store(0, Relaxed);
             self.poll.store(0, Relaxed);
+            self.lap.store(0, Relaxed);
             self.has_warned.store(false, Relaxed);
         }
     }
@@ -124,6 +127,21 @@ impl Progress {
         let word = self.poll.load(Relaxed);
         let blocked_at = (word & SITE != 0).then_some(!((word >> SITE_SHIFT) as u32));
         (word & VOTES >= self.members.load(Relaxed)).then_some(Stall { blocked_at })
+    }
+
+    /// Counts a member that has run for a while, and gives the lap in which it did.
+    pub(crate) fn complete_lap(&self) -> u64 {
+        self.lap.fetch_add(1, Relaxed) & !VOTES
+    }
+
+    /// Whether every member has completed that lap.
+    pub(crate) fn is_lap_over(&self, lap: u64) -> bool {
+        let word = self.lap.load(Relaxed);
+        let is_complete = word & !VOTES == lap && word & VOTES >= self.members.load(Relaxed);
+        if is_complete {
+            let _ = self.lap.compare_exchange(word, lap + VOTES + 1, Relaxed, Relaxed);
+        }
+        is_complete || word & !VOTES != lap
     }
 
     /// True only for the first caller.

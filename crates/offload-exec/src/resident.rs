@@ -22,6 +22,10 @@ const KEPT_SLOTS: usize = 4;
 /// The most rounds in a row for a group that has news, before the next group's turn.
 const ROUNDS_PER_TURN: usize = 64;
 
+/// A thread's passes try the patience of blocked lanes only this far ahead of the other threads'. One
+/// of those may be computing, or off its core, with the lock that the lanes' warp is waiting for.
+const PASSES_PER_LAP: usize = 8;
+
 /// How long a thread's groups wait before it starts more. A short wait is cheaper to sit out.
 const WAIT_BEFORE_MORE: Duration = Duration::from_micros(20);
 /// The same once it has its share of the grid. A group stays with the thread that started it, so
@@ -92,13 +96,19 @@ impl Residents<'_> {
         // Groups that never yield do not pay for reading a clock.
         let mut clocks: Option<Clocks> = None;
         let (mut last_pass, mut gap) = (None, Duration::ZERO);
+        let (mut passes, mut completed_lap) = (0, None);
         while !self.progress.has_failed() {
             // A thread with no group may always start one, or it would have to wait for a place.
             if self.count == 0 && !self.start_group(usize::MAX)? {
                 break;
             }
             let poll = self.progress.current_poll();
-            let pass = self.pass(gap)?;
+            completed_lap.take_if(|&mut lap| self.progress.is_lap_over(lap));
+            let pass = self.pass(completed_lap.is_none().then_some(gap))?;
+            passes += usize::from(completed_lap.is_none());
+            if passes == PASSES_PER_LAP {
+                (passes, completed_lap) = (0, Some(self.progress.complete_lap()));
+            }
             if pass.has_news || pass.has_finished {
                 self.progress.report_news();
             }
@@ -109,21 +119,17 @@ impl Residents<'_> {
                 let now = Instant::now();
                 let clocks = clocks.get_or_insert(Clocks::new(now));
                 gap = now - last_pass.replace(now).unwrap_or(now);
-                // While a poll stays open another thread is computing, which may take any time.
-                if clocks.vote == Some(poll) {
-                    gap = Duration::ZERO;
-                }
                 self.wait(clocks, now, &pass, poll)?;
             }
         }
         Ok(())
     }
 
-    /// Gives each group a turn. `gap` is the time from one pass to the next.
-    fn pass(&mut self, gap: Duration) -> Result<Pass, Fault> {
+    /// Gives each group a turn. `gap` is the time from one pass to the next, if this one counts.
+    fn pass(&mut self, gap: Option<Duration>) -> Result<Pass, Fault> {
         let (mut pass, mut index, mut rounds) = (Pass::default(), 0, 0);
         while index < self.count && !self.progress.has_failed() {
-            warp::set_gap(if rounds == 0 { gap } else { Duration::ZERO });
+            warp::set_gap(gap.map(|gap| if rounds == 0 { gap } else { Duration::ZERO }));
             // SAFETY: the slot's group has started for this job, and so far only yielded.
             match unsafe { self.workspace.slots[index].resume(self.job)? } {
                 Turn::Yielded(Yielded { has_news, blocked_at }) => {

@@ -9,7 +9,7 @@
 //! the earliest site at which lanes are blocked is opened, and blocks none from then on.
 
 use std::cell::Cell;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use offload_kernel_abi::StopKind::{Barrier, Converge, Lockstep, Yield};
@@ -18,8 +18,12 @@ use offload_kernel_abi::{Stop, WARP_SIZE, Warp};
 const LANES: usize = WARP_SIZE as usize;
 
 /// A launch in which some loop keeps reading new things never seems stalled. So a site also opens
-/// once lanes have been blocked there for this many rounds.
+/// once a warp has been blocked for this many rounds: the earliest of the *candidates*, at which any
+/// warp has been blocked for a part of that time. Lanes at later ones may only be waiting for those.
 const PATIENCE: u32 = 1 << 20;
+const CANDIDATE_FROM: u32 = PATIENCE / 16;
+/// A warp's impatience has its rounds below this bit, and above it the openings that it knows of.
+const OPENINGS_SHIFT: u32 = 24;
 /// A round counts as so many if such a loop is the one that blocks them.
 const WEIGHT_OF_NEWS: u32 = 64;
 /// Rounds may be far apart, so this much time between two counts as one more.
@@ -28,22 +32,30 @@ const TIME_PER_ROUND: Duration = Duration::from_micros(10);
 const LONGEST_GAP: Duration = Duration::from_millis(4);
 
 thread_local! {
-    /// The time, in rounds, since the running group's last round. A group stays with its thread.
-    static GAP: Cell<u32> = const { Cell::new(0) };
+    /// The time, in rounds, since the running group's last round, unless this one does not count. A
+    /// group stays with its thread.
+    static GAP: Cell<Option<u32>> = const { Cell::new(Some(0)) };
 }
 
-/// Says how long ago the group that this thread runs next had its last round.
-pub(crate) fn set_gap(gap: Duration) {
-    GAP.set(gap.min(LONGEST_GAP).div_duration_f32(TIME_PER_ROUND) as u32);
+/// Says how long ago the group that this thread runs next had its last round. With `None`, its next
+/// round tries nobody's patience.
+pub(crate) fn set_gap(gap: Option<Duration>) {
+    GAP.set(gap.map(|gap| gap.min(LONGEST_GAP).div_duration_f32(TIME_PER_ROUND) as u32));
 }
 
 /// The sites of a kernel that block no lanes. Sites that are 1024 apart share a bit.
 #[derive(Debug, Default)]
-pub(crate) struct OpenSites([AtomicU64; 16]);
+pub(crate) struct OpenSites {
+    bits: [AtomicU64; 16],
+    /// How many have been opened. Each opening renews the patience of all warps.
+    openings: AtomicU32,
+    /// The earliest candidate, inverted so that zero stands for none.
+    candidate: AtomicU32,
+}
 
 impl OpenSites {
     fn place(&self, site: u32) -> (&AtomicU64, u64) {
-        (&self.0[(site / u64::BITS) as usize % self.0.len()], 1 << (site % u64::BITS))
+        (&self.bits[(site / u64::BITS) as usize % self.bits.len()], 1 << (site % u64::BITS))
     }
 
     fn contains(&self, site: u32) -> bool {
@@ -54,6 +66,8 @@ impl OpenSites {
     pub fn insert(&self, site: u32) {
         let (word, bit) = self.place(site);
         word.fetch_or(bit, Relaxed);
+        self.openings.fetch_add(1, Relaxed);
+        self.candidate.store(0, Relaxed);
     }
 }
 
@@ -213,15 +227,26 @@ pub(crate) fn end_round(
 
 /// Counts a round against the patience of a warp whose turn is over, and says where it is blocked.
 fn count_blocked_round(warp: &mut Warp, read_news: bool, open: &OpenSites) -> Option<u32> {
+    let openings = open.openings.load(Relaxed) << OPENINGS_SHIFT;
+    // If a site has been opened since the last round, the rounds start again.
+    let rounds = Some(warp.notes.impatience ^ openings).filter(|it| it >> OPENINGS_SHIFT == 0);
     let Some(Release { lanes, .. }) = choose(warp, |_| true) else {
-        warp.notes.impatience = 0;
+        if rounds >= Some(CANDIDATE_FROM) {
+            // Any other candidate is named again in its next round.
+            open.candidate.store(0, Relaxed);
+        }
+        warp.notes.impatience = openings;
         return None;
     };
     let site = warp.stops[lanes.trailing_zeros() as usize].site();
-    warp.notes.impatience += GAP.get() + if read_news { WEIGHT_OF_NEWS } else { 1 };
-    if warp.notes.impatience >= PATIENCE {
-        warp.notes.impatience = 0;
-        open.insert(site);
+    let weight = if read_news { WEIGHT_OF_NEWS } else { 1 };
+    let rounds = rounds.unwrap_or(0) + GAP.get().map_or(0, |gap| gap + weight);
+    warp.notes.impatience = openings | rounds;
+    if rounds >= CANDIDATE_FROM {
+        let earliest = !open.candidate.fetch_max(!site, Relaxed).max(!site);
+        if rounds >= PATIENCE {
+            open.insert(earliest);
+        }
     }
     Some(site)
 }

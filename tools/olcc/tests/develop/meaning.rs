@@ -230,6 +230,23 @@ fn a_plain_flag_is_read_anew_in_a_loop_that_only_it_can_end() {
 }
 
 #[test]
+fn lanes_that_own_no_lock_stay_with_their_warp_while_the_waiters_count() {
+    let source = r#"__device__ unsigned word, total;
+        extern "C" __global__ void k(unsigned *out) {
+            __shared__ volatile unsigned board[64];
+            unsigned t = threadIdx.x, tries = 0;
+            if (t % 32 > 2) {
+                while (atomicCAS(&word, 0, 1)) tries++;
+                *(volatile unsigned *)&total += tries;
+                atomicExch(&word, 0);
+            }
+            board[t] = t;
+            out[blockIdx.x * 64 + t] = board[t ^ 31];
+        }"#;
+    expect("k.cu", source, Shape::line(3, 64), |id| (id % 64) ^ 31);
+}
+
+#[test]
 fn a_function_that_is_not_inlined_may_wait() {
     let source =
         "static void lock(u32 *word) { while (__atomic_exchange_n(word, 1, __ATOMIC_ACQUIRE)) {} }
