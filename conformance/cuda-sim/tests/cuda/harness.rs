@@ -1,15 +1,20 @@
 //! What the shared test code must know about this simulator.
 
-pub use crate::child::*;
-pub(crate) use crate::child::{call as cu, made};
+pub use sim_client::child::*;
+pub use sim_client::{call as cu, made};
 use std::fs;
 use std::path::Path;
 
-pub const DRIVER: &str = "cuda";
-pub const SETTINGS: &str = "CUDA_SIM";
+sim_client::simulator!(sim_client::Simulated {
+    driver: "cuda",
+    settings: "CUDA_SIM",
+    temporary: env!("CARGO_TARGET_TMPDIR"),
+    build_kernels,
+    standard_image,
+});
 
 /// Builds `kernels.c` as `cpu.bin`, `sm_90.ptx`, `12.cubin` and `13.cubin`.
-pub fn build_kernels() {
+fn build_kernels() {
     fs::create_dir_all(folder()).unwrap();
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cuda/kernels.c");
     for (target, name) in [("cpu", "cpu.bin"), ("compute_90", "sm_90.ptx")] {

@@ -53,4 +53,4 @@ __gpu_kernel void wide(uint32_t *Out, uint64_t Addend, struct Wide Block) {
   *Out = Block.Value + Addend;
 }
 
-#include "../../../sim-kit/client/meet.h"
+#include "../../../sim-client/meet.h"

@@ -1,12 +1,17 @@
 //! What the shared test code must know about this simulator.
 
-pub use crate::child::*;
-pub(crate) use crate::child::{call as hsa, made};
+pub use sim_client::child::*;
+pub use sim_client::{call as hsa, made};
 use std::fs;
 use std::path::Path;
 
-pub const DRIVER: &str = "hsa";
-pub const SETTINGS: &str = "HSA_SIM";
+sim_client::simulator!(sim_client::Simulated {
+    driver: "hsa",
+    settings: "HSA_SIM",
+    temporary: env!("CARGO_TARGET_TMPDIR"),
+    build_kernels,
+    standard_image,
+});
 
 /// The handles of the simulator's second CPU and first GPU, and of pools of theirs.
 pub const CPU: usize = 0xa020;
@@ -16,7 +21,7 @@ pub const HOST_POOL: usize = CPU << 8 | 2;
 pub const DEVICE_POOL: usize = GPU << 8 | 4;
 
 /// Builds `kernels.c` as `cpu.bin`, and for each GPU target under that target's name.
-pub fn build_kernels() {
+fn build_kernels() {
     fs::create_dir_all(folder()).unwrap();
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/hsa/kernels.c");
     for target in ["cpu", "compute_90", "gfx942", "gfx942:xnack+", "gfx9-4-generic", "gfx1100"] {

@@ -36,4 +36,4 @@ __gpu_kernel void call_anything(void (*Function)(void)) { Function(); }
 
 __gpu_kernel void trap(void) { __builtin_trap(); }
 
-#include "../../../sim-kit/client/meet.h"
+#include "../../../sim-client/meet.h"

@@ -4,10 +4,6 @@
 // These tests drive two C APIs, with buffers and handles that they have just made.
 #![allow(clippy::undocumented_unsafe_blocks)]
 
-#[path = "../../../sim-kit/client/api.rs"]
-mod api;
-#[path = "../../../sim-kit/client/child.rs"]
-mod child;
 mod failures;
 mod harness;
 mod interop;
@@ -15,6 +11,6 @@ mod memory;
 mod programs;
 mod queues;
 mod rules;
-#[path = "../../../sim-kit/client/sharing.rs"]
-mod sharing;
 mod startup;
+
+use sim_client::{api, sharing};

@@ -11,6 +11,4 @@ mod numbers;
 mod printing;
 mod support;
 
-#[allow(dead_code)]
-#[path = "../olcc/harness.rs"]
-mod harness;
+use kernel_harness as harness;

@@ -5,10 +5,11 @@ mod command;
 mod control_flow;
 mod differential;
 mod generator;
-mod harness;
 mod idle_lanes;
 mod images;
 mod language;
 mod maths;
 mod modelled;
 mod seeds;
+
+use kernel_harness as harness;

@@ -1,9 +1,6 @@
 //! Running a test in a process of its own on the simulator, and talking to the simulator.
 
-// The tests of each simulator include this file, and use a part of it.
-#![allow(dead_code)]
-
-use crate::harness::{DRIVER, SETTINGS, build_kernels};
+use crate::SIMULATED;
 use libloading::Library;
 use offload_image::bundle::{self, Kind, Member};
 use std::ffi::{CString, OsStr};
@@ -19,7 +16,7 @@ const FINISHED: &str = "the body of the test has finished";
 const HANG_SECONDS: u32 = 600;
 
 /// The backend finds this under the driver's name once it is loaded.
-pub static SIMULATOR: LazyLock<Library> = LazyLock::new(|| load_simulator(DRIVER));
+pub static SIMULATOR: LazyLock<Library> = LazyLock::new(|| load_simulator(SIMULATED.driver));
 
 pub fn load_simulator(driver: &str) -> Library {
     let path = env::current_exe().unwrap().with_file_name(format!("lib{driver}_sim.so"));
@@ -27,13 +24,13 @@ pub fn load_simulator(driver: &str) -> Library {
 }
 
 /// Calls a function of the simulator, each of whose arguments is passed as a `usize`.
+#[macro_export]
 macro_rules! call {
     ($name:ident($($argument:expr),*)) => {{
         let arguments = ($($argument as usize,)*);
         $crate::child::Arguments::call(arguments, stringify!($name))
     }};
 }
-pub(crate) use call;
 
 pub trait Arguments {
     /// Gives the low half of the result, which is all of a status.
@@ -56,20 +53,20 @@ arguments!(() (a) (a b) (a b c) (a b c d) (a b c d e) (a b c d e f) (a b c d e f
 arguments!((a b c d e f g h i j) (a b c d e f g h i j k));
 
 /// Calls a function whose first parameter is its result, and which must succeed.
+#[macro_export]
 macro_rules! made {
     ($name:ident($($argument:expr),*)) => {{
         let mut result = 0usize;
-        assert_eq!($crate::child::call!($name(&raw mut result $(, $argument)*)), 0);
+        assert_eq!($crate::call!($name(&raw mut result $(, $argument)*)), 0);
         result
     }};
 }
-pub(crate) use made;
 
 /// Runs `body` in a child process with these settings, and gives that process's output. The child
 /// itself runs the whole test again, and gets `None` here.
 pub fn in_child(settings: &str, body: impl FnOnce()) -> Option<Output> {
     if env::var_os(FOLDER).is_some() {
-        if env::var(SETTINGS).unwrap() == settings {
+        if env::var(SIMULATED.settings).unwrap() == settings {
             unsafe { libc::alarm(HANG_SECONDS) };
             body();
             println!("{FINISHED}");
@@ -77,10 +74,19 @@ pub fn in_child(settings: &str, body: impl FnOnce()) -> Option<Output> {
         return None;
     }
     static BUILT: Once = Once::new();
-    BUILT.call_once(build_kernels);
+    BUILT.call_once(build_kernels_once_per_run);
     let mut child = Command::new(env::current_exe().unwrap());
     child.args(["--exact", "--nocapture", thread::current().name().unwrap()]);
-    Some(child.env(FOLDER, folder()).env(SETTINGS, settings).output().unwrap())
+    Some(child.env(FOLDER, folder()).env(SIMULATED.settings, settings).output().unwrap())
+}
+
+/// Nextest gives each test a process. Two of them may build at once, since files appear whole.
+fn build_kernels_once_per_run() {
+    let (run, stamp) = (env::var("NEXTEST_RUN_ID").ok(), file("run"));
+    if run.is_none() || fs::read_to_string(&stamp).ok() != run {
+        (SIMULATED.build_kernels)();
+        fs::write(stamp, run.unwrap_or_default()).unwrap();
+    }
 }
 
 /// As [`in_child`], and the child must pass.
@@ -88,7 +94,7 @@ pub fn isolated(settings: &str, body: impl FnOnce()) {
     let Some(Output { status, stdout, stderr }) = in_child(settings, body) else { return };
     let (stdout, stderr) = (String::from_utf8_lossy(&stdout), String::from_utf8_lossy(&stderr));
     let passed = status.success() && stdout.contains(FINISHED);
-    assert!(passed, "with {SETTINGS}={settings}: {status}\n{stdout}\n{stderr}");
+    assert!(passed, "with {}={settings}: {status}\n{stdout}\n{stderr}", SIMULATED.settings);
     stdout.lines().filter(|line| line.starts_with("note:")).for_each(|line| println!("{line}"));
 }
 
@@ -103,7 +109,7 @@ pub fn on_simulator(settings: &str, body: impl FnOnce()) {
 
 /// Calls one of the functions that only a simulator has.
 pub fn control(name: &str, arguments: impl Arguments) -> u32 {
-    arguments.call(&format!("{DRIVER}Sim{name}"))
+    arguments.call(&format!("{}Sim{name}", SIMULATED.driver))
 }
 
 #[track_caller]
@@ -143,7 +149,7 @@ pub fn count(calls: &[String], function: &str) -> usize {
 }
 
 pub fn folder() -> PathBuf {
-    let own = || Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{DRIVER}-sim"));
+    let own = || Path::new(SIMULATED.temporary).join(format!("{}-sim", SIMULATED.driver));
     env::var_os(FOLDER).map_or_else(own, PathBuf::from)
 }
 

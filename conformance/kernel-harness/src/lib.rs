@@ -1,5 +1,7 @@
 //! Builds source text and runs it on each executor that this machine has.
 
+#![allow(missing_docs, reason = "only tests use this crate")]
+
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use offload_exec::{

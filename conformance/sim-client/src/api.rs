@@ -1,11 +1,8 @@
 //! The C API with results in place of output parameters, and addresses as numbers.
 
-// The tests of each simulator include this file, and use a part of it.
-#![allow(dead_code)]
-
 extern crate offload_capi;
 
-use crate::harness::standard_image;
+use crate::SIMULATED;
 pub use offload_sys::*;
 use std::ffi::{CStr, c_void};
 use std::mem::MaybeUninit;
@@ -221,7 +218,7 @@ impl Program {
 
     /// `kernels.c`, with real results.
     pub fn standard(device: Device) -> Result<Self> {
-        Self::load(device, &standard_image())
+        Self::load(device, &(SIMULATED.standard_image)())
     }
 
     pub fn symbol(self, name: &CStr, kind: ol_symbol_kind_t) -> Result<ol_symbol_handle_t> {

@@ -1,7 +1,9 @@
 //! What both backends must do alike: sharing memory, timing, and cooperative launches.
+//!
+//! [`simulator!`](crate::simulator) lists those functions that are whole tests.
 
 use crate::api::*;
-use crate::harness::*;
+use crate::child::*;
 use std::ffi::c_void;
 use std::fs::{self, File};
 use std::os::fd::{AsRawFd, FromRawFd};
@@ -42,8 +44,7 @@ pub fn use_extensions(runtime: &Runtime, program: Program) -> Result<Queue> {
     Ok(queue)
 }
 
-#[test]
-fn another_process_shares_exported_memory() {
+pub fn another_process_shares_exported_memory() {
     const IS_IMPORTER: &str = "SIM_TEST_IMPORTER";
     on_simulator("", || {
         let runtime = Runtime::start();
@@ -61,8 +62,7 @@ fn another_process_shares_exported_memory() {
     });
 }
 
-#[test]
-fn exported_memory_outlives_its_allocation_and_no_descriptor_leaks() {
+pub fn exported_memory_outlives_its_allocation_and_no_descriptor_leaks() {
     on_simulator("", || {
         let (before, runtime) = (open_descriptors(), Runtime::start());
         let gpu = runtime.gpus[0];
@@ -88,8 +88,7 @@ fn exported_memory_outlives_its_allocation_and_no_descriptor_leaks() {
     });
 }
 
-#[test]
-fn the_most_cooperative_groups_meet_and_one_that_faults_strands_none() {
+pub fn the_most_cooperative_groups_meet_and_one_that_faults_strands_none() {
     on_simulator("", || {
         let runtime = Runtime::start();
         let (program, queue) =
@@ -157,8 +156,7 @@ pub fn check_times(pause: impl FnOnce()) {
     }
 }
 
-#[test]
-fn asking_about_an_address_starts_no_device() {
+pub fn asking_about_an_address_starts_no_device() {
     on_simulator("", || {
         let (runtime, mut bytes) = (Runtime::start(), [1u8, 0]);
         let start = bytes.as_mut_ptr();
@@ -171,8 +169,7 @@ fn asking_about_an_address_starts_no_device() {
     });
 }
 
-#[test]
-fn a_held_copy_of_many_rows_takes_no_memory_for_each() {
+pub fn a_held_copy_of_many_rows_takes_no_memory_for_each() {
     const ROWS: usize = 4 << 20;
     let peak_bytes = || unsafe {
         let mut usage = std::mem::zeroed();
