@@ -13,7 +13,7 @@ pub static OPTIONS: LazyLock<Options> = LazyLock::new(|| {
 
 const USAGE: &str = "devices=0..16, arch=sm_NN, uuid=HEX, driver=MAJOR.MINOR, memory=MIB, delay=MICROSECONDS, depth=N, \
     pageable=eager|late|mixed, peers=on|off, extras=on|off, misalign=on|off, exit=early|late, checks=on|off, \
-    fail=FUNCTION:NTH:STATUS[:TIMES], report=FILE";
+    guard=on|off, fail=FUNCTION:NTH:STATUS[:TIMES], report=FILE";
 
 pub struct Options {
     pub devices: usize,
@@ -23,6 +23,8 @@ pub struct Options {
     /// As `cuDriverGetVersion` gives it.
     pub driver: u32,
     pub memory: usize,
+    /// Whether the host's access to that memory faults.
+    pub guard: bool,
     /// How long work waits to run if nobody waits for it.
     pub delay: Duration,
     /// How many pending operations fill a stream, so that recording an event in it blocks.
@@ -61,6 +63,7 @@ impl Default for Options {
             uuid: u128::from_be_bytes(*b"simulated gpu #0"),
             driver: 12090,
             memory: 8 << 30,
+            guard: true,
             delay: Duration::from_millis(1),
             depth: u64::MAX,
             pageable: Pageable::Mixed,
@@ -97,6 +100,7 @@ impl Options {
             ("peers", switch @ ("on" | "off")) => self.peers = switch == "on",
             ("extras", switch @ ("on" | "off")) => self.extras = switch == "on",
             ("misalign", switch @ ("on" | "off")) => self.misalign = switch == "on",
+            ("guard", switch @ ("on" | "off")) => self.guard = switch == "on",
             ("checks", switch @ ("on" | "off")) => self.checks = switch == "on",
             ("exit", time @ ("early" | "late")) => self.exits_early = time == "early",
             ("fail", what) => self.fail = Some(Injection::parse(what)?),

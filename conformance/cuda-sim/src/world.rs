@@ -92,7 +92,7 @@ pub fn lock() -> Guard {
             limits: BTreeMap::new(),
             fault: None,
             peers: Vec::new(),
-            arena: Arena::reserve(OPTIONS.memory),
+            arena: Arena::reserve(OPTIONS.memory, OPTIONS.guard),
         };
         let devices = (0..OPTIONS.devices).map(device).collect();
         Mutex::new(World { devices, plan: Plan::new(OPTIONS.fail.clone()), ..World::default() })

@@ -8,6 +8,7 @@ use crate::machine::{Agent, PAGE};
 use crate::memory::{Kind, map};
 use crate::status::*;
 use crate::world::{Id, finding};
+use sim_kit::host::{self, is_mapped};
 use std::slice;
 
 pub struct Lock {
@@ -20,14 +21,6 @@ pub struct Lock {
     agents: Vec<Agent>,
     /// What both held when they were last reconciled. Empty until a kernel runs.
     agreed: Vec<u8>,
-}
-
-fn is_mapped(start: usize, size: usize) -> bool {
-    // SAFETY: this only asks the kernel.
-    unsafe {
-        let slack = start % libc::sysconf(libc::_SC_PAGESIZE) as usize;
-        libc::msync((start - slack) as _, size.saturating_add(slack), libc::MS_ASYNC) == 0
-    }
 }
 
 impl Lock {
@@ -45,29 +38,29 @@ impl Lock {
 
     /// Gives each side the bytes that the other has changed.
     pub fn reconcile(&mut self) {
+        let mut seen = vec![0; self.size];
         // A program may give memory back while its unlocking still waits for other work.
-        if !is_mapped(self.host, self.size) {
+        if !host::read(self.host, &mut seen) {
             return;
         }
-        // SAFETY: both ranges are mapped. The host's is only written where a kernel wrote.
-        let [host, alias] = [self.host, self.alias]
-            .map(|start| unsafe { slice::from_raw_parts_mut(start as *mut u8, self.size) });
+        // SAFETY: this is the mapping that was made for the lock.
+        let alias = unsafe { slice::from_raw_parts_mut(self.alias as *mut u8, self.size) };
         if self.agreed.is_empty() {
-            self.agreed = host.to_vec();
+            self.agreed = seen;
             return alias.copy_from_slice(&self.agreed);
         }
-        let pages = host.chunks_mut(PAGE).zip(alias.chunks_mut(PAGE));
-        for ((host, alias), agreed) in pages.zip(self.agreed.chunks_mut(PAGE)) {
-            if host == agreed && alias == agreed {
+        let pages = seen.chunks(PAGE).zip(alias.chunks_mut(PAGE)).zip(self.agreed.chunks_mut(PAGE));
+        for (((seen, alias), agreed), page) in pages.zip((self.host..).step_by(PAGE)) {
+            if seen == agreed && alias == agreed {
                 continue;
             }
-            for ((host, alias), agreed) in host.iter_mut().zip(alias).zip(agreed) {
+            for (((&seen, alias), agreed), at) in seen.iter().zip(alias).zip(agreed).zip(page..) {
                 if *alias != *agreed {
                     *agreed = *alias;
-                    *host = *agreed;
-                } else if *host != *agreed {
-                    *agreed = *host;
-                    *alias = *agreed;
+                    // SAFETY: the byte is mapped, and a kernel has written it.
+                    unsafe { (at as *mut u8).write(*agreed) };
+                } else if seen != *agreed {
+                    (*agreed, *alias) = (seen, seen);
                 }
             }
         }

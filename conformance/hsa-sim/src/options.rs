@@ -14,7 +14,7 @@ pub static OPTIONS: LazyLock<Options> = LazyLock::new(|| {
 const USAGE: &str = "devices=0..16, arch=gfx90a|gfx942|gfx950|gfx1100[:xnack+], \
     version=1.0|1.6|1.12|1.14, lanes=32|64, svm=on|off, ring=PACKETS, memory=MIB, delay=MICROSECONDS, \
     peers=on|off, cooperative=on|off, checks=on|off, \
-    fail=FUNCTION:NTH:STATUS[:TIMES], report=FILE";
+    guard=on|off, fail=FUNCTION:NTH:STATUS[:TIMES], report=FILE";
 
 pub struct Processor {
     pub name: &'static str,
@@ -48,6 +48,8 @@ pub struct Options {
     /// The most packets in a queue.
     pub ring: u32,
     pub memory: usize,
+    /// Whether the host's access to that memory faults.
+    pub guard: bool,
     /// How long work waits to run if nobody waits for it.
     pub delay: Duration,
     pub peers: bool,
@@ -71,6 +73,7 @@ impl Default for Options {
             svm: true,
             ring: 1 << 17,
             memory: 8 << 30,
+            guard: true,
             delay: Duration::from_millis(1),
             peers: true,
             cooperative: true,
@@ -104,6 +107,7 @@ impl Options {
             "delay" => self.delay = Duration::from_micros(number()?.into()),
             "peers" => self.peers = switch()?,
             "cooperative" => self.cooperative = switch()?,
+            "guard" => self.guard = switch()?,
             "checks" => self.checks = switch()?,
             "fail" => self.fail = Some(Injection::parse(value)?),
             "report" => self.report = Some(value.into()),

@@ -176,6 +176,6 @@ impl World {
         let rule = "its arguments are not aligned, in the kernarg pool, and within the GPU's reach";
         require(is_right, INVALID_ARGUMENT, rule)?;
         // SAFETY: the range is in host memory of our own.
-        Ok(unsafe { std::slice::from_raw_parts(address as *const u8, size) }.to_vec())
+        Ok(sim_kit::host::snapshot(unsafe { std::slice::from_raw_parts(address as _, size) }))
     }
 }

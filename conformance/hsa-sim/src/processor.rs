@@ -85,9 +85,9 @@ fn execute(
     workspace: &mut Workspace,
 ) -> (Guard, std::result::Result<(), Failure>) {
     let (gpu, (block, expected)) = (world.queues[&id].gpu, &job.block);
-    // SAFETY: the block was checked, and cannot be freed while its packet is listed.
-    let byte_at = |at: usize| unsafe { *((block + at) as *const u8) };
-    if !(0..expected.len()).map(byte_at).eq(expected.iter().copied()) {
+    // SAFETY: a block with bytes was checked, and cannot be freed while its packet is listed.
+    let now = || unsafe { std::slice::from_raw_parts(*block as *const u8, expected.len()) };
+    if !expected.is_empty() && sim_kit::host::snapshot(now()) != *expected {
         finding("a kernel's arguments changed before it ran");
     }
     // The twin could reach these, so only its parameters show what a GPU would fault on.

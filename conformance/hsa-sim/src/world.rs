@@ -61,7 +61,8 @@ pub struct World {
 
 pub fn lock() -> Guard {
     static WORLD: LazyLock<Mutex<World>> = LazyLock::new(|| {
-        let arenas: Vec<_> = (0..OPTIONS.devices).map(|_| Arena::reserve(OPTIONS.memory)).collect();
+        let arenas: Vec<_> =
+            (0..OPTIONS.devices).map(|_| Arena::reserve(OPTIONS.memory, OPTIONS.guard)).collect();
         trap::install(arenas.iter().map(|arena| arena.range.clone()).collect(), |it| finding(it));
         Mutex::new(World { arenas, plan: Plan::new(OPTIONS.fail.clone()), ..World::default() })
     });

@@ -30,11 +30,11 @@ pub struct Arena {
 }
 
 impl Arena {
-    /// The range is empty if the system refuses it.
-    pub fn reserve(size: usize) -> Self {
+    /// The range is empty if the system refuses it. Without a guard it is always open.
+    pub fn reserve(size: usize, is_guarded: bool) -> Self {
+        let access = if is_guarded { libc::PROT_NONE } else { libc::PROT_READ | libc::PROT_WRITE };
         // SAFETY: a new mapping, wherever the kernel likes.
-        let start =
-            unsafe { libc::mmap(std::ptr::null_mut(), size, libc::PROT_NONE, ANONYMOUS, -1, 0) };
+        let start = unsafe { libc::mmap(std::ptr::null_mut(), size, access, ANONYMOUS, -1, 0) };
         let size = if start == libc::MAP_FAILED { 0 } else { size };
         // SAFETY: the range is the new mapping. A core dump would fill all of it with real pages.
         unsafe { libc::madvise(start, size, libc::MADV_DONTDUMP) };
@@ -44,7 +44,7 @@ impl Arena {
             blocks: BTreeMap::new(),
             shared: BTreeMap::new(),
             cursor: start,
-            openers: 0,
+            openers: usize::from(!is_guarded),
         }
     }
 

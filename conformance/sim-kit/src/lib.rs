@@ -5,6 +5,7 @@
 mod arena;
 pub mod file;
 mod findings;
+pub mod host;
 mod plan;
 mod thread;
 mod together;

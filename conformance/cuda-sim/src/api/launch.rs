@@ -77,7 +77,8 @@ impl Call {
         self.bind(module, &kernel, &mut job)?;
 
         // Any aligned word of the arguments that points into an allocation is taken to use it.
-        let words = job.arguments.as_chunks().0.iter().map(|word| usize::from_le_bytes(*word));
+        let seen = sim_kit::host::snapshot(&job.arguments);
+        let words = seen.as_chunks().0.iter().map(|word| usize::from_le_bytes(*word));
         let regions = words.filter_map(|word| Some(self.region_at(word)?.0));
         let uses = regions.chain([module]).collect();
         self.submit(stream, uses, Action::Launch(job)).map(drop)

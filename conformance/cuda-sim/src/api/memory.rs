@@ -6,6 +6,7 @@ use crate::options::OPTIONS;
 use crate::status::*;
 use crate::world::{Id, Kind, Region, World, new_id};
 use sim_kit::fill_with_junk;
+use sim_kit::host::is_mapped;
 use std::alloc::{self, Layout};
 
 const ALIGNMENT: usize = 256;
@@ -69,14 +70,6 @@ impl Call {
         }
         self.free_region(start);
         Ok(())
-    }
-}
-
-fn is_mapped(start: usize, size: usize) -> bool {
-    // SAFETY: neither call changes any memory.
-    unsafe {
-        let slack = start % libc::sysconf(libc::_SC_PAGESIZE) as usize;
-        libc::msync((start - slack) as _, size + slack, libc::MS_ASYNC) == 0
     }
 }
 
