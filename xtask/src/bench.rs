@@ -1,6 +1,6 @@
 //! `cargo xtask bench`.
 
-use crate::shell::{CommandExt, cargo, scratch};
+use crate::shell::{CommandExt, build_release, command, scratch, target};
 use crate::{install, packages};
 use anyhow::Result;
 use std::env;
@@ -10,8 +10,9 @@ const PEERS: [(&str, &str); 2] = [("intel", "intel-opencl-rt=2026.2"), ("pocl", 
 
 pub fn run(arguments: &[String]) -> Result<()> {
     let prefix = install::stage()?;
-    let mut bench = cargo("run");
-    bench.args(["--release", "--package", "bench", "--"]).args(arguments);
+    build_release("bench")?;
+    let mut bench = command(target().join("release/bench"));
+    bench.args(arguments);
     let needs_peers =
         !arguments.iter().any(|argument| ["--quick", "--check", "--help"].contains(&&**argument));
     if needs_peers && env::var_os("OFFLOAD_BENCH_PEERS").is_none() {

@@ -14,7 +14,7 @@ pub fn rust() -> Result<()> {
 pub fn c() -> Result<()> {
     let all = files(root(), &["c", "cpp", "cu", "h", "hpp"])?;
     command("clang-format-22").args(["--dry-run", "--Werror"]).args(all).run()?;
-    crate::cts::build_support()?;
+    crate::cts::build::support()?;
     let example_flags = example_flags()?;
     // Headers are checked through the sources that include them.
     let results =

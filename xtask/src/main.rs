@@ -2,30 +2,11 @@
 //!
 //! This program builds with Rust alone, since its first job is to install everything else.
 
-mod abi;
-mod architecture;
-mod bench;
-mod cts;
-mod demo;
-mod dist;
-mod docs;
-mod fuzz;
-mod generate;
-mod install;
-mod lint;
-mod openmp;
-mod outside;
-mod packages;
-mod product;
-mod shell;
-mod sim;
-mod startup;
-mod test;
-
 use clap::Parser;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use xtask::{abi, bench, cts, demo, dist, generate, install, openmp, sim, startup, test};
 
 #[derive(Parser)]
 #[command(name = "cargo xtask", bin_name = "cargo xtask", about = "Builds and tests liboffload")]
@@ -33,17 +14,9 @@ enum Task {
     /// Build everything and run a matrix product on the best device
     Demo,
     /// Run the lints, the check of generated files and all tests
-    Test {
-        /// Run only these steps
-        #[arg(value_name = "STEP")]
-        steps: Vec<String>,
-    },
+    Test(test::Options),
     /// Run the long forms of the tests
-    Stress {
-        /// Run only these steps
-        #[arg(value_name = "STEP")]
-        steps: Vec<String>,
-    },
+    Stress(test::Options),
     /// Run the conformance suite on each device
     Cts(cts::Options),
     /// Install the library, its headers and its tools
@@ -99,9 +72,9 @@ enum Task {
 fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Demo => demo::run(),
-        Task::Test { steps } => test::run(test::Length::Quick, &steps),
-        Task::Stress { steps } => test::run(test::Length::Long, &steps),
-        Task::Cts(options) => cts::run(&options, test::Length::Quick),
+        Task::Test(options) => test::run(test::Length::Quick, &options),
+        Task::Stress(options) => test::run(test::Length::Long, &options),
+        Task::Cts(options) => cts::run(&options),
         Task::Install { prefix } => install::run(&prefix),
         Task::Dist { output } => dist::run(output).map(drop),
         Task::Abi => abi::record(),

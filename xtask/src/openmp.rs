@@ -1,20 +1,18 @@
-//! `libomptarget.so.22.1`: linking it, testing it and timing it.
+//! `libomptarget.so.22.1`: linking it, building programs for it and timing it.
 
 mod bench;
-mod programs;
-mod test;
+pub mod programs;
 
 pub use bench::run as bench;
-pub use test::run as test;
 
 use crate::install::{Prefix, replace, shared_object};
 use crate::shell::{CommandExt, is_stale, root, target};
 use anyhow::Result;
 use std::path::{Path, PathBuf};
 
-const SONAME: &str = "libomptarget.so.22.1";
+pub const SONAME: &str = "libomptarget.so.22.1";
 /// Where Debian has LLVM's library of that name, and libomp.
-const LLVM_FOLDER: &str = "/usr/lib/llvm-22/lib";
+pub const LLVM_FOLDER: &str = "/usr/lib/llvm-22/lib";
 
 /// What clang needs to read the programs in `conformance/openmp`.
 const LANGUAGE: [&str; 3] = ["-fopenmp", "-fopenmp-version=52", "-fopenmp-extensions"];

@@ -1,6 +1,6 @@
 //! The system packages that each command needs, by their names in Debian 12.
 
-use crate::shell::{CommandExt, command, on_path, scratch};
+use crate::shell::{CommandExt, cargo, command, on_path, scratch};
 use anyhow::{Result, bail, ensure};
 use std::io::{IsTerminal, Write};
 use std::os::unix::fs::MetadataExt;
@@ -106,13 +106,24 @@ fn confirm(question: &str) -> Result<bool> {
     Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
+fn cargo_has(subcommand: &str) -> bool {
+    cargo(subcommand).arg("--version").stderr(Stdio::null()).text().is_ok()
+}
+
 /// Makes sure that a component of the Rust toolchain, which provides `cargo SUBCOMMAND`, is there.
 pub fn require_component(component: &str, subcommand: &str) -> Result<()> {
-    let mut probe = crate::shell::cargo(subcommand);
-    if probe.arg("--version").stderr(Stdio::null()).text().is_ok() {
+    if cargo_has(subcommand) {
         return Ok(());
     }
     command("rustup").args(["component", "add", component]).run()
+}
+
+pub fn require_nextest() -> Result<()> {
+    if cargo_has("nextest") {
+        return Ok(());
+    }
+    // The last release that builds with our oldest Rust.
+    cargo("install").args(["--locked", "cargo-nextest@0.9.114"]).run()
 }
 
 /// Installs a conda-forge package in a folder of its own under `target/`, unless it is there.

@@ -1,5 +1,6 @@
 //! Running other programs, and knowing where things are. No command goes through a shell.
 
+use crate::once::{RUN, RUN_VARIABLE, once};
 use anyhow::{Context, Result, ensure};
 use std::ffi::OsStr;
 use std::io::Write;
@@ -16,7 +17,9 @@ pub fn root() -> &'static Path {
 /// Cargo's output folder, wherever it has been configured to be.
 pub fn target() -> PathBuf {
     let program = env::current_exe().ok();
-    let folder = program.as_deref().and_then(|program| program.parent()?.parent());
+    // A test program is one folder deeper than `xtask`.
+    let mut above = program.iter().flat_map(|program| program.ancestors().skip(1));
+    let folder = above.find(|folder| !folder.ends_with("deps")).and_then(Path::parent);
     folder.map_or_else(|| root().join("target"), Path::to_owned)
 }
 
@@ -30,15 +33,28 @@ pub fn scratch(name: &str) -> Result<PathBuf> {
 /// A command that runs in the root of the repository.
 pub fn command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
-    command.current_dir(root());
-    // Cargo describes xtask to xtask in these. Build scripts that watch them would run again
-    // whenever a build by hand alternates with one from here.
-    let describes_xtask =
-        |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
-    for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(describes_xtask)) {
+    command.current_dir(root()).env(RUN_VARIABLE, &*RUN);
+    // These describe this program. Build scripts that watch them would run again whenever a build
+    // by hand alternates with one from here, and another nextest would take them for its settings.
+    let describes_us = |name: &str| {
+        ["CARGO_PKG_", "CARGO_MANIFEST_", "NEXTEST_"].iter().any(|start| name.starts_with(start))
+    };
+    for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(describes_us)) {
         command.env_remove(name);
     }
     command
+}
+
+/// A command that runs in `folder`, without the library path that Cargo gave us.
+pub fn command_in(folder: &Path, program: impl AsRef<OsStr>) -> Command {
+    let mut command = command(program);
+    command.current_dir(folder).env_remove("LD_LIBRARY_PATH");
+    command
+}
+
+/// Builds a package with optimisation, in `target/release`.
+pub fn build_release(package: &str) -> Result<()> {
+    once(package, || cargo("build").args(["--quiet", "--release", "--package", package]).run())
 }
 
 pub fn cargo(subcommand: &str) -> Command {

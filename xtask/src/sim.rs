@@ -2,12 +2,12 @@
 
 use crate::install::{self, Prefix};
 use crate::packages;
-use crate::shell::{CommandExt, cargo, command, scratch, target};
+use crate::shell::{CommandExt, build_release, command, scratch, target};
 use anyhow::{Context, Result};
 use std::env;
 use std::ffi::OsString;
 use std::os::unix::process::CommandExt as _;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// Debian's build of LLVM's implementation of the API.
@@ -45,19 +45,22 @@ impl Driver {
 }
 
 /// The folder that holds a simulator under its driver's names.
-pub struct Simulator(pub PathBuf, Driver);
+pub struct Simulator(pub PathBuf, pub Driver);
 
 impl Simulator {
     pub fn build(driver: Driver) -> Result<Self> {
+        build_release(&format!("{}-sim", driver.names()[0]))?;
+        Self::link(driver, &target().join("release"), "sim")
+    }
+
+    /// Takes the simulator that Cargo has built in `output`, and names it in a folder under `place`.
+    pub fn link(driver: Driver, output: &Path, place: &str) -> Result<Self> {
         let [name, library, _] = driver.names();
-        cargo("build").args(["--quiet", "--release", "--package", &format!("{name}-sim")]).run()?;
-        let folder = scratch(&format!("sim/{name}"))?;
-        let built = &target().join(format!("release/lib{name}_sim.so"));
+        let folder = scratch(&format!("{place}/{name}"))?;
+        let built = &output.join(format!("lib{name}_sim.so"));
         // LLVM's library asks for the second name.
         for name in [&format!("{library}.1"), library] {
-            install::replace(&folder.join(name), |new| {
-                Ok(std::os::unix::fs::symlink(built, new)?)
-            })?;
+            install::make_link(&folder.join(name), built)?;
         }
         Ok(Self(folder, driver))
     }
@@ -108,7 +111,7 @@ pub fn olcc_for(prefix: &Prefix, gpus: &[String]) -> Command {
 }
 
 pub fn build_overhead_benchmark() -> Result<PathBuf> {
-    cargo("build").args(["--release", "--package", "driver-overhead"]).run()?;
+    build_release("driver-overhead")?;
     Ok(target().join("release/driver-overhead"))
 }
 

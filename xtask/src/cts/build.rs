@@ -1,21 +1,29 @@
 //! Compiles the suite, its client programs and its kernels.
 
 use super::site::{Site, wide_twin_headers};
-use crate::install::{Prefix, link_arguments};
+use super::{instrumented, levels};
+use crate::install::{self, Prefix, link_arguments};
+use crate::once::once;
 use crate::shell::{
     CommandExt, cargo, command, files, in_parallel, is_stale, root, scratch, target,
 };
 use anyhow::Result;
+use apigen::Level;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// Which library the suite calls, and how.
+#[derive(Clone, PartialEq, Eq)]
 pub enum Flavor {
     Plain,
-    /// Instrumented for ThreadSanitizer.
+    /// Ours and the suite, both instrumented for ThreadSanitizer.
     Races,
-    /// Calls the library through level 23.
-    Level23,
+    /// Ours, at a later API level than the first.
+    Level(Level),
+    /// Another implementation.
+    Other(PathBuf),
+    /// A build of ours that may have a fault in it.
+    Planted(PathBuf),
 }
 
 /// What the suite expects beside itself: each one's source in `clients/`, its name and its flags.
@@ -28,85 +36,103 @@ pub const CLIENTS: [(&str, &str, &[&str]); 4] = [
 
 /// Builds the Rust side of the bridge, which also writes its C++ headers.
 pub fn support() -> Result<PathBuf> {
-    cargo("build").args(["--quiet", "--package", "cts-support"]).run()?;
+    once("cts-support", || cargo("build").args(["--quiet", "--package", "cts-support"]).run())?;
     Ok(target().join("debug/libcts_support.a"))
 }
 
-/// Builds everything against `library`, and gives the path of the suite's program.
-pub fn suite(prefix: &Prefix, library: &Path, site: &Site, flavor: Flavor) -> Result<PathBuf> {
-    let support = support()?;
-    let folder = scratch(if flavor == Flavor::Races { "cts/races" } else { "cts/plain" })?;
-    let conformance = root().join("conformance");
-    let mut headers = files(&prefix.include(), &["h", "hpp"])?;
-    for part in ["suite", "kernels"] {
-        headers.extend(files(&conformance.join(part), &["h", "hpp"])?);
-    }
-    headers.push(conformance.join("support/src/lib.rs"));
-    let compiler = |name| {
-        let mut compiler = command(name);
-        // Valgrind cannot read the newer debug format.
-        compiler.args([
-            "-gdwarf-4",
-            "-gline-tables-only",
-            "-Wall",
-            "-Wextra",
-            "-Werror",
-            "-pthread",
-        ]);
-        compiler.args((flavor == Flavor::Races).then_some("-fsanitize=thread"));
-        compiler
+/// Builds everything in a folder for this site and flavor, and gives the path of the suite's program.
+pub fn suite(site: &Site, flavor: &Flavor) -> Result<PathBuf> {
+    let prefix = install::stage()?;
+    let (name, library) = match flavor {
+        Flavor::Plain => ("plain".into(), prefix.library()),
+        Flavor::Races => ("races".into(), instrumented::library()?),
+        Flavor::Level(level) => (format!("level{}", level.0), prefix.library()),
+        Flavor::Other(library) => ("other".into(), library.clone()),
+        Flavor::Planted(library) => ("planted".into(), library.clone()),
     };
-
-    let mut jobs: Vec<(PathBuf, Vec<PathBuf>, Command)> = Vec::new();
-    let mut objects = Vec::new();
-    for source in files(&conformance.join("suite"), &["cpp"])? {
-        if flavor == Flavor::Races && source.ends_with("exhaustion.cpp") {
-            continue;
+    let name = format!("{name}-{}", kernels_name(site));
+    let folder = scratch(&format!("cts/{name}"))?;
+    once(&format!("cts-{name}"), || {
+        install::make_link(&folder.join("kernels"), kernels(&prefix, site)?)?;
+        for (source, output, flags) in CLIENTS {
+            let mut link = compiler("clang-22", flavor);
+            link.args(flags).arg("-I").arg(prefix.include());
+            link.arg(root().join("conformance/clients").join(source));
+            link.args(link_arguments(&library)).arg("-o").arg(folder.join(output)).run()?;
         }
-        let object = folder.join(source.file_name().unwrap_or_default()).with_extension("o");
-        let mut compile = compiler("clang++-22");
-        compile.args(["-std=c++17", "-c", "-I"]).arg(prefix.include());
-        compile.arg("-isystem").arg(target().join("cxxbridge")).arg(&source).arg("-o").arg(&object);
-        objects.push(object.clone());
-        jobs.push((object, [&headers[..], &[source]].concat(), compile));
-    }
-    let cpu = match (site.checks_kernels, site.has_wide_twins) {
-        (true, _) => "checked",
-        (_, true) => "wave64",
-        _ => "cpu",
-    };
-    if site.has_wide_twins {
-        headers.extend(files(&wide_twin_headers(), &["h"])?);
-    }
-    let images = scratch(&format!("cts/kernels-{cpu}-{}", site.gpu_targets.join("-")))?;
-    for source in files(&conformance.join("kernels"), &["c", "cpp"])? {
-        let image = images.join(source.file_name().unwrap_or_default()).with_extension("bin");
-        let mut compile = site.olcc(prefix)?;
-        compile.arg(&source).arg("-o").arg(&image);
-        jobs.push((image, [&headers[..], &[source, prefix.tool("olcc")]].concat(), compile));
-    }
-    jobs.retain(|(output, inputs, _)| is_stale(output, inputs));
-    let jobs: Vec<_> = jobs.into_iter().map(|job| std::sync::Mutex::new(job.2)).collect();
-    let results = in_parallel(&jobs, |job| job.lock().expect("each job has one user").run());
-    results.into_iter().collect::<Result<()>>()?;
-    crate::install::replace(&folder.join("kernels"), |new| {
-        Ok(std::os::unix::fs::symlink(images, new)?)
+        let mut link = compiler("clang++-22", flavor);
+        link.args(["-fuse-ld=lld", "-Wl,--gc-sections"]);
+        link.args(objects(&prefix, flavor)?).arg(support()?);
+        if let Flavor::Level(level) = flavor {
+            link.args(levels::adapter(&prefix, *level, &folder)?);
+        }
+        link.args(link_arguments(&library)).args(["-lgtest", "-ldl", "-o"]);
+        link.arg(folder.join("cts")).run()
     })?;
+    Ok(folder.join("cts"))
+}
 
-    for (source, output, flags) in CLIENTS {
-        let mut link = compiler("clang-22");
-        link.args(flags)
-            .arg("-I")
-            .arg(prefix.include())
-            .arg(conformance.join("clients").join(source));
-        link.args(link_arguments(library)).arg("-o").arg(folder.join(output)).run()?;
-    }
-    let program = folder.join(if flavor == Flavor::Level23 { "cts-level23" } else { "cts" });
-    let mut link = compiler("clang++-22");
-    link.args(["-fuse-ld=lld", "-Wl,--gc-sections"]).args(objects).arg(support);
-    if flavor == Flavor::Level23 {
-        link.args(super::levels::adapter(prefix, &folder)?);
-    }
-    link.args(link_arguments(library)).args(["-lgtest", "-ldl", "-o"]).arg(&program).run()?;
-    Ok(program)
+fn compiler(name: &str, flavor: &Flavor) -> Command {
+    let mut compiler = command(name);
+    // Valgrind cannot read the newer debug format.
+    compiler.args(["-gdwarf-4", "-gline-tables-only", "-Wall", "-Wextra", "-Werror", "-pthread"]);
+    compiler.args((*flavor == Flavor::Races).then_some("-fsanitize=thread"));
+    compiler
+}
+
+fn objects(prefix: &Prefix, flavor: &Flavor) -> Result<Vec<PathBuf>> {
+    support()?;
+    let suite = root().join("conformance/suite");
+    let (mut sources, mut inputs) = (files(&suite, &["cpp"])?, files(&suite, &["h", "hpp"])?);
+    inputs.push(root().join("conformance/support/src/lib.rs"));
+    let is_instrumented = *flavor == Flavor::Races;
+    sources.retain(|source| !(is_instrumented && source.ends_with("exhaustion.cpp")));
+    let name = if is_instrumented { "objects-races" } else { "objects" };
+    compile(prefix, (name, "o"), &sources, inputs, || {
+        let mut compile = compiler("clang++-22", flavor);
+        compile.args(["-std=c++17", "-c", "-I"]).arg(prefix.include());
+        compile.arg("-isystem").arg(target().join("cxxbridge"));
+        Ok(compile)
+    })
+}
+
+fn kernels_name(site: &Site) -> String {
+    let mut parts = vec!["cpu"];
+    parts.extend(site.checks_kernels.then_some("checked"));
+    parts.extend(site.has_wide_twins.then_some("wave64"));
+    parts.extend(site.gpu_targets.iter().map(String::as_str));
+    parts.join("-")
+}
+
+/// Gives the folder of the site's images.
+fn kernels(prefix: &Prefix, site: &Site) -> Result<PathBuf> {
+    let sources = files(&root().join("conformance/kernels"), &["c", "cpp"])?;
+    let mut inputs = files(&wide_twin_headers(), &["h"])?;
+    inputs.push(prefix.tool("olcc"));
+    let name = format!("kernels-{}", kernels_name(site));
+    compile(prefix, (&name, "bin"), &sources, inputs, || site.olcc(prefix))?;
+    scratch(&format!("cts/{name}"))
+}
+
+/// Makes a file with that ending of each source, in the folder of that name, and gives their paths.
+fn compile(
+    prefix: &Prefix,
+    (name, ending): (&str, &str),
+    sources: &[PathBuf],
+    mut inputs: Vec<PathBuf>,
+    compiler: impl Fn() -> Result<Command> + Sync,
+) -> Result<Vec<PathBuf>> {
+    inputs.extend(files(&prefix.include(), &["h", "hpp"])?);
+    inputs.extend(files(&root().join("conformance/kernels"), &["h", "hpp"])?);
+    let folder = scratch(&format!("cts/{name}"))?;
+    let output = |it: &Path| folder.join(it.file_name().unwrap_or_default()).with_extension(ending);
+    let update = |source: &PathBuf| {
+        let output = output(source);
+        if is_stale(&output, &inputs) || is_stale(&output, &[source]) {
+            compiler()?.arg(source).arg("-o").arg(output).run()?;
+        }
+        Ok(())
+    };
+    once(&format!("cts-{name}"), || in_parallel(sources, update).into_iter().collect())?;
+    Ok(sources.iter().map(|source| output(source)).collect())
 }

@@ -3,10 +3,8 @@
 use super::build::{self, Flavor};
 use super::site::Site;
 use crate::install::{self, Prefix};
-use crate::shell::{CommandExt, command, files, root, scratch};
-use crate::sim::{self, Simulator};
-use crate::test::Length;
-use crate::{demo, packages};
+use crate::shell::{CommandExt, command, files, root};
+use crate::{demo, packages, sim};
 use anyhow::{Context, Result, ensure};
 use nvidia_tools::Toolkit;
 use std::fs;
@@ -28,7 +26,7 @@ pub fn write(prefix: &Prefix, folder: &Path) -> Result<()> {
         has_wide_twins: false,
         environment: Vec::new(),
     };
-    let suite = build::suite(prefix, &prefix.library(), &site, Flavor::Plain)?;
+    let suite = build::suite(&site, &Flavor::Plain)?;
     let (matmul, matmul_image) = demo::compile(prefix, site.olcc(prefix)?, "cts/demo")?;
 
     let (folder, mut bytes) = (std::path::absolute(folder)?, 0);
@@ -60,25 +58,5 @@ pub fn write(prefix: &Prefix, folder: &Path) -> Result<()> {
     let mib = bytes.div_ceil(1 << 20);
     ensure!(mib < LIMIT_MIB, "the folder takes {mib} MiB, and should be under {LIMIT_MIB}");
     println!("Wrote {mib} MiB to {}; copy it to a GPU machine and start run.sh", folder.display());
-    Ok(())
-}
-
-/// Writes the folder, moves it, and runs it on the simulator with only basic tools on the path.
-pub fn check(_: Length) -> Result<()> {
-    let (written, moved) = (scratch("cts/bundle-written")?, scratch("cts/bundle moved")?);
-    write(&install::stage()?, &written)?;
-    fs::remove_dir_all(&moved)?;
-    fs::rename(written, &moved)?;
-    let simulator = Simulator::build(sim::Driver::Cuda)?;
-    let script = |settings| {
-        let mut script = command(moved.join("run.sh"));
-        script.env_clear().env("PATH", "/usr/bin:/bin").envs(simulator.environment(settings));
-        script
-    };
-    ensure!(script("devices=0").text().is_err(), "run.sh should fail where there is no GPU");
-    // This GPU is newer than every cubin, and so takes the PTX that no other step loads.
-    script("devices=1,arch=sm_130").text()?;
-    let report = fs::read_to_string(moved.join("report.txt"))?;
-    println!("{}", report.lines().last().context("the report is empty")?);
     Ok(())
 }

@@ -7,11 +7,15 @@ use anyhow::{Result, ensure};
 use apigen::{Enum, Spec};
 use std::collections::HashSet;
 
-pub fn prove(runs: &[DeviceRun]) -> Result<()> {
+/// The facts that these runs have shown, one a line.
+pub fn shown(runs: &[DeviceRun]) -> String {
     let passed = runs.iter().flat_map(|run| &run.tests).filter(|it| it.outcome == Outcome::Passed);
     let lines = passed.flat_map(|test| test.output.lines());
-    let covered: HashSet<_> = lines.filter_map(|line| line.strip_prefix("covered: ")).collect();
+    lines.filter_map(|line| line.strip_prefix("covered: ")).flat_map(|fact| [fact, "\n"]).collect()
+}
 
+pub fn prove(shown: &str) -> Result<()> {
+    let covered: HashSet<_> = shown.lines().collect();
     let sources = generate::sources()?;
     let spec = Spec::parse(&sources)?;
     let mut facts: Vec<_> = spec.enums.iter().flat_map(Enum::properties).collect();

@@ -1,13 +1,13 @@
 //! Failures that are known and explained. They still run, and passing is then a failure.
 
-use super::run::{DeviceRun, Outcome};
-use super::site::Backend;
+use super::run::Outcome;
 use crate::shell::root;
 use anyhow::{Context, Result};
 use std::fs;
 
 const LIST: &str = "conformance/known-failures.txt";
 
+#[derive(Default)]
 pub struct KnownFailures(Vec<Entry>);
 
 struct Entry {
@@ -46,14 +46,7 @@ impl KnownFailures {
         Ok(Self(entries))
     }
 
-    pub fn apply(&self, run: &mut DeviceRun) {
-        let backend = run.device.backend.map(Backend::name);
-        for test in &mut run.tests {
-            test.outcome = self.judge(backend, &test.name, test.outcome.clone());
-        }
-    }
-
-    fn judge(&self, backend: Option<&str>, test: &str, outcome: Outcome) -> Outcome {
+    pub fn judge(&self, backend: Option<&str>, test: &str, outcome: Outcome) -> Outcome {
         let entry = self.0.iter().find(|it| Some(&*it.backend) == backend && it.test == test);
         match (entry, outcome) {
             (Some(entry), Outcome::Failed(_)) => Outcome::KnownFailure(entry.reason.clone()),

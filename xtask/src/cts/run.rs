@@ -1,7 +1,9 @@
 //! Runs each test in a process of its own, so that a crash or a hang costs only that test.
 
+use super::build::{self, Flavor};
+use super::known::KnownFailures;
 use super::site::{Backend, Site};
-use crate::shell::{CommandExt, command, in_parallel};
+use crate::shell::{CommandExt, command};
 use crate::test::Length;
 use anyhow::{Context, Result, ensure};
 use std::ffi::OsString;
@@ -14,10 +16,20 @@ use std::time::{Duration, Instant};
 /// What `timeout` exits with when it has had to end its command.
 const TIMED_OUT: i32 = 124;
 
+#[derive(Clone)]
 pub struct Device {
     pub backend: Option<Backend>,
     pub uid: String,
     pub name: String,
+}
+
+impl Device {
+    /// From a line of the suite's listing.
+    fn parse(line: &str) -> Option<Self> {
+        let mut fields = line.splitn(3, '\t');
+        let backend = Backend::of_platform(fields.next()?);
+        Some(Self { backend, uid: fields.next()?.into(), name: fields.next()?.into() })
+    }
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -44,56 +56,65 @@ pub struct DeviceRun {
 }
 
 pub struct Runner {
-    program: PathBuf,
+    pub program: PathBuf,
+    pub devices: Vec<Device>,
     environment: Vec<(&'static str, OsString)>,
+    known: KnownFailures,
     /// After this many seconds a test counts as hung.
     pub patience: u32,
     /// Whether a test fails if a simulator reports a broken rule, even one that failed no call.
-    pub heeds_findings: bool,
+    heeds_findings: bool,
     /// A command that each test is run under.
     pub wrapper: Vec<String>,
 }
 
 impl Runner {
-    pub fn new(program: PathBuf, site: &Site, length: Length) -> Self {
+    /// Builds the suite, and finds the devices of `backend` or else all.
+    pub fn new(
+        site: &Site,
+        flavor: &Flavor,
+        backend: Option<Backend>,
+        length: Length,
+    ) -> Result<Self> {
+        let mut environment = site.environment.clone();
         let (name, value) = length.variable();
-        let environment = site.environment.iter().cloned().chain([(name, value.into())]).collect();
-        Self {
-            program,
+        environment.push((name, value.into()));
+        // Checked kernels have no vector code, and the suite has to expect that.
+        environment
+            .extend(site.checks_kernels.then(|| ("OFFLOAD_CPU_EXECUTOR", "reference".into())));
+        let mut runner = Self {
+            program: build::suite(site, flavor)?,
+            devices: Vec::new(),
             environment,
+            known: KnownFailures::default(),
             heeds_findings: true,
             wrapper: Vec::new(),
             patience: if length == Length::Long { 1200 } else { 120 },
+        };
+        let listing = runner.command().arg("--list-devices").text()?;
+        let mut lines = listing.lines();
+        let implementation = lines.next().context("the suite listed nothing")?;
+        let wanted = |device: &Device| backend.is_none() || device.backend == backend;
+        runner.devices = lines.filter_map(Device::parse).filter(wanted).collect();
+        ensure!(!runner.devices.is_empty(), "the library has no device to test; ol-info says why");
+        runner.known = KnownFailures::read(implementation)?;
+        if implementation == "other" {
+            // LLVM's library hangs in some tests, and leaks what the others leave to the shutdown.
+            (runner.patience, runner.heeds_findings) = (30, false);
+            // At shutdown it unloads the second GPU's programs with no context current.
+            if site.description == "simulator" && backend == Some(Backend::Cuda) {
+                runner.devices.truncate(1);
+            }
         }
+        Ok(runner)
     }
 
-    /// The suite's program under `wrapper`, ended with all its children if it hangs.
-    pub fn command(&self, wrapper: &[&str]) -> Command {
+    /// The suite's program, ended with all its children if it hangs.
+    pub fn command(&self) -> Command {
         let mut suite = command("timeout");
         suite.args(["--kill-after=5", &self.patience.to_string()]).args(&self.wrapper);
-        suite.args(wrapper).arg(&self.program);
-        suite.envs(self.environment.iter().cloned()).stdin(Stdio::null());
+        suite.arg(&self.program).envs(self.environment.iter().cloned()).stdin(Stdio::null());
         suite
-    }
-
-    /// The name of the implementation, and its devices on `backend`.
-    pub fn devices(&self, backend: Option<Backend>) -> Result<(String, Vec<Device>)> {
-        let listing = self.command(&[]).arg("--list-devices").text()?;
-        let mut lines = listing.lines();
-        let implementation = lines.next().context("the suite listed nothing")?.to_owned();
-        let device = |line: &str| {
-            let mut fields = line.splitn(3, '\t');
-            let backend = Backend::of_platform(fields.next()?);
-            Some(Device {
-                backend,
-                uid: fields.next()?.to_owned(),
-                name: fields.next()?.to_owned(),
-            })
-        };
-        let wanted = |device: &Device| backend.is_none() || device.backend == backend;
-        let devices: Vec<_> = lines.filter_map(device).filter(wanted).collect();
-        ensure!(!devices.is_empty(), "the library has no device to test; ol-info says why");
-        Ok((implementation, devices))
     }
 
     /// The full names of the tests that match.
@@ -102,7 +123,7 @@ impl Runner {
             Some(pattern) if pattern.contains(['*', '?', ':', '-']) => pattern.to_owned(),
             word => format!("*{}*", word.unwrap_or_default()),
         };
-        let mut list = self.command(&[]);
+        let mut list = self.command();
         let listing =
             list.arg("--gtest_list_tests").arg(format!("--gtest_filter={pattern}")).text()?;
         let (mut group, mut tests) = ("", Vec::new());
@@ -116,15 +137,10 @@ impl Runner {
         Ok(tests)
     }
 
-    pub fn run(&self, device: Device, tests: &[String]) -> Result<DeviceRun> {
-        let tests = in_parallel(tests, |name| self.run_one(&device, name));
-        Ok(DeviceRun { tests: tests.into_iter().collect::<Result<_>>()?, device })
-    }
-
-    pub fn run_one(&self, device: &Device, name: &str) -> Result<TestRun> {
+    pub fn run(&self, device: &Device, name: &str) -> Result<TestRun> {
         let started = Instant::now();
         let (mut reader, writer) = io::pipe()?;
-        let mut child = (self.command(&[]).arg(format!("--gtest_filter={name}")))
+        let mut child = (self.command().arg(format!("--gtest_filter={name}")))
             .env("OFFLOAD_CTS_DEVICE", &device.uid)
             .stdout(writer.try_clone()?)
             .stderr(writer)
@@ -148,6 +164,7 @@ impl Runner {
             (_, Some(signal)) => Outcome::Failed(format!("crashed with signal {signal}")),
             _ => Outcome::Failed("failed".into()),
         };
+        let outcome = self.known.judge(device.backend.map(Backend::name), name, outcome);
         Ok(TestRun { name: name.to_owned(), outcome, output, elapsed: started.elapsed() })
     }
 }

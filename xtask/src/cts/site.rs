@@ -1,7 +1,6 @@
 //! Where the suite runs: on this machine's own devices, or on a simulator.
 
-use crate::install::Prefix;
-use crate::packages;
+use crate::install::{self, Prefix};
 use crate::shell::root;
 use crate::sim::{self, Driver, Simulator};
 use anyhow::Result;
@@ -19,11 +18,21 @@ pub enum Backend {
 }
 
 impl Backend {
+    pub const ALL: [Self; 3] = [Self::Host, Self::Cuda, Self::Hsa];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Host => "host",
             Self::Cuda => "cuda",
             Self::Hsa => "hsa",
+        }
+    }
+
+    pub fn driver(self) -> Option<Driver> {
+        match self {
+            Self::Host => None,
+            Self::Cuda => Some(Driver::Cuda),
+            Self::Hsa => Some(Driver::Hsa),
         }
     }
 
@@ -57,7 +66,7 @@ pub fn wide_twin_headers() -> PathBuf {
 }
 
 impl Site {
-    pub fn choose(backend: Option<Backend>, prefix: &Prefix) -> Result<Self> {
+    pub fn choose(backend: Option<Backend>) -> Result<Self> {
         let hardware = |gpu_targets| Self {
             description: "hardware",
             gpu_targets,
@@ -69,27 +78,21 @@ impl Site {
         if backend == Some(Backend::Host) {
             return Ok(hardware(Vec::new()));
         }
-        let gpus = sim::gpu_architectures(prefix)?;
-        let driver = match backend {
-            Some(Backend::Cuda) => Driver::Cuda,
-            Some(Backend::Hsa) => Driver::Hsa,
-            _ => return Ok(hardware(gpus)),
-        };
+        let gpus = sim::gpu_architectures(&install::stage()?)?;
+        let Some(driver) = backend.and_then(Backend::driver) else { return Ok(hardware(gpus)) };
         match gpus.into_iter().filter(|name| driver.runs(name)).collect::<Vec<_>>() {
-            own if own.is_empty() => Self::simulator(driver, ""),
+            own if own.is_empty() => Self::simulator(&Simulator::build(driver)?, ""),
             own => Ok(hardware(own)),
         }
     }
 
-    pub fn simulator(driver: Driver, settings: &str) -> Result<Self> {
+    pub fn simulator(simulator: &Simulator, settings: &str) -> Result<Self> {
+        let driver = simulator.1;
         let ptxas = match driver {
-            Driver::Cuda => {
-                packages::require(&[packages::NVIDIA_TOOLS])?;
-                Some(Toolkit::Cuda12.ptxas()?)
-            }
+            Driver::Cuda => Some(Toolkit::Cuda12.ptxas()?),
             Driver::Hsa => None,
         };
-        let environment = Simulator::build(driver)?.environment(settings);
+        let environment = simulator.environment(settings);
         // These include the user's own settings.
         let has_wide_twins = environment.iter().any(|(name, value)| {
             *name == "HSA_SIM" && value.to_string_lossy().split(',').any(|it| it == "lanes=64")

@@ -22,6 +22,11 @@ pub fn include_root(level: Level) -> String {
     if level == Level::FIRST { String::new() } else { format!("/offload/level{}", level.0) }
 }
 
+/// The path of a level's header under `include/offload/`.
+pub fn header(level: Level, name: &str) -> String {
+    if level == Level::FIRST { name.into() } else { format!("level{}/{name}", level.0) }
+}
+
 /// Needs the libraries in `compat/`.
 pub fn lay_out(prefix: &Prefix) -> Result<()> {
     for level in Level::ALL {
@@ -52,10 +57,11 @@ pub fn lay_out(prefix: &Prefix) -> Result<()> {
 
 /// Writes headers into `folder` that choose the level, and include those in the folder `real`.
 fn forward_headers(level: Level, folder: &Path, real: &str, prelude: &str) -> Result<()> {
-    let own = if level == Level::FIRST { String::new() } else { format!("level{}/", level.0) };
     HEADERS.iter().try_for_each(|header| {
         let body = match *header {
-            "OffloadAPI.h" => format!("{prelude}#include \"{real}/{own}{header}\""),
+            "OffloadAPI.h" => {
+                format!("{prelude}#include \"{real}/{}\"", self::header(level, header))
+            }
             _ => format!("#include \"OffloadAPI.h\"\n#include \"{real}/{header}\""),
         };
         write(&folder.join(header), &format!("// {header} at API level {}.\n{body}\n", level.0))

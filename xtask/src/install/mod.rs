@@ -5,8 +5,10 @@
 mod levels;
 mod link;
 
+pub use levels::header;
 pub use link::{link_arguments, link_library, shared_object};
 
+use crate::once::once;
 use crate::shell::{CommandExt, cargo, command, files, root, scratch, target};
 use crate::{openmp, packages};
 use anyhow::{Context, Result};
@@ -81,7 +83,7 @@ pub fn tie_to_usr(prefix: &Prefix) -> Result<()> {
 /// Builds everything, and installs it under an absolute path.
 pub fn lay_out(prefix: PathBuf) -> Result<Prefix> {
     let (staged, prefix) = (stage()?, Prefix(prefix));
-    link::link_static(&runtime_archive(), &staged.static_library())?;
+    once("static-library", || link::link_static(&runtime_archive(), &staged.static_library()))?;
     copy(&staged.static_library(), &prefix.static_library())?;
     let compat = Level::ALL.map(|level| staged.compat().join(level.soname()));
     let programs = TOOLS.map(|tool| staged.tool(tool)).into_iter().chain(compat);
@@ -101,22 +103,26 @@ pub fn lay_out(prefix: PathBuf) -> Result<Prefix> {
 
 /// Builds the tools and the shared libraries, and puts them with debug information under `target/`.
 pub fn stage() -> Result<Prefix> {
+    let prefix = Prefix(scratch("prefix")?);
+    once("prefix", || build_into(&prefix))?;
+    Ok(prefix)
+}
+
+fn build_into(prefix: &Prefix) -> Result<()> {
     packages::require(&[packages::BUILD])?;
     let mut build = cargo("build");
     build.args(["--release", "--package", "offload-capi", "--package", "offload-omp"]);
     build.args(TOOLS.iter().flat_map(|tool| ["--package", tool])).run()?;
-    let prefix = Prefix(scratch("prefix")?);
-    copy_headers(&prefix)?;
-    write_package_files(&prefix)?;
+    copy_headers(prefix)?;
+    write_package_files(prefix)?;
     for tool in TOOLS {
         copy(&target().join("release").join(tool), &prefix.tool(tool))?;
     }
     link_library(&runtime_archive(), &prefix.library(), &["-Wl,-z,defs"])?;
-    link_development_name(&prefix)?;
-    Level::ALL.into_iter().try_for_each(|level| link::link_compat(&prefix, level))?;
-    openmp::link(&prefix)?;
-    levels::lay_out(&prefix)?;
-    Ok(prefix)
+    link_development_name(prefix)?;
+    Level::ALL.into_iter().try_for_each(|level| link::link_compat(prefix, level))?;
+    openmp::link(prefix)?;
+    levels::lay_out(prefix)
 }
 
 fn runtime_archive() -> PathBuf {
@@ -128,7 +134,7 @@ fn link_development_name(prefix: &Prefix) -> Result<()> {
 }
 
 /// Makes `path` a symbolic link.
-fn make_link(path: &Path, target: impl AsRef<Path>) -> Result<()> {
+pub fn make_link(path: &Path, target: impl AsRef<Path>) -> Result<()> {
     replace(path, |new| Ok(symlink(target, new)?))
 }
 
@@ -223,7 +229,8 @@ pub fn write(path: &Path, text: &str) -> Result<()> {
 
 /// Has `write` make a file beside `path`, then renames it: a running program keeps the old file.
 pub fn replace(path: &Path, write: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
-    let new = path.with_extension(format!("new-{}", std::process::id()));
+    // SAFETY: `gettid` has no preconditions.
+    let new = path.with_extension(format!("new-{}", unsafe { libc::gettid() }));
     let attempt = || {
         fs::create_dir_all(path.parent().unwrap_or(path))?;
         write(&new)?;

@@ -1,20 +1,22 @@
 //! Compiles the code in the manual, and runs the commands that are marked for it.
 
-use super::blocks::{self, Block};
-use crate::install::{self, Prefix};
-use crate::outside::command_in;
-use crate::shell::{CommandExt, files, in_parallel, root};
+mod blocks;
+
 use anyhow::{Context, Result, bail, ensure};
+use blocks::Block;
 use nvidia_tools::Toolkit;
 use std::path::Path;
 use std::{env, fs};
+use xtask::install::{self, Prefix};
+use xtask::shell::{CommandExt, command_in, files, in_parallel, root};
 
 const FRAGMENT_HEADERS: [&str; 5] =
     ["offload/OffloadExt.h", "stdio.h", "stdlib.h", "string.h", "unistd.h"];
 const FRAGMENT_VARIABLES: &str = "ol_device_handle_t Device, Host; ol_queue_handle_t Queue; \
     ol_event_handle_t Event; ol_program_handle_t Program; ol_symbol_handle_t Kernel;";
 
-pub fn check() -> Result<()> {
+#[test]
+fn code_is_sound() -> Result<()> {
     // The pages' commands are those that one types, which take no care of spaces in the prefix.
     let outside = tempfile::tempdir()?;
     let prefix = install::lay_out(outside.path().join("prefix"))?;

@@ -1,35 +1,36 @@
 //! Tries the installed product as a user would, after moving it to a folder with an awkward name.
 
-use crate::install::{self, Prefix, link_arguments};
-use crate::shell::{CommandExt, command, scratch};
-use crate::sim::{Driver, Simulator};
-use crate::{abi, demo, generate, startup};
 use anyhow::{Context, Result, ensure};
 use apigen::{Level, Spec};
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 use std::process::Stdio;
+use xtask::install::{self, Prefix, link_arguments};
+use xtask::once::once;
+use xtask::shell::{CommandExt, command, scratch};
+use xtask::sim::{Driver, Simulator};
+use xtask::startup::{Client, Footprint, footprint, mib};
+use xtask::{abi, demo, generate};
 
-pub fn check() -> Result<()> {
+const LIBRARY_LIMIT_MIB: f64 = 3.0;
+const RESIDENT_LIMIT_MIB: f64 = 8.0;
+
+/// The tree that these tests share.
+fn moved() -> Result<Prefix> {
     let folder = scratch("product")?;
-    fs::remove_dir_all(&folder)?;
-    install::lay_out(folder.join("first"))?;
     let prefix = Prefix(folder.join("moved, with spaces and é"));
-    fs::rename(folder.join("first"), &prefix.0)?;
-    exports(&prefix).context("exports")?;
-    static_library(&prefix, &folder).context("liboffload.a")?;
-    startup::check(&prefix).context("size")?;
-    completions(&prefix).context("completions")?;
-    headers(&prefix, &folder).context("headers")?;
-    ol_info(&prefix).context("ol-info")?;
-    plain_names(&prefix, &folder).context("names with no version")?;
-    llvms_client(&prefix).context("llvm-offload-device-info")?;
-    the_demo().context("the demo")
+    once("product", || {
+        fs::remove_dir_all(&folder)?;
+        Ok(fs::rename(install::lay_out(folder.join("first"))?.0, &prefix.0)?)
+    })?;
+    Ok(prefix)
 }
 
 /// Each library exports its functions under its version, and nothing else.
-fn exports(prefix: &Prefix) -> Result<()> {
+#[test]
+fn exports() -> Result<()> {
+    let prefix = moved()?;
     let sources = generate::sources()?;
     let spec = Spec::parse(&sources)?;
     let all: Vec<_> = spec.functions.iter().map(|function| function.name.to_owned()).collect();
@@ -55,7 +56,9 @@ fn exports(prefix: &Prefix) -> Result<()> {
 }
 
 /// It defines the API and nothing else, and behaves like the shared library beside other Rust code.
-fn static_library(prefix: &Prefix, folder: &Path) -> Result<()> {
+#[test]
+fn static_library() -> Result<()> {
+    let (prefix, folder) = (moved()?, scratch("product")?);
     let symbols = |kind| {
         let mut nm = command("nm");
         nm.args(["--extern-only", "--just-symbols", kind]).arg(prefix.static_library()).text()
@@ -82,7 +85,39 @@ fn static_library(prefix: &Prefix, folder: &Path) -> Result<()> {
     Ok(())
 }
 
-fn completions(prefix: &Prefix) -> Result<()> {
+/// Holds an installed library to its limits, apart from time. A GPU's driver is not counted.
+#[test]
+fn size_and_memory() -> Result<()> {
+    let prefix = &moved()?;
+    let mut client = Client::build("checked", prefix, &prefix.library())?.command();
+    // Where there is no AMD GPU, an installed HSA runtime must stay unloaded.
+    client.env("OFFLOAD_DEVICES", if Path::new("/dev/kfd").exists() { "cpu" } else { "hsa,cpu" });
+    let (size, Footprint { resident_mib, objects }) = (mib(&prefix.library())?, footprint(client)?);
+    println!("liboffload.so: {size:.2} MiB; a process that starts it: {resident_mib:.1} MiB");
+    ensure!(size <= LIBRARY_LIMIT_MIB, "the library should be at most {LIBRARY_LIMIT_MIB} MiB");
+    ensure!(
+        resident_mib < RESIDENT_LIMIT_MIB,
+        "the process should be under {RESIDENT_LIMIT_MIB} MiB"
+    );
+    for object in objects {
+        let name = object.file_name().unwrap_or_default().to_string_lossy();
+        let allowed = [
+            "liboffload.so",
+            "libc.so",
+            "libm.so",
+            "libgcc_s.so",
+            "ld-linux",
+            "libdl.so",
+            "libpthread.so",
+        ];
+        ensure!(allowed.iter().any(|start| name.starts_with(start)), "it should not need {name}");
+    }
+    Ok(())
+}
+
+#[test]
+fn completions() -> Result<()> {
+    let prefix = moved()?;
     const COMPLETE: &str = r#"source "$0"; COMP_WORDS=("$1" "$2"); COMP_CWORD=1
         [[ $(complete -p "$1") =~ -F\ ([^ ]+) ]]; "${BASH_REMATCH[1]}" "$1" "$2" "$1"
         echo "${COMPREPLY[@]}""#;
@@ -96,13 +131,15 @@ fn completions(prefix: &Prefix) -> Result<()> {
     Ok(())
 }
 
-fn headers(prefix: &Prefix, folder: &Path) -> Result<()> {
+#[test]
+fn headers() -> Result<()> {
+    let (prefix, folder) = (moved()?, scratch("product")?);
     const STRICT: [&str; 5] = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror"];
+    let headers = Level::ALL
+        .map(|level| ["OffloadAPI.h", "OffloadExt.h"].map(|it| install::header(level, it)));
     for compiler in ["gcc", "clang-22"] {
         for (language, standard) in [("c", "-std=c11"), ("c++", "-std=c++17")] {
-            for header in
-                ["OffloadAPI.h", "OffloadExt.h", "level23/OffloadAPI.h", "level23/OffloadExt.h"]
-            {
+            for header in headers.as_flattened() {
                 let mut compile = command(compiler);
                 compile.args(STRICT).args(["-fsyntax-only", standard, "-x", language, "-", "-I"]);
                 // LLVM's own clients name the header without its folder.
@@ -135,7 +172,9 @@ OL_ERRC_NOT_FOUND OL_SUCCESS
     Ok(())
 }
 
-fn ol_info(prefix: &Prefix) -> Result<()> {
+#[test]
+fn ol_info() -> Result<()> {
+    let prefix = moved()?;
     let ol_info = |name, value| {
         let mut ol_info = command(prefix.tool("ol-info"));
         ol_info.env(name, value);
@@ -165,7 +204,9 @@ fn ol_info(prefix: &Prefix) -> Result<()> {
 }
 
 /// A loader that asks for one of LLVM's libraries without its version gets ours.
-fn plain_names(prefix: &Prefix, folder: &Path) -> Result<()> {
+#[test]
+fn plain_names() -> Result<()> {
+    let (prefix, folder) = (moved()?, scratch("product")?);
     let loader = folder.join("loader");
     command("cc").args(["conformance/clients/loader.c", "-ldl", "-o"]).arg(&loader).run()?;
     let [first, second] = [22, 23].map(|level| prefix.llvm(Level(level)).join("lib"));
@@ -184,7 +225,9 @@ fn plain_names(prefix: &Prefix, folder: &Path) -> Result<()> {
 }
 
 /// A binary that was built against LLVM's library runs on ours, with every kind of device.
-fn llvms_client(prefix: &Prefix) -> Result<()> {
+#[test]
+fn llvms_client() -> Result<()> {
+    let prefix = moved()?;
     let [cuda, hsa] = [Simulator::build(Driver::Cuda)?, Simulator::build(Driver::Hsa)?];
     let path = std::env::join_paths([prefix.compat(), cuda.0, hsa.0])?;
     let output = command("llvm-offload-device-info-22").env("LD_LIBRARY_PATH", path).output()?;
@@ -199,6 +242,7 @@ fn llvms_client(prefix: &Prefix) -> Result<()> {
     Ok(())
 }
 
+#[test]
 fn the_demo() -> Result<()> {
     let printed = demo::build()?.text()?;
     print!("{printed}");

@@ -1,10 +1,10 @@
 //! Coverage-guided fuzzing of the image parsers, starting from real images.
 
-use crate::install;
-use crate::shell::{CommandExt, cargo, command, scratch};
-use crate::test::Length;
 use anyhow::{Result, ensure};
 use std::fs;
+use xtask::install;
+use xtask::shell::{CommandExt, cargo, command, scratch};
+use xtask::test::Length;
 
 /// Each gives one seed: the formats alone, and a bundle.
 const SEED_TARGETS: &[&[&str]] = &[&["cpu"], &["sm_90"], &["gfx942"], &["cpu", "sm_90"]];
@@ -13,7 +13,8 @@ const INSTRUMENTED: &str = "-Copt-level=2 -Cpanic=abort -Cpasses=sancov-module \
     -Cllvm-args=-sanitizer-coverage-level=4 -Cllvm-args=-sanitizer-coverage-inline-8bit-counters \
     -Cllvm-args=-sanitizer-coverage-pc-table -Cllvm-args=-sanitizer-coverage-trace-compares";
 
-pub fn run(length: Length) -> Result<()> {
+#[test]
+fn image_parsers() -> Result<()> {
     let (prefix, folder) = (install::stage()?, scratch("fuzz")?);
     // Naming the target keeps the instrumentation out of build scripts.
     let host = command("rustc").args(["--print", "host-tuple"]).text()?;
@@ -37,7 +38,7 @@ pub fn run(length: Length) -> Result<()> {
     let mut cc = command("cc");
     cc.args(["-shared", "-fPIC", "-s", "-Wl,-Bsymbolic", "conformance/clients/functions.c", "-o"]);
     cc.arg(corpus.join("plain")).run()?;
-    let runs = if length == Length::Long { 2_000_000 } else { 100_000 };
+    let runs = if Length::current() == Length::Long { 2_000_000 } else { 100_000 };
     let mut fuzz = command(fuzzer);
     fuzz.current_dir(&folder).arg(corpus).arg(format!("-runs={runs}"));
     let output = fuzz.args(["-seed=1", "-timeout=20", "-malloc_limit_mb=64"]).output()?;

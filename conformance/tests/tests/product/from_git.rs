@@ -3,20 +3,22 @@
 //! The quick form builds without optimisation and with our lock file. The long form gives the
 //! commands as a user would.
 
-use super::{command_in, edit, expect};
-use crate::install::{self, Prefix, copy_tree};
-use crate::shell::{CommandExt, cargo, command, root, scratch};
-use crate::sim::{Driver, Simulator};
-use crate::test::Length;
+use crate::outside::{edit, expect};
 use anyhow::{Context, Result, ensure};
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+use xtask::install::{self, Prefix, copy_tree};
+use xtask::shell::{CommandExt, cargo, command, command_in, root, scratch};
+use xtask::sim::{Driver, Simulator};
+use xtask::test::Length;
 
 const CORRECT: &str = "saxpy is correct";
 
-pub fn check(length: Length) -> Result<()> {
-    let (url, outside) = (snapshot()?, super::folder()?);
+#[test]
+fn example_and_tools_build() -> Result<()> {
+    let length = Length::current();
+    let (url, outside) = (snapshot()?, crate::outside::folder()?);
     let outside = outside.path();
     let cargo_in = |folder: &Path, subcommand| {
         let mut cargo = cargo(subcommand);

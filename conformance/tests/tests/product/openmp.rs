@@ -1,44 +1,50 @@
-//! The `openmp` step of `cargo xtask test`.
+//! The programs of `conformance/openmp` on our `libomptarget`.
 
-use super::programs::{
-    self, AMDGPU, DUPLICATE, GPU, NESTS, OPENED, PLUGIN, Program, SUITE, UNIFIED, built, source,
-};
-use super::{LLVM_FOLDER, SONAME};
-use crate::install::{self, Prefix};
-use crate::shell::{CommandExt, command, in_parallel};
-use crate::sim::{self, Driver, Simulator};
-use crate::test::Length;
-use anyhow::{Context, Result, ensure};
-use std::collections::BTreeSet;
+use anyhow::{Result, ensure};
 use std::env;
 use std::path::Path;
+use xtask::abi;
+use xtask::install::{self, Prefix};
+use xtask::once::once;
+use xtask::openmp::programs::{
+    self, AMDGPU, DUPLICATE, GPU, NESTS, OPENED, PLUGIN, Program, SUITE, UNIFIED, built, source,
+};
+use xtask::openmp::{LLVM_FOLDER, SONAME, library};
+use xtask::shell::{CommandExt, command};
+use xtask::sim::{self, Driver, Simulator};
 
-pub fn run(length: Length) -> Result<()> {
+/// Builds all the programs, which share objects.
+fn prepare() -> Result<Prefix> {
     let prefix = install::stage()?;
-    exports(&prefix).context("exports")?;
-    programs::build(&prefix, &[PLUGIN, OPENED, DUPLICATE, SUITE, UNIFIED, NESTS, GPU, AMDGPU])?;
-    for program in [SUITE, UNIFIED] {
-        let summary = program.on_ours(&prefix)?.envs([length.variable()]).text()?;
-        print!("{}: {summary}", program.name);
-    }
-    nests(&prefix, length).context("random nests")?;
-    let drivers = [Driver::Cuda, Driver::Hsa];
-    in_parallel(&drivers, |&driver| gpu_images(&prefix, driver))
-        .into_iter()
-        .collect::<Result<()>>()?;
-    simulated(&prefix, Driver::Cuda, &[GPU])?;
-    simulated(&prefix, Driver::Hsa, &[GPU, AMDGPU])
+    let all = [PLUGIN, OPENED, DUPLICATE, SUITE, UNIFIED, NESTS, GPU, AMDGPU];
+    once("openmp", || programs::build(&prefix, &all))?;
+    Ok(prefix)
+}
+
+#[test]
+fn suite() -> Result<()> {
+    SUITE.on_ours(&prepare()?)?.run()
+}
+
+#[test]
+fn unified_memory() -> Result<()> {
+    UNIFIED.on_ours(&prepare()?)?.run()
+}
+
+#[test]
+fn on_cuda() -> Result<()> {
+    simulated(Driver::Cuda, &[GPU])
+}
+
+#[test]
+fn on_hsa() -> Result<()> {
+    simulated(Driver::Hsa, &[GPU, AMDGPU])
 }
 
 /// We have each of LLVM's symbols, under the same version, and nothing of Rust's.
-fn exports(prefix: &Prefix) -> Result<()> {
-    let symbols = |library: &Path| {
-        let mut nm = command("nm");
-        let listing =
-            nm.args(["--dynamic", "--defined-only", "--just-symbols"]).arg(library).text()?;
-        anyhow::Ok(listing.lines().map(str::to_owned).collect::<BTreeSet<_>>())
-    };
-    let mut expected = symbols(&Path::new(LLVM_FOLDER).join(SONAME))?;
+#[test]
+fn exports() -> Result<()> {
+    let mut expected = abi::exports(&Path::new(LLVM_FOLDER).join(SONAME))?;
     // libomp looks these up, and does without if they are missing.
     let optional = [
         "__tgt_get_num_devices",
@@ -49,15 +55,16 @@ fn exports(prefix: &Prefix) -> Result<()> {
     ];
     expected.extend(optional.map(|name| format!("{name}@@VERS1.0")));
     expected.insert("VERS1.0".into());
-    let found = symbols(&super::library(prefix))?;
+    let found = abi::exports(&library(&install::stage()?))?;
     let odd: Vec<_> = found.symmetric_difference(&expected).collect();
     ensure!(odd.is_empty(), "{SONAME} should not differ in {odd:?}");
     Ok(())
 }
 
-fn nests(prefix: &Prefix, length: Length) -> Result<()> {
-    let [ours, llvms] = [NESTS.on_ours(prefix)?, NESTS.on_llvms()?]
-        .map(|mut program| program.arg("printNests").envs([length.variable()]).text());
+#[test]
+fn random_nests_agree_with_llvm() -> Result<()> {
+    let [ours, llvms] = [NESTS.on_ours(&prepare()?)?, NESTS.on_llvms()?]
+        .map(|mut program| program.arg("printNests").text());
     let (ours, llvms, mut seed) = (ours?, llvms?, "");
     for (our_line, llvms_line) in ours.lines().zip(llvms.lines()) {
         ensure!(our_line == llvms_line, "at {seed} we print {our_line:?}, and LLVM {llvms_line:?}");
@@ -84,7 +91,11 @@ fn gpu_images(prefix: &Prefix, driver: Driver) -> Result<()> {
     plain.arg("-o").arg(built(&format!("{architecture}-plain"))?).run()
 }
 
-fn simulated(prefix: &Prefix, driver: Driver, programs: &[Program]) -> Result<()> {
+fn simulated(driver: Driver, programs: &[Program]) -> Result<()> {
+    let prefix = &prepare()?;
+    // Each also tries the other vendor's images.
+    let drivers = [Driver::Cuda, Driver::Hsa];
+    once("openmp-images", || drivers.into_iter().try_for_each(|it| gpu_images(prefix, it)))?;
     let architecture = driver.simulated_architecture();
     let [(path, simulator), settings] = Simulator::build(driver)?.environment("");
     let folders =

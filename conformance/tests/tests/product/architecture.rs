@@ -1,14 +1,15 @@
 //! Holds the crates to the dependencies that `docs/architecture.md` gives them.
 
-use crate::shell::{CommandExt, cargo, root};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use xtask::shell::{CommandExt, cargo, root};
 
 const PAGE: &str = "docs/architecture.md";
 
-pub fn check() -> Result<()> {
+#[test]
+fn crates_use_what_the_page_says() -> Result<()> {
     let page = fs::read_to_string(root().join(PAGE))?;
     let mut drawn: BTreeMap<_, _> = page.lines().filter_map(row).collect();
     let listing = cargo("metadata").args(["--no-deps", "--format-version=1"]).text()?;

@@ -1,20 +1,21 @@
 //! Builds the installed copy of the C and C++ examples, and runs them.
 
-use super::{build, command_in, configure, expect};
-use crate::install::{self, Prefix};
-use crate::packages;
-use crate::shell::{CommandExt, command};
-use crate::sim::{Driver, Simulator};
+use crate::outside::{build, configure, expect};
 use anyhow::{Context, Result, ensure};
 use std::path::Path;
 use std::process::Command;
+use xtask::install::{self, Prefix};
+use xtask::packages;
+use xtask::shell::{CommandExt, command, command_in};
+use xtask::sim::{Driver, Simulator};
 
 /// Each example checks its own result, and then prints this.
 const CORRECT: &str = "is correct on";
 const LAVAPIPE: &str = "/usr/share/vulkan/icd.d/lvp_icd.x86_64.json";
 
-pub fn check() -> Result<()> {
-    let outside = super::folder()?;
+#[test]
+fn give_the_right_results() -> Result<()> {
+    let outside = crate::outside::folder()?;
     let prefix = install::lay_out(outside.path().join("prefix"))?;
     let examples = &prefix.0.join("share/doc/liboffload/examples");
     let drivers = [Driver::Cuda, Driver::Hsa];

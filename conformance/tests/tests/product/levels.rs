@@ -1,12 +1,12 @@
 //! Builds source that was written for each of LLVM's releases, by each route.
 
-use super::{build, command_in, configure, expect};
-use crate::install::{self, Prefix, link_arguments};
-use crate::shell::{CommandExt, root};
+use crate::outside::{build, configure, expect};
 use anyhow::{Context, Result};
 use apigen::Level;
 use std::fs;
 use std::path::Path;
+use xtask::install::{self, Prefix, link_arguments};
+use xtask::shell::{CommandExt, command_in, root};
 
 pub fn check(prefix: &Prefix, folder: &Path) -> Result<()> {
     let mut lists = String::from(

@@ -1,44 +1,51 @@
 //! Installs by each route, and runs the installed copy of the demo through pkg-config and CMake.
 
-use super::{build, command_in, configure, edit, expect};
-use crate::install::{self, Prefix};
-use crate::shell::{CommandExt, command};
-use crate::{dist, packages};
+use crate::outside::{build, configure, edit, expect};
 use anyhow::{Context, Result, ensure};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use xtask::install::{self, Prefix};
+use xtask::shell::{CommandExt, cargo, command, command_in, target};
+use xtask::{dist, packages};
 
 const CORRECT: &str = "product is correct";
 
-pub fn check() -> Result<()> {
-    let outside = super::folder()?;
+#[test]
+fn install() -> Result<()> {
+    let outside = crate::outside::folder()?;
+    let prefix = staged_and_moved(outside.path())?;
+    demo_runs(&prefix, outside.path(), "Unix Makefiles", false)?;
+    crate::levels::check(&prefix, &outside.path().join("levels"))
+}
+
+#[test]
+fn tarball_and_deb() -> Result<()> {
+    let outside = crate::outside::folder()?;
     let outside = outside.path();
     let made = dist::run(Some(outside.join("dist")))?;
-    for (route, prefix, generator) in [
-        ("install", staged_and_moved(outside)?, "Unix Makefiles"),
-        ("tarball", unpacked(&made.tarball, outside)?, "Ninja"),
-        ("deb", installed_by_dpkg(&made.deb, outside)?, "Ninja"),
-    ] {
-        let demo = outside.join(format!("demo of {route}"));
-        fs::rename(prefix.0.join("share/doc/liboffload/examples/matmul"), &demo)?;
-        let is_system = route == "deb";
-        through_pkg_config(&prefix, &demo, is_system).context(route)?;
-        through_cmake(&prefix, &demo, generator).context(route)?;
-        if !is_system {
-            follows_changes(&demo).context(generator)?;
-            passes_options(&demo).context(generator)?;
-        }
-        if route == "install" {
-            super::levels::check(&prefix, &outside.join("levels"))?;
-        }
-        println!("{route}: the demo runs through pkg-config and CMake");
+    let (tarball, deb) =
+        (unpacked(&made.tarball, outside)?, installed_by_dpkg(&made.deb, outside)?);
+    demo_runs(&tarball, outside, "Ninja", false).context("the tarball")?;
+    demo_runs(&deb, outside, "Ninja", true).context("the .deb")
+}
+
+fn demo_runs(prefix: &Prefix, outside: &Path, generator: &str, is_system: bool) -> Result<()> {
+    let demo = outside.join(if is_system { "system demo" } else { "own demo" });
+    fs::rename(prefix.0.join("share/doc/liboffload/examples/matmul"), &demo)?;
+    through_pkg_config(prefix, &demo, is_system)?;
+    through_cmake(prefix, &demo, generator)?;
+    if !is_system {
+        follows_changes(&demo)?;
+        passes_options(&demo)?;
     }
     Ok(())
 }
 
 fn staged_and_moved(outside: &Path) -> Result<Prefix> {
+    // Cargo's own files must not get that umask.
+    cargo("build").args(["--quiet", "--package", "xtask"]).run()?;
     let mut xtask = command("sh");
-    xtask.args(["-c", r#"umask 077 && exec "$0" "$@""#]).arg(env::current_exe()?);
+    xtask.args(["-c", r#"umask 077 && exec "$0" "$@""#]).arg(target().join("debug/xtask"));
     // If DESTDIR were ignored, this prefix would still be one of ours.
     let prefix = outside.join("opt");
     xtask

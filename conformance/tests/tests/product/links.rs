@@ -1,16 +1,11 @@
-//! Checks of the manual: its links and its code.
+//! The manual's links.
 
-mod blocks;
-mod code;
-
-pub use code::check as code;
-
-use crate::shell::{files, root};
 use anyhow::{Result, ensure};
 use std::fs;
+use xtask::shell::{files, root};
 
-/// Every relative link in the manual leads to a file.
-pub fn links() -> Result<()> {
+#[test]
+fn each_relative_one_leads_to_a_file() -> Result<()> {
     for page in files(root(), &["md"])? {
         let text = fs::read_to_string(&page)?;
         let targets = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());

@@ -1,0 +1,6 @@
+//! What derives from `api-spec/`.
+
+#[test]
+fn files_are_current() -> anyhow::Result<()> {
+    xtask::generate::run(true)
+}

@@ -1,0 +1,17 @@
+//! Tests of the built product, of its packages and of its manual. Each module with tests is a step
+//! of `cargo xtask test`.
+
+mod abi;
+mod architecture;
+mod bench;
+mod docs;
+mod examples;
+mod from_git;
+mod fuzz;
+mod generated;
+mod levels;
+mod links;
+mod openmp;
+mod outside;
+mod packages;
+mod product;

@@ -1,0 +1,28 @@
+//! The folder that tests a GPU machine.
+
+use anyhow::{Context, Result, ensure};
+use std::fs;
+use xtask::cts::bundle::write;
+use xtask::install;
+use xtask::shell::{CommandExt, command, scratch};
+use xtask::sim::{self, Simulator};
+
+/// Writes the folder, moves it, and runs it on the simulator with only basic tools on the path.
+pub fn check() -> Result<()> {
+    let (written, moved) = (scratch("cts/bundle-written")?, scratch("cts/bundle moved")?);
+    write(&install::stage()?, &written)?;
+    fs::remove_dir_all(&moved)?;
+    fs::rename(written, &moved)?;
+    let simulator = Simulator::build(sim::Driver::Cuda)?;
+    let script = |settings| {
+        let mut script = command(moved.join("run.sh"));
+        script.env_clear().env("PATH", "/usr/bin:/bin").envs(simulator.environment(settings));
+        script
+    };
+    ensure!(script("devices=0").text().is_err(), "run.sh should fail where there is no GPU");
+    // This GPU is newer than every cubin, and so takes the PTX that no other step loads.
+    script("devices=1,arch=sm_130").text()?;
+    let report = fs::read_to_string(moved.join("report.txt"))?;
+    println!("{}", report.lines().last().context("the report is empty")?);
+    Ok(())
+}
