@@ -5,8 +5,8 @@ use super::site::Site;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-/// How much of a failed test's output is shown.
-const SHOWN_LINES: usize = 40;
+/// How much of a failed test's output is shown. Both stacks of a race must fit.
+const SHOWN_LINES: usize = 150;
 
 #[derive(Default)]
 struct Counts {
