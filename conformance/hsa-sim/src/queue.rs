@@ -108,11 +108,11 @@ impl World {
             } else if index - ring.read_index.load(Acquire) >= ring.size.into() {
                 Err((INVALID_PACKET_FORMAT, "it was written into a full ring".into()))
             } else {
-                let words = ring.read(index);
-                if index != rung && words[0] & 0xff == INVALID {
+                // Until its header is set, the rest of a slot is its writer's.
+                if index != rung && ring.slot(index)[0].load(Acquire) & 0xff == INVALID {
                     break;
                 }
-                self.fetch(gpu, id, index, words)
+                self.fetch(gpu, id, index, ring.read(index))
             };
             let queue = self.queues.get_mut(&id).expect("the lock has been held");
             queue.fetched += 1;
