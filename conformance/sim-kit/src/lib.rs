@@ -6,6 +6,7 @@ mod arena;
 mod caller;
 pub mod file;
 mod findings;
+pub mod host;
 mod plan;
 mod thread;
 mod together;
