@@ -14,7 +14,7 @@
 #include <sstream>
 #include <string>
 
-// Defined by clients/adapter.c, when that is linked between the suite and the library.
+// Defined by clients/adapter.h, when that is linked between the suite and the library.
 extern "C" __attribute__((weak)) const int AdaptedLevel;
 
 // So that `EXPECT_OL_ERROR` can name it.

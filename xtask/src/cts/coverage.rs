@@ -26,7 +26,7 @@ pub fn prove(shown: &str) -> Result<()> {
         let needs_gpu = name.contains("Native") || name.contains("RPC");
         let result = if needs_gpu { "UNSUPPORTED" } else { "SUCCESS" };
         facts.extend(["", "WithCodeLoc"].map(|twin| format!("{name}{twin} OL_ERRC_{result}")));
-        facts.extend(errors.iter().map(|(code, _)| format!("{name} OL_ERRC_{code}")));
+        facts.extend(errors.iter().map(|(code, _)| format!("{name} {}", spec.error_name(code))));
     }
     let functions = spec.functions.len();
     let errors = facts.len() - properties - 2 * functions;

@@ -25,8 +25,12 @@ pub fn check(prefix: &Prefix, folder: &Path) -> Result<()> {
     build(folder)?;
     for level in Level::ALL {
         through_pkg_config(prefix, folder, level)?;
-        through_llvms_layout(prefix, folder, level)?;
-        for program in [&format!("build/cmake{}", level.0), "pkg-config", "llvm"] {
+        let mut programs = vec![format!("build/cmake{}", level.0), "pkg-config".into()];
+        if Level::RELEASED.contains(&level) {
+            through_llvms_layout(prefix, folder, level)?;
+            programs.push("llvm".into());
+        }
+        for program in &programs {
             let expected = format!("level {}: OL_SUCCESS", level.0);
             expect(&mut command_in(folder, folder.join(program)), &expected)
                 .with_context(|| format!("{program} at level {}", level.0))?;

@@ -13,8 +13,8 @@ const EVERY_DEVICE: usize = usize::MAX;
 const ALL_BUT_THE_SLOWEST: &str = "-Scale.*:Exhaustion.*";
 
 /// The others count the process's memory and threads, replace its allocator or start other
-/// processes, none of which means anything under a checker.
-pub const FOR_CHECKERS: &str = "-Scale.*:Exhaustion.*:Process.*:BadAddresses.*";
+/// processes, or take most of its address space, none of which means anything under a checker.
+pub const FOR_CHECKERS: &str = "-Scale.*:Exhaustion.*:Process.*:BadAddresses.*:Pressure.*";
 
 pub fn all(length: Length) -> Result<Vec<Plan>> {
     let mut plans = Backend::ALL.map(|backend| whole(backend, length)).to_vec();
@@ -109,7 +109,7 @@ fn later_levels(backend: Backend, length: Length) -> impl Iterator<Item = Plan> 
     let filter = match (length, backend) {
         (Long, _) => "*",
         (Quick, Host) => ALL_BUT_THE_SLOWEST,
-        (Quick, _) => "Launches.*:Kernels.*:Events.*:Memory.*:Progress.*",
+        (Quick, _) => "Launches.*:Kernels.*:Events.*:Memory.*:Progress.*:Contexts.*",
     };
     levels::later().map(move |level| Plan {
         flavor: Flavor::Level(level),
@@ -122,7 +122,10 @@ fn later_levels(backend: Backend, length: Length) -> impl Iterator<Item = Plan> 
 fn races(backend: Backend, length: Length) -> Plan {
     let (filter, devices) = match (length, backend) {
         (Long, _) | (_, Host) => (FOR_CHECKERS, EVERY_DEVICE),
-        (Quick, _) => ("Threads.*:Queues.*:Events.*:Lifetime.*:Failures.*:Copies.*:Memory.*", 1),
+        (Quick, _) => (
+            "Threads.*:Queues.*:Events.*:Lifetime.*:Failures.*:Copies.*:Memory.*:Releases.*:Cycles.*",
+            1,
+        ),
     };
     let plan = Plan::new(format!("race-checker::{}", backend.name()), backend, filter);
     Plan { flavor: Flavor::Races, length, devices, simulator: Some(""), ..plan }
