@@ -69,6 +69,7 @@ enums:
       - { name: ARCHITECTURE, value: 0x10001, type: string, doc: The instruction set of its kernels such as `avx2` or `sm_90`. }
       - { name: UUID, value: 0x10002, type: uint8_t, array: true, doc: The 16 bytes by which Vulkan and OpenGL know it. Zero if they do not. }
       - { name: MAX_GROUPS_PER_DIMENSION, value: 0x10003, type: ol_dimensions_t, doc: "The most groups in each dimension of a launch. An AMD GPU also has a limit on threads, which is `MAX_WORK_SIZE_PER_DIMENSION`." }
+      - { name: DRIVER_ID, value: 0x10004, level: 24, type: uint32_t, doc: Devices of one platform may share a context if this is equal. It always is. }
 
 aliases:
   - name: ol_device_fp_capability_flags_t

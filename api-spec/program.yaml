@@ -22,7 +22,7 @@ enums:
       - { name: GLOBAL_VARIABLE_ADDRESS, value: 1, type: pointer, doc: A variable's address on the device. }
       - { name: GLOBAL_VARIABLE_SIZE, value: 2, type: size_t, doc: A variable's size in bytes. }
       - { name: KERNEL_EXECUTOR, value: 0x10000, type: string, doc: "How a kernel runs: `native` on a GPU, `vector` or `reference` on a CPU, or `function` for a plain function." }
-      - { name: NAME, value: 0x10001, type: string, doc: Its name as the linker sees it. }
+      - { name: NAME, value: 0x10001, level: 24, type: string, doc: Its name as the linker sees it. }
       - { name: SOURCE_NAME, value: 0x10002, type: string, doc: "Its name as C++ spells it, with a kernel's parameter types. For C the same as the name." }
       - { name: KERNEL_PARAMETER_OFFSETS, value: 0x10003, type: size_t, array: true, doc: Where each parameter starts among the arguments. The size of the array gives their number. }
       - { name: KERNEL_PARAMETER_SIZES, value: 0x10004, type: size_t, array: true, doc: The size of each parameter in bytes. }
@@ -31,6 +31,7 @@ enums:
 
 callbacks:
   - name: olx_symbol_iterate_cb_t
+    level: 24
     doc: Visits a symbol. Returns false to stop.
     returns: bool
     params:
@@ -81,6 +82,16 @@ functions:
     doc: Visits a program's kernels and then its variables, each by name. The callback may call the API.
     params:
       - { name: Program, type: ol_program_handle_t, doc: The program. }
+      - { name: Callback, type: olx_symbol_iterate_cb_t, doc: Called for each symbol. }
+      - { name: UserData, type: pointer, optional: true, doc: Passed to the callback. }
+
+  - name: olxIterateSymbolsOfKind
+    level: 24
+    as: olIterateSymbols
+    doc: Visits a program's kernels or its variables, by name. The callback may call the API.
+    params:
+      - { name: Program, type: ol_program_handle_t, doc: The program. }
+      - { name: Kind, type: ol_symbol_kind_t, doc: Which of the two. }
       - { name: Callback, type: olx_symbol_iterate_cb_t, doc: Called for each symbol. }
       - { name: UserData, type: pointer, optional: true, doc: Passed to the callback. }
 

@@ -16,7 +16,7 @@ static ol_context_handle_t contextOf(ol_device_handle_t Device) {
   for (;;) {
     ol_context_handle_t Known = *Slot, Made = NULL;
     ol_device_handle_t Own = NULL;
-    if (Known && !olGetContextInfo(Known, OL_CONTEXT_INFO_DEVICES, sizeof Own, (void *)&Own) &&
+    if (Known && !olGetContextInfo(Known, OL_CONTEXT_INFO_DEVICES, sizeof(void *), (void *)&Own) &&
         Own == Device)
       return Known;
     if (olCreateContext(1, &Device, &Made)) {
@@ -35,7 +35,7 @@ static ol_context_handle_t ownerOf(const void *Address) {
   ol_device_handle_t Device = NULL;
   ol_context_handle_t Owner = NULL;
   size_t Size;
-  if (!__real_olGetMemInfo(Address, OL_MEM_INFO_DEVICE, sizeof Device, (void *)&Device))
+  if (!__real_olGetMemInfo(Address, OL_MEM_INFO_DEVICE, sizeof(void *), (void *)&Device))
     Owner = contextOf(Device);
   if (!Owner || olGetMemInfoSize(Owner, Address, OL_MEM_INFO_SIZE, &Size))
     olxGetDefaultContext(&Owner);

@@ -70,6 +70,7 @@ TEST_F(Contexts, HaveDevicesOfOnePlatform) {
   EXPECT_OL_ERROR(INVALID_NULL_HANDLE, olxCreateContext(2, Pair, &Made), "Devices");
   for (ol_device_handle_t Each : allDevices()) {
     Pair[1] = Each;
+    EXPECT_EQ(info<uint32_t>(Each, OLX_DEVICE_INFO_DRIVER_ID), 0u);
     if (platformOf(Each) == platformOf(Device))
       EXPECT_OL(olxCreateContext(2, Pair, &Made));
     else
@@ -114,7 +115,8 @@ TEST_F(Contexts, CheckAllocations) {
   EXPECT_EQ(Address, nullptr);
   ASSERT_OL(olxContextMemAllocAlignedHost(In, Device, 8, 1 << 16, Out));
   EXPECT_EQ(reinterpret_cast<uintptr_t>(Address) % (1 << 16), 0u);
-  EXPECT_EQ(info<ol_alloc_type_t>(Address, OL_MEM_INFO_TYPE), OnHost);
+  ASSERT_OL(olxContextGetMemInfo(In, Address, OL_MEM_INFO_TYPE, sizeof Kind, &Kind));
+  EXPECT_EQ(Kind, OnHost);
 }
 
 TEST_F(Contexts, CheckImages) {
@@ -178,6 +180,47 @@ TEST_F(Contexts, FinishTheirWorkAndReleaseWhatIsLeft) {
   EXPECT_OL_ERROR(INVALID_QUEUE, olSyncQueue(Left), "stale");
   EXPECT_OL_ERROR(INVALID_ARGUMENT, olDestroyProgram(Program), "stale");
   EXPECT_OL_ERROR(NOT_FOUND, olGetMemInfoSize(Word, OL_MEM_INFO_SIZE, &Size), "no live");
+}
+
+TEST_F(Contexts, FinishWorkThatIsAddedWhileTheyAreDestroyed) {
+  ol_queue_handle_t Own = queueIn(Context);
+  std::atomic<bool> Ran{false};
+  enqueue(Own, [&] {
+    dawdle();
+    enqueue(Own, [&] { dawdle(), Ran = true; });
+  });
+  ASSERT_OL(olxDestroyContext(Context));
+  EXPECT_TRUE(Ran);
+}
+
+TEST_F(Contexts, OutliveNoAllocationThatRacesWithTheirEnd) {
+  for (size_t Round = 0; Round < rounds(20, 500); ++Round) {
+    ol_context_handle_t Doomed = newContext(Device);
+    std::vector<void *> Made;
+    inThreads(2, [&](size_t Thread) {
+      if (Thread == 0)
+        ASSERT_OL(olxDestroyContext(Doomed));
+      while (Thread == 1 && Made.size() < 200 &&
+             !olxContextMemAllocHost(Doomed, Device, 1, &Address))
+        Made.push_back(Address);
+    });
+    for (void *Each : Made)
+      ASSERT_NE(olGetMemInfoSize(Each, OL_MEM_INFO_SIZE, &Size), nullptr);
+  }
+}
+
+TEST_F(Contexts, ListSymbolsOfOneKind) {
+  for (ol_symbol_kind_t Kind : {OL_SYMBOL_KIND_KERNEL, OL_SYMBOL_KIND_GLOBAL_VARIABLE}) {
+    std::vector<ol_symbol_kind_t> Seen;
+    auto add = [](ol_symbol_handle_t Symbol, void *List) {
+      static_cast<decltype(&Seen)>(List)->push_back(
+          info<ol_symbol_kind_t>(Symbol, OL_SYMBOL_INFO_KIND));
+      return true;
+    };
+    ASSERT_OL(olxIterateSymbolsOfKind(load("globals"), Kind, add, &Seen));
+    EXPECT_FALSE(Seen.empty());
+    EXPECT_EQ(Seen, std::vector(Seen.size(), Kind));
+  }
 }
 
 TEST_F(Contexts, LeaveNothingForTheLeakChecker) {

@@ -52,6 +52,17 @@ TEST_F(Cycles, ThroughEventsAreRefused) {
   EXPECT_OL(olSyncEvent(Late));
 }
 
+TEST_F(Cycles, AreRefusedOrAvoidedWhenTheyFormDuringAWait) {
+  ol_queue_handle_t Second = newQueue(), OnHost = newQueue(Host);
+  for (size_t Round = 0; Round < rounds(300, 10000); ++Round) {
+    enqueue(OnHost,
+            [&] { Round % 2 && Device != Host ? olxSyncDevice(Device) : olSyncQueue(Second); });
+    enqueue(Second, [&] { olSyncQueue(OnHost); });
+    ASSERT_OL(olSyncQueue(OnHost));
+    ASSERT_OL(olSyncQueue(Second));
+  }
+}
+
 TEST_F(Cycles, AreNotSeenWhereWaitsOnlyCross) {
   ol_queue_handle_t Second = newQueue();
   Gate Blocked(Queue);

@@ -194,6 +194,9 @@ protected:
         CALL(olxContextGetMemInfo, Context, Owned, OL_MEM_INFO_SIZE, 8, Buffer),
         CALL(olxContextGetMemInfoSize, Context, Owned, OL_MEM_INFO_SIZE, &Size),
         CALL(olxContextMemFree, Context, Owned),
+        CALL(
+            olxIterateSymbolsOfKind, Program, OL_SYMBOL_KIND_KERNEL,
+            +[](ol_symbol_handle_t, void *) { return true; }, Optional{Nothing}),
         CALL(olxDestroyContext, Context),
         CALL(olxMemcpyBetween, Optional{In}, Memory + 8, Device, Memory, Device, 8),
         CALL(

@@ -58,5 +58,6 @@ void require(ol_result_t Result, const char *Call);
   GTEST_SKIP() << "needs " << (What)
 #define NEEDS_EXTENSIONS() NEEDS(::cts::hasExtensions(), "liboffload's extensions")
 #define NEEDS_LEVEL_22() NEEDS(::cts::level() == 22, "a launch with a block of arguments")
+#define NEEDS_PLAIN_NAMES() NEEDS(::cts::level() < 24, "calls that report under level 22's names")
 #define NEEDS_CPU() NEEDS(Type == OL_DEVICE_TYPE_CPU && ::cts::hasExtensions(), "the CPU device")
 #define NEEDS_QUEUED_COPIES() NEEDS(Device != Host, "queued copies, which are never host to host")

@@ -100,6 +100,42 @@ TEST_F(Releases, WaitForAHostFunctionThatCanReachThem) {
   EXPECT_EQ(*Fresh, 5u);
 }
 
+TEST_F(Releases, WaitForTheHostFunctionThatMakesThem) {
+  for (size_t Round = 0; Round < rounds(300, 10000); ++Round) {
+    auto *Doomed = allocate<uint32_t>(256, OL_ALLOC_TYPE_HOST);
+    enqueue(Queue, [&] {
+      EXPECT_OL(olMemFree(Doomed));
+      auto *Fresh = allocate<uint32_t>(256, OL_ALLOC_TYPE_HOST);
+      EXPECT_NE(Fresh, Doomed);
+      EXPECT_OL(olMemFree(Fresh));
+    });
+    ASSERT_OL(olSyncQueue(Queue));
+  }
+}
+
+TEST_F(Releases, DoNotWaitForAProgramWithoutDestructors) {
+  NEEDS_CACHE();
+  ol_program_handle_t Program = load("basic");
+  Gate Blocked(Queue);
+  launch(Queue, kernel(Program, "empty"), shape(1, 1), char{});
+  char *Block = allocate<char>(Small);
+  ASSERT_OL(olDestroyProgram(Program));
+  EXPECT_TRUE(isReusedAfterFree(Block));
+}
+
+// A driver may wait for the whole device before it frees or unloads.
+TEST_F(Releases, ReturnWhileAnOlderKernelWaitsForTheCaller) {
+  auto *Words = allocate<std::atomic<uint32_t>>(2, OL_ALLOC_TYPE_HOST);
+  Words[0] = Words[1] = 0;
+  launch(Queue, kernel(load("waits"), "stay"), shape(1, 1), Words);
+  for (bool Done = false; Words[0] == 0; dawdle())
+    ASSERT_OL(olxQueryQueue(Queue, &Done));
+  EXPECT_OL(olMemFree(allocate<char>(8 << 20)));
+  EXPECT_OL(olDestroyProgram(load("basic")));
+  Words[1] = 1;
+  EXPECT_OL(olSyncQueue(Queue));
+}
+
 TEST_F(Releases, WaitForDestructorsThatRunLate) {
   ol_program_handle_t Program = load("globals");
   Gate Blocked(Queue);

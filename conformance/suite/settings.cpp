@@ -27,6 +27,7 @@ protected:
 };
 
 TEST_F(Settings, TraceShowsArgumentsOutputsAndErrors) {
+  NEEDS_PLAIN_NAMES();
   startTracing();
   ol_code_location_t Where = {"caller", "file.c", 12, 3};
   void *Memory = nullptr;

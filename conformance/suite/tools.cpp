@@ -85,6 +85,7 @@ protected:
 #define EXPECT_SAYS(Text, Part) EXPECT_NE((Text).find(Part), std::string::npos) << (Text)
 
 TEST_F(Tools, SeeMemoryAndWhereItsCallsAre) {
+  NEEDS_PLAIN_NAMES();
   watch(Calls);
   ol_code_location_t Here = {"caller", "file.c", 12, 3};
   void *Memory = nullptr, *Pinned = nullptr;
@@ -258,6 +259,7 @@ TEST_F(Tools, AreTurnedOffLikeASwitch) {
 }
 
 TEST_F(Tools, TheProfileHasATrackPerQueueAndAnArrowPerCommand) {
+  NEEDS_PLAIN_NAMES();
   std::string Stem = testing::TempDir() + "offload profile ",
               Path = Stem + std::to_string(getpid());
   const char *Awkward = "a\"b\\c\n\xff.c";
@@ -311,6 +313,7 @@ TEST_F(Tools, TheProfileHasATrackPerQueueAndAnArrowPerCommand) {
 }
 
 TEST_F(Tools, TheLeakCheckNamesWhatWasNeverReleased) {
+  NEEDS_PLAIN_NAMES();
   restartWith("OFFLOAD_LEAK_CHECK", "1");
   ol_code_location_t Here = {"leaky", "file\n.c", 12, 3};
   void *Memory = nullptr;

@@ -83,6 +83,7 @@ TEST_F(Copies, OfOneAllocationInPiecesEachFindTheirOwn) {
 }
 
 TEST_F(Copies, HostToHostTakesNoQueue) {
+  NEEDS(level() < 24, "a level before 24");
   int From = 5, To = 0;
   EXPECT_OL_ERROR(INVALID_ARGUMENT, olMemcpy(Queue, &To, Host, &From, Host, sizeof To), "Queue");
   EXPECT_OL(olMemcpy(nullptr, &To, Host, &From, Host, sizeof To));

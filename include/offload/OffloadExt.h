@@ -37,6 +37,9 @@
 /// limit on threads, which is `MAX_WORK_SIZE_PER_DIMENSION`.
 #define OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION ((ol_device_info_t)0x10003)
 
+/// `uint32_t`: Devices of one platform may share a context if this is equal. It always is.
+#define OLX_DEVICE_INFO_DRIVER_ID ((ol_device_info_t)0x10004)
+
 /// The platform of the CPU device.
 #define OLX_PLATFORM_BACKEND_CPU ((ol_platform_backend_t)0x10000)
 
@@ -1382,6 +1385,35 @@ typedef struct olx_iterate_symbols_params_t {
   olx_symbol_iterate_cb_t *pCallback;
   void **pUserData;
 } olx_iterate_symbols_params_t;
+
+/// Visits a program's kernels or its variables, by name. The callback may call the API.
+///
+/// @param Program The program.
+/// @param Kind Which of the two.
+/// @param Callback Called for each symbol.
+/// @param UserData Passed to the callback.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Program` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `Callback` is null.
+/// @retval OL_ERRC_INVALID_ARGUMENT `Program` is not live.
+/// @retval OL_ERRC_INVALID_ENUMERATION `Kind` is unknown.
+OL_APIEXPORT ol_result_t OL_APICALL olxIterateSymbolsOfKind(ol_program_handle_t Program,
+                                                            ol_symbol_kind_t Kind,
+                                                            olx_symbol_iterate_cb_t Callback,
+                                                            void *UserData);
+
+/// `olxIterateSymbolsOfKind`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olxIterateSymbolsOfKindWithCodeLoc(
+    ol_program_handle_t Program, ol_symbol_kind_t Kind, olx_symbol_iterate_cb_t Callback,
+    void *UserData, ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olxIterateSymbolsOfKind`.
+typedef struct olx_iterate_symbols_of_kind_params_t {
+  ol_program_handle_t *pProgram;
+  ol_symbol_kind_t *pKind;
+  olx_symbol_iterate_cb_t *pCallback;
+  void **pUserData;
+} olx_iterate_symbols_of_kind_params_t;
 
 /// Says whether all of a queue's work has finished. Never blocks.
 ///

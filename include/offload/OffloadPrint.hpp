@@ -35,93 +35,6 @@ template <typename Stream> void printString(Stream &Out, const char *Text) {
 } // namespace ol_print_detail
 
 template <typename Stream>
-ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_errc_t Value) {
-  switch (static_cast<uint32_t>(Value)) {
-  case OL_ERRC_SUCCESS:
-    Out << "OL_ERRC_SUCCESS";
-    break;
-  case OL_ERRC_UNKNOWN:
-    Out << "OL_ERRC_UNKNOWN";
-    break;
-  case OL_ERRC_HOST_IO:
-    Out << "OL_ERRC_HOST_IO";
-    break;
-  case OL_ERRC_INVALID_BINARY:
-    Out << "OL_ERRC_INVALID_BINARY";
-    break;
-  case OL_ERRC_INVALID_NULL_POINTER:
-    Out << "OL_ERRC_INVALID_NULL_POINTER";
-    break;
-  case OL_ERRC_INVALID_ARGUMENT:
-    Out << "OL_ERRC_INVALID_ARGUMENT";
-    break;
-  case OL_ERRC_NOT_FOUND:
-    Out << "OL_ERRC_NOT_FOUND";
-    break;
-  case OL_ERRC_OUT_OF_RESOURCES:
-    Out << "OL_ERRC_OUT_OF_RESOURCES";
-    break;
-  case OL_ERRC_INVALID_SIZE:
-    Out << "OL_ERRC_INVALID_SIZE";
-    break;
-  case OL_ERRC_INVALID_ENUMERATION:
-    Out << "OL_ERRC_INVALID_ENUMERATION";
-    break;
-  case OL_ERRC_HOST_TOOL_NOT_FOUND:
-    Out << "OL_ERRC_HOST_TOOL_NOT_FOUND";
-    break;
-  case OL_ERRC_INVALID_VALUE:
-    Out << "OL_ERRC_INVALID_VALUE";
-    break;
-  case OL_ERRC_UNIMPLEMENTED:
-    Out << "OL_ERRC_UNIMPLEMENTED";
-    break;
-  case OL_ERRC_UNSUPPORTED:
-    Out << "OL_ERRC_UNSUPPORTED";
-    break;
-  case OL_ERRC_ASSEMBLE_FAILURE:
-    Out << "OL_ERRC_ASSEMBLE_FAILURE";
-    break;
-  case OL_ERRC_COMPILE_FAILURE:
-    Out << "OL_ERRC_COMPILE_FAILURE";
-    break;
-  case OL_ERRC_LINK_FAILURE:
-    Out << "OL_ERRC_LINK_FAILURE";
-    break;
-  case OL_ERRC_BACKEND_FAILURE:
-    Out << "OL_ERRC_BACKEND_FAILURE";
-    break;
-  case OL_ERRC_UNINITIALIZED:
-    Out << "OL_ERRC_UNINITIALIZED";
-    break;
-  case OL_ERRC_INVALID_NULL_HANDLE:
-    Out << "OL_ERRC_INVALID_NULL_HANDLE";
-    break;
-  case OL_ERRC_INVALID_PLATFORM:
-    Out << "OL_ERRC_INVALID_PLATFORM";
-    break;
-  case OL_ERRC_INVALID_DEVICE:
-    Out << "OL_ERRC_INVALID_DEVICE";
-    break;
-  case OL_ERRC_INVALID_QUEUE:
-    Out << "OL_ERRC_INVALID_QUEUE";
-    break;
-  case OL_ERRC_INVALID_EVENT:
-    Out << "OL_ERRC_INVALID_EVENT";
-    break;
-  case OL_ERRC_SYMBOL_KIND:
-    Out << "OL_ERRC_SYMBOL_KIND";
-    break;
-  case OLX_ERRC_INVALID_CONTEXT:
-    Out << "OLX_ERRC_INVALID_CONTEXT";
-    break;
-  default:
-    Out << "unknown enumerator";
-  }
-  return Out;
-}
-
-template <typename Stream>
 ol_print_detail::IfStream<Stream> operator<<(Stream &Out, olx_context_info_t Value) {
   switch (static_cast<uint32_t>(Value)) {
   case OLX_CONTEXT_INFO_NUM_DEVICES:
@@ -189,126 +102,6 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_device_fp_capabilit
     break;
   case OL_DEVICE_FP_CAPABILITY_FLAG_SOFT_FLOAT:
     Out << "OL_DEVICE_FP_CAPABILITY_FLAG_SOFT_FLOAT";
-    break;
-  default:
-    Out << "unknown enumerator";
-  }
-  return Out;
-}
-
-template <typename Stream>
-ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_device_info_t Value) {
-  switch (static_cast<uint32_t>(Value)) {
-  case OL_DEVICE_INFO_TYPE:
-    Out << "OL_DEVICE_INFO_TYPE";
-    break;
-  case OL_DEVICE_INFO_PLATFORM:
-    Out << "OL_DEVICE_INFO_PLATFORM";
-    break;
-  case OL_DEVICE_INFO_NAME:
-    Out << "OL_DEVICE_INFO_NAME";
-    break;
-  case OL_DEVICE_INFO_PRODUCT_NAME:
-    Out << "OL_DEVICE_INFO_PRODUCT_NAME";
-    break;
-  case OL_DEVICE_INFO_UID:
-    Out << "OL_DEVICE_INFO_UID";
-    break;
-  case OL_DEVICE_INFO_VENDOR:
-    Out << "OL_DEVICE_INFO_VENDOR";
-    break;
-  case OL_DEVICE_INFO_DRIVER_VERSION:
-    Out << "OL_DEVICE_INFO_DRIVER_VERSION";
-    break;
-  case OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE:
-    Out << "OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE";
-    break;
-  case OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE_PER_DIMENSION:
-    Out << "OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE_PER_DIMENSION";
-    break;
-  case OL_DEVICE_INFO_MAX_WORK_SIZE:
-    Out << "OL_DEVICE_INFO_MAX_WORK_SIZE";
-    break;
-  case OL_DEVICE_INFO_MAX_WORK_SIZE_PER_DIMENSION:
-    Out << "OL_DEVICE_INFO_MAX_WORK_SIZE_PER_DIMENSION";
-    break;
-  case OL_DEVICE_INFO_VENDOR_ID:
-    Out << "OL_DEVICE_INFO_VENDOR_ID";
-    break;
-  case OL_DEVICE_INFO_NUM_COMPUTE_UNITS:
-    Out << "OL_DEVICE_INFO_NUM_COMPUTE_UNITS";
-    break;
-  case OL_DEVICE_INFO_MAX_CLOCK_FREQUENCY:
-    Out << "OL_DEVICE_INFO_MAX_CLOCK_FREQUENCY";
-    break;
-  case OL_DEVICE_INFO_MEMORY_CLOCK_RATE:
-    Out << "OL_DEVICE_INFO_MEMORY_CLOCK_RATE";
-    break;
-  case OL_DEVICE_INFO_ADDRESS_BITS:
-    Out << "OL_DEVICE_INFO_ADDRESS_BITS";
-    break;
-  case OL_DEVICE_INFO_MAX_MEM_ALLOC_SIZE:
-    Out << "OL_DEVICE_INFO_MAX_MEM_ALLOC_SIZE";
-    break;
-  case OL_DEVICE_INFO_GLOBAL_MEM_SIZE:
-    Out << "OL_DEVICE_INFO_GLOBAL_MEM_SIZE";
-    break;
-  case OL_DEVICE_INFO_WORK_GROUP_LOCAL_MEM_SIZE:
-    Out << "OL_DEVICE_INFO_WORK_GROUP_LOCAL_MEM_SIZE";
-    break;
-  case OL_DEVICE_INFO_SINGLE_FP_CONFIG:
-    Out << "OL_DEVICE_INFO_SINGLE_FP_CONFIG";
-    break;
-  case OL_DEVICE_INFO_DOUBLE_FP_CONFIG:
-    Out << "OL_DEVICE_INFO_DOUBLE_FP_CONFIG";
-    break;
-  case OL_DEVICE_INFO_HALF_FP_CONFIG:
-    Out << "OL_DEVICE_INFO_HALF_FP_CONFIG";
-    break;
-  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_CHAR:
-    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_CHAR";
-    break;
-  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_SHORT:
-    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_SHORT";
-    break;
-  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_INT:
-    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_INT";
-    break;
-  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG:
-    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG";
-    break;
-  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT:
-    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT";
-    break;
-  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE:
-    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE";
-    break;
-  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF:
-    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF";
-    break;
-  case OLX_DEVICE_INFO_SINGLE_FP_SUPPORT:
-    Out << "OLX_DEVICE_INFO_SINGLE_FP_SUPPORT";
-    break;
-  case OLX_DEVICE_INFO_DOUBLE_FP_SUPPORT:
-    Out << "OLX_DEVICE_INFO_DOUBLE_FP_SUPPORT";
-    break;
-  case OLX_DEVICE_INFO_HALF_FP_SUPPORT:
-    Out << "OLX_DEVICE_INFO_HALF_FP_SUPPORT";
-    break;
-  case OLX_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT:
-    Out << "OLX_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT";
-    break;
-  case OLX_DEVICE_INFO_WARP_SIZE:
-    Out << "OLX_DEVICE_INFO_WARP_SIZE";
-    break;
-  case OLX_DEVICE_INFO_ARCHITECTURE:
-    Out << "OLX_DEVICE_INFO_ARCHITECTURE";
-    break;
-  case OLX_DEVICE_INFO_UUID:
-    Out << "OLX_DEVICE_INFO_UUID";
-    break;
-  case OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION:
-    Out << "OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION";
     break;
   default:
     Out << "unknown enumerator";
@@ -525,63 +318,6 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_symbol_kind_t Value
     break;
   case OL_SYMBOL_KIND_GLOBAL_VARIABLE:
     Out << "OL_SYMBOL_KIND_GLOBAL_VARIABLE";
-    break;
-  default:
-    Out << "unknown enumerator";
-  }
-  return Out;
-}
-
-template <typename Stream>
-ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_symbol_info_t Value) {
-  switch (static_cast<uint32_t>(Value)) {
-  case OL_SYMBOL_INFO_KIND:
-    Out << "OL_SYMBOL_INFO_KIND";
-    break;
-  case OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS:
-    Out << "OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS";
-    break;
-  case OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE:
-    Out << "OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE";
-    break;
-  case OLX_SYMBOL_INFO_KERNEL_EXECUTOR:
-    Out << "OLX_SYMBOL_INFO_KERNEL_EXECUTOR";
-    break;
-  case OLX_SYMBOL_INFO_NAME:
-    Out << "OLX_SYMBOL_INFO_NAME";
-    break;
-  case OLX_SYMBOL_INFO_SOURCE_NAME:
-    Out << "OLX_SYMBOL_INFO_SOURCE_NAME";
-    break;
-  case OLX_SYMBOL_INFO_KERNEL_PARAMETER_OFFSETS:
-    Out << "OLX_SYMBOL_INFO_KERNEL_PARAMETER_OFFSETS";
-    break;
-  case OLX_SYMBOL_INFO_KERNEL_PARAMETER_SIZES:
-    Out << "OLX_SYMBOL_INFO_KERNEL_PARAMETER_SIZES";
-    break;
-  case OLX_SYMBOL_INFO_KERNEL_STATIC_SHARED_SIZE:
-    Out << "OLX_SYMBOL_INFO_KERNEL_STATIC_SHARED_SIZE";
-    break;
-  case OLX_SYMBOL_INFO_KERNEL_MAX_GROUP_SIZE:
-    Out << "OLX_SYMBOL_INFO_KERNEL_MAX_GROUP_SIZE";
-    break;
-  default:
-    Out << "unknown enumerator";
-  }
-  return Out;
-}
-
-template <typename Stream>
-ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_queue_info_t Value) {
-  switch (static_cast<uint32_t>(Value)) {
-  case OL_QUEUE_INFO_DEVICE:
-    Out << "OL_QUEUE_INFO_DEVICE";
-    break;
-  case OL_QUEUE_INFO_EMPTY:
-    Out << "OL_QUEUE_INFO_EMPTY";
-    break;
-  case OLX_QUEUE_INFO_CONTEXT:
-    Out << "OLX_QUEUE_INFO_CONTEXT";
     break;
   default:
     Out << "unknown enumerator";
@@ -1421,6 +1157,20 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
 
 template <typename Stream>
 ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_iterate_symbols_of_kind_params_t *Params) {
+  Out << ".Program = ";
+  ol_print_detail::print(Out, *Params->pProgram);
+  Out << ", .Kind = ";
+  ol_print_detail::print(Out, *Params->pKind);
+  Out << ", .Callback = ";
+  ol_print_detail::print(Out, *Params->pCallback);
+  Out << ", .UserData = ";
+  ol_print_detail::print(Out, *Params->pUserData);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
                                              const ol_get_symbol_info_params_t *Params) {
   Out << ".Symbol = ";
   ol_print_detail::print(Out, *Params->pSymbol);
@@ -1634,6 +1384,273 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_result_t Result) {
 
 #if OL_API_LEVEL == 22
 template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_errc_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_ERRC_SUCCESS:
+    Out << "OL_ERRC_SUCCESS";
+    break;
+  case OL_ERRC_UNKNOWN:
+    Out << "OL_ERRC_UNKNOWN";
+    break;
+  case OL_ERRC_HOST_IO:
+    Out << "OL_ERRC_HOST_IO";
+    break;
+  case OL_ERRC_INVALID_BINARY:
+    Out << "OL_ERRC_INVALID_BINARY";
+    break;
+  case OL_ERRC_INVALID_NULL_POINTER:
+    Out << "OL_ERRC_INVALID_NULL_POINTER";
+    break;
+  case OL_ERRC_INVALID_ARGUMENT:
+    Out << "OL_ERRC_INVALID_ARGUMENT";
+    break;
+  case OL_ERRC_NOT_FOUND:
+    Out << "OL_ERRC_NOT_FOUND";
+    break;
+  case OL_ERRC_OUT_OF_RESOURCES:
+    Out << "OL_ERRC_OUT_OF_RESOURCES";
+    break;
+  case OL_ERRC_INVALID_SIZE:
+    Out << "OL_ERRC_INVALID_SIZE";
+    break;
+  case OL_ERRC_INVALID_ENUMERATION:
+    Out << "OL_ERRC_INVALID_ENUMERATION";
+    break;
+  case OL_ERRC_HOST_TOOL_NOT_FOUND:
+    Out << "OL_ERRC_HOST_TOOL_NOT_FOUND";
+    break;
+  case OL_ERRC_INVALID_VALUE:
+    Out << "OL_ERRC_INVALID_VALUE";
+    break;
+  case OL_ERRC_UNIMPLEMENTED:
+    Out << "OL_ERRC_UNIMPLEMENTED";
+    break;
+  case OL_ERRC_UNSUPPORTED:
+    Out << "OL_ERRC_UNSUPPORTED";
+    break;
+  case OL_ERRC_ASSEMBLE_FAILURE:
+    Out << "OL_ERRC_ASSEMBLE_FAILURE";
+    break;
+  case OL_ERRC_COMPILE_FAILURE:
+    Out << "OL_ERRC_COMPILE_FAILURE";
+    break;
+  case OL_ERRC_LINK_FAILURE:
+    Out << "OL_ERRC_LINK_FAILURE";
+    break;
+  case OL_ERRC_BACKEND_FAILURE:
+    Out << "OL_ERRC_BACKEND_FAILURE";
+    break;
+  case OL_ERRC_UNINITIALIZED:
+    Out << "OL_ERRC_UNINITIALIZED";
+    break;
+  case OL_ERRC_INVALID_NULL_HANDLE:
+    Out << "OL_ERRC_INVALID_NULL_HANDLE";
+    break;
+  case OL_ERRC_INVALID_PLATFORM:
+    Out << "OL_ERRC_INVALID_PLATFORM";
+    break;
+  case OL_ERRC_INVALID_DEVICE:
+    Out << "OL_ERRC_INVALID_DEVICE";
+    break;
+  case OL_ERRC_INVALID_QUEUE:
+    Out << "OL_ERRC_INVALID_QUEUE";
+    break;
+  case OL_ERRC_INVALID_EVENT:
+    Out << "OL_ERRC_INVALID_EVENT";
+    break;
+  case OL_ERRC_SYMBOL_KIND:
+    Out << "OL_ERRC_SYMBOL_KIND";
+    break;
+  case OLX_ERRC_INVALID_CONTEXT:
+    Out << "OLX_ERRC_INVALID_CONTEXT";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_device_info_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_DEVICE_INFO_TYPE:
+    Out << "OL_DEVICE_INFO_TYPE";
+    break;
+  case OL_DEVICE_INFO_PLATFORM:
+    Out << "OL_DEVICE_INFO_PLATFORM";
+    break;
+  case OL_DEVICE_INFO_NAME:
+    Out << "OL_DEVICE_INFO_NAME";
+    break;
+  case OL_DEVICE_INFO_PRODUCT_NAME:
+    Out << "OL_DEVICE_INFO_PRODUCT_NAME";
+    break;
+  case OL_DEVICE_INFO_UID:
+    Out << "OL_DEVICE_INFO_UID";
+    break;
+  case OL_DEVICE_INFO_VENDOR:
+    Out << "OL_DEVICE_INFO_VENDOR";
+    break;
+  case OL_DEVICE_INFO_DRIVER_VERSION:
+    Out << "OL_DEVICE_INFO_DRIVER_VERSION";
+    break;
+  case OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE:
+    Out << "OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE";
+    break;
+  case OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE_PER_DIMENSION:
+    Out << "OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE_PER_DIMENSION";
+    break;
+  case OL_DEVICE_INFO_MAX_WORK_SIZE:
+    Out << "OL_DEVICE_INFO_MAX_WORK_SIZE";
+    break;
+  case OL_DEVICE_INFO_MAX_WORK_SIZE_PER_DIMENSION:
+    Out << "OL_DEVICE_INFO_MAX_WORK_SIZE_PER_DIMENSION";
+    break;
+  case OL_DEVICE_INFO_VENDOR_ID:
+    Out << "OL_DEVICE_INFO_VENDOR_ID";
+    break;
+  case OL_DEVICE_INFO_NUM_COMPUTE_UNITS:
+    Out << "OL_DEVICE_INFO_NUM_COMPUTE_UNITS";
+    break;
+  case OL_DEVICE_INFO_MAX_CLOCK_FREQUENCY:
+    Out << "OL_DEVICE_INFO_MAX_CLOCK_FREQUENCY";
+    break;
+  case OL_DEVICE_INFO_MEMORY_CLOCK_RATE:
+    Out << "OL_DEVICE_INFO_MEMORY_CLOCK_RATE";
+    break;
+  case OL_DEVICE_INFO_ADDRESS_BITS:
+    Out << "OL_DEVICE_INFO_ADDRESS_BITS";
+    break;
+  case OL_DEVICE_INFO_MAX_MEM_ALLOC_SIZE:
+    Out << "OL_DEVICE_INFO_MAX_MEM_ALLOC_SIZE";
+    break;
+  case OL_DEVICE_INFO_GLOBAL_MEM_SIZE:
+    Out << "OL_DEVICE_INFO_GLOBAL_MEM_SIZE";
+    break;
+  case OL_DEVICE_INFO_WORK_GROUP_LOCAL_MEM_SIZE:
+    Out << "OL_DEVICE_INFO_WORK_GROUP_LOCAL_MEM_SIZE";
+    break;
+  case OL_DEVICE_INFO_SINGLE_FP_CONFIG:
+    Out << "OL_DEVICE_INFO_SINGLE_FP_CONFIG";
+    break;
+  case OL_DEVICE_INFO_DOUBLE_FP_CONFIG:
+    Out << "OL_DEVICE_INFO_DOUBLE_FP_CONFIG";
+    break;
+  case OL_DEVICE_INFO_HALF_FP_CONFIG:
+    Out << "OL_DEVICE_INFO_HALF_FP_CONFIG";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_CHAR:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_CHAR";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_SHORT:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_SHORT";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_INT:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_INT";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF";
+    break;
+  case OLX_DEVICE_INFO_SINGLE_FP_SUPPORT:
+    Out << "OLX_DEVICE_INFO_SINGLE_FP_SUPPORT";
+    break;
+  case OLX_DEVICE_INFO_DOUBLE_FP_SUPPORT:
+    Out << "OLX_DEVICE_INFO_DOUBLE_FP_SUPPORT";
+    break;
+  case OLX_DEVICE_INFO_HALF_FP_SUPPORT:
+    Out << "OLX_DEVICE_INFO_HALF_FP_SUPPORT";
+    break;
+  case OLX_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT:
+    Out << "OLX_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT";
+    break;
+  case OLX_DEVICE_INFO_WARP_SIZE:
+    Out << "OLX_DEVICE_INFO_WARP_SIZE";
+    break;
+  case OLX_DEVICE_INFO_ARCHITECTURE:
+    Out << "OLX_DEVICE_INFO_ARCHITECTURE";
+    break;
+  case OLX_DEVICE_INFO_UUID:
+    Out << "OLX_DEVICE_INFO_UUID";
+    break;
+  case OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION:
+    Out << "OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION";
+    break;
+  case OLX_DEVICE_INFO_DRIVER_ID:
+    Out << "OLX_DEVICE_INFO_DRIVER_ID";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_symbol_info_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_SYMBOL_INFO_KIND:
+    Out << "OL_SYMBOL_INFO_KIND";
+    break;
+  case OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS:
+    Out << "OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS";
+    break;
+  case OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE:
+    Out << "OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE";
+    break;
+  case OLX_SYMBOL_INFO_KERNEL_EXECUTOR:
+    Out << "OLX_SYMBOL_INFO_KERNEL_EXECUTOR";
+    break;
+  case OLX_SYMBOL_INFO_NAME:
+    Out << "OLX_SYMBOL_INFO_NAME";
+    break;
+  case OLX_SYMBOL_INFO_SOURCE_NAME:
+    Out << "OLX_SYMBOL_INFO_SOURCE_NAME";
+    break;
+  case OLX_SYMBOL_INFO_KERNEL_PARAMETER_OFFSETS:
+    Out << "OLX_SYMBOL_INFO_KERNEL_PARAMETER_OFFSETS";
+    break;
+  case OLX_SYMBOL_INFO_KERNEL_PARAMETER_SIZES:
+    Out << "OLX_SYMBOL_INFO_KERNEL_PARAMETER_SIZES";
+    break;
+  case OLX_SYMBOL_INFO_KERNEL_STATIC_SHARED_SIZE:
+    Out << "OLX_SYMBOL_INFO_KERNEL_STATIC_SHARED_SIZE";
+    break;
+  case OLX_SYMBOL_INFO_KERNEL_MAX_GROUP_SIZE:
+    Out << "OLX_SYMBOL_INFO_KERNEL_MAX_GROUP_SIZE";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_queue_info_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_QUEUE_INFO_DEVICE:
+    Out << "OL_QUEUE_INFO_DEVICE";
+    break;
+  case OL_QUEUE_INFO_EMPTY:
+    Out << "OL_QUEUE_INFO_EMPTY";
+    break;
+  case OLX_QUEUE_INFO_CONTEXT:
+    Out << "OLX_QUEUE_INFO_CONTEXT";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
 ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_create_event_params_t *Params) {
   Out << ".Queue = ";
   ol_print_detail::print(Out, *Params->pQueue);
@@ -1772,6 +1789,216 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_memcpy_params
 
 #if OL_API_LEVEL == 23
 template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_errc_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_ERRC_SUCCESS:
+    Out << "OL_ERRC_SUCCESS";
+    break;
+  case OL_ERRC_UNKNOWN:
+    Out << "OL_ERRC_UNKNOWN";
+    break;
+  case OL_ERRC_HOST_IO:
+    Out << "OL_ERRC_HOST_IO";
+    break;
+  case OL_ERRC_INVALID_BINARY:
+    Out << "OL_ERRC_INVALID_BINARY";
+    break;
+  case OL_ERRC_INVALID_NULL_POINTER:
+    Out << "OL_ERRC_INVALID_NULL_POINTER";
+    break;
+  case OL_ERRC_INVALID_ARGUMENT:
+    Out << "OL_ERRC_INVALID_ARGUMENT";
+    break;
+  case OL_ERRC_NOT_FOUND:
+    Out << "OL_ERRC_NOT_FOUND";
+    break;
+  case OL_ERRC_OUT_OF_RESOURCES:
+    Out << "OL_ERRC_OUT_OF_RESOURCES";
+    break;
+  case OL_ERRC_INVALID_SIZE:
+    Out << "OL_ERRC_INVALID_SIZE";
+    break;
+  case OL_ERRC_INVALID_ENUMERATION:
+    Out << "OL_ERRC_INVALID_ENUMERATION";
+    break;
+  case OL_ERRC_HOST_TOOL_NOT_FOUND:
+    Out << "OL_ERRC_HOST_TOOL_NOT_FOUND";
+    break;
+  case OL_ERRC_INVALID_VALUE:
+    Out << "OL_ERRC_INVALID_VALUE";
+    break;
+  case OL_ERRC_UNIMPLEMENTED:
+    Out << "OL_ERRC_UNIMPLEMENTED";
+    break;
+  case OL_ERRC_UNSUPPORTED:
+    Out << "OL_ERRC_UNSUPPORTED";
+    break;
+  case OL_ERRC_ASSEMBLE_FAILURE:
+    Out << "OL_ERRC_ASSEMBLE_FAILURE";
+    break;
+  case OL_ERRC_COMPILE_FAILURE:
+    Out << "OL_ERRC_COMPILE_FAILURE";
+    break;
+  case OL_ERRC_LINK_FAILURE:
+    Out << "OL_ERRC_LINK_FAILURE";
+    break;
+  case OL_ERRC_BACKEND_FAILURE:
+    Out << "OL_ERRC_BACKEND_FAILURE";
+    break;
+  case OL_ERRC_UNINITIALIZED:
+    Out << "OL_ERRC_UNINITIALIZED";
+    break;
+  case OL_ERRC_INVALID_NULL_HANDLE:
+    Out << "OL_ERRC_INVALID_NULL_HANDLE";
+    break;
+  case OL_ERRC_INVALID_PLATFORM:
+    Out << "OL_ERRC_INVALID_PLATFORM";
+    break;
+  case OL_ERRC_INVALID_DEVICE:
+    Out << "OL_ERRC_INVALID_DEVICE";
+    break;
+  case OL_ERRC_INVALID_QUEUE:
+    Out << "OL_ERRC_INVALID_QUEUE";
+    break;
+  case OL_ERRC_INVALID_EVENT:
+    Out << "OL_ERRC_INVALID_EVENT";
+    break;
+  case OL_ERRC_SYMBOL_KIND:
+    Out << "OL_ERRC_SYMBOL_KIND";
+    break;
+  case OLX_ERRC_INVALID_CONTEXT:
+    Out << "OLX_ERRC_INVALID_CONTEXT";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_device_info_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_DEVICE_INFO_TYPE:
+    Out << "OL_DEVICE_INFO_TYPE";
+    break;
+  case OL_DEVICE_INFO_PLATFORM:
+    Out << "OL_DEVICE_INFO_PLATFORM";
+    break;
+  case OL_DEVICE_INFO_NAME:
+    Out << "OL_DEVICE_INFO_NAME";
+    break;
+  case OL_DEVICE_INFO_PRODUCT_NAME:
+    Out << "OL_DEVICE_INFO_PRODUCT_NAME";
+    break;
+  case OL_DEVICE_INFO_UID:
+    Out << "OL_DEVICE_INFO_UID";
+    break;
+  case OL_DEVICE_INFO_VENDOR:
+    Out << "OL_DEVICE_INFO_VENDOR";
+    break;
+  case OL_DEVICE_INFO_DRIVER_VERSION:
+    Out << "OL_DEVICE_INFO_DRIVER_VERSION";
+    break;
+  case OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE:
+    Out << "OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE";
+    break;
+  case OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE_PER_DIMENSION:
+    Out << "OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE_PER_DIMENSION";
+    break;
+  case OL_DEVICE_INFO_MAX_WORK_SIZE:
+    Out << "OL_DEVICE_INFO_MAX_WORK_SIZE";
+    break;
+  case OL_DEVICE_INFO_MAX_WORK_SIZE_PER_DIMENSION:
+    Out << "OL_DEVICE_INFO_MAX_WORK_SIZE_PER_DIMENSION";
+    break;
+  case OL_DEVICE_INFO_VENDOR_ID:
+    Out << "OL_DEVICE_INFO_VENDOR_ID";
+    break;
+  case OL_DEVICE_INFO_NUM_COMPUTE_UNITS:
+    Out << "OL_DEVICE_INFO_NUM_COMPUTE_UNITS";
+    break;
+  case OL_DEVICE_INFO_MAX_CLOCK_FREQUENCY:
+    Out << "OL_DEVICE_INFO_MAX_CLOCK_FREQUENCY";
+    break;
+  case OL_DEVICE_INFO_MEMORY_CLOCK_RATE:
+    Out << "OL_DEVICE_INFO_MEMORY_CLOCK_RATE";
+    break;
+  case OL_DEVICE_INFO_ADDRESS_BITS:
+    Out << "OL_DEVICE_INFO_ADDRESS_BITS";
+    break;
+  case OL_DEVICE_INFO_MAX_MEM_ALLOC_SIZE:
+    Out << "OL_DEVICE_INFO_MAX_MEM_ALLOC_SIZE";
+    break;
+  case OL_DEVICE_INFO_GLOBAL_MEM_SIZE:
+    Out << "OL_DEVICE_INFO_GLOBAL_MEM_SIZE";
+    break;
+  case OL_DEVICE_INFO_WORK_GROUP_LOCAL_MEM_SIZE:
+    Out << "OL_DEVICE_INFO_WORK_GROUP_LOCAL_MEM_SIZE";
+    break;
+  case OL_DEVICE_INFO_SINGLE_FP_CONFIG:
+    Out << "OL_DEVICE_INFO_SINGLE_FP_CONFIG";
+    break;
+  case OL_DEVICE_INFO_DOUBLE_FP_CONFIG:
+    Out << "OL_DEVICE_INFO_DOUBLE_FP_CONFIG";
+    break;
+  case OL_DEVICE_INFO_HALF_FP_CONFIG:
+    Out << "OL_DEVICE_INFO_HALF_FP_CONFIG";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_CHAR:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_CHAR";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_SHORT:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_SHORT";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_INT:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_INT";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF";
+    break;
+  case OL_DEVICE_INFO_SINGLE_FP_SUPPORT:
+    Out << "OL_DEVICE_INFO_SINGLE_FP_SUPPORT";
+    break;
+  case OL_DEVICE_INFO_DOUBLE_FP_SUPPORT:
+    Out << "OL_DEVICE_INFO_DOUBLE_FP_SUPPORT";
+    break;
+  case OL_DEVICE_INFO_HALF_FP_SUPPORT:
+    Out << "OL_DEVICE_INFO_HALF_FP_SUPPORT";
+    break;
+  case OL_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT:
+    Out << "OL_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT";
+    break;
+  case OLX_DEVICE_INFO_WARP_SIZE:
+    Out << "OLX_DEVICE_INFO_WARP_SIZE";
+    break;
+  case OLX_DEVICE_INFO_ARCHITECTURE:
+    Out << "OLX_DEVICE_INFO_ARCHITECTURE";
+    break;
+  case OLX_DEVICE_INFO_UUID:
+    Out << "OLX_DEVICE_INFO_UUID";
+    break;
+  case OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION:
+    Out << "OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION";
+    break;
+  case OLX_DEVICE_INFO_DRIVER_ID:
+    Out << "OLX_DEVICE_INFO_DRIVER_ID";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
 ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_event_flags_t Value) {
   switch (static_cast<uint32_t>(Value)) {
   case OL_EVENT_FLAGS_NONE:
@@ -1824,6 +2051,63 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_mem_migration_flag_
     break;
   case OL_MEM_MIGRATION_FLAG_DEVICE_TO_HOST:
     Out << "OL_MEM_MIGRATION_FLAG_DEVICE_TO_HOST";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_symbol_info_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_SYMBOL_INFO_KIND:
+    Out << "OL_SYMBOL_INFO_KIND";
+    break;
+  case OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS:
+    Out << "OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS";
+    break;
+  case OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE:
+    Out << "OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE";
+    break;
+  case OLX_SYMBOL_INFO_KERNEL_EXECUTOR:
+    Out << "OLX_SYMBOL_INFO_KERNEL_EXECUTOR";
+    break;
+  case OLX_SYMBOL_INFO_NAME:
+    Out << "OLX_SYMBOL_INFO_NAME";
+    break;
+  case OLX_SYMBOL_INFO_SOURCE_NAME:
+    Out << "OLX_SYMBOL_INFO_SOURCE_NAME";
+    break;
+  case OLX_SYMBOL_INFO_KERNEL_PARAMETER_OFFSETS:
+    Out << "OLX_SYMBOL_INFO_KERNEL_PARAMETER_OFFSETS";
+    break;
+  case OLX_SYMBOL_INFO_KERNEL_PARAMETER_SIZES:
+    Out << "OLX_SYMBOL_INFO_KERNEL_PARAMETER_SIZES";
+    break;
+  case OLX_SYMBOL_INFO_KERNEL_STATIC_SHARED_SIZE:
+    Out << "OLX_SYMBOL_INFO_KERNEL_STATIC_SHARED_SIZE";
+    break;
+  case OLX_SYMBOL_INFO_KERNEL_MAX_GROUP_SIZE:
+    Out << "OLX_SYMBOL_INFO_KERNEL_MAX_GROUP_SIZE";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_queue_info_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_QUEUE_INFO_DEVICE:
+    Out << "OL_QUEUE_INFO_DEVICE";
+    break;
+  case OL_QUEUE_INFO_EMPTY:
+    Out << "OL_QUEUE_INFO_EMPTY";
+    break;
+  case OLX_QUEUE_INFO_CONTEXT:
+    Out << "OLX_QUEUE_INFO_CONTEXT";
     break;
   default:
     Out << "unknown enumerator";
@@ -2085,6 +2369,93 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const ol_mem_prefetch_
 
 #if OL_API_LEVEL == 24
 template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_errc_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_ERRC_SUCCESS:
+    Out << "OL_ERRC_SUCCESS";
+    break;
+  case OL_ERRC_UNKNOWN:
+    Out << "OL_ERRC_UNKNOWN";
+    break;
+  case OL_ERRC_HOST_IO:
+    Out << "OL_ERRC_HOST_IO";
+    break;
+  case OL_ERRC_INVALID_BINARY:
+    Out << "OL_ERRC_INVALID_BINARY";
+    break;
+  case OL_ERRC_INVALID_NULL_POINTER:
+    Out << "OL_ERRC_INVALID_NULL_POINTER";
+    break;
+  case OL_ERRC_INVALID_ARGUMENT:
+    Out << "OL_ERRC_INVALID_ARGUMENT";
+    break;
+  case OL_ERRC_NOT_FOUND:
+    Out << "OL_ERRC_NOT_FOUND";
+    break;
+  case OL_ERRC_OUT_OF_RESOURCES:
+    Out << "OL_ERRC_OUT_OF_RESOURCES";
+    break;
+  case OL_ERRC_INVALID_SIZE:
+    Out << "OL_ERRC_INVALID_SIZE";
+    break;
+  case OL_ERRC_INVALID_ENUMERATION:
+    Out << "OL_ERRC_INVALID_ENUMERATION";
+    break;
+  case OL_ERRC_HOST_TOOL_NOT_FOUND:
+    Out << "OL_ERRC_HOST_TOOL_NOT_FOUND";
+    break;
+  case OL_ERRC_INVALID_VALUE:
+    Out << "OL_ERRC_INVALID_VALUE";
+    break;
+  case OL_ERRC_UNIMPLEMENTED:
+    Out << "OL_ERRC_UNIMPLEMENTED";
+    break;
+  case OL_ERRC_UNSUPPORTED:
+    Out << "OL_ERRC_UNSUPPORTED";
+    break;
+  case OL_ERRC_ASSEMBLE_FAILURE:
+    Out << "OL_ERRC_ASSEMBLE_FAILURE";
+    break;
+  case OL_ERRC_COMPILE_FAILURE:
+    Out << "OL_ERRC_COMPILE_FAILURE";
+    break;
+  case OL_ERRC_LINK_FAILURE:
+    Out << "OL_ERRC_LINK_FAILURE";
+    break;
+  case OL_ERRC_BACKEND_FAILURE:
+    Out << "OL_ERRC_BACKEND_FAILURE";
+    break;
+  case OL_ERRC_UNINITIALIZED:
+    Out << "OL_ERRC_UNINITIALIZED";
+    break;
+  case OL_ERRC_INVALID_NULL_HANDLE:
+    Out << "OL_ERRC_INVALID_NULL_HANDLE";
+    break;
+  case OL_ERRC_INVALID_PLATFORM:
+    Out << "OL_ERRC_INVALID_PLATFORM";
+    break;
+  case OL_ERRC_INVALID_DEVICE:
+    Out << "OL_ERRC_INVALID_DEVICE";
+    break;
+  case OL_ERRC_INVALID_QUEUE:
+    Out << "OL_ERRC_INVALID_QUEUE";
+    break;
+  case OL_ERRC_INVALID_EVENT:
+    Out << "OL_ERRC_INVALID_EVENT";
+    break;
+  case OL_ERRC_SYMBOL_KIND:
+    Out << "OL_ERRC_SYMBOL_KIND";
+    break;
+  case OL_ERRC_INVALID_CONTEXT:
+    Out << "OL_ERRC_INVALID_CONTEXT";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
 ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_context_info_t Value) {
   switch (static_cast<uint32_t>(Value)) {
   case OL_CONTEXT_INFO_NUM_DEVICES:
@@ -2095,6 +2466,129 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_context_info_t Valu
     break;
   case OL_CONTEXT_INFO_PLATFORM:
     Out << "OL_CONTEXT_INFO_PLATFORM";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_device_info_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_DEVICE_INFO_TYPE:
+    Out << "OL_DEVICE_INFO_TYPE";
+    break;
+  case OL_DEVICE_INFO_PLATFORM:
+    Out << "OL_DEVICE_INFO_PLATFORM";
+    break;
+  case OL_DEVICE_INFO_NAME:
+    Out << "OL_DEVICE_INFO_NAME";
+    break;
+  case OL_DEVICE_INFO_PRODUCT_NAME:
+    Out << "OL_DEVICE_INFO_PRODUCT_NAME";
+    break;
+  case OL_DEVICE_INFO_UID:
+    Out << "OL_DEVICE_INFO_UID";
+    break;
+  case OL_DEVICE_INFO_VENDOR:
+    Out << "OL_DEVICE_INFO_VENDOR";
+    break;
+  case OL_DEVICE_INFO_DRIVER_VERSION:
+    Out << "OL_DEVICE_INFO_DRIVER_VERSION";
+    break;
+  case OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE:
+    Out << "OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE";
+    break;
+  case OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE_PER_DIMENSION:
+    Out << "OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE_PER_DIMENSION";
+    break;
+  case OL_DEVICE_INFO_MAX_WORK_SIZE:
+    Out << "OL_DEVICE_INFO_MAX_WORK_SIZE";
+    break;
+  case OL_DEVICE_INFO_MAX_WORK_SIZE_PER_DIMENSION:
+    Out << "OL_DEVICE_INFO_MAX_WORK_SIZE_PER_DIMENSION";
+    break;
+  case OL_DEVICE_INFO_VENDOR_ID:
+    Out << "OL_DEVICE_INFO_VENDOR_ID";
+    break;
+  case OL_DEVICE_INFO_NUM_COMPUTE_UNITS:
+    Out << "OL_DEVICE_INFO_NUM_COMPUTE_UNITS";
+    break;
+  case OL_DEVICE_INFO_MAX_CLOCK_FREQUENCY:
+    Out << "OL_DEVICE_INFO_MAX_CLOCK_FREQUENCY";
+    break;
+  case OL_DEVICE_INFO_MEMORY_CLOCK_RATE:
+    Out << "OL_DEVICE_INFO_MEMORY_CLOCK_RATE";
+    break;
+  case OL_DEVICE_INFO_ADDRESS_BITS:
+    Out << "OL_DEVICE_INFO_ADDRESS_BITS";
+    break;
+  case OL_DEVICE_INFO_MAX_MEM_ALLOC_SIZE:
+    Out << "OL_DEVICE_INFO_MAX_MEM_ALLOC_SIZE";
+    break;
+  case OL_DEVICE_INFO_GLOBAL_MEM_SIZE:
+    Out << "OL_DEVICE_INFO_GLOBAL_MEM_SIZE";
+    break;
+  case OL_DEVICE_INFO_WORK_GROUP_LOCAL_MEM_SIZE:
+    Out << "OL_DEVICE_INFO_WORK_GROUP_LOCAL_MEM_SIZE";
+    break;
+  case OL_DEVICE_INFO_SINGLE_FP_CONFIG:
+    Out << "OL_DEVICE_INFO_SINGLE_FP_CONFIG";
+    break;
+  case OL_DEVICE_INFO_DOUBLE_FP_CONFIG:
+    Out << "OL_DEVICE_INFO_DOUBLE_FP_CONFIG";
+    break;
+  case OL_DEVICE_INFO_HALF_FP_CONFIG:
+    Out << "OL_DEVICE_INFO_HALF_FP_CONFIG";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_CHAR:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_CHAR";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_SHORT:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_SHORT";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_INT:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_INT";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE";
+    break;
+  case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF:
+    Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF";
+    break;
+  case OL_DEVICE_INFO_SINGLE_FP_SUPPORT:
+    Out << "OL_DEVICE_INFO_SINGLE_FP_SUPPORT";
+    break;
+  case OL_DEVICE_INFO_DOUBLE_FP_SUPPORT:
+    Out << "OL_DEVICE_INFO_DOUBLE_FP_SUPPORT";
+    break;
+  case OL_DEVICE_INFO_HALF_FP_SUPPORT:
+    Out << "OL_DEVICE_INFO_HALF_FP_SUPPORT";
+    break;
+  case OL_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT:
+    Out << "OL_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT";
+    break;
+  case OL_DEVICE_INFO_NUM_LANES:
+    Out << "OL_DEVICE_INFO_NUM_LANES";
+    break;
+  case OLX_DEVICE_INFO_ARCHITECTURE:
+    Out << "OLX_DEVICE_INFO_ARCHITECTURE";
+    break;
+  case OLX_DEVICE_INFO_UUID:
+    Out << "OLX_DEVICE_INFO_UUID";
+    break;
+  case OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION:
+    Out << "OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION";
+    break;
+  case OL_DEVICE_INFO_DRIVER_ID:
+    Out << "OL_DEVICE_INFO_DRIVER_ID";
     break;
   default:
     Out << "unknown enumerator";
@@ -2155,6 +2649,63 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_mem_migration_flag_
     break;
   case OL_MEM_MIGRATION_FLAG_DEVICE_TO_HOST:
     Out << "OL_MEM_MIGRATION_FLAG_DEVICE_TO_HOST";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_symbol_info_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_SYMBOL_INFO_KIND:
+    Out << "OL_SYMBOL_INFO_KIND";
+    break;
+  case OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS:
+    Out << "OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS";
+    break;
+  case OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE:
+    Out << "OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE";
+    break;
+  case OLX_SYMBOL_INFO_KERNEL_EXECUTOR:
+    Out << "OLX_SYMBOL_INFO_KERNEL_EXECUTOR";
+    break;
+  case OL_SYMBOL_INFO_NAME:
+    Out << "OL_SYMBOL_INFO_NAME";
+    break;
+  case OLX_SYMBOL_INFO_SOURCE_NAME:
+    Out << "OLX_SYMBOL_INFO_SOURCE_NAME";
+    break;
+  case OLX_SYMBOL_INFO_KERNEL_PARAMETER_OFFSETS:
+    Out << "OLX_SYMBOL_INFO_KERNEL_PARAMETER_OFFSETS";
+    break;
+  case OLX_SYMBOL_INFO_KERNEL_PARAMETER_SIZES:
+    Out << "OLX_SYMBOL_INFO_KERNEL_PARAMETER_SIZES";
+    break;
+  case OLX_SYMBOL_INFO_KERNEL_STATIC_SHARED_SIZE:
+    Out << "OLX_SYMBOL_INFO_KERNEL_STATIC_SHARED_SIZE";
+    break;
+  case OLX_SYMBOL_INFO_KERNEL_MAX_GROUP_SIZE:
+    Out << "OLX_SYMBOL_INFO_KERNEL_MAX_GROUP_SIZE";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_queue_info_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OL_QUEUE_INFO_DEVICE:
+    Out << "OL_QUEUE_INFO_DEVICE";
+    break;
+  case OL_QUEUE_INFO_EMPTY:
+    Out << "OL_QUEUE_INFO_EMPTY";
+    break;
+  case OL_QUEUE_INFO_CONTEXT:
+    Out << "OL_QUEUE_INFO_CONTEXT";
     break;
   default:
     Out << "unknown enumerator";
@@ -2459,6 +3010,20 @@ operator<<(Stream &Out, const ol_platform_register_rpc_callback_params_t *Params
   ol_print_detail::print(Out, *Params->pPlatform);
   Out << ", .Callback = ";
   ol_print_detail::print(Out, *Params->pCallback);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const ol_iterate_symbols_params_t *Params) {
+  Out << ".Program = ";
+  ol_print_detail::print(Out, *Params->pProgram);
+  Out << ", .Kind = ";
+  ol_print_detail::print(Out, *Params->pKind);
+  Out << ", .Callback = ";
+  ol_print_detail::print(Out, *Params->pCallback);
+  Out << ", .UserData = ";
+  ol_print_detail::print(Out, *Params->pUserData);
   return Out;
 }
 

@@ -122,8 +122,9 @@ fn our_header_declares_exactly_what_llvms_does() {
     assert_eq!(theirs.values().filter(|what| what.starts_with("fn(")).count(), 2 * 35);
     assert!(theirs["Size of ol_kernel_launch_size_args_t"].contains("Offset of field"));
     let mut ours = header(&ours("include/offload/OffloadAPI.h"));
-    // The one addition: it tells our other headers which level they are over.
+    // The two additions tell our other headers which level they are over, and clients that they exist.
     assert_eq!(ours.remove("OL_API_LEVEL").as_deref(), Some("u32 = 22"));
+    assert_eq!(ours.remove("OLX_EXTENSIONS").as_deref(), Some("u32 = 1"));
     assert_same(&ours, &theirs);
 }
 

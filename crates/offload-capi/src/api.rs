@@ -493,17 +493,24 @@ impl Api for Liboffload {
         callback: Callback<olx_symbol_iterate_cb_t>,
         data: *mut c_void,
     ) -> Result {
-        let program = handle(program);
-        for kind in [SymbolKind::Kernel, SymbolKind::Variable] {
-            for name in allocating(|runtime| runtime.symbol_names(program, kind))? {
-                let symbol = allocating(|runtime| runtime.symbol(program, name.as_bytes(), kind))?;
-                // SAFETY: the caller vouches for the callback.
-                if !unsafe { callback(c_handle(symbol), data) } {
-                    return Ok(());
-                }
-            }
-        }
-        Ok(())
+        let kinds = [SymbolKind::Kernel, SymbolKind::Variable];
+        // SAFETY: the caller vouches for the callback.
+        operations::iterate_symbols(handle(program), &kinds, |it| unsafe {
+            callback(c_handle(it), data)
+        })
+    }
+
+    unsafe fn x_iterate_symbols_of_kind(
+        program: ol_program_handle_t,
+        kind: ol_symbol_kind_t,
+        callback: Callback<olx_symbol_iterate_cb_t>,
+        data: *mut c_void,
+    ) -> Result {
+        let kinds = [convert::symbol_kind(kind)?];
+        // SAFETY: the caller vouches for the callback.
+        operations::iterate_symbols(handle(program), &kinds, |it| unsafe {
+            callback(c_handle(it), data)
+        })
     }
 
     unsafe fn launch_kernel(

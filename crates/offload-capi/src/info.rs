@@ -136,6 +136,8 @@ pub fn device(
         OLX_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT => Value::Bool(info.has_cooperative_launch),
         OLX_DEVICE_INFO_UUID => Value::Bytes(info.uuid.into()),
         OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION => Value::Dimensions(info.max_grid),
+        // A platform has one driver.
+        OLX_DEVICE_INFO_DRIVER_ID => Value::U32(0),
         OLX_DEVICE_INFO_WARP_SIZE => Value::U32(info.warp_size),
         OLX_DEVICE_INFO_ARCHITECTURE => Value::Text(&info.architecture),
         _ => return Err(unknown_enumerator(property.0, "PropName", "ol_device_info_t")),

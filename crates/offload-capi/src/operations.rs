@@ -6,7 +6,7 @@ use crate::convert::{c_handle, handle};
 use crate::{BACKENDS, entry, reserve, tools};
 use offload_core::tools::{Call, Operation, Outcome};
 use offload_core::{Arguments, Handle, HostCopies, Pointer, Runtime, with_runtime};
-use offload_hal::{Family, MemoryKind, Result, Shape};
+use offload_hal::{Family, MemoryKind, Result, Shape, SymbolKind};
 use offload_sys::*;
 use std::ffi::c_void;
 
@@ -59,6 +59,21 @@ pub fn iterate(
         let handles = allocating(|runtime| list(runtime, index))?;
         if !handles.is_some_and(|handles| handles.into_iter().all(&mut visit)) {
             break;
+        }
+    }
+    Ok(())
+}
+
+pub fn iterate_symbols(
+    program: Handle,
+    kinds: &[SymbolKind],
+    mut visit: impl FnMut(Handle) -> bool,
+) -> Result {
+    for &kind in kinds {
+        for name in allocating(|runtime| runtime.symbol_names(program, kind))? {
+            if !visit(allocating(|runtime| runtime.symbol(program, name.as_bytes(), kind))?) {
+                return Ok(());
+            }
         }
     }
     Ok(())

@@ -5,11 +5,13 @@
 
 use crate::device::Device;
 use crate::handle::Kind;
-use crate::host_function::{Predecessors, cyclic_wait, unless_cyclic};
-use crate::pending::{Pending, TrackedQueue};
+use crate::host_function::cyclic_wait;
+use crate::pending::{PendingWork, TrackedQueue};
+use crate::queue::wait_for_all;
 use crate::tools::{Call, Operation};
 use crate::{Handle, Runtime};
 use offload_hal::{Result, error};
+use offload_sync::Spin;
 use std::borrow::Cow;
 use std::sync::Arc;
 
@@ -17,13 +19,13 @@ pub(crate) struct Context {
     pub handle: Handle,
     /// `None` in the default context, which has every device.
     devices: Option<Vec<Handle>>,
-    pub pending: Arc<Pending>,
+    pub pending: Arc<PendingWork>,
 }
 
 impl Context {
     pub fn new_default() -> Arc<Self> {
         let handle = Kind::Context.new_handle();
-        Arc::new(Self { handle, devices: None, pending: Pending::new() })
+        Arc::new(Self { handle, devices: None, pending: PendingWork::new(None) })
     }
 }
 
@@ -47,7 +49,8 @@ impl Runtime {
                 return Err(error.about(SUBJECT));
             }
         }
-        let (devices, pending) = (Some(devices), self.default_context.pending.add_context());
+        let (devices, pending) =
+            (Some(devices), PendingWork::new(Some(&self.default_context.pending)));
         self.contexts.insert(|handle| Arc::new(Context { handle, devices, pending }))
     }
 
@@ -58,15 +61,20 @@ impl Runtime {
                 error!(InvalidContext, "is the default one; expected one from olxCreateContext");
             return Err(error.about("Context"));
         }
-        let pending = &self.contexts.get(handle, "Context")?.pending;
-        let busy = pending.busy_queues();
-        unless_cyclic(|| predecessors_of(&busy), || TrackedQueue::finish_all(&busy))
-            .ok_or_else(|| cyclic_wait!(InvalidContext, "Context", handle))?;
+        let pending = &Arc::clone(&self.contexts.get(handle, "Context")?.pending);
+        // Its host functions may use it, so they finish while it still works.
+        wait_for_all(&pending.busy_queues(), |_| false)
+            .ok_or_else(|| cyclic_wait!(InvalidContext, "Context", handle))??;
+        let context = self.contexts.remove(handle, "Context")?;
+        // Another thread may still be adding something.
+        Spin::until(|| Arc::strong_count(&context) == 1);
         // Tools are told of each leftover, and one's failure does not keep the rest from going.
         for queue in self.queues.handles(|queue| queue.context == handle) {
             let describe = || Call { queue, ..Call::new(Operation::QueueDestroy) };
             let _ = self.observe(describe, || self.destroy_queue(queue));
         }
+        // This is what was added during the first wait.
+        wait_for_all(&pending.busy_queues(), |_| false);
         pending.collect_from(usize::MAX);
         for program in self.programs.handles(|program| program.context == handle) {
             let describe = || Call { program, ..Call::new(Operation::ProgramUnload) };
@@ -74,9 +82,8 @@ impl Runtime {
         }
         for address in self.regions.bases_of(handle) {
             let describe = || Call { address, ..Call::new(Operation::Free) };
-            let _ = self.observe(describe, || self.free(Some(handle), address));
+            let _ = self.observe(describe, || self.free(None, address));
         }
-        self.contexts.remove(handle, "Context")?;
         pending.prune();
         Ok(())
     }
@@ -121,19 +128,15 @@ impl Runtime {
 
     /// The queues of all contexts that may have unfinished work.
     pub(crate) fn busy_queues(&self) -> Vec<Arc<TrackedQueue>> {
-        self.default_context.pending.with_others().iter().flat_map(|it| it.busy_queues()).collect()
+        self.default_context.pending.all_contexts().iter().flat_map(|it| it.busy_queues()).collect()
     }
 
-    /// Carries out every release that is due, and gives the queues for which others still wait.
-    pub(crate) fn collect_all(&self) -> Vec<Arc<TrackedQueue>> {
-        let contexts = self.default_context.pending.with_others();
-        contexts.iter().flat_map(|pending| pending.collect_from(usize::MAX)).collect()
+    /// Carries out every release that is due.
+    pub(crate) fn collect_all(&self) {
+        self.default_context
+            .pending
+            .all_contexts()
+            .iter()
+            .for_each(|it| it.collect_from(usize::MAX));
     }
-}
-
-/// The host functions that must return before all the work in these queues can finish.
-pub(crate) fn predecessors_of(queues: &[Arc<TrackedQueue>]) -> Predecessors {
-    Predecessors::union(&Vec::from_iter(
-        queues.iter().map(|queue| queue.history().predecessors.clone()),
-    ))
 }

@@ -33,7 +33,8 @@ pub(crate) struct Device {
     pub platform: Handle,
     /// The same, unless the device shares the host's memory.
     pub gpu: Option<Handle>,
-    pub pending_memory: PendingMemory,
+    /// Of its own memory, if it has any.
+    pub pending_memory: Arc<PendingMemory>,
     idle_queues: Mutex<Vec<Arc<dyn hal::Queue>>>,
     pub backend: Arc<dyn hal::Device>,
 }
@@ -63,7 +64,7 @@ impl Platform {
                 handle: Kind::Device.new_handle(),
                 platform: handle,
                 gpu: (!backend.info().shares_host_memory).then_some(handle),
-                pending_memory: PendingMemory::default(),
+                pending_memory: Arc::default(),
                 idle_queues: Mutex::new(Rank::Leaf, Vec::new()),
                 backend,
             })

@@ -44,9 +44,8 @@ impl Runtime {
     #[inline]
     pub fn create_event(&self, handle: Handle, is_timed: bool) -> Result<Handle> {
         let queue = self.queues.get(handle, "Queue")?;
-        let (backend, device) = (queue.tracked.backend.record(is_timed)?, queue.device.handle);
-        // To a backend, the event itself may be pending work.
-        let predecessors = queue.tracked.submitted(|it| it.history.predecessors.clone());
+        let ((backend, predecessors), device) =
+            (queue.tracked.record(is_timed)?, queue.device.handle);
         self.events.insert(|_| Event { queue: handle, device, is_timed, predecessors, backend })
     }
 

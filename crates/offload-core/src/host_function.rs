@@ -4,7 +4,7 @@
 //! whatever it waits for in a call of the API. A call that would close a cycle is refused.
 
 use crate::handle::next_serial;
-use crate::pending::OpaqueWork;
+use crate::pending::OpaqueKind;
 use crate::{Handle, Runtime};
 use offload_hal::{Command, Result};
 use offload_sync::{Mutex, Rank};
@@ -25,6 +25,7 @@ pub(crate) struct HostFunction {
 
 struct State {
     waits_for: Predecessors,
+    /// When it started, or last came back from a wait. Missing during one.
     running_since: Option<Instant>,
 }
 
@@ -43,6 +44,13 @@ pub(crate) fn is_inside() -> bool {
 
 pub(crate) fn leave() {
     CURRENT.set(ptr::null());
+}
+
+impl HostFunction {
+    fn set_running(&self) {
+        let running_since = Some(Instant::now());
+        *self.state.lock() = State { waits_for: Predecessors::default(), running_since };
+    }
 }
 
 impl Predecessors {
@@ -72,7 +80,8 @@ impl Predecessors {
         false
     }
 
-    /// Whether they wait for the caller, or for a host function that has run for longer than `limit`.
+    /// Whether they wait for the caller, or for a host function that has run for longer than `limit`
+    /// without waiting in the API.
     pub fn are_blocked(&self, limit: Duration) -> bool {
         self.lead_to(|function, state| {
             ptr::eq(function, CURRENT.get())
@@ -92,9 +101,9 @@ pub(crate) fn unless_cyclic<R>(
     let Some(caller) = (unsafe { CURRENT.get().as_ref() }) else { return Some(wait()) };
     // The edges go in before the search, so of two calls that race at least one sees the cycle.
     let predecessors = predecessors();
-    caller.state.lock().waits_for = predecessors.clone();
+    *caller.state.lock() = State { waits_for: predecessors.clone(), running_since: None };
     let outcome = (!predecessors.lead_to(|function, _| ptr::eq(function, caller))).then(wait);
-    caller.state.lock().waits_for = Predecessors::default();
+    caller.set_running();
     outcome
 }
 
@@ -135,17 +144,16 @@ impl Runtime {
         });
         queue.history().predecessors = Predecessors(Some([Arc::clone(&node)].into()));
         let call = Command::Call(Box::new(move || {
-            let running_since = Some(Instant::now());
-            *node.state.lock() = State { waits_for: Predecessors::default(), running_since };
+            node.set_running();
             CURRENT.set(Arc::as_ptr(&node));
             function();
             leave();
             node.has_returned.store(true, Relaxed);
             Ok(())
         }));
-        let work = OpaqueWork::host_function();
         // SAFETY: the command owns all that it uses.
-        let outcome = unsafe { queue.submit(call, |it| work.note(it)) };
+        let submit = || unsafe { queue.backend.submit(call) };
+        let outcome = queue.submit_opaque(OpaqueKind::HostFunction, submit, |_| ());
         outcome.inspect_err(|_| queue.history().predecessors = earlier)
     }
 }

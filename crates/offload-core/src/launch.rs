@@ -3,7 +3,7 @@
 use crate::arguments::Arguments;
 use crate::device::Device;
 use crate::handle::Kind;
-use crate::pending::{OpaqueWork, TrackedQueue};
+use crate::pending::{OpaqueKind, TrackedQueue};
 use crate::program::{Item, Program, Symbol};
 use crate::{Handle, Runtime};
 use offload_hal::{self as hal, Command, DeviceInfo, KernelInfo, Result, Shape, error};
@@ -49,14 +49,10 @@ impl Runtime {
             );
             return Err(error.about("Kernel"));
         }
-        let work = OpaqueWork::kernel();
+        let queue = &queue.tracked;
         // SAFETY: the program is told of it, and the caller vouches for the kernel.
-        unsafe {
-            queue.tracked.submit(command, |submission| {
-                work.note(submission);
-                program.image.users.add(submission);
-            })
-        }
+        let submit = || unsafe { queue.backend.submit(command) };
+        queue.submit_opaque(OpaqueKind::Kernel, submit, |it| program.image.users.add(it))
     }
 
     /// The group size that keeps a device busiest.
@@ -92,11 +88,10 @@ unsafe fn launch_now(device: &Device, program: &Program, command: Command<'_>) -
         let (handle, pending) = (Kind::Queue.new_handle(), program.image.pending());
         let queue =
             TrackedQueue::new(handle, Arc::clone(backend), device.handle, device.gpu, pending);
-        let work = OpaqueWork::kernel();
         // SAFETY: as above.
-        unsafe { backend.submit_before_wait(command) }?;
-        queue.submitted(|it| work.note(it));
-        let result = backend.synchronize();
+        let submit = || unsafe { backend.submit_before_wait(command) };
+        let result = queue.submit_opaque(OpaqueKind::Kernel, submit, |_| ());
+        let result = result.and_then(|()| backend.synchronize());
         pending.forget_if_idle(&queue);
         pending.collect();
         result

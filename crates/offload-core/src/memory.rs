@@ -26,17 +26,19 @@ pub struct AllocationInfo {
 pub(crate) struct Allocation {
     pub backend: Box<dyn Memory>,
     bytes: usize,
-    device: Arc<Device>,
 }
 
 impl Release for Allocation {
-    fn postpone(&self) {
-        self.device.pending_memory.add(self.bytes);
+    fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    fn may_wait_for_device(&self) -> bool {
+        self.backend.may_wait_for_device()
     }
 
     fn release_late(self: Box<Self>) {
         self.backend.drop_without_waiting();
-        self.device.pending_memory.remove(self.bytes);
     }
 }
 
@@ -87,9 +89,11 @@ impl Runtime {
         context.pending.collect();
         let backend = self.obtain_when_possible(device, kind, || obtain(padded))?;
         let base = backend.address().next_multiple_of(alignment);
-        let allocation = Allocation { backend, bytes: padded, device: Arc::clone(device) };
-        let scope = device.scope(kind != MemoryKind::Device);
-        let owner = Owner::Allocation(kind, Resource::new(allocation, scope, &context.pending));
+        let allocation = Allocation { backend, bytes: padded };
+        let (scope, memory) =
+            (device.scope(kind != MemoryKind::Device), self.pending_memory(device, kind));
+        let owner =
+            Owner::Allocation(kind, Resource::new(allocation, scope, &context.pending, memory));
         let (context, device) = (context.handle, Arc::clone(device));
         self.regions.insert(Region { base, size, context, device, owner });
         Ok(base)
@@ -109,11 +113,16 @@ impl Runtime {
     #[cold]
     fn why_not_freed(&self, context: Option<Handle>, address: usize) -> Error {
         match self.regions.owning(address) {
-            Some(region) if context.is_some_and(|named| named != region.context) => error!(
-                InvalidContext,
-                "{address:#x} belongs to context {:#x}; expected memory of Context",
-                region.context.0
-            ),
+            Some(region)
+                if matches!(region.owner, Owner::Allocation(..))
+                    && context.is_some_and(|named| named != region.context) =>
+            {
+                error!(
+                    InvalidContext,
+                    "{address:#x} belongs to context {:#x}; expected memory of Context",
+                    region.context.0
+                )
+            }
             Some(region) if matches!(region.owner, Owner::Adoption(..)) => error!(
                 InvalidArgument,
                 "{address:#x} is adopted memory, which its owner frees; give it up with olxMemDisown"

@@ -7,6 +7,7 @@ use crate::Runtime;
 use crate::device::Device;
 use offload_hal::{Code, MemoryKind, Result, error};
 use offload_sync::Spin;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::{Duration, Instant};
@@ -15,16 +16,18 @@ use std::time::{Duration, Instant};
 const HOST_FUNCTION_PATIENCE: Duration = Duration::from_secs(5);
 /// How long other work may take to give any memory back.
 const PATIENCE: Duration = Duration::from_secs(60);
+const LOOK_INTERVAL: Duration = Duration::from_millis(50);
 
-/// Linux grants host memory that it does not have, and kills the process when a kernel touches it.
+/// Linux grants pageable memory that it does not have, and kills the process when a kernel touches it.
 /// So there is no failure to react to, and an allocation waits once this part of it is pending.
 const PENDING_HOST_FRACTION: u64 = 4;
 
-/// The memory of one device that has been freed, and that work still keeps.
+/// What has been freed of one GPU's memory, or of the host's, and is still kept for work.
 #[derive(Default)]
 pub(crate) struct PendingMemory {
     bytes: AtomicUsize,
-    /// How many blocks have come back.
+    /// How many releases have had to wait, and how many of those have happened.
+    postponed: AtomicU64,
     returned: AtomicU64,
     /// Those of the bytes that a wait has given up on. Later ones do not wait for them.
     stalled: AtomicUsize,
@@ -32,17 +35,28 @@ pub(crate) struct PendingMemory {
 
 impl PendingMemory {
     pub fn add(&self, bytes: usize) {
+        self.postponed.fetch_add(1, Relaxed);
         self.bytes.fetch_add(bytes, Relaxed);
     }
 
     pub fn remove(&self, bytes: usize) {
-        self.returned.fetch_add(1, Release);
-        let left = self.bytes.fetch_sub(bytes, Release) - bytes;
+        let left = self.bytes.fetch_sub(bytes, Relaxed) - bytes;
         self.stalled.fetch_min(left, Relaxed);
+        self.returned.fetch_add(1, Release);
     }
 }
 
 impl Runtime {
+    #[inline]
+    pub(crate) fn pending_memory<'r>(
+        &'r self,
+        device: &'r Device,
+        kind: MemoryKind,
+    ) -> &'r Arc<PendingMemory> {
+        let is_own = device.gpu.is_some() && kind != MemoryKind::Host;
+        if is_own { &device.pending_memory } else { &self.pending_host_memory }
+    }
+
     /// Calls `obtain`, and again each time that memory comes back for as long as it finds too little.
     #[inline]
     pub(crate) fn obtain_when_possible<T>(
@@ -51,7 +65,7 @@ impl Runtime {
         kind: MemoryKind,
         obtain: impl Fn() -> Result<T>,
     ) -> Result<T> {
-        let pending = &device.pending_memory;
+        let pending = self.pending_memory(device, kind);
         let is_overcommitted = device.gpu.is_none() || kind == MemoryKind::Managed;
         loop {
             let returned = pending.returned.load(Acquire);
@@ -84,16 +98,26 @@ impl Runtime {
     #[cold]
     fn await_more(&self, pending: &PendingMemory, returned: u64) -> bool {
         let (started, has_more) = (Instant::now(), || pending.returned.load(Acquire) > returned);
-        Spin::until(|| {
-            let queues = self.collect_all();
-            let mut predecessors = queues.iter().map(|queue| queue.history().predecessors.clone());
+        let is_blocked = || {
+            let contexts = self.default_context.pending.all_contexts();
+            let queues: Vec<_> =
+                contexts.iter().flat_map(|it| it.queues_keeping(pending)).collect();
+            let mut ends = queues.iter().map(|queue| queue.history().predecessors.clone());
             // With no queue left, another thread is releasing the memory just now.
-            let is_blocked =
-                !queues.is_empty() && predecessors.all(|it| it.are_blocked(HOST_FUNCTION_PATIENCE));
-            pending.bytes.load(Acquire) == 0
-                || has_more()
-                || is_blocked
-                || started.elapsed() > PATIENCE
+            !queues.is_empty() && ends.all(|it| it.are_blocked(HOST_FUNCTION_PATIENCE))
+        };
+        let mut next_look = Duration::ZERO;
+        Spin::until(|| {
+            self.collect_all();
+            let waited = started.elapsed();
+            if has_more() || pending.postponed.load(Relaxed) == returned || waited > PATIENCE {
+                return true;
+            }
+            // This looks at every pending release.
+            waited >= next_look && {
+                next_look = waited + LOOK_INTERVAL;
+                is_blocked()
+            }
         });
         if !has_more() {
             pending.stalled.store(pending.bytes.load(Relaxed), Relaxed);

@@ -6,7 +6,9 @@ use crate::names::Spellings;
 use crate::pending::{Release, Resource};
 use crate::region::{Lookup, Owner, Region};
 use crate::{Handle, Runtime};
-use offload_hal::{self as hal, Error, Global, KernelInfo, Parameter, Result, SymbolKind, error};
+use offload_hal::{
+    self as hal, Error, Global, KernelInfo, MemoryKind, Parameter, Result, SymbolKind, error,
+};
 use offload_image::readable;
 use offload_sync::{Mutex, Rank};
 use std::collections::HashMap;
@@ -78,7 +80,11 @@ impl Image {
 
 impl Release for Image {
     fn has_destructors(&self) -> bool {
-        !self.finalized.load(Relaxed)
+        self.backend.has_destructors() && !self.finalized.load(Relaxed)
+    }
+
+    fn may_wait_for_device(&self) -> bool {
+        self.backend.may_wait_for_device()
     }
 
     fn release_late(self: Box<Self>) {
@@ -129,9 +135,14 @@ impl Runtime {
         let allocations: Arc<dyn hal::Allocations> =
             Arc::new(Lookup(Arc::downgrade(&self.regions)));
         let (context, device) = self.context_and_device(context, device)?;
-        let backend = device.backend.load(image, &allocations)?.into();
+        let backend = self
+            .obtain_when_possible(device, MemoryKind::Device, || {
+                device.backend.load(image, &allocations)
+            })?
+            .into();
         let image = Image { backend, finalized: AtomicBool::new(false) };
-        let image = Resource::new(image, device.scope(false), &context.pending);
+        let memory = self.pending_memory(device, MemoryKind::Device);
+        let image = Resource::new(image, device.scope(false), &context.pending, memory);
         self.programs.insert(|handle| {
             Arc::new(Program {
                 handle,

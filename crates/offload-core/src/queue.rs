@@ -1,9 +1,8 @@
 //! Queues.
 
-use crate::context::predecessors_of;
 use crate::device::Device;
-use crate::host_function::{cyclic_wait, unless_cyclic};
-use crate::pending::{OpaqueWork, TrackedQueue};
+use crate::host_function::{self, Predecessors, cyclic_wait, unless_cyclic};
+use crate::pending::{OpaqueKind, TrackedQueue};
 use crate::{Handle, Runtime};
 use offload_hal::{self as hal, Result};
 use offload_sync::{Mutex, Rank};
@@ -21,13 +20,53 @@ pub(crate) struct Queue {
 }
 
 impl Queue {
-    /// Runs `wait`, which waits for the queue's work, unless that would never end.
-    #[inline]
+    /// Runs `wait`, which waits for the queue's host functions, unless that would never end.
     fn wait(&self, wait: impl FnOnce(&dyn hal::Queue) -> Result) -> Result {
         let queue = &self.tracked;
         unless_cyclic(|| queue.history().predecessors.clone(), || wait(&*queue.backend))
             .unwrap_or_else(|| Err(cyclic_wait!(InvalidQueue, "Queue", queue.handle)))
     }
+}
+
+/// The end of a queue at one moment.
+struct End<'q> {
+    queue: &'q TrackedQueue,
+    position: u64,
+    /// Missing if the driver makes none.
+    event: Option<Arc<dyn hal::Event>>,
+    predecessors: Predecessors,
+}
+
+impl<'q> End<'q> {
+    fn of(queue: &'q Arc<TrackedQueue>) -> Self {
+        let position = queue.backend.submitted();
+        let (event, predecessors) = match queue.record(false) {
+            Ok((event, predecessors)) => (Some(event), predecessors),
+            Err(_) => (None, queue.history().predecessors.clone()),
+        };
+        Self { queue, position, event, predecessors }
+    }
+
+    /// Waits, and reports as a wait for the queue does.
+    fn wait(&self) -> Result {
+        let Some(event) = &self.event else { return self.queue.backend.synchronize() };
+        drop(event.wait());
+        self.queue.backend.report_failure(self.position)
+    }
+}
+
+/// Waits for the work that is in the queues now and for none that comes later, and gives the first
+/// failure of those that `report`. Gives `None` if that work waits for the caller.
+pub(crate) fn wait_for_all(
+    queues: &[Arc<TrackedQueue>],
+    reports: impl Fn(&TrackedQueue) -> bool,
+) -> Option<Result> {
+    let ends: Vec<_> = queues.iter().map(End::of).collect();
+    let wait = || {
+        let outcomes = ends.iter().map(|end| (end.wait(), reports(end.queue)));
+        outcomes.filter(|it| it.1).map(|it| it.0).fold(Ok(()), Result::and)
+    };
+    unless_cyclic(|| Predecessors::union(ends.iter().map(|end| &end.predecessors)), wait)
 }
 
 impl Runtime {
@@ -88,12 +127,12 @@ impl Runtime {
                 false => tracked.backend.detach(false)?,
             }
             // What others have added until now counts as a kernel.
-            let foreign = OpaqueWork::kernel();
-            tracked.backend.checkpoint();
-            tracked.submitted(|it| {
-                it.history.is_exposed = false;
-                foreign.note(it);
-            });
+            let mark_end = || {
+                tracked.backend.checkpoint();
+                Ok(())
+            };
+            tracked
+                .submit_opaque(OpaqueKind::Kernel, mark_end, |it| it.history.is_exposed = false)?;
         }
         self.queues.remove(handle, "Queue")?;
         tracked.pending.forget_if_idle(tracked);
@@ -105,7 +144,11 @@ impl Runtime {
     #[inline]
     pub fn sync_queue(&self, handle: Handle) -> Result {
         let queue = self.queues.get(handle, "Queue")?;
-        let result = queue.wait(|queue| queue.synchronize());
+        let result = match host_function::is_inside() {
+            true => wait_for_all(std::slice::from_ref(&queue.tracked), |_| true)
+                .unwrap_or_else(|| Err(cyclic_wait!(InvalidQueue, "Queue", handle))),
+            false => queue.tracked.backend.synchronize(),
+        };
         queue.tracked.pending.collect();
         result
     }
@@ -113,20 +156,15 @@ impl Runtime {
     /// Waits for the work that is in any queue of a device now, destroyed ones too.
     pub fn sync_device(&self, handle: Handle) -> Result {
         self.device(handle, "Device")?;
-        let mut busy = self.busy_queues();
-        busy.retain(|queue| queue.device == handle);
+        let is_live = |queue: &TrackedQueue| self.queues.find(queue.handle).is_some();
+        let mut queues = self.busy_queues();
+        queues.retain(|queue| queue.device == handle && !is_live(queue));
+        // An idle queue may still have a failure to report.
         let live = self.queues.objects(|queue| queue.device.handle == handle);
-        // A host function may be running before its queue counts as busy.
-        busy.extend(live.iter().map(|queue| Arc::clone(&queue.tracked)));
-        let wait = || {
-            let outcomes: Vec<_> = live.iter().map(|it| it.tracked.backend.synchronize()).collect();
-            let destroyed = busy.iter().filter(|queue| self.queues.find(queue.handle).is_none());
-            TrackedQueue::finish_all(&Vec::from_iter(destroyed.cloned()));
-            self.collect_all();
-            outcomes.into_iter().collect()
-        };
-        unless_cyclic(|| predecessors_of(&busy), wait)
-            .unwrap_or_else(|| Err(cyclic_wait!(InvalidDevice, "Device", handle)))
+        queues.extend(live.iter().map(|queue| Arc::clone(&queue.tracked)));
+        let outcome = wait_for_all(&queues, is_live);
+        self.collect_all();
+        outcome.unwrap_or_else(|| Err(cyclic_wait!(InvalidDevice, "Device", handle)))
     }
 
     /// A queue's context and device.

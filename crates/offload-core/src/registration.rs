@@ -67,10 +67,13 @@ impl Runtime {
                     drop(outdated);
                     let (base, size, context) = (range.start, range.len(), &self.default_context);
                     let memory = pinned.then(|| device.backend.pin(base, size)).transpose()?;
-                    let (pin, scope) =
-                        (Pin { memory, _within: within.clone() }, device.scope(true));
+                    // Only a GPU's pin outlasts its registration. All other work that can use the range
+                    // is waited for by the allocation that it is in, or is the program's to wait for.
+                    let gpu = device.gpu.filter(|_| pinned);
+                    let scope = Scope { gpu, host: gpu.is_some(), is_pin: gpu.is_some() };
+                    let pin = Pin { memory, _within: within.clone() };
                     let pin =
-                        Resource::new(pin, Scope { is_pin: pinned, ..scope }, &context.pending);
+                        Resource::new(pin, scope, &context.pending, &self.pending_host_memory);
                     let (owner, device) = (Owner::Registration(pin), Arc::clone(device));
                     made = Some(Arc::new(Region {
                         base,

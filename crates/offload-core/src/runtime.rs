@@ -5,6 +5,7 @@ use crate::device::LazyBackend;
 use crate::event::Event;
 use crate::handle::{Kind, Table};
 use crate::pending::TrackedQueue;
+use crate::pressure::PendingMemory;
 use crate::program::{Program, Symbol};
 use crate::queue::Queue;
 use crate::region::Regions;
@@ -30,6 +31,8 @@ pub struct Runtime {
     pub(crate) queues: Table<Arc<Queue>>,
     pub(crate) contexts: Table<Arc<Context>>,
     pub(crate) default_context: Arc<Context>,
+    /// Of the host's memory, whichever device it was allocated for.
+    pub(crate) pending_host_memory: Arc<PendingMemory>,
     /// A host function has added another.
     pub(crate) has_new_generation: AtomicBool,
     pub(crate) selection: Result<Selection>,
@@ -47,6 +50,7 @@ impl Runtime {
             queues: Table::new(Kind::Queue),
             contexts: Table::new(Kind::Context),
             default_context: Context::new_default(),
+            pending_host_memory: Arc::default(),
             has_new_generation: AtomicBool::new(false),
             selection: Selection::from_environment(backends),
             backends: backends.iter().copied().map(LazyBackend::new).collect(),
@@ -67,7 +71,7 @@ impl Runtime {
     /// Releases everything. Destructors run first, newest program first, while memory still exists.
     pub(crate) fn close(self) {
         self.finish_work();
-        self.default_context.pending.with_others().iter().for_each(|pending| pending.close());
+        self.default_context.pending.all_contexts().iter().for_each(|pending| pending.close());
         for program in self.programs.handles(|_| true) {
             // A destructor's failure must not stop the shutdown, and there is nobody left to tell.
             let _ = self.destroy_program(program);

@@ -187,10 +187,18 @@ impl Program for CudaProgram {
         Ok(found.map(|()| Global { address: address as usize, size, writable: true }))
     }
 
+    fn has_destructors(&self) -> bool {
+        !self.contents.destructors.is_empty()
+    }
+
     fn finalize(&self) -> Result {
         let outcome = self.walk(&DESTRUCTORS, &self.contents.destructors);
         // In an exit handler the driver may have gone first, which is nobody's mistake.
         if self.heap.driver.has_exited() { Ok(()) } else { outcome }
+    }
+
+    fn may_wait_for_device(&self) -> bool {
+        true
     }
 
     fn drop_without_waiting(self: Arc<Self>) {

@@ -72,7 +72,7 @@ pub(crate) fn too_large(size: usize, cause: &str) -> Error {
 }
 
 impl Exportable {
-    pub(crate) fn allocate(heap: &Heap, ordinal: c_int, size: usize) -> Result<Self> {
+    pub(crate) fn allocate(heap: &Arc<Heap>, ordinal: c_int, size: usize) -> Result<Self> {
         let size = rounded(&heap.driver, ordinal, size)?
             .ok_or_else(|| error!(OutOfResources, "no GPU has {size} bytes of memory"))?;
         let memory = heap.with_room(|| {
@@ -154,6 +154,10 @@ impl Memory for Mapping {
         self.address as usize
     }
 
+    fn may_wait_for_device(&self) -> bool {
+        true
+    }
+
     fn drop_without_waiting(self: Box<Self>) {
         Arc::clone(&self.context.releaser).add(self);
     }
@@ -162,6 +166,10 @@ impl Memory for Mapping {
 impl Memory for Exportable {
     fn address(&self) -> usize {
         self.0.address()
+    }
+
+    fn may_wait_for_device(&self) -> bool {
+        true
     }
 
     fn drop_without_waiting(self: Box<Self>) {
@@ -250,6 +258,10 @@ impl External {
 impl Memory for External {
     fn address(&self) -> usize {
         self.address as usize
+    }
+
+    fn may_wait_for_device(&self) -> bool {
+        true
     }
 
     fn drop_without_waiting(self: Box<Self>) {

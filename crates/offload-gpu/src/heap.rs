@@ -66,6 +66,7 @@ pub struct Allocation<A: Allocator> {
     kind: MemoryKind,
     address: usize,
     size: usize,
+    /// Never for a small block, since nobody can foresee whether the cache will have room for it.
     may_wait: bool,
 }
 
@@ -88,16 +89,16 @@ impl<A: Allocator> Heap<A> {
         let cached =
             is_small.then(|| self.cache.lock()[kind as usize][size.ilog2() as usize].pop());
         let address = cached.flatten().map_or_else(|| self.grow(kind, size), Ok)?;
-        Ok(Allocation { heap: Arc::clone(self), kind, address, size, may_wait: true })
+        Ok(Allocation { heap: Arc::clone(self), kind, address, size, may_wait: !is_small })
     }
 
     /// Makes a driver call that takes memory. If there is too little, makes it again once the driver
     /// has all that is cached or being released.
-    pub fn with_room<T>(&self, mut call: impl FnMut() -> Result<T>) -> Result<T> {
+    pub fn with_room<T>(self: &Arc<Self>, mut call: impl FnMut() -> Result<T>) -> Result<T> {
         match call() {
             Err(cause) if cause.code() == Code::OutOfResources => {
+                self.take_cached().for_each(|address| self.free_without_waiting(address));
                 self.driver.releaser().inspect(|releaser| releaser.finish());
-                self.empty_cache();
                 call()
             }
             outcome => outcome,
@@ -111,7 +112,7 @@ impl<A: Allocator> Heap<A> {
         last.is_some_and(|(address, block)| address + block.size > range.start)
     }
 
-    fn grow(&self, kind: MemoryKind, size: usize) -> Result<usize> {
+    fn grow(self: &Arc<Self>, kind: MemoryKind, size: usize) -> Result<usize> {
         let block = self.with_room(|| self.driver.allocate(kind, size))?;
         self.blocks.lock().insert(block.address, block);
         Ok(block.address)
@@ -134,21 +135,31 @@ impl<A: Allocator> Heap<A> {
         unsafe { self.driver.free(block) };
     }
 
-    fn empty_cache(&self) {
-        let cached = std::mem::take(&mut *self.cache.lock());
-        cached.into_iter().flatten().flatten().for_each(|address| self.free(address));
+    fn free_without_waiting(self: &Arc<Self>, address: usize) {
+        match self.driver.releaser() {
+            Some(releaser) => Arc::clone(releaser).add(Uncached(Arc::clone(self), address)),
+            None => self.free(address),
+        }
+    }
+
+    fn take_cached(&self) -> impl Iterator<Item = usize> {
+        std::mem::take(&mut *self.cache.lock()).into_iter().flatten().flatten()
     }
 }
 
 impl<A: Allocator> Drop for Heap<A> {
     fn drop(&mut self) {
-        self.empty_cache();
+        self.take_cached().for_each(|address| self.free(address));
     }
 }
 
 impl<A: Allocator> Memory for Allocation<A> {
     fn address(&self) -> usize {
         self.address
+    }
+
+    fn may_wait_for_device(&self) -> bool {
+        self.size > LARGEST_CACHED && self.heap.driver.releaser().is_some()
     }
 
     fn drop_without_waiting(mut self: Box<Self>) {
@@ -159,10 +170,9 @@ impl<A: Allocator> Memory for Allocation<A> {
 impl<A: Allocator> Drop for Allocation<A> {
     fn drop(&mut self) {
         if !self.heap.keep(self.kind, self.address, self.size) {
-            let block = Uncached(Arc::clone(&self.heap), self.address);
-            match self.heap.driver.releaser().filter(|_| !self.may_wait) {
-                Some(releaser) => Arc::clone(releaser).add(block),
-                None => drop(block),
+            match self.may_wait {
+                true => self.heap.free(self.address),
+                false => self.heap.free_without_waiting(self.address),
             }
         }
     }

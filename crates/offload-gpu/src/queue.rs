@@ -317,6 +317,10 @@ impl<S: Stream> offload_hal::Queue for Queue<S> {
         failure.and(self.state.wait(position, None))
     }
 
+    fn report_failure(&self, _: u64) -> Result {
+        self.state.failure(true).and(self.state.stream.health())
+    }
+
     fn is_idle(&self) -> bool {
         let _turn = self.state.is_exposed().then(|| self.backlog.lock());
         match self.end.get() {

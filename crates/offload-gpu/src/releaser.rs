@@ -5,6 +5,9 @@ use crate::threads::Workers;
 use offload_sync::{Condvar, Mutex, Rank};
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::Duration;
+
+const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Drops resources in order, on one of a device's threads at a time.
 pub struct Releaser {
@@ -54,12 +57,13 @@ impl Releaser {
         }
     }
 
-    /// Waits until all that has been added so far is dropped.
+    /// Waits until all that has been added so far is dropped, or the driver has taken too long
+    /// over one. It may be waiting for a kernel that waits for the caller.
     pub fn finish(&self) {
         let mut state = self.state.lock();
-        let added = state.added;
-        while state.dropped < added {
-            state = self.progress.wait(state);
+        let (added, mut is_stuck) = (state.added, false);
+        while state.dropped < added && !is_stuck {
+            (state, is_stuck) = self.progress.wait_for(state, PATIENCE);
         }
     }
 }

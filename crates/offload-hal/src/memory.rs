@@ -20,6 +20,11 @@ pub trait Memory: Send + Sync {
     /// Its first byte, as kernels and copies name it.
     fn address(&self) -> usize;
 
+    /// Whether dropping it may wait for all of the device's work.
+    fn may_wait_for_device(&self) -> bool {
+        false
+    }
+
     /// Drops it for a call that is about something else, and so must not wait for the device's work.
     /// The release may take effect later, but before an allocation fails for want of this memory.
     fn drop_without_waiting(self: Box<Self>) {}

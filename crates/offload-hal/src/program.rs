@@ -15,8 +15,16 @@ pub trait Program: Send + Sync {
     /// The global variable of that name, if there is one.
     fn global(&self, name: &str) -> Result<Option<Global>>;
 
+    /// Whether [`Self::finalize`], or dropping it, may run code of the image.
+    fn has_destructors(&self) -> bool;
+
     /// Runs the destructors and waits for them. Called once, after the last launch has finished.
     fn finalize(&self) -> Result;
+
+    /// As [`Memory::may_wait_for_device`](crate::Memory::may_wait_for_device).
+    fn may_wait_for_device(&self) -> bool {
+        false
+    }
 
     /// As [`Memory::drop_without_waiting`](crate::Memory::drop_without_waiting).
     fn drop_without_waiting(self: Arc<Self>) {}

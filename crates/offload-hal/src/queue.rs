@@ -192,6 +192,9 @@ pub trait Queue: Send + Sync {
     /// reports the first failure in it that this method has not reported before.
     fn synchronize(&self) -> Result;
 
+    /// Reports as [`Self::synchronize`] does, for the work before a position that has finished.
+    fn report_failure(&self, position: u64) -> Result;
+
     /// Whether everything submitted so far has finished or will never run. Never blocks.
     fn is_idle(&self) -> bool;
 }

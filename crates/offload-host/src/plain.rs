@@ -56,6 +56,11 @@ impl Program for PlainProgram {
         }))
     }
 
+    fn has_destructors(&self) -> bool {
+        // The loader runs them.
+        true
+    }
+
     fn finalize(&self) -> Result {
         Ok(())
     }

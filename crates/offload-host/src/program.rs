@@ -79,6 +79,10 @@ impl Program for HostProgram {
         Ok(global.map(|it| Global { address: it.address, size: it.size, writable: it.writable }))
     }
 
+    fn has_destructors(&self) -> bool {
+        self.module.destructor().is_some()
+    }
+
     fn finalize(&self) -> Result {
         run_alone(self.module.destructor())
     }

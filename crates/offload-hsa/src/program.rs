@@ -195,6 +195,10 @@ impl Program for HsaProgram {
         Ok(Some(Global { address, size: size as usize, writable: true }))
     }
 
+    fn has_destructors(&self) -> bool {
+        self.kernels.contains_key(DESTRUCTORS)
+    }
+
     fn finalize(&self) -> Result {
         self.run(DESTRUCTORS)
     }

@@ -355,6 +355,8 @@ pub const OLX_DEVICE_INFO_UUID: ol_device_info_t = ol_device_info_t(65538);
 /// The most groups in each dimension of a launch. An AMD GPU also has a limit on threads,
 /// which is `MAX_WORK_SIZE_PER_DIMENSION`.
 pub const OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION: ol_device_info_t = ol_device_info_t(65539);
+/// Devices of one platform may share a context if this is equal. It always is.
+pub const OLX_DEVICE_INFO_DRIVER_ID: ol_device_info_t = ol_device_info_t(65540);
 
 impl ol_device_info_t {
     /// The enumerator's C name, if it has one.
@@ -421,6 +423,7 @@ impl ol_device_info_t {
             OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION => {
                 Some("OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION")
             }
+            OLX_DEVICE_INFO_DRIVER_ID => Some("OLX_DEVICE_INFO_DRIVER_ID"),
             _ => None,
         }
     }
@@ -1889,6 +1892,21 @@ unsafe extern "C" {
     /// [`olxIterateSymbols`], with the caller's location for traces and tools.
     pub fn olxIterateSymbolsWithCodeLoc(
         program: ol_program_handle_t,
+        callback: olx_symbol_iterate_cb_t,
+        user_data: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Visits a program's kernels or its variables, by name. The callback may call the API.
+    pub fn olxIterateSymbolsOfKind(
+        program: ol_program_handle_t,
+        kind: ol_symbol_kind_t,
+        callback: olx_symbol_iterate_cb_t,
+        user_data: *mut c_void,
+    ) -> ol_result_t;
+    /// [`olxIterateSymbolsOfKind`], with the caller's location for traces and tools.
+    pub fn olxIterateSymbolsOfKindWithCodeLoc(
+        program: ol_program_handle_t,
+        kind: ol_symbol_kind_t,
         callback: olx_symbol_iterate_cb_t,
         user_data: *mut c_void,
         code_location: *mut ol_code_location_t,

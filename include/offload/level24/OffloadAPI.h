@@ -257,7 +257,9 @@ typedef enum ol_device_info_t {
   OL_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT = 32,
   /// `uint32_t`: The lanes in a warp.
   OL_DEVICE_INFO_NUM_LANES = 65536,
-  OL_DEVICE_INFO_LAST = 65537,
+  /// `uint32_t`: Devices of one platform may share a context if this is equal. It always is.
+  OL_DEVICE_INFO_DRIVER_ID = 65540,
+  OL_DEVICE_INFO_LAST = 65541,
   OL_DEVICE_INFO_FORCE_UINT32 = 0x7fffffff
 } ol_device_info_t;
 
@@ -385,7 +387,9 @@ typedef enum ol_symbol_info_t {
   OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS = 1,
   /// `size_t`: A variable's size in bytes.
   OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE = 2,
-  OL_SYMBOL_INFO_LAST = 3,
+  /// `char[]`: Its name as the linker sees it.
+  OL_SYMBOL_INFO_NAME = 65537,
+  OL_SYMBOL_INFO_LAST = 65538,
   OL_SYMBOL_INFO_FORCE_UINT32 = 0x7fffffff
 } ol_symbol_info_t;
 
@@ -479,6 +483,9 @@ typedef bool (*ol_device_iterate_cb_t)(ol_device_handle_t Device, void *UserData
 
 /// Serves a call from a kernel through LLVM's RPC protocol.
 typedef uint32_t (*ol_platform_rpc_cb_t)(void *Port, uint32_t NumLanes);
+
+/// Visits a symbol. Returns false to stop.
+typedef bool (*ol_symbol_iterate_cb_t)(ol_symbol_handle_t Symbol, void *UserData);
 
 /// A step of a queue that runs on the host. It must return, not throw or jump out.
 typedef void (*ol_host_function_cb_t)(void *UserData);
@@ -1503,6 +1510,35 @@ typedef struct ol_get_symbol_params_t {
   ol_symbol_kind_t *pKind;
   ol_symbol_handle_t **pSymbol;
 } ol_get_symbol_params_t;
+
+/// Visits a program's kernels or its variables, by name. The callback may call the API.
+///
+/// @param Program The program.
+/// @param Kind Which of the two.
+/// @param Callback Called for each symbol.
+/// @param UserData Passed to the callback.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Program` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `Callback` is null.
+/// @retval OL_ERRC_INVALID_ARGUMENT `Program` is not live.
+/// @retval OL_ERRC_INVALID_ENUMERATION `Kind` is unknown.
+OL_APIEXPORT ol_result_t OL_APICALL olIterateSymbols(ol_program_handle_t Program,
+                                                     ol_symbol_kind_t Kind,
+                                                     ol_symbol_iterate_cb_t Callback,
+                                                     void *UserData) OL_BIND(IterateSymbolsOfKind);
+
+/// `olIterateSymbols`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olIterateSymbolsWithCodeLoc(
+    ol_program_handle_t Program, ol_symbol_kind_t Kind, ol_symbol_iterate_cb_t Callback,
+    void *UserData, ol_code_location_t *CodeLocation) OL_BIND(IterateSymbolsOfKindWithCodeLoc);
+
+/// The addresses of the arguments of `olIterateSymbols`.
+typedef struct ol_iterate_symbols_params_t {
+  ol_program_handle_t *pProgram;
+  ol_symbol_kind_t *pKind;
+  ol_symbol_iterate_cb_t *pCallback;
+  void **pUserData;
+} ol_iterate_symbols_params_t;
 
 /// Reads a property of a symbol.
 ///

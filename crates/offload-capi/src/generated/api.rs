@@ -443,6 +443,14 @@ pub trait Api {
         user_data: *mut c_void,
     ) -> Result;
 
+    /// Visits a program's kernels or its variables, by name. The callback may call the API.
+    unsafe fn x_iterate_symbols_of_kind(
+        program: ol_program_handle_t,
+        kind: ol_symbol_kind_t,
+        callback: Callback<olx_symbol_iterate_cb_t>,
+        user_data: *mut c_void,
+    ) -> Result;
+
     /// Reads a property of a symbol.
     unsafe fn get_symbol_info(
         symbol: ol_symbol_handle_t,

@@ -2274,6 +2274,44 @@ unsafe extern "C" fn olxIterateSymbolsWithCodeLoc(
 }
 
 #[unsafe(no_mangle)]
+unsafe extern "C" fn olxIterateSymbolsOfKind(
+    program: ol_program_handle_t,
+    kind: ol_symbol_kind_t,
+    callback: olx_symbol_iterate_cb_t,
+    user_data: *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxIterateSymbolsOfKindWithCodeLoc(program, kind, callback, user_data, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxIterateSymbolsOfKindWithCodeLoc(
+    program: ol_program_handle_t,
+    kind: ol_symbol_kind_t,
+    callback: olx_symbol_iterate_cb_t,
+    user_data: *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxIterateSymbolsOfKind`.
+    unsafe {
+        entry::call(
+            c"olxIterateSymbolsOfKind",
+            code_location,
+            || validate::x_iterate_symbols_of_kind(program, callback),
+            || {
+                Liboffload::x_iterate_symbols_of_kind(
+                    program,
+                    kind,
+                    arg::callback(callback, "Callback")?,
+                    user_data,
+                )
+            },
+            move |line| trace::x_iterate_symbols_of_kind(line, program, kind, callback, user_data),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
 unsafe extern "C" fn olGetSymbolInfo(
     symbol: ol_symbol_handle_t,
     prop_name: ol_symbol_info_t,

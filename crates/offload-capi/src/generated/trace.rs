@@ -100,6 +100,7 @@ impl Property for ol_device_info_t {
                 OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION => {
                     line.pointee::<ol_dimensions_t>(value.cast())
                 }
+                OLX_DEVICE_INFO_DRIVER_ID => line.pointee::<u32>(value.cast()),
                 _ => {}
             }
         }
@@ -1199,6 +1200,22 @@ pub unsafe fn x_iterate_symbols(
     // SAFETY: the arguments meet the contract of `olxIterateSymbols`.
     unsafe {
         line.value("Program", &program);
+        line.value("Callback", &callback.map_or(std::ptr::null(), |f| f as *const c_void));
+        line.value("UserData", &user_data);
+    }
+}
+
+pub unsafe fn x_iterate_symbols_of_kind(
+    line: &mut Line,
+    program: ol_program_handle_t,
+    kind: ol_symbol_kind_t,
+    callback: olx_symbol_iterate_cb_t,
+    user_data: *mut c_void,
+) {
+    // SAFETY: the arguments meet the contract of `olxIterateSymbolsOfKind`.
+    unsafe {
+        line.value("Program", &program);
+        line.value("Kind", &kind);
         line.value("Callback", &callback.map_or(std::ptr::null(), |f| f as *const c_void));
         line.value("UserData", &user_data);
     }

@@ -588,6 +588,16 @@ pub fn x_iterate_symbols(
 }
 
 #[inline]
+pub fn x_iterate_symbols_of_kind(
+    program: ol_program_handle_t,
+    callback: olx_symbol_iterate_cb_t,
+) -> Result {
+    check::handle(program, "Program")?;
+    check::callback(callback, "Callback")?;
+    Ok(())
+}
+
+#[inline]
 pub fn get_symbol_info(
     symbol: ol_symbol_handle_t,
     prop_size: usize,

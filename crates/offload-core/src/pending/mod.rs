@@ -12,17 +12,18 @@ mod models;
 mod queue;
 mod resource;
 
-pub(crate) use queue::{OpaqueWork, Submission, TrackedQueue};
+pub(crate) use queue::{OpaqueKind, Submission, TrackedQueue};
 pub(crate) use resource::{Release, Resource, Scope, Users};
 
 use crate::Handle;
+use crate::pressure::PendingMemory;
 use offload_sync::atomic::{AtomicBool, Ordering::Relaxed};
 use offload_sync::{PolledMutex, Rank};
 use resource::{Destructors, PendingRelease};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
-/// The most queues that one call of [`Pending::collect`] asks about their progress.
+/// The most queues that one call of [`PendingWork::collect`] asks about their progress.
 const POLLED_QUEUES: usize = 8;
 
 /// Looking for idle queues may cost a driver call for each, so it is done no more often than this.
@@ -31,10 +32,12 @@ const LEAST_PRUNE_INTERVAL: usize = 32;
 /// A position in a queue.
 type Point = (Handle, u64);
 
-pub(crate) struct Pending {
+pub(crate) struct PendingWork {
     state: PolledMutex<State>,
     /// Whether `state.releases` has entries.
     has_releases: AtomicBool,
+    /// That of the default context, unless this is it.
+    default: Option<Arc<Self>>,
 }
 
 #[derive(Default)]
@@ -42,7 +45,7 @@ struct State {
     /// Every queue that may have unfinished work. This is what keeps a destroyed one alive. They are
     /// in order of their latest opaque work, so a release can skip those with none in its life.
     busy: BTreeMap<(u64, Handle), Arc<TrackedQueue>>,
-    /// Counts the time spent on `busy` since idle queues were last taken out of it.
+    /// Counts the additions to `busy`, and the searches of it, since idle queues were taken out.
     since_prune: usize,
     releases: BTreeMap<Point, Waiting>,
     /// The queue that `collect` looked at last.
@@ -50,7 +53,7 @@ struct State {
     /// Those of destroyed programs, which run when the program's own release is due.
     destructors: Vec<Weak<Destructors>>,
     /// In the default context, all the others. Their work may use its memory too.
-    others: Vec<Weak<Pending>>,
+    others: Vec<Weak<PendingWork>>,
 }
 
 /// A release that waits for several queues is shared among them, and happens when the last lets go.
@@ -74,7 +77,8 @@ impl State {
         points
     }
 
-    /// Adds to `since_prune`, and says whether a prune has been paid for.
+    /// Adds to `since_prune`. A prune asks every busy queue, so it is due once that count is in
+    /// proportion to them, which makes its cost constant for each addition or search.
     fn is_prune_due(&mut self, cost: usize) -> bool {
         self.since_prune += cost;
         let is_due = self.since_prune > LEAST_PRUNE_INTERVAL + self.busy.len() / 2;
@@ -85,24 +89,24 @@ impl State {
     }
 }
 
-impl Pending {
-    pub fn new() -> Arc<Self> {
-        let state = PolledMutex::new(Rank::Pending);
-        Arc::new(Self { state, has_releases: AtomicBool::new(false) })
+impl PendingWork {
+    /// Makes the list of the default context, or else of another.
+    pub fn new(default: Option<&Arc<Self>>) -> Arc<Self> {
+        let (state, has_releases) = (PolledMutex::new(Rank::Pending), AtomicBool::new(false));
+        let new = Arc::new(Self { state, has_releases, default: default.cloned() });
+        if let Some(default) = default {
+            let others = &mut default.state.lock().others;
+            others.retain(|other| other.strong_count() > 0);
+            others.push(Arc::downgrade(&new));
+        }
+        new
     }
 
-    /// Makes the list of another context, whose work may use this one's memory.
-    pub fn add_context(&self) -> Arc<Self> {
-        let (other, mut state) = (Self::new(), self.state.lock());
-        state.others.retain(|other| other.strong_count() > 0);
-        state.others.push(Arc::downgrade(&other));
-        other
-    }
-
-    /// This, and in the default context all the others.
-    pub fn with_others(self: &Arc<Self>) -> Vec<Arc<Self>> {
-        let state = self.state.lock();
-        state.others.iter().filter_map(Weak::upgrade).chain([Arc::clone(self)]).collect()
+    /// The lists of all contexts.
+    pub fn all_contexts(self: &Arc<Self>) -> Vec<Arc<Self>> {
+        let default = self.default.as_ref().unwrap_or(self);
+        let others = default.state.lock().others.clone();
+        others.iter().filter_map(Weak::upgrade).chain([Arc::clone(default)]).collect()
     }
 
     /// The queues that may have unfinished work.
@@ -133,10 +137,10 @@ impl Pending {
     /// The caller's reference keeps the queue from being dropped under the lock.
     pub fn forget_if_idle(&self, queue: &TrackedQueue) {
         let seen = queue.history().submissions();
-        if queue.backend.is_idle() {
+        if seen.is_some() && queue.backend.is_idle() {
             let (mut state, mut history) = (self.state.lock(), queue.history());
             // A racing submitter has either counted its work by now, or will list the queue again.
-            let is_unchanged = history.submissions() == seen && !history.is_exposed;
+            let is_unchanged = history.submissions() == seen;
             if let Some(at) = history.listed_at.take_if(|_| is_unchanged) {
                 state.busy.remove(&(at, queue.handle));
             }
@@ -165,15 +169,23 @@ impl Pending {
         }
     }
 
-    /// The same for up to that many queues. Gives those for which releases still wait.
-    pub fn collect_from(&self, most_queues: usize) -> Vec<Arc<TrackedQueue>> {
-        let mut points = self.state.lock().next_points(most_queues);
-        points.retain(|(point, queue)| !self.collect_queue(queue, *point));
-        points.into_iter().map(|(_, queue)| queue).collect()
+    /// The same for up to that many queues.
+    pub fn collect_from(&self, most_queues: usize) {
+        let points = self.state.lock().next_points(most_queues);
+        points.into_iter().for_each(|(point, queue)| self.collect_queue(&queue, point));
     }
 
-    /// Says whether no release is left that waits for the queue.
-    fn collect_queue(&self, queue: &TrackedQueue, mut point: Point) -> bool {
+    /// The queues that keep any of that memory.
+    pub fn queues_keeping(&self, memory: &PendingMemory) -> Vec<Arc<TrackedQueue>> {
+        let state = self.state.lock();
+        let keeps = |it: &&Waiting| it.releases.iter().any(|release| release.may_return(memory));
+        let mut queues: Vec<_> =
+            state.releases.values().filter(keeps).map(|it| &it.queue).collect();
+        queues.dedup_by_key(|queue| queue.handle);
+        queues.into_iter().cloned().collect()
+    }
+
+    fn collect_queue(&self, queue: &TrackedQueue, mut point: Point) {
         while queue.backend.has_finished(point.1) {
             let mut state = self.state.lock();
             let due = state.releases.remove(&point);
@@ -181,10 +193,9 @@ impl Pending {
             let next = state.releases.range(point..=(point.0, u64::MAX)).next().map(|it| *it.0);
             drop(state);
             drop(due);
-            let Some(next) = next else { return true };
+            let Some(next) = next else { return };
             point = next;
         }
-        false
     }
 
     /// Lets go of everything. The queues refer back to this, so nothing else would.

@@ -1,7 +1,7 @@
 //! Loom explores the interleavings of these scenarios on the real list, over queues whose progress
 //! the scenario decides.
 
-use super::{OpaqueWork, Pending, Release, Resource, Scope, TrackedQueue};
+use super::{OpaqueKind, PendingWork, Release, Resource, Scope, TrackedQueue};
 use crate::Handle;
 use loom::thread;
 use offload_hal::{self as hal, Command, Result, error};
@@ -44,6 +44,10 @@ impl hal::Queue for Counters {
         Ok(())
     }
 
+    fn report_failure(&self, _: u64) -> Result {
+        Ok(())
+    }
+
     fn is_idle(&self) -> bool {
         self.has_finished(self.submitted())
     }
@@ -62,12 +66,12 @@ impl Drop for Block {
     }
 }
 
-fn block(pending: &Arc<Pending>) -> (Resource<Block>, Arc<AtomicUsize>) {
+fn block(pending: &Arc<PendingWork>) -> (Resource<Block>, Arc<AtomicUsize>) {
     let (releases, scope) = (Arc::default(), Scope { gpu: None, host: true, is_pin: false });
-    (Resource::new(Block(Arc::clone(&releases)), scope, pending), releases)
+    (Resource::new(Block(Arc::clone(&releases)), scope, pending, &Arc::default()), releases)
 }
 
-fn queue(pending: &Arc<Pending>, number: u64) -> (Arc<TrackedQueue>, Arc<Counters>) {
+fn queue(pending: &Arc<PendingWork>, number: u64) -> (Arc<TrackedQueue>, Arc<Counters>) {
     let counters = Arc::new(Counters::default());
     (TrackedQueue::new(Handle(number), counters.clone(), Handle(0), None, pending), counters)
 }
@@ -77,14 +81,14 @@ fn nothing() -> Command<'static> {
 }
 
 fn launch(queue: &Arc<TrackedQueue>) {
-    let kernel = OpaqueWork::kernel();
     // SAFETY: the command uses nothing.
-    unsafe { queue.submit(nothing(), |it| kernel.note(it)) }.unwrap();
+    let submit = || unsafe { queue.backend.submit(nothing()) };
+    queue.submit_opaque(OpaqueKind::Kernel, submit, |_| ()).unwrap();
 }
 
-fn model(scenario: fn(&Arc<Pending>)) {
+fn model(scenario: fn(&Arc<PendingWork>)) {
     offload_sync::model(move || {
-        let pending = Pending::new();
+        let pending = PendingWork::new(None);
         scenario(&pending);
         pending.close();
     });
@@ -130,6 +134,22 @@ fn a_launch_counts_even_if_another_thread_is_still_listing_its_queue() {
 }
 
 #[test]
+fn work_that_frees_its_memory_before_its_launch_has_returned_keeps_it() {
+    model(|pending| {
+        let ((queue, counters), (block, releases)) = (queue(pending, 1), block(pending));
+        let mut worker = None;
+        let submit = || {
+            counters.submitted.store(1, Publish);
+            worker = Some(thread::spawn(move || drop(block)));
+            Ok(())
+        };
+        queue.submit_opaque(OpaqueKind::HostFunction, submit, |_| ()).unwrap();
+        worker.unwrap().join().unwrap();
+        expect_kept_until_finished(&queue, &counters, &releases);
+    });
+}
+
+#[test]
 fn a_free_that_races_with_a_copy_waits_for_it() {
     model(|pending| {
         let ((queue, counters), (block, releases)) = (queue(pending, 1), block(pending));
@@ -149,7 +169,7 @@ fn a_free_that_races_with_a_copy_waits_for_it() {
 fn a_release_that_two_queues_keep_happens_once_after_both() {
     model(|pending| {
         let (block, releases) = block(pending);
-        let queues = [queue(pending, 1), queue(&pending.add_context(), 2)];
+        let queues = [queue(pending, 1), queue(&PendingWork::new(Some(pending)), 2)];
         queues.iter().for_each(|(queue, _)| launch(queue));
         let [(first, first_counters), (second, second_counters)] = queues;
         let waiter = thread::spawn(move || {

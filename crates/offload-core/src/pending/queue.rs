@@ -1,10 +1,12 @@
 //! What is known of the work in one queue: enough to tell which releases must wait for it.
 
-use super::Pending;
+use super::PendingWork;
+use super::resource::PendingRelease;
 use crate::Handle;
 use crate::host_function::Predecessors;
 use offload_hal::{self as hal, Command, Result};
 use offload_sync::{PolledMutex, PolledMutexGuard, Rank, Spin};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -21,8 +23,8 @@ pub(super) fn now() -> u64 {
 }
 
 /// The kinds of work whose pointers the library cannot see.
-#[derive(Clone, Copy)]
-pub(super) enum OpaqueKind {
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum OpaqueKind {
     Kernel,
     HostFunction,
 }
@@ -33,7 +35,7 @@ pub(crate) struct TrackedQueue {
     pub device: Handle,
     /// The platform of its device, if that has memory of its own.
     pub(super) gpu: Option<Handle>,
-    pub pending: Arc<Pending>,
+    pub pending: Arc<PendingWork>,
     history: PolledMutex<History>,
 }
 
@@ -43,6 +45,10 @@ pub(crate) struct History {
     submissions: u64,
     /// The time and position of the latest of each kind of [`OpaqueKind`].
     latest: [(u64, u64); 2],
+    /// The work that a thread is submitting now. It may be running before it has a position.
+    arriving: Option<OpaqueKind>,
+    /// The releases that will wait for that position.
+    pub(super) behind_arriving: Vec<Arc<PendingRelease>>,
     /// The time under which it is among its context's busy queues, if it is. This changes only under
     /// the lock of those too.
     pub(super) listed_at: Option<u64>,
@@ -52,8 +58,8 @@ pub(crate) struct History {
     pub predecessors: Predecessors,
 }
 
-/// What a caller needs to note the command that it has just submitted. Only one at a time exists for
-/// a queue, and their positions never go down.
+/// What a caller needs to note the command that it has just submitted. It exists under the lock of
+/// the queue's history, so each has a position that is at least the one before's.
 pub(crate) struct Submission<'q> {
     pub(super) queue: &'q Arc<TrackedQueue>,
     /// It is not before the command.
@@ -68,33 +74,18 @@ impl History {
     }
 
     /// The position of the latest work of that kind, if it was submitted at `time` or later.
-    pub(super) fn latest_since(&self, work: OpaqueKind, time: u64) -> Option<u64> {
-        let (submitted, position) = self.latest[work as usize];
+    pub(super) fn latest_since(&self, kind: OpaqueKind, time: u64) -> Option<u64> {
+        let (submitted, position) = self.latest[kind as usize];
         (submitted >= time).then_some(position)
     }
 
-    pub(super) fn submissions(&self) -> u64 {
-        self.submissions
-    }
-}
-
-/// Opaque work that is about to be submitted. It cannot know of resources that are made from now on.
-pub(crate) struct OpaqueWork(OpaqueKind, u64);
-
-impl OpaqueWork {
-    #[inline]
-    pub fn kernel() -> Self {
-        Self(OpaqueKind::Kernel, now())
+    pub(super) fn is_arriving(&self, kind: OpaqueKind) -> bool {
+        self.arriving == Some(kind)
     }
 
-    pub fn host_function() -> Self {
-        Self(OpaqueKind::HostFunction, now())
-    }
-
-    #[inline]
-    pub fn note(self, submission: &mut Submission<'_>) {
-        let latest = &mut submission.history.latest[self.0 as usize];
-        *latest = (latest.0.max(self.1), submission.position);
+    /// A count that changes with each submission. There is none while more work may arrive unseen.
+    pub(super) fn submissions(&self) -> Option<u64> {
+        (!self.is_exposed && self.arriving.is_none()).then_some(self.submissions)
     }
 }
 
@@ -104,7 +95,7 @@ impl TrackedQueue {
         backend: Arc<dyn hal::Queue>,
         device: Handle,
         gpu: Option<Handle>,
-        pending: &Arc<Pending>,
+        pending: &Arc<PendingWork>,
     ) -> Arc<Self> {
         let (pending, history) = (Arc::clone(pending), PolledMutex::new(Rank::History));
         Arc::new(Self { handle, backend, device, gpu, pending, history })
@@ -130,6 +121,36 @@ impl TrackedQueue {
         unsafe { self.backend.submit(command) }.map(|()| self.submitted(note))
     }
 
+    /// Has `submit` give the backend opaque work. Then, if it did, `note` is called as above.
+    #[inline]
+    pub fn submit_opaque(
+        self: &Arc<Self>,
+        kind: OpaqueKind,
+        submit: impl FnOnce() -> Result,
+        note: impl FnOnce(&mut Submission<'_>),
+    ) -> Result {
+        let mut history = self.history();
+        while history.arriving.is_some() {
+            drop(history);
+            Spin::until(|| self.history().arriving.is_none());
+            history = self.history();
+        }
+        (history.arriving, history.latest[kind as usize].0) = (Some(kind), now());
+        self.keep_listed(history);
+        // Other submitters wait for `arriving` to be cleared, so that happens after a panic too.
+        let outcome = catch_unwind(AssertUnwindSafe(submit));
+        let (position, releases) = self.submitted(|submission| {
+            if matches!(outcome, Ok(Ok(()))) {
+                note(submission);
+            }
+            let Submission { position, history, .. } = submission;
+            (history.arriving, history.latest[kind as usize].1) = (None, *position);
+            (*position, std::mem::take(&mut history.behind_arriving))
+        });
+        releases.iter().for_each(|release| self.pending.add_release(self, position, release));
+        outcome.unwrap_or_else(|panic| resume_unwind(panic))
+    }
+
     /// Call after giving the backend anything that may be pending.
     #[inline]
     pub fn submitted<R>(self: &Arc<Self>, note: impl FnOnce(&mut Submission<'_>) -> R) -> R {
@@ -137,12 +158,25 @@ impl TrackedQueue {
         history.submissions += 1;
         let position = self.backend.submitted();
         let result = note(&mut Submission { queue: self, position, history: &mut history });
-        let is_listed = history.listed_at == Some(history.time());
-        drop(history);
-        if !is_listed {
+        self.keep_listed(history);
+        result
+    }
+
+    #[inline]
+    fn keep_listed(self: &Arc<Self>, history: PolledMutexGuard<'_, History>) {
+        if history.listed_at != Some(history.time()) {
+            drop(history);
             self.pending.list(self);
         }
-        result
+    }
+
+    /// An event behind the work so far, and the host functions that it may have to wait for. Those are
+    /// entered before they are submitted, and read here afterwards, so no race can leave one out.
+    #[inline]
+    pub fn record(self: &Arc<Self>, is_timed: bool) -> Result<(Arc<dyn hal::Event>, Predecessors)> {
+        let event = self.backend.record(is_timed)?;
+        // To a backend, the event itself may be pending work.
+        Ok((event, self.submitted(|it| it.history.predecessors.clone())))
     }
 
     /// Waits for the work that is in the queues now. Unlike a wait of the backend's, this leaves

@@ -4,18 +4,27 @@
 //! the pointers of a kernel or a host function are opaque. It is taken to use every resource that
 //! existed when it was submitted and that it can reach.
 
+use super::queue::OpaqueKind::{HostFunction, Kernel};
 use super::queue::{OpaqueKind, now, tick};
-use super::{Pending, Submission, TrackedQueue};
+use super::{PendingWork, Submission, TrackedQueue};
 use crate::Handle;
 use crate::handle::HandleMap;
+use crate::pressure::PendingMemory;
 use offload_sync::{Mutex, PolledMutex, Rank};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock, Weak};
 
 /// Something of a backend's that pending work may use. Dropping it releases it.
 pub(crate) trait Release: Send + Sync + 'static {
-    /// Told when its release has to wait.
-    fn postpone(&self) {}
+    /// The bytes that releasing it gives back, as far as they are known.
+    fn bytes(&self) -> usize {
+        0
+    }
+
+    /// Whether its driver may wait for all of the device's work before it lets go.
+    fn may_wait_for_device(&self) -> bool {
+        false
+    }
 
     /// Whether releasing it will run destructors, which may use any memory within their reach.
     fn has_destructors(&self) -> bool {
@@ -92,7 +101,9 @@ pub(crate) struct Resource<T: Release> {
     pub users: Users,
     scope: Scope,
     born: u64,
-    pending: Arc<Pending>,
+    pending: Arc<PendingWork>,
+    /// What it counts towards while its release waits.
+    memory: Arc<PendingMemory>,
 }
 
 /// What a release has to wait for.
@@ -100,13 +111,21 @@ pub(crate) struct Resource<T: Release> {
 struct Obstacles {
     /// With no position, all that is in the queue.
     queues: Vec<(Arc<TrackedQueue>, Option<u64>)>,
+    /// Those that are being given such work right now.
+    arriving: Vec<(Arc<TrackedQueue>, OpaqueKind)>,
     destructors: Vec<Arc<Destructors>>,
 }
 
 impl<T: Release> Resource<T> {
-    pub fn new(inner: T, scope: Scope, pending: &Arc<Pending>) -> Self {
+    pub fn new(
+        inner: T,
+        scope: Scope,
+        pending: &Arc<PendingWork>,
+        memory: &Arc<PendingMemory>,
+    ) -> Self {
         let users = Users { first: OnceLock::new(), others: PolledMutex::new(Rank::Leaf) };
-        Self { inner: Some(inner), users, scope, born: tick(), pending: Arc::clone(pending) }
+        let (pending, memory) = (Arc::clone(pending), Arc::clone(memory));
+        Self { inner: Some(inner), users, scope, born: tick(), pending, memory }
     }
 
     pub fn get(&self) -> &T {
@@ -114,24 +133,32 @@ impl<T: Release> Resource<T> {
     }
 
     /// That of its context.
-    pub fn pending(&self) -> &Arc<Pending> {
+    pub fn pending(&self) -> &Arc<PendingWork> {
         &self.pending
     }
 
     /// Adds the opaque work of one context, and gives the other contexts that may use its memory.
-    fn find_obstacles(&self, context: &Pending, found: &mut Obstacles) -> Vec<Weak<Pending>> {
+    fn find_obstacles(
+        &self,
+        context: &PendingWork,
+        found: &mut Obstacles,
+    ) -> Vec<Weak<PendingWork>> {
         let (Self { scope, born, .. }, mut state) = (self, context.state.lock());
         let (since, mut looks) = (if scope.is_pin { 0 } else { *born }, 0usize);
         for (_, queue) in state.busy.range((since, Handle(0))..) {
             looks += 1;
             let (by_kernels, history) = (scope.includes_kernels_of(queue.gpu), queue.history());
-            let latest = |work, can_reach| history.latest_since(work, *born).filter(|_| can_reach);
             if by_kernels && (history.is_exposed || scope.is_pin && queue.gpu.is_some()) {
                 found.queues.push((Arc::clone(queue), None));
-            } else if let position @ Some(_) = latest(OpaqueKind::Kernel, by_kernels)
-                .max(latest(OpaqueKind::HostFunction, scope.host))
-            {
-                found.queues.push((Arc::clone(queue), position));
+            }
+            for (kind, can_reach) in [(Kernel, by_kernels), (HostFunction, scope.host)] {
+                match history.latest_since(kind, *born).filter(|_| can_reach) {
+                    Some(_) if history.is_arriving(kind) => {
+                        found.arriving.push((Arc::clone(queue), kind))
+                    }
+                    Some(position) => found.queues.push((Arc::clone(queue), Some(position))),
+                    None => {}
+                }
             }
         }
         state.destructors.retain(|it| it.strong_count() > 0);
@@ -142,6 +169,11 @@ impl<T: Release> Resource<T> {
             context.prune();
         }
         others
+    }
+
+    fn is_device_busy(&self) -> bool {
+        let mut queues = self.pending.all_contexts().into_iter().flat_map(|it| it.busy_queues());
+        queues.any(|queue| queue.gpu == self.scope.gpu && !queue.backend.is_idle())
     }
 }
 
@@ -157,7 +189,7 @@ impl<T: Release> Drop for Resource<T> {
         {
             self.find_obstacles(&other, &mut found);
         }
-        let Obstacles { mut queues, mut destructors } = found;
+        let Obstacles { mut queues, arriving, mut destructors } = found;
         queues.retain(|(queue, position)| match *position {
             Some(position) => !queue.backend.has_finished(position),
             None => !queue.backend.is_idle(),
@@ -168,13 +200,24 @@ impl<T: Release> Drop for Resource<T> {
                 && it.time >= self.born
                 && self.scope.includes_kernels_of(it.gpu)
         });
-        if queues.is_empty() && destructors.is_empty() {
-            return drop(inner);
+        if queues.is_empty() && arriving.is_empty() && destructors.is_empty() {
+            let must_not_wait = inner.may_wait_for_device() && self.is_device_busy();
+            return if must_not_wait { Box::new(inner).release_late() } else { drop(inner) };
         }
 
-        inner.postpone();
+        let (bytes, memory) = (inner.bytes(), Arc::clone(&self.memory));
+        memory.add(bytes);
         let own = inner.has_destructors().then(|| Destructors::add(self.scope.gpu, &self.pending));
-        let release = Arc::new(PendingRelease { inner: Some(Box::new(inner)), _destructors: own });
+        let inner = Some(Box::new(inner) as _);
+        let release = Arc::new(PendingRelease { inner, bytes, memory, destructors: own });
+        for (queue, kind) in arriving {
+            let mut history = queue.history();
+            if history.is_arriving(kind) {
+                history.behind_arriving.push(Arc::clone(&release));
+            } else {
+                queues.push((Arc::clone(&queue), history.latest_since(kind, 0)));
+            }
+        }
         destructors.iter().for_each(|it| it.waiting.lock().push(Arc::clone(&release)));
         for (queue, position) in queues {
             let position = position.unwrap_or_else(|| queue.backend.checkpoint());
@@ -187,13 +230,23 @@ impl<T: Release> Drop for Resource<T> {
 /// Dropping this carries out a release that has waited.
 pub(super) struct PendingRelease {
     inner: Option<Box<dyn Release>>,
+    bytes: usize,
+    memory: Arc<PendingMemory>,
     /// Dropped after they have run.
-    _destructors: Option<Arc<Destructors>>,
+    destructors: Option<Arc<Destructors>>,
+}
+
+impl PendingRelease {
+    /// Whether carrying it out may give back some of that memory, its own or what waits behind it.
+    pub fn may_return(&self, memory: &PendingMemory) -> bool {
+        std::ptr::eq(&*self.memory, memory) || self.destructors.is_some()
+    }
 }
 
 impl Drop for PendingRelease {
     fn drop(&mut self) {
         self.inner.take().into_iter().for_each(Release::release_late);
+        self.memory.remove(self.bytes);
     }
 }
 
@@ -205,7 +258,7 @@ pub(super) struct Destructors {
 }
 
 impl Destructors {
-    fn add(gpu: Option<Handle>, pending: &Pending) -> Arc<Self> {
+    fn add(gpu: Option<Handle>, pending: &PendingWork) -> Arc<Self> {
         let new = Arc::new(Self { time: now(), gpu, waiting: Mutex::new(Rank::Leaf, Vec::new()) });
         pending.state.lock().destructors.push(Arc::downgrade(&new));
         new

@@ -7,7 +7,7 @@ use super::{Audience, Call, Operation, Phase, Record};
 use crate::handle::HandleMap;
 use crate::queue::Queue;
 use crate::{Handle, Runtime};
-use offload_hal::{Event, Result, clock};
+use offload_hal::{Event, clock};
 use offload_sync::{Mutex, Rank};
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -93,10 +93,6 @@ impl Timelines {
     }
 }
 
-fn timed_event(queue: &Queue) -> Result<Arc<dyn Event>> {
-    queue.tracked.backend.record(true).inspect(|_| queue.tracked.submitted(|_| ()))
-}
-
 impl Runtime {
     /// Lets the tools conclude, because the process is ending with no shutdown.
     pub fn finish_tools(&self) {
@@ -118,13 +114,15 @@ impl Runtime {
             return Some(Started::Now(clock::now()));
         }
         let queue = self.queues.find(call.queue)?;
-        timed_event(&queue).ok().map(|start| Started::Queued(queue, start))
+        queue.tracked.record(true).ok().map(|(start, _)| Started::Queued(queue, start))
     }
 
     pub(super) fn stop_timing(&self, started: Started) -> Option<Interval> {
         Some(match started {
             Started::Now(start) => Interval::Known([start, clock::now()]),
-            Started::Queued(queue, start) => Interval::Between([start, timed_event(&queue).ok()?]),
+            Started::Queued(queue, start) => {
+                Interval::Between([start, queue.tracked.record(true).ok()?.0])
+            }
         })
     }
 

@@ -191,9 +191,13 @@ impl Queue for HostQueue {
     }
 
     fn synchronize(&self) -> Result {
-        let (state, ticket) = (&self.0, self.0.submitted());
-        state.wait_for(ticket);
-        state.with_failures(|failures| failures.report_to_queue(ticket)).map_or(Ok(()), Err)
+        let ticket = self.0.submitted();
+        self.0.wait_for(ticket);
+        self.report_failure(ticket)
+    }
+
+    fn report_failure(&self, ticket: u64) -> Result {
+        self.0.with_failures(|failures| failures.report_to_queue(ticket)).map_or(Ok(()), Err)
     }
 
     fn is_idle(&self) -> bool {

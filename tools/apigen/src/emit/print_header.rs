@@ -41,7 +41,11 @@ template <typename Stream> void printString(Stream &Out, const char *Text) {
 pub fn header(spec: &Spec<'_>) -> String {
     let mut out = String::from(PRELUDE);
     let everywhere = |name: &str, since| {
-        is_extension(name) || Level::ALL.iter().all(|&level| spec.is_in(level, name, since))
+        // A later level spells some values of such an enumeration otherwise.
+        let varies =
+            spec.enumeration(name).is_some_and(|it| it.values.iter().any(|it| it.level.is_some()));
+        is_extension(name)
+            || !varies && Level::ALL.iter().all(|&level| spec.is_in(level, name, since))
     };
     operators(&mut out, spec, everywhere);
     operator(&mut out, "ol_result_t Result", |out| {
