@@ -3,6 +3,7 @@
 #include "fixture.hpp"
 
 #include <atomic>
+#include <sys/resource.h>
 
 using namespace cts;
 
@@ -165,6 +166,24 @@ TEST_F(Pressure, MakesALoopThatRunsAheadWait) {
     ASSERT_OL(olMemFree(Block));
   }
   ASSERT_OL(olSyncQueue(Queue));
+}
+
+TEST_F(Pressure, LeavesRoomUnderALimitOnTheAddressSpace) {
+  NEEDS_CPU();
+  NEEDS(Large > size_t{2} << 30, "7 GiB of memory");
+  rlimit Before{};
+  ASSERT_EQ(getrlimit(RLIMIT_AS, &Before), 0);
+  rlimit Limit = {std::min<rlim_t>(Before.rlim_cur, Large), Before.rlim_max};
+  ASSERT_EQ(setrlimit(RLIMIT_AS, &Limit), 0);
+  std::atomic<int> Finished{0};
+  for (int Round = 0; Round < 3; ++Round) {
+    char *Block = allocate<char>(Limit.rlim_cur / 10 * 3);
+    EXPECT_EQ(Finished, Round);
+    enqueue(Queue, [&] { dawdle(), ++Finished; });
+    EXPECT_OL(olMemFree(Block));
+  }
+  EXPECT_OL(olSyncQueue(Queue));
+  EXPECT_EQ(setrlimit(RLIMIT_AS, &Before), 0);
 }
 
 TEST_F(Pressure, DoesNotMakeAHostFunctionWaitForItself) {

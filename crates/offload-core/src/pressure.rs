@@ -21,6 +21,7 @@ const LOOK_INTERVAL: Duration = Duration::from_millis(50);
 /// Linux grants pageable memory that it does not have, and kills the process when a kernel touches it.
 /// So there is no failure to react to, and an allocation waits once this part of it is pending.
 const PENDING_HOST_FRACTION: u64 = 4;
+const ALWAYS_TOLERATED_BYTES: u64 = 16 << 20;
 
 /// What has been freed of one GPU's memory, or of the host's, and is still kept for work.
 #[derive(Default)]
@@ -43,6 +44,17 @@ impl PendingMemory {
         let left = self.bytes.fetch_sub(bytes, Relaxed) - bytes;
         self.stalled.fetch_min(left, Relaxed);
         self.returned.fetch_add(1, Release);
+    }
+}
+
+/// A limit on the address space counts too, since the pending work may itself need some of that.
+#[inline]
+fn is_too_much(bytes: u64, device: &Device) -> bool {
+    bytes > ALWAYS_TOLERATED_BYTES && {
+        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+        // SAFETY: the system writes one structure.
+        unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
+        bytes > device.info().memory_bytes.min(limit.rlim_cur) / PENDING_HOST_FRACTION
     }
 }
 
@@ -70,9 +82,7 @@ impl Runtime {
         loop {
             let returned = pending.returned.load(Acquire);
             let ahead = pending.bytes.load(Relaxed).saturating_sub(pending.stalled.load(Relaxed));
-            let is_far_ahead = is_overcommitted
-                && ahead > 0
-                && ahead as u64 > device.info().memory_bytes / PENDING_HOST_FRACTION;
+            let is_far_ahead = is_overcommitted && is_too_much(ahead as u64, device);
             if is_far_ahead && self.await_more(pending, returned) {
                 continue;
             }
