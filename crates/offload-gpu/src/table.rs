@@ -58,10 +58,18 @@ macro_rules! functions {
         impl $table {
             /// Fails with the name of a function that the library lacks.
             pub(super) fn find(library: &libloading::Library) -> Result<Self, &'static str> {
+                // One copy for all the functions, which keeps the library small.
+                #[inline(never)]
+                fn address(library: &libloading::Library, name: &str) -> Option<*const ()> {
+                    // SAFETY: only the address is read.
+                    let found = unsafe { library.get::<*const ()>(name) };
+                    found.ok().map(|found| *found).filter(|address| !address.is_null())
+                }
                 Ok(Self {$($name: {
+                    type Function = unsafe extern "C" fn($($type),*) $(-> $result)?;
+                    let found = address(library, stringify!($name)).ok_or(stringify!($name))?;
                     // SAFETY: the type is the one in the vendor's header, and the library stays loaded.
-                    let found = unsafe { library.get::<Option<_>>(stringify!($name)) };
-                    found.ok().and_then(|found| *found).ok_or(stringify!($name))?
+                    unsafe { std::mem::transmute::<*const (), Function>(found) }
                 },)*})
             }
 

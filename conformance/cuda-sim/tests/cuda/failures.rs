@@ -206,11 +206,14 @@ fn may_pass_unreported(calls: &[String]) -> bool {
         .find(|call| !has(call, &["GetCurrent", "Push", "Pop", "CaptureMode"]))
         .map_or("", |it| it);
     let has_another_way = count(before, MARK) % 2 == 1 || next == "cuStreamSynchronize+";
-    // An old event that cannot be recorded again gives way to a new one.
-    let is_new_event = has(next, &["cuEventCreate", "cuEventRecord"]);
+    // The call was a question about an exposed stream: whether it is being captured, before an event,
+    // or whether it is idle, which only decides which thread makes a release.
+    let follows_question = before.iter().rev().take(3).any(|it| it == "cuStreamIsCapturing");
+    let is_question = has(next, &["cuEventCreate", "cuEventRecord"])
+        || follows_question && next.starts_with(MARK);
     match &after[0][..] {
-        "cuCtxPushCurrent_v2!" => has_another_way || is_new_event || is_harmless(next),
-        "cuEventCreate!" | "cuEventRecord!" => has_another_way || is_new_event,
+        "cuCtxPushCurrent_v2!" => has_another_way || is_question || is_harmless(next),
+        "cuEventCreate!" | "cuEventRecord!" => has_another_way,
         failed => is_harmless(failed),
     }
 }
