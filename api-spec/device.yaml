@@ -70,6 +70,27 @@ enums:
       - { name: UUID, value: 0x10002, type: uint8_t, array: true, doc: The 16 bytes by which Vulkan and OpenGL know it. Zero if they do not. }
       - { name: MAX_GROUPS_PER_DIMENSION, value: 0x10003, type: ol_dimensions_t, doc: "The most groups in each dimension of a launch. An AMD GPU also has a limit on threads, which is `MAX_WORK_SIZE_PER_DIMENSION`." }
       - { name: DRIVER_ID, value: 0x10004, level: 24, type: uint32_t, doc: Devices of one platform may share a context if this is equal. It always is. }
+      - { name: FREE_MEM_SIZE, value: 0x10005, type: uint64_t, doc: "The bytes of its memory that nobody uses now. Asking starts a GPU, and is `UNSUPPORTED` with a ROCr that cannot say." }
+      - { name: CACHE_SIZE, value: 0x10006, type: uint64_t, doc: Its second-level cache in bytes. Zero if that is unknown. }
+      - { name: MEMORY_BUS_WIDTH, value: 0x10007, type: uint32_t, doc: The width of its memory bus in bits. Zero if that is unknown. }
+      - { name: MAX_THREADS_PER_COMPUTE_UNIT, value: 0x10008, type: uint32_t, doc: The most threads that one compute unit runs at once. }
+      - { name: PCI_ADDRESS, value: 0x10009, type: uint32_t, doc: "Its PCI domain, bus, device and function, in 16, 8, 5 and 3 bits from the top. Zero for a CPU." }
+
+  - name: olx_device_limit_t
+    prefix: OLX_DEVICE_LIMIT
+    doc: A size that a device sets aside for its kernels.
+    values:
+      - { name: STACK_SIZE, value: 0x10000, doc: The bytes of each thread's stack. }
+      - { name: HEAP_SIZE, value: 0x10001, doc: The bytes that their `malloc` can give out. }
+
+  - name: olx_failure_kind_t
+    prefix: OLX_FAILURE_KIND
+    doc: How work on a device has failed.
+    values:
+      - { name: NONE, value: 0x10000, doc: It has not. }
+      - { name: ADDRESS, value: 0x10001, doc: A kernel used an address that it cannot reach. }
+      - { name: ASSERTION, value: 0x10002, doc: A kernel's assertion failed. An AMD GPU reports that as `OTHER`. }
+      - { name: OTHER, value: 0x10003, doc: "A trap, a finding of the checker, or any other fault." }
 
 aliases:
   - name: ol_device_fp_capability_flags_t
@@ -128,3 +149,38 @@ functions:
     errors:
       - { code: BACKEND_FAILURE, when: A kernel failed. }
       - { code: INVALID_DEVICE, when: The caller is a host function that work on this device waits for. }
+
+  - name: olxTakeDeviceFailure
+    doc: >
+      Gives the first failure in any of a device's queues, destroyed ones too, since the last such call.
+      It does not wait, and what waits report is unchanged. A GPU's fault is sticky, so once a wait has
+      reported it, every call gives it.
+    params:
+      - { name: Device, type: ol_device_handle_t, doc: The device. }
+      - { name: Kind, type: olx_failure_kind_t, pass: out, doc: Receives what has happened. }
+      - { name: Failure, type: ol_result_t, pass: out, optional: true, doc: "Receives its error record, or null if there is none. May be null." }
+
+  - name: olxRaiseDeviceLimit
+    doc: Makes a limit of a device at least so large. It is never lowered, since other code may rely on it.
+    params:
+      - { name: Device, type: ol_device_handle_t, doc: The device. }
+      - { name: Limit, type: olx_device_limit_t, doc: Which. }
+      - { name: Size, type: size_t, doc: The least number of bytes. Zero only asks. }
+      - { name: Current, type: size_t, pass: out, optional: true, doc: Receives the limit as it is then. May be null. }
+    errors:
+      - { code: UNSUPPORTED, when: The device cannot have that much. Only an NVIDIA GPU's limits can change. }
+
+  - name: olxCanAccessPeer
+    doc: Says whether a device's kernels can be given access to the device memory of another.
+    params:
+      - { name: Device, type: ol_device_handle_t, doc: The device of the kernels. }
+      - { name: Peer, type: ol_device_handle_t, doc: The device of the memory. }
+      - { name: CanAccess, type: bool, pass: out, doc: Receives the answer. It is false for a device and itself. }
+
+  - name: olxEnablePeerAccess
+    doc: Lets a device's kernels use the device allocations of another, from now on. It may be repeated.
+    params:
+      - { name: Device, type: ol_device_handle_t, doc: The device of the kernels. }
+      - { name: Peer, type: ol_device_handle_t, doc: The device of the memory. }
+    errors:
+      - { code: UNSUPPORTED, when: "`olxCanAccessPeer` says no." }

@@ -34,6 +34,23 @@ enums:
       - { name: HOST_TO_DEVICE, value: 1, doc: To the queue's device. }
       - { name: DEVICE_TO_HOST, value: 2, doc: To the host. It outranks the other. }
 
+  - name: olx_address_kind_t
+    prefix: OLX_ADDRESS_KIND
+    doc: What an address is in.
+    values:
+      - { name: UNKNOWN, value: 0x10000, doc: "Ordinary host memory, or none at all." }
+      - { name: PINNED, value: 0x10001, doc: "A host allocation, or a range that is registered and pinned." }
+      - { name: DEVICE, value: 0x10002, doc: "A device allocation, a program's variable, or GPU memory of another library." }
+      - { name: MANAGED, value: 0x10003, doc: A managed allocation. }
+
+structs:
+  - name: olx_address_info_t
+    doc: What the library knows of an address.
+    fields:
+      - { name: Kind, type: olx_address_kind_t, doc: What it is in. If that is unknown the other fields are null. }
+      - { name: Device, type: ol_device_handle_t, doc: The device that the memory was made or pinned for. }
+      - { name: DevicePtr, type: pointer, doc: The address at which that device sees the byte. }
+
 aliases:
   - name: olx_mem_migration_flags_t
     level: 23
@@ -157,3 +174,9 @@ functions:
       - { name: Ptr, type: const_pointer, doc: The first byte. }
       - { name: Size, type: size_t, nonzero: true, doc: The size in bytes. }
       - { name: Accessible, type: bool, pass: out, doc: Receives the answer. }
+
+  - name: olxGetAddressInfo
+    doc: Says what any address is in. Unlike `olGetMemInfo` it takes an unknown one for no error.
+    params:
+      - { name: Ptr, type: const_pointer, optional: true, doc: The address. May be null. }
+      - { name: Info, type: olx_address_info_t, pass: out, doc: Receives the answer. }

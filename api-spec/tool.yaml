@@ -27,6 +27,7 @@ enums:
       - { name: QUEUE_DESTROY, value: 0x10010, doc: A queue is destroyed. }
       - { name: EVENT_CREATE, value: 0x10011, doc: An event is made. }
       - { name: EVENT_DESTROY, value: 0x10012, doc: An event is destroyed. }
+      - { name: RANGE, value: 0x10013, doc: "The program reports a range of time, which began at `StartTime`. Its name is the string at `Source`." }
 
   - name: olx_tool_phase_t
     prefix: OLX_TOOL_PHASE
@@ -94,3 +95,9 @@ functions:
       the callback. From within a callback it does not wait.
     params:
       - { name: Subscription, type: olx_subscription_handle_t, doc: The subscription. }
+
+  - name: olxReportRange
+    doc: Tells tools of a named range of the calling thread's time, which ends now. A timeline shows it on that thread's track.
+    params:
+      - { name: Name, type: string, doc: What the thread did. }
+      - { name: StartTime, type: uint64_t, doc: "When it began, in nanoseconds of `CLOCK_MONOTONIC`. Zero, or a time to come, stands for now." }

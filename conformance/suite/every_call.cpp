@@ -237,6 +237,12 @@ protected:
         CALL(olxLaunchKernel, Optional{In}, Device, Kernel, &One, Optional{nullptr}, 0,
              Optional{nullptr}, Optional{nullptr}),
         CALL(olxSyncDevice, Device),
+        CALL(olxTakeDeviceFailure, Device, &Failure, Optional{nullptr}),
+        CALL(olxRaiseDeviceLimit, Device, OLX_DEVICE_LIMIT_STACK_SIZE, 0, Optional{&Size}),
+        CALL(olxCanAccessPeer, Device, Host, &Valid),
+        CALL(olxEnablePeerAccess, Device, Device).supportedIf(false),
+        CALL(olxGetAddressInfo, Optional{Memory}, &Found),
+        CALL(olxReportRange, "range", 0),
         CALL(olxSubscribe, OLX_TOOL_PHASE_BEGIN, ignore, Optional{Nothing}, Optional{nullptr}),
         CALL(olxUnsubscribe, subscription()),
     };
@@ -292,6 +298,8 @@ protected:
   uint32_t Count = 0;
   int Descriptor = -1;
   float Time = 0;
+  olx_failure_kind_t Failure{};
+  olx_address_info_t Found{};
   ol_device_handle_t MadeDevice = nullptr;
   ol_context_handle_t MadeContext = nullptr;
   bool Valid = false;

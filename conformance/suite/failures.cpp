@@ -99,3 +99,32 @@ TEST_F(Failures, InADestructorStillReleaseTheProgram) {
   EXPECT_OL_ERROR(BACKEND_FAILURE, olDestroyProgram(Program), "");
   EXPECT_OL_ERROR(INVALID_ARGUMENT, olDestroyProgram(Program), "stale");
 }
+
+TEST_F(Failures, AreKeptByTheDeviceUntilTaken) {
+  NEEDS_EXTENSIONS();
+  olx_failure_kind_t Kind{};
+  ol_result_t Record = nullptr;
+  ASSERT_OL(olxTakeDeviceFailure(Device, &Kind, &Record));
+  EXPECT_EQ(std::tuple(Kind, Record), std::tuple(OLX_FAILURE_KIND_NONE, nullptr));
+  ol_queue_handle_t Gone = newQueue();
+  fail(Gone);
+  ol_event_handle_t Behind = newEvent(Gone);
+  ASSERT_OL(olDestroyQueue(Gone));
+  EXPECT_OL_ERROR(BACKEND_FAILURE, olSyncEvent(Behind), "");
+  ASSERT_OL(olxTakeDeviceFailure(Device, &Kind, &Record));
+  EXPECT_EQ(Kind, OLX_FAILURE_KIND_OTHER);
+  EXPECT_TRUE(gave(Record, OL_ERRC_BACKEND_FAILURE, "olxTakeDeviceFailure"));
+  ASSERT_OL(olxTakeDeviceFailure(Device, &Kind, nullptr));
+  EXPECT_EQ(Kind, Type == OL_DEVICE_TYPE_GPU ? OLX_FAILURE_KIND_OTHER : OLX_FAILURE_KIND_NONE);
+}
+
+TEST_F(Failures, ThatAreTakenAreTheFirstAndStillReachAWait) {
+  NEEDS_CPU();
+  launch(Queue, kernel(load("basic"), "step"), shape(1, 1), StepArguments{nullptr, 1, 1});
+  fail(Queue);
+  Gate{Queue}.waitUntilReached();
+  olx_failure_kind_t Kind{};
+  ASSERT_OL(olxTakeDeviceFailure(Device, &Kind, nullptr));
+  EXPECT_EQ(Kind, OLX_FAILURE_KIND_ADDRESS);
+  EXPECT_OL_ERROR(BACKEND_FAILURE, olSyncQueue(Queue), "step");
+}

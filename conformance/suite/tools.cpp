@@ -341,3 +341,13 @@ TEST_F(Tools, TheLeakCheckNamesWhatWasNeverReleased) {
 }
 
 } // namespace
+
+TEST_F(Tools, HearOfARangeWithItsNameAndStart) {
+  watch(Calls);
+  const char *Name = "solve";
+  Seen Range = only(OLX_TOOL_OPERATION_RANGE, [&] { return olxReportRange(Name, 1000); });
+  EXPECT_EQ(std::tuple(Range.Source, Range.StartTime), std::tuple(Name, 1000u));
+  for (uint64_t Now : {uint64_t{0}, UINT64_MAX})
+    EXPECT_GE(only(OLX_TOOL_OPERATION_RANGE, [&] { return olxReportRange(Name, Now); }).StartTime,
+              Range.EndTime);
+}

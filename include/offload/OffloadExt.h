@@ -40,6 +40,23 @@
 /// `uint32_t`: Devices of one platform may share a context if this is equal. It always is.
 #define OLX_DEVICE_INFO_DRIVER_ID ((ol_device_info_t)0x10004)
 
+/// `uint64_t`: The bytes of its memory that nobody uses now. Asking starts a GPU, and is
+/// `UNSUPPORTED` with a ROCr that cannot say.
+#define OLX_DEVICE_INFO_FREE_MEM_SIZE ((ol_device_info_t)0x10005)
+
+/// `uint64_t`: Its second-level cache in bytes. Zero if that is unknown.
+#define OLX_DEVICE_INFO_CACHE_SIZE ((ol_device_info_t)0x10006)
+
+/// `uint32_t`: The width of its memory bus in bits. Zero if that is unknown.
+#define OLX_DEVICE_INFO_MEMORY_BUS_WIDTH ((ol_device_info_t)0x10007)
+
+/// `uint32_t`: The most threads that one compute unit runs at once.
+#define OLX_DEVICE_INFO_MAX_THREADS_PER_COMPUTE_UNIT ((ol_device_info_t)0x10008)
+
+/// `uint32_t`: Its PCI domain, bus, device and function, in 16, 8, 5 and 3 bits from the
+/// top. Zero for a CPU.
+#define OLX_DEVICE_INFO_PCI_ADDRESS ((ol_device_info_t)0x10009)
+
 /// The platform of the CPU device.
 #define OLX_PLATFORM_BACKEND_CPU ((ol_platform_backend_t)0x10000)
 
@@ -102,6 +119,28 @@ typedef enum olx_context_info_t {
   OLX_CONTEXT_INFO_FORCE_UINT32 = 0x7fffffff
 } olx_context_info_t;
 
+/// A size that a device sets aside for its kernels.
+typedef enum olx_device_limit_t {
+  /// The bytes of each thread's stack.
+  OLX_DEVICE_LIMIT_STACK_SIZE = 65536,
+  /// The bytes that their `malloc` can give out.
+  OLX_DEVICE_LIMIT_HEAP_SIZE = 65537,
+  OLX_DEVICE_LIMIT_FORCE_UINT32 = 0x7fffffff
+} olx_device_limit_t;
+
+/// How work on a device has failed.
+typedef enum olx_failure_kind_t {
+  /// It has not.
+  OLX_FAILURE_KIND_NONE = 65536,
+  /// A kernel used an address that it cannot reach.
+  OLX_FAILURE_KIND_ADDRESS = 65537,
+  /// A kernel's assertion failed. An AMD GPU reports that as `OTHER`.
+  OLX_FAILURE_KIND_ASSERTION = 65538,
+  /// A trap, a finding of the checker, or any other fault.
+  OLX_FAILURE_KIND_OTHER = 65539,
+  OLX_FAILURE_KIND_FORCE_UINT32 = 0x7fffffff
+} olx_failure_kind_t;
+
 /// The options of an event.
 typedef enum olx_event_flags_t {
   /// An ordinary event.
@@ -161,6 +200,19 @@ typedef enum olx_mem_migration_flag_t {
   OLX_MEM_MIGRATION_FLAG_FORCE_UINT32 = 0x7fffffff
 } olx_mem_migration_flag_t;
 
+/// What an address is in.
+typedef enum olx_address_kind_t {
+  /// Ordinary host memory, or none at all.
+  OLX_ADDRESS_KIND_UNKNOWN = 65536,
+  /// A host allocation, or a range that is registered and pinned.
+  OLX_ADDRESS_KIND_PINNED = 65537,
+  /// A device allocation, a program's variable, or GPU memory of another library.
+  OLX_ADDRESS_KIND_DEVICE = 65538,
+  /// A managed allocation.
+  OLX_ADDRESS_KIND_MANAGED = 65539,
+  OLX_ADDRESS_KIND_FORCE_UINT32 = 0x7fffffff
+} olx_address_kind_t;
+
 /// What a record is about. Later releases may add more, which a tool should ignore.
 typedef enum olx_tool_operation_t {
   /// A device has become available.
@@ -201,6 +253,9 @@ typedef enum olx_tool_operation_t {
   OLX_TOOL_OPERATION_EVENT_CREATE = 65553,
   /// An event is destroyed.
   OLX_TOOL_OPERATION_EVENT_DESTROY = 65554,
+  /// The program reports a range of time, which began at `StartTime`. Its name is the string
+  /// at `Source`.
+  OLX_TOOL_OPERATION_RANGE = 65555,
   OLX_TOOL_OPERATION_FORCE_UINT32 = 0x7fffffff
 } olx_tool_operation_t;
 
@@ -239,6 +294,16 @@ typedef struct olx_kernel_launch_prop_t {
   /// Its value.
   void *data;
 } olx_kernel_launch_prop_t;
+
+/// What the library knows of an address.
+typedef struct olx_address_info_t {
+  /// What it is in. If that is unknown the other fields are null.
+  olx_address_kind_t Kind;
+  /// The device that the memory was made or pinned for.
+  ol_device_handle_t Device;
+  /// The address at which that device sees the byte.
+  void *DevicePtr;
+} olx_address_info_t;
 
 /// One phase of an operation. Fields that do not apply are zero, and pointers are valid
 /// during the callback.
@@ -772,6 +837,110 @@ OL_APIEXPORT ol_result_t OL_APICALL olxSyncDeviceWithCodeLoc(ol_device_handle_t 
 typedef struct olx_sync_device_params_t {
   ol_device_handle_t *pDevice;
 } olx_sync_device_params_t;
+
+/// Gives the first failure in any of a device's queues, destroyed ones too, since the last
+/// such call. It does not wait, and what waits report is unchanged. A GPU's fault is
+/// sticky, so once a wait has reported it, every call gives it.
+///
+/// @param Device The device.
+/// @param Kind Receives what has happened.
+/// @param Failure Receives its error record, or null if there is none. May be null.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Device` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `Kind` is null.
+/// @retval OL_ERRC_INVALID_DEVICE `Device` is not live.
+OL_APIEXPORT ol_result_t OL_APICALL olxTakeDeviceFailure(ol_device_handle_t Device,
+                                                         olx_failure_kind_t *Kind,
+                                                         ol_result_t *Failure);
+
+/// `olxTakeDeviceFailure`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL
+olxTakeDeviceFailureWithCodeLoc(ol_device_handle_t Device, olx_failure_kind_t *Kind,
+                                ol_result_t *Failure, ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olxTakeDeviceFailure`.
+typedef struct olx_take_device_failure_params_t {
+  ol_device_handle_t *pDevice;
+  olx_failure_kind_t **pKind;
+  ol_result_t **pFailure;
+} olx_take_device_failure_params_t;
+
+/// Makes a limit of a device at least so large. It is never lowered, since other code may
+/// rely on it.
+///
+/// @param Device The device.
+/// @param Limit Which.
+/// @param Size The least number of bytes. Zero only asks.
+/// @param Current Receives the limit as it is then. May be null.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Device` is null.
+/// @retval OL_ERRC_INVALID_DEVICE `Device` is not live.
+/// @retval OL_ERRC_INVALID_ENUMERATION `Limit` is unknown.
+/// @retval OL_ERRC_UNSUPPORTED The device cannot have that much. Only an NVIDIA GPU's
+/// limits can change.
+OL_APIEXPORT ol_result_t OL_APICALL olxRaiseDeviceLimit(ol_device_handle_t Device,
+                                                        olx_device_limit_t Limit, size_t Size,
+                                                        size_t *Current);
+
+/// `olxRaiseDeviceLimit`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL
+olxRaiseDeviceLimitWithCodeLoc(ol_device_handle_t Device, olx_device_limit_t Limit, size_t Size,
+                               size_t *Current, ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olxRaiseDeviceLimit`.
+typedef struct olx_raise_device_limit_params_t {
+  ol_device_handle_t *pDevice;
+  olx_device_limit_t *pLimit;
+  size_t *pSize;
+  size_t **pCurrent;
+} olx_raise_device_limit_params_t;
+
+/// Says whether a device's kernels can be given access to the device memory of another.
+///
+/// @param Device The device of the kernels.
+/// @param Peer The device of the memory.
+/// @param CanAccess Receives the answer. It is false for a device and itself.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Device` is null. `Peer` is null.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `CanAccess` is null.
+/// @retval OL_ERRC_INVALID_DEVICE `Device` is not live. `Peer` is not live.
+OL_APIEXPORT ol_result_t OL_APICALL olxCanAccessPeer(ol_device_handle_t Device,
+                                                     ol_device_handle_t Peer, bool *CanAccess);
+
+/// `olxCanAccessPeer`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olxCanAccessPeerWithCodeLoc(ol_device_handle_t Device,
+                                                                ol_device_handle_t Peer,
+                                                                bool *CanAccess,
+                                                                ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olxCanAccessPeer`.
+typedef struct olx_can_access_peer_params_t {
+  ol_device_handle_t *pDevice;
+  ol_device_handle_t *pPeer;
+  bool **pCanAccess;
+} olx_can_access_peer_params_t;
+
+/// Lets a device's kernels use the device allocations of another, from now on. It may be
+/// repeated.
+///
+/// @param Device The device of the kernels.
+/// @param Peer The device of the memory.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Device` is null. `Peer` is null.
+/// @retval OL_ERRC_INVALID_DEVICE `Device` is not live. `Peer` is not live.
+/// @retval OL_ERRC_UNSUPPORTED `olxCanAccessPeer` says no.
+OL_APIEXPORT ol_result_t OL_APICALL olxEnablePeerAccess(ol_device_handle_t Device,
+                                                        ol_device_handle_t Peer);
+
+/// `olxEnablePeerAccess`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olxEnablePeerAccessWithCodeLoc(
+    ol_device_handle_t Device, ol_device_handle_t Peer, ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olxEnablePeerAccess`.
+typedef struct olx_enable_peer_access_params_t {
+  ol_device_handle_t *pDevice;
+  ol_device_handle_t *pPeer;
+} olx_enable_peer_access_params_t;
 
 /// Makes an event, with options, behind the work that is in a queue now.
 ///
@@ -1315,6 +1484,25 @@ typedef struct olx_mem_is_accessible_params_t {
   bool **pAccessible;
 } olx_mem_is_accessible_params_t;
 
+/// Says what any address is in. Unlike `olGetMemInfo` it takes an unknown one for no error.
+///
+/// @param Ptr The address. May be null.
+/// @param Info Receives the answer.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `Info` is null.
+OL_APIEXPORT ol_result_t OL_APICALL olxGetAddressInfo(const void *Ptr, olx_address_info_t *Info);
+
+/// `olxGetAddressInfo`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olxGetAddressInfoWithCodeLoc(const void *Ptr,
+                                                                 olx_address_info_t *Info,
+                                                                 ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olxGetAddressInfo`.
+typedef struct olx_get_address_info_params_t {
+  const void **pPtr;
+  olx_address_info_t **pInfo;
+} olx_get_address_info_params_t;
+
 /// Visits every platform, also those with no devices. The callback may call the API.
 ///
 /// @param Callback Called for each platform.
@@ -1482,6 +1670,26 @@ olxUnsubscribeWithCodeLoc(olx_subscription_handle_t Subscription, ol_code_locati
 typedef struct olx_unsubscribe_params_t {
   olx_subscription_handle_t *pSubscription;
 } olx_unsubscribe_params_t;
+
+/// Tells tools of a named range of the calling thread's time, which ends now. A timeline
+/// shows it on that thread's track.
+///
+/// @param Name What the thread did.
+/// @param StartTime When it began, in nanoseconds of `CLOCK_MONOTONIC`. Zero, or a time to
+/// come, stands for now.
+/// @retval OL_ERRC_UNINITIALIZED No `olInit` is in effect.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `Name` is null.
+OL_APIEXPORT ol_result_t OL_APICALL olxReportRange(const char *Name, uint64_t StartTime);
+
+/// `olxReportRange`, with the caller's location for traces and tools.
+OL_APIEXPORT ol_result_t OL_APICALL olxReportRangeWithCodeLoc(const char *Name, uint64_t StartTime,
+                                                              ol_code_location_t *CodeLocation);
+
+/// The addresses of the arguments of `olxReportRange`.
+typedef struct olx_report_range_params_t {
+  const char **pName;
+  uint64_t *pStartTime;
+} olx_report_range_params_t;
 
 /// Copies bytes. An operand on the host device is any host memory; on another device it is
 /// an allocation, a registered range or a program's variable. Both must stay valid, and the

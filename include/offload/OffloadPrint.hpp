@@ -110,6 +110,42 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_device_fp_capabilit
 }
 
 template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, olx_device_limit_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OLX_DEVICE_LIMIT_STACK_SIZE:
+    Out << "OLX_DEVICE_LIMIT_STACK_SIZE";
+    break;
+  case OLX_DEVICE_LIMIT_HEAP_SIZE:
+    Out << "OLX_DEVICE_LIMIT_HEAP_SIZE";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, olx_failure_kind_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OLX_FAILURE_KIND_NONE:
+    Out << "OLX_FAILURE_KIND_NONE";
+    break;
+  case OLX_FAILURE_KIND_ADDRESS:
+    Out << "OLX_FAILURE_KIND_ADDRESS";
+    break;
+  case OLX_FAILURE_KIND_ASSERTION:
+    Out << "OLX_FAILURE_KIND_ASSERTION";
+    break;
+  case OLX_FAILURE_KIND_OTHER:
+    Out << "OLX_FAILURE_KIND_OTHER";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
 ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_event_info_t Value) {
   switch (static_cast<uint32_t>(Value)) {
   case OL_EVENT_INFO_QUEUE:
@@ -257,6 +293,27 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, olx_mem_migration_flag
 }
 
 template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, olx_address_kind_t Value) {
+  switch (static_cast<uint32_t>(Value)) {
+  case OLX_ADDRESS_KIND_UNKNOWN:
+    Out << "OLX_ADDRESS_KIND_UNKNOWN";
+    break;
+  case OLX_ADDRESS_KIND_PINNED:
+    Out << "OLX_ADDRESS_KIND_PINNED";
+    break;
+  case OLX_ADDRESS_KIND_DEVICE:
+    Out << "OLX_ADDRESS_KIND_DEVICE";
+    break;
+  case OLX_ADDRESS_KIND_MANAGED:
+    Out << "OLX_ADDRESS_KIND_MANAGED";
+    break;
+  default:
+    Out << "unknown enumerator";
+  }
+  return Out;
+}
+
+template <typename Stream>
 ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_platform_backend_t Value) {
   switch (static_cast<uint32_t>(Value)) {
   case OL_PLATFORM_BACKEND_UNKNOWN:
@@ -385,6 +442,9 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, olx_tool_operation_t V
   case OLX_TOOL_OPERATION_EVENT_DESTROY:
     Out << "OLX_TOOL_OPERATION_EVENT_DESTROY";
     break;
+  case OLX_TOOL_OPERATION_RANGE:
+    Out << "OLX_TOOL_OPERATION_RANGE";
+    break;
   default:
     Out << "unknown enumerator";
   }
@@ -484,6 +544,19 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_kernel_launc
   ol_print_detail::print(Out, Value.type);
   Out << ", .data = ";
   ol_print_detail::print(Out, Value.data);
+  Out << "}";
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_address_info_t &Value) {
+  Out << "{";
+  Out << ".Kind = ";
+  ol_print_detail::print(Out, Value.Kind);
+  Out << ", .Device = ";
+  ol_print_detail::print(Out, Value.Device);
+  Out << ", .DevicePtr = ";
+  ol_print_detail::print(Out, Value.DevicePtr);
   Out << "}";
   return Out;
 }
@@ -782,6 +855,54 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_sync_device_
 }
 
 template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_take_device_failure_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Kind = ";
+  ol_print_detail::print(Out, *Params->pKind);
+  Out << ", .Failure = ";
+  ol_print_detail::print(Out, *Params->pFailure);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_raise_device_limit_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Limit = ";
+  ol_print_detail::print(Out, *Params->pLimit);
+  Out << ", .Size = ";
+  ol_print_detail::print(Out, *Params->pSize);
+  Out << ", .Current = ";
+  ol_print_detail::print(Out, *Params->pCurrent);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_can_access_peer_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Peer = ";
+  ol_print_detail::print(Out, *Params->pPeer);
+  Out << ", .CanAccess = ";
+  ol_print_detail::print(Out, *Params->pCanAccess);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_enable_peer_access_params_t *Params) {
+  Out << ".Device = ";
+  ol_print_detail::print(Out, *Params->pDevice);
+  Out << ", .Peer = ";
+  ol_print_detail::print(Out, *Params->pPeer);
+  return Out;
+}
+
+template <typename Stream>
 ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_create_event_params_t *Params) {
   Out << ".Queue = ";
   ol_print_detail::print(Out, *Params->pQueue);
@@ -1064,6 +1185,16 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
 
 template <typename Stream>
 ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
+                                             const olx_get_address_info_params_t *Params) {
+  Out << ".Ptr = ";
+  ol_print_detail::print(Out, *Params->pPtr);
+  Out << ", .Info = ";
+  ol_print_detail::print(Out, *Params->pInfo);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out,
                                              const olx_iterate_platforms_params_t *Params) {
   Out << ".Callback = ";
   ol_print_detail::print(Out, *Params->pCallback);
@@ -1284,6 +1415,15 @@ template <typename Stream>
 ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_unsubscribe_params_t *Params) {
   Out << ".Subscription = ";
   ol_print_detail::print(Out, *Params->pSubscription);
+  return Out;
+}
+
+template <typename Stream>
+ol_print_detail::IfStream<Stream> operator<<(Stream &Out, const olx_report_range_params_t *Params) {
+  Out << ".Name = ";
+  ol_print_detail::printString(Out, *Params->pName);
+  Out << ", .StartTime = ";
+  ol_print_detail::print(Out, *Params->pStartTime);
   return Out;
 }
 
@@ -1586,6 +1726,21 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_device_info_t Value
     break;
   case OLX_DEVICE_INFO_DRIVER_ID:
     Out << "OLX_DEVICE_INFO_DRIVER_ID";
+    break;
+  case OLX_DEVICE_INFO_FREE_MEM_SIZE:
+    Out << "OLX_DEVICE_INFO_FREE_MEM_SIZE";
+    break;
+  case OLX_DEVICE_INFO_CACHE_SIZE:
+    Out << "OLX_DEVICE_INFO_CACHE_SIZE";
+    break;
+  case OLX_DEVICE_INFO_MEMORY_BUS_WIDTH:
+    Out << "OLX_DEVICE_INFO_MEMORY_BUS_WIDTH";
+    break;
+  case OLX_DEVICE_INFO_MAX_THREADS_PER_COMPUTE_UNIT:
+    Out << "OLX_DEVICE_INFO_MAX_THREADS_PER_COMPUTE_UNIT";
+    break;
+  case OLX_DEVICE_INFO_PCI_ADDRESS:
+    Out << "OLX_DEVICE_INFO_PCI_ADDRESS";
     break;
   default:
     Out << "unknown enumerator";
@@ -1991,6 +2146,21 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_device_info_t Value
     break;
   case OLX_DEVICE_INFO_DRIVER_ID:
     Out << "OLX_DEVICE_INFO_DRIVER_ID";
+    break;
+  case OLX_DEVICE_INFO_FREE_MEM_SIZE:
+    Out << "OLX_DEVICE_INFO_FREE_MEM_SIZE";
+    break;
+  case OLX_DEVICE_INFO_CACHE_SIZE:
+    Out << "OLX_DEVICE_INFO_CACHE_SIZE";
+    break;
+  case OLX_DEVICE_INFO_MEMORY_BUS_WIDTH:
+    Out << "OLX_DEVICE_INFO_MEMORY_BUS_WIDTH";
+    break;
+  case OLX_DEVICE_INFO_MAX_THREADS_PER_COMPUTE_UNIT:
+    Out << "OLX_DEVICE_INFO_MAX_THREADS_PER_COMPUTE_UNIT";
+    break;
+  case OLX_DEVICE_INFO_PCI_ADDRESS:
+    Out << "OLX_DEVICE_INFO_PCI_ADDRESS";
     break;
   default:
     Out << "unknown enumerator";
@@ -2589,6 +2759,21 @@ ol_print_detail::IfStream<Stream> operator<<(Stream &Out, ol_device_info_t Value
     break;
   case OL_DEVICE_INFO_DRIVER_ID:
     Out << "OL_DEVICE_INFO_DRIVER_ID";
+    break;
+  case OLX_DEVICE_INFO_FREE_MEM_SIZE:
+    Out << "OLX_DEVICE_INFO_FREE_MEM_SIZE";
+    break;
+  case OLX_DEVICE_INFO_CACHE_SIZE:
+    Out << "OLX_DEVICE_INFO_CACHE_SIZE";
+    break;
+  case OLX_DEVICE_INFO_MEMORY_BUS_WIDTH:
+    Out << "OLX_DEVICE_INFO_MEMORY_BUS_WIDTH";
+    break;
+  case OLX_DEVICE_INFO_MAX_THREADS_PER_COMPUTE_UNIT:
+    Out << "OLX_DEVICE_INFO_MAX_THREADS_PER_COMPUTE_UNIT";
+    break;
+  case OLX_DEVICE_INFO_PCI_ADDRESS:
+    Out << "OLX_DEVICE_INFO_PCI_ADDRESS";
     break;
   default:
     Out << "unknown enumerator";

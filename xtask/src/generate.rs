@@ -1,7 +1,7 @@
 //! `cargo xtask gen`.
 
-use crate::packages;
 use crate::shell::{CommandExt, command, root};
+use crate::{cudart, packages};
 use anyhow::{Context, Result, ensure};
 use apigen::{Output, Sources, Spec};
 use std::fs;
@@ -12,7 +12,8 @@ pub fn sources() -> Result<Sources> {
 
 pub fn run(check: bool) -> Result<()> {
     let sources = sources()?;
-    let outputs = apigen::generate(&Spec::parse(&sources)?);
+    let mut outputs = apigen::generate(&Spec::parse(&sources)?);
+    outputs.extend(cudart::headers::generate()?);
     packages::require(&[packages::GENERATE])?;
     packages::require_component("rustfmt", "fmt")?;
     let mut stale = Vec::new();

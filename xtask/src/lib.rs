@@ -6,6 +6,7 @@
 pub mod abi;
 pub mod bench;
 pub mod cts;
+pub mod cudart;
 pub mod demo;
 pub mod dist;
 pub mod generate;

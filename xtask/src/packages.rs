@@ -10,13 +10,13 @@ use std::{env, fs, io};
 
 /// To build the library and `olcc`, and to compile kernels.
 pub const BUILD: &[&str] =
-    &["binutils", "gcc", "libc6-dev", "clang-22", "libomp-22-dev", "lld-22", "llvm-22-dev"];
+    &["binutils", "g++", "libc6-dev", "clang-22", "libomp-22-dev", "lld-22", "llvm-22-dev"];
 
 /// To format generated C.
 pub const GENERATE: &[&str] = &["clang-format-22"];
 
 /// To build and run the conformance suite.
-pub const CONFORMANCE: &[&str] = &["g++", "libgtest-dev"];
+pub const CONFORMANCE: &[&str] = &["libgtest-dev"];
 
 /// To fetch NVIDIA's header and assembler.
 pub const NVIDIA_TOOLS: &[&str] = &["python3-pip"];

@@ -103,6 +103,7 @@ impl Job {
         };
         outcome.map_err(|fault| match fault {
             offload_exec::Fault::Address(..) => ILLEGAL_ADDRESS,
+            offload_exec::Fault::Assertion(_) => ASSERT,
             _ => LAUNCH_FAILED,
         })
     }

@@ -42,6 +42,7 @@ statuses! {
     PEER_ACCESS_ALREADY_ENABLED = 704, "peer access is already on";
     HOST_MEMORY_ALREADY_REGISTERED = 712, "part of the range is already registered";
     HOST_MEMORY_NOT_REGISTERED = 713, "no registration starts there";
+    ASSERT = 710, "a kernel's assertion failed";
     LAUNCH_FAILED = 719, "a kernel trapped";
     COOPERATIVE_LAUNCH_TOO_LARGE = 720, "the groups cannot all run at once";
     NOT_PERMITTED = 800, "the call is not allowed here";

@@ -107,7 +107,11 @@ impl Call {
             0 => return self.put_text(out, OPTIONS.processor.name, 64),
             7 => return self.put(out, [MAX_GROUP_THREADS as u16; 3]),
             9 => return self.put(out, max_groups()),
+            18 => return self.put(out, [32u32 << 10, 4 << 20, 256 << 20, 0]),
             24 => return self.put(out, true),
+            0xa015 if OPTIONS.version > 0 => {
+                return self.put(out, self.arenas[index].free_bytes() as u64);
+            }
             0xa010 => return self.put(out, OPTIONS.cooperative),
             0xa009 => return self.put_text(out, "Simulated AMD GPU", 64),
             0xa011 => return self.put_text(out, &format!("GPU-{:016x}", 0x51a0 + index), 21),
@@ -129,7 +133,10 @@ impl Call {
             0xa002 => 304,
             0xa003 => 2100,
             0xa004 => (CPUS + index) as u32,
+            0xa006 => (0x18 + index as u32) << 8,
+            0xa007 => 8192,
             0xa008 => 1300,
+            0xa00f => 0,
             0xa00b => 4,
             0xa014 => COOPERATIVE_UNITS as u32,
             0xa016 if OPTIONS.processor.name == "gfx90a" => return self.put(out, 25_000_000u64),

@@ -48,6 +48,11 @@ impl Arena {
         }
     }
 
+    /// The bytes that are in no block.
+    pub fn free_bytes(&self) -> usize {
+        self.range.len() - self.blocks.iter().map(|(start, end)| end - start).sum::<usize>()
+    }
+
     /// Gives the start of a new block.
     pub fn allocate(&mut self, size: usize) -> Option<usize> {
         self.allocate_aligned(size, GRANULE)

@@ -5,10 +5,10 @@ use crate::convert::{self, c_handle, handle};
 use crate::generated::api::Api;
 use crate::info::{self, Reply};
 use crate::operations::{self, allocating, iterate, observed, observed_allocating};
-use crate::{Liboffload, tools};
+use crate::{Liboffload, records, tools};
 use offload_core::tools::{Call, Operation};
 use offload_core::{ArgumentList, HostCopies, Pointer, Runtime, with_runtime};
-use offload_hal::{MemoryKind, Pitches, Result, Shape, Strided, SymbolKind, error};
+use offload_hal::{Error, MemoryKind, Pitches, Result, Shape, Strided, SymbolKind, error};
 use offload_sys::*;
 use std::ffi::{CStr, c_int, c_void};
 use std::os::fd::IntoRawFd;
@@ -58,6 +58,52 @@ impl Api for Liboffload {
     unsafe fn x_sync_device(device: ol_device_handle_t) -> Result {
         let device = handle(device);
         observed(Operation::Wait, |it| Call { device, ..it }, |it| it.sync_device(device))
+    }
+
+    unsafe fn x_take_device_failure(
+        device: ol_device_handle_t,
+        kind: Out<olx_failure_kind_t>,
+        record: Option<Out<ol_result_t>>,
+    ) -> Result {
+        let failure = with_runtime(|runtime| runtime.take_failure(handle(device)))?;
+        kind.set(convert::failure_kind(failure.as_ref().map(Error::kind)));
+        let intern = |it| records::intern("olxTakeDeviceFailure", &it).as_result();
+        set_optional(record, failure.map_or(std::ptr::null(), intern));
+        Ok(())
+    }
+
+    unsafe fn x_raise_device_limit(
+        device: ol_device_handle_t,
+        limit: olx_device_limit_t,
+        size: usize,
+        out: Option<Out<usize>>,
+    ) -> Result {
+        let limit = convert::limit(limit)?;
+        allocating(|runtime| runtime.raise_limit(handle(device), limit, size))
+            .map(|it| set_optional(out, it))
+    }
+
+    unsafe fn x_can_access_peer(
+        device: ol_device_handle_t,
+        peer: ol_device_handle_t,
+        out: Out<bool>,
+    ) -> Result {
+        with_runtime(|runtime| runtime.can_access_peer(handle(device), handle(peer)))
+            .map(|it| out.set(it))
+    }
+
+    unsafe fn x_enable_peer_access(device: ol_device_handle_t, peer: ol_device_handle_t) -> Result {
+        allocating(|runtime| runtime.enable_peer_access(handle(device), handle(peer)))
+    }
+
+    unsafe fn x_get_address_info(address: *const c_void, out: Out<olx_address_info_t>) -> Result {
+        with_runtime(|runtime| Ok(runtime.address_info(address as usize)))
+            .map(|it| out.set(convert::address_info(it)))
+    }
+
+    unsafe fn x_report_range(name: &CStr, start: u64) -> Result {
+        let (source, start) = (name.as_ptr() as usize, Some(start).filter(|&time| time != 0));
+        observed(Operation::Range, |it| Call { source, start, ..it }, |_| Ok(()))
     }
 
     unsafe fn x_get_device_native_handle(

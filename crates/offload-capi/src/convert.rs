@@ -3,7 +3,8 @@
 use crate::arg;
 use offload_core::Handle;
 use offload_hal::{
-    Code, DeviceKind, Error, ExternalMemory, MemoryKind, Result, Shape, SymbolKind, error,
+    Code, DeviceKind, Error, ExternalMemory, FailureKind, Limit, MemoryKind, Result, Shape,
+    SymbolKind, error,
 };
 use offload_sys::*;
 
@@ -40,6 +41,34 @@ pub fn device_memory_kind(kind: ol_alloc_type_t) -> Result<MemoryKind> {
         return Err(error.about("Type"));
     }
     memory_kind(kind)
+}
+
+pub fn limit(limit: olx_device_limit_t) -> Result<Limit> {
+    match limit {
+        OLX_DEVICE_LIMIT_STACK_SIZE => Ok(Limit::Stack),
+        OLX_DEVICE_LIMIT_HEAP_SIZE => Ok(Limit::Heap),
+        _ => Err(unknown_enumerator(limit.0, "Limit", "olx_device_limit_t")),
+    }
+}
+
+pub fn failure_kind(kind: Option<FailureKind>) -> olx_failure_kind_t {
+    match kind {
+        None => OLX_FAILURE_KIND_NONE,
+        Some(FailureKind::Address) => OLX_FAILURE_KIND_ADDRESS,
+        Some(FailureKind::Assertion) => OLX_FAILURE_KIND_ASSERTION,
+        Some(FailureKind::Other) => OLX_FAILURE_KIND_OTHER,
+    }
+}
+
+pub fn address_info(found: Option<(MemoryKind, Handle, usize)>) -> olx_address_info_t {
+    let (device, address) = found.map(|it| (it.1, it.2)).unwrap_or_default();
+    let kind = match found.map(|it| it.0) {
+        None => OLX_ADDRESS_KIND_UNKNOWN,
+        Some(MemoryKind::Host) => OLX_ADDRESS_KIND_PINNED,
+        Some(MemoryKind::Device) => OLX_ADDRESS_KIND_DEVICE,
+        Some(MemoryKind::Managed) => OLX_ADDRESS_KIND_MANAGED,
+    };
+    olx_address_info_t { Kind: kind, Device: c_handle(device), DevicePtr: address as _ }
 }
 
 pub fn alloc_type(kind: MemoryKind) -> ol_alloc_type_t {

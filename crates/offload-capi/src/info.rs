@@ -138,6 +138,11 @@ pub fn device(
         OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION => Value::Dimensions(info.max_grid),
         // A platform has one driver.
         OLX_DEVICE_INFO_DRIVER_ID => Value::U32(0),
+        OLX_DEVICE_INFO_FREE_MEM_SIZE => Value::U64(runtime.free_bytes(handle(device))?),
+        OLX_DEVICE_INFO_CACHE_SIZE => Value::U64(info.cache_bytes),
+        OLX_DEVICE_INFO_MEMORY_BUS_WIDTH => Value::U32(info.memory_bus_bits),
+        OLX_DEVICE_INFO_MAX_THREADS_PER_COMPUTE_UNIT => Value::U32(info.max_unit_threads),
+        OLX_DEVICE_INFO_PCI_ADDRESS => Value::U32(info.pci_address),
         OLX_DEVICE_INFO_WARP_SIZE => Value::U32(info.warp_size),
         OLX_DEVICE_INFO_ARCHITECTURE => Value::Text(&info.architecture),
         _ => return Err(unknown_enumerator(property.0, "PropName", "ol_device_info_t")),

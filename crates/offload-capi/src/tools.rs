@@ -191,5 +191,6 @@ fn c_operation(operation: Operation) -> olx_tool_operation_t {
         Operation::QueueDestroy => OLX_TOOL_OPERATION_QUEUE_DESTROY,
         Operation::EventCreate => OLX_TOOL_OPERATION_EVENT_CREATE,
         Operation::EventDestroy => OLX_TOOL_OPERATION_EVENT_DESTROY,
+        Operation::Range => OLX_TOOL_OPERATION_RANGE,
     }
 }

@@ -59,6 +59,41 @@ impl Device {
             .map(ol_platform_backend_t)
     }
 
+    /// Waits for the work in all its queues.
+    pub fn wait(self) -> Result {
+        // SAFETY: the handle is looked up.
+        check(unsafe { olxSyncDevice(self.raw()) })
+    }
+
+    /// The first failure of its work since the last call, and the text for that.
+    pub fn take_failure(self) -> Result<Option<(olx_failure_kind_t, String)>> {
+        let (mut kind, mut record) = (OLX_FAILURE_KIND_NONE, std::ptr::null());
+        // SAFETY: the call writes both answers.
+        check(unsafe { olxTakeDeviceFailure(self.raw(), &mut kind, &mut record) })?;
+        Ok(check(record).err().map(|failure| {
+            let text = failure.to_string();
+            (kind, text.split_once(": ").map_or(&*text, |(_call, rest)| rest).to_owned())
+        }))
+    }
+
+    /// Makes a limit at least so large, and gives it.
+    pub fn raise_limit(self, limit: olx_device_limit_t, bytes: usize) -> Result<usize> {
+        // SAFETY: the call writes the size.
+        output(|to| unsafe { olxRaiseDeviceLimit(self.raw(), limit, bytes, to) })
+    }
+
+    /// Whether its kernels can be given access to the memory of `peer`.
+    pub fn can_access(self, peer: Self) -> Result<bool> {
+        // SAFETY: the call writes the answer.
+        output(|to| unsafe { olxCanAccessPeer(self.raw(), peer.raw(), to) })
+    }
+
+    /// Gives them that access.
+    pub fn enable_access(self, peer: Self) -> Result {
+        // SAFETY: the handles are looked up.
+        check(unsafe { olxEnablePeerAccess(self.raw(), peer.raw()) })
+    }
+
     /// The driver's handles for the device and for its context.
     pub fn native(self) -> Result<(usize, usize)> {
         let mut context = std::ptr::null_mut();

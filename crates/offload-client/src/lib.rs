@@ -11,12 +11,12 @@ mod program;
 mod queue;
 
 pub use error::{Error, ErrorKind, Result, error};
-pub use memory::{Pitched, Pointer, allocation, copy, free};
+pub use memory::{Pitched, Pointer, address_info, allocation, copy, free};
 
 use bytemuck::Pod;
 use error::check;
 use offload_sys::*;
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 
 macro_rules! handles {
     ($($name:ident($raw:ident);)*) => {$(
@@ -52,6 +52,12 @@ pub fn init() -> Result {
 pub fn shut_down() -> Result {
     // SAFETY: the call has no conditions.
     check(unsafe { olShutDown() })
+}
+
+/// Tells tools of a range of this thread's time, from `start` on `CLOCK_MONOTONIC` until now.
+pub fn report_range(name: &CStr, start: u64) -> Result {
+    // SAFETY: the call reads the string.
+    check(unsafe { olxReportRange(name.as_ptr(), start) })
 }
 
 /// What `call` writes through a pointer.

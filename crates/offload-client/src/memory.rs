@@ -55,6 +55,16 @@ pub fn allocation(address: usize) -> Option<Range<usize>> {
     Some(base..base + get(OL_MEM_INFO_SIZE)?)
 }
 
+/// What any address is in.
+#[inline]
+pub fn address_info(address: usize) -> Result<olx_address_info_t> {
+    let mut info = std::mem::MaybeUninit::uninit();
+    // SAFETY: the address is looked up, and a call that succeeds has written the answer.
+    unsafe {
+        check(olxGetAddressInfo(address as _, info.as_mut_ptr())).map(|()| info.assume_init())
+    }
+}
+
 /// Frees an allocation once pending work has finished.
 #[inline]
 pub fn free(address: usize) -> Result {
@@ -97,6 +107,16 @@ impl Queue {
         check(unsafe {
             olxMemcpy3D(self.raw(), to as _, to_row, to_slice, from as _, row, slice, x, y, z)
         })
+    }
+
+    /// Starts moving managed memory to this queue's device, or to the host.
+    pub fn prefetch(self, address: usize, size: usize, to_host: bool) -> Result {
+        let flag = match to_host {
+            true => OLX_MEM_MIGRATION_FLAG_DEVICE_TO_HOST,
+            false => OLX_MEM_MIGRATION_FLAG_HOST_TO_DEVICE,
+        };
+        // SAFETY: the call reads one address, which it looks up, and one size.
+        check(unsafe { olxMemPrefetch(self.raw(), 1, &mut (address as _), &size, flag.0) })
     }
 
     /// Adds a fill of `size` bytes with a repeated pattern.

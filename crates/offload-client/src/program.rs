@@ -38,10 +38,57 @@ impl Device {
     ) -> Result {
         let mut addresses = arguments.map(|bytes| bytes.as_ptr() as *mut c_void);
         let sizes = arguments.map(<[u8]>::len);
-        let (queue, addresses, sizes) = (queue.raw(), addresses.as_mut_ptr(), sizes.as_ptr());
+        // SAFETY: each slice has its size, and the caller vouches for the kernel.
+        unsafe { self.launch_list(queue, kernel, grid, addresses.as_mut_ptr(), &sizes, false) }
+    }
+
+    /// The same with a list of addresses, and perhaps as a cooperative launch.
+    ///
+    /// # Safety
+    ///
+    /// The list must have an address for each size, and the kernel must be sound with these arguments.
+    #[inline]
+    pub unsafe fn launch_list(
+        self,
+        queue: Queue,
+        kernel: Symbol,
+        grid: &ol_kernel_launch_size_args_t,
+        addresses: *mut *mut c_void,
+        sizes: &[usize],
+        mut is_cooperative: bool,
+    ) -> Result {
+        let option = |kind, data| olx_kernel_launch_prop_t { r#type: kind, data };
+        let options = [
+            option(OLX_KERNEL_LAUNCH_PROP_TYPE_IS_COOPERATIVE, (&raw mut is_cooperative).cast()),
+            option(OLX_KERNEL_LAUNCH_PROP_TYPE_NONE, null_mut()),
+        ];
+        let options = if is_cooperative { options.as_ptr() } else { null() };
+        let (queue, kernel, count) = (queue.raw(), kernel.raw(), sizes.len());
+        let (addresses, sizes) =
+            if count == 0 { (null_mut(), null()) } else { (addresses, sizes.as_ptr()) };
         // SAFETY: the call only reads the arrays, and the caller vouches for the kernel.
         check(unsafe {
-            olxLaunchKernel(queue, self.raw(), kernel.raw(), grid, null(), N, addresses, sizes)
+            olxLaunchKernel(queue, self.raw(), kernel, grid, options, count, addresses, sizes)
+        })
+    }
+
+    /// The most groups of this size that can run at once.
+    pub fn resident_groups(
+        self,
+        kernel: Symbol,
+        size: &ol_kernel_launch_size_args_t,
+    ) -> Result<u32> {
+        // SAFETY: the call reads the size and writes the answer.
+        output(|to| unsafe {
+            olxGetKernelMaxCooperativeGroupCount(self.raw(), kernel.raw(), size, to)
+        })
+    }
+
+    /// The group size that keeps it busiest.
+    pub fn best_group_size(self, kernel: Symbol, shared_bytes: usize) -> Result<usize> {
+        // SAFETY: the call writes the size.
+        output(|to| unsafe {
+            olCalculateOptimalOccupancy(self.raw(), kernel.raw(), shared_bytes, to)
         })
     }
 
@@ -93,5 +140,18 @@ impl Symbol {
     /// A property of a fixed size.
     pub fn property<T: Pod>(self, name: ol_symbol_info_t) -> Result<T> {
         info(olGetSymbolInfo, self.raw(), name)
+    }
+
+    /// The size of each of a kernel's parameters.
+    pub fn parameter_sizes(self) -> Result<Vec<usize>> {
+        let name = OLX_SYMBOL_INFO_KERNEL_PARAMETER_SIZES;
+        // SAFETY: the call writes the size.
+        let bytes = output(|to| unsafe { olGetSymbolInfoSize(self.raw(), name, to) })?;
+        let mut sizes = vec![0; bytes / size_of::<usize>()];
+        if bytes != 0 {
+            // SAFETY: the vector has that many bytes.
+            check(unsafe { olGetSymbolInfo(self.raw(), name, bytes, sizes.as_mut_ptr().cast()) })?;
+        }
+        Ok(sizes)
     }
 }

@@ -28,6 +28,7 @@ impl Queue {
     }
 
     /// Whether all its work has finished.
+    #[inline]
     pub fn is_idle(self) -> Result<bool> {
         // SAFETY: the call writes the answer.
         output(|to| unsafe { olxQueryQueue(self.raw(), to) })

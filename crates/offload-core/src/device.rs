@@ -6,7 +6,8 @@ use crate::pending::Scope;
 use crate::pressure::PendingMemory;
 use crate::selection::Selection;
 use offload_hal::{
-    self as hal, Backend, Command, DeviceInfo, DeviceKind, NativeDevice, PlatformInfo, Result,
+    self as hal, Backend, Command, DeviceInfo, DeviceKind, Error, Limit, NativeDevice,
+    PlatformInfo, Result, error,
 };
 use offload_sync::{Mutex, Rank};
 use std::sync::atomic::AtomicBool;
@@ -130,6 +131,42 @@ impl Runtime {
     /// The driver's names for a device.
     pub fn native_device(&self, handle: Handle) -> Result<NativeDevice> {
         self.device(handle, "Device")?.backend.native()
+    }
+
+    /// How much of a device's memory nobody uses.
+    pub fn free_bytes(&self, handle: Handle) -> Result<u64> {
+        self.device(handle, "Device")?.backend.free_bytes()
+    }
+
+    /// Makes a limit at least so large, and gives it.
+    pub fn raise_limit(&self, handle: Handle, limit: Limit, bytes: usize) -> Result<usize> {
+        match self.device(handle, "Device")?.backend.raise_limit(limit, bytes)? {
+            reached if reached >= bytes => Ok(reached),
+            reached => {
+                Err(error!(Unsupported, "is {bytes}; the device stays at {reached}").about("Size"))
+            }
+        }
+    }
+
+    /// The first failure on a device since the last call.
+    pub fn take_failure(&self, handle: Handle) -> Result<Option<Error>> {
+        Ok(self.device(handle, "Device")?.backend.take_failure())
+    }
+
+    /// Whether a device's kernels can be given access to the memory of another.
+    pub fn can_access_peer(&self, device: Handle, peer: Handle) -> Result<bool> {
+        let (device, peer) = (self.device(device, "Device")?, self.device(peer, "Peer")?);
+        Ok(device.handle != peer.handle && device.backend.can_access_peer(&*peer.backend)?)
+    }
+
+    /// Gives them that access.
+    pub fn enable_peer_access(&self, device: Handle, peer: Handle) -> Result {
+        if !self.can_access_peer(device, peer)? {
+            let error = error!(Unsupported, "is no other device whose memory Device can reach");
+            return Err(error.about("Peer"));
+        }
+        let peer = &*self.device(peer, "Peer")?.backend;
+        self.device(device, "Device")?.backend.enable_peer_access(peer)
     }
 
     /// Devices are few and never go, so a scan without a lock beats a table.

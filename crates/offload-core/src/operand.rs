@@ -135,12 +135,19 @@ impl Runtime {
         })
     }
 
-    /// The device in whose own memory an address is. Pinned memory is the host's.
-    pub(crate) fn home_of(&self, address: usize) -> Option<Handle> {
+    /// What kind of memory an address is in, whose it is, and the address at which that device sees it.
+    /// Pageable memory gives `None`.
+    pub fn address_info(&self, address: usize) -> Option<(MemoryKind, Handle, usize)> {
         let found = self.resolve(address, Claim::Any, 1).ok()?;
         let kind = found.region().map_or(found.kind, Region::kind)?;
-        let is_host = kind == MemoryKind::Host || found.device().info().kind == DeviceKind::Host;
-        (!is_host).then_some(found.device().handle)
+        Some((kind, found.device().handle, found.device_address))
+    }
+
+    /// The device in whose own memory an address is. Pinned memory is the host's.
+    pub(crate) fn home_of(&self, address: usize) -> Option<Handle> {
+        let (kind, device, _) = self.address_info(address)?;
+        let is_host = self.host().is_ok_and(|host| host.handle == device);
+        (kind != MemoryKind::Host && !is_host).then_some(device)
     }
 
     /// Finds out what `size` bytes at `address` are. What the tables say outranks the claim.

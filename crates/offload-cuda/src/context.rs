@@ -3,9 +3,9 @@
 use crate::driver::ffi::*;
 use crate::driver::{Driver, Failure, Outcome, is_fatal, unless};
 use offload_gpu::{DeviceThreads, Releaser};
-use offload_hal::{Error, Result, error};
+use offload_hal::{Error, FailureKind, Result, error};
 use offload_sync::{Mutex, PolledMutex, Rank};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 const KEPT_STREAMS: usize = 64;
@@ -25,8 +25,8 @@ pub(crate) struct PrimaryContext {
     events: [PolledMutex<Vec<CUevent>>; 2],
     /// The streams that others know and we will destroy.
     pub(crate) exposed: Mutex<BTreeSet<usize>>,
-    /// The devices to which direct access has been enabled, or cannot be.
-    peers: Mutex<Vec<CUdevice>>,
+    /// Whether direct access to a device has been enabled, if that has been tried.
+    peers: Mutex<BTreeMap<CUdevice, bool>>,
 }
 
 impl PrimaryContext {
@@ -48,7 +48,7 @@ impl PrimaryContext {
             streams: PolledMutex::new(Rank::Leaf),
             events: [(); 2].map(|()| PolledMutex::new(Rank::Leaf)),
             exposed: Mutex::new(Rank::Leaf, BTreeSet::new()),
-            peers: Mutex::new(Rank::Leaf, Vec::new()),
+            peers: Mutex::new(Rank::Leaf, BTreeMap::new()),
         })
     }
 
@@ -117,8 +117,14 @@ impl PrimaryContext {
     #[cold]
     pub(crate) fn give_up(&self, failure: Failure) -> Error {
         let text = self.driver.explain(failure);
+        let kind = match failure.status {
+            CUDA_ERROR_ILLEGAL_ADDRESS => FailureKind::Address,
+            CUDA_ERROR_ASSERT => FailureKind::Assertion,
+            _ => FailureKind::Other,
+        };
         let fault =
-            error!(BackendFailure, "the device has faulted and accepts no more work: {text}");
+            error!(BackendFailure, "the device has faulted and accepts no more work: {text}")
+                .of_kind(kind);
         self.fault.get_or_init(|| (failure.status, fault)).1.clone()
     }
 
@@ -180,25 +186,34 @@ impl PrimaryContext {
         }
     }
 
-    /// Lets this device reach the peer's memory directly, if the hardware can. Copies between the
-    /// two work either way, through the host if they must.
-    pub(crate) fn connect(&self, peer: &Self) -> Result {
-        if self.peers.lock().contains(&peer.device) {
-            return Ok(());
+    /// Lets this device reach the peer's memory directly if the hardware can, and says whether it does.
+    /// Copies between the two work either way, through the host if they must.
+    pub(crate) fn connect(&self, peer: &Self) -> Result<bool> {
+        if let Some(&is_connected) = self.peers.lock().get(&peer.device) {
+            return Ok(is_connected);
         }
-        // SAFETY: the driver writes one integer, and the peer's context is retained.
-        self.enter(|cu| unsafe {
-            let mut can = 0;
-            cu.cuDeviceCanAccessPeer(&mut can, self.device, peer.device)?;
-            let enabled = if can == 0 { Ok(()) } else { cu.cuCtxEnablePeerAccess(peer.handle, 0) };
-            unless(
-                CUDA_ERROR_TOO_MANY_PEERS,
-                unless(CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED, enabled),
-            )
+        let is_connected = self.enter(|cu| {
+            if !can_access_peer(cu, self.device, peer.device)? {
+                return Ok(false);
+            }
+            // SAFETY: the peer's context is retained.
+            let enabled = unsafe { cu.cuCtxEnablePeerAccess(peer.handle, 0) };
+            let enabled = unless(CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED, enabled);
+            Ok(unless(CUDA_ERROR_TOO_MANY_PEERS, enabled)?.is_some())
         })?;
-        self.peers.lock().push(peer.device);
-        Ok(())
+        self.peers.lock().insert(peer.device, is_connected);
+        Ok(is_connected)
     }
+
+    pub(crate) fn is_connected(&self, peer: CUdevice) -> bool {
+        self.peers.lock().get(&peer) == Some(&true)
+    }
+}
+
+pub(crate) fn can_access_peer(cu: &Driver, device: CUdevice, peer: CUdevice) -> Outcome<bool> {
+    let mut can = 0;
+    // SAFETY: the driver writes one integer.
+    unsafe { cu.cuDeviceCanAccessPeer(&mut can, device, peer) }.map(|()| can != 0)
 }
 
 #[inline]

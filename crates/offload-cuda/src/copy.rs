@@ -91,7 +91,7 @@ pub(crate) fn plan(
 ) -> Result<(Work, Timing)> {
     let connect = |peer: &CudaDevice| {
         let peer = peer.context()?;
-        context.connect(peer).map(|()| peer.handle)
+        context.connect(peer).map(|_| peer.handle)
     };
     let ends = (End::of(&to, context.device), End::of(&from, context.device));
     let (to, from) = (to.address, from.address);

@@ -1,12 +1,12 @@
 //! One GPU, as the core sees it.
 
-use crate::context::PrimaryContext;
+use crate::context::{PrimaryContext, can_access_peer};
 use crate::copy::{self, End};
 use crate::driver::ffi::CUdevice;
 use crate::driver::{Driver, Outcome};
 use crate::foreign::Pointer;
 use crate::info::{self, Facts};
-use crate::limits::Limit;
+use crate::limits::{self, Setting};
 use crate::memory::Heap;
 use crate::pin::PinTable;
 use crate::program::CudaProgram;
@@ -14,9 +14,10 @@ use crate::shared::{Exportable, External, Mapping, too_large};
 use crate::stream::CudaStream;
 use offload_gpu::{Anchors, DeviceThreads, adoption_refusal};
 use offload_hal::{
-    Allocations, Device, DeviceInfo, ExternalMemory, Location, Memory, MemoryKind, NativeDevice,
-    Operand, Program, Queue, Result, Strided, error,
+    Allocations, Device, DeviceInfo, Error, ExternalMemory, Limit, Location, Memory, MemoryKind,
+    NativeDevice, Operand, Program, Queue, Result, Strided, error,
 };
+use std::any::Any;
 use std::ffi::c_int;
 use std::os::fd::BorrowedFd;
 use std::sync::{Arc, OnceLock};
@@ -30,7 +31,7 @@ pub(crate) struct CudaDevice {
     ordinal: c_int,
     facts: Arc<Facts>,
     pins: Arc<PinTable>,
-    limits: Vec<Limit>,
+    limits: Vec<Setting>,
     /// Made at first use: a context takes a good part of a second and hundreds of megabytes.
     active: OnceLock<Arc<Heap>>,
 }
@@ -40,7 +41,7 @@ impl CudaDevice {
         driver: &Arc<Driver>,
         ordinal: c_int,
         pins: &Arc<PinTable>,
-        limits: &[Limit],
+        limits: &[Setting],
     ) -> Outcome<Self> {
         let mut handle = 0;
         // SAFETY: the driver writes one integer.
@@ -66,7 +67,7 @@ impl CudaDevice {
             None => {
                 // If two threads race, the loser's reference to the context is released again.
                 let context = PrimaryContext::retain(&self.driver, self.handle, &self.threads)?;
-                self.limits.iter().try_for_each(|limit| limit.raise(&context))?;
+                self.limits.iter().try_for_each(|limit| limit.apply(&context))?;
                 self.active.get_or_init(|| Heap::new(context))
             }
         };
@@ -107,6 +108,34 @@ impl CudaDevice {
 impl Device for CudaDevice {
     fn info(&self) -> &DeviceInfo {
         &self.facts.info
+    }
+
+    fn free_bytes(&self) -> Result<u64> {
+        let (mut free, mut total) = (0, 0);
+        // SAFETY: the driver writes two sizes.
+        self.context()?.enter(|cu| unsafe { cu.cuMemGetInfo_v2(&mut free, &mut total) })?;
+        Ok(free as u64)
+    }
+
+    fn raise_limit(&self, limit: Limit, bytes: usize) -> Result<usize> {
+        limits::try_raise(self.context()?, limit, bytes)
+    }
+
+    fn take_failure(&self) -> Option<Error> {
+        self.active.get()?.driver.health().err()
+    }
+
+    fn can_access_peer(&self, peer: &dyn Device) -> Result<bool> {
+        let Some(peer) = (peer as &dyn Any).downcast_ref::<Self>() else { return Ok(false) };
+        can_access_peer(&self.driver, self.handle, peer.handle)
+            .map_err(|failure| self.driver.error(failure, ""))
+    }
+
+    fn enable_peer_access(&self, peer: &dyn Device) -> Result {
+        match (peer as &dyn Any).downcast_ref::<Self>() {
+            Some(peer) if self.context()?.connect(peer.context()?)? => Ok(()),
+            _ => Err(error!(OutOfResources, "this GPU has as many peers as it can have")),
+        }
     }
 
     fn allocate(&self, kind: MemoryKind, size: usize) -> Result<Box<dyn Memory>> {
@@ -171,8 +200,13 @@ impl Device for CudaDevice {
     fn reaches(&self, memory: &Operand<'_>) -> bool {
         match End::of(memory, self.handle) {
             End::Own | End::Pinned => true,
-            // Device memory of a peer is opened only for copies, and only once there is one.
-            End::Peer(_) => matches!(memory.location, Location::Managed(_)),
+            End::Peer(peer) => {
+                matches!(memory.location, Location::Managed(_))
+                    || self.active.get().is_some_and(|it| it.driver.is_connected(peer.handle))
+                        && peer
+                            .heap()
+                            .is_ok_and(|it| it.overlaps(memory.address..memory.address + 1))
+            }
             End::Pageable | End::Unreachable => false,
         }
     }

@@ -59,6 +59,12 @@ pub(crate) fn read(cu: &Driver, device: CUdevice) -> Outcome<Facts> {
         compute_units: get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
         clock_mhz: get(CU_DEVICE_ATTRIBUTE_CLOCK_RATE)? / 1000,
         memory_clock_mhz: get(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)? / 1000,
+        memory_bus_bits: get(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH)?,
+        cache_bytes: get(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)?.into(),
+        pci_address: get(CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID)? << 16
+            | get(CU_DEVICE_ATTRIBUTE_PCI_BUS_ID)? << 8
+            | get(CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID)? << 3,
+        max_unit_threads: get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?,
         warp_size: get(CU_DEVICE_ATTRIBUTE_WARP_SIZE)?,
         max_group_threads: get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
         max_group: [

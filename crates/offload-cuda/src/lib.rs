@@ -23,7 +23,7 @@ mod strided;
 
 use device::CudaDevice;
 use driver::Driver;
-use limits::Limit;
+use limits::Setting;
 use offload_hal::{Backend, Device, Family, Platform, PlatformInfo, Result};
 use pin::PinTable;
 use std::sync::Arc;
@@ -49,7 +49,7 @@ fn start() -> Result<Vec<Platform>> {
     let found = match Driver::open() {
         Ok(driver) => {
             info.version = driver.version.to_string();
-            find_devices(Arc::new(driver), &Limit::from_environment()?)
+            find_devices(Arc::new(driver), &Setting::from_environment()?)
         }
         Err(reason) => Err(reason),
     };
@@ -63,7 +63,7 @@ fn start() -> Result<Vec<Platform>> {
 /// All of the devices or none: leaving one out would give the others the wrong numbers.
 fn find_devices(
     driver: Arc<Driver>,
-    limits: &[Limit],
+    limits: &[Setting],
 ) -> std::result::Result<Vec<Arc<dyn Device>>, String> {
     let mut count = 0;
     // SAFETY: the driver writes one integer.

@@ -29,7 +29,9 @@ pub use check::Heap;
 pub use kernel::{Executor, Kernel, Launch};
 pub use library::LoadedLibrary;
 pub use module::{Global, LoadOptions, Module, check};
-pub use offload_kernel_abi::{Isa, MAX_GROUP_THREADS, MAX_SHARED_BYTES, Parameter, WARP_SIZE};
+pub use offload_kernel_abi::{
+    CALL_STACK_BYTES, Isa, MAX_GROUP_THREADS, MAX_SHARED_BYTES, Parameter, WARP_SIZE,
+};
 pub use progress::Progress;
 pub use workspace::Workspace;
 
@@ -58,14 +60,18 @@ pub enum Fault {
     OutOfResources(String),
     /// The kernel trapped, overflowed its stack or failed a check.
     Trap(String),
+    /// The kernel's assertion failed.
+    Assertion(String),
     /// The kernel used this address, which is not mapped. It is zero if the processor did not say.
     Address(usize, String),
 }
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self::OutOfResources(message) | Self::Trap(message) | Self::Address(_, message)) =
-            self;
+        let (Self::OutOfResources(message)
+        | Self::Trap(message)
+        | Self::Assertion(message)
+        | Self::Address(_, message)) = self;
         f.write_str(message)
     }
 }

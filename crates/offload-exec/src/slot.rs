@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::ptr;
 
 use offload_kernel_abi::{
-    SHARED_MARGIN, StopKind, Thread, Variant, VectorEntry, dynamic_shared_offset,
+    ASSERTION_REASON, SHARED_MARGIN, StopKind, Thread, Variant, VectorEntry, dynamic_shared_offset,
 };
 
 use crate::check::{Checker, Finding, Mappings};
@@ -200,7 +200,9 @@ impl Slot {
             Cause::Trap(reason) => {
                 // SAFETY: the reason is a C string in the image, which is alive during a run.
                 let reason = unsafe { CStr::from_ptr(reason) }.to_string_lossy();
-                return Fault::Trap(format!("{}: {reason}", at(thread_id)));
+                let is_assertion = reason.starts_with(ASSERTION_REASON);
+                let fault = if is_assertion { Fault::Assertion } else { Fault::Trap };
+                return fault(format!("{}: {reason}", at(thread_id)));
             }
             Cause::Finding => unreachable!("the checker keeps what it finds"),
             Cause::Print(address) => {

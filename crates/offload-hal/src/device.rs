@@ -105,6 +105,14 @@ pub struct DeviceInfo {
     pub clock_mhz: u32,
     /// The memory clock.
     pub memory_clock_mhz: u32,
+    /// The width of the memory bus, or zero if it is unknown.
+    pub memory_bus_bits: u32,
+    /// The second-level cache, or zero if it is unknown.
+    pub cache_bytes: u64,
+    /// The domain, bus, device and function, in 16, 8, 5 and 3 bits.
+    pub pci_address: u32,
+    /// The most threads that a compute unit runs at once.
+    pub max_unit_threads: u32,
     /// Lanes in a warp.
     pub warp_size: u32,
     /// The most threads in a group.
@@ -138,10 +146,36 @@ pub struct NativeDevice {
     pub context: usize,
 }
 
+/// A size that a device sets aside for its kernels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    /// Each thread's stack.
+    Stack,
+    /// What their `malloc` can give out.
+    Heap,
+}
+
 /// Something that holds memory and runs kernels.
 pub trait Device: Any + Send + Sync {
     /// The facts about it.
     fn info(&self) -> &DeviceInfo;
+
+    /// How much of its memory nobody uses.
+    fn free_bytes(&self) -> Result<u64>;
+
+    /// Makes a limit at least so large if it can, and gives the limit as it is then.
+    fn raise_limit(&self, limit: Limit, bytes: usize) -> Result<usize>;
+
+    /// The first failure in its queues since the last call, or its sticky fault. It must not wait.
+    fn take_failure(&self) -> Option<Error>;
+
+    /// Whether its kernels can be given access to the device memory of another device.
+    fn can_access_peer(&self, peer: &dyn Device) -> Result<bool>;
+
+    /// Gives them that access, which [`Self::can_access_peer`] has said is possible.
+    fn enable_peer_access(&self, _peer: &dyn Device) -> Result {
+        Ok(())
+    }
 
     /// Allocates `size` bytes, at least one, aligned to 256.
     fn allocate(&self, kind: MemoryKind, size: usize) -> Result<Box<dyn Memory>>;

@@ -32,6 +32,17 @@ pub enum Code {
     SymbolKind,
 }
 
+/// How a kernel failed, as far as its device can tell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FailureKind {
+    /// It used an address that it cannot reach.
+    Address,
+    /// Its assertion failed.
+    Assertion,
+    /// Anything else.
+    Other,
+}
+
 /// A failure and its explanation. Build one with [`error!`](crate::error!).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error(Box<Details>);
@@ -39,6 +50,7 @@ pub struct Error(Box<Details>);
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Details {
     code: Code,
+    kind: FailureKind,
     subject: Option<&'static str>,
     template: &'static str,
     text: String,
@@ -59,7 +71,8 @@ impl Error {
     /// An error whose `text` is `template` with its values filled in.
     #[cold]
     pub fn new(code: Code, template: &'static str, text: fmt::Arguments<'_>) -> Self {
-        Self(Box::new(Details { code, subject: None, template, text: text.to_string() }))
+        let (kind, text) = (FailureKind::Other, text.to_string());
+        Self(Box::new(Details { code, kind, subject: None, template, text }))
     }
 
     /// The report of a caught panic.
@@ -78,7 +91,19 @@ impl Error {
         self
     }
 
-    /// The kind of failure.
+    /// Says how the kernel that it is about has failed.
+    #[must_use]
+    pub fn of_kind(mut self, kind: FailureKind) -> Self {
+        self.0.kind = kind;
+        self
+    }
+
+    /// What [`Self::of_kind`] has said.
+    pub fn kind(&self) -> FailureKind {
+        self.0.kind
+    }
+
+    /// The code that the C API gives for it.
     pub fn code(&self) -> Code {
         self.0.code
     }

@@ -13,10 +13,10 @@ mod program;
 mod queue;
 
 pub use device::{
-    Backend, Device, DeviceInfo, DeviceKind, Family, NativeDevice, Platform, PlatformInfo,
+    Backend, Device, DeviceInfo, DeviceKind, Family, Limit, NativeDevice, Platform, PlatformInfo,
     VectorWidths,
 };
-pub use error::{Code, Error, Result};
+pub use error::{Code, Error, FailureKind, Result};
 pub use memory::{Allocations, Exported, ExternalMemory, Memory, MemoryKind};
 pub use program::{Executor, Global, Kernel, KernelInfo, Parameter, Program, SymbolKind};
 pub use queue::{Command, Event, HostFunction, Location, Operand, Pitches, Queue, Shape, Strided};

@@ -1,18 +1,20 @@
 //! The CPU device and the host device, which differ only in what they are called.
 
-use crate::machine::Machine;
+use crate::machine::{self, Machine};
 use crate::memory::{Allocation, Mapped};
 use crate::operation::Operation;
 use crate::plain::{self, PlainProgram};
 use crate::program::HostProgram;
 use crate::quarantine::Quarantine;
-use crate::queue::HostQueue;
+use crate::queue::{FirstFailure, HostQueue};
 use crate::shared_file::SharedFile;
 use crate::workers::Workers;
-use offload_exec::{Isa, LoadOptions, MAX_GROUP_THREADS, MAX_SHARED_BYTES, WARP_SIZE};
+use offload_exec::{
+    CALL_STACK_BYTES, Isa, LoadOptions, MAX_GROUP_THREADS, MAX_SHARED_BYTES, WARP_SIZE,
+};
 use offload_hal::{
-    Allocations, Command, Device, DeviceInfo, DeviceKind, ExternalMemory, Location, Memory,
-    MemoryKind, Operand, Program, Queue, Result, Strided, VERSION, VectorWidths, error,
+    Allocations, Command, Device, DeviceInfo, DeviceKind, Error, ExternalMemory, Limit, Location,
+    Memory, MemoryKind, Operand, Program, Queue, Result, Strided, VERSION, VectorWidths, error,
 };
 use std::os::fd::BorrowedFd;
 use std::sync::Arc;
@@ -25,6 +27,7 @@ pub struct HostDevice {
     options: LoadOptions,
     workers: Arc<Workers>,
     quarantine: Arc<Quarantine>,
+    first_failure: Arc<FirstFailure>,
 }
 
 pub fn describe(
@@ -58,6 +61,10 @@ pub fn describe(
         clock_mhz: machine.clock_mhz,
         // Only the firmware knows the clock of the memory modules. The caches run at the core's.
         memory_clock_mhz: machine.clock_mhz,
+        memory_bus_bits: 0,
+        cache_bytes: machine.cache_bytes,
+        pci_address: 0,
+        max_unit_threads: MAX_GROUP_THREADS,
         warp_size: WARP_SIZE,
         max_group_threads: MAX_GROUP_THREADS,
         max_group: [MAX_GROUP_THREADS; 3],
@@ -87,7 +94,7 @@ impl HostDevice {
         workers: Arc<Workers>,
         quarantine: Arc<Quarantine>,
     ) -> Self {
-        Self { info, options, workers, quarantine }
+        Self { info, options, workers, quarantine, first_failure: Arc::default() }
     }
 
     fn check_room(&self, size: usize) -> Result {
@@ -108,6 +115,26 @@ fn within_reach(operand: &Operand<'_>) -> bool {
 impl Device for HostDevice {
     fn info(&self) -> &DeviceInfo {
         &self.info
+    }
+
+    fn free_bytes(&self) -> Result<u64> {
+        Ok(machine::free_memory().min(self.info.memory_bytes))
+    }
+
+    /// A kernel's `malloc` is the host's.
+    fn raise_limit(&self, limit: Limit, _: usize) -> Result<usize> {
+        Ok(match limit {
+            Limit::Stack => CALL_STACK_BYTES as usize,
+            Limit::Heap => self.info.memory_bytes as usize,
+        })
+    }
+
+    fn take_failure(&self) -> Option<Error> {
+        self.first_failure.take()
+    }
+
+    fn can_access_peer(&self, peer: &dyn Device) -> Result<bool> {
+        Ok(peer.info().shares_host_memory)
     }
 
     fn allocate(&self, _: MemoryKind, size: usize) -> Result<Box<dyn Memory>> {
@@ -166,7 +193,7 @@ impl Device for HostDevice {
     }
 
     fn create_queue(&self) -> Result<Box<dyn Queue>> {
-        Ok(Box::new(HostQueue::new(self.workers.0.clone())))
+        Ok(Box::new(HostQueue::new(self.workers.0.clone(), Arc::clone(&self.first_failure))))
     }
 
     fn accepts(&self, image: &[u8]) -> bool {

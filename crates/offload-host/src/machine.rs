@@ -14,6 +14,8 @@ pub struct Machine {
     pub clock_mhz: u32,
     /// The physical memory, or the control group's limit if that is lower.
     pub memory_bytes: u64,
+    /// The second-level cache of one core. Zero if the system does not say.
+    pub cache_bytes: u64,
     pub cpus: Option<CpuSet>,
     /// The cores that the affinity mask and the control group's quota both allow.
     pub usable_cores: usize,
@@ -45,6 +47,7 @@ impl Machine {
             vendor_id: known.map_or(0, |vendor| vendor.2),
             clock_mhz: highest_mhz().or_else(current_mhz).unwrap_or(0),
             memory_bytes: physical_memory().min(cgroups.memory_bytes().unwrap_or(u64::MAX)),
+            cache_bytes: system_number(libc::_SC_LEVEL2_CACHE_SIZE).unwrap_or(0),
             usable_cores: cpus.as_ref().map_or(1, CpuSet::count).min(quota),
             cpus,
         }
@@ -65,8 +68,24 @@ fn highest_mhz() -> Option<u32> {
     Some(khz.trim().parse::<u32>().ok()? / 1000)
 }
 
-fn physical_memory() -> u64 {
+fn system_number(name: libc::c_int) -> Option<u64> {
     // SAFETY: `sysconf` has no preconditions.
-    let pages = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) };
-    u64::try_from(pages).map_or(u64::MAX, |pages| pages * crate::memory::page_bytes() as u64)
+    u64::try_from(unsafe { libc::sysconf(name) }).ok()
+}
+
+fn physical_memory() -> u64 {
+    let page_bytes = crate::memory::page_bytes() as u64;
+    system_number(libc::_SC_PHYS_PAGES).map_or(u64::MAX, |pages| pages * page_bytes)
+}
+
+/// What Linux could give this process without swapping, within its control group's limit.
+pub fn free_memory() -> u64 {
+    let bytes = |file, field| {
+        let text = fs::read_to_string(file).ok()?;
+        let kib = text.lines().find_map(|line| line.strip_prefix(field))?.strip_suffix("kB")?;
+        Some(kib.trim().parse::<u64>().ok()? << 10)
+    };
+    let limit = Cgroups::of_process().memory_bytes().unwrap_or(u64::MAX);
+    let left = limit.saturating_sub(bytes("/proc/self/status", "VmRSS:").unwrap_or(0));
+    bytes("/proc/meminfo", "MemAvailable:").map_or(left, |available| available.min(left))
 }

@@ -4,8 +4,8 @@ use crate::float_mode::DefaultFloatMode;
 use crate::quarantine::Quarantine;
 use offload_exec::{self as exec, Fault, Launch, LoadError, LoadOptions, Module, Workspace};
 use offload_hal::{
-    Allocations, Error, Executor, Global, Kernel, KernelInfo, Parameter, Program, Result,
-    SymbolKind, error,
+    Allocations, Error, Executor, FailureKind, Global, Kernel, KernelInfo, Parameter, Program,
+    Result, SymbolKind, error,
 };
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -57,9 +57,12 @@ fn run_alone(kernel: Option<&exec::Kernel>) -> Result {
 }
 
 pub fn failure(fault: Fault) -> Error {
+    let failed = |kind| error!(BackendFailure, "a kernel failed: {fault}").of_kind(kind);
     match fault {
         Fault::OutOfResources(_) => error!(OutOfResources, "a kernel could not run: {fault}"),
-        Fault::Trap(_) | Fault::Address(..) => error!(BackendFailure, "a kernel failed: {fault}"),
+        Fault::Trap(_) => failed(FailureKind::Other),
+        Fault::Assertion(_) => failed(FailureKind::Assertion),
+        Fault::Address(..) => failed(FailureKind::Address),
     }
 }
 

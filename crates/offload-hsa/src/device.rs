@@ -5,18 +5,21 @@ use crate::copy::{self, End};
 use crate::foreign::{self, Foreign};
 use crate::gpu::Gpu;
 use crate::info::Facts;
+use crate::kernel::DYNAMIC_STACK_BYTES;
 use crate::memory::Heap;
 use crate::pin::PinTable;
 use crate::program::HsaProgram;
-use crate::runtime::Runtime;
+use crate::runtime::ffi::HSA_AMD_AGENT_INFO_MEMORY_AVAIL;
+use crate::runtime::{Runtime, if_known};
 use crate::shared::{Exportable, Import};
 use crate::stream::{HsaStream, Joins};
 use crate::strided::Rows;
 use offload_gpu::{Anchors, DeviceThreads};
 use offload_hal::{
-    Allocations, Device, DeviceInfo, ExternalMemory, Location, Memory, MemoryKind, NativeDevice,
-    Operand, Program, Queue, Result, Strided,
+    Allocations, Device, DeviceInfo, Error, ExternalMemory, Limit, Location, Memory, MemoryKind,
+    NativeDevice, Operand, Program, Queue, Result, Strided, error,
 };
+use std::any::Any;
 use std::os::fd::BorrowedFd;
 use std::sync::{Arc, OnceLock};
 
@@ -60,17 +63,40 @@ impl HsaDevice {
         heap.driver.health().map(|()| heap)
     }
 
+    fn is_open_to(&self, other: &Self) -> bool {
+        self.facts.pools.device.users.contains(&other.facts.agent)
+    }
+
     /// Whether another GPU can reach an address in this one's memory. Our allocations are opened to
     /// all that can; a program's variables and other libraries' memory are not.
     fn has_opened(&self, address: usize, to: &Self) -> bool {
-        self.facts.pools.device.users.contains(&to.facts.agent)
-            && self.heap().is_ok_and(|heap| heap.overlaps(address..address + 1))
+        self.is_open_to(to) && self.heap().is_ok_and(|heap| heap.overlaps(address..address + 1))
     }
 }
 
 impl Device for HsaDevice {
     fn info(&self) -> &DeviceInfo {
         &self.facts.info
+    }
+
+    fn free_bytes(&self) -> Result<u64> {
+        let gpu = &self.heap()?.driver;
+        if_known(self.hsa.agent_info(self.facts.agent, HSA_AMD_AGENT_INFO_MEMORY_AVAIL))
+            .map_err(|failure| gpu.error(failure))?
+            .ok_or_else(|| error!(Unsupported, "this ROCr is too old to say what memory is free"))
+    }
+
+    /// Kernels have no `malloc`.
+    fn raise_limit(&self, limit: Limit, _: usize) -> Result<usize> {
+        Ok(if limit == Limit::Stack { DYNAMIC_STACK_BYTES as usize } else { 0 })
+    }
+
+    fn take_failure(&self) -> Option<Error> {
+        self.active.get()?.driver.health().err()
+    }
+
+    fn can_access_peer(&self, peer: &dyn Device) -> Result<bool> {
+        Ok((peer as &dyn Any).downcast_ref::<Self>().is_some_and(|peer| peer.is_open_to(self)))
     }
 
     fn allocate(&self, kind: MemoryKind, size: usize) -> Result<Box<dyn Memory>> {

@@ -6,7 +6,7 @@
 
 use crate::runtime::ffi::*;
 use crate::runtime::{Failure, Outcome, Runtime};
-use offload_hal::{Error, error};
+use offload_hal::{Error, FailureKind, error};
 use offload_sync::{Mutex, Rank};
 use std::ffi::c_void;
 use std::sync::atomic::Ordering;
@@ -91,7 +91,9 @@ impl Cause {
             Self::Copy => "a copy failed".into(),
             Self::Refusal(ref refusal) => format!("a copy could not be started: {refusal}"),
         };
+        let is_address = matches!(self, Self::Page { .. });
         error!(BackendFailure, "the device has faulted and accepts no more work: {text}")
+            .of_kind(if is_address { FailureKind::Address } else { FailureKind::Other })
     }
 }
 

@@ -46,6 +46,8 @@ pub(crate) fn read(hsa: &Runtime, agents: &Agents, agent: hsa_agent_t) -> Outcom
     let product = Some(name(HSA_AMD_AGENT_INFO_PRODUCT_NAME)?).filter(|name| !name.is_empty());
     let max_group = hsa.agent_info::<[u16; 3]>(agent, HSA_AGENT_INFO_WORKGROUP_MAX_DIM)?;
     let compute_units = number(HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT)?;
+    let waves_per_unit = number(HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU)?;
+    let warp_size = number(HSA_AGENT_INFO_WAVEFRONT_SIZE)?;
     let cooperative_units =
         match if_known(hsa.agent_info(agent, HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES))? {
             None | Some(0u8) => 0,
@@ -65,7 +67,11 @@ pub(crate) fn read(hsa: &Runtime, agents: &Agents, agent: hsa_agent_t) -> Outcom
         compute_units,
         clock_mhz: number(HSA_AMD_AGENT_INFO_MAX_CLOCK_FREQUENCY)?,
         memory_clock_mhz: number(HSA_AMD_AGENT_INFO_MEMORY_MAX_FREQUENCY)?,
-        warp_size: number(HSA_AGENT_INFO_WAVEFRONT_SIZE)?,
+        memory_bus_bits: number(HSA_AMD_AGENT_INFO_MEMORY_WIDTH)?,
+        cache_bytes: hsa.agent_info::<[u32; 4]>(agent, HSA_AGENT_INFO_CACHE_SIZE)?[1].into(),
+        pci_address: number(HSA_AMD_AGENT_INFO_DOMAIN)? << 16 | number(HSA_AMD_AGENT_INFO_BDFID)?,
+        max_unit_threads: waves_per_unit * warp_size,
+        warp_size,
         max_group_threads: number(HSA_AGENT_INFO_WORKGROUP_MAX_SIZE)?,
         max_group: max_group.map(u32::from),
         // The header says threads, but ROCr gives either the most that a packet holds or, in later
@@ -97,7 +103,7 @@ pub(crate) fn read(hsa: &Runtime, agents: &Agents, agent: hsa_agent_t) -> Outcom
         ring_sizes: number(HSA_AGENT_INFO_QUEUE_MIN_SIZE)?..=number(HSA_AGENT_INFO_QUEUE_MAX_SIZE)?,
         max_rings: number(HSA_AGENT_INFO_QUEUES_MAX)?,
         cooperative_units,
-        waves_per_unit: number(HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU)?,
+        waves_per_unit,
         simds_per_unit: number(HSA_AMD_AGENT_INFO_NUM_SIMDS_PER_CU)?,
     })
 }

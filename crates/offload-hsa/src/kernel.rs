@@ -9,7 +9,7 @@ use std::ptr;
 use std::sync::Arc;
 
 /// The stack of each thread of a kernel whose depth of calls the compiler could not bound.
-const DYNAMIC_STACK_BYTES: u32 = 16 << 10;
+pub(crate) const DYNAMIC_STACK_BYTES: u32 = 16 << 10;
 /// The most groups on a compute unit, each of which needs a barrier of the hardware's.
 const MAX_GROUPS_PER_UNIT: u32 = 16;
 /// The waves on a SIMD that have scalar registers enough for any kernel, before gfx10.

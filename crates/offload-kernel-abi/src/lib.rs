@@ -1,5 +1,5 @@
 //! The contract between `olcc` and the CPU device: all that compiled kernels and the code that
-//! runs them know of each other.
+//! runs them know of each other. [`unit`] is the one between `ol-nvcc` and the CUDA runtime layer.
 //!
 //! Users store images, so nothing here may change under a released [`VERSION`]. Fields may be
 //! appended to [`Thread`] and [`Services`] together with a new version. How a [`Manifest`] is
@@ -9,6 +9,7 @@
 
 mod check;
 mod manifest;
+pub mod unit;
 mod warp;
 
 use std::ffi::{c_char, c_void};
@@ -27,6 +28,10 @@ pub const MAX_GROUP_THREADS: u32 = 1024;
 pub const MAX_SHARED_BYTES: usize = 256 << 10;
 /// The most private memory in a thread.
 pub const MAX_PRIVATE_BYTES: usize = 512 << 10;
+/// The least stack that a thread has for recursion and `alloca`.
+pub const CALL_STACK_BYTES: u64 = 256 << 10;
+/// What the reason for a trap starts with if an assertion has failed.
+pub const ASSERTION_REASON: &str = "assertion";
 /// Shared memory starts at a multiple of this, and so much is mapped on either side of it, so
 /// that vector code may read and rewrite the neighbours of an element.
 pub const SHARED_MARGIN: usize = 4096;

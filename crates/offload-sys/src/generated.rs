@@ -357,6 +357,18 @@ pub const OLX_DEVICE_INFO_UUID: ol_device_info_t = ol_device_info_t(65538);
 pub const OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION: ol_device_info_t = ol_device_info_t(65539);
 /// Devices of one platform may share a context if this is equal. It always is.
 pub const OLX_DEVICE_INFO_DRIVER_ID: ol_device_info_t = ol_device_info_t(65540);
+/// The bytes of its memory that nobody uses now. Asking starts a GPU, and is `UNSUPPORTED`
+/// with a ROCr that cannot say.
+pub const OLX_DEVICE_INFO_FREE_MEM_SIZE: ol_device_info_t = ol_device_info_t(65541);
+/// Its second-level cache in bytes. Zero if that is unknown.
+pub const OLX_DEVICE_INFO_CACHE_SIZE: ol_device_info_t = ol_device_info_t(65542);
+/// The width of its memory bus in bits. Zero if that is unknown.
+pub const OLX_DEVICE_INFO_MEMORY_BUS_WIDTH: ol_device_info_t = ol_device_info_t(65543);
+/// The most threads that one compute unit runs at once.
+pub const OLX_DEVICE_INFO_MAX_THREADS_PER_COMPUTE_UNIT: ol_device_info_t = ol_device_info_t(65544);
+/// Its PCI domain, bus, device and function, in 16, 8, 5 and 3 bits from the top. Zero for
+/// a CPU.
+pub const OLX_DEVICE_INFO_PCI_ADDRESS: ol_device_info_t = ol_device_info_t(65545);
 
 impl ol_device_info_t {
     /// The enumerator's C name, if it has one.
@@ -424,6 +436,59 @@ impl ol_device_info_t {
                 Some("OLX_DEVICE_INFO_MAX_GROUPS_PER_DIMENSION")
             }
             OLX_DEVICE_INFO_DRIVER_ID => Some("OLX_DEVICE_INFO_DRIVER_ID"),
+            OLX_DEVICE_INFO_FREE_MEM_SIZE => Some("OLX_DEVICE_INFO_FREE_MEM_SIZE"),
+            OLX_DEVICE_INFO_CACHE_SIZE => Some("OLX_DEVICE_INFO_CACHE_SIZE"),
+            OLX_DEVICE_INFO_MEMORY_BUS_WIDTH => Some("OLX_DEVICE_INFO_MEMORY_BUS_WIDTH"),
+            OLX_DEVICE_INFO_MAX_THREADS_PER_COMPUTE_UNIT => {
+                Some("OLX_DEVICE_INFO_MAX_THREADS_PER_COMPUTE_UNIT")
+            }
+            OLX_DEVICE_INFO_PCI_ADDRESS => Some("OLX_DEVICE_INFO_PCI_ADDRESS"),
+            _ => None,
+        }
+    }
+}
+
+/// A size that a device sets aside for its kernels.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct olx_device_limit_t(pub u32);
+/// The bytes of each thread's stack.
+pub const OLX_DEVICE_LIMIT_STACK_SIZE: olx_device_limit_t = olx_device_limit_t(65536);
+/// The bytes that their `malloc` can give out.
+pub const OLX_DEVICE_LIMIT_HEAP_SIZE: olx_device_limit_t = olx_device_limit_t(65537);
+
+impl olx_device_limit_t {
+    /// The enumerator's C name, if it has one.
+    pub const fn name(self) -> Option<&'static str> {
+        match self {
+            OLX_DEVICE_LIMIT_STACK_SIZE => Some("OLX_DEVICE_LIMIT_STACK_SIZE"),
+            OLX_DEVICE_LIMIT_HEAP_SIZE => Some("OLX_DEVICE_LIMIT_HEAP_SIZE"),
+            _ => None,
+        }
+    }
+}
+
+/// How work on a device has failed.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct olx_failure_kind_t(pub u32);
+/// It has not.
+pub const OLX_FAILURE_KIND_NONE: olx_failure_kind_t = olx_failure_kind_t(65536);
+/// A kernel used an address that it cannot reach.
+pub const OLX_FAILURE_KIND_ADDRESS: olx_failure_kind_t = olx_failure_kind_t(65537);
+/// A kernel's assertion failed. An AMD GPU reports that as `OTHER`.
+pub const OLX_FAILURE_KIND_ASSERTION: olx_failure_kind_t = olx_failure_kind_t(65538);
+/// A trap, a finding of the checker, or any other fault.
+pub const OLX_FAILURE_KIND_OTHER: olx_failure_kind_t = olx_failure_kind_t(65539);
+
+impl olx_failure_kind_t {
+    /// The enumerator's C name, if it has one.
+    pub const fn name(self) -> Option<&'static str> {
+        match self {
+            OLX_FAILURE_KIND_NONE => Some("OLX_FAILURE_KIND_NONE"),
+            OLX_FAILURE_KIND_ADDRESS => Some("OLX_FAILURE_KIND_ADDRESS"),
+            OLX_FAILURE_KIND_ASSERTION => Some("OLX_FAILURE_KIND_ASSERTION"),
+            OLX_FAILURE_KIND_OTHER => Some("OLX_FAILURE_KIND_OTHER"),
             _ => None,
         }
     }
@@ -637,6 +702,32 @@ impl olx_mem_migration_flag_t {
     }
 }
 
+/// What an address is in.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct olx_address_kind_t(pub u32);
+/// Ordinary host memory, or none at all.
+pub const OLX_ADDRESS_KIND_UNKNOWN: olx_address_kind_t = olx_address_kind_t(65536);
+/// A host allocation, or a range that is registered and pinned.
+pub const OLX_ADDRESS_KIND_PINNED: olx_address_kind_t = olx_address_kind_t(65537);
+/// A device allocation, a program's variable, or GPU memory of another library.
+pub const OLX_ADDRESS_KIND_DEVICE: olx_address_kind_t = olx_address_kind_t(65538);
+/// A managed allocation.
+pub const OLX_ADDRESS_KIND_MANAGED: olx_address_kind_t = olx_address_kind_t(65539);
+
+impl olx_address_kind_t {
+    /// The enumerator's C name, if it has one.
+    pub const fn name(self) -> Option<&'static str> {
+        match self {
+            OLX_ADDRESS_KIND_UNKNOWN => Some("OLX_ADDRESS_KIND_UNKNOWN"),
+            OLX_ADDRESS_KIND_PINNED => Some("OLX_ADDRESS_KIND_PINNED"),
+            OLX_ADDRESS_KIND_DEVICE => Some("OLX_ADDRESS_KIND_DEVICE"),
+            OLX_ADDRESS_KIND_MANAGED => Some("OLX_ADDRESS_KIND_MANAGED"),
+            _ => None,
+        }
+    }
+}
+
 /// The driver behind a platform.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -841,6 +932,9 @@ pub const OLX_TOOL_OPERATION_QUEUE_DESTROY: olx_tool_operation_t = olx_tool_oper
 pub const OLX_TOOL_OPERATION_EVENT_CREATE: olx_tool_operation_t = olx_tool_operation_t(65553);
 /// An event is destroyed.
 pub const OLX_TOOL_OPERATION_EVENT_DESTROY: olx_tool_operation_t = olx_tool_operation_t(65554);
+/// The program reports a range of time, which began at `StartTime`. Its name is the string
+/// at `Source`.
+pub const OLX_TOOL_OPERATION_RANGE: olx_tool_operation_t = olx_tool_operation_t(65555);
 
 impl olx_tool_operation_t {
     /// The enumerator's C name, if it has one.
@@ -865,6 +959,7 @@ impl olx_tool_operation_t {
             OLX_TOOL_OPERATION_QUEUE_DESTROY => Some("OLX_TOOL_OPERATION_QUEUE_DESTROY"),
             OLX_TOOL_OPERATION_EVENT_CREATE => Some("OLX_TOOL_OPERATION_EVENT_CREATE"),
             OLX_TOOL_OPERATION_EVENT_DESTROY => Some("OLX_TOOL_OPERATION_EVENT_DESTROY"),
+            OLX_TOOL_OPERATION_RANGE => Some("OLX_TOOL_OPERATION_RANGE"),
             _ => None,
         }
     }
@@ -990,6 +1085,18 @@ pub struct olx_kernel_launch_prop_t {
     pub r#type: olx_kernel_launch_prop_type_t,
     /// Its value.
     pub data: *mut c_void,
+}
+
+/// What the library knows of an address.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct olx_address_info_t {
+    /// What it is in. If that is unknown the other fields are null.
+    pub Kind: olx_address_kind_t,
+    /// The device that the memory was made or pinned for.
+    pub Device: ol_device_handle_t,
+    /// The address at which that device sees the byte.
+    pub DevicePtr: *mut c_void,
 }
 
 /// One phase of an operation. Fields that do not apply are zero, and pointers are valid
@@ -1348,6 +1455,60 @@ unsafe extern "C" {
     /// [`olxSyncDevice`], with the caller's location for traces and tools.
     pub fn olxSyncDeviceWithCodeLoc(
         device: ol_device_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Gives the first failure in any of a device's queues, destroyed ones too, since the last
+    /// such call. It does not wait, and what waits report is unchanged. A GPU's fault is
+    /// sticky, so once a wait has reported it, every call gives it.
+    pub fn olxTakeDeviceFailure(
+        device: ol_device_handle_t,
+        kind: *mut olx_failure_kind_t,
+        failure: *mut ol_result_t,
+    ) -> ol_result_t;
+    /// [`olxTakeDeviceFailure`], with the caller's location for traces and tools.
+    pub fn olxTakeDeviceFailureWithCodeLoc(
+        device: ol_device_handle_t,
+        kind: *mut olx_failure_kind_t,
+        failure: *mut ol_result_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Makes a limit of a device at least so large. It is never lowered, since other code may
+    /// rely on it.
+    pub fn olxRaiseDeviceLimit(
+        device: ol_device_handle_t,
+        limit: olx_device_limit_t,
+        size: usize,
+        current: *mut usize,
+    ) -> ol_result_t;
+    /// [`olxRaiseDeviceLimit`], with the caller's location for traces and tools.
+    pub fn olxRaiseDeviceLimitWithCodeLoc(
+        device: ol_device_handle_t,
+        limit: olx_device_limit_t,
+        size: usize,
+        current: *mut usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Says whether a device's kernels can be given access to the device memory of another.
+    pub fn olxCanAccessPeer(
+        device: ol_device_handle_t,
+        peer: ol_device_handle_t,
+        can_access: *mut bool,
+    ) -> ol_result_t;
+    /// [`olxCanAccessPeer`], with the caller's location for traces and tools.
+    pub fn olxCanAccessPeerWithCodeLoc(
+        device: ol_device_handle_t,
+        peer: ol_device_handle_t,
+        can_access: *mut bool,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Lets a device's kernels use the device allocations of another, from now on. It may be
+    /// repeated.
+    pub fn olxEnablePeerAccess(device: ol_device_handle_t, peer: ol_device_handle_t)
+    -> ol_result_t;
+    /// [`olxEnablePeerAccess`], with the caller's location for traces and tools.
+    pub fn olxEnablePeerAccessWithCodeLoc(
+        device: ol_device_handle_t,
+        peer: ol_device_handle_t,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
     /// Makes an event behind the work that is in a queue now.
@@ -1778,6 +1939,14 @@ unsafe extern "C" {
         accessible: *mut bool,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
+    /// Says what any address is in. Unlike `olGetMemInfo` it takes an unknown one for no error.
+    pub fn olxGetAddressInfo(ptr: *const c_void, info: *mut olx_address_info_t) -> ol_result_t;
+    /// [`olxGetAddressInfo`], with the caller's location for traces and tools.
+    pub fn olxGetAddressInfoWithCodeLoc(
+        ptr: *const c_void,
+        info: *mut olx_address_info_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
     /// Visits every platform, also those with no devices. The callback may call the API.
     pub fn olxIteratePlatforms(
         callback: olx_platform_iterate_cb_t,
@@ -2054,6 +2223,15 @@ unsafe extern "C" {
     /// [`olxUnsubscribe`], with the caller's location for traces and tools.
     pub fn olxUnsubscribeWithCodeLoc(
         subscription: olx_subscription_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+    /// Tells tools of a named range of the calling thread's time, which ends now. A timeline
+    /// shows it on that thread's track.
+    pub fn olxReportRange(name: *const c_char, start_time: u64) -> ol_result_t;
+    /// [`olxReportRange`], with the caller's location for traces and tools.
+    pub fn olxReportRangeWithCodeLoc(
+        name: *const c_char,
+        start_time: u64,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
     /// Copies bytes. An operand on the host device is any host memory; on another device it is

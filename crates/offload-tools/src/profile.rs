@@ -176,9 +176,11 @@ impl Observer for Profiler {
     unsafe fn observe(&self, record: &olx_tool_record_t) {
         let is_start = record.Operation == OLX_TOOL_OPERATION_DEVICE_START;
         let device = is_start.then(|| (record.Device as usize, (self.device_name)(record.Device)));
+        let is_range = record.Operation == OLX_TOOL_OPERATION_RANGE;
+        let name = if is_range { record.Source.cast() } else { record.Function };
         // SAFETY: the caller vouches for the record.
         let (function, command, args) =
-            unsafe { (text::string(record.Function), command_name(record), details(record)) };
+            unsafe { (text::string(name), command_name(record), details(record)) };
         let mut state = self.state.lock();
         let Some(state) = &mut *state else { return };
         state.devices.extend(device);

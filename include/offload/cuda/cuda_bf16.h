@@ -1,7 +1,10 @@
 // __nv_bfloat16 and __nv_bfloat162: the upper halves of floats.
 
 #pragma once
-#pragma clang system_header
+#pragma GCC system_header
+
+#include <cuda_runtime.h>
+#include <math.h>
 
 namespace __offload {
 struct __bfloat16_format {

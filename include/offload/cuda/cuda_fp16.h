@@ -1,7 +1,10 @@
 // __half and __half2: IEEE 754's 16-bit numbers.
 
 #pragma once
-#pragma clang system_header
+#pragma GCC system_header
+
+#include <cuda_runtime.h>
+#include <math.h>
 
 namespace __offload {
 struct __half_format {

@@ -1,38 +1,70 @@
-// The device side of CUDA and HIP, for every target. olcc includes this ahead of a .cu or .hip
-// file.
+// CUDA's runtime API, for C and C++, and in a .cu or .hip file its device side too. olcc and ol-nvcc
+// include this ahead of such a file.
 
-#pragma once
-#pragma clang system_header
+// Programs test for these guards, which are NVIDIA's.
+#ifndef __CUDA_RUNTIME_H__
+#define __CUDA_RUNTIME_H__
+#define __CUDA_RUNTIME_API_H__
+#define __DRIVER_TYPES_H__
+#define __VECTOR_TYPES_H__
+
+#pragma GCC system_header
 
 #include <offload/keywords.h>
 
-// The C++ library copies the overloads that it finds into std, so the device's come first.
-#include <offload/libc.h>
+#ifdef __OFFLOAD_KERNEL_LANGUAGE
+#include <offload/device.h>
+#endif
 
-#include <assert.h>
 #include <limits.h>
-#include <math.h>
-#include <new>
-#include <stdio.h>
+#include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
-#include <time.h>
 
-#include <offload/atomics.h>
-#include <offload/integers.h>
-#include <offload/maths.h>
-#include <offload/memory.h>
-#include <offload/rounding.h>
-#include <offload/threads.h>
 #include <offload/vectors.h>
-#include <offload/warp.h>
 
-// Headers that host and device code share name these in their prototypes.
-typedef enum cudaError { cudaSuccess } cudaError_t;
-typedef struct CUstream_st *cudaStream_t;
-typedef struct CUevent_st *cudaEvent_t;
+#include <offload/runtime_api.h>
+
+#include <offload/missing.h>
+
+#define CUDA_VERSION CUDART_VERSION
+#define CUDARTAPI
+#define CUDART_CB
+
+#define cudaThreadExit cudaDeviceReset
+#define cudaThreadGetCacheConfig cudaDeviceGetCacheConfig
+#define cudaThreadGetLimit cudaDeviceGetLimit
+#define cudaThreadSetCacheConfig cudaDeviceSetCacheConfig
+#define cudaThreadSetLimit cudaDeviceSetLimit
+#define cudaThreadSynchronize cudaDeviceSynchronize
+
+#define cudaStreamAttrID cudaLaunchAttributeID
+#define cudaStreamAttrValue cudaLaunchAttributeValue
+#define cudaStreamAttributeAccessPolicyWindow cudaLaunchAttributeAccessPolicyWindow
+#define cudaStreamAttributePriority cudaLaunchAttributePriority
+
+__OFFLOAD_ANYWHERE cudaExtent make_cudaExtent(size_t __width, size_t __height, size_t __depth) {
+  __OFFLOAD_MAKE(cudaExtent, __width, __height, __depth)
+}
+__OFFLOAD_ANYWHERE cudaPos make_cudaPos(size_t __x, size_t __y, size_t __z) {
+  __OFFLOAD_MAKE(cudaPos, __x, __y, __z)
+}
+__OFFLOAD_ANYWHERE cudaPitchedPtr make_cudaPitchedPtr(void *__start, size_t __pitch, size_t __width,
+                                                      size_t __height) {
+  __OFFLOAD_MAKE(cudaPitchedPtr, __start, __pitch, __width, __height)
+}
+
+#ifdef __cplusplus
+extern "C++" {
+#include <offload/overloads.h>
+}
+#endif
+
+#ifdef __OFFLOAD_KERNEL_LANGUAGE
+#include <offload/launch.h>
+#endif
+
+#endif
+
 #ifdef __HIPCC__
-typedef enum hipError_t { hipSuccess } hipError_t;
-typedef struct ihipStream_t *hipStream_t;
-typedef struct ihipEvent_t *hipEvent_t;
+#include <hip/hip_runtime.h>
 #endif

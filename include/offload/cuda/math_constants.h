@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <math.h>
+
 #define CUDART_INF __builtin_inf()
 #define CUDART_NAN __builtin_nan("")
 #define CUDART_PI M_PI

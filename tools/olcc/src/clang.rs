@@ -1,5 +1,6 @@
 //! Runs clang, as a front end and as a linker. No shell is involved, so arguments stay text.
 
+use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -96,6 +97,11 @@ impl Clang {
             _ => Error::io("run", &self.program, &cause),
         })
     }
+}
+
+/// Joined to its flag, a value cannot be taken for a response file.
+pub fn joined(flag: &str, value: impl AsRef<OsStr>) -> OsString {
+    [OsStr::new(flag), value.as_ref()].into_iter().collect()
 }
 
 /// Spells a path so that clang takes it for neither an option nor a response file.

@@ -2,12 +2,13 @@
 //!
 //! This is the only crate that uses LLVM. [`build`] is the driver: for each target it has clang
 //! translate the sources, and leaves the rest to that target's pipeline. `docs/compiler.md` walks
-//! through the one for the CPU.
+//! through the one for the CPU. [`drive`] builds whole programs, as `ol-nvcc` and `ol-hipcc`.
 
 mod amd;
 mod clang;
 mod cpu;
 mod define;
+mod driver;
 mod embed;
 mod front;
 mod gpu_maths;
@@ -22,6 +23,7 @@ use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+pub use driver::{Flavor, drive};
 pub use embed::c_array;
 pub use front::Dependencies;
 pub use list::list;
@@ -35,6 +37,12 @@ pub struct Options {
     pub include_folders: Vec<PathBuf>,
     /// Macros, each as `NAME` or `NAME=VALUE`.
     pub macros: Vec<OsString>,
+    /// More flags for clang as it reads a source, such as `-isystem`.
+    pub clang_flags: Vec<OsString>,
+    /// Whether the image goes with its sources' host code, under the CUDA runtime layer.
+    pub is_for_program: bool,
+    /// What tells a source's `static` kernels and variables from those of other files.
+    pub unit_id: Option<String>,
     /// The language standard, such as `c23` or `c++20`; clang's default if absent.
     pub standard: Option<String>,
     /// Whether to optimise. Unoptimised kernels run on the reference executor.
@@ -73,6 +81,9 @@ impl Default for Options {
         Self {
             include_folders: Vec::new(),
             macros: Vec::new(),
+            clang_flags: Vec::new(),
+            is_for_program: false,
+            unit_id: None,
             standard: None,
             optimise: true,
             debug_info: false,
@@ -82,6 +93,19 @@ impl Default for Options {
             dump_folder: None,
             #[cfg(feature = "testing")]
             shortcuts: Shortcuts::default(),
+        }
+    }
+}
+
+impl Options {
+    /// The defaults, with what `OLCC_CLANG` and `OLCC_DUMP` say.
+    pub fn from_environment() -> Self {
+        let variable =
+            |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        Self {
+            clang: variable("OLCC_CLANG"),
+            dump_folder: variable("OLCC_DUMP"),
+            ..Self::default()
         }
     }
 }

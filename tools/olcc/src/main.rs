@@ -1,4 +1,4 @@
-//! The `olcc` command.
+//! The `olcc` command. Under a name that ends in `nvcc` or `hipcc` it is that compiler's driver.
 
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
-use olcc::{Dependencies, Error, Options, Target};
+use olcc::{Dependencies, Error, Flavor, Options, Target};
 
 /// Compiles GPU kernels for liboffload's devices: CUDA, HIP, or C and C++ with <gpuintrin.h>.
 #[derive(Parser)]
@@ -133,8 +133,6 @@ fn print(text: &[u8]) -> Result<(), Error> {
 }
 
 fn compile(arguments: Arguments) -> Result<(), Error> {
-    let variable =
-        |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let (sources, rule) = (&arguments.sources, arguments.rule);
     let options = Options {
         include_folders: arguments.include,
@@ -144,10 +142,7 @@ fn compile(arguments: Arguments) -> Result<(), Error> {
         debug_info: arguments.debug_info,
         check: arguments.check,
         depend_on_system_headers: rule.all_files,
-        clang: variable("OLCC_CLANG"),
-        dump_folder: variable("OLCC_DUMP"),
-        #[cfg(feature = "testing")]
-        shortcuts: olcc::Shortcuts::default(),
+        ..Options::from_environment()
     };
     let path = arguments.output.unwrap_or_else(|| {
         let ending = if arguments.c_array.is_some() { "bin.h" } else { "bin" };
@@ -193,14 +188,21 @@ fn compile(arguments: Arguments) -> Result<(), Error> {
     }
 }
 
-fn main() -> ExitCode {
+fn run_olcc() -> Result<(), Error> {
     let arguments = Arguments::parse_from(std::env::args_os().map(respell));
-    let outcome = match (&arguments.list, arguments.completions) {
+    match (&arguments.list, arguments.completions) {
         (Some(image), _) => list(image),
         (_, Some(shell)) => completions(shell),
         _ => compile(arguments),
-    };
-    match outcome {
+    }
+}
+
+fn main() -> ExitCode {
+    let mut arguments = std::env::args_os();
+    if let Some(flavor) = arguments.next().and_then(|name| Flavor::of_command(&name)) {
+        return olcc::drive(flavor, arguments.collect());
+    }
+    match run_olcc() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             let _ = writeln!(std::io::stderr(), "{error}");

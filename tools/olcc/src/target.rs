@@ -1,11 +1,14 @@
 //! What to compile for, and packing the results of several targets into a bundle.
 
+use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
 use offload_image::bundle::{self, Kind, Member};
 use offload_image::nvidia::Arch;
 
+use crate::clang::Clang;
+use crate::front::{Device, Input};
 use crate::{Error, Options, Output, amd, cpu, nvidia};
 
 /// A kind of device to compile for.
@@ -35,43 +38,91 @@ impl FromStr for Target {
     }
 }
 
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Cpu => f.write_str("cpu"),
+            Self::Nvidia(arch) => write!(f, "{arch}"),
+            Self::Ptx(arch) => f.write_str(&arch.to_string().replace("sm_", "compute_")),
+            Self::Amd(arch) => write!(f, "{arch}"),
+        }
+    }
+}
+
+impl Target {
+    /// What clang is told about it.
+    pub(crate) fn device(&self, clang: &Clang) -> Result<Device, Error> {
+        match self {
+            Self::Cpu => Ok(cpu::device()),
+            Self::Nvidia(arch) | Self::Ptx(arch) => nvidia::device(clang, *arch),
+            Self::Amd(arch) => amd::device(clang, arch),
+        }
+    }
+}
+
+/// The code for one target, as a member of a bundle.
+pub struct Code {
+    kind: Kind,
+    triple: String,
+    arch: String,
+    pub image: Vec<u8>,
+}
+
+/// Compiles the files for the first target. The others must be NVIDIA GPUs that its PTX serves.
+/// Cubins come first, and the result has no image of its own.
+pub fn compile(
+    targets: &[Target],
+    inputs: &[Input],
+    options: &Options,
+) -> Result<(Vec<Code>, Output), Error> {
+    let host = format!("{}-unknown-linux-gnu", std::env::consts::ARCH);
+    let (kind, triple, arch, mut built) = match &targets[0] {
+        Target::Cpu => (Kind::Object, &*host, String::new(), cpu::compile(inputs, options)?),
+        Target::Nvidia(arch) | Target::Ptx(arch) => {
+            (Kind::Ptx, nvidia::TRIPLE, arch.to_string(), nvidia::compile(inputs, options, *arch)?)
+        }
+        Target::Amd(arch) => {
+            (Kind::Object, amd::TRIPLE, arch.to_string(), amd::compile(inputs, options, arch)?)
+        }
+    };
+    let (mut codes, image) = (Vec::new(), std::mem::take(&mut built.image));
+    let code = |kind, arch, image| Code { kind, triple: triple.into(), arch, image };
+    // A bundle keeps the PTX beside the cubins, for later GPUs and for older drivers.
+    for target in targets {
+        if let Target::Nvidia(arch) = *target {
+            let cubin = nvidia::assemble(&image, options, arch, &mut built.warnings)?;
+            codes.extend(cubin.map(|cubin| code(Kind::Cubin, arch.to_string(), cubin)));
+        }
+    }
+    codes.push(code(kind, arch, image));
+    Ok((codes, built))
+}
+
+pub fn bundle(codes: &[Code]) -> Vec<u8> {
+    let members = codes
+        .iter()
+        .map(|Code { kind, triple, arch, image }| (*kind, Member { triple, arch, image }));
+    bundle::write(&members.collect::<Vec<_>>())
+}
+
 /// Compiles and links the files for each target. One target gives its plain image, several a bundle.
 pub fn build(targets: &[Target], sources: &[PathBuf], options: &Options) -> Result<Output, Error> {
     if options.check && !targets.contains(&Target::Cpu) {
         return Err(Error::Environment("--check is for the CPU device; add --target cpu".into()));
     }
+    let inputs = sources.iter().map(|path| Input::source(path)).collect::<Result<Vec<_>, _>>()?;
     let is_first = |&(index, target): &(usize, &Target)| !targets[..index].contains(target);
     let targets: Vec<_> = targets.iter().enumerate().filter(is_first).map(|it| it.1).collect();
-    let mut output = Output::default();
-    let host = format!("{}-unknown-linux-gnu", std::env::consts::ARCH);
-    let mut images = Vec::new();
+    let (mut output, mut all) = (Output::default(), Vec::new());
     for &target in &targets {
-        let (kind, triple, arch, built) = match *target {
-            Target::Cpu => (Kind::Object, &*host, String::new(), cpu::compile(sources, options)?),
-            Target::Nvidia(arch) | Target::Ptx(arch) => {
-                let (built, cubin) =
-                    nvidia::compile(sources, options, arch, *target == Target::Nvidia(arch))?;
-                // A bundle keeps the PTX beside the cubin, for later GPUs and for older drivers.
-                images.extend(cubin.map(|it| (Kind::Cubin, nvidia::TRIPLE, arch.to_string(), it)));
-                (Kind::Ptx, nvidia::TRIPLE, arch.to_string(), built)
-            }
-            Target::Amd(ref arch) => {
-                (Kind::Object, amd::TRIPLE, arch.to_string(), amd::compile(sources, options, arch)?)
-            }
-        };
-        images.push((kind, triple, arch, built.image));
+        let (codes, built) = compile(std::slice::from_ref(target), &inputs, options)?;
+        all.extend(codes);
         output.kernels.extend(built.kernels);
         output.dependencies.merge(built.dependencies);
         if !output.warnings.contains(&built.warnings) {
             output.warnings += &built.warnings;
         }
     }
-
-    let members =
-        images.iter().map(|(kind, triple, arch, image)| (*kind, Member { triple, arch, image }));
-    output.image = match targets.len() {
-        1 => images.swap_remove(0).3,
-        _ => bundle::write(&members.collect::<Vec<_>>()),
-    };
+    output.image = if targets.len() == 1 { all.swap_remove(0).image } else { bundle(&all) };
     Ok(output)
 }

@@ -10,7 +10,7 @@ pub use link::{link_arguments, link_library, shared_object};
 
 use crate::once::once;
 use crate::shell::{CommandExt, cargo, command, files, root, scratch, target};
-use crate::{openmp, packages};
+use crate::{cudart, openmp, packages};
 use anyhow::{Context, Result};
 use apigen::Level;
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -87,13 +87,15 @@ pub fn lay_out(prefix: PathBuf) -> Result<Prefix> {
     copy(&staged.static_library(), &prefix.static_library())?;
     let compat = Level::RELEASED.map(|level| staged.compat().join(level.soname()));
     let programs = TOOLS.map(|tool| staged.tool(tool)).into_iter().chain(compat);
-    for program in programs.chain([staged.library(), openmp::library(&staged)]) {
+    let layers = [openmp::library(&staged), cudart::library(&staged), cudart::locator(&staged)];
+    for program in programs.chain([staged.library()]).chain(layers) {
         replace(&prefix.0.join(program.strip_prefix(&staged.0)?), |new| {
             command("strip").arg("--strip-unneeded").arg(&program).arg("-o").arg(new).run()
         })?;
     }
     link_development_name(&prefix)?;
     levels::lay_out(&prefix)?;
+    cudart::lay_out(&prefix)?;
     copy_headers(&prefix)?;
     write_package_files(&prefix)?;
     write_completions(&staged, &prefix)?;
@@ -111,8 +113,8 @@ pub fn stage() -> Result<Prefix> {
 fn build_into(prefix: &Prefix) -> Result<()> {
     packages::require(&[packages::BUILD])?;
     let mut build = cargo("build");
-    build.args(["--release", "--package", "offload-capi", "--package", "offload-omp"]);
-    build.args(TOOLS.iter().flat_map(|tool| ["--package", tool])).run()?;
+    let packages = ["offload-capi", "offload-cudart", "offload-omp"].into_iter().chain(TOOLS);
+    build.arg("--release").args(packages.flat_map(|name| ["--package", name])).run()?;
     copy_headers(prefix)?;
     write_package_files(prefix)?;
     for tool in TOOLS {
@@ -122,6 +124,8 @@ fn build_into(prefix: &Prefix) -> Result<()> {
     link_development_name(prefix)?;
     Level::RELEASED.into_iter().try_for_each(|level| link::link_compat(prefix, level))?;
     openmp::link(prefix)?;
+    cudart::link(prefix)?;
+    cudart::lay_out(prefix)?;
     levels::lay_out(prefix)
 }
 

@@ -122,6 +122,12 @@ entries! {
         call.put(out, call.current().ok_or(INVALID_CONTEXT)? as i32)
     }
 
+    fn cuMemGetInfo_v2(call, free: Out<usize>, total: Out<usize>) {
+        let device = call.device()?;
+        call.put(free, call.devices[device].arena.free_bytes())?;
+        call.put(total, OPTIONS.memory)
+    }
+
     fn cuCtxGetLimit(call, value: Out<usize>, limit: u32) {
         let device = call.device()?;
         let default = if limit == STACK_SIZE { 1024 } else { 8 << 20 };

@@ -25,7 +25,7 @@ pub fn max_shared() -> usize {
     }
 }
 
-fn attribute(attribute: usize) -> Option<usize> {
+fn attribute(attribute: usize, device: usize) -> Option<usize> {
     Some(match attribute {
         1 => MAX_THREADS,
         2..=4 => MAX_GROUP[attribute - 2] as usize,
@@ -36,8 +36,11 @@ fn attribute(attribute: usize) -> Option<usize> {
         11 => MAX_PITCH,
         13 => 1_980_000, // clock, in kHz
         16 => MULTIPROCESSORS,
-        36 => 2_619_000, // memory clock
-        39 => 2048,      // threads on a multiprocessor
+        33 => 0x18 + device, // PCI bus
+        37 => 5120,          // memory bus
+        38 => 50 << 20,      // second-level cache
+        36 => 2_619_000,     // memory clock
+        39 => 2048,          // threads on a multiprocessor
         75 => OPTIONS.sm as usize / 10,
         76 => OPTIONS.sm as usize % 10,
         97 => max_shared(),
@@ -113,8 +116,8 @@ sim_kit::trap::install(arenas.collect(), |text| world::finding(text));
     }
 
     fn cuDeviceGetAttribute(call, value: Out<i32>, which: u32, device: i32) {
-        call.ordinal(device)?;
-        call.put(value, attribute(which as usize).ok_or(INVALID_VALUE)? as i32)
+        let device = call.ordinal(device)?;
+        call.put(value, attribute(which as usize, device).ok_or(INVALID_VALUE)? as i32)
     }
 
     fn cuDeviceCanAccessPeer(call, can: Out<i32>, device: i32, peer: i32) {

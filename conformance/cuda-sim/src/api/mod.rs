@@ -25,7 +25,7 @@ macro_rules! refused {
 }
 
 refused!("this is the old ABI, with 32-bit sizes or older rules; use the _v2 form":
-    cuDeviceTotalMem cuMemAlloc cuMemAllocHost cuMemFree cuMemHostRegister cuModuleGetGlobal
+    cuDeviceTotalMem cuMemGetInfo cuMemAlloc cuMemAllocHost cuMemFree cuMemHostRegister cuModuleGetGlobal
     cuMemcpyHtoD cuMemcpyDtoH cuMemcpyHtoDAsync cuMemcpyDtoHAsync cuMemcpyDtoDAsync cuMemcpy3DAsync
     cuCtxPushCurrent cuCtxPopCurrent cuStreamDestroy cuDevicePrimaryCtxRelease
     cuDevicePrimaryCtxSetFlags);
@@ -33,4 +33,4 @@ refused!("this would destroy the memory of every other user of the context":
     cuDevicePrimaryCtxReset cuDevicePrimaryCtxReset_v2);
 // LLVM's library will not start without these names, and never calls them for its C API.
 refused!("the simulator does not implement this":
-    cuMemAllocAsync cuMemFreeAsync cuMemGetInfo cuMemGetInfo_v2);
+    cuMemAllocAsync cuMemFreeAsync);

@@ -153,6 +153,35 @@ pub trait Api {
     /// destroyed. Reports a failure as `olSyncQueue` on each live queue would.
     unsafe fn x_sync_device(device: ol_device_handle_t) -> Result;
 
+    /// Gives the first failure in any of a device's queues, destroyed ones too, since the last
+    /// such call. It does not wait, and what waits report is unchanged. A GPU's fault is
+    /// sticky, so once a wait has reported it, every call gives it.
+    unsafe fn x_take_device_failure(
+        device: ol_device_handle_t,
+        kind: Out<olx_failure_kind_t>,
+        failure: Option<Out<ol_result_t>>,
+    ) -> Result;
+
+    /// Makes a limit of a device at least so large. It is never lowered, since other code may
+    /// rely on it.
+    unsafe fn x_raise_device_limit(
+        device: ol_device_handle_t,
+        limit: olx_device_limit_t,
+        size: usize,
+        current: Option<Out<usize>>,
+    ) -> Result;
+
+    /// Says whether a device's kernels can be given access to the device memory of another.
+    unsafe fn x_can_access_peer(
+        device: ol_device_handle_t,
+        peer: ol_device_handle_t,
+        can_access: Out<bool>,
+    ) -> Result;
+
+    /// Lets a device's kernels use the device allocations of another, from now on. It may be
+    /// repeated.
+    unsafe fn x_enable_peer_access(device: ol_device_handle_t, peer: ol_device_handle_t) -> Result;
+
     /// Makes an event behind the work that is in a queue now.
     unsafe fn create_event(queue: ol_queue_handle_t, event: Out<ol_event_handle_t>) -> Result;
 
@@ -382,6 +411,9 @@ pub trait Api {
         accessible: Out<bool>,
     ) -> Result;
 
+    /// Says what any address is in. Unlike `olGetMemInfo` it takes an unknown one for no error.
+    unsafe fn x_get_address_info(ptr: *const c_void, info: Out<olx_address_info_t>) -> Result;
+
     /// Visits every platform, also those with no devices. The callback may call the API.
     unsafe fn x_iterate_platforms(
         callback: Callback<olx_platform_iterate_cb_t>,
@@ -522,6 +554,10 @@ pub trait Api {
     /// Stops the reports, even between the phases of an operation, and waits for other threads
     /// to leave the callback. From within a callback it does not wait.
     unsafe fn x_unsubscribe(subscription: olx_subscription_handle_t) -> Result;
+
+    /// Tells tools of a named range of the calling thread's time, which ends now. A timeline
+    /// shows it on that thread's track.
+    unsafe fn x_report_range(name: &CStr, start_time: u64) -> Result;
 
     /// Copies bytes. An operand on the host device is any host memory; on another device it is
     /// an allocation, a registered range or a program's variable. Both must stay valid, and the

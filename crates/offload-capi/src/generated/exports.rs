@@ -779,6 +779,128 @@ unsafe extern "C" fn olxSyncDeviceWithCodeLoc(
 }
 
 #[unsafe(no_mangle)]
+unsafe extern "C" fn olxTakeDeviceFailure(
+    device: ol_device_handle_t,
+    kind: *mut olx_failure_kind_t,
+    failure: *mut ol_result_t,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxTakeDeviceFailureWithCodeLoc(device, kind, failure, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxTakeDeviceFailureWithCodeLoc(
+    device: ol_device_handle_t,
+    kind: *mut olx_failure_kind_t,
+    failure: *mut ol_result_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxTakeDeviceFailure`.
+    unsafe {
+        entry::call(
+            c"olxTakeDeviceFailure",
+            code_location,
+            || validate::x_take_device_failure(device, kind),
+            || {
+                Liboffload::x_take_device_failure(
+                    device,
+                    arg::out(kind, "Kind")?,
+                    arg::optional_out(failure),
+                )
+            },
+            move |line| trace::x_take_device_failure(line, device, kind, failure),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxRaiseDeviceLimit(
+    device: ol_device_handle_t,
+    limit: olx_device_limit_t,
+    size: usize,
+    current: *mut usize,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxRaiseDeviceLimitWithCodeLoc(device, limit, size, current, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxRaiseDeviceLimitWithCodeLoc(
+    device: ol_device_handle_t,
+    limit: olx_device_limit_t,
+    size: usize,
+    current: *mut usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxRaiseDeviceLimit`.
+    unsafe {
+        entry::call(
+            c"olxRaiseDeviceLimit",
+            code_location,
+            || validate::x_raise_device_limit(device),
+            || Liboffload::x_raise_device_limit(device, limit, size, arg::optional_out(current)),
+            move |line| trace::x_raise_device_limit(line, device, limit, size, current),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxCanAccessPeer(
+    device: ol_device_handle_t,
+    peer: ol_device_handle_t,
+    can_access: *mut bool,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxCanAccessPeerWithCodeLoc(device, peer, can_access, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxCanAccessPeerWithCodeLoc(
+    device: ol_device_handle_t,
+    peer: ol_device_handle_t,
+    can_access: *mut bool,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxCanAccessPeer`.
+    unsafe {
+        entry::call(
+            c"olxCanAccessPeer",
+            code_location,
+            || validate::x_can_access_peer(device, peer, can_access),
+            || Liboffload::x_can_access_peer(device, peer, arg::out(can_access, "CanAccess")?),
+            move |line| trace::x_can_access_peer(line, device, peer, can_access),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxEnablePeerAccess(
+    device: ol_device_handle_t,
+    peer: ol_device_handle_t,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxEnablePeerAccessWithCodeLoc(device, peer, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxEnablePeerAccessWithCodeLoc(
+    device: ol_device_handle_t,
+    peer: ol_device_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxEnablePeerAccess`.
+    unsafe {
+        entry::call(
+            c"olxEnablePeerAccess",
+            code_location,
+            || validate::x_enable_peer_access(device, peer),
+            || Liboffload::x_enable_peer_access(device, peer),
+            move |line| trace::x_enable_peer_access(line, device, peer),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
 unsafe extern "C" fn olCreateEvent(
     queue: ol_queue_handle_t,
     event: *mut ol_event_handle_t,
@@ -1973,6 +2095,33 @@ unsafe extern "C" fn olxMemIsAccessibleWithCodeLoc(
 }
 
 #[unsafe(no_mangle)]
+unsafe extern "C" fn olxGetAddressInfo(
+    ptr: *const c_void,
+    info: *mut olx_address_info_t,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxGetAddressInfoWithCodeLoc(ptr, info, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxGetAddressInfoWithCodeLoc(
+    ptr: *const c_void,
+    info: *mut olx_address_info_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxGetAddressInfo`.
+    unsafe {
+        entry::call(
+            c"olxGetAddressInfo",
+            code_location,
+            || validate::x_get_address_info(info),
+            || Liboffload::x_get_address_info(ptr, arg::out(info, "Info")?),
+            move |line| trace::x_get_address_info(line, ptr, info),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
 unsafe extern "C" fn olxIteratePlatforms(
     callback: olx_platform_iterate_cb_t,
     user_data: *mut c_void,
@@ -2676,6 +2825,30 @@ unsafe extern "C" fn olxUnsubscribeWithCodeLoc(
             || validate::x_unsubscribe(subscription),
             || Liboffload::x_unsubscribe(subscription),
             move |line| trace::x_unsubscribe(line, subscription),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxReportRange(name: *const c_char, start_time: u64) -> ol_result_t {
+    // SAFETY: the twin has the same contract, and takes a null location.
+    unsafe { olxReportRangeWithCodeLoc(name, start_time, null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olxReportRangeWithCodeLoc(
+    name: *const c_char,
+    start_time: u64,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller meets the documented contract of `olxReportRange`.
+    unsafe {
+        entry::call(
+            c"olxReportRange",
+            code_location,
+            || validate::x_report_range(name),
+            || Liboffload::x_report_range(arg::string(name, "Name")?, start_time),
+            move |line| trace::x_report_range(line, name, start_time),
         )
     }
 }

@@ -101,9 +101,26 @@ impl Property for ol_device_info_t {
                     line.pointee::<ol_dimensions_t>(value.cast())
                 }
                 OLX_DEVICE_INFO_DRIVER_ID => line.pointee::<u32>(value.cast()),
+                OLX_DEVICE_INFO_FREE_MEM_SIZE => line.pointee::<u64>(value.cast()),
+                OLX_DEVICE_INFO_CACHE_SIZE => line.pointee::<u64>(value.cast()),
+                OLX_DEVICE_INFO_MEMORY_BUS_WIDTH => line.pointee::<u32>(value.cast()),
+                OLX_DEVICE_INFO_MAX_THREADS_PER_COMPUTE_UNIT => line.pointee::<u32>(value.cast()),
+                OLX_DEVICE_INFO_PCI_ADDRESS => line.pointee::<u32>(value.cast()),
                 _ => {}
             }
         }
+    }
+}
+
+impl Show for olx_device_limit_t {
+    unsafe fn show(&self, line: &mut Line) {
+        line.enumerator(self.name(), self.0);
+    }
+}
+
+impl Show for olx_failure_kind_t {
+    unsafe fn show(&self, line: &mut Line) {
+        line.enumerator(self.name(), self.0);
     }
 }
 
@@ -184,6 +201,12 @@ impl Show for olx_memory_register_flag_t {
 }
 
 impl Show for olx_mem_migration_flag_t {
+    unsafe fn show(&self, line: &mut Line) {
+        line.enumerator(self.name(), self.0);
+    }
+}
+
+impl Show for olx_address_kind_t {
     unsafe fn show(&self, line: &mut Line) {
         line.enumerator(self.name(), self.0);
     }
@@ -342,6 +365,19 @@ impl Show for olx_kernel_launch_prop_t {
     unsafe fn show(&self, line: &mut Line) {
         // SAFETY: the caller vouches for the struct's strings.
         unsafe { line.fields(&[("type", &self.r#type), ("data", &self.data)]) }
+    }
+}
+
+impl Show for olx_address_info_t {
+    unsafe fn show(&self, line: &mut Line) {
+        // SAFETY: the caller vouches for the struct's strings.
+        unsafe {
+            line.fields(&[
+                ("Kind", &self.Kind),
+                ("Device", &self.Device),
+                ("DevicePtr", &self.DevicePtr),
+            ])
+        }
     }
 }
 
@@ -644,6 +680,62 @@ pub unsafe fn x_sync_device(line: &mut Line, device: ol_device_handle_t) {
     // SAFETY: the arguments meet the contract of `olxSyncDevice`.
     unsafe {
         line.value("Device", &device);
+    }
+}
+
+pub unsafe fn x_take_device_failure(
+    line: &mut Line,
+    device: ol_device_handle_t,
+    kind: *mut olx_failure_kind_t,
+    failure: *mut ol_result_t,
+) {
+    // SAFETY: the arguments meet the contract of `olxTakeDeviceFailure`.
+    unsafe {
+        line.value("Device", &device);
+        line.output("Kind", kind);
+        line.output("Failure", failure);
+    }
+}
+
+pub unsafe fn x_raise_device_limit(
+    line: &mut Line,
+    device: ol_device_handle_t,
+    limit: olx_device_limit_t,
+    size: usize,
+    current: *mut usize,
+) {
+    // SAFETY: the arguments meet the contract of `olxRaiseDeviceLimit`.
+    unsafe {
+        line.value("Device", &device);
+        line.value("Limit", &limit);
+        line.value("Size", &size);
+        line.output("Current", current);
+    }
+}
+
+pub unsafe fn x_can_access_peer(
+    line: &mut Line,
+    device: ol_device_handle_t,
+    peer: ol_device_handle_t,
+    can_access: *mut bool,
+) {
+    // SAFETY: the arguments meet the contract of `olxCanAccessPeer`.
+    unsafe {
+        line.value("Device", &device);
+        line.value("Peer", &peer);
+        line.output("CanAccess", can_access);
+    }
+}
+
+pub unsafe fn x_enable_peer_access(
+    line: &mut Line,
+    device: ol_device_handle_t,
+    peer: ol_device_handle_t,
+) {
+    // SAFETY: the arguments meet the contract of `olxEnablePeerAccess`.
+    unsafe {
+        line.value("Device", &device);
+        line.value("Peer", &peer);
     }
 }
 
@@ -1082,6 +1174,18 @@ pub unsafe fn x_mem_is_accessible(
     }
 }
 
+pub unsafe fn x_get_address_info(
+    line: &mut Line,
+    ptr: *const c_void,
+    info: *mut olx_address_info_t,
+) {
+    // SAFETY: the arguments meet the contract of `olxGetAddressInfo`.
+    unsafe {
+        line.value("Ptr", &ptr);
+        line.output("Info", info);
+    }
+}
+
 pub unsafe fn x_iterate_platforms(
     line: &mut Line,
     callback: olx_platform_iterate_cb_t,
@@ -1367,6 +1471,14 @@ pub unsafe fn x_unsubscribe(line: &mut Line, subscription: olx_subscription_hand
     // SAFETY: the arguments meet the contract of `olxUnsubscribe`.
     unsafe {
         line.value("Subscription", &subscription);
+    }
+}
+
+pub unsafe fn x_report_range(line: &mut Line, name: *const c_char, start_time: u64) {
+    // SAFETY: the arguments meet the contract of `olxReportRange`.
+    unsafe {
+        line.value("Name", &crate::trace::Text(name));
+        line.value("StartTime", &start_time);
     }
 }
 

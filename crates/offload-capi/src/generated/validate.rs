@@ -201,6 +201,38 @@ pub fn x_sync_device(device: ol_device_handle_t) -> Result {
 }
 
 #[inline]
+pub fn x_take_device_failure(device: ol_device_handle_t, kind: *mut olx_failure_kind_t) -> Result {
+    check::handle(device, "Device")?;
+    check::pointer(kind, "Kind")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_raise_device_limit(device: ol_device_handle_t) -> Result {
+    check::handle(device, "Device")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_can_access_peer(
+    device: ol_device_handle_t,
+    peer: ol_device_handle_t,
+    can_access: *mut bool,
+) -> Result {
+    check::handle(device, "Device")?;
+    check::handle(peer, "Peer")?;
+    check::pointer(can_access, "CanAccess")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_enable_peer_access(device: ol_device_handle_t, peer: ol_device_handle_t) -> Result {
+    check::handle(device, "Device")?;
+    check::handle(peer, "Peer")?;
+    Ok(())
+}
+
+#[inline]
 pub fn create_event(queue: ol_queue_handle_t, event: *mut ol_event_handle_t) -> Result {
     check::handle(queue, "Queue")?;
     check::pointer(event, "Event")?;
@@ -501,6 +533,12 @@ pub fn x_mem_is_accessible(
 }
 
 #[inline]
+pub fn x_get_address_info(info: *mut olx_address_info_t) -> Result {
+    check::pointer(info, "Info")?;
+    Ok(())
+}
+
+#[inline]
 pub fn x_iterate_platforms(callback: olx_platform_iterate_cb_t) -> Result {
     check::callback(callback, "Callback")?;
     Ok(())
@@ -683,6 +721,12 @@ pub fn x_subscribe(callback: olx_tool_cb_t) -> Result {
 #[inline]
 pub fn x_unsubscribe(subscription: olx_subscription_handle_t) -> Result {
     check::handle(subscription, "Subscription")?;
+    Ok(())
+}
+
+#[inline]
+pub fn x_report_range(name: *const c_char) -> Result {
+    check::pointer(name, "Name")?;
     Ok(())
 }
 

@@ -180,7 +180,7 @@ impl Runtime {
         }
         let (audience, id, mut call) = (self.tools.audience(), new_id(), describe());
         self.complete(&mut call);
-        let start = clock::now();
+        let start = call.start.unwrap_or(u64::MAX).min(clock::now());
         audience.tell(&Record::begin(&call, id, start));
         let timing = self.start_timing(&audience, &call);
         let result = run();

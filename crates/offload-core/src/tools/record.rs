@@ -28,6 +28,7 @@ pub enum Operation {
     QueueDestroy,
     EventCreate,
     EventDestroy,
+    Range,
 }
 
 /// Each is the `OLX_TOOL_PHASE_` of the same name.
@@ -59,6 +60,8 @@ pub struct Call {
     pub size: usize,
     pub address_device: Handle,
     pub source_device: Handle,
+    /// When it began, if that was before the call.
+    pub start: Option<u64>,
 }
 
 impl Call {
@@ -81,6 +84,7 @@ impl Call {
             size: 0,
             address_device: none,
             source_device: none,
+            start: None,
         }
     }
 }

@@ -1,6 +1,26 @@
 //! Failures that no wait has reported yet.
 
 use offload_hal::Error;
+use offload_sync::{Mutex, Rank};
+
+/// The first failure in any of a device's queues, until somebody takes it.
+pub struct FirstFailure(Mutex<Option<Error>>);
+
+impl Default for FirstFailure {
+    fn default() -> Self {
+        Self(Mutex::new(Rank::Leaf, None))
+    }
+}
+
+impl FirstFailure {
+    pub fn offer(&self, error: &Error) {
+        self.0.lock().get_or_insert_with(|| error.clone());
+    }
+
+    pub fn take(&self) -> Option<Error> {
+        self.0.lock().take()
+    }
+}
 
 /// A queue's wait reports a failure once. Events report it from the moment it happens until any
 /// wait has reported it, so a program that only ever waits for events also gets past it.

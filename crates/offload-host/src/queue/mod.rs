@@ -26,6 +26,7 @@ use crate::workers::{Pools, ensure_started};
 use batch::{Batch, Step};
 use event::HostEvent;
 use failures::Failures;
+pub use failures::FirstFailure;
 use offload_exec::Progress;
 use offload_hal::{Command, Event, Queue, Result, Shape, error};
 use offload_sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -39,6 +40,8 @@ pub struct HostQueue(Arc<QueueState>);
 /// What a queue shares with its events and with the threads that drive it.
 struct QueueState {
     pools: Pools,
+    /// Its device's.
+    first_failure: Arc<FirstFailure>,
     input: Padded<Input>,
     output: Padded<Output>,
     turn: Padded<Turn>,
@@ -81,7 +84,7 @@ struct Inbox {
 }
 
 impl HostQueue {
-    pub fn new(pools: Pools) -> Self {
+    pub fn new(pools: Pools, first_failure: Arc<FirstFailure>) -> Self {
         Self(Arc::new(QueueState {
             input: Padded(Input {
                 inbox: Mutex::new(Rank::Queue, Inbox::default()),
@@ -99,6 +102,7 @@ impl HostQueue {
             partition: Partition::new(pools.width),
             progress: Padded(Progress::new(pools.width)),
             pools,
+            first_failure,
         }))
     }
 

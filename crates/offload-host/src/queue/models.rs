@@ -14,7 +14,7 @@ fn model(width: usize, scenario: fn(&Workers)) {
 }
 
 fn queue(workers: &Workers) -> Arc<HostQueue> {
-    Arc::new(HostQueue::new(workers.0.clone()))
+    Arc::new(HostQueue::new(workers.0.clone(), Arc::default()))
 }
 
 /// Adds a fill, which has one unit for every four bytes.

@@ -64,6 +64,7 @@ impl QueueState {
 
     #[cold]
     pub(super) fn fail_step(&self, error: Error) {
+        self.first_failure.offer(&error);
         let mut failures = self.output.failures.lock();
         failures.add(self.current_ticket(), error);
         self.output.has_failures.store(true, Ordering::Relaxed);

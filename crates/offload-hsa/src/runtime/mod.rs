@@ -245,6 +245,7 @@ impl Plain for u64 {}
 impl Plain for usize {}
 impl Plain for [u16; 3] {}
 impl Plain for [u32; 3] {}
+impl Plain for [u32; 4] {}
 impl Plain for [u8; 64] {}
 
 /// The value that a query writes through an untyped pointer, which has room for 64 bytes.

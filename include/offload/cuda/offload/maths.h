@@ -1,4 +1,4 @@
-// The maths that CUDA adds to C's, and its fast approximations.
+// The maths that CUDA adds to C's, and its fast approximations. Host code may call the former too.
 
 #pragma once
 
@@ -6,14 +6,14 @@
 #include <offload/rounding.h>
 
 #ifdef __NVPTX__
-__OFFLOAD_DEFAULT float rsqrtf(float __x) { return __nvvm_rsqrt_approx_f(__x); }
+__OFFLOAD_DEFAULT_ANYWHERE float rsqrtf(float __x) { return __nvvm_rsqrt_approx_f(__x); }
 __OFFLOAD_DEVICE float __offload_exp2(float __x) { return __nvvm_ex2_approx_f(__x); }
 __OFFLOAD_DEVICE float __log2f(float __x) { return __nvvm_lg2_approx_f(__x); }
 __OFFLOAD_DEVICE float __sinf(float __x) { return __nvvm_sin_approx_f(__x); }
 __OFFLOAD_DEVICE float __cosf(float __x) { return __nvvm_cos_approx_f(__x); }
 __OFFLOAD_DEVICE float __fdividef(float __x, float __y) { return __nvvm_div_approx_f(__x, __y); }
 #else
-__OFFLOAD_DEFAULT float rsqrtf(float __x) { return 1 / sqrtf(__x); }
+__OFFLOAD_DEFAULT_ANYWHERE float rsqrtf(float __x) { return 1 / sqrtf(__x); }
 __OFFLOAD_DEVICE float __offload_exp2(float __x) { return exp2f(__x); }
 __OFFLOAD_DEVICE float __log2f(float __x) { return log2f(__x); }
 __OFFLOAD_DEVICE float __fdividef(float __x, float __y) { return __x / __y; }
@@ -50,18 +50,12 @@ __OFFLOAD_DEVICE float __saturatef(float __x) { return __x > 0 ? fminf(__x, 1) :
 __OFFLOAD_DEVICE float __frsqrt_rn(float __x) { return 1 / sqrt(double(__x)); }
 __OFFLOAD_DEFAULT float saturate(float __x) { return __saturatef(__x); }
 __OFFLOAD_DEFAULT float fdividef(float __x, float __y) { return __x / __y; }
-__OFFLOAD_DEFAULT double rsqrt(double __x) { return 1 / sqrt(__x); }
-
-// Host code may call CUDA's additions too. It is never generated, so they need no definition.
-#define __OFFLOAD_FOR_HOST(__name)                                                                 \
-  template <int = 0> __host__ double __name(double);                                               \
-  template <int = 0> __host__ float __name##f(float);
-__OFFLOAD_FOR_HOST(rsqrt)
+__OFFLOAD_DEFAULT_ANYWHERE double rsqrt(double __x) { return 1 / sqrt(__x); }
 
 // Gives a name its overload for float, which an integer argument does not find.
 #define __OFFLOAD_FOR_FLOAT(__name)                                                                \
   template <class _T, class = char[__is_same(_T, float) ? 1 : -1]>                                 \
-  __OFFLOAD_DEVICE float __name(_T __x) {                                                          \
+  __OFFLOAD_ANYWHERE float __name(_T __x) {                                                          \
     return __name##f(__x);                                                                         \
   }
 __OFFLOAD_FOR_FLOAT(rsqrt)
@@ -70,7 +64,7 @@ __OFFLOAD_FOR_FLOAT(exp10)
 namespace __offload {
 
 // The sine of pi * (x + quarters / 2). The reduction is exact, so whole turns cost no precision.
-template <class _T> __OFFLOAD_DEVICE _T __sine_of_half_turns(_T __x, int __quarters) {
+template <class _T> __OFFLOAD_ANYWHERE _T __sine_of_half_turns(_T __x, int __quarters) {
   _T __within = __x - 2 * trunc(__x / 2), __nearest = rint(2 * __within);
   _T __angle = (__within - __nearest / 2) * _T(M_PI);
   __quarters += __angle == __angle ? int(__nearest) : 0;
@@ -79,7 +73,7 @@ template <class _T> __OFFLOAD_DEVICE _T __sine_of_half_turns(_T __x, int __quart
 }
 
 // exp(x * x) * erfc(x). Far out, where the factors leave the range, it is a continued fraction.
-__OFFLOAD_DEVICE double __scaled_erfc(double __x) {
+__OFFLOAD_ANYWHERE double __scaled_erfc(double __x) {
   if (__x > 25) {
     double __tail = __x;
     for (int __k = 8; __k > 0; --__k)
@@ -91,7 +85,7 @@ __OFFLOAD_DEVICE double __scaled_erfc(double __x) {
 }
 
 // The x >= 0 with erf(x) = head and erfc(x) = tail, by Newton's method on whichever is smaller.
-__OFFLOAD_DEVICE double __inverse_erf(double __head, double __tail) {
+__OFFLOAD_ANYWHERE double __inverse_erf(double __head, double __tail) {
   if (!(__tail > 0))
     return __tail == 0 ? HUGE_VAL : NAN;
   double __x = __head < 0.5 ? __head / M_2_SQRTPI : sqrt(-log(__tail));
@@ -107,16 +101,15 @@ __OFFLOAD_DEVICE double __inverse_erf(double __head, double __tail) {
   return __x;
 }
 
-__OFFLOAD_DEVICE double __inverse_erfc(double __y) {
+__OFFLOAD_ANYWHERE double __inverse_erfc(double __y) {
   return copysign(__inverse_erf(fabs(1 - __y), __y > 1 ? 2 - __y : __y), 1 - __y);
 }
 
 } // namespace __offload
 
 #define __OFFLOAD_EXTRA(__name, __result)                                                          \
-  __OFFLOAD_DEFAULT double __name(double __x) { return __result; }                                 \
-  __OFFLOAD_DEFAULT float __name##f(float __x) { return __result; }                                \
-  __OFFLOAD_FOR_HOST(__name)                                                                       \
+  __OFFLOAD_DEFAULT_ANYWHERE double __name(double __x) { return __result; }                                 \
+  __OFFLOAD_DEFAULT_ANYWHERE float __name##f(float __x) { return __result; }                                \
   __OFFLOAD_FOR_FLOAT(__name)
 __OFFLOAD_EXTRA(rcbrt, 1 / cbrt(__x))
 __OFFLOAD_EXTRA(sinpi, __offload::__sine_of_half_turns(__x, 0))
@@ -147,7 +140,7 @@ __OFFLOAD_EXTRA(normcdfinv, -M_SQRT2 *__offload::__inverse_erfc(2.0 * __x))
   static __OFFLOAD_DEVICE _T scalbln##__f(_T __x, long __power) {                                  \
     return scalbn(__x, int(max(min(__power, 9999L), -9999L)));                                     \
   }                                                                                                \
-  __OFFLOAD_DEFAULT void sincospi##__f(_T __x, _T *__sine, _T *__cosine) {                         \
+  __OFFLOAD_DEFAULT_ANYWHERE void sincospi##__f(_T __x, _T *__sine, _T *__cosine) {                         \
     *__sine = sinpi(__x), *__cosine = cospi(__x);                                                  \
   }                                                                                                \
   __OFFLOAD_DEFAULT _T rhypot##__f(_T __x, _T __y) { return 1 / hypot(__x, __y); }                 \
@@ -166,7 +159,7 @@ __OFFLOAD_OF_SEVERAL(float, f)
 __OFFLOAD_DEFAULT void sincos(float __x, float *__sine, float *__cosine) {
   sincosf(__x, __sine, __cosine);
 }
-__OFFLOAD_DEFAULT void sincospi(float __x, float *__sine, float *__cosine) {
+__OFFLOAD_DEFAULT_ANYWHERE void sincospi(float __x, float *__sine, float *__cosine) {
   sincospif(__x, __sine, __cosine);
 }
 

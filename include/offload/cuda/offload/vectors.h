@@ -2,20 +2,24 @@
 
 #pragma once
 
+#if defined(__cplusplus) && __cplusplus >= 201103L
+#define __OFFLOAD_MAKE(_V, ...) return {__VA_ARGS__};
+#else
+#define __OFFLOAD_MAKE(_V, ...)                                                                    \
+  _V __made = {__VA_ARGS__};                                                                       \
+  return __made;
+#endif
+
 // Each of two or four elements is aligned to its size, up to 16 bytes.
 #define __OFFLOAD_VECTORS(__name, _T)                                                              \
-  struct __name##1 { _T x; };                                                                      \
-  struct __align__(2 * sizeof(_T)) __name##2 { _T x, y; };                                         \
-  struct __name##3 { _T x, y, z; };                                                                \
-  struct __align__(sizeof(_T) < 4 ? 4 * sizeof(_T) : 16) __name##4 { _T x, y, z, w; };             \
-  __OFFLOAD_ANYWHERE constexpr __name##1 make_##__name##1(_T __x) { return {__x}; }                \
-  __OFFLOAD_ANYWHERE constexpr __name##2 make_##__name##2(_T __x, _T __y) { return {__x, __y}; }   \
-  __OFFLOAD_ANYWHERE constexpr __name##3 make_##__name##3(_T __x, _T __y, _T __z) {                \
-    return {__x, __y, __z};                                                                        \
-  }                                                                                                \
-  __OFFLOAD_ANYWHERE constexpr __name##4 make_##__name##4(_T __x, _T __y, _T __z, _T __w) {        \
-    return {__x, __y, __z, __w};                                                                   \
-  }                                                                                                \
+  typedef struct __name##1 { _T x; } __name##1;                                                    \
+  typedef struct __align__(2 * sizeof(_T)) __name##2 { _T x, y; } __name##2;                       \
+  typedef struct __name##3 { _T x, y, z; } __name##3;                                              \
+  typedef struct __align__(sizeof(_T) < 4 ? 4 * sizeof(_T) : 16) __name##4 { _T x, y, z, w; } __name##4; \
+  __OFFLOAD_ANYWHERE __OFFLOAD_CONSTEXPR __name##1 make_##__name##1(_T __x) { __OFFLOAD_MAKE(__name##1, __x) } \
+  __OFFLOAD_ANYWHERE __OFFLOAD_CONSTEXPR __name##2 make_##__name##2(_T __x, _T __y) { __OFFLOAD_MAKE(__name##2, __x, __y) } \
+  __OFFLOAD_ANYWHERE __OFFLOAD_CONSTEXPR __name##3 make_##__name##3(_T __x, _T __y, _T __z) { __OFFLOAD_MAKE(__name##3, __x, __y, __z) } \
+  __OFFLOAD_ANYWHERE __OFFLOAD_CONSTEXPR __name##4 make_##__name##4(_T __x, _T __y, _T __z, _T __w) { __OFFLOAD_MAKE(__name##4, __x, __y, __z, __w) } \
   __OFFLOAD_ELEMENTS(__name##1, _T)                                                                \
   __OFFLOAD_ELEMENTS(__name##2, _T)                                                                \
   __OFFLOAD_ELEMENTS(__name##3, _T)                                                                \
@@ -71,10 +75,12 @@ __OFFLOAD_VECTORS(ulonglong, unsigned long long)
 __OFFLOAD_VECTORS(float, float)
 __OFFLOAD_VECTORS(double, double)
 
-struct dim3 {
+typedef struct dim3 {
   unsigned x, y, z;
-  __OFFLOAD_ANYWHERE constexpr dim3(unsigned __x = 1, unsigned __y = 1, unsigned __z = 1)
+#ifdef __cplusplus
+  __OFFLOAD_ANYWHERE __OFFLOAD_CONSTEXPR dim3(unsigned __x = 1, unsigned __y = 1, unsigned __z = 1)
       : x(__x), y(__y), z(__z) {}
-  __OFFLOAD_ANYWHERE constexpr dim3(uint3 __v) : x(__v.x), y(__v.y), z(__v.z) {}
-  __OFFLOAD_ANYWHERE constexpr operator uint3() const { return {x, y, z}; }
-};
+  __OFFLOAD_ANYWHERE __OFFLOAD_CONSTEXPR dim3(uint3 __v) : x(__v.x), y(__v.y), z(__v.z) {}
+  __OFFLOAD_ANYWHERE __OFFLOAD_CONSTEXPR operator uint3() const { return make_uint3(x, y, z); }
+#endif
+} dim3;

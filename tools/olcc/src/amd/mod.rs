@@ -9,7 +9,7 @@ use offload_image::amd::{Arch, Code, Kernel};
 use offload_kernel_abi::Isa;
 
 use crate::clang::Clang;
-use crate::front::{self, Device, Vendor};
+use crate::front::{self, Device, Input, Vendor};
 use crate::ir::{Context, Machine, Module, SHARED_SPACE, Type, Value};
 use crate::source::readable;
 use crate::{Error, Options, Output, gpu_maths};
@@ -39,25 +39,33 @@ const OCML_FOLDERS: [&str; 2] = ["lib/llvm/amdgcn/bitcode", "amdgcn/bitcode"];
 const OCML_SWITCHES: [&str; 4] =
     ["unsafe_math_off", "finite_only_off", "daz_opt_off", "correctly_rounded_sqrt_on"];
 
-pub fn compile(sources: &[PathBuf], options: &Options, arch: &Arch) -> Result<Output, Error> {
-    let clang = Clang::new(options)?;
-    let (target, processor) = (format!("--target={TRIPLE}"), format!("-mcpu={arch}"));
+/// The flags that name the triple, the processor and the version of code object.
+fn target_flags(arch: &Arch) -> [String; 3] {
     // Version 5 loads on more runtimes, but has no generic targets.
     let version = format!("-mcode-object-version={}", if arch.is_generic() { 6 } else { 5 });
-    let mut flags = gpu_maths::flags(&clang, ocml_symbol, &ocml_modules(arch))?;
+    [format!("--target={TRIPLE}"), format!("-mcpu={arch}"), version]
+}
+
+pub fn device(clang: &Clang, arch: &Arch) -> Result<Device, Error> {
+    let [target, processor, version] = target_flags(arch);
+    let mut flags = gpu_maths::flags(clang, ocml_symbol, &ocml_modules(arch))?;
     flags.extend(["-include".into(), clang.write("modf.h", MODF.as_bytes())?.into()]);
     // Variables are hidden by default, and on the other targets a program can look them up.
     flags.extend([&version, "-fvisibility=protected"].map(Into::into));
     // Otherwise clang picks atomic instructions that do nothing on managed and host memory.
     flags.extend(["-fatomic-fine-grained-memory", "-fatomic-remote-memory"].map(Into::into));
-    let device = Device {
+    Ok(Device {
         vendor: Vendor::Amd,
         name: arch.to_string(),
         flags,
         c_flags: vec![(&target).into(), (&processor).into()],
         cuda_flags: vec![format!("--offload-arch={arch}").into(), "--no-gpu-bundle-output".into()],
-    };
-    let translation = front::translate(&clang, sources, options, &device)?;
+    })
+}
+
+pub fn compile(inputs: &[Input], options: &Options, arch: &Arch) -> Result<Output, Error> {
+    let (clang, [target, processor, version]) = (Clang::new(options)?, target_flags(arch));
+    let translation = front::translate(&clang, inputs, options, &device(&clang, arch)?)?;
     let (object, warnings) =
         clang.generate(&translation.bitcode, options, &["-c", &target, &processor, &version])?;
     let linked = clang.link(&[object], &[&target, &processor, "-nogpulib", "-nostdlib"]);

@@ -14,13 +14,14 @@ mod reference;
 mod scalar;
 mod vector;
 
-use std::path::PathBuf;
 use std::thread::{self, Scope};
 
 use offload_kernel_abi::Isa;
 
+pub use self::frontend::device;
 use self::vector::legality::Legality;
 use crate::clang::Clang;
+use crate::front::Input;
 use crate::ir::{Context, Function, Machine, Module, SHARED_SPACE};
 use crate::source::{source_error, source_line};
 use crate::{Error, KernelReport, Options, Output, front};
@@ -93,9 +94,9 @@ fn spawn<'scope, T: Send + 'scope>(
     }
 }
 
-pub fn compile(sources: &[PathBuf], options: &Options) -> Result<Output, Error> {
+pub fn compile(inputs: &[Input], options: &Options) -> Result<Output, Error> {
     let clang = &Clang::new(options)?;
-    let translation = front::translate(clang, sources, options, &frontend::device())?;
+    let translation = front::translate(clang, inputs, options, &device())?;
     let (image, kernels) =
         thread::scope(|scope| spawn(scope, || build(clang, &translation.bitcode, options))())?;
     Ok(Output { kernels, ..translation.finish(image, "") })

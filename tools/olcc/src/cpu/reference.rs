@@ -6,7 +6,7 @@
 
 use std::mem::offset_of;
 
-use offload_kernel_abi::{Services, Stop, StopKind, Thread};
+use offload_kernel_abi::{CALL_STACK_BYTES, Services, Stop, StopKind, Thread};
 
 use super::image::call_service;
 use super::primitive::Primitive;
@@ -14,9 +14,6 @@ use super::scalar::{Kernel, Program, frame_bytes};
 use super::{Unit, source_line};
 use crate::Error;
 use crate::ir::{Builder, Cfg, Function, Linkage, Opcode, Type, Value};
-
-/// The stack granted to recursion, indirect calls and arrays of variable length.
-const DYNAMIC_STACK_BYTES: u64 = 256 << 10;
 
 /// As in the manifest.
 #[derive(Clone, Copy)]
@@ -108,7 +105,7 @@ fn guard_stack(unit: &Unit, called: &[Function], uncalled: &[Function]) -> Stack
     // Sixteen bytes for each instruction bound what register allocation can add to a frame.
     let frame = |f: &Function| frame_bytes(*f) + 16 * f.instructions().len() as u64;
     let largest = |functions: &[Function]| functions.iter().map(frame).max().unwrap_or(0);
-    let dynamic = if check.0.is_used() { DYNAMIC_STACK_BYTES + 2 * largest(called) } else { 0 };
+    let dynamic = if check.0.is_used() { CALL_STACK_BYTES + 2 * largest(called) } else { 0 };
     let clamp = |bytes: u64| u32::try_from(bytes).unwrap_or(u32::MAX);
     StackSize { usable: clamp(largest(uncalled) + dynamic), reserve: clamp(largest(called)) }
 }

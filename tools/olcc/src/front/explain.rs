@@ -6,8 +6,7 @@
 use super::{Device, Language};
 use crate::Error;
 
-const HOST_SIDE: &str = "olcc compiles device code only, and host-side CUDA and HIP runtime calls \
-    are not supported; move this out of the file, and use liboffload's API";
+const LACKING: &str = "liboffload does not provide this part of the API";
 const TEXTURES: &str = "textures and surfaces are not supported; pass a pointer to the data";
 
 /// How clang starts to say that it does not know a name.
@@ -20,7 +19,7 @@ const UNKNOWN: [&str; 4] = [
 
 /// The toolkits' libraries, by how the names of their headers start.
 const LIBRARIES: &str = "cub/ cublas cuda/ cuda_ cudnn cufft curand cusolver cusparse hip/ hipblas \
-    hipcub/ hiprand mma.h nccl nvtx rocblas rocprim/ thrust/";
+    hipcub/ hiprand mma.h nccl nvrtc nvtx rocblas rocprim/ thrust/";
 
 pub fn unsupported(failure: Error, language: Language, device: &Device) -> Error {
     let Error::Source(messages) = &failure else { return failure };
@@ -62,15 +61,19 @@ fn reason(complaint: &str, language: Language) -> Option<String> {
     if complaint.contains("constraint") && complaint.contains("in asm") {
         return Some(format!("{complaint}: inline PTX is not supported on this target"));
     }
+    if complaint.contains("'cuda")
+        && complaint.contains("__host__ function")
+        && complaint.contains("from __")
+    {
+        return Some(format!("{complaint}: a kernel cannot call the runtime API"));
+    }
     let name = unknown?;
     let follows = |prefix| name.strip_prefix(prefix).and_then(|rest: &str| rest.chars().next());
     let samples = ["tex", "surf"].into_iter().filter_map(follows).any(|c| "123C".contains(c));
     if samples || name == "texture" || name == "surface" || is_api(name) && is_about_images(name) {
         Some(format!("{name}: {TEXTURES}"))
-    } else if name.ends_with("ConfigureCall") || name.ends_with("PushCallConfiguration") {
-        Some(format!("a launch with <<<...>>>: {HOST_SIDE}"))
     } else {
-        is_api(name).then(|| format!("{name}: {HOST_SIDE}"))
+        is_api(name).then(|| format!("{name}: {LACKING}"))
     }
 }
 

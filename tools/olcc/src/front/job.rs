@@ -1,18 +1,19 @@
 //! The clang commands that translate one source file.
 
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{Dependencies, Device, Language, Vendor, headers};
-use crate::clang::{Clang, plain_path};
+use super::{Dependencies, Device, Input, Language, Vendor, headers};
+use crate::clang::{Clang, joined, plain_path};
 use crate::{Error, Options};
 
-const FLAGS: &[&str] = &[
-    "-c",
-    "-Xclang",
-    "-disable-llvm-passes",
-    "-nogpulib",
+/// A function that ends without a `return` gives an unset value.
+const FLAGS: &[&str] =
+    &["-c", "-Xclang", "-disable-llvm-passes", "-nogpulib", "-fno-strict-return"];
+
+const DEVICE_FLAGS: &[&str] = &[
     // Otherwise clang ignores the kernel attribute on a function called `round` or `memcpy`.
     "-fno-builtin",
     // clang's <gpuintrin.h> says `asm`, which a strict language standard would not know.
@@ -21,20 +22,25 @@ const FLAGS: &[&str] = &[
     "-fcomplex-arithmetic=improved",
     // Otherwise clang itself makes poison of a constant that is too large for an integer type.
     "-fno-strict-float-cast-overflow",
-    // A function that ends without a `return` gives an unset value.
-    "-fno-strict-return",
 ];
 
-const CUDA_FLAGS: &[&str] = &[
+const CUDA_DEVICE_FLAGS: &[&str] = &[
     "--offload-device-only",
-    "-nogpuinc",
-    "-fuse-cuid=none",
     "-Xclang",
     "-fgpu-rdc",
     "-fno-threadsafe-statics",
     "-fno-math-errno",
     // As for C, so that a function such as `__fadd_rn` is never fused with what calls it.
     "-ffp-contract=on",
+];
+
+/// For both sides of a CUDA or HIP file.
+const CUDA_FLAGS: &[&str] = &[
+    "-nogpuinc",
+    "-fuse-cuid=none",
+    // With no toolkit to go by, clang would write launches as CUDA 9 did.
+    "-Xclang",
+    "-target-sdk-version=12.0",
     // nvcc accepts these, and its users read floats as `float4` and as `int` all the time.
     "-fno-strict-aliasing",
     "-Wno-c++11-narrowing",
@@ -51,23 +57,30 @@ pub struct Job<'a> {
     source: &'a Path,
     options: &'a Options,
     headers: [OsString; 2],
+    /// Flags that have clang read another file in the place of one of the source's.
+    pub(super) substitutes: BTreeMap<PathBuf, OsString>,
 }
 
 impl<'a> Job<'a> {
     pub fn new(
         clang: &'a Clang,
-        source: &'a Path,
+        &Input { path: source, language, .. }: &Input<'a>,
         options: &'a Options,
         device: &'a Device,
     ) -> Result<Self, Error> {
-        let language = Language::of(source)?;
         let headers = headers::install(clang, device.vendor, language)?;
-        Ok(Self { clang, language, device, source, options, headers })
+        Ok(Self { clang, language, device, source, options, headers, substitutes: BTreeMap::new() })
     }
 
     /// Gives unoptimised bitcode, and the warnings.
     pub fn compile(&self) -> Result<(Vec<u8>, String), Error> {
         self.clang.compile(self.read_source().arg("-emit-llvm"))
+    }
+
+    /// The text after the preprocessor. `flags` may say how.
+    pub fn preprocess(&self, flags: &[&str]) -> Result<(Vec<u8>, Dependencies), Error> {
+        let (text, _) = self.clang.compile(self.read_source().arg("-E").args(flags))?;
+        Ok((text, self.dependencies()?))
     }
 
     /// The files that the last run of [`Self::read_source`] read.
@@ -93,6 +106,10 @@ impl<'a> Job<'a> {
             command.arg("-I").arg(plain_path(folder));
         }
         command.args(options.macros.iter().map(|definition| joined("-D", definition)));
+        command.args(&options.clang_flags);
+        for substitute in self.substitutes.values() {
+            command.args(["-Xclang", "-remap-file", "-Xclang"]).arg(substitute);
+        }
 
         // For HIP's device side, clang's driver ignores -MF.
         let front_end =
@@ -108,13 +125,17 @@ impl<'a> Job<'a> {
         let Self { clang, language, device, options, .. } = *self;
         let mut command = clang.command();
         command.args(FLAGS).args(&device.flags);
-        command.arg(if options.optimise { "-O2" } else { "-O0" });
-        command.arg(if options.debug_info { "-g" } else { "-gline-tables-only" });
-        // The checker's reports name private arrays.
-        command.args(options.check.then_some("-fno-discard-value-names"));
         command.arg(joined("-ffile-prefix-map=", clang.folder().join("=olcc/")));
+        if device.vendor != Vendor::Host {
+            command.args(DEVICE_FLAGS).arg(if options.optimise { "-O2" } else { "-O0" });
+            command.arg(if options.debug_info { "-g" } else { "-gline-tables-only" });
+            // The checker's reports name private arrays.
+            command.args(options.check.then_some("-fno-discard-value-names"));
+            command.args(if language.is_cuda_like() { CUDA_DEVICE_FLAGS } else { &[] });
+        }
         if language.is_cuda_like() {
             command.args(CUDA_FLAGS).args(&device.cuda_flags);
+            command.args(options.unit_id.iter().map(|id| format!("-cuid={id}")));
         } else {
             command.arg("-nostdlibinc").args(&device.c_flags);
         }
@@ -136,9 +157,4 @@ impl<'a> Job<'a> {
         command.args(["-x", spelling]);
         command
     }
-}
-
-/// Joined to its flag, a value cannot be taken for a response file.
-fn joined(flag: &str, value: impl AsRef<OsStr>) -> OsString {
-    [OsStr::new(flag), value.as_ref()].into_iter().collect()
 }

@@ -7,17 +7,18 @@
 use std::path::Path;
 
 use offload_kernel_abi::Isa;
+use offload_kernel_abi::unit::{FILE_MARKS, unmarked};
 
-use super::{Device, Vendor, printf};
+use super::{Device, Vendor, constants, managed, printf};
 use crate::define::arithmetic::{self, Dialect};
-use crate::ir::{Builder, Context, Linkage, Machine, Module, Opcode, SHARED_SPACE, Value};
+use crate::ir::{Context, Linkage, Machine, Module, Opcode, SHARED_SPACE, Value};
 use crate::source::{readable, source_error};
 use crate::{Error, Options, amd, define, nvidia};
 
 /// The address space of `__constant__` variables, on both kinds of GPU.
 const CONSTANT_SPACE: u32 = 4;
-/// What clang puts between the name of a `static` kernel or variable and a hash of its file.
-const FILE_MARKS: [&str; 4] = ["__intern__", "__static__", ".intern.", ".static."];
+/// How clang spells [`FILE_MARKS`] for an AMD GPU.
+const AMD_FILE_MARKS: [&str; 2] = [".intern.", ".static."];
 
 pub struct Linked {
     pub bitcode: Vec<u8>,
@@ -54,8 +55,14 @@ pub fn run(
     let mut warnings = String::new();
     if has_cuda {
         let symbols = functions.iter().map(|function| function.0).chain(module.globals());
-        warnings.extend(symbols.filter_map(|symbol| drop_file_mark(module, symbol)));
-        module.globals().into_iter().for_each(offer_static_constant);
+        let clashes: Vec<_> = symbols.filter_map(|symbol| drop_file_mark(module, symbol)).collect();
+        // In a program the host's side knows each file's own symbols, and which of them it uses.
+        if !options.is_for_program {
+            warnings.extend(clashes);
+            module.globals().into_iter().for_each(offer_static_constant);
+        }
+        managed::lower_for_device(module, options.is_for_program)?;
+        refuse_launches(module)?;
     }
     if device.vendor != Vendor::Cpu {
         for function in functions.into_iter().filter(|function| !function.is_kernel()) {
@@ -66,7 +73,8 @@ pub fn run(
     if has_cuda && device.vendor == Vendor::Amd {
         refuse_ptx(module, device)?;
     }
-    if store_shared_addresses(module) {
+    // The address of a shared variable is none that a loader knows.
+    if constants::store_directly(module, &|global| global.ty().address_space() == SHARED_SPACE) {
         module.run_portable_passes("globaldce");
     }
     printf::lower(module, device)?;
@@ -83,7 +91,7 @@ pub fn run(
             amd::exit::run(module)?;
         }
         Vendor::Nvidia => nvidia::spell_names_in_ascii(module),
-        Vendor::Cpu => {}
+        Vendor::Cpu | Vendor::Host => {}
     }
     if device.vendor != Vendor::Cpu && !options.debug_info {
         module.strip_debug_info();
@@ -112,13 +120,19 @@ fn explain_clash(source: &Path, cause: &str) -> Error {
 /// Only if two files have a `static` symbol of one name does the later one keep its mark, and a
 /// warning says so.
 fn drop_file_mark(module: Module, symbol: Value) -> Option<String> {
+    let mut marks = AMD_FILE_MARKS.into_iter().zip(FILE_MARKS);
     let name = symbol.name();
-    let plain = FILE_MARKS.iter().find_map(|mark| name.rsplit_once(mark)).map(|(plain, _)| plain);
+    let name = match marks.find(|(theirs, _)| name.contains(theirs)) {
+        Some((theirs, usual)) => name.replace(theirs, usual),
+        None => name,
+    };
+    let plain = unmarked(&name);
     let plain = plain.filter(|plain| plain.starts_with("_Z"))?;
     if module.function(plain).is_none() && module.global(plain).is_none() {
         symbol.set_name(plain);
         return None;
     }
+    symbol.set_name(&name);
     let plain = readable(plain);
     Some(format!(
         "olcc: warning: several files have a static {plain}; that name finds the first, and the next is called {name}\n"
@@ -140,33 +154,10 @@ fn offer_static_constant(variable: Value) {
     }
 }
 
-/// clang fills `float *buffers[] = {a, b}` from a constant, but the address of a shared variable is
-/// none that a loader knows. Stored directly, it is worked out as the kernel runs.
-fn store_shared_addresses(module: Module) -> bool {
-    fn mentions_shared(constant: Value) -> bool {
-        match constant.is_global() {
-            true => constant.ty().address_space() == SHARED_SPACE,
-            false => constant.operands().into_iter().any(mentions_shared),
-        }
-    }
-    let mut is_changed = false;
-    for copy in
-        module.instructions().into_iter().filter(|i| i.intrinsic().is_some_and(|it| it == "memcpy"))
-    {
-        let source = copy.operand(1).without_constant_casts();
-        let is_fixed =
-            source.is_global() && source.is_local_symbol() && source.name().starts_with("__const.");
-        let value =
-            is_fixed.then(|| source.initializer()).flatten().filter(|&it| mentions_shared(it));
-        if let Some(value) =
-            value.filter(|it| copy.operand(2).as_int() == Some(it.ty().size() as i64))
-        {
-            Builder::before(copy).store(value, copy.operand(0)).aligned(copy.argument_alignment(0));
-            copy.erase();
-            is_changed = true;
-        }
-    }
-    is_changed
+fn refuse_launches(module: Module) -> Result<(), Error> {
+    let calls = module.function("cudaGetParameterBuffer").map_or(Vec::new(), |it| it.calls());
+    let message = "a kernel cannot launch kernels; launch this one from the host";
+    calls.first().map_or(Ok(()), |&call| Err(source_error(call, message)))
 }
 
 /// The names of AMD's instructions have underscores, and those of PTX have none.

@@ -2,18 +2,23 @@
 //!
 //! clang translates each file on its own, against the headers that [`headers`] writes out, and
 //! [`link`] joins the results. A CUDA or HIP file is compiled as its device side, so host code in it
-//! is checked and then dropped.
+//! is checked and then dropped. `ol-nvcc` makes one more pass over such a file, for the host.
 
+mod chevrons;
+mod constants;
 mod dependencies;
 mod explain;
 mod headers;
 mod job;
 mod link;
+pub mod managed;
 mod printf;
 mod unfold;
 
 use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
 
 pub use dependencies::Dependencies;
 pub use job::Job;
@@ -29,6 +34,8 @@ pub enum Vendor {
     Cpu,
     Nvidia,
     Amd,
+    /// None: it is the host's side of a CUDA or HIP file.
+    Host,
 }
 
 /// What clang is told about a target.
@@ -44,8 +51,9 @@ pub struct Device {
     pub cuda_flags: Vec<OsString>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Language {
+/// What a source is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub enum Language {
     C,
     Cxx,
     Cuda,
@@ -53,7 +61,7 @@ enum Language {
 }
 
 impl Language {
-    fn of(source: &Path) -> Result<Self, Error> {
+    pub fn of(source: &Path) -> Result<Self, Error> {
         let ending = source.extension().and_then(OsStr::to_str).unwrap_or_default();
         match &*ending.to_ascii_lowercase() {
             "c" if ending == "c" => Ok(Self::C),
@@ -71,8 +79,23 @@ impl Language {
         if self == Self::Hip { Dialect::Amd } else { Dialect::Nvidia }
     }
 
-    fn is_cuda_like(self) -> bool {
+    pub fn is_cuda_like(self) -> bool {
         matches!(self, Self::Cuda | Self::Hip)
+    }
+}
+
+/// One file of an image.
+pub struct Input<'a> {
+    pub path: &'a Path,
+    pub language: Language,
+    /// What [`translate_one`] has made of it for this target, if that was done earlier.
+    pub bitcode: Option<&'a [u8]>,
+}
+
+impl<'a> Input<'a> {
+    /// A source whose ending gives its language.
+    pub fn source(path: &'a Path) -> Result<Self, Error> {
+        Ok(Self { path, language: Language::of(path)?, bitcode: None })
     }
 }
 
@@ -94,23 +117,24 @@ impl Translation {
 
 pub fn translate(
     clang: &Clang,
-    sources: &[PathBuf],
+    inputs: &[Input],
     options: &Options,
     device: &Device,
 ) -> Result<Translation, Error> {
-    let languages = sources.iter().map(|source| Language::of(source));
-    let has_cuda =
-        languages.collect::<Result<Vec<_>, _>>()?.into_iter().any(Language::is_cuda_like);
+    let has_cuda = inputs.iter().any(|input| input.language.is_cuda_like());
     let (mut whole, mut modules) = (Translation::default(), Vec::new());
-    for source in sources {
-        let part = translate_one(&Job::new(clang, source, options, device)?)?;
+    for input in inputs {
+        let part = match input.bitcode {
+            Some(bitcode) => Translation { bitcode: bitcode.into(), ..Translation::default() },
+            None => translate_one(Job::new(clang, input, options, device)?)?,
+        };
         whole.warnings += &part.warnings;
         whole.dependencies.merge(part.dependencies);
-        modules.push((source.as_path(), Language::of(source)?.dialect(), part.bitcode));
+        modules.push((input.path, input.language.dialect(), part.bitcode));
     }
     let linked = link::run(&modules, options, device, has_cuda)?;
     whole.warnings += &linked.warnings;
-    if has_cuda && !linked.has_kernels {
+    if has_cuda && !linked.has_kernels && !options.is_for_program {
         whole.warnings += "olcc: warning: the image has no kernels; a template needs an explicit \
                            instantiation, such as `template __global__ void scale<float>(float *);`\n";
     }
@@ -118,9 +142,16 @@ pub fn translate(
 }
 
 /// Translates one file, and leaves it as clang wrote it.
-fn translate_one(job: &Job) -> Result<Translation, Error> {
+pub fn translate_one(mut job: Job) -> Result<Translation, Error> {
     let mut outcome = job.compile();
-    if unfold::is_needed(&outcome) {
+    while let Err(Error::Source(messages)) = &outcome
+        && chevrons::close_up(&mut job, messages)?
+    {
+        outcome = job.compile();
+    }
+    let job = &job;
+    // Host code keeps C++'s meaning, so there this only makes a constant expression compile.
+    if (job.device.vendor != Vendor::Host || outcome.is_err()) && unfold::is_needed(&outcome) {
         outcome = match (outcome, unfold::compile(job)) {
             // These warnings quote the source as it was written.
             (Ok((_, warnings)), Ok((bitcode, _))) => Ok((bitcode, warnings)),

@@ -49,6 +49,28 @@ impl Value {
         llvm!(LLVMIsExternallyInitialized(self.0)) != 0
     }
 
+    /// The section that a global is put in, or nothing.
+    pub fn section(self) -> String {
+        let name = llvm!(LLVMGetSection(self.0));
+        if name.is_null() {
+            String::new()
+        } else {
+            borrowed_text(name, llvm!(std::ffi::CStr::from_ptr(name)).count_bytes())
+        }
+    }
+
+    /// Keeps a global within the program or library that it is linked into.
+    pub fn hide(self) {
+        llvm!(LLVMSetVisibility(self.0, llvm_sys::LLVMVisibility::LLVMHiddenVisibility));
+    }
+
+    /// Makes the linker leave out a global's section.
+    pub fn exclude_from_link(self) {
+        let kind = llvm!(LLVMGetMDKindIDInContext(context(), c"exclude".as_ptr(), 7));
+        let empty = llvm!(LLVMMDNodeInContext2(context(), ptr::null_mut(), 0));
+        llvm!(LLVMGlobalSetMetadata(self.0, kind, empty));
+    }
+
     /// Lets the host find this variable and write it.
     pub fn offer_to_host(self) {
         llvm!(LLVMSetExternallyInitialized(self.0, 1));

@@ -2,13 +2,13 @@
 
 mod library;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use offload_image::nvidia::{self, Arch, Contents, Scope};
 
 use crate::clang::Clang;
-use crate::front::{self, Device, Vendor};
+use crate::front::{self, Device, Input, Vendor};
 use crate::ir::Module;
 use crate::{Error, Options, Output};
 
@@ -38,50 +38,49 @@ fn ptx_version(arch: Arch) -> u32 {
     }
 }
 
-/// Gives the PTX, and if `assemble` and there is a `ptxas` for it, the cubin.
-pub fn compile(
-    sources: &[PathBuf],
-    options: &Options,
-    arch: Arch,
-    assemble: bool,
-) -> Result<(Output, Option<Vec<u8>>), Error> {
-    let (clang, ptxas) = (Clang::new(options)?, find_ptxas());
-    let library = library::flags(&clang, ptxas.as_deref())?;
+/// The flags that name the triple, the processor and the version of PTX.
+fn target_flags(arch: Arch, version: u32) -> [String; 3] {
+    [
+        format!("--target={TRIPLE}"),
+        format!("-march={arch}"),
+        format!("--cuda-feature=+ptx{version}"),
+    ]
+}
+
+pub fn device(clang: &Clang, arch: Arch) -> Result<Device, Error> {
+    let [target, processor, version] = target_flags(arch, ptx_version(arch));
+    let mut flags = vec![NO_TOOLKIT.into(), version.into()];
+    flags.extend(library::flags(clang, find_ptxas().as_deref())?);
+    Ok(Device {
+        vendor: Vendor::Nvidia,
+        name: arch.to_string(),
+        flags,
+        c_flags: vec![target.into(), processor.into()],
+        cuda_flags: vec![format!("--offload-arch={arch}").into()],
+    })
+}
+
+/// Gives the PTX.
+pub fn compile(inputs: &[Input], options: &Options, arch: Arch) -> Result<Output, Error> {
+    let clang = Clang::new(options)?;
+    let translation = front::translate(&clang, inputs, options, &device(&clang, arch)?)?;
     let to_ptx = |version: u32| {
-        let (target, processor) = (format!("--target={TRIPLE}"), format!("-march={arch}"));
-        let version = format!("--cuda-feature=+ptx{version}");
-        let device = Device {
-            vendor: Vendor::Nvidia,
-            name: arch.to_string(),
-            flags: [NO_TOOLKIT, &version]
-                .map(Into::into)
-                .into_iter()
-                .chain(library.clone())
-                .collect(),
-            c_flags: vec![(&target).into(), (&processor).into()],
-            cuda_flags: vec![format!("--offload-arch={arch}").into()],
-        };
-        let translation = front::translate(&clang, sources, options, &device)?;
+        let [target, processor, version] = target_flags(arch, version);
         let flags =
             [&["-S", NO_TOOLKIT, &target, &processor, &version], &WIDE_CONVERSIONS[..]].concat();
-        let (ptx, warnings) = clang.generate(&translation.bitcode, options, &flags)?;
-        Ok::<_, Error>(translation.finish(ptx, &warnings))
+        clang.generate(&translation.bitcode, options, &flags)
     };
 
-    let mut ptx = to_ptx(ptx_version(arch))?;
-    library::check_all_defined(&String::from_utf8_lossy(&ptx.image), arch)?;
-    let contents = contents(&ptx.image, arch)?;
+    let (mut ptx, mut warnings) = to_ptx(ptx_version(arch))?;
+    library::check_all_defined(&String::from_utf8_lossy(&ptx), arch)?;
+    let contents = contents(&ptx, arch)?;
     let has_large_arguments =
         contents.argument_bytes.values().any(|&bytes| bytes > SMALL_ARGUMENTS);
     if has_large_arguments && ptx_version(arch) < LARGE_ARGUMENTS_PTX {
-        ptx = to_ptx(LARGE_ARGUMENTS_PTX)?;
+        (ptx, warnings) = to_ptx(LARGE_ARGUMENTS_PTX)?;
     }
-    ptx.image.extend(contents.layout_notes().bytes());
-    let cubin = match ptxas.filter(|_| assemble) {
-        Some(ptxas) => run_ptxas(&clang, &ptxas, &ptx.image, arch, &mut ptx.warnings)?,
-        None => None,
-    };
-    Ok((ptx, cubin))
+    ptx.extend(contents.layout_notes().bytes());
+    Ok(translation.finish(ptx, &warnings))
 }
 
 fn contents(ptx: &[u8], arch: Arch) -> Result<Contents, Error> {
@@ -95,14 +94,16 @@ fn find_ptxas() -> Option<PathBuf> {
     std::env::split_paths(&folders).find_map(|folder| folder.join("ptxas").canonicalize().ok())
 }
 
-/// Gives `None`, and a warning, if this `ptxas` is too old or too new for the architecture.
-fn run_ptxas(
-    clang: &Clang,
-    ptxas: &Path,
+/// Makes a cubin of PTX for that architecture or an earlier one. Gives `None` if there is no `ptxas`, or,
+/// with a warning, if it is too old or too new for the architecture.
+pub fn assemble(
     ptx: &[u8],
+    options: &Options,
     arch: Arch,
     warnings: &mut String,
 ) -> Result<Option<Vec<u8>>, Error> {
+    let Some(ptxas) = &find_ptxas() else { return Ok(None) };
+    let clang = Clang::new(options)?;
     clang.write("kernel.ptx", ptx)?;
     let mut command = Command::new(ptxas);
     command.arg(format!("-arch={arch}")).args(["kernel.ptx", "-o", "kernel.cubin"]);

@@ -65,8 +65,13 @@ pub fn inline(unit: &Unit, clang: &Clang) -> Result<(), Error> {
         clang.write(name, text.as_bytes())?;
     }
     let path = clang.write("maths.cpp", source.as_bytes())?;
-    let (library, _) =
-        front::Job::new(clang, &path, &Options::default(), &frontend::device())?.compile()?;
+    let (library, _) = front::Job::new(
+        clang,
+        &front::Input::source(&path)?,
+        &Options::default(),
+        &frontend::device(),
+    )?
+    .compile()?;
     let library = Module::parse(&library).map_err(Error::Internal)?;
     library.strip_debug_info();
     super::scalar::forget_gpu(library);

@@ -35,7 +35,8 @@ pub fn run(module: Module) {
 fn failed_assertion(call: Value) -> Option<String> {
     call.callee().filter(|callee| callee.name() == "__assert_fail" && !call.is_used())?;
     let text = call.arguments().first().and_then(|text| text.pointed_text());
-    Some(text.map_or("assertion failed".into(), |text| format!("assertion `{text}` failed")))
+    let text = text.map_or(String::new(), |text| format!(" `{text}`"));
+    Some(format!("{}{text} failed", offload_kernel_abi::ASSERTION_REASON))
 }
 
 fn trap_before(instruction: Value, what: &str) {

@@ -1,0 +1,336 @@
+//! Copies and fills. A plain call differs from its `Async` form only in its [`Mode`].
+
+use super::*;
+use crate::stream::Stream;
+use crate::transfer::{self, Mode, direction, line};
+use crate::{runtime, unit};
+use cudaMemcpyKind::*;
+use offload_client::Pitched;
+
+/// The address of some bytes in a variable, on the device of a stream.
+fn within(symbol: *const c_void, offset: usize, count: usize, mode: Mode) -> Result<Pitched> {
+    let device = Stream::get(mode.unwrap_or_default())?.device;
+    let (address, size) = unit::variable(symbol as usize, device)?;
+    require!(
+        offset.checked_add(count).is_some_and(|end| end <= size),
+        cudaErrorInvalidValue,
+        "count is {count} from offset {offset}; expected to stay within the symbol's {size} bytes"
+    );
+    Ok(line(address + offset))
+}
+
+/// The direction of a copy of a variable, which is `usual` unless both ends are on a device.
+fn direction_with_symbol(
+    kind: MaybeUninit<cudaMemcpyKind>,
+    usual: cudaMemcpyKind,
+) -> Result<cudaMemcpyKind> {
+    let kind = direction(kind)?;
+    require!(
+        [usual, cudaMemcpyDeviceToDevice, cudaMemcpyDefault].contains(&kind),
+        cudaErrorInvalidMemcpyDirection,
+        "kind is {kind:?}; expected {usual:?}"
+    );
+    Ok(kind)
+}
+
+fn rows(start: *const c_void, pitch: usize) -> Pitched {
+    Pitched(start as usize, [pitch, 0])
+}
+
+fn slices(whole: cudaPitchedPtr, cudaPos { x, y, z }: cudaPos) -> Pitched {
+    let pitches = [whole.pitch, whole.pitch.saturating_mul(whole.ysize)];
+    let offsets = [x, y.saturating_mul(pitches[0]), z.saturating_mul(pitches[1])];
+    Pitched(offsets.into_iter().fold(whole.ptr as usize, usize::saturating_add), pitches)
+}
+
+/// # Safety
+///
+/// As for [`transfer::copy`].
+unsafe fn copy_3d(parameters: Option<&cudaMemcpy3DParms>, mode: Mode) -> Result {
+    let p = given(parameters, "p")?;
+    require!(
+        p.srcArray.is_null() && p.dstArray.is_null(),
+        cudaErrorInvalidValue,
+        "p has an array; expected null, since there are none"
+    );
+    let (to, from) = (slices(p.dstPtr, p.dstPos), slices(p.srcPtr, p.srcPos));
+    let cudaExtent { width, height, depth } = p.extent;
+    // SAFETY: the caller gives the same guarantee.
+    unsafe { transfer::copy(to, from, [width, height, depth], direction(p.kind)?, mode) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaMemcpy(
+    dst: *mut c_void,
+    src: *const c_void,
+    count: usize,
+    kind: MaybeUninit<cudaMemcpyKind>,
+) -> cudaError_t {
+    // SAFETY: the caller vouches for its memory.
+    call(|| unsafe {
+        transfer::copy(line(dst as _), line(src as _), [count, 1, 1], direction(kind)?, None)
+    })
+}
+
+/// Defaults: stream = 0
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaMemcpyAsync(
+    dst: *mut c_void,
+    src: *const c_void,
+    count: usize,
+    kind: MaybeUninit<cudaMemcpyKind>,
+    stream: cudaStream_t,
+) -> cudaError_t {
+    // SAFETY: the caller vouches for its memory.
+    call(|| unsafe {
+        transfer::copy(
+            line(dst as _),
+            line(src as _),
+            [count, 1, 1],
+            direction(kind)?,
+            Some(stream),
+        )
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaMemcpy2D(
+    dst: *mut c_void,
+    dpitch: usize,
+    src: *const c_void,
+    spitch: usize,
+    width: usize,
+    height: usize,
+    kind: MaybeUninit<cudaMemcpyKind>,
+) -> cudaError_t {
+    // SAFETY: the caller vouches for its memory.
+    call(|| unsafe {
+        transfer::copy(
+            rows(dst, dpitch),
+            rows(src, spitch),
+            [width, height, 1],
+            direction(kind)?,
+            None,
+        )
+    })
+}
+
+/// Defaults: stream = 0
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaMemcpy2DAsync(
+    dst: *mut c_void,
+    dpitch: usize,
+    src: *const c_void,
+    spitch: usize,
+    width: usize,
+    height: usize,
+    kind: MaybeUninit<cudaMemcpyKind>,
+    stream: cudaStream_t,
+) -> cudaError_t {
+    // SAFETY: the caller vouches for its memory.
+    call(|| unsafe {
+        transfer::copy(
+            rows(dst, dpitch),
+            rows(src, spitch),
+            [width, height, 1],
+            direction(kind)?,
+            Some(stream),
+        )
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaMemcpy3D(p: Option<&cudaMemcpy3DParms>) -> cudaError_t {
+    // SAFETY: the caller vouches for its memory.
+    call(|| unsafe { copy_3d(p, None) })
+}
+
+/// Defaults: stream = 0
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaMemcpy3DAsync(
+    p: Option<&cudaMemcpy3DParms>,
+    stream: cudaStream_t,
+) -> cudaError_t {
+    // SAFETY: the caller vouches for its memory.
+    call(|| unsafe { copy_3d(p, Some(stream)) })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaMemcpyPeer(
+    dst: *mut c_void,
+    dstDevice: c_int,
+    src: *const c_void,
+    srcDevice: c_int,
+    count: usize,
+) -> cudaError_t {
+    // SAFETY: the caller vouches for its memory.
+    call(|| unsafe {
+        runtime::device(dstDevice).and(runtime::device(srcDevice))?;
+        transfer::copy(
+            line(dst as _),
+            line(src as _),
+            [count, 1, 1],
+            cudaMemcpyDeviceToDevice,
+            None,
+        )
+    })
+}
+
+/// Defaults: stream = 0
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaMemcpyPeerAsync(
+    dst: *mut c_void,
+    dstDevice: c_int,
+    src: *const c_void,
+    srcDevice: c_int,
+    count: usize,
+    stream: cudaStream_t,
+) -> cudaError_t {
+    // SAFETY: the caller vouches for its memory.
+    call(|| unsafe {
+        runtime::device(dstDevice).and(runtime::device(srcDevice))?;
+        transfer::copy(
+            line(dst as _),
+            line(src as _),
+            [count, 1, 1],
+            cudaMemcpyDeviceToDevice,
+            Some(stream),
+        )
+    })
+}
+
+/// Defaults: offset = 0, kind = cudaMemcpyHostToDevice
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaMemcpyToSymbol(
+    symbol: *const c_void,
+    src: *const c_void,
+    count: usize,
+    offset: usize,
+    kind: MaybeUninit<cudaMemcpyKind>,
+) -> cudaError_t {
+    // SAFETY: the caller vouches for its memory.
+    call(|| unsafe {
+        let kind = direction_with_symbol(kind, cudaMemcpyHostToDevice)?;
+        let to = within(symbol, offset, count, None)?;
+        transfer::copy(to, line(src as _), [count, 1, 1], kind, None)
+    })
+}
+
+/// Defaults: offset = 0, kind = cudaMemcpyHostToDevice, stream = 0
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaMemcpyToSymbolAsync(
+    symbol: *const c_void,
+    src: *const c_void,
+    count: usize,
+    offset: usize,
+    kind: MaybeUninit<cudaMemcpyKind>,
+    stream: cudaStream_t,
+) -> cudaError_t {
+    // SAFETY: the caller vouches for its memory.
+    call(|| unsafe {
+        let kind = direction_with_symbol(kind, cudaMemcpyHostToDevice)?;
+        let to = within(symbol, offset, count, Some(stream))?;
+        transfer::copy(to, line(src as _), [count, 1, 1], kind, Some(stream))
+    })
+}
+
+/// Defaults: offset = 0, kind = cudaMemcpyDeviceToHost
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaMemcpyFromSymbol(
+    dst: *mut c_void,
+    symbol: *const c_void,
+    count: usize,
+    offset: usize,
+    kind: MaybeUninit<cudaMemcpyKind>,
+) -> cudaError_t {
+    // SAFETY: the caller vouches for its memory.
+    call(|| unsafe {
+        let kind = direction_with_symbol(kind, cudaMemcpyDeviceToHost)?;
+        let from = within(symbol, offset, count, None)?;
+        transfer::copy(line(dst as _), from, [count, 1, 1], kind, None)
+    })
+}
+
+/// Defaults: offset = 0, kind = cudaMemcpyDeviceToHost, stream = 0
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaMemcpyFromSymbolAsync(
+    dst: *mut c_void,
+    symbol: *const c_void,
+    count: usize,
+    offset: usize,
+    kind: MaybeUninit<cudaMemcpyKind>,
+    stream: cudaStream_t,
+) -> cudaError_t {
+    // SAFETY: the caller vouches for its memory.
+    call(|| unsafe {
+        let kind = direction_with_symbol(kind, cudaMemcpyDeviceToHost)?;
+        let from = within(symbol, offset, count, Some(stream))?;
+        transfer::copy(line(dst as _), from, [count, 1, 1], kind, Some(stream))
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaMemset(devPtr: *mut c_void, value: c_int, count: usize) -> cudaError_t {
+    call(|| transfer::fill(line(devPtr as _), value as u8, [count, 1, 1], None))
+}
+
+/// Defaults: stream = 0
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaMemsetAsync(
+    devPtr: *mut c_void,
+    value: c_int,
+    count: usize,
+    stream: cudaStream_t,
+) -> cudaError_t {
+    call(|| transfer::fill(line(devPtr as _), value as u8, [count, 1, 1], Some(stream)))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaMemset2D(
+    devPtr: *mut c_void,
+    pitch: usize,
+    value: c_int,
+    width: usize,
+    height: usize,
+) -> cudaError_t {
+    call(|| transfer::fill(rows(devPtr, pitch), value as u8, [width, height, 1], None))
+}
+
+/// Defaults: stream = 0
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaMemset2DAsync(
+    devPtr: *mut c_void,
+    pitch: usize,
+    value: c_int,
+    width: usize,
+    height: usize,
+    stream: cudaStream_t,
+) -> cudaError_t {
+    call(|| transfer::fill(rows(devPtr, pitch), value as u8, [width, height, 1], Some(stream)))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaMemset3D(
+    pitchedDevPtr: cudaPitchedPtr,
+    value: c_int,
+    extent: cudaExtent,
+) -> cudaError_t {
+    call(|| {
+        let to = slices(pitchedDevPtr, cudaPos { x: 0, y: 0, z: 0 });
+        transfer::fill(to, value as u8, [extent.width, extent.height, extent.depth], None)
+    })
+}
+
+/// Defaults: stream = 0
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaMemset3DAsync(
+    pitchedDevPtr: cudaPitchedPtr,
+    value: c_int,
+    extent: cudaExtent,
+    stream: cudaStream_t,
+) -> cudaError_t {
+    call(|| {
+        let to = slices(pitchedDevPtr, cudaPos { x: 0, y: 0, z: 0 });
+        transfer::fill(to, value as u8, [extent.width, extent.height, extent.depth], Some(stream))
+    })
+}

@@ -1,0 +1,90 @@
+//! The CUDA runtime layer: its headers, its library, and the toolkit that build systems find.
+
+pub mod headers;
+
+use crate::install::{Prefix, make_link, replace, shared_object, write};
+use crate::shell::{CommandExt, command, is_stale, root, target};
+use anyhow::Result;
+use std::path::PathBuf;
+
+pub const SONAME: &str = "liboffload-cudart.so.1";
+
+/// What `-lcudart` leads to. A linker's input cannot add a run path, but a library with no SONAME is
+/// recorded by its whole path. This one is such a *filter*: the loader takes its symbols from the real one.
+const LOCATOR: &str = "liboffload-cudart-locator.so";
+
+pub fn library(prefix: &Prefix) -> PathBuf {
+    prefix.lib().join(SONAME)
+}
+
+pub fn toolkit(prefix: &Prefix) -> PathBuf {
+    prefix.lib().join("offload/toolkit")
+}
+
+pub fn locator(prefix: &Prefix) -> PathBuf {
+    toolkit(prefix).join("lib64").join(LOCATOR)
+}
+
+/// Makes the library from the release build of `offload-cudart`, and its locator.
+pub fn link(prefix: &Prefix) -> Result<()> {
+    let archive = target().join("release/liboffload_cudart.a");
+    let exports = root().join("crates/offload-cudart/link/cudart.map");
+    if !is_stale(&locator(prefix), &[&archive, &exports, &prefix.library()]) {
+        return Ok(());
+    }
+    let symbols =
+        command("nm").args(["--defined-only", "--just-symbols", "--quiet"]).arg(&archive).text()?;
+    let is_export =
+        |name: &&str| ["cuda", "__cuda", "__offload"].iter().any(|it| name.starts_with(it));
+    let names: Vec<_> = symbols.lines().filter(is_export).collect();
+    replace(&library(prefix), |new| {
+        let mut cc = shared_object(SONAME, &exports);
+        cc.arg("-Wl,-z,nodelete,-z,defs,--gc-sections,-Bsymbolic-functions,-rpath,$ORIGIN");
+        cc.args(names.iter().map(|name| format!("-Wl,-u,{name}")));
+        cc.arg(&archive)
+            .arg(prefix.library())
+            .args(["-lpthread", "-ldl", "-lm", "-o"])
+            .arg(new)
+            .run()
+    })?;
+    let stubs: String =
+        names.iter().map(|name| format!("void {name}(void) {{ __builtin_trap(); }}\n")).collect();
+    replace(&locator(prefix), |new| {
+        let mut cc = command("cc");
+        cc.args([
+            "-shared",
+            "-nostdlib",
+            "-fPIC",
+            "-x",
+            "c",
+            "-",
+            "-Xlinker",
+            "--version-script",
+            "-Xlinker",
+        ]);
+        cc.arg(&exports)
+            .arg(format!("-Wl,-F,{SONAME},-z,nodelete,-z,noexecstack,-rpath,$ORIGIN/../../.."));
+        cc.arg("-o").arg(new).filter(&stubs).map(drop)
+    })
+}
+
+/// Adds the drivers' names, and the folder that is laid out as a CUDA toolkit.
+pub fn lay_out(prefix: &Prefix) -> Result<()> {
+    let toolkit = toolkit(prefix);
+    for name in ["nvcc", "hipcc"] {
+        make_link(&prefix.tool(&format!("ol-{name}")), "olcc")?;
+        make_link(&toolkit.join("bin").join(name), "../../../../bin/olcc")?;
+    }
+    make_link(&toolkit.join("include"), "../../../include/offload/cuda")?;
+    // clang's OpenMP code needs libomp, and whoever links with g++ names only libgomp.
+    let runtime =
+        format!("/* liboffload's CUDA runtime layer */\nINPUT({LOCATOR} AS_NEEDED(libomp.so.5))\n");
+    for name in ["libcudart.so", "libcudart_static.a", "libnvToolsExt.so", "libamdhip64.so"] {
+        write(&toolkit.join("lib64").join(name), &runtime)?;
+    }
+    // Builds name these whether or not they use them.
+    for name in ["libcuda.a", "libcudadevrt.a"] {
+        write(&toolkit.join("lib64").join(name), "!<arch>\n")?;
+    }
+    Ok(())
+}
