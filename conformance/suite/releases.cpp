@@ -101,6 +101,21 @@ TEST_F(Releases, WaitForAHostFunctionThatCanReachThem) {
   EXPECT_EQ(*Fresh, 5u);
 }
 
+// The gate comes before the allocation, so that only the command can keep the block.
+TEST_F(Releases, WaitForAKernelOrAFillBehindOlderWork) {
+  ol_symbol_handle_t Step = kernel(load("basic"), "step");
+  for (bool ByKernel : {true, false}) {
+    Gate Blocked(Queue);
+    Blocked.waitUntilReached();
+    char *Block = allocate<char>(Small);
+    if (ByKernel)
+      launch(Queue, Step, shape(1, 1), StepArguments{reinterpret_cast<uint32_t *>(Block), 1, 1});
+    else
+      ASSERT_OL(olMemFill(Queue, Block, 1, "x", Small));
+    EXPECT_FALSE(isReusedAfterFree(Block)) << ByKernel;
+  }
+}
+
 TEST_F(Releases, WaitForTheHostFunctionThatMakesThem) {
   for (size_t Round = 0; Round < rounds(300, 10000); ++Round) {
     auto *Doomed = allocate<uint32_t>(256, OL_ALLOC_TYPE_HOST);

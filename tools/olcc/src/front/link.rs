@@ -7,9 +7,8 @@
 use std::path::Path;
 
 use offload_kernel_abi::Isa;
-use offload_kernel_abi::unit::{FILE_MARKS, unmarked};
 
-use super::{Device, Vendor, constants, managed, printf};
+use super::{Device, Vendor, constants, managed, marks, printf};
 use crate::define::arithmetic::{self, Dialect};
 use crate::ir::{Context, Linkage, Machine, Module, Opcode, SHARED_SPACE, Value};
 use crate::source::{readable, source_error};
@@ -17,8 +16,6 @@ use crate::{Error, Options, amd, define, nvidia};
 
 /// The address space of `__constant__` variables, on both kinds of GPU.
 const CONSTANT_SPACE: u32 = 4;
-/// How clang spells [`FILE_MARKS`] for an AMD GPU.
-const AMD_FILE_MARKS: [&str; 2] = [".intern.", ".static."];
 
 pub struct Linked {
     pub bitcode: Vec<u8>,
@@ -42,6 +39,7 @@ pub fn run(
         // HIP marks each file with this variable, for a runtime that is not ours.
         module.global("__hip_cuid_").inspect(|mark| mark.set_linkage(Linkage::LLVMInternalLinkage));
         forget_host_references(module);
+        marks::unify(module);
         arithmetic::run(module, *dialect);
         match whole {
             Some(whole) => whole.link(module).map_err(|cause| explain_clash(source, &cause))?,
@@ -55,7 +53,7 @@ pub fn run(
     let mut warnings = String::new();
     if has_cuda {
         let symbols = functions.iter().map(|function| function.0).chain(module.globals());
-        let clashes: Vec<_> = symbols.filter_map(|symbol| drop_file_mark(module, symbol)).collect();
+        let clashes: Vec<_> = symbols.filter_map(|symbol| marks::drop(module, symbol)).collect();
         // In a program the host's side knows each file's own symbols, and which of them it uses.
         if !options.is_for_program {
             warnings.extend(clashes);
@@ -115,28 +113,6 @@ fn explain_clash(source: &Path, cause: &str) -> Error {
         }
         None => format!("{source}: error: {cause}"),
     })
-}
-
-/// Only if two files have a `static` symbol of one name does the later one keep its mark, and a
-/// warning says so.
-fn drop_file_mark(module: Module, symbol: Value) -> Option<String> {
-    let mut marks = AMD_FILE_MARKS.into_iter().zip(FILE_MARKS);
-    let name = symbol.name();
-    let name = match marks.find(|(theirs, _)| name.contains(theirs)) {
-        Some((theirs, usual)) => name.replace(theirs, usual),
-        None => name,
-    };
-    let plain = unmarked(&name);
-    let plain = plain.filter(|plain| plain.starts_with("_Z"))?;
-    if module.function(plain).is_none() && module.global(plain).is_none() {
-        symbol.set_name(plain);
-        return None;
-    }
-    symbol.set_name(&name);
-    let plain = readable(plain);
-    Some(format!(
-        "olcc: warning: several files have a static {plain}; that name finds the first, and the next is called {name}\n"
-    ))
 }
 
 /// A `static __constant__` variable with no value is there for the host to fill. clang sees no host
