@@ -120,4 +120,12 @@ CASE(aPeerIsReachedOnceEnabled) {
   OK(cudaMemcpyPeer(Own, 0, Theirs, 1, sizeof(int)));
   EXPECT(download(Own) == Ints{12});
   OK(cudaDeviceDisablePeerAccess(1));
+
+  cudaMemPool_t Pool;
+  cudaMemAccessDesc Access = {{cudaMemLocationTypeDevice, 0}, cudaMemAccessFlagsProtReadWrite};
+  OK(cudaDeviceGetDefaultMemPool(&Pool, 1));
+  OK(cudaMemPoolSetAccess(Pool, &Access, 1));
+  Access.flags = cudaMemAccessFlagsProtNone;
+  OK(cudaMemPoolGetAccess(&Access.flags, Pool, &Access.location));
+  EXPECT(Access.flags == cudaMemAccessFlagsProtReadWrite);
 }

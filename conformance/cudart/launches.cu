@@ -129,6 +129,15 @@ CASE(theBlocksOfACooperativeLaunchMeet) {
   GIVES(cudaErrorCooperativeLaunchTooLarge, cudaLaunchKernelEx(&Config, meet, Arrived));
 }
 
+CASE(hostArithmeticWrapsAsWithGcc) {
+  Ints Squares(70000);
+  for (unsigned Index = 0; Index < Squares.size(); ++Index)
+    Squares[Index] = int(Index * Index);
+  Squares = download(upload(Squares), Squares.size());
+  for (int Index = 0; Index < int(Squares.size()); ++Index)
+    EXPECT(Squares[Index] == Index * Index);
+}
+
 CASE(hostCodeHasCudasMaths) {
   volatile float Four = 4;
   EXPECT(rsqrtf(Four) == 0.5f && min(3, 2u) == 2 && max(1.0f, 2.0) == 2 && sinpi(0.5) == 1);

@@ -32,6 +32,7 @@ pub struct Settings {
     pub cache_config: Option<cudaFuncCache>,
     pub limits: BTreeMap<usize, usize>,
     pub pool: BTreeMap<usize, u64>,
+    pub pool_users: BTreeSet<c_int>,
     pub peers: BTreeSet<c_int>,
 }
 

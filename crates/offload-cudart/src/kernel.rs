@@ -132,7 +132,8 @@ impl Kernel {
         }
         let size = size(dim3::line(1), dim3::line(threads), shared_bytes);
         let all = self.device.handle.resident_groups(self.symbol, &size)?;
-        Ok(all / limits.multiProcessorCount as u32)
+        // An AMD GPU may keep some of its multiprocessors out of such a launch.
+        Ok((all / limits.multiProcessorCount as u32).max(1))
     }
 
     /// The size of block that keeps the device busiest, or zero if none fits.

@@ -1,4 +1,4 @@
-// Cooperative groups within a block: the block, its tiles of up to a warp, and the active lanes.
+// Cooperative groups within a block: the block, its tiles, and the active lanes.
 
 #pragma once
 #pragma clang system_header
@@ -89,20 +89,10 @@ __OFFLOAD_DEVICE __offload::__lanes __tile_lanes(unsigned __size) {
   return __offload::__whole_warp >> (__offload::__warp_size - __size) << __first;
 }
 
-template <unsigned _Size, class _Parent = void>
-class thread_block_tile : public thread_block_tile<_Size> {
+template <unsigned _Size> class __narrow_tile : public __lane_group<__narrow_tile<_Size>> {
 public:
-  using thread_block_tile<_Size>::thread_block_tile;
-};
-
-template <unsigned _Size>
-class thread_block_tile<_Size, void> : public __lane_group<thread_block_tile<_Size>> {
-  static_assert(_Size != 0 && _Size <= __offload::__warp_size && (_Size & (_Size - 1)) == 0,
-                "the size of a tile must be a power of two, and at most a warp's");
-
-public:
-  __OFFLOAD_DEVICE thread_block_tile(unsigned __parent_rank, unsigned __parent_size)
-      : __lane_group<thread_block_tile>(__tile_lanes(_Size), thread_rank(), _Size) {
+  __OFFLOAD_DEVICE __narrow_tile(unsigned __parent_rank, unsigned __parent_size)
+      : __lane_group<__narrow_tile>(__tile_lanes(_Size), thread_rank(), _Size) {
     this->__index = __parent_rank / _Size;
     this->__count = (__parent_size + _Size - 1) / _Size;
   }
@@ -124,6 +114,103 @@ public:
     return __set >> __offload::__lowest(this->__lanes);
   }
 };
+
+// What the warps of a block's wide tiles meet through.
+struct __meeting_place {
+  // How many warps have ever arrived at each tile's barrier: first that of 1024 threads, then the two of
+  // 512, and so on.
+  unsigned __arrived[32];
+  unsigned long long __values[32][4];
+};
+__OFFLOAD_DEVICE __meeting_place &__meeting() {
+  __shared__ __meeting_place __place;
+  return __place;
+}
+
+// A tile of several warps.
+template <unsigned _Size> class __wide_tile {
+  static constexpr unsigned __width = __offload::__warp_size, __warps = _Size / __width;
+
+  // Stores the value of at most one thread in each warp, and waits for the other warps to do so. The
+  // caller waits again when it has read them, since the next exchange uses the same places.
+  template <class _T> __OFFLOAD_DEVICE void __publish(bool __is_chosen, const _T &__value) const {
+    static_assert(sizeof(_T) <= sizeof *__meeting().__values, "a tile exchanges up to 32 bytes");
+    if (__is_chosen)
+      __builtin_memcpy(__meeting().__values[thread_block::thread_rank() / __width], &__value, sizeof(_T));
+    sync();
+  }
+  template <class _T> static __OFFLOAD_DEVICE _T __published(unsigned __warp, _T __copy) {
+    unsigned __first = thread_block::thread_rank() / _Size * __warps;
+    __builtin_memcpy((void *)&__copy, __meeting().__values[__first + __warp], sizeof(_T));
+    return __copy;
+  }
+
+public:
+  __OFFLOAD_DEVICE __wide_tile(unsigned __parent_rank, unsigned __parent_size)
+      : __index(__parent_rank / _Size), __count((__parent_size + _Size - 1) / _Size) {}
+
+  static __OFFLOAD_DEVICE unsigned thread_rank() { return thread_block::thread_rank() % _Size; }
+  static __OFFLOAD_DEVICE constexpr unsigned size() { return _Size; }
+  static __OFFLOAD_DEVICE constexpr unsigned num_threads() { return _Size; }
+  __OFFLOAD_DEVICE unsigned meta_group_rank() const { return __index; }
+  __OFFLOAD_DEVICE unsigned meta_group_size() const { return __count; }
+
+  __OFFLOAD_DEVICE void sync() const {
+    unsigned *__arrived = __meeting().__arrived + (1024 + thread_block::thread_rank()) / _Size;
+    __syncwarp(__offload::__whole_warp);
+    if (__offload::__lane() == 0) {
+      unsigned __start = __scoped_atomic_fetch_add(__arrived, 1, __ATOMIC_RELEASE, __MEMORY_SCOPE_WRKGRP) / __warps * __warps;
+      while (__scoped_atomic_load_n(__arrived, __ATOMIC_ACQUIRE, __MEMORY_SCOPE_WRKGRP) - __start < __warps) {
+      }
+    }
+    __syncwarp(__offload::__whole_warp);
+  }
+
+  // Combines the values that the first lanes of the warps have.
+  template <class _T, class _F> __OFFLOAD_DEVICE _T __combine_warps(_T __value, _F __combine) const {
+    __publish(__offload::__lane() == 0, __value);
+    __value = __published(0, __value);
+    for (unsigned __warp = 1; __warp < __warps; ++__warp)
+      __value = __combine(__value, __published(__warp, __value));
+    sync();
+    return __value;
+  }
+  // All threads name the same source.
+  template <class _T> __OFFLOAD_DEVICE _T shfl(_T __value, unsigned __source) const {
+    __publish(thread_rank() == __source % _Size, __value);
+    __value = __published(__source % _Size / __width, __value);
+    sync();
+    return __value;
+  }
+  __OFFLOAD_DEVICE int any(int __holds) const {
+    return __combine_warps(__any_sync(__offload::__whole_warp, __holds), [](int __a, int __b) { return __a | __b; });
+  }
+  __OFFLOAD_DEVICE int all(int __holds) const { return !any(!__holds); }
+
+  unsigned __index, __count;
+};
+
+template <unsigned _Size, bool = (_Size > __offload::__warp_size)>
+struct __tile : __offload::__same<__narrow_tile<_Size>> {};
+template <unsigned _Size> struct __tile<_Size, true> : __offload::__same<__wide_tile<_Size>> {};
+
+template <unsigned _Size, class _Parent = void>
+class thread_block_tile : public thread_block_tile<_Size> {
+public:
+  using thread_block_tile<_Size>::thread_block_tile;
+};
+
+template <unsigned _Size> class thread_block_tile<_Size, void> : public __tile<_Size>::__type {
+  static_assert(_Size != 0 && _Size <= 1024 && (_Size & (_Size - 1)) == 0,
+                "the size of a tile must be a power of two, and at most 1024");
+
+public:
+  __OFFLOAD_DEVICE thread_block_tile(unsigned __parent_rank, unsigned __parent_size)
+      : __tile<_Size>::__type(__parent_rank, __parent_size) {}
+};
+
+// Wide tiles have shared memory of their own, so this holds nothing.
+template <unsigned = 1024> struct block_tile_memory {};
 
 class coalesced_group : public __lane_group<coalesced_group> {
 public:
@@ -153,12 +240,20 @@ public:
 };
 
 __OFFLOAD_DEVICE thread_block this_thread_block() { return {}; }
+template <unsigned _Size> __OFFLOAD_DEVICE thread_block this_thread_block(block_tile_memory<_Size> &) { return {}; }
 __OFFLOAD_DEVICE grid_group this_grid() { return {}; }
 __OFFLOAD_DEVICE thread_block_tile<1> this_thread() { return {0, 1}; }
 __OFFLOAD_DEVICE coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }
 
 template <unsigned _Size, class _Parent>
 __OFFLOAD_DEVICE thread_block_tile<_Size, _Parent> tiled_partition(const _Parent &__parent) {
+  // Every wide tile comes from a partition of the block, in which all threads take part.
+  if (_Size > __offload::__warp_size && __is_base_of(thread_group, _Parent)) {
+    __syncthreads();
+    if (thread_block::thread_rank() < 32)
+      __meeting().__arrived[thread_block::thread_rank()] = 0;
+    __syncthreads();
+  }
   return {__parent.thread_rank(), __parent.size()};
 }
 // The parent is a block or a tile.
@@ -191,11 +286,16 @@ __OFFLOAD_COMBINER(bit_or, __a | __b)
 __OFFLOAD_COMBINER(bit_xor, __a ^ __b)
 
 template <unsigned _Size, class _T, class _F>
-__OFFLOAD_DEVICE _T reduce(const thread_block_tile<_Size> &__tile, _T __value, _F __combine) {
+__OFFLOAD_DEVICE _T reduce(const __narrow_tile<_Size> &__tile, _T __value, _F __combine) {
 #pragma unroll
   for (unsigned __step = _Size / 2; __step != 0; __step /= 2)
     __value = __combine(__value, __tile.shfl_xor(__value, __step));
   return __value;
+}
+template <unsigned _Size, class _T, class _F>
+__OFFLOAD_DEVICE _T reduce(const __wide_tile<_Size> &__tile, _T __value, _F __combine) {
+  __narrow_tile<__offload::__warp_size> __warp(0, 1);
+  return __tile.__combine_warps(reduce(__warp, __value, __combine), __combine);
 }
 template <class _T, class _F>
 __OFFLOAD_DEVICE _T reduce(const coalesced_group &__group, _T __value, _F __combine) {
@@ -204,6 +304,7 @@ __OFFLOAD_DEVICE _T reduce(const coalesced_group &__group, _T __value, _F __comb
 
 template <class _G, class _T, class _F = plus<_T>>
 __OFFLOAD_DEVICE _T inclusive_scan(const _G &__group, _T __value, _F __combine = {}) {
+  static_assert(__is_base_of(thread_group, _G), "a scan is for at most a warp");
   for (unsigned __step = 1; __step < __group.size(); __step *= 2) {
     _T __below = __group.shfl_up(__value, __step);
     if (__group.thread_rank() >= __step)

@@ -334,3 +334,29 @@ pub extern "C" fn cudaMemset3DAsync(
         transfer::fill(to, value as u8, [extent.width, extent.height, extent.depth], Some(stream))
     })
 }
+
+fn without_devices(parameters: Option<&cudaMemcpy3DPeerParms>) -> Result<cudaMemcpy3DParms> {
+    let p = given(parameters, "p")?;
+    runtime::device(p.dstDevice).and(runtime::device(p.srcDevice))?;
+    let &cudaMemcpy3DPeerParms {
+        srcArray, srcPos, srcPtr, dstArray, dstPos, dstPtr, extent, ..
+    } = p;
+    let kind = MaybeUninit::new(cudaMemcpyDeviceToDevice);
+    Ok(cudaMemcpy3DParms { srcArray, srcPos, srcPtr, dstArray, dstPos, dstPtr, extent, kind })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaMemcpy3DPeer(p: Option<&cudaMemcpy3DPeerParms>) -> cudaError_t {
+    // SAFETY: the caller vouches for its memory.
+    call(|| unsafe { copy_3d(Some(&without_devices(p)?), None) })
+}
+
+/// Defaults: stream = 0
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaMemcpy3DPeerAsync(
+    p: Option<&cudaMemcpy3DPeerParms>,
+    stream: cudaStream_t,
+) -> cudaError_t {
+    // SAFETY: the caller vouches for its memory.
+    call(|| unsafe { copy_3d(Some(&without_devices(p)?), Some(stream)) })
+}

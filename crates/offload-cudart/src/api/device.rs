@@ -35,6 +35,19 @@ pub extern "C" fn cudaSetDevice(device: c_int) -> cudaError_t {
     call(|| runtime::set_current(device))
 }
 
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaInitDevice(device: c_int, deviceFlags: c_uint, flags: c_uint) -> cudaError_t {
+    call(|| {
+        check_flags(deviceFlags, cudaDeviceMask)
+            .and(check_flags(flags, cudaInitDeviceFlagsAreValid))?;
+        let device = runtime::device(device)?;
+        if flags != 0 {
+            device.settings.lock().flags = deviceFlags;
+        }
+        device.check()
+    })
+}
+
 /// The first device with the compute capability and the memory of `prop`, or else the first of all.
 #[unsafe(no_mangle)]
 pub extern "C" fn cudaChooseDevice(

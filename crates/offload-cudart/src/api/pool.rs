@@ -111,3 +111,51 @@ pub unsafe extern "C" fn cudaMemPoolGetAttribute(
 pub extern "C" fn cudaMemPoolTrimTo(memPool: cudaMemPool_t, _minBytesToKeep: usize) -> cudaError_t {
     call(|| device_of(memPool).map(drop))
 }
+
+fn device_at(location: &cudaMemLocation) -> Result<&'static Device> {
+    choice(location.r#type, cudaMemLocationType::from_repr, "the location's type")?;
+    runtime::device(location.id)
+}
+
+/// Memory that was within a device's reach stays so, as with `cudaDeviceDisablePeerAccess`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaMemPoolSetAccess(
+    memPool: cudaMemPool_t,
+    descList: *const cudaMemAccessDesc,
+    count: usize,
+) -> cudaError_t {
+    call(|| {
+        let owner = device_of(memPool)?;
+        for index in 0..count {
+            // SAFETY: the caller has that many, unless the list is null.
+            let it =
+                unsafe { &*given(descList.as_ref().map(|_| descList.add(index)), "descList")? };
+            let (user, flags) = (
+                device_at(&it.location)?,
+                choice(it.flags, cudaMemAccessFlags::from_repr, "flags")?,
+            );
+            if flags == cudaMemAccessFlags::cudaMemAccessFlagsProtNone {
+                owner.settings.lock().pool_users.remove(&user.ordinal);
+            } else if user.ordinal != owner.ordinal {
+                user.handle.enable_access(owner.handle)?;
+                owner.settings.lock().pool_users.insert(user.ordinal);
+            }
+        }
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaMemPoolGetAccess(
+    flags: Option<&mut MaybeUninit<cudaMemAccessFlags>>,
+    memPool: cudaMemPool_t,
+    location: Option<&mut cudaMemLocation>,
+) -> cudaError_t {
+    use cudaMemAccessFlags::*;
+    call(|| {
+        let (owner, user) = (device_of(memPool)?, device_at(given(location, "location")?)?.ordinal);
+        let can = user == owner.ordinal || owner.settings.lock().pool_users.contains(&user);
+        let access = if can { cudaMemAccessFlagsProtReadWrite } else { cudaMemAccessFlagsProtNone };
+        answer(flags, "flags", || Ok(MaybeUninit::new(access)))
+    })
+}

@@ -359,6 +359,8 @@
 #define hipHostRegisterPortable cudaHostRegisterPortable
 #define hipHostRegisterReadOnly cudaHostRegisterReadOnly
 #define hipHostUnregister cudaHostUnregister
+#define hipInitDevice cudaInitDevice
+#define hipInitDeviceFlagsAreValid cudaInitDeviceFlagsAreValid
 #define hipInvalidDeviceId cudaInvalidDeviceId
 #define hipLaunchAttribute cudaLaunchAttribute
 #define hipLaunchAttributeAccessPolicyWindow cudaLaunchAttributeAccessPolicyWindow
@@ -394,6 +396,10 @@
 #define hipMallocHost cudaMallocHost
 #define hipMallocManaged cudaMallocManaged
 #define hipMallocPitch cudaMallocPitch
+#define hipMemAccessDesc cudaMemAccessDesc
+#define hipMemAccessFlags cudaMemAccessFlags
+#define hipMemAccessFlagsProtNone cudaMemAccessFlagsProtNone
+#define hipMemAccessFlagsProtReadWrite cudaMemAccessFlagsProtReadWrite
 #define hipMemAdvise cudaMemAdvise
 #define hipMemAdviseSetAccessedBy cudaMemAdviseSetAccessedBy
 #define hipMemAdviseSetPreferredLocation cudaMemAdviseSetPreferredLocation
@@ -405,12 +411,17 @@
 #define hipMemAttachHost cudaMemAttachHost
 #define hipMemAttachSingle cudaMemAttachSingle
 #define hipMemGetInfo cudaMemGetInfo
+#define hipMemLocation cudaMemLocation
+#define hipMemLocationType cudaMemLocationType
+#define hipMemLocationTypeDevice cudaMemLocationTypeDevice
 #define hipMemPoolAttr cudaMemPoolAttr
 #define hipMemPoolAttrReleaseThreshold cudaMemPoolAttrReleaseThreshold
+#define hipMemPoolGetAccess cudaMemPoolGetAccess
 #define hipMemPoolGetAttribute cudaMemPoolGetAttribute
 #define hipMemPoolReuseAllowInternalDependencies cudaMemPoolReuseAllowInternalDependencies
 #define hipMemPoolReuseAllowOpportunistic cudaMemPoolReuseAllowOpportunistic
 #define hipMemPoolReuseFollowEventDependencies cudaMemPoolReuseFollowEventDependencies
+#define hipMemPoolSetAccess cudaMemPoolSetAccess
 #define hipMemPoolSetAttribute cudaMemPoolSetAttribute
 #define hipMemPoolTrimTo cudaMemPoolTrimTo
 #define hipMemPool_t cudaMemPool_t
@@ -421,6 +432,9 @@
 #define hipMemcpy3D cudaMemcpy3D
 #define hipMemcpy3DAsync cudaMemcpy3DAsync
 #define hipMemcpy3DParms cudaMemcpy3DParms
+#define hipMemcpy3DPeer cudaMemcpy3DPeer
+#define hipMemcpy3DPeerAsync cudaMemcpy3DPeerAsync
+#define hipMemcpy3DPeerParms cudaMemcpy3DPeerParms
 #define hipMemcpyAsync cudaMemcpyAsync
 #define hipMemcpyDefault cudaMemcpyDefault
 #define hipMemcpyDeviceToDevice cudaMemcpyDeviceToDevice

@@ -9,6 +9,9 @@ extern "C" {
 __device__ int printf(const char *, ...) __attribute__((format(printf, 1, 2)));
 __device__ void *malloc(size_t) __attribute__((malloc));
 __device__ void free(void *);
+// A class's table has these for the functions that it lacks.
+inline __device__ void __cxa_pure_virtual() { __builtin_trap(); }
+inline __device__ void __cxa_deleted_virtual() { __builtin_trap(); }
 }
 
 static __OFFLOAD_DEVICE void *memcpy(void *__to, const void *__from, size_t __size) {

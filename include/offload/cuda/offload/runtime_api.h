@@ -69,6 +69,8 @@
 
 #define cudaDeviceMask 255
 
+#define cudaInitDeviceFlagsAreValid 1
+
 #define cudaPeerAccessDefault 0
 
 #define cudaOccupancyDefault 0
@@ -442,6 +444,17 @@ typedef enum cudaMemPoolAttr {
   cudaMemPoolAttrReleaseThreshold = 4,
 } cudaMemPoolAttr;
 
+// What kind of place a `cudaMemLocation` names.
+typedef enum cudaMemLocationType {
+  cudaMemLocationTypeDevice = 1,
+} cudaMemLocationType;
+
+// What a device may do with a pool's memory.
+typedef enum cudaMemAccessFlags {
+  cudaMemAccessFlagsProtNone = 0,
+  cudaMemAccessFlagsProtReadWrite = 3,
+} cudaMemAccessFlags;
+
 // Whether a stream is being captured.
 typedef enum cudaStreamCaptureStatus {
   cudaStreamCaptureStatusNone = 0,
@@ -508,6 +521,19 @@ typedef struct cudaMemcpy3DParms {
   struct cudaExtent extent;
   enum cudaMemcpyKind kind;
 } cudaMemcpy3DParms;
+
+// The same holds here.
+typedef struct cudaMemcpy3DPeerParms {
+  cudaArray_t srcArray;
+  struct cudaPos srcPos;
+  struct cudaPitchedPtr srcPtr;
+  int srcDevice;
+  cudaArray_t dstArray;
+  struct cudaPos dstPos;
+  struct cudaPitchedPtr dstPtr;
+  int dstDevice;
+  struct cudaExtent extent;
+} cudaMemcpy3DPeerParms;
 
 typedef struct CUuuid_st {
   char bytes[16];
@@ -679,6 +705,16 @@ typedef struct cudaFuncAttributes {
 
 typedef struct CUmemPoolHandle_st *cudaMemPool_t;
 
+typedef struct cudaMemLocation {
+  enum cudaMemLocationType type;
+  int id;
+} cudaMemLocation;
+
+typedef struct cudaMemAccessDesc {
+  struct cudaMemLocation location;
+  enum cudaMemAccessFlags flags;
+} cudaMemAccessDesc;
+
 typedef void (*cudaHostFn_t)(void *userData);
 
 typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, void *userData);
@@ -746,6 +782,11 @@ cudaError_t cudaMemset3D(struct cudaPitchedPtr pitchedDevPtr, int value, struct 
 cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr pitchedDevPtr, int value,
                               struct cudaExtent extent, cudaStream_t stream __OFFLOAD_OR(0));
 
+cudaError_t cudaMemcpy3DPeer(const struct cudaMemcpy3DPeerParms *p);
+
+cudaError_t cudaMemcpy3DPeerAsync(const struct cudaMemcpy3DPeerParms *p,
+                                  cudaStream_t stream __OFFLOAD_OR(0));
+
 cudaError_t cudaRuntimeGetVersion(int *runtimeVersion);
 
 cudaError_t cudaDriverGetVersion(int *driverVersion);
@@ -755,6 +796,8 @@ cudaError_t cudaGetDeviceCount(int *count);
 cudaError_t cudaGetDevice(int *device);
 
 cudaError_t cudaSetDevice(int device);
+
+cudaError_t cudaInitDevice(int device, unsigned int deviceFlags, unsigned int flags);
 
 // The first device with the compute capability and the memory of `prop`, or else the first of all.
 cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *prop);
@@ -931,6 +974,13 @@ cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t memPool, enum cudaMemPoolAttr 
 
 // A pool keeps nothing of its own to give back.
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t memPool, size_t _minBytesToKeep);
+
+// Memory that was within a device's reach stays so, as with `cudaDeviceDisablePeerAccess`.
+cudaError_t cudaMemPoolSetAccess(cudaMemPool_t memPool, const struct cudaMemAccessDesc *descList,
+                                 size_t count);
+
+cudaError_t cudaMemPoolGetAccess(enum cudaMemAccessFlags *flags, cudaMemPool_t memPool,
+                                 struct cudaMemLocation *location);
 
 // Marks the timeline, which always has the whole run.
 cudaError_t cudaProfilerStart(void);
@@ -1125,6 +1175,19 @@ __OFFLOAD_TWIN cudaMemset3DAsync_ptsz(struct cudaPitchedPtr pitchedDevPtr, int v
   return cudaMemset3DAsync(pitchedDevPtr, value, extent, stream);
 }
 #define cudaMemset3DAsync cudaMemset3DAsync_ptsz
+
+__OFFLOAD_TWIN cudaMemcpy3DPeer_ptsz(const struct cudaMemcpy3DPeerParms *p) {
+  __offloadUsePerThreadStream();
+  return cudaMemcpy3DPeer(p);
+}
+#define cudaMemcpy3DPeer cudaMemcpy3DPeer_ptsz
+
+__OFFLOAD_TWIN cudaMemcpy3DPeerAsync_ptsz(const struct cudaMemcpy3DPeerParms *p,
+                                          cudaStream_t stream __OFFLOAD_OR(0)) {
+  __offloadUsePerThreadStream();
+  return cudaMemcpy3DPeerAsync(p, stream);
+}
+#define cudaMemcpy3DPeerAsync cudaMemcpy3DPeerAsync_ptsz
 
 __OFFLOAD_TWIN cudaEventRecord_ptsz(cudaEvent_t event, cudaStream_t stream __OFFLOAD_OR(0)) {
   __offloadUsePerThreadStream();

@@ -9,6 +9,13 @@
 
 #ifndef __OFFLOAD_SHORT_FLOAT_H
 #define __OFFLOAD_SHORT_FLOAT_H
+#ifdef __clang__
+#define __OFFLOAD_IS_NUMBER(_T) __is_arithmetic(_T)
+#else
+#include <type_traits>
+#define __OFFLOAD_IS_NUMBER(_T) std::is_arithmetic<_T>::value
+#endif
+
 namespace __offload {
 // The float to round in place of a double: if bits are lost, its last one says so.
 __OFFLOAD_ANYWHERE float __keep_odd(double __x) {
@@ -35,7 +42,7 @@ struct __align__(2) __OFFLOAD_ONE {
   __OFFLOAD_ONE() = default;
   __OFFLOAD_ANYWHERE constexpr __OFFLOAD_ONE(__OFFLOAD_RAW(__OFFLOAD_ONE) __raw)
       : __bits(__raw.x) {}
-  template <class _T, class = char[__is_arithmetic(_T) ? 1 : -1]>
+  template <class _T, class = char[__OFFLOAD_IS_NUMBER(_T) ? 1 : -1]>
   __OFFLOAD_ANYWHERE __OFFLOAD_ONE(_T __x)
       : __bits(__OFFLOAD_FORMAT::__round(__offload::__keep_odd(__x))) {}
   // As templates, these two leave the type trivial to copy.
@@ -101,10 +108,14 @@ __OFFLOAD_ANYWHERE _H __OFFLOAD_NAMED(__ushort_as_, )(unsigned short __x) {
   __OFFLOAD_INTEGERS(__how, uint, unsigned)                                                        \
   __OFFLOAD_INTEGERS(__how, ll, long long)                                                         \
   __OFFLOAD_INTEGERS(__how, ull, unsigned long long)
+#ifdef __OFFLOAD_KERNEL_LANGUAGE
 __OFFLOAD_DIRECTED(rn)
 __OFFLOAD_DIRECTED(rz)
 __OFFLOAD_DIRECTED(ru)
 __OFFLOAD_DIRECTED(rd)
+#else
+__OFFLOAD_ANYWHERE _H __OFFLOAD_NAMED(__float2, _rn)(float __x) { return __x; }
+#endif
 
 // Defines a function of the floats __x, __y and __z for one number, and for each of a pair.
 #define __OFFLOAD_OF_ONE(__one, __two, __result)                                                   \
@@ -136,7 +147,7 @@ __OFFLOAD_DIRECTED(rd)
   __OFFLOAD_OF_TWO(operator __op, operator __op, __x __op __y)                                     \
   __OFFLOAD_OF_TWO(__h##__name, __h##__name##2, __x __op __y)                                      \
   __OFFLOAD_OF_TWO(__h##__name##_rn, __h##__name##2_rn, __x __op __y)                              \
-  __OFFLOAD_OF_TWO(__h##__name##_sat, __h##__name##2_sat, __saturatef(__x __op __y))               \
+  __OFFLOAD_OF_TWO(__h##__name##_sat, __h##__name##2_sat, fminf(fmaxf(__x __op __y, 0), 1))               \
   __OFFLOAD_ASSIGNMENT(_H, __op)                                                                   \
   __OFFLOAD_ASSIGNMENT(_H2, __op)
 __OFFLOAD_OPERATION(add, +)
@@ -165,6 +176,7 @@ __OFFLOAD_OF_ONE(operator+, operator+, __x)
 __OFFLOAD_OF_ONE(operator-, operator-, -__x)
 __OFFLOAD_OF_ONE(__hneg, __hneg2, -__x)
 __OFFLOAD_OF_ONE(__habs, __habs2, fabsf(__x))
+#ifdef __OFFLOAD_KERNEL_LANGUAGE
 __OFFLOAD_OF_ONE(hceil, h2ceil, ceilf(__x))
 __OFFLOAD_OF_ONE(hcos, h2cos, __cosf(__x))
 __OFFLOAD_OF_ONE(hexp, h2exp, __expf(__x))
@@ -181,6 +193,7 @@ __OFFLOAD_OF_ONE(hsin, h2sin, __sinf(__x))
 __OFFLOAD_OF_ONE(hsqrt, h2sqrt, sqrtf(__x))
 __OFFLOAD_OF_ONE(htanh, h2tanh, tanhf(__x))
 __OFFLOAD_OF_ONE(htrunc, h2trunc, truncf(__x))
+#endif
 
 // The forms that end in u also hold if either number is a NaN. __hne, unlike `!=`, does not.
 #define __OFFLOAD_PREDICATE(__name, __result)                                                      \
@@ -210,6 +223,7 @@ __OFFLOAD_COMPARISON(ge, >=)
 __OFFLOAD_ANYWHERE bool __hisnan(_H __x) { return __x != __x; }
 __OFFLOAD_ANYWHERE int __hisinf(_H __x) { return __builtin_isinf_sign(float(__x)); }
 
+#ifdef __OFFLOAD_KERNEL_LANGUAGE
 __OFFLOAD_DEFAULT _H atomicAdd(_H *__place, _H __operand) {
   unsigned short *__word = &__place->__bits, __assumed;
   unsigned short __found = __atomic_load_n(__word, __ATOMIC_RELAXED);
@@ -223,6 +237,7 @@ __OFFLOAD_DEFAULT _H atomicAdd(_H *__place, _H __operand) {
 __OFFLOAD_DEFAULT _H2 atomicAdd(_H2 *__place, _H2 __operand) {
   return {atomicAdd(&__place->x, __operand.x), atomicAdd(&__place->y, __operand.y)};
 }
+#endif
 
 #undef _H
 #undef _H2

@@ -18,7 +18,7 @@ const MAX_NESTING: usize = 16;
 /// The flags that take no value. The first name of each is the one that [`Parser::switch`] knows.
 const SWITCHES: &str = "\
     -c --compile; -dc --device-c; -dw --device-w; -dlink --device-link; -link --link; -lib --lib; \
-    -run --run; -E --preprocess; -ptx --ptx; -cubin --cubin; -shared --shared; \
+    -run --run; -E --preprocess; -cuda --cuda; -ptx --ptx; -cubin --cubin; -shared --shared; \
     -M --generate-dependencies; -MM --generate-nonsystem-dependencies; \
     -MD --generate-dependencies-with-compile; -MMD --generate-nonsystem-dependencies-with-compile; \
     -MP --generate-dependency-targets; -g --debug; -G --device-debug; -pg --profile; --check; \
@@ -202,6 +202,7 @@ impl Parser {
             "-lib" => Some(Action::Archive),
             "-E" => Some(Action::Preprocess),
             "-M" | "-MM" => Some(Action::Dependencies),
+            "-cuda" => Some(Action::HostSource),
             "-ptx" => Some(Action::Ptx),
             "-cubin" => Some(Action::Cubin),
             "-h" => Some(Action::Print(HELP.into())),

@@ -30,7 +30,8 @@ const FLAGS: &[&str] = &[
     "-fcuda-include-gpubinary",
     "-Xclang",
     "/dev/null",
-    // These programs grew up with gcc, which lets a variable that was never set be passed on.
+    // These programs grew up with gcc, where an overflow mostly wraps and an unset variable may be passed on.
+    "-fwrapv",
     "-Xclang",
     "-no-enable-noundef-analysis",
 ];
@@ -41,6 +42,9 @@ const TOLERANT: [&str; 3] = [
     "-Wno-unused-command-line-argument",
     "-Wno-ignored-optimization-argument",
 ];
+
+/// Asks for assembly that any assembler takes.
+pub const ASSEMBLY: &[&str] = &["-S", "-fno-addrsig", "-fno-integrated-as"];
 
 /// What goes in the object file for the devices.
 pub enum DeviceCode {
@@ -142,7 +146,7 @@ pub fn translate(
     }
 }
 
-/// Makes the object file.
+/// Makes the object file, or what else `flags` ask for.
 pub fn finish(
     bitcode: &[u8],
     code: &DeviceCode,
@@ -173,9 +177,12 @@ pub fn finish(
     module.verify().map_err(|flaw| Error::Internal(format!("bad IR for the host: {flaw}")))?;
     let (clang, bitcode) = (Clang::new(options)?, module.bitcode());
     drop(context);
-    Ok(clang
-        .compile(clang.command().arg("-c").args(flags).arg(clang.write("host.bc", &bitcode)?))?
-        .0)
+    Ok(clang.compile(clang.command().args(flags).arg(clang.write("host.bc", &bitcode)?))?.0)
+}
+
+/// Wraps assembly in C++.
+pub fn as_source(assembly: &[u8]) -> Vec<u8> {
+    [b"asm(R\"end_of_assembly(\n", assembly, b")end_of_assembly\");\n"].concat()
 }
 
 /// An image as [`unit::Unit::image`] points to it.

@@ -158,7 +158,12 @@ fn compile(
             }
             (codes.swap_remove(0).image, built.dependencies, built.warnings)
         }
-        _ => compile_object(request, input, options)?,
+        Action::HostSource => {
+            let (assembly, dependencies, warnings) =
+                compile_both_sides(request, input, options, host::ASSEMBLY)?;
+            (host::as_source(&assembly), dependencies, warnings)
+        }
+        _ => compile_both_sides(request, input, options, &["-c"])?,
     };
     if !request.is_quiet {
         say(request.flavor, &warnings);
@@ -200,11 +205,12 @@ fn options_for(
     Ok(options)
 }
 
-/// Gives the object file, the files that were read, and the warnings.
-fn compile_object(
+/// Gives what `kind` asks clang for, the files that were read, and the warnings.
+fn compile_both_sides(
     request: &Request,
     input: &Input,
     options: &Options,
+    kind: &[&str],
 ) -> Result<(Vec<u8>, Dependencies, String), Error> {
     let device_side = || {
         let (unit, dependencies) = device::translate(request, input, options)?;
@@ -219,8 +225,9 @@ fn compile_object(
     let (device_side, host_side) =
         rayon::join(device_side, || host::translate(request, input, options));
     // Every pass sees most mistakes, and clang's warnings for the host stand for all.
-    let ((code, more_dependencies, more_warnings), (mut host_side, flags)) =
+    let ((code, more_dependencies, more_warnings), (mut host_side, mut flags)) =
         (device_side?, host_side?);
+    flags.extend(kind.iter().map(OsString::from));
     let object = host::finish(&host_side.bitcode, &code, input.language, &flags, options)?;
     host_side.dependencies.merge(more_dependencies);
     Ok((object, host_side.dependencies, host_side.warnings + &more_warnings))

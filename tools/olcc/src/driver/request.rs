@@ -16,6 +16,8 @@ pub enum Action {
     Archive,
     Preprocess,
     Dependencies,
+    /// A C++ file that compiles to what [`Self::Compile`] gives.
+    HostSource,
     Ptx,
     Cubin,
     Print(String),
@@ -81,6 +83,7 @@ impl Request {
             Action::DeviceLink => Some("a_dlink.o".into()),
             Action::Archive => Some("a.a".into()),
             Action::Compile => Some(beside("o")),
+            Action::HostSource => Some(beside("cu.cpp.ii")),
             Action::Ptx => Some(beside("ptx")),
             Action::Cubin => Some(beside("cubin")),
             _ => None,

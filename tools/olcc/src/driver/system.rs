@@ -127,7 +127,7 @@ impl<'r> System<'r> {
             (self.request, &self.request.options, input.language == Language::C);
         let mut command = Command::new(compiler(request));
         match request.action {
-            Action::Ptx | Action::Cubin => {
+            Action::Ptx | Action::Cubin | Action::HostSource => {
                 return Err(Error::Environment(format!(
                     "{} has no device code; add -x cu",
                     input.path.display()

@@ -143,3 +143,18 @@ pub enum cudaLaunchAttributeID {
     cudaLaunchAttributePriority = 8,
     cudaLaunchAttributePreferredSharedMemoryCarveout = 14,
 }
+
+/// What kind of place a `cudaMemLocation` names.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, FromRepr)]
+pub enum cudaMemLocationType {
+    cudaMemLocationTypeDevice = 1,
+}
+
+/// What a device may do with a pool's memory.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, FromRepr)]
+pub enum cudaMemAccessFlags {
+    cudaMemAccessFlagsProtNone = 0,
+    cudaMemAccessFlagsProtReadWrite = 3,
+}

@@ -38,6 +38,7 @@ pub const cudaDeviceMapHost: c_uint = 8;
 pub const cudaDeviceLmemResizeToMax: c_uint = 16;
 pub const cudaDeviceMask: c_uint = 255;
 
+pub const cudaInitDeviceFlagsAreValid: c_uint = 1;
 pub const cudaPeerAccessDefault: c_uint = 0;
 pub const cudaOccupancyDefault: c_uint = 0;
 pub const cudaOccupancyDisableCachingOverride: c_uint = 1;

@@ -78,6 +78,32 @@ pub struct cudaMemcpy3DParms {
     pub kind: MaybeUninit<cudaMemcpyKind>,
 }
 
+/// The same holds here.
+#[repr(C)]
+pub struct cudaMemcpy3DPeerParms {
+    pub srcArray: cudaArray_t,
+    pub srcPos: cudaPos,
+    pub srcPtr: cudaPitchedPtr,
+    pub srcDevice: c_int,
+    pub dstArray: cudaArray_t,
+    pub dstPos: cudaPos,
+    pub dstPtr: cudaPitchedPtr,
+    pub dstDevice: c_int,
+    pub extent: cudaExtent,
+}
+
+#[repr(C)]
+pub struct cudaMemLocation {
+    pub r#type: MaybeUninit<cudaMemLocationType>,
+    pub id: c_int,
+}
+
+#[repr(C)]
+pub struct cudaMemAccessDesc {
+    pub location: cudaMemLocation,
+    pub flags: MaybeUninit<cudaMemAccessFlags>,
+}
+
 #[repr(C)]
 pub struct cudaPointerAttributes {
     pub r#type: MaybeUninit<cudaMemoryType>,
