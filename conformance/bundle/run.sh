@@ -53,7 +53,34 @@ for gpu in $gpus; do
   done
 done
 
+# The cases of the CUDA runtime layer. Where there is an nvcc they also run on NVIDIA's own runtime,
+# and one that fails there expects something that CUDA does not do.
+compare_runtimes() {
+  programs=bin/cudart
+  say "" "== the CUDA runtime layer"
+  if ! command -v nvcc >/dev/null; then
+    say "there is no nvcc to compare with"
+  elif attempt nvcc -std=c++17 -arch=native -c --default-stream per-thread cudart/per_thread.cu -o bin/per_thread.o &&
+    attempt nvcc -std=c++17 -arch=native -O2 --extended-lambda $(ls cudart/*.cu | grep -v per_thread) \
+      bin/per_thread.o -o bin/cudart-nvcc; then
+    programs="$programs bin/cudart-nvcc"
+  else
+    fail "the build with nvcc"
+  fi
+  for name in $(bin/cudart); do
+    for program in $programs; do
+      attempt env OFFLOAD_DEVICES=cuda "$program" "$name"
+      case $?:$output in
+      0:skipped*) skipped=$((skipped + 1)) ;;
+      0:*) passed=$((passed + 1)) ;;
+      *) fail "$program $name" ;;
+      esac
+    done
+  done
+}
+
 if [ -n "$gpus" ]; then
+  compare_runtimes
   show bin/matmul bin/matmul.bin
   show bin/driver-overhead lib/liboffload.so.1
 fi

@@ -33,7 +33,8 @@ CASE(rowsKeepTheirGaps) {
   OK(cudaMemset2D(Device + 1, Pitch, 0xff, 4, 2));
   OK(cudaMemcpy2D(Back.data(), 16, Device, Pitch, 12, 3, cudaMemcpyDeviceToHost));
   EXPECT(Back == Ints{0, -1, 2, 9, 4, -1, 6, 9, 8, 9, 10, 9});
-  GIVES(cudaErrorInvalidPitchValue, cudaMemcpy2D(Back.data(), 8, Device, Pitch, 12, 3, cudaMemcpyDeviceToHost));
+  GIVES(cudaErrorInvalidPitchValue,
+        cudaMemcpy2D(Back.data(), 8, Device, Pitch, 12, 3, cudaMemcpyDeviceToHost));
 }
 
 CASE(boxesAreCopiedBetweenPositions) {

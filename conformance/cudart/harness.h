@@ -1,5 +1,5 @@
-// What the conformance programs of the CUDA runtime layer share. They are valid for NVIDIA's nvcc too,
-// and assert only what CUDA's manual promises.
+// What the conformance programs of the CUDA runtime layer share. They are valid for NVIDIA's nvcc
+// too, and assert only what CUDA's manual promises.
 
 #pragma once
 

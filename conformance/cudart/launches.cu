@@ -69,7 +69,8 @@ static __global__ void __launch_bounds__(128) useShared(int *Out, int Count) {
 
 CASE(aLaunchBeyondTheLimitsIsRefusedAndNotSticky) {
   int *Out = upload({0});
-  for (auto [Grid, Block] : {std::pair<dim3, dim3>{0, 1}, {1, 1025}, {1, dim3(1, 1, 65)}, {dim3(1, 65536), 1}}) {
+  for (auto [Grid, Block] :
+       {std::pair<dim3, dim3>{0, 1}, {1, 1025}, {1, dim3(1, 1, 65)}, {dim3(1, 65536), 1}}) {
     append<<<Grid, Block>>>(Out, 1);
     cudaError_t Error = cudaGetLastError();
     EXPECT(Error == cudaErrorInvalidConfiguration || Error == cudaErrorInvalidValue);
@@ -77,7 +78,8 @@ CASE(aLaunchBeyondTheLimitsIsRefusedAndNotSticky) {
   useShared<<<1, 256, 1024>>>(Out, 256);
   EXPECT(cudaGetLastError() != cudaSuccess);
   void *Arguments[] = {&Out};
-  EXPECT(cudaLaunchKernel((const void *)launchOtherOwn, 1, 1, Arguments, 0, nullptr) != cudaSuccess);
+  EXPECT(cudaLaunchKernel((const void *)launchOtherOwn, 1, 1, Arguments, 0, nullptr) !=
+         cudaSuccess);
   EXPECT(download(Out) == Ints{0});
 }
 
@@ -86,7 +88,8 @@ CASE(muchSharedMemoryMustBeAskedFor) {
   int *Out = upload({0});
   useShared<<<1, 2, Bytes>>>(Out, Bytes / 4);
   GIVES(cudaErrorInvalidValue, cudaGetLastError());
-  GIVES(cudaErrorInvalidValue, cudaFuncSetAttribute(useShared, cudaFuncAttributeMaxDynamicSharedMemorySize, 1 << 24));
+  GIVES(cudaErrorInvalidValue,
+        cudaFuncSetAttribute(useShared, cudaFuncAttributeMaxDynamicSharedMemorySize, 1 << 24));
   OK(cudaFuncSetAttribute(useShared, cudaFuncAttributeMaxDynamicSharedMemorySize, Bytes));
   OK(cudaFuncSetCacheConfig(useShared, cudaFuncCachePreferShared));
   useShared<<<1, 2, Bytes>>>(Out, Bytes / 4);
@@ -101,10 +104,12 @@ CASE(aSuggestedBlockFits) {
   int Blocks, Threads, Each;
   OK(cudaOccupancyMaxPotentialBlockSize(&Blocks, &Threads, useShared));
   OK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&Each, useShared, Threads, 0));
-  EXPECT(Threads > 0 && Threads <= 128 && Each > 0 && Blocks == Each * properties().multiProcessorCount);
+  EXPECT(Threads > 0 && Threads <= 128 && Each > 0 &&
+         Blocks == Each * properties().multiProcessorCount);
   OK(cudaOccupancyMaxPotentialBlockSize(&Blocks, &Threads, append, 0, 64));
   EXPECT(Threads > 0 && Threads <= 64);
-  OK(cudaOccupancyMaxPotentialBlockSizeVariableSMem(&Blocks, &Threads, useShared, [](int Size) { return size_t(Size) * 700; }));
+  OK(cudaOccupancyMaxPotentialBlockSizeVariableSMem(&Blocks, &Threads, useShared,
+                                                    [](int Size) { return size_t(Size) * 700; }));
   EXPECT(Threads > 0 && Threads <= 64);
 }
 

@@ -13,7 +13,8 @@ CASE(eachKindOfMemoryIsToldApartAndFreedByItsOwnCall) {
   OK(cudaMalloc(&Device, 8));
   OK(cudaHostAlloc(&Pinned, 8, cudaHostAllocPortable));
   OK(cudaMallocManaged(&Managed, 8));
-  EXPECT(attributesOf(Device + 1).type == cudaMemoryTypeDevice && !attributesOf(Device).hostPointer);
+  EXPECT(attributesOf(Device + 1).type == cudaMemoryTypeDevice &&
+         !attributesOf(Device).hostPointer);
   EXPECT(attributesOf(Device + 1).devicePointer == Device + 1 && attributesOf(Device).device == 0);
   EXPECT(attributesOf(Pinned).type == cudaMemoryTypeHost);
   EXPECT(attributesOf(Managed).type == cudaMemoryTypeManaged);
@@ -118,7 +119,8 @@ CASE(variablesAreCopiedWithinTheirBounds) {
   EXPECT(Size == 12 && download(Address, 3) == Ints{1, 2, 10});
   GIVES(cudaErrorInvalidValue, cudaMemcpyToSymbol(Weights, &Value, 4, 12));
   GIVES(cudaErrorInvalidSymbol, cudaMemcpyToSymbol(Size, &Value, 4));
-  GIVES(cudaErrorInvalidMemcpyDirection, cudaMemcpyToSymbol(Total, &Value, 4, 0, cudaMemcpyDeviceToHost));
+  GIVES(cudaErrorInvalidMemcpyDirection,
+        cudaMemcpyToSymbol(Total, &Value, 4, 0, cudaMemcpyDeviceToHost));
 }
 
 __managed__ int Counts[3] = {1, 2, 3};

@@ -34,7 +34,9 @@ CASE(otherStreamsRunBesideOneThatIsHeld) {
   unsigned Flags;
   OK(cudaStreamGetFlags(Free, &Flags));
   EXPECT(Flags == cudaStreamNonBlocking);
-  for (auto [Stopped, Running] : {std::pair{cudaStreamLegacy, Free}, {Free, cudaStreamLegacy}, {cudaStreamPerThread, Blocking}}) {
+  for (auto [Stopped, Running] : {std::pair{cudaStreamLegacy, Free},
+                                  {Free, cudaStreamLegacy},
+                                  {cudaStreamPerThread, Blocking}}) {
     Gate Held(Stopped);
     append<<<1, 1, 0, Running>>>(Number, 1);
     OK(cudaStreamSynchronize(Running));

@@ -12,7 +12,7 @@ pub fn rust() -> Result<()> {
 }
 
 pub fn c() -> Result<()> {
-    let all = files(root(), &["c", "cpp", "cu", "h", "hpp"])?;
+    let all = files(root(), &["c", "cpp", "cu", "hip", "h", "hpp"])?;
     command("clang-format-22").args(["--dry-run", "--Werror"]).args(all).run()?;
     crate::cts::build::support()?;
     let example_flags = example_flags()?;
@@ -54,7 +54,7 @@ fn tidy(source: &Path, example_flags: &[OsString]) -> Result<()> {
         ]);
     } else {
         tidy.args(["-I", "include", "-I", "include/offload"]);
-        tidy.arg("-isystem").arg(target().join("cxxbridge"));
+        tidy.args(["-isystem", "include/offload/cuda", "-isystem"]).arg(target().join("cxxbridge"));
         if source.starts_with(root().join("examples")) {
             tidy.args(example_flags);
         }

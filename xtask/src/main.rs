@@ -61,6 +61,8 @@ enum Task {
     BenchStartup,
     /// Compare the cost of OpenMP constructs with LLVM's libomptarget
     BenchOpenmp,
+    /// Time a launch through the CUDA runtime layer, and a small program's build and run
+    BenchCudart,
     /// Run a program on a simulated GPU driver; docs/cuda.md and docs/hsa.md list the settings
     Sim {
         driver: sim::Driver,
@@ -86,6 +88,7 @@ fn main() -> ExitCode {
         Task::BenchCuda { arguments } => sim::overhead(sim::Driver::Cuda, &arguments),
         Task::BenchHsa { arguments } => sim::overhead(sim::Driver::Hsa, &arguments),
         Task::BenchStartup => startup::bench(),
+        Task::BenchCudart => xtask::cudart::bench::run(),
         Task::BenchOpenmp => openmp::bench(),
         Task::Sim { driver, command } => sim::run(driver, &command),
     };

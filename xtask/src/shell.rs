@@ -63,6 +63,12 @@ pub fn cargo(subcommand: &str) -> Command {
     cargo
 }
 
+/// A value for `PATH` in which a folder comes first.
+pub fn path_with(folder: &Path) -> Result<std::ffi::OsString> {
+    let usual = env::var_os("PATH").unwrap_or_default();
+    Ok(env::join_paths([folder.into()].into_iter().chain(env::split_paths(&usual)))?)
+}
+
 pub fn on_path(program: &str) -> bool {
     env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|at| at.join(program).is_file())
 }

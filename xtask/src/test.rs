@@ -45,12 +45,13 @@ pub struct Options {
 const COMMANDS: [&str; 4] = ["lint-rust", "lint-c", "doc-tests", "loom"];
 
 /// The steps of `conformance/tests` whose names also occur in those of other tests.
-const AMBIGUOUS: [&str; 11] = [
+const AMBIGUOUS: [&str; 12] = [
     "abi",
     "architecture",
     "bench",
     "cts-cuda",
     "cts-hsa",
+    "cudart",
     "docs",
     "examples",
     "links",

@@ -117,8 +117,8 @@ public:
 
 // What the warps of a block's wide tiles meet through.
 struct __meeting_place {
-  // How many warps have ever arrived at each tile's barrier: first that of 1024 threads, then the two of
-  // 512, and so on.
+  // How many warps have ever arrived at each tile's barrier: first that of 1024 threads, then the
+  // two of 512, and so on.
   unsigned __arrived[32];
   unsigned long long __values[32][4];
 };
@@ -131,12 +131,13 @@ __OFFLOAD_DEVICE __meeting_place &__meeting() {
 template <unsigned _Size> class __wide_tile {
   static constexpr unsigned __width = __offload::__warp_size, __warps = _Size / __width;
 
-  // Stores the value of at most one thread in each warp, and waits for the other warps to do so. The
-  // caller waits again when it has read them, since the next exchange uses the same places.
+  // Stores the value of at most one thread in each warp, and waits for the other warps to do so.
+  // The caller waits again when it has read them, since the next exchange uses the same places.
   template <class _T> __OFFLOAD_DEVICE void __publish(bool __is_chosen, const _T &__value) const {
     static_assert(sizeof(_T) <= sizeof *__meeting().__values, "a tile exchanges up to 32 bytes");
     if (__is_chosen)
-      __builtin_memcpy(__meeting().__values[thread_block::thread_rank() / __width], &__value, sizeof(_T));
+      __builtin_memcpy(__meeting().__values[thread_block::thread_rank() / __width], &__value,
+                       sizeof(_T));
     sync();
   }
   template <class _T> static __OFFLOAD_DEVICE _T __published(unsigned __warp, _T __copy) {
@@ -157,17 +158,21 @@ public:
 
   __OFFLOAD_DEVICE void sync() const {
     unsigned *__arrived = __meeting().__arrived + (1024 + thread_block::thread_rank()) / _Size;
+    __threadfence_block();
     __syncwarp(__offload::__whole_warp);
     if (__offload::__lane() == 0) {
-      unsigned __start = __scoped_atomic_fetch_add(__arrived, 1, __ATOMIC_RELEASE, __MEMORY_SCOPE_WRKGRP) / __warps * __warps;
-      while (__scoped_atomic_load_n(__arrived, __ATOMIC_ACQUIRE, __MEMORY_SCOPE_WRKGRP) - __start < __warps) {
+      unsigned __start = atomicAdd_block(__arrived, 1u) / __warps * __warps;
+      while (__scoped_atomic_load_n(__arrived, __ATOMIC_RELAXED, __MEMORY_SCOPE_WRKGRP) - __start <
+             __warps) {
       }
     }
     __syncwarp(__offload::__whole_warp);
+    __threadfence_block();
   }
 
   // Combines the values that the first lanes of the warps have.
-  template <class _T, class _F> __OFFLOAD_DEVICE _T __combine_warps(_T __value, _F __combine) const {
+  template <class _T, class _F>
+  __OFFLOAD_DEVICE _T __combine_warps(_T __value, _F __combine) const {
     __publish(__offload::__lane() == 0, __value);
     __value = __published(0, __value);
     for (unsigned __warp = 1; __warp < __warps; ++__warp)
@@ -183,7 +188,8 @@ public:
     return __value;
   }
   __OFFLOAD_DEVICE int any(int __holds) const {
-    return __combine_warps(__any_sync(__offload::__whole_warp, __holds), [](int __a, int __b) { return __a | __b; });
+    return __combine_warps(__any_sync(__offload::__whole_warp, __holds),
+                           [](int __a, int __b) { return __a | __b; });
   }
   __OFFLOAD_DEVICE int all(int __holds) const { return !any(!__holds); }
 
@@ -240,7 +246,10 @@ public:
 };
 
 __OFFLOAD_DEVICE thread_block this_thread_block() { return {}; }
-template <unsigned _Size> __OFFLOAD_DEVICE thread_block this_thread_block(block_tile_memory<_Size> &) { return {}; }
+template <unsigned _Size>
+__OFFLOAD_DEVICE thread_block this_thread_block(block_tile_memory<_Size> &) {
+  return {};
+}
 __OFFLOAD_DEVICE grid_group this_grid() { return {}; }
 __OFFLOAD_DEVICE thread_block_tile<1> this_thread() { return {0, 1}; }
 __OFFLOAD_DEVICE coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }

@@ -1,5 +1,5 @@
-// CUDA's runtime API, for C and C++, and in a .cu or .hip file its device side too. olcc and ol-nvcc
-// include this ahead of such a file.
+// CUDA's runtime API, for C and C++, and in a .cu or .hip file its device side too. olcc and
+// ol-nvcc include this ahead of such a file.
 
 // Programs test for these guards, which are NVIDIA's.
 #ifndef __CUDA_RUNTIME_H__
@@ -42,14 +42,11 @@
 #define cudaStreamAttributeAccessPolicyWindow cudaLaunchAttributeAccessPolicyWindow
 #define cudaStreamAttributePriority cudaLaunchAttributePriority
 
-__OFFLOAD_ANYWHERE cudaExtent make_cudaExtent(size_t __width, size_t __height, size_t __depth) {
-  __OFFLOAD_MAKE(cudaExtent, __width, __height, __depth)
-}
-__OFFLOAD_ANYWHERE cudaPos make_cudaPos(size_t __x, size_t __y, size_t __z) {
-  __OFFLOAD_MAKE(cudaPos, __x, __y, __z)
-}
-__OFFLOAD_ANYWHERE cudaPitchedPtr make_cudaPitchedPtr(void *__start, size_t __pitch, size_t __width,
-                                                      size_t __height) {
+__OFFLOAD_ANYWHERE cudaExtent make_cudaExtent(size_t __width, size_t __height, size_t __depth){
+    __OFFLOAD_MAKE(cudaExtent, __width, __height, __depth)} __OFFLOAD_ANYWHERE cudaPos
+    make_cudaPos(size_t __x, size_t __y, size_t __z){
+        __OFFLOAD_MAKE(cudaPos, __x, __y, __z)} __OFFLOAD_ANYWHERE cudaPitchedPtr
+    make_cudaPitchedPtr(void *__start, size_t __pitch, size_t __width, size_t __height) {
   __OFFLOAD_MAKE(cudaPitchedPtr, __start, __pitch, __width, __height)
 }
 

@@ -57,7 +57,7 @@ static __inline__ void nvtxNameCategoryA(uint32_t __category, const char *__name
 static __inline__ void nvtxNameCudaDeviceA(int __device, const char *__name) {}
 static __inline__ void nvtxNameCudaEventA(cudaEvent_t __event, const char *__name) {}
 static __inline__ void nvtxNameCudaStreamA(cudaStream_t __stream, const char *__name) {}
-static __inline__ void nvtxNameOsThreadA(uint32_t __thread, const char *__name) {}
+static __inline__ void nvtxNameOsThreadA(uint32_t __id, const char *__name) {}
 
 #define nvtxMark nvtxMarkA
 #define nvtxNameCategory nvtxNameCategoryA

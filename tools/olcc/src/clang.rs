@@ -47,7 +47,7 @@ impl Clang {
         flags: &[&str],
     ) -> Result<(Vec<u8>, String), Error> {
         let mut command = self.command();
-        command.args(flags).args(["-nogpulib", "-Wno-pass-failed"]);
+        command.args(flags).args(["-nogpulib", "-Wno-pass-failed", "-fno-crash-diagnostics"]);
         command.arg(if options.optimise { "-O2" } else { "-O0" });
         command.args(options.debug_info.then_some("-g"));
         self.compile(command.arg(self.write("linked.bc", bitcode)?))

@@ -3,8 +3,8 @@
 use super::build::{self, Flavor};
 use super::site::Site;
 use crate::install::{self, Prefix};
-use crate::shell::{CommandExt, command, files, root};
-use crate::{demo, packages, sim};
+use crate::shell::{CommandExt, command, files, path_with, root};
+use crate::{cudart, demo, packages, sim};
 use anyhow::{Context, Result, ensure};
 use nvidia_tools::Toolkit;
 use std::fs;
@@ -29,6 +29,13 @@ pub fn write(prefix: &Prefix, folder: &Path) -> Result<()> {
     let suite = build::suite(&site, &Flavor::Plain)?;
     let (matmul, matmul_image) = demo::compile(prefix, site.olcc(prefix)?, "cts/demo")?;
 
+    let search_path = path_with(&Toolkit::Cuda12.ptxas()?.with_file_name(""))?;
+    let programs = cudart::build_conformance("cudart/bundle", || {
+        let mut nvcc = cudart::nvcc(prefix);
+        nvcc.args(["-arch", &TARGETS.join(",")]).env("PATH", &search_path);
+        nvcc
+    })?;
+
     let (folder, mut bytes) = (std::path::absolute(folder)?, 0);
     let mut add = |from: &Path, place: &str, is_program: bool| {
         let to = folder.join(place).join(from.file_name().context("a file has a name")?);
@@ -40,7 +47,7 @@ pub fn write(prefix: &Prefix, folder: &Path) -> Result<()> {
         anyhow::Ok(())
     };
     let clients = build::CLIENTS.map(|client| suite.with_file_name(client.1));
-    let tools = [prefix.tool("ol-info"), sim::build_overhead_benchmark()?, matmul];
+    let tools = [prefix.tool("ol-info"), sim::build_overhead_benchmark()?, matmul, programs];
     for program in [&suite].into_iter().chain(&clients).chain(&tools) {
         add(program, "bin", true)?;
     }
@@ -48,7 +55,11 @@ pub fn write(prefix: &Prefix, folder: &Path) -> Result<()> {
     for image in files(&suite.with_file_name("kernels"), &["bin"])? {
         add(&image, "bin/kernels", false)?;
     }
+    for source in cudart::conformance_sources()? {
+        add(&source, "cudart", false)?;
+    }
     add(&prefix.library(), "lib", true)?;
+    add(&cudart::library(prefix), "lib", true)?;
     for name in SYSTEM_LIBRARIES {
         let path = command("cc").arg(format!("-print-file-name={name}")).text()?;
         add(Path::new(path.trim_end()), "lib", false)?;

@@ -1,11 +1,10 @@
 //! Where the suite runs: on this machine's own devices, or on a simulator.
 
 use crate::install::{self, Prefix};
-use crate::shell::root;
+use crate::shell::{path_with, root};
 use crate::sim::{self, Driver, Simulator};
 use anyhow::Result;
 use nvidia_tools::Toolkit;
-use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -115,11 +114,7 @@ impl Site {
             olcc.arg("-I").arg(wide_twin_headers());
         }
         if let Some(folder) = self.ptxas.as_deref().and_then(Path::parent) {
-            let rest = env::var_os("PATH").unwrap_or_default();
-            olcc.env(
-                "PATH",
-                env::join_paths([folder.into()].into_iter().chain(env::split_paths(&rest)))?,
-            );
+            olcc.env("PATH", path_with(folder)?);
         }
         Ok(olcc)
     }

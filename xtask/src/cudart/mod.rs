@@ -1,11 +1,14 @@
 //! The CUDA runtime layer: its headers, its library, and the toolkit that build systems find.
 
+pub mod bench;
 pub mod headers;
 
 use crate::install::{Prefix, make_link, replace, shared_object, write};
-use crate::shell::{CommandExt, command, is_stale, root, target};
+use crate::shell::{CommandExt, command, is_stale, root, scratch, target};
 use anyhow::Result;
+use std::fs;
 use std::path::PathBuf;
+use std::process::Command;
 
 pub const SONAME: &str = "liboffload-cudart.so.1";
 
@@ -87,4 +90,45 @@ pub fn lay_out(prefix: &Prefix) -> Result<()> {
         write(&toolkit.join("lib64").join(name), "!<arch>\n")?;
     }
     Ok(())
+}
+
+pub fn nvcc(prefix: &Prefix) -> Command {
+    command(prefix.tool("ol-nvcc"))
+}
+
+/// The files of the conformance program, which `conformance/bundle/run.sh` also gives to NVIDIA's nvcc.
+pub fn conformance_sources() -> Result<Vec<PathBuf>> {
+    let mut all = Vec::new();
+    for entry in fs::read_dir(root().join("conformance/cudart"))? {
+        all.extend(
+            Some(entry?.path())
+                .filter(|it| it.extension().is_some_and(|it| it == "cu" || it == "h")),
+        );
+    }
+    all.sort();
+    Ok(all)
+}
+
+/// Builds that program in the scratch folder `place`. `nvcc` gives the compiler, with its architectures.
+pub fn build_conformance(place: &str, nvcc: impl Fn() -> Command) -> Result<PathBuf> {
+    let folder = scratch(place)?;
+    let (object, program) = (folder.join("per_thread.o"), folder.join("cudart"));
+    let mut sources = conformance_sources()?;
+    sources.retain(|it| it.extension().is_some_and(|it| it == "cu"));
+    let (per_thread, others): (Vec<_>, Vec<_>) =
+        sources.iter().partition(|it| it.ends_with("per_thread.cu"));
+    nvcc()
+        .args(["-c", "--default-stream", "per-thread"])
+        .args(per_thread)
+        .arg("-o")
+        .arg(&object)
+        .run()?;
+    nvcc()
+        .args(["-O2", "--extended-lambda"])
+        .args(others)
+        .arg(object)
+        .arg("-o")
+        .arg(&program)
+        .run()?;
+    Ok(program)
 }

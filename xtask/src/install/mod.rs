@@ -194,6 +194,8 @@ fn copy_documents(prefix: &Prefix) -> Result<()> {
     let manual = prefix.0.join("share/doc/liboffload");
     copy_tree("docs", &["md", "svg"], &manual.join("docs"))?;
     copy_tree("examples", EXAMPLES, &manual.join("examples"))?;
+    let makefile = "examples/layers/Makefile";
+    copy(&root().join(makefile), &manual.join(makefile))?;
     for name in ["README.md", "CHANGELOG.md", "LICENSE"] {
         copy(&root().join(name), &manual.join(name))?;
     }

@@ -4,6 +4,7 @@
 mod abi;
 mod architecture;
 mod bench;
+mod cudart;
 mod docs;
 mod examples;
 mod from_git;

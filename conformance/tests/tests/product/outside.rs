@@ -1,12 +1,14 @@
 //! Uses the product as someone does who has no checkout.
 
 use anyhow::{Result, ensure};
+use std::ffi::OsStr;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 use tempfile::TempDir;
+use xtask::cudart;
 use xtask::install::Prefix;
-use xtask::shell::{CommandExt, command_in};
+use xtask::shell::{CommandExt, command_in, path_with};
 
 /// A new folder outside the checkout, with an awkward name. It is removed when this is dropped.
 pub fn folder() -> Result<TempDir> {
@@ -18,6 +20,13 @@ pub fn expect(program: &mut Command, expected: &str) -> Result<String> {
     let printed = program.text()?;
     ensure!(printed.contains(expected), "{program:?} did not print {expected:?}:\n{printed}");
     Ok(printed)
+}
+
+/// A command in `folder`, with the one setting that a build for NVIDIA's toolkit needs.
+pub fn with_toolkit(prefix: &Prefix, folder: &Path, program: impl AsRef<OsStr>) -> Result<Command> {
+    let mut command = command_in(folder, program);
+    command.env("PATH", path_with(&cudart::toolkit(prefix).join("bin"))?);
+    Ok(command)
 }
 
 /// Configures the CMake project in `source` to be built in its `build/`.

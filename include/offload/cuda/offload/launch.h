@@ -17,7 +17,8 @@ __OFFLOAD_PUSH(dim3 __grid, dim3 __block, size_t __shared = 0, cudaStream_t __st
   return 0;
 }
 
-// To clang a launch in a lambda may be a kernel's. Nothing defines these, so one that is gets an error.
+// To clang a launch in a lambda may be a kernel's. Nothing defines these, so one that is gets an
+// error.
 extern "C" __device__ void *cudaGetParameterBuffer(size_t, size_t);
 extern "C" __device__ cudaError_t cudaLaunchDevice(void *, void *, dim3, dim3, unsigned = 0,
                                                    cudaStream_t = 0);

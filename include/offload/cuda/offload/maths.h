@@ -55,7 +55,7 @@ __OFFLOAD_DEFAULT_ANYWHERE double rsqrt(double __x) { return 1 / sqrt(__x); }
 // Gives a name its overload for float, which an integer argument does not find.
 #define __OFFLOAD_FOR_FLOAT(__name)                                                                \
   template <class _T, class = char[__is_same(_T, float) ? 1 : -1]>                                 \
-  __OFFLOAD_ANYWHERE float __name(_T __x) {                                                          \
+  __OFFLOAD_ANYWHERE float __name(_T __x) {                                                        \
     return __name##f(__x);                                                                         \
   }
 __OFFLOAD_FOR_FLOAT(rsqrt)
@@ -108,8 +108,8 @@ __OFFLOAD_ANYWHERE double __inverse_erfc(double __y) {
 } // namespace __offload
 
 #define __OFFLOAD_EXTRA(__name, __result)                                                          \
-  __OFFLOAD_DEFAULT_ANYWHERE double __name(double __x) { return __result; }                                 \
-  __OFFLOAD_DEFAULT_ANYWHERE float __name##f(float __x) { return __result; }                                \
+  __OFFLOAD_DEFAULT_ANYWHERE double __name(double __x) { return __result; }                        \
+  __OFFLOAD_DEFAULT_ANYWHERE float __name##f(float __x) { return __result; }                       \
   __OFFLOAD_FOR_FLOAT(__name)
 __OFFLOAD_EXTRA(rcbrt, 1 / cbrt(__x))
 __OFFLOAD_EXTRA(sinpi, __offload::__sine_of_half_turns(__x, 0))
@@ -140,7 +140,7 @@ __OFFLOAD_EXTRA(normcdfinv, -M_SQRT2 *__offload::__inverse_erfc(2.0 * __x))
   static __OFFLOAD_DEVICE _T scalbln##__f(_T __x, long __power) {                                  \
     return scalbn(__x, int(max(min(__power, 9999L), -9999L)));                                     \
   }                                                                                                \
-  __OFFLOAD_DEFAULT_ANYWHERE void sincospi##__f(_T __x, _T *__sine, _T *__cosine) {                         \
+  __OFFLOAD_DEFAULT_ANYWHERE void sincospi##__f(_T __x, _T *__sine, _T *__cosine) {                \
     *__sine = sinpi(__x), *__cosine = cospi(__x);                                                  \
   }                                                                                                \
   __OFFLOAD_DEFAULT _T rhypot##__f(_T __x, _T __y) { return 1 / hypot(__x, __y); }                 \

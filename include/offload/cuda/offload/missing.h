@@ -1,5 +1,5 @@
-// The functions of CUDA 12.9's runtime that liboffload lacks. To use one is an error that says so, from
-// any compiler. A test holds this list against NVIDIA's header.
+// The functions of CUDA 12.9's runtime that liboffload lacks. To use one is an error that says so,
+// from any compiler. A test holds this list against NVIDIA's header.
 
 #pragma once
 
@@ -10,7 +10,8 @@
 #endif
 
 #ifdef __cplusplus
-#define __OFFLOAD_MISSING(__name) extern "C" __host__ __device__ cudaError_t __name(...) __OFFLOAD_WHY;
+#define __OFFLOAD_MISSING(__name)                                                                  \
+  extern "C" __host__ __device__ cudaError_t __name(...) __OFFLOAD_WHY;
 #else
 #define __OFFLOAD_MISSING(__name) cudaError_t __name() __OFFLOAD_WHY;
 #endif

@@ -147,7 +147,7 @@ __OFFLOAD_ANYWHERE _H __OFFLOAD_NAMED(__float2, _rn)(float __x) { return __x; }
   __OFFLOAD_OF_TWO(operator __op, operator __op, __x __op __y)                                     \
   __OFFLOAD_OF_TWO(__h##__name, __h##__name##2, __x __op __y)                                      \
   __OFFLOAD_OF_TWO(__h##__name##_rn, __h##__name##2_rn, __x __op __y)                              \
-  __OFFLOAD_OF_TWO(__h##__name##_sat, __h##__name##2_sat, fminf(fmaxf(__x __op __y, 0), 1))               \
+  __OFFLOAD_OF_TWO(__h##__name##_sat, __h##__name##2_sat, fminf(fmaxf(__x __op __y, 0), 1))        \
   __OFFLOAD_ASSIGNMENT(_H, __op)                                                                   \
   __OFFLOAD_ASSIGNMENT(_H2, __op)
 __OFFLOAD_OPERATION(add, +)

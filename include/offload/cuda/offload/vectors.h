@@ -12,18 +12,24 @@
 
 // Each of two or four elements is aligned to its size, up to 16 bytes.
 #define __OFFLOAD_VECTORS(__name, _T)                                                              \
-  typedef struct __name##1 { _T x; } __name##1;                                                    \
-  typedef struct __align__(2 * sizeof(_T)) __name##2 { _T x, y; } __name##2;                       \
-  typedef struct __name##3 { _T x, y, z; } __name##3;                                              \
-  typedef struct __align__(sizeof(_T) < 4 ? 4 * sizeof(_T) : 16) __name##4 { _T x, y, z, w; } __name##4; \
-  __OFFLOAD_ANYWHERE __OFFLOAD_CONSTEXPR __name##1 make_##__name##1(_T __x) { __OFFLOAD_MAKE(__name##1, __x) } \
-  __OFFLOAD_ANYWHERE __OFFLOAD_CONSTEXPR __name##2 make_##__name##2(_T __x, _T __y) { __OFFLOAD_MAKE(__name##2, __x, __y) } \
-  __OFFLOAD_ANYWHERE __OFFLOAD_CONSTEXPR __name##3 make_##__name##3(_T __x, _T __y, _T __z) { __OFFLOAD_MAKE(__name##3, __x, __y, __z) } \
-  __OFFLOAD_ANYWHERE __OFFLOAD_CONSTEXPR __name##4 make_##__name##4(_T __x, _T __y, _T __z, _T __w) { __OFFLOAD_MAKE(__name##4, __x, __y, __z, __w) } \
-  __OFFLOAD_ELEMENTS(__name##1, _T)                                                                \
-  __OFFLOAD_ELEMENTS(__name##2, _T)                                                                \
-  __OFFLOAD_ELEMENTS(__name##3, _T)                                                                \
-  __OFFLOAD_ELEMENTS(__name##4, _T)
+  typedef struct __name##1 { _T x; }                                                               \
+  __name##1;                                                                                       \
+  typedef struct __align__(2 * sizeof(_T)) __name##2 { _T x, y; }                                  \
+  __name##2;                                                                                       \
+  typedef struct __name##3 { _T x, y, z; }                                                         \
+  __name##3;                                                                                       \
+  typedef struct __align__(sizeof(_T) < 4 ? 4 * sizeof(_T) : 16) __name##4 { _T x, y, z, w; }      \
+  __name##4;                                                                                       \
+  __OFFLOAD_ANYWHERE __OFFLOAD_CONSTEXPR __name##1 make_##__name##1(_T __x){__OFFLOAD_MAKE(        \
+      __name##1, __x)} __OFFLOAD_ANYWHERE __OFFLOAD_CONSTEXPR __name##2 make_##__name##2(_T __x,   \
+                                                                                         _T __y){  \
+      __OFFLOAD_MAKE(__name##2, __x, __y)} __OFFLOAD_ANYWHERE __OFFLOAD_CONSTEXPR                  \
+      __name##3 make_##__name##3(_T __x, _T __y, _T __z){                                          \
+          __OFFLOAD_MAKE(__name##3, __x, __y, __z)} __OFFLOAD_ANYWHERE __OFFLOAD_CONSTEXPR         \
+          __name##4 make_##__name##4(_T __x, _T __y, _T __z, _T __w){                              \
+              __OFFLOAD_MAKE(__name##4, __x, __y, __z, __w)} __OFFLOAD_ELEMENTS(__name##1, _T)     \
+              __OFFLOAD_ELEMENTS(__name##2, _T) __OFFLOAD_ELEMENTS(__name##3, _T)                  \
+                  __OFFLOAD_ELEMENTS(__name##4, _T)
 
 // HIP's vectors have arithmetic, element by element. CUDA's leave that to the source.
 #ifdef __HIPCC__

@@ -154,7 +154,8 @@ pub fn link(units: &[Unit], options: &Options) -> Result<(Vec<u8>, String), Erro
             }
             Err(error) if targets[0] == Target::Cpu => return Err(error),
             Err(error) => {
-                let reason = error.to_string().replace("olcc: ", "").replace("error: ", "");
+                let reason = error.to_string().lines().next().unwrap_or_default().to_owned();
+                let reason = reason.replace("olcc: ", "").replace("error: ", "");
                 let reason = reason
                     .replace(&targets[0].to_string().replace("compute_", "sm_"), "such a GPU");
                 left_out.entry(reason).or_default().extend(targets.iter().map(Target::to_string));

@@ -73,7 +73,8 @@ pub fn flags_for_devices(host_flags: &[OsString]) -> Vec<OsString> {
                 PAIRED.iter().any(|it| flag == it).then(|| flags.next()).flatten().cloned(),
             );
         } else if starts(&"-fopenmp") && !starts(&"-fopenmp-") {
-            kept.push("-D_OPENMP=202011".into());
+            // With a later version <omp.h> has pragmas that only a pass with OpenMP can read.
+            kept.push("-D_OPENMP=201511".into());
         }
     }
     kept

@@ -17,6 +17,7 @@ use super::request::{Item, Request};
 use super::{host, say};
 use crate::Error;
 use crate::clang::Clang;
+use crate::front::marks;
 use crate::ir::{Context, Linkage, Machine, Module, Type, Value};
 
 const SECTION: &str = ".offload.unit";
@@ -162,6 +163,7 @@ fn names(unit: &Unit) -> Result<Names, Error> {
     let machine = Machine::new(Isa::Baseline, false);
     let _context = Context::enter(&machine);
     let module = Module::parse_for_any_target(&unit.bitcodes[0]).map_err(Error::Environment)?;
+    marks::unify(module);
     let mut names = Names::default();
     let symbols = module.functions().into_iter().map(|function| function.0).chain(module.globals());
     for symbol in symbols.filter(|symbol| !symbol.is_local_symbol()) {
@@ -179,7 +181,7 @@ fn names(unit: &Unit) -> Result<Names, Error> {
 
 /// The members of archives that go into the link. Which of them the host's linker will take is not known
 /// here, so this takes all but those that cannot be in the program: one that defines again what an earlier
-/// file does, and one that needs a C++ name that no file defines.
+/// file does, and one that no other needs and that needs a C++ name that no file defines.
 fn usable(given: &[Unit], members: Vec<Unit>) -> Result<Vec<Unit>, Error> {
     let given = given.iter().map(names).collect::<Result<Vec<_>, _>>()?;
     let mut taken: BTreeSet<_> = given.iter().flat_map(|it| it.exclusive.clone()).collect();
@@ -193,15 +195,18 @@ fn usable(given: &[Unit], members: Vec<Unit>) -> Result<Vec<Unit>, Error> {
     }
     loop {
         let all = given.iter().chain(kept.iter().map(|it| &it.1));
-        let (defined, count): (BTreeSet<_>, _) =
-            (all.flat_map(|it| it.defined.clone()).collect(), kept.len());
+        let defined: BTreeSet<_> = all.clone().flat_map(|it| it.defined.clone()).collect();
+        let (needed, count): (BTreeSet<_>, _) =
+            (all.flat_map(|it| it.needed.clone()).collect(), kept.len());
         // `_Zn` and `_Zd` are `new` and `delete`, which the devices provide, like the C functions.
         let is_missing = |name: &String| {
             name.starts_with("_Z")
                 && !["_Zn", "_Zd", "_ZTV"].iter().any(|it| name.starts_with(it))
                 && !defined.contains(name)
         };
-        kept.retain(|(_, names)| !names.needed.iter().any(is_missing));
+        kept.retain(|(_, it)| {
+            !it.needed.iter().any(is_missing) || !it.exclusive.is_disjoint(&needed)
+        });
         if kept.len() == count {
             return Ok(kept.into_iter().map(|it| it.0).collect());
         }

@@ -12,7 +12,7 @@ mod headers;
 mod job;
 mod link;
 pub mod managed;
-mod marks;
+pub mod marks;
 mod printf;
 mod unfold;
 

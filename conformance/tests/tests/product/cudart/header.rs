@@ -1,0 +1,117 @@
+//! Holds the runtime's header against NVIDIA's.
+
+use super::Workbench;
+use anyhow::Result;
+use nvidia_tools::Toolkit;
+use regex::Regex;
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::PathBuf;
+use xtask::shell::{CommandExt, root};
+
+/// The fields that only HIP's struct has.
+const HIPS_FIELDS: [&str; 5] = [
+    "gcnArchName",
+    "maxSharedMemoryPerMultiProcessor",
+    "clockInstructionRate",
+    "isLargeBar",
+    "asicRevision",
+];
+
+fn all(pattern: &str, text: &str) -> Result<BTreeSet<String>> {
+    Ok(Regex::new(pattern)?.captures_iter(text).map(|found| found[1].to_owned()).collect())
+}
+
+fn own(name: &str) -> Result<String> {
+    Ok(fs::read_to_string(root().join("include/offload/cuda").join(name))?)
+}
+
+fn nvidias_folders() -> Result<Vec<PathBuf>> {
+    let (header, ptxas) = (Toolkit::Cuda12.header()?, Toolkit::Cuda12.ptxas()?);
+    Ok(vec![header.with_file_name(""), ptxas.with_file_name("../include")])
+}
+
+/// What a program prints, or with `-E` its text, when it has the headers of these folders.
+fn through(it: &Workbench, folders: &[PathBuf], flags: &str) -> Result<String> {
+    let mut compiler = it.command(&format!("g++ -w {flags} facts.cpp"))?;
+    compiler.args(folders.iter().flat_map(|folder| ["-I".as_ref(), folder.as_os_str()])).text()
+}
+
+#[test]
+fn has_nvidias_signatures_values_and_fields() -> Result<()> {
+    let api = own("offload/runtime_api.h")?;
+    let mut facts = String::new();
+    let functions = all(r"(?m)^(?:cudaError_t |const char \*)(cuda\w+)\(", &api)?;
+    for name in functions.iter().chain(&all(r"(?m)^typedef .*\b(cuda\w+_t)\b", &api)?) {
+        facts += &format!("TYPE({name});\n");
+    }
+    let mut values = all(r"(?m)^  (cuda\w+) = ", &api)?;
+    values.extend(all(r"(?m)^#define (cuda\w+) [-(\d]", &api)?);
+    facts.extend(values.iter().map(|name| format!("VALUE({name});\n")));
+    for record in
+        Regex::new(r"(?m)^typedef (?:struct|union) (\w+) \{([^}]*)\}")?.captures_iter(&api)
+    {
+        let fields = all(r"(?m)(\w+)(?:\[\d+\])?;$", &record[2])?;
+        let fields = fields.iter().filter(|field| !HIPS_FIELDS.contains(&field.as_str()));
+        facts.extend(fields.map(|field| format!("TYPE({}::{field});\n", &record[1])));
+    }
+    assert!(functions.len() > 100 && values.len() > 250, "the patterns have missed some");
+
+    // Ours is the generated part alone, since overloads have no one type.
+    let program = format!(
+        "#include <cstdio>\n#include <typeinfo>\n#include <stdint.h>\n#include <stddef.h>\n\
+         #if __has_include(<offload/runtime_api.h>)\n\
+         #include <offload/keywords.h>\n#include <offload/vectors.h>\n#include <offload/runtime_api.h>\n\
+         #else\n#include <cuda_runtime_api.h>\n\
+         extern \"C\" cudaError_t cudaProfilerStart(), cudaProfilerStop();\n#endif\n\
+         #define TYPE(x) std::printf(\"%s: %s\\n\", #x, typeid(__typeof__(x) *).name())\n\
+         #define VALUE(x) std::printf(\"%s = %ld\\n\", #x, (long)(x))\n\
+         int main() {{\n{facts}}}\n"
+    );
+    let it = Workbench::new(&[("facts.cpp", &program)])?;
+    let printed = |folders: &[PathBuf]| through(&it, folders, "").and_then(|_| it.run("./a.out"));
+    let (ours, theirs) =
+        (printed(&[root().join("include/offload/cuda")])?, printed(&nvidias_folders()?)?);
+    let different: Vec<_> = ours.lines().zip(theirs.lines()).filter(|(a, b)| a != b).collect();
+    assert_eq!((different, ours.lines().count()), (vec![], facts.lines().count()));
+    Ok(())
+}
+
+#[test]
+fn provides_or_refuses_each_of_nvidias_functions() -> Result<()> {
+    let it = Workbench::new(&[("facts.cpp", "#include <cuda_runtime_api.h>\n")])?;
+    let mut theirs = all(
+        r"extern [^;(]*(?:\(\(\w+\)\))?[^;(]*\b(cuda\w+)\s*\(",
+        &through(&it, &nvidias_folders()?, "-E -P")?,
+    )?;
+    // A macro gives the first this name, and another header has the others.
+    assert!(theirs.remove("cudaGetDeviceProperties_v2"));
+    theirs.extend(
+        ["cudaGetDeviceProperties", "cudaProfilerStart", "cudaProfilerStop"].map(String::from),
+    );
+    let mut provided =
+        all(r"(?m)^(?:cudaError_t |const char \*)(cuda\w+)\(", &own("offload/runtime_api.h")?)?;
+    provided.extend(all(r"#define (cudaThread\w+)", &own("cuda_runtime.h")?)?);
+    let missing = all(r"(?m)^__OFFLOAD_MISSING\((\w+)\)", &own("offload/missing.h")?)?;
+    assert!(provided.is_disjoint(&missing));
+    assert_eq!(&(&provided | &missing) ^ &theirs, BTreeSet::new());
+    Ok(())
+}
+
+#[test]
+fn is_c_and_cxx_of_any_age() -> Result<()> {
+    let uses = "#include <cuda.h>\n#include <cuda_runtime_api.h>\n#include <hip/hip_runtime.h>\n\
+                #include <nvtx3/nvToolsExt.h>\n__host__ __device__ int f(void) { return make_int2(1, 2).y; }\n";
+    let halves = "#include <cuda_bf16.h>\n#include <cuda_fp16.h>\n\
+                  int main() { return __half2float(__float2half(2.5f) * half(2)) + float(nv_bfloat16(1)) != 6; }";
+    let it =
+        Workbench::new(&[("a.c", uses), ("a.cpp", uses), ("a.cu", uses), ("half.cpp", halves)])?;
+    for flags in
+        ["-Xcompiler -std=gnu89 a.c", "-std=c++98 a.cpp", "-std=c++11 a.cu", "-std=c++20 a.cu"]
+    {
+        it.run(&format!(
+            "nvcc -c -default-stream per-thread -Xcompiler -Wall,-Wextra,-Werror {flags}"
+        ))?;
+    }
+    it.run("nvcc -run half.cpp").map(drop)
+}

@@ -1,0 +1,34 @@
+//! `cargo xtask bench-cudart`: what the layer adds to a launch, and a small program's build and run.
+
+use super::nvcc;
+use crate::install;
+use crate::shell::{CommandExt, command, scratch};
+use anyhow::Result;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+fn median(runs: usize, command: &mut Command) -> Result<Duration> {
+    let mut once = || {
+        let start = Instant::now();
+        command.run().map(|()| start.elapsed())
+    };
+    let mut times = (0..runs).map(|_| once()).collect::<Result<Vec<_>>>()?;
+    times.sort();
+    Ok(times[runs / 2])
+}
+
+pub fn run() -> Result<()> {
+    let folder = scratch("bench-cudart")?;
+    // What is installed has no debug information for the loader to map.
+    let prefix = install::lay_out(folder.join("prefix"))?;
+    let [launch, image, small] = ["launch", "launch.bin", "small"].map(|name| folder.join(name));
+    let source = "tools/bench/cudart/launch.cu";
+    nvcc(&prefix).args(["-O2", source, "-loffload", "-o"]).arg(&launch).run()?;
+    command(prefix.tool("olcc")).args([source, "-I", "include", "-o"]).arg(&image).run()?;
+    println!("| Measure | Time |\n| --- | ---: |");
+    command(launch).arg(image).run()?;
+    let build = median(5, nvcc(&prefix).args(["tools/bench/cudart/small.cu", "-o"]).arg(&small))?;
+    println!("| building a small program | {:.2} s |", build.as_secs_f64());
+    println!("| its whole run | {:.1} ms |", median(101, &mut command(small))?.as_secs_f64() * 1e3);
+    Ok(())
+}
