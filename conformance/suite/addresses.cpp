@@ -56,6 +56,19 @@ TEST_F(BadAddresses, FailTheLaunchAndSayWhere) {
   }
 }
 
+TEST_F(BadAddresses, AreTheFailureThatIsTakenIfFirstAndStillReachAWait) {
+  launch(Queue, kernel(load("basic"), "step"), shape(1, 1), StepArguments{nullptr, 1, 1});
+  launch(Queue, kernel(load("basic"), "step"), shape(1, 1), StepArguments{Unmapped, 1, 1});
+  Gate{Queue}.waitUntilReached();
+  olx_failure_kind_t Kind = OLX_FAILURE_KIND_NONE;
+  ol_result_t Record = nullptr;
+  ASSERT_OL(olxTakeDeviceFailure(Device, &Kind, &Record));
+  EXPECT_EQ(Kind, OLX_FAILURE_KIND_ADDRESS);
+  ASSERT_NE(Record, nullptr);
+  EXPECT_NE(std::string(Record->Details).find("access 0x0;"), std::string::npos);
+  EXPECT_OL_ERROR(BACKEND_FAILURE, olSyncQueue(Queue), "step");
+}
+
 TEST_F(BadAddresses, OfEveryKindAreCaught) {
   // Reading beyond the end of a file raises SIGBUS.
   int Empty = memfd_create("empty", 0);

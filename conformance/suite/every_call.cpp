@@ -298,8 +298,8 @@ protected:
   uint32_t Count = 0;
   int Descriptor = -1;
   float Time = 0;
-  olx_failure_kind_t Failure{};
-  olx_address_info_t Found{};
+  olx_failure_kind_t Failure = OLX_FAILURE_KIND_NONE;
+  olx_address_info_t Found = {OLX_ADDRESS_KIND_UNKNOWN, nullptr, nullptr};
   ol_device_handle_t MadeDevice = nullptr;
   ol_context_handle_t MadeContext = nullptr;
   bool Valid = false;

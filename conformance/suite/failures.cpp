@@ -102,7 +102,7 @@ TEST_F(Failures, InADestructorStillReleaseTheProgram) {
 
 TEST_F(Failures, AreKeptByTheDeviceUntilTaken) {
   NEEDS_EXTENSIONS();
-  olx_failure_kind_t Kind{};
+  olx_failure_kind_t Kind = OLX_FAILURE_KIND_OTHER;
   ol_result_t Record = nullptr;
   ASSERT_OL(olxTakeDeviceFailure(Device, &Kind, &Record));
   EXPECT_EQ(std::tuple(Kind, Record), std::tuple(OLX_FAILURE_KIND_NONE, nullptr));
@@ -116,15 +116,4 @@ TEST_F(Failures, AreKeptByTheDeviceUntilTaken) {
   EXPECT_TRUE(gave(Record, OL_ERRC_BACKEND_FAILURE, "olxTakeDeviceFailure"));
   ASSERT_OL(olxTakeDeviceFailure(Device, &Kind, nullptr));
   EXPECT_EQ(Kind, Type == OL_DEVICE_TYPE_GPU ? OLX_FAILURE_KIND_OTHER : OLX_FAILURE_KIND_NONE);
-}
-
-TEST_F(Failures, ThatAreTakenAreTheFirstAndStillReachAWait) {
-  NEEDS_CPU();
-  launch(Queue, kernel(load("basic"), "step"), shape(1, 1), StepArguments{nullptr, 1, 1});
-  fail(Queue);
-  Gate{Queue}.waitUntilReached();
-  olx_failure_kind_t Kind{};
-  ASSERT_OL(olxTakeDeviceFailure(Device, &Kind, nullptr));
-  EXPECT_EQ(Kind, OLX_FAILURE_KIND_ADDRESS);
-  EXPECT_OL_ERROR(BACKEND_FAILURE, olSyncQueue(Queue), "step");
 }

@@ -53,7 +53,8 @@ TEST_F(Resources, OfAPeerAreReachedOnceEnabled) {
     ASSERT_OL(olMemAlloc(Peer, OL_ALLOC_TYPE_DEVICE, 4, &Theirs));
     ASSERT_OL(olMemFill(nullptr, Theirs, 4, &One, 4));
     EXPECT_OL(olxEnablePeerAccess(Device, Peer));
-    EXPECT_OL(olxEnablePeerAccess(Device, Peer));
+    ol_code_location_t Here = {"again", __FILE__, __LINE__, 0};
+    EXPECT_OL(olxEnablePeerAccessWithCodeLoc(Device, Peer, &Here));
     ASSERT_OL(olxMemIsAccessible(Device, Theirs, 4, &Can));
     EXPECT_TRUE(Can);
     run("basic", "step", shape(1, 1), StepArguments{static_cast<uint32_t *>(Theirs), 1, 2});
@@ -65,7 +66,7 @@ TEST_F(Resources, OfAPeerAreReachedOnceEnabled) {
 TEST_F(Resources, AnyAddressHasAKind) {
   auto expect = [](const void *Address, olx_address_kind_t Kind, ol_device_handle_t Owner,
                    const void *Seen) {
-    olx_address_info_t Info{};
+    olx_address_info_t Info;
     ASSERT_OL(olxGetAddressInfo(Address, &Info));
     EXPECT_EQ(std::tuple(Info.Kind, Info.Device, Info.DevicePtr), std::tuple(Kind, Owner, Seen));
   };

@@ -5,6 +5,7 @@
 
 pub mod header;
 
+use crate::cudart;
 use crate::install::{self, Prefix};
 use crate::shell::{CommandExt, command, files, root};
 use anyhow::{Context, Result, ensure};
@@ -42,7 +43,7 @@ pub fn current(prefix: &Prefix) -> Result<BTreeMap<String, Facts>> {
         all.insert(format!("level{}.txt", level.0), header::facts(&header)?);
     }
     let compat = fs::read_dir(prefix.compat())?.map(|entry| Ok(entry?.path()));
-    for library in compat.chain([anyhow::Ok(prefix.library())]) {
+    for library in compat.chain([prefix.library(), cudart::library(prefix)].map(anyhow::Ok)) {
         let library = library?;
         if library.is_symlink() {
             continue;

@@ -164,7 +164,7 @@ fn what_is_left_out_of_cuda_is_named() {
         __global__ void k(float *p) {}
         texture<float, 2> image;
         __global__ void sample(cudaTextureObject_t t, float *p) { *p = tex2D<float>(t, 0, 0); }
-        int main() { float *p; cudaMalloc(&p, 4); k<<<1, 1>>>(p); }";
+        int main() { cudaGraph_t graph; }";
     let ptx = "__global__ void k(int *p) {\n asm(\"mov.u32 %0, %%laneid;\" : \"=r\"(*p)); }";
     let files = [
         ("host.cu", source),
@@ -174,7 +174,6 @@ fn what_is_left_out_of_cuda_is_named() {
         ("print.cu", "__global__ void k() {\n printf(\"hello\"); }"),
     ];
     let folder = Folder::with(&files);
-    let host_side = "host-side CUDA and HIP runtime calls are not supported";
     let cases: [(&[&str], &[&str]); 6] = [
         (
             &["host.cu"],
@@ -182,9 +181,7 @@ fn what_is_left_out_of_cuda_is_named() {
                 "host.cu:3:9: error: texture: textures and surfaces are not",
                 "cudaTextureObject_t: tex",
                 "when compiling for the CPU device.",
-                "error: cudaMalloc: ",
-                "<<<...>>>: ",
-                host_side,
+                "error: cudaGraph_t: ",
             ],
         ),
         (&["ptx.cu"], &["ptx.cu:2: error: ", "inline PTX is not supported"]),

@@ -12,8 +12,7 @@ const EXPECTED: &str = "3 6 1 20, 102 calls, threads 7, plugin 42, 1 device\n";
 const CURRENT_CMAKE: &str = "cmake==4.5.2";
 
 /// An installed tree that has been moved, and a copy of the project.
-fn project() -> Result<(TempDir, Prefix, PathBuf)> {
-    let folder = outside::folder()?;
+fn project(folder: TempDir) -> Result<(TempDir, Prefix, PathBuf)> {
     let (prefix, project) = (folder.path().join("moved"), folder.path().join("project"));
     std::fs::rename(install::lay_out(folder.path().join("prefix"))?.0, &prefix)?;
     command("cp").arg("-r").arg(root().join("conformance/cudart/projects")).arg(&project).run()?;
@@ -28,7 +27,7 @@ fn runs_with_no_environment(program: PathBuf) -> Result<()> {
 
 #[test]
 fn with_make() -> Result<()> {
-    let (_folder, prefix, project) = project()?;
+    let (_folder, prefix, project) = project(outside::folder()?)?;
     let make = || with_toolkit(&prefix, &project, "make");
     make()?.arg("-j2").text()?;
     runs_with_no_environment(project.join("program"))?;
@@ -39,7 +38,8 @@ fn with_make() -> Result<()> {
 }
 
 fn with_cmake(cmake: &OsStr, generator: &str) -> Result<()> {
-    let (_folder, prefix, project) = project()?;
+    // No space: CMake reads a toolkit's folders from `gcc -v`, which does not quote them.
+    let (_folder, prefix, project) = project(TempDir::with_prefix("liboffload-é-")?)?;
     let cmake = || with_toolkit(&prefix, &project, cmake);
     cmake()?.args(["-B", "build", "-G", generator]).text()?;
     cmake()?.args(["--build", "build", "-j2"]).text()?;
