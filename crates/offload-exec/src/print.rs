@@ -17,6 +17,7 @@ pub(crate) struct Request {
     pub format: *const c_char,
     /// The other arguments, as a C struct.
     pub arguments: *const u8,
+    /// Its size, which code from PTX does not know and gives as the largest there is.
     pub bytes: usize,
 }
 
@@ -25,12 +26,12 @@ pub(crate) struct Request {
 /// It goes through C's `stdout`, which keeps it in order with the program's own output, and is
 /// flushed, since the kernel's next step may well be the crash that the user is looking for.
 ///
-/// This does not run on the kernel's fiber, so a fault would end the process. A format or a `%s` in
+/// This does not run on the kernel's fiber, so a fault would end the process. A format, an argument or a `%s` in
 /// unmapped memory therefore prints nothing, and gives its address as the error.
 ///
 /// # Safety
 ///
-/// The struct is readable, and a format or string that starts in mapped memory ends there.
+/// A format or string that starts in mapped memory ends there.
 pub(crate) unsafe fn print(request: Request, mappings: &mut Mappings) -> Result<i32, usize> {
     if request.format.is_null() {
         return Ok(-1);
@@ -38,13 +39,11 @@ pub(crate) unsafe fn print(request: Request, mappings: &mut Mappings) -> Result<
     if !is_readable(request.format as usize, mappings) {
         return Err(request.format as usize);
     }
-    // SAFETY: the caller vouches for all three.
-    let (text, Arguments { used, bad_string, .. }) = unsafe {
-        let bytes = std::slice::from_raw_parts(request.arguments, request.bytes);
-        let mut arguments = Arguments { bytes, next: 0, used: 0, mappings, bad_string: None };
-        (format(CStr::from_ptr(request.format).to_bytes(), &mut arguments), arguments)
-    };
-    if let Some(address) = bad_string {
+    let mut arguments = Arguments { request, next: 0, used: 0, mappings, bad_address: None };
+    // SAFETY: the caller vouches for the strings.
+    let text = unsafe { format(CStr::from_ptr(request.format).to_bytes(), &mut arguments) };
+    let Arguments { used, bad_address, .. } = arguments;
+    if let Some(address) = bad_address {
         return Err(address);
     }
     // SAFETY: the stream is the C library's own, and locks itself.
@@ -60,17 +59,24 @@ fn is_readable(address: usize, mappings: &mut Mappings) -> bool {
 }
 
 struct Arguments<'a> {
-    bytes: &'a [u8],
+    request: Request,
     next: usize,
     used: i32,
     mappings: &'a mut Mappings,
-    bad_string: Option<usize>,
+    bad_address: Option<usize>,
 }
 
 impl Arguments<'_> {
     fn take<const N: usize>(&mut self) -> Option<[u8; N]> {
         let start = self.next.next_multiple_of(N);
-        let bytes = *self.bytes.get(start..)?.first_chunk()?;
+        let address = (start + N <= self.request.bytes)
+            .then(|| (self.request.arguments as usize).saturating_add(start))?;
+        if !self.mappings.allow(address..address.saturating_add(N), Right::Read) {
+            self.bad_address = Some(address);
+            return None;
+        }
+        // SAFETY: those bytes are mapped.
+        let bytes = unsafe { (address as *const [u8; N]).read() };
         (self.next, self.used) = (start + N, self.used + 1);
         Some(bytes)
     }
@@ -122,7 +128,7 @@ unsafe fn convert(conversion: &[u8], arguments: &mut Arguments) -> Option<Vec<u8
         (b's', []) => {
             let address = usize::from_ne_bytes(arguments.take()?);
             if address != 0 && !is_readable(address, arguments.mappings) {
-                arguments.bad_string = Some(address);
+                arguments.bad_address = Some(address);
                 return None;
             }
             with!(b"", address as *const c_char)

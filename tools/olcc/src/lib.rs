@@ -1,4 +1,5 @@
-//! Compiles kernels, written against `<gpuintrin.h>` or in CUDA, into images that liboffload loads.
+//! Compiles kernels, written against `<gpuintrin.h>` or in CUDA, PTX or LLVM IR, into images that
+//! liboffload loads.
 //!
 //! This is the only crate that uses LLVM. [`build`] is the driver: for each target it has clang
 //! translate the sources, and leaves the rest to that target's pipeline. `docs/compiler.md` walks
@@ -15,6 +16,7 @@ mod gpu_maths;
 mod ir;
 mod list;
 mod nvidia;
+mod ptx;
 mod report;
 mod source;
 mod target;
@@ -25,7 +27,7 @@ use std::path::{Path, PathBuf};
 
 pub use driver::{Flavor, drive};
 pub use embed::c_array;
-pub use front::Dependencies;
+pub use front::{Dependencies, Language};
 pub use list::list;
 pub use report::{KernelReport, Remark, SlowOperation, SourceLine};
 pub use target::{Target, build};
@@ -33,6 +35,12 @@ pub use target::{Target, build};
 /// How to compile a source file.
 #[derive(Clone, Debug)]
 pub struct Options {
+    /// That of every file, whatever its ending.
+    pub language: Option<Language>,
+    /// The contents of the file `-`.
+    pub standard_input: Vec<u8>,
+    /// The one instruction set to build vector code for, in place of all.
+    pub isa: Option<offload_kernel_abi::Isa>,
     /// Folders to search for headers.
     pub include_folders: Vec<PathBuf>,
     /// Macros, each as `NAME` or `NAME=VALUE`.
@@ -79,6 +87,9 @@ pub struct Shortcuts {
 impl Default for Options {
     fn default() -> Self {
         Self {
+            language: None,
+            standard_input: Vec::new(),
+            isa: None,
             include_folders: Vec::new(),
             macros: Vec::new(),
             clang_flags: Vec::new(),

@@ -1,15 +1,17 @@
 //! The `olcc` command. Under a name that ends in `nvcc` or `hipcc` it is that compiler's driver.
 
 use std::ffi::OsString;
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
-use olcc::{Dependencies, Error, Flavor, Options, Target};
+use offload_kernel_abi::Isa;
+use olcc::{Dependencies, Error, Flavor, Language, Options, Target};
 
-/// Compiles GPU kernels for liboffload's devices: CUDA, HIP, or C and C++ with <gpuintrin.h>.
+/// Compiles GPU kernels for liboffload's devices: CUDA, HIP, C and C++ with <gpuintrin.h>, PTX and
+/// LLVM IR.
 #[derive(Parser)]
 #[command(version, args_override_self = true)]
 #[command(after_help = "Dependencies, as for a C compiler:
@@ -26,7 +28,7 @@ Environment:
   ROCM_PATH   The ROCm whose device libraries to use")]
 struct Arguments {
     /// The files to link into one image: .cu for CUDA, .hip for HIP, .c for C; .cpp, .cc or .cxx
-    /// for C++
+    /// for C++; .ptx for PTX; .ll or .bc for LLVM IR; - for the standard input
     #[arg(required_unless_present_any = ["list", "completions"], value_name = "SOURCE")]
     sources: Vec<PathBuf>,
     /// The image to write [default: the first source's name with .bin, in the current folder]
@@ -37,6 +39,13 @@ struct Arguments {
     /// gfx11-generic. Several targets give one bundle
     #[arg(long = "target", value_name = "TARGET", default_value = "cpu")]
     targets: Vec<Target>,
+    /// The language of all the files [default: by their endings; PTX or IR on the standard input]
+    #[arg(short = 'x', value_name = "LANGUAGE")]
+    language: Option<Language>,
+    /// Build the CPU device's vector code for one instruction set alone, or for this machine's.
+    /// Where that is lacking, the kernels run on the slow reference executor
+    #[arg(long, value_name = "SET", value_parser = ["baseline", "avx2", "avx512", "native"])]
+    isa: Option<String>,
     /// Search a folder for headers
     #[arg(short = 'I', value_name = "FOLDER", value_hint = clap::ValueHint::DirPath)]
     include: Vec<PathBuf>,
@@ -134,7 +143,21 @@ fn print(text: &[u8]) -> Result<(), Error> {
 
 fn compile(arguments: Arguments) -> Result<(), Error> {
     let (sources, rule) = (&arguments.sources, arguments.rule);
+    let mut standard_input = Vec::new();
+    if sources.iter().any(|source| source == Path::new("-")) {
+        (std::io::stdin().read_to_end(&mut standard_input))
+            .map_err(|cause| failed("read", Path::new("the standard input"), &cause))?;
+    }
+    let isa = arguments.isa.map(|name| match &*name {
+        "baseline" => Isa::Baseline,
+        "avx2" => Isa::Avx2,
+        "avx512" => Isa::Avx512,
+        _ => Isa::detect(),
+    });
     let options = Options {
+        language: arguments.language,
+        standard_input,
+        isa,
         include_folders: arguments.include,
         macros: arguments.define,
         standard: arguments.standard,
@@ -146,7 +169,8 @@ fn compile(arguments: Arguments) -> Result<(), Error> {
     };
     let path = arguments.output.unwrap_or_else(|| {
         let ending = if arguments.c_array.is_some() { "bin.h" } else { "bin" };
-        Path::new(sources[0].file_name().unwrap_or_default()).with_extension(ending)
+        let name = sources[0].file_name().filter(|&name| name != "-");
+        Path::new(name.unwrap_or("a".as_ref())).with_extension(ending)
     });
     let rule_path =
         rule.file.or_else(|| (rule.all_files || rule.own_files).then(|| path.with_extension("d")));

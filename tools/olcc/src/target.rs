@@ -8,7 +8,7 @@ use offload_image::bundle::{self, Kind, Member};
 use offload_image::nvidia::Arch;
 
 use crate::clang::Clang;
-use crate::front::{Device, Input};
+use crate::front::{Device, Input, Language, lowered};
 use crate::{Error, Options, Output, amd, cpu, nvidia};
 
 /// A kind of device to compile for.
@@ -79,7 +79,11 @@ pub fn compile(
     let (kind, triple, arch, mut built) = match &targets[0] {
         Target::Cpu => (Kind::Object, &*host, String::new(), cpu::compile(inputs, options)?),
         Target::Nvidia(arch) | Target::Ptx(arch) => {
-            (Kind::Ptx, nvidia::TRIPLE, arch.to_string(), nvidia::compile(inputs, options, *arch)?)
+            let built = match inputs {
+                [input] if input.language == Language::Ptx => pass_on(input, options, *arch)?,
+                _ => nvidia::compile(inputs, options, *arch)?,
+            };
+            (Kind::Ptx, nvidia::TRIPLE, arch.to_string(), built)
         }
         Target::Amd(arch) => {
             (Kind::Object, amd::TRIPLE, arch.to_string(), amd::compile(inputs, options, arch)?)
@@ -98,6 +102,19 @@ pub fn compile(
     Ok((codes, built))
 }
 
+/// PTX is an NVIDIA GPU's code as it stands.
+fn pass_on(input: &Input, options: &Options, arch: Arch) -> Result<Output, Error> {
+    let mut image = lowered::without_padding(&input.contents(options)?).to_vec();
+    let module = offload_image::nvidia::choose(&image, arch.sm).and_then(|codes| codes[0].open());
+    let module =
+        module.map_err(|cause| Error::Source(format!("{}: error: {cause}", input.name())))?;
+    let notes = module.contents.layout_notes();
+    if !String::from_utf8_lossy(&image).contains(&notes) {
+        image.extend(format!("\n{notes}").bytes());
+    }
+    Ok(Output { image, dependencies: input.dependencies(), ..Output::default() })
+}
+
 pub fn bundle(codes: &[Code]) -> Vec<u8> {
     let members = codes
         .iter()
@@ -110,7 +127,8 @@ pub fn build(targets: &[Target], sources: &[PathBuf], options: &Options) -> Resu
     if options.check && !targets.contains(&Target::Cpu) {
         return Err(Error::Environment("--check is for the CPU device; add --target cpu".into()));
     }
-    let inputs = sources.iter().map(|path| Input::source(path)).collect::<Result<Vec<_>, _>>()?;
+    let inputs =
+        sources.iter().map(|path| Input::named(path, options)).collect::<Result<Vec<_>, _>>()?;
     let is_first = |&(index, target): &(usize, &Target)| !targets[..index].contains(target);
     let targets: Vec<_> = targets.iter().enumerate().filter(is_first).map(|it| it.1).collect();
     let (mut output, mut all) = (Output::default(), Vec::new());

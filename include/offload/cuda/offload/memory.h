@@ -65,6 +65,28 @@ __OFFLOAD_STORE(__stcs)
 __OFFLOAD_STORE(__stwb)
 __OFFLOAD_STORE(__stwt)
 
+// Between generic addresses and those that inline PTX uses for a state space.
+#ifdef __AMDGPU__
+#define __OFFLOAD_LONG "r"
+#else
+#define __OFFLOAD_LONG "l"
+#endif
+#define __OFFLOAD_SPACE(__name, __space)                                                           \
+  __OFFLOAD_DEVICE size_t __cvta_generic_to_##__name(const void *__p) {                            \
+    size_t __address;                                                                              \
+    __asm__("cvta.to." __space ".u64 %0, %1;" : "=" __OFFLOAD_LONG(__address) : __OFFLOAD_LONG(__p)); \
+    return __address;                                                                              \
+  }                                                                                                \
+  __OFFLOAD_DEVICE void *__cvta_##__name##_to_generic(size_t __address) {                          \
+    void *__p;                                                                                     \
+    __asm__("cvta." __space ".u64 %0, %1;" : "=" __OFFLOAD_LONG(__p) : __OFFLOAD_LONG(__address));   \
+    return __p;                                                                                    \
+  }
+__OFFLOAD_SPACE(global, "global")
+__OFFLOAD_SPACE(shared, "shared")
+__OFFLOAD_SPACE(constant, "const")
+__OFFLOAD_SPACE(local, "local")
+
 __OFFLOAD_DEVICE unsigned __isShared(const void *__p) { return __gpu_is_ptr_local((void *)__p); }
 __OFFLOAD_DEVICE unsigned __isLocal(const void *__p) { return __gpu_is_ptr_private((void *)__p); }
 __OFFLOAD_DEVICE unsigned __isGlobal(const void *__p) {

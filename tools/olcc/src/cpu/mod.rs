@@ -123,14 +123,14 @@ fn build(
 
     // Each job compiles a share of the kernels for one instruction set.
     let bitcode = &unit.module.bitcode();
-    let isas = Machine::ISAS.iter().copied();
+    let isas = Machine::ISAS.iter().copied().filter(|&isa| options.isa.is_none_or(|it| it == isa));
     #[cfg(feature = "testing")]
     let isas = isas.filter(|&isa| options.shortcuts.best_isa.is_none_or(|best| isa <= best));
     let shares = match options.dump_folder {
         Some(_) => 1,
-        None => {
-            thread::available_parallelism().map_or(1, usize::from).div_ceil(Machine::ISAS.len())
-        }
+        None => thread::available_parallelism()
+            .map_or(1, usize::from)
+            .div_ceil(isas.clone().count().max(1)),
     };
     let shares = accepted.chunks(accepted.len().div_ceil(shares).max(1));
     let work = isas.flat_map(|isa| shares.clone().map(move |share| (isa, share)));

@@ -53,7 +53,7 @@ pub fn run(module: Module, dialect: Dialect) {
     }
 }
 
-fn shift(b: &Builder, opcode: Opcode, value: Value, count: Value, dialect: Dialect) -> Value {
+pub fn shift(b: &Builder, opcode: Opcode, value: Value, count: Value, dialect: Dialect) -> Value {
     let ty = value.ty();
     let bits = i64::from(ty.scalar().bits());
     match (dialect, opcode) {
@@ -66,7 +66,7 @@ fn shift(b: &Builder, opcode: Opcode, value: Value, count: Value, dialect: Diale
 }
 
 /// Saturates. This is spelled out because LLVM's own saturating conversion has no vector form on x86.
-fn to_integer(b: &Builder, number: Value, ty: Type, signed: bool, dialect: Dialect) -> Value {
+pub fn to_integer(b: &Builder, number: Value, ty: Type, signed: bool, dialect: Dialect) -> Value {
     use RealPredicate::*;
     let (real, bits) = (number.ty(), ty.scalar().bits());
     // Selecting among narrower integers would cost shuffles of the masks.

@@ -180,6 +180,7 @@ impl Parser {
         let is_hipcc = self.request.flavor == Flavor::Hipcc;
         let language = Language::of(&path)
             .ok()
+            .filter(|it| it.is_source())
             .map(|it| if is_hipcc && it != Language::C { Language::Hip } else { it });
         self.request.items.push(
             match self.language.filter(|_| is_hipcc && !is_binary(&path)).or(language) {

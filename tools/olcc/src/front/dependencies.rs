@@ -36,6 +36,10 @@ impl Dependencies {
         Self(files.filter(|path| !is_own(path)).flat_map(files_spelled_as).collect())
     }
 
+    pub(super) fn of(file: &Path) -> Self {
+        Self(vec![file.into()])
+    }
+
     pub(crate) fn merge(&mut self, other: Self) {
         let mut known: HashSet<_> = self.0.iter().cloned().collect();
         self.0.extend(other.0.into_iter().filter(|path| known.insert(path.clone())));

@@ -58,9 +58,6 @@ fn reason(complaint: &str, language: Language) -> Option<String> {
             false => is_library.then(|| format!("{complaint}: olcc does not provide this library")),
         };
     }
-    if complaint.contains("constraint") && complaint.contains("in asm") {
-        return Some(format!("{complaint}: inline PTX is not supported on this target"));
-    }
     if complaint.contains("'cuda")
         && complaint.contains("__host__ function")
         && complaint.contains("from __")

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
+use super::input::STANDARD_INPUT;
 use super::{Dependencies, Device, Input, Language, Vendor, headers};
 use crate::clang::{Clang, joined, plain_path};
 use crate::{Error, Options};
@@ -54,7 +55,7 @@ pub struct Job<'a> {
     pub(super) clang: &'a Clang,
     pub(super) language: Language,
     pub(super) device: &'a Device,
-    source: &'a Path,
+    source: PathBuf,
     options: &'a Options,
     headers: [OsString; 2],
     /// Flags that have clang read another file in the place of one of the source's.
@@ -64,10 +65,14 @@ pub struct Job<'a> {
 impl<'a> Job<'a> {
     pub fn new(
         clang: &'a Clang,
-        &Input { path: source, language, .. }: &Input<'a>,
+        input: &Input<'a>,
         options: &'a Options,
         device: &'a Device,
     ) -> Result<Self, Error> {
+        let (language, source) = match input.is_standard_input() {
+            true => (input.language, clang.write(STANDARD_INPUT, &options.standard_input)?),
+            false => (input.language, plain_path(input.path)),
+        };
         let headers = headers::install(clang, device.vendor, language)?;
         Ok(Self { clang, language, device, source, options, headers, substitutes: BTreeMap::new() })
     }
@@ -116,7 +121,10 @@ impl<'a> Job<'a> {
             [OsStr::new("-MT"), "image".as_ref(), "-dependency-file".as_ref(), rule.as_ref()];
         let system = options.depend_on_system_headers.then_some("-sys-header-deps".as_ref());
         command.args(front_end.into_iter().chain(system).flat_map(|it| ["-Xclang".as_ref(), it]));
-        command.arg(plain_path(self.source));
+        if self.source.ends_with(STANDARD_INPUT) {
+            command.args(["-iquote", "."]);
+        }
+        command.arg(&self.source);
         command
     }
 

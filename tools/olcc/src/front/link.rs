@@ -1,7 +1,7 @@
 //! Joins the modules of all the source files.
 //!
 //! Guarantees that [`define`] has run, that kernels and variables have the names that a host program
-//! expects, that no call of `printf` is left, and on a GPU that no function is left that no kernel
+//! expects, that no call of `printf` is left, nor any PTX but for NVIDIA, and on a GPU that no function is left that no kernel
 //! reaches.
 
 use std::path::Path;
@@ -9,13 +9,11 @@ use std::path::Path;
 use offload_kernel_abi::Isa;
 
 use super::{Device, Vendor, constants, managed, marks, printf};
+use crate::clang::Clang;
 use crate::define::arithmetic::{self, Dialect};
-use crate::ir::{Context, Linkage, Machine, Module, Opcode, SHARED_SPACE, Value};
+use crate::ir::{CONSTANT_SPACE, Context, Linkage, Machine, Module, SHARED_SPACE, Value};
 use crate::source::{readable, source_error};
-use crate::{Error, Options, amd, define, nvidia};
-
-/// The address space of `__constant__` variables, on both kinds of GPU.
-const CONSTANT_SPACE: u32 = 4;
+use crate::{Error, Options, amd, define, nvidia, ptx};
 
 pub struct Linked {
     pub bitcode: Vec<u8>,
@@ -23,8 +21,10 @@ pub struct Linked {
     pub warnings: String,
 }
 
+/// A module that was lifted from PTX has no dialect, since its arithmetic is defined already.
 pub fn run(
-    modules: &[(&Path, Dialect, Vec<u8>)],
+    clang: &Clang,
+    modules: &[(&Path, Option<Dialect>, Vec<u8>)],
     options: &Options,
     device: &Device,
     has_cuda: bool,
@@ -40,7 +40,7 @@ pub fn run(
         module.global("__hip_cuid_").inspect(|mark| mark.set_linkage(Linkage::LLVMInternalLinkage));
         forget_host_references(module);
         marks::unify(module);
-        arithmetic::run(module, *dialect);
+        dialect.inspect(|&dialect| arithmetic::run(module, dialect));
         match whole {
             Some(whole) => whole.link(module).map_err(|cause| explain_clash(source, &cause))?,
             None => whole = Some(module),
@@ -68,15 +68,16 @@ pub fn run(
         }
         module.run_portable_passes("globaldce");
     }
-    if has_cuda && device.vendor == Vendor::Amd {
-        refuse_ptx(module, device)?;
-    }
     // The address of a shared variable is none that a loader knows.
     if constants::store_directly(module, &|global| global.ty().address_space() == SHARED_SPACE) {
         module.run_portable_passes("globaldce");
     }
     printf::lower(module, device)?;
     define::run(module, options.optimise);
+    if device.vendor != Vendor::Nvidia {
+        ptx::inline::run(module, device.vendor)?;
+        ptx::library::link(module, clang, device)?;
+    }
     // The CPU's pipeline does this later, when it has inlined everything.
     if device.vendor != Vendor::Cpu && options.optimise {
         module.run_portable_passes("function(mem2reg)");
@@ -85,6 +86,10 @@ pub fn run(
     }
     match device.vendor {
         Vendor::Amd => {
+            if ptx::pointers::has_marks(module) {
+                module.run_portable_passes("function(unreachableblockelim)");
+                ptx::pointers::recover(module, |_, pointer| pointer.zero());
+            }
             amd::leave_shared_memory_unset(module);
             amd::exit::run(module)?;
         }
@@ -134,16 +139,4 @@ fn refuse_launches(module: Module) -> Result<(), Error> {
     let calls = module.function("cudaGetParameterBuffer").map_or(Vec::new(), |it| it.calls());
     let message = "a kernel cannot launch kernels; launch this one from the host";
     calls.first().map_or(Ok(()), |&call| Err(source_error(call, message)))
-}
-
-/// The names of AMD's instructions have underscores, and those of PTX have none.
-fn refuse_ptx(module: Module, device: &Device) -> Result<(), Error> {
-    let mut calls = module.instructions().into_iter().filter(|i| i.is(Opcode::LLVMCall));
-    let is_ptx = |call: &Value| {
-        let text = call.called_value().assembly().unwrap_or_default();
-        text.split_whitespace().next().is_some_and(|first| !first.contains('_'))
-    };
-    calls.find(is_ptx).map_or(Ok(()), |call| {
-        Err(source_error(call, &format!("inline PTX is not supported on {}", device.name)))
-    })
 }

@@ -2,31 +2,31 @@
 //!
 //! clang translates each file on its own, against the headers that [`headers`] writes out, and
 //! [`link`] joins the results. A CUDA or HIP file is compiled as its device side, so host code in it
-//! is checked and then dropped. `ol-nvcc` makes one more pass over such a file, for the host.
+//! is checked and then dropped. `ol-nvcc` makes one more pass over such a file, for the host. PTX and
+//! LLVM IR come in through [`lowered`].
 
-mod chevrons;
 mod constants;
 mod dependencies;
 mod explain;
 mod headers;
+mod input;
 mod job;
 mod link;
+pub mod lowered;
 pub mod managed;
 pub mod marks;
 mod printf;
+mod respell;
 mod unfold;
 
-use std::ffi::{OsStr, OsString};
-use std::path::Path;
-
-use serde::{Deserialize, Serialize};
+use std::ffi::OsString;
 
 pub use dependencies::Dependencies;
+pub use input::{Input, Language};
 pub use job::Job;
 pub use printf::CPU_PRINT;
 
 use crate::clang::Clang;
-use crate::define::arithmetic::Dialect;
 use crate::{Error, Options, Output};
 
 /// Whose device the code is for.
@@ -52,54 +52,6 @@ pub struct Device {
     pub cuda_flags: Vec<OsString>,
 }
 
-/// What a source is written in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-pub enum Language {
-    C,
-    Cxx,
-    Cuda,
-    Hip,
-}
-
-impl Language {
-    pub fn of(source: &Path) -> Result<Self, Error> {
-        let ending = source.extension().and_then(OsStr::to_str).unwrap_or_default();
-        match &*ending.to_ascii_lowercase() {
-            "c" if ending == "c" => Ok(Self::C),
-            "c" | "cpp" | "cc" | "cxx" | "c++" => Ok(Self::Cxx),
-            "cu" => Ok(Self::Cuda),
-            "hip" => Ok(Self::Hip),
-            _ => Err(Error::Environment(format!(
-                "cannot tell the language of {}: expected .c, .cpp, .cc, .cxx, .cu or .hip",
-                source.display()
-            ))),
-        }
-    }
-
-    fn dialect(self) -> Dialect {
-        if self == Self::Hip { Dialect::Amd } else { Dialect::Nvidia }
-    }
-
-    pub fn is_cuda_like(self) -> bool {
-        matches!(self, Self::Cuda | Self::Hip)
-    }
-}
-
-/// One file of an image.
-pub struct Input<'a> {
-    pub path: &'a Path,
-    pub language: Language,
-    /// What [`translate_one`] has made of it for this target, if that was done earlier.
-    pub bitcode: Option<&'a [u8]>,
-}
-
-impl<'a> Input<'a> {
-    /// A source whose ending gives its language.
-    pub fn source(path: &'a Path) -> Result<Self, Error> {
-        Ok(Self { path, language: Language::of(path)?, bitcode: None })
-    }
-}
-
 /// Unoptimised bitcode with line numbers, clang's warnings, and the files that it read.
 #[derive(Default)]
 pub struct Translation {
@@ -123,17 +75,24 @@ pub fn translate(
     device: &Device,
 ) -> Result<Translation, Error> {
     let has_cuda = inputs.iter().any(|input| input.language.is_cuda_like());
+    let translate = |input: &Input| match input.bitcode {
+        Some(bitcode) => Ok(Translation { bitcode: bitcode.into(), ..Translation::default() }),
+        None if input.language.is_source() => {
+            translate_one(Job::new(clang, input, options, device)?)
+        }
+        None => lowered::for_gpu(input, options, device),
+    };
+    let lifted =
+        if device.vendor == Vendor::Cpu { lowered::for_cpu(inputs, options)? } else { None };
+    let is_lifted = lifted.is_some();
+    let parts = lifted.map_or_else(|| inputs.iter().map(translate).collect(), Ok)?;
     let (mut whole, mut modules) = (Translation::default(), Vec::new());
-    for input in inputs {
-        let part = match input.bitcode {
-            Some(bitcode) => Translation { bitcode: bitcode.into(), ..Translation::default() },
-            None => translate_one(Job::new(clang, input, options, device)?)?,
-        };
+    for (input, part) in inputs.iter().zip(parts) {
         whole.warnings += &part.warnings;
         whole.dependencies.merge(part.dependencies);
-        modules.push((input.path, input.language.dialect(), part.bitcode));
+        modules.push((input.path, (!is_lifted).then(|| input.language.dialect()), part.bitcode));
     }
-    let linked = link::run(&modules, options, device, has_cuda)?;
+    let linked = link::run(clang, &modules, options, device, has_cuda)?;
     whole.warnings += &linked.warnings;
     if has_cuda && !linked.has_kernels && !options.is_for_program {
         whole.warnings += "olcc: warning: the image has no kernels; a template needs an explicit \
@@ -146,7 +105,7 @@ pub fn translate(
 pub fn translate_one(mut job: Job) -> Result<Translation, Error> {
     let mut outcome = job.compile();
     while let Err(Error::Source(messages)) = &outcome
-        && chevrons::close_up(&mut job, messages)?
+        && respell::substitute(&mut job, messages)?
     {
         outcome = job.compile();
     }

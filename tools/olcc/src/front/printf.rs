@@ -32,10 +32,7 @@ pub fn lower(module: Module, device: &Device) -> Result<(), Error> {
             Vendor::Cpu => (CPU_PRINT, vec![format, packed, Value::i64(ty.size() as i64)]),
             _ => ("vprintf", vec![format, packed]),
         };
-        let parameters: Vec<_> = arguments.iter().map(|argument| argument.ty()).collect();
-        let ty = Type::function(Type::int(32), &parameters);
-        let function = module.function(name).unwrap_or_else(|| module.add_function(name, ty));
-        let result = b.call_pointer(ty, function.0, &arguments);
+        let result = b.call(module.declare(name, Type::int(32), &arguments), &arguments);
         if call.ty() == result.ty() {
             call.replace_uses(result);
         }

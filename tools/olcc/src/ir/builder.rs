@@ -12,7 +12,7 @@ use super::{
 
 const UNNAMED: *const c_char = c"".as_ptr();
 
-pub struct Builder(LLVMBuilderRef);
+pub struct Builder(pub(super) LLVMBuilderRef);
 
 macro_rules! binary_operations {
     ($($name:ident = $opcode:ident),*) => {$(
@@ -304,19 +304,25 @@ impl Builder {
         call
     }
 
+    /// Allocates on the stack each time that it runs.
+    pub fn allocate(&self, bytes: Value) -> Value {
+        Value(llvm!(LLVMBuildArrayAlloca(self.0, Type::int(8).0, bytes.0, UNNAMED)))
+    }
+
     pub fn load_relaxed(&self, ty: Type, pointer: Value) -> Value {
-        let load = self.load(ty, pointer);
-        llvm!(LLVMSetOrdering(load.0, Ordering::LLVMAtomicOrderingMonotonic));
-        load
+        self.load(ty, pointer).ordered(Ordering::LLVMAtomicOrderingMonotonic)
+    }
+
+    /// Gives the old value, and whether it was replaced. `orders` are for success and failure.
+    pub fn swap(&self, pointer: Value, old: Value, new: Value, orders: [Ordering; 2]) -> Value {
+        let [success, failure] = orders;
+        Value(llvm!(LLVMBuildAtomicCmpXchg(self.0, pointer.0, old.0, new.0, success, failure, 0)))
     }
 
     /// Compares and exchanges, and says whether that succeeded.
     pub fn try_replace(&self, pointer: Value, old: Value, new: Value) -> Value {
         let order = Ordering::LLVMAtomicOrderingSequentiallyConsistent;
-        self.part(
-            Value(llvm!(LLVMBuildAtomicCmpXchg(self.0, pointer.0, old.0, new.0, order, order, 0))),
-            1,
-        )
+        self.part(self.swap(pointer, old, new, [order; 2]), 1)
     }
 
     pub fn offset(&self, pointer: Value, bytes: i64) -> Value {

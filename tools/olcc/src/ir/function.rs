@@ -123,6 +123,13 @@ impl Function {
         llvm!(LLVMRemoveEnumAttributeAtIndex(self.0.0, index as u32 + 1, attribute_kind(name)));
     }
 
+    /// Makes a parameter a pointer to a copy of the argument.
+    pub fn pass_copy(self, index: usize, ty: Type, alignment: u32) {
+        let attribute = llvm!(LLVMCreateTypeAttribute(context(), attribute_kind("byval"), ty.0));
+        llvm!(LLVMAddAttributeAtIndex(self.0.0, index as u32 + 1, attribute));
+        self.add_parameter_attribute(index, "align", alignment.into());
+    }
+
     /// The type and alignment of a parameter that is passed as a pointer to a copy.
     pub fn copied_parameter(self, index: usize) -> Option<(Type, u32)> {
         let place = index as u32 + 1;

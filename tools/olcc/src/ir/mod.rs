@@ -17,6 +17,7 @@ mod builder;
 mod cfg;
 mod debug;
 mod function;
+mod lines;
 mod machine;
 mod module;
 mod promises;
@@ -40,6 +41,7 @@ pub use builder::Builder;
 pub use cfg::{Cfg, Loop};
 pub use debug::DebugInfo;
 pub use function::{Block, Function};
+pub use lines::LineTable;
 pub use machine::Machine;
 pub use module::Module;
 pub use types::Type;
@@ -47,6 +49,10 @@ pub use value::{Value, nth_operands};
 
 /// The address space of shared memory, on both kinds of GPU and in our `gpuintrin.h`.
 pub const SHARED_SPACE: u32 = 3;
+/// That of a device's variables.
+pub const GLOBAL_SPACE: u32 = 1;
+/// That of `__constant__` variables.
+pub const CONSTANT_SPACE: u32 = 4;
 
 thread_local! {
     static CONTEXT: Cell<LLVMContextRef> = const { Cell::new(ptr::null_mut()) };

@@ -26,6 +26,19 @@ impl Value {
         }
     }
 
+    /// Makes a load or store atomic.
+    pub fn ordered(self, order: Ordering) -> Self {
+        llvm!(LLVMSetOrdering(self.0, order));
+        self
+    }
+
+    /// Says that the function behind an indirect call may involve other threads.
+    pub fn mark_convergent(self) {
+        let kind = attribute_kind("convergent");
+        let attribute = llvm!(LLVMCreateEnumAttribute(super::context(), kind, 0));
+        llvm!(LLVMAddCallSiteAttribute(self.0, llvm_sys::LLVMAttributeFunctionIndex, attribute));
+    }
+
     /// Lets an address computation lead to a lower address.
     pub fn allow_negative_offsets(self) {
         let flags = llvm!(LLVMGEPGetNoWrapFlags(self.0));

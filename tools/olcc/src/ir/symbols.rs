@@ -4,7 +4,10 @@ use std::ptr;
 
 use llvm_sys::core::*;
 
-use super::{Function, Linkage, Module, Value, borrowed_text, context, recorded_error};
+use super::{
+    Function, Linkage, Module, Type, Value, borrowed_text, c_string, context, recorded_error,
+    take_message,
+};
 
 impl Module {
     /// Reads bitcode, and leaves it a module for the target that it was written for.
@@ -15,6 +18,39 @@ impl Module {
         llvm!(llvm_sys::bit_reader::LLVMParseBitcodeInContext2(context(), buffer, &mut module));
         llvm!(LLVMDisposeMemoryBuffer(buffer));
         recorded_error().map(|()| Self(module))
+    }
+
+    /// The same for bitcode or text from a user. A message about text starts with `name` and a line.
+    pub fn read(contents: &[u8], name: &str) -> Result<Self, String> {
+        let (start, name) = (contents.as_ptr().cast(), c_string(name));
+        let buffer =
+            llvm!(LLVMCreateMemoryBufferWithMemoryRangeCopy(start, contents.len(), name.as_ptr()));
+        let (mut module, mut message) = (ptr::null_mut(), ptr::null_mut());
+        llvm!(llvm_sys::ir_reader::LLVMParseIRInContext2(
+            context(),
+            buffer,
+            &mut module,
+            &mut message
+        ));
+        llvm!(LLVMDisposeMemoryBuffer(buffer));
+        if module.is_null() { Err(take_message(message)) } else { Ok(Self(module)) }
+    }
+
+    pub fn triple(self) -> String {
+        llvm!(std::ffi::CStr::from_ptr(LLVMGetTarget(self.0))).to_string_lossy().into_owned()
+    }
+
+    /// Gives it the triple and the data layout of another.
+    pub fn take_target_of(self, other: Self) {
+        llvm!(LLVMSetTarget(self.0, LLVMGetTarget(other.0)));
+        llvm!(LLVMSetDataLayout(self.0, LLVMGetDataLayoutStr(other.0)));
+    }
+
+    /// The function of that name, which is declared for these arguments if there is none.
+    pub fn declare(self, name: &str, result: Type, arguments: &[Value]) -> Function {
+        let parameters: Vec<_> = arguments.iter().map(|argument| argument.ty()).collect();
+        (self.function(name))
+            .unwrap_or_else(|| self.add_function(name, Type::function(result, &parameters)))
     }
 }
 
@@ -28,6 +64,11 @@ impl Function {
             let start = llvm!(LLVMGetStringAttributeValue(attribute, &mut length));
             borrowed_text(start, length as usize)
         })
+    }
+
+    pub fn make_kernel(self) {
+        let convention = llvm_sys::LLVMCallConv::LLVMPTXKernelCallConv;
+        llvm!(LLVMSetFunctionCallConv(self.0.0, convention as u32));
     }
 
     /// Whether it is a kernel of either kind of GPU.
@@ -113,6 +154,25 @@ impl Value {
             let start = llvm!(LLVMGetInlineAsmAsmString(self.0, &mut length));
             borrowed_text(start, length)
         })
+    }
+
+    /// The constraints of inline assembly, between commas.
+    pub fn constraints(self) -> String {
+        let mut length = 0;
+        let start = llvm!(LLVMGetInlineAsmConstraintString(self.0, &mut length));
+        borrowed_text(start, length)
+    }
+
+    /// The generic address of a global, plus an offset.
+    pub fn constant_address(self, offset: i64) -> Self {
+        let (start, mut index) =
+            (llvm!(LLVMConstPointerCast(self.0, Type::pointer().0)), Self::i64(offset).0);
+        Self(llvm!(LLVMConstGEP2(Type::int(8).0, start, &mut index, 1)))
+    }
+
+    /// A constant struct with no padding.
+    pub fn packed_record(fields: &[Self]) -> Self {
+        Self(llvm!(LLVMConstStructInContext(context(), super::raw(fields), fields.len() as u32, 1)))
     }
 
     /// A constant struct.

@@ -19,6 +19,10 @@ impl Type {
         Self(llvm!(LLVMIntTypeInContext(context(), bits)))
     }
 
+    pub fn half() -> Self {
+        Self(llvm!(LLVMHalfTypeInContext(context())))
+    }
+
     pub fn bfloat() -> Self {
         Self(llvm!(LLVMBFloatTypeInContext(context())))
     }
@@ -33,6 +37,10 @@ impl Type {
 
     pub fn pointer() -> Self {
         Self(llvm!(LLVMPointerTypeInContext(context(), 0)))
+    }
+
+    pub fn pointer_in(address_space: u32) -> Self {
+        Self(llvm!(LLVMPointerTypeInContext(context(), address_space)))
     }
 
     pub fn function(result: Self, parameters: &[Self]) -> Self {

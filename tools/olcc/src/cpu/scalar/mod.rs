@@ -30,6 +30,7 @@ use crate::Error;
 use crate::clang::Clang;
 use crate::define::{polls, shared_address};
 use crate::ir::{Builder, Linkage, Type, Value};
+use crate::ptx::pointers;
 
 /// What the host will see of a module.
 pub struct Program {
@@ -64,6 +65,7 @@ pub fn prepare(unit: &Unit, clang: &Clang) -> Result<Program, Error> {
     traps::run(module);
     lockstep::mark_volatile_accesses(module);
     inline::mark(module, unit.options.optimise || unit.options.check);
+    recover_pointers(unit);
     if unit.options.check {
         check::instrument(unit)?;
     } else {
@@ -88,6 +90,7 @@ pub fn prepare(unit: &Unit, clang: &Clang) -> Result<Program, Error> {
         maths::inline(unit, clang)?;
     }
     shared.lay_out(module, &mut kernels)?;
+    traps::lower_lifted_assertions(module);
     traps::run(module);
     division::run(module);
     // LLVM would skip the functions that have this attribute.
@@ -114,6 +117,20 @@ pub fn prepare(unit: &Unit, clang: &Clang) -> Result<Program, Error> {
     }
     unit.checkpoint("scalar")?;
     Ok(Program { kernels, globals })
+}
+
+/// Inline PTX often gets its addresses from other functions, so this waits until they can be inlined.
+fn recover_pointers(unit: &Unit) {
+    if pointers::has_marks(unit.module) {
+        // The checker must still see the accesses that SROA would drop, and gdb the variables.
+        let promote = match unit.options {
+            options if options.check => ",mem2reg",
+            options if options.optimise => ",sroa",
+            _ => "",
+        };
+        unit.run(&format!("always-inline,globaldce,function(unreachableblockelim{promote})"));
+        pointers::recover(unit.module, |b, pointer| Primitive::Shared.call(b, pointer, &[]));
+    }
 }
 
 fn is_in_shared_memory(b: &Builder, pointer: Value) -> Value {

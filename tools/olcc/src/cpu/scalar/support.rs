@@ -10,6 +10,7 @@ use crate::cpu::primitive::Primitive;
 use crate::cpu::{SHARED_SPACE, source_error};
 use crate::front::CPU_PRINT;
 use crate::ir::{Function, Module, Opcode, Value};
+use crate::ptx::FAILED_ASSERTION;
 use crate::source::readable;
 
 /// What kernels may take from the C library; each maths function also with `f` appended.
@@ -17,14 +18,14 @@ const LIBRARY: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign
     erfc exp exp10 exp2 expm1 fabs fdim floor fma fmax fmin fmod frexp hypot ilogb ldexp lgamma \
     llrint llround log log10 log1p log2 logb lrint lround modf nearbyint nextafter pow remainder \
     rint round scalbn sin sinh sqrt tan tanh tgamma trunc \
-    j0 j1 y0 y1 free malloc memcmp memcpy memmove memset strlen";
+    j0 j1 y0 y1 clock_gettime free malloc memcmp memcpy memmove memset strlen";
 
 /// The names that the source uses and nothing will define. Optimisation may yet remove the uses.
 pub fn undefined_symbols(module: Module) -> HashSet<String> {
     let is_provided = |name: &str| {
         let mut library = LIBRARY.split_whitespace();
         name.starts_with("llvm.")
-            || [CPU_PRINT, ANNOUNCE, EXTENT].contains(&name)
+            || [CPU_PRINT, ANNOUNCE, EXTENT, FAILED_ASSERTION].contains(&name)
             || library.any(|known| name == known || name.strip_suffix('f') == Some(known))
     };
     let functions = module.functions().into_iter().filter(|&f| Primitive::of(f).is_none());
@@ -58,9 +59,6 @@ pub fn check(module: Module, undefined: &HashSet<String>) -> Result<(), Error> {
             let what = match call.intrinsic() {
                 Some(name) if name.starts_with("nvvm.") => format!("NVIDIA's intrinsic {name}"),
                 Some(name) if name == "va_start" => "a function with variable arguments".into(),
-                _ if call.called_value().is_inline_assembly() && !call.is_empty_assembly() => {
-                    "inline assembly, and inline PTX is not supported on it".into()
-                }
                 _ => continue,
             };
             return Err(source_error(call, &format!("the CPU device cannot run {what}")));

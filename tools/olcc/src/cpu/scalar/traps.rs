@@ -3,9 +3,12 @@
 //! Guarantees that every `unreachable` follows a call of [`Primitive::Trap`] or
 //! [`Primitive::Exit`], and that no trap instruction is left.
 
+use offload_kernel_abi::ASSERTION_REASON;
+
 use crate::cpu::primitive::Primitive;
 use crate::cpu::source_line;
 use crate::ir::{Builder, Module, Opcode, Type, Value};
+use crate::ptx::FAILED_ASSERTION;
 
 pub fn run(module: Module) {
     if let Some(handler) = module.function("__cxa_pure_virtual").filter(|f| !f.is_defined()) {
@@ -32,11 +35,30 @@ pub fn run(module: Module) {
     }
 }
 
+/// PTX passes an assertion's texts as addresses, which are constants only after optimisation.
+pub fn lower_lifted_assertions(module: Module) {
+    for call in module.function(FAILED_ASSERTION).map_or(Vec::new(), |it| it.calls()) {
+        let [text, file] = [0, 1].map(|index| call.operand(index).pointed_text());
+        match (text, file, call.operand(2).as_int()) {
+            (Some(text), Some(file), Some(line)) => {
+                let reason = format!("{ASSERTION_REASON} `{text}` failed at {file}:{line}");
+                Primitive::Trap.call(
+                    &Builder::before(call),
+                    Type::void(),
+                    &[module.string(&reason)],
+                );
+            }
+            _ => trap_before(call, &format!("{ASSERTION_REASON} failed")),
+        }
+        call.erase();
+    }
+}
+
 fn failed_assertion(call: Value) -> Option<String> {
     call.callee().filter(|callee| callee.name() == "__assert_fail" && !call.is_used())?;
     let text = call.arguments().first().and_then(|text| text.pointed_text());
     let text = text.map_or(String::new(), |text| format!(" `{text}`"));
-    Some(format!("{}{text} failed", offload_kernel_abi::ASSERTION_REASON))
+    Some(format!("{ASSERTION_REASON}{text} failed"))
 }
 
 fn trap_before(instruction: Value, what: &str) {

@@ -46,7 +46,7 @@ fn origin(region: Function, mut address: Value) -> Option<Origin> {
     let parameter = |value| region.parameters().into_iter().position(|it| it == value);
     // The constant part of the last step, which for a shared variable is its place.
     let mut offset = 0;
-    while let Some(step @ (LLVMGetElementPtr | LLVMAddrSpaceCast)) =
+    while let Some(step @ (LLVMGetElementPtr | LLVMAddrSpaceCast | LLVMIntToPtr)) =
         address.opcode().or(address.constant_opcode())
     {
         offset = if step == LLVMGetElementPtr { address.address_terms().0 } else { 0 };

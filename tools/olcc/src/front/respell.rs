@@ -1,0 +1,80 @@
+//! Accepts spellings that nvcc takes and clang does not.
+//!
+//! A file that has an error and such a spelling is read from a copy without it, in which every line
+//! keeps its number.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::bytes::{Captures, Regex};
+
+use super::{Job, Vendor};
+use crate::Error;
+
+/// A launch whose brackets an editor has spaced out, as in `kernel << <grid, block >> >()`: the four
+/// gaps, and the configuration between them. `operator<< <T>` is no launch.
+static LAUNCH: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)\boperator\s*<<|<(\s*)<(\s*)<([^;]*?)>(\s*)>(\s*)>((?:\s|\\\r?\n)*\()")
+        .unwrap()
+});
+
+/// Substitutes the files that `messages` name, and says whether that was any.
+pub fn substitute(job: &mut Job, messages: &str) -> Result<bool, Error> {
+    static PLACE: LazyLock<regex::Regex> =
+        LazyLock::new(|| regex::Regex::new(r"(?m)^(.+?):\d+:\d+: (?:error|note): ").unwrap());
+    let places = PLACE.captures_iter(messages).map(|it| Path::new(it.extract::<1>().1[0]));
+    let before = job.substitutes.len();
+    for path in places.collect::<BTreeSet<_>>().into_iter().filter(|_| job.language.is_cuda_like())
+    {
+        let text = std::fs::read(path).unwrap_or_default();
+        let mut respelled = with_escaped_registers(&without_gaps(&text));
+        if job.device.vendor == Vendor::Amd && messages.contains("constraint") {
+            respelled = with_plain_constraints(&respelled);
+        }
+        if respelled != text && !job.substitutes.contains_key(path) {
+            let copy =
+                job.clang.write(&format!("respelled/{}", job.substitutes.len()), &respelled)?;
+            job.substitutes
+                .insert(path.into(), [path.as_os_str(), copy.as_os_str()].join(";".as_ref()));
+        }
+    }
+    Ok(job.substitutes.len() > before)
+}
+
+fn without_gaps(text: &[u8]) -> Vec<u8> {
+    let close = |found: &Captures| match found.get(1) {
+        Some(_) => {
+            [b"<<<", &found[1], &found[2], &found[3], &found[4], &found[5], b">>>", &found[6]]
+                .concat()
+        }
+        None => found[0].to_vec(),
+    };
+    LAUNCH.replace_all(text, close).into()
+}
+
+/// In inline PTX, nvcc lets a special register have one `%` where C wants two.
+fn with_escaped_registers(text: &[u8]) -> Vec<u8> {
+    static MOVE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?-u)(\b(?:mov|cvt)\.[\w.]+(?:\s|\\t)+%?\w+\s*,\s*)(%[a-z]{2}[\w.]*\s*;)"#)
+            .unwrap()
+    });
+    MOVE.replace_all(text, &b"${1}%${2}"[..]).into()
+}
+
+/// clang knows PTX's kinds of register only for NVIDIA. The lifter goes by an operand's type anyway.
+fn with_plain_constraints(text: &[u8]) -> Vec<u8> {
+    static CONSTRAINT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(?-u)"([=+&]*)[bcdfhlq]"(\s*\()"#).unwrap());
+    CONSTRAINT.replace_all(text, &br#""${1}r"${2}"#[..]).into()
+}
+
+#[test]
+fn only_launches_are_closed_up() {
+    let respelled = |text: &str| String::from_utf8(without_gaps(text.as_bytes())).unwrap();
+    assert_eq!(respelled("k << <n >> 2, 4 >> >(x);"), "k <<< n >> 2, 4  >>>(x);");
+    assert_eq!(respelled("k<T><\n<<1, f<U>(2)>\n>> (x);"), "k<T><<<\n1, f<U>(2)\n>>> (x);");
+    for text in ["operator<< <A<B<C> > >(o, a);", "k<<<1, 1>>>(); A<B<C<D> > >();"] {
+        assert_eq!(respelled(text), text);
+    }
+}
