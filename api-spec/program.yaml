@@ -40,18 +40,22 @@ callbacks:
 
 functions:
   - name: olCreateProgram
-    doc: Loads an image and runs its constructors, by ascending priority.
+    doc: >
+      Loads an image and runs its constructors, by ascending priority. PTX for the CPU device, and LLVM
+      IR, are first compiled by `olcc`, or found in the user's cache.
     params:
       - { name: Device, type: ol_device_handle_t, doc: The device. }
       - { name: ProgData, type: bytes, pass: in, length: ProgDataSize, doc: The image. It is not needed after the call. }
       - { name: ProgDataSize, type: size_t, doc: Its size in bytes. }
       - { name: Program, type: ol_program_handle_t, pass: out, doc: Receives the program. }
     errors:
-      - { code: INVALID_BINARY, when: "The image is truncated, damaged or for another device." }
+      - { code: INVALID_BINARY, when: "The image is truncated, damaged, for another device, or does not compile." }
+      - { code: COMPILE_FAILURE, when: "The image must be compiled, and `olcc` is missing or broken." }
+      - { code: INVALID_VALUE, when: "The image must be compiled, and `OFFLOAD_OLCC` or `OFFLOAD_CACHE_SIZE` has a bad value." }
       - { code: BACKEND_FAILURE, when: A constructor failed. }
 
   - name: olIsValidBinary
-    doc: Says whether an image suits a device, without loading it. A bad image is no error.
+    doc: Says whether an image suits a device, without loading or compiling it. A bad image is no error.
     params:
       - { name: Device, type: ol_device_handle_t, doc: The device. }
       - { name: ProgData, type: bytes, pass: in, length: ProgDataSize, doc: The image. }

@@ -887,7 +887,8 @@ typedef struct ol_get_platform_info_size_params_t {
   size_t **pPropSizeRet;
 } ol_get_platform_info_size_params_t;
 
-/// Loads an image and runs its constructors, by ascending priority.
+/// Loads an image and runs its constructors, by ascending priority. PTX for the CPU device,
+/// and LLVM IR, are first compiled by `olcc`, or found in the user's cache.
 ///
 /// @param Device The device.
 /// @param ProgData The image. It is not needed after the call.
@@ -897,7 +898,12 @@ typedef struct ol_get_platform_info_size_params_t {
 /// @retval OL_ERRC_INVALID_NULL_HANDLE `Device` is null.
 /// @retval OL_ERRC_INVALID_NULL_POINTER `ProgData` is null. `Program` is null.
 /// @retval OL_ERRC_INVALID_DEVICE `Device` is not live.
-/// @retval OL_ERRC_INVALID_BINARY The image is truncated, damaged or for another device.
+/// @retval OL_ERRC_INVALID_BINARY The image is truncated, damaged, for another device, or
+/// does not compile.
+/// @retval OL_ERRC_COMPILE_FAILURE The image must be compiled, and `olcc` is missing or
+/// broken.
+/// @retval OL_ERRC_INVALID_VALUE The image must be compiled, and `OFFLOAD_OLCC` or
+/// `OFFLOAD_CACHE_SIZE` has a bad value.
 /// @retval OL_ERRC_BACKEND_FAILURE A constructor failed.
 OL_APIEXPORT ol_result_t OL_APICALL olCreateProgram(ol_device_handle_t Device, const void *ProgData,
                                                     size_t ProgDataSize,
@@ -918,7 +924,8 @@ typedef struct ol_create_program_params_t {
   ol_program_handle_t **pProgram;
 } ol_create_program_params_t;
 
-/// Says whether an image suits a device, without loading it. A bad image is no error.
+/// Says whether an image suits a device, without loading or compiling it. A bad image is no
+/// error.
 ///
 /// @param Device The device.
 /// @param ProgData The image.

@@ -1,13 +1,15 @@
 //! Feeds libFuzzer's inputs to every parser of images. Any panic, overflow, hang or large
 //! allocation is a finding. `cargo xtask test fuzz` builds and runs it.
 
-use offload_image::{amd, bundle, cpu, describe, nvidia, plain};
+use offload_image::{amd, bundle, cpu, describe, inventory, nvidia, plain, source};
 
 #[unsafe(export_name = "LLVMFuzzerTestOneInput")]
 unsafe extern "C" fn test_one_input(data: *const u8, size: usize) -> i32 {
     // SAFETY: libFuzzer passes an allocation of that size, never null.
     let image = unsafe { std::slice::from_raw_parts(data, size) };
     describe(image);
+    inventory(image);
+    drop(source::for_cpu(image));
     drop(bundle::members(image));
     if let Ok(member) = cpu::select(image) {
         drop(cpu::parse(member));
@@ -18,8 +20,10 @@ unsafe extern "C" fn test_one_input(data: *const u8, size: usize) -> i32 {
     drop(plain::exports(image));
     for sm in [75, 90, 100] {
         nvidia::choose(image, sm).into_iter().flatten().for_each(|code| drop(code.open()));
+        drop(source::for_nvidia(image, sm));
     }
     let gpu = Vec::from_iter(amd::Arch::parse("gfx942:sramecc+:xnack-"));
     amd::choose(image, &gpu).into_iter().flatten().for_each(|code| drop(code.open()));
+    drop(source::for_amd(image, &gpu));
     0
 }

@@ -253,6 +253,7 @@ impl Device for CudaDevice {
     fn accepts(&self, image: &[u8]) -> bool {
         let codes = offload_image::nvidia::choose(image, self.facts.sm);
         codes.is_ok_and(|codes| codes[0].open().is_ok())
+            || matches!(offload_image::source::for_nvidia(image, self.facts.sm), Ok(Some(_)))
     }
 
     fn load(&self, image: &[u8], _: &Arc<dyn Allocations>) -> Result<Box<dyn Program>> {

@@ -14,12 +14,16 @@ use offload_hal::{
     Error, Global, Kernel, Memory, MemoryKind, Program, Result, Shape, SymbolKind, error,
 };
 use offload_image::nvidia::{self, Contents};
+use offload_image::source;
+use offload_jit::Target;
 use std::ffi::{CStr, CString, c_void};
 use std::ptr;
 use std::sync::Arc;
 
 /// How much of the compiler's error log goes into a message.
 const LOG_BYTES: usize = 4096;
+/// A later GPU, whose name `olcc`'s LLVM may not know, gets PTX for this one.
+const NEWEST_KNOWN_SM: u32 = 120;
 const POINTER_BYTES: usize = size_of::<CUdeviceptr>();
 
 /// The names that clang gives the kernel that walks a list of functions, and that list's bounds.
@@ -56,6 +60,10 @@ impl CudaProgram {
         facts: &Arc<Facts>,
         image: &[u8],
     ) -> Result<Self> {
+        let source = source::for_nvidia(image, facts.sm).map_err(invalid_image)?;
+        let target = Target::Ptx(facts.sm.min(NEWEST_KNOWN_SM));
+        let built = source.map(|source| offload_jit::compile(source, target)).transpose()?;
+        let image = built.as_deref().unwrap_or(image);
         let program = load_best(nvidia::choose(image, facts.sm), |code| {
             let nvidia::Module { bytes, contents } = code.open().map_err(invalid_image)?;
             let copy = aligned_with_nul(&bytes)?;

@@ -261,10 +261,11 @@ pub trait Device: Any + Send + Sync {
         Err(unsupported(self.info(), "give a native handle"))
     }
 
-    /// Whether [`Self::load`] would accept the image, without loading it.
+    /// Whether [`Self::load`] would accept the image, without loading or compiling it.
     fn accepts(&self, image: &[u8]) -> bool;
 
-    /// Loads an image, which is not kept, and runs its constructors.
+    /// Loads an image, which is not kept, and runs its constructors. It may run a compiler first, so
+    /// the caller holds no lock.
     fn load(&self, image: &[u8], allocations: &Arc<dyn Allocations>) -> Result<Box<dyn Program>>;
 }
 

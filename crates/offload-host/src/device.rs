@@ -16,6 +16,7 @@ use offload_hal::{
     Allocations, Command, Device, DeviceInfo, DeviceKind, Error, ExternalMemory, Limit, Location,
     Memory, MemoryKind, Operand, Program, Queue, Result, Strided, VERSION, VectorWidths, error,
 };
+use offload_image::source;
 use std::os::fd::BorrowedFd;
 use std::sync::Arc;
 
@@ -197,7 +198,9 @@ impl Device for HostDevice {
     }
 
     fn accepts(&self, image: &[u8]) -> bool {
-        offload_exec::check(image).is_ok() || plain::recognize(image).is_some()
+        offload_exec::check(image).is_ok()
+            || plain::recognize(image).is_some()
+            || matches!(source::for_cpu(image), Ok(Some(_)))
     }
 
     fn load(&self, image: &[u8], allocations: &Arc<dyn Allocations>) -> Result<Box<dyn Program>> {

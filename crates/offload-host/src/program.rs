@@ -7,6 +7,8 @@ use offload_hal::{
     Allocations, Error, Executor, FailureKind, Global, Kernel, KernelInfo, Parameter, Program,
     Result, SymbolKind, error,
 };
+use offload_image::source;
+use offload_jit::Target;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -27,6 +29,11 @@ impl HostProgram {
         allocations: &Arc<dyn Allocations>,
         quarantine: &Arc<Quarantine>,
     ) -> Result<Self> {
+        let source = source::for_cpu(image)
+            .map_err(|cause| refusal(LoadError::InvalidImage(cause.to_string())))?;
+        let built =
+            source.map(|it| offload_jit::compile(&it, Target::Cpu(options.isa))).transpose()?;
+        let image = built.as_deref().unwrap_or(image);
         let heap = || Some(quarantine.watch(allocations));
         let module = Module::load_with_heap(image, options, heap).map_err(refusal)?;
         run_alone(module.constructor())?;

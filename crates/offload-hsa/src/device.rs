@@ -176,6 +176,7 @@ impl Device for HsaDevice {
     fn accepts(&self, image: &[u8]) -> bool {
         let codes = offload_image::amd::choose(image, &self.facts.isas);
         codes.is_ok_and(|codes| codes.iter().any(|code| code.open().is_ok()))
+            || matches!(offload_image::source::for_amd(image, &self.facts.isas), Ok(Some(_)))
     }
 
     fn load(&self, image: &[u8], _: &Arc<dyn Allocations>) -> Result<Box<dyn Program>> {

@@ -9,6 +9,8 @@ use crate::stream::HsaStream;
 use offload_gpu::{Stream, invalid_image, load_best};
 use offload_hal::{Global, Kernel, Program, Result, Shape, SymbolKind, error};
 use offload_image::amd::{self, CONSTRUCTORS, DESTRUCTORS};
+use offload_image::source;
+use offload_jit::Target;
 use offload_sync::{CpuSet, Pool, Spin};
 use std::collections::BTreeMap;
 use std::ffi::CString;
@@ -27,8 +29,14 @@ pub(crate) struct HsaProgram {
 
 impl HsaProgram {
     pub(crate) fn load(gpu: &Arc<Gpu>, image: &[u8]) -> Result<Self> {
-        let program =
-            load_best(amd::choose(image, &gpu.facts.isas), |it| Self::load_code(gpu, it))?;
+        let isas = &gpu.facts.isas;
+        let source = source::for_amd(image, isas).map_err(invalid_image)?;
+        let compile = |(source, own): (_, &amd::Arch)| {
+            offload_jit::compile(source, Target::Amd(&own.to_string()))
+        };
+        let built = source.zip(isas.first()).map(compile).transpose()?;
+        let image = built.as_deref().unwrap_or(image);
+        let program = load_best(amd::choose(image, isas), |it| Self::load_code(gpu, it))?;
         program.run(CONSTRUCTORS).map(|()| program)
     }
 

@@ -27,6 +27,8 @@ const COUNT_KEY: &str = "olcc-members";
 pub enum Kind {
     /// An ELF file for a CPU or an AMD GPU.
     Object = 1,
+    /// LLVM bitcode.
+    Bitcode = 2,
     /// An ELF file for an NVIDIA GPU.
     Cubin = 3,
     /// PTX text.

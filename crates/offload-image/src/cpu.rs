@@ -41,8 +41,17 @@ pub fn select(image: &[u8]) -> Result<&[u8], Error> {
     images.find(|image| locate(image).is_ok()).ok_or_else(|| foreign(image))
 }
 
+/// Whether a member says that it is code for this CPU, intact or not.
+pub(crate) fn is_meant_for_this_machine(member: &bundle::Member<'_>) -> bool {
+    member.triple.starts_with(std::env::consts::ARCH)
+        || elf::machine(member.image) == Some(HOST_MACHINE)
+}
+
 fn foreign(image: &[u8]) -> Error {
-    Error(format!("the image is {}; expected a CPU image built by olcc", inventory(image)))
+    Error(format!(
+        "the image is {}; expected a CPU image built by olcc, or else PTX or LLVM IR for nvptx64",
+        inventory(image)
+    ))
 }
 
 /// Checks that `image` is an intact CPU image for this architecture, and reads its manifest.

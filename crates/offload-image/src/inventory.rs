@@ -1,6 +1,6 @@
 //! Saying which targets an image holds, for the message of a device that can run none of them.
 
-use crate::{amd, bundle, describe, nvidia};
+use crate::{amd, bundle, describe, ir, nvidia};
 
 /// The most targets that a message lists.
 const MAX_LISTED: usize = 16;
@@ -11,14 +11,25 @@ pub fn inventory(image: &[u8]) -> String {
         return single(image);
     }
     match bundle::members(image) {
-        Ok(members) => format!("a bundle of {}", list(members.iter().map(|m| single(m.image)))),
+        Ok(members) => format!("a bundle of {}", list(members.iter().map(member))),
         Err(_) => describe(image).into(),
+    }
+}
+
+/// Only the bundle says which processor IR is for.
+fn member(member: &bundle::Member<'_>) -> String {
+    match ir::Module::read(member.image) {
+        Some(Ok(module)) if !member.arch.is_empty() => format!("{module} ({})", member.arch),
+        _ => single(member.image),
     }
 }
 
 fn single(image: &[u8]) -> String {
     if let Some(Ok(code)) = amd::Code::read(image) {
         return code.to_string();
+    }
+    if let Some(Ok(module)) = ir::Module::read(image) {
+        return module.to_string();
     }
     let codes = nvidia::list(image).unwrap_or_default();
     match &codes[..] {

@@ -10,9 +10,11 @@ pub mod bundle;
 pub mod cpu;
 mod elf;
 mod inventory;
+pub mod ir;
 pub mod nvidia;
 pub mod plain;
 mod reader;
+pub mod source;
 pub mod symbol;
 
 pub use inventory::inventory;
@@ -61,6 +63,8 @@ pub fn describe(bytes: &[u8]) -> &'static str {
         [0x03, 0x02, 0x23, 0x07, ..] => "SPIR-V",
         _ if bytes.starts_with(b"__CLANG_OFFLOAD_BUNDLE__") => "a clang offload bundle",
         _ if mentions(b".version") && mentions(b".target") => "PTX text",
+        _ if ir::Module::read(bytes).is_some() => "LLVM IR",
+        _ if mentions(b"define ") && mentions(b"ret void") => "LLVM IR with no target triple",
         _ if mentions(b"#include") => "source code",
         _ => "in no known format",
     }

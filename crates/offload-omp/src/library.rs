@@ -5,8 +5,8 @@
 
 use crate::abi::{self, Descriptor, Entry};
 use crate::loader::Object;
-use crate::ol;
 use crate::report::{Result, error};
+use crate::{image, ol};
 use offload_sync::{Rank, RwLock};
 use std::collections::BTreeMap;
 use std::ffi::{CStr, CString};
@@ -139,7 +139,7 @@ impl Library {
             .iter()
             .flatten()
             .copied()
-            .find(|image| device.accepts(image) == Ok(true))
+            .find(|it| device.accepts(it) == Ok(true) && !image::needs_compiling(it, device))
             .map(read)
     }
 

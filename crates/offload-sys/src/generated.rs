@@ -1997,7 +1997,8 @@ unsafe extern "C" {
         callback: olx_platform_rpc_cb_t,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
-    /// Loads an image and runs its constructors, by ascending priority.
+    /// Loads an image and runs its constructors, by ascending priority. PTX for the CPU device,
+    /// and LLVM IR, are first compiled by `olcc`, or found in the user's cache.
     pub fn olCreateProgram(
         device: ol_device_handle_t,
         prog_data: *const c_void,
@@ -2012,7 +2013,8 @@ unsafe extern "C" {
         program: *mut ol_program_handle_t,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
-    /// Says whether an image suits a device, without loading it. A bad image is no error.
+    /// Says whether an image suits a device, without loading or compiling it. A bad image is no
+    /// error.
     pub fn olIsValidBinary(
         device: ol_device_handle_t,
         prog_data: *const c_void,

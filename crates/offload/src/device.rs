@@ -54,7 +54,7 @@ impl Device {
         Err(ol::error(ErrorKind::InvalidImage, message))
     }
 
-    /// Whether an image was built for this device. It is not loaded.
+    /// Whether an image was built for this device, or can be compiled for it. It is not loaded.
     pub fn accepts(&self, image: &[u8]) -> Result<bool> {
         self.handle.accepts(image)
     }

@@ -1433,7 +1433,8 @@ typedef struct ol_platform_register_rpc_callback_params_t {
   ol_platform_rpc_cb_t *pCallback;
 } ol_platform_register_rpc_callback_params_t;
 
-/// Says whether an image suits a device, without loading it. A bad image is no error.
+/// Says whether an image suits a device, without loading or compiling it. A bad image is no
+/// error.
 ///
 /// @param Device The device.
 /// @param ProgData The image.

@@ -440,14 +440,16 @@ pub trait Api {
         callback: Callback<olx_platform_rpc_cb_t>,
     ) -> Result;
 
-    /// Loads an image and runs its constructors, by ascending priority.
+    /// Loads an image and runs its constructors, by ascending priority. PTX for the CPU device,
+    /// and LLVM IR, are first compiled by `olcc`, or found in the user's cache.
     unsafe fn create_program(
         device: ol_device_handle_t,
         prog_data: &[u8],
         program: Out<ol_program_handle_t>,
     ) -> Result;
 
-    /// Says whether an image suits a device, without loading it. A bad image is no error.
+    /// Says whether an image suits a device, without loading or compiling it. A bad image is no
+    /// error.
     unsafe fn is_valid_binary(
         device: ol_device_handle_t,
         prog_data: &[u8],

@@ -111,7 +111,7 @@ pub fn choose<'a>(image: &'a [u8], gpu: &[Arch]) -> Result<Vec<Code<'a>>> {
         return Err(unreadable.unwrap_or_else(|| {
             invalid!(
                 "the image is {}; this device needs a code object that runs on {id} (olcc \
-                 --target {processor})",
+                 --target {processor}), or LLVM IR for amdgcn",
                 inventory(image)
             )
         }));

@@ -1,5 +1,6 @@
 //! The names of NVIDIA's architectures.
 
+use super::Form;
 use std::fmt;
 
 /// What code was compiled for, such as `sm_90a`. Of two that run on a GPU, the greater fits better.
@@ -35,6 +36,16 @@ impl Arch {
         };
         let sm = name[..digits].parse().ok().filter(|sm| (10..1000).contains(sm))?;
         Some(Self { sm, scope })
+    }
+
+    /// Whether code in this form runs on a GPU of compute capability `sm`.
+    pub(crate) fn runs_on(self, form: Form, sm: u32) -> bool {
+        let Self { sm: built, scope } = self;
+        match (scope, form) {
+            (Scope::Exact, _) => built == sm,
+            (Scope::Family, _) | (_, Form::Cubin) => built / 10 == sm / 10 && built <= sm,
+            (Scope::Portable, Form::Ptx) => built <= sm,
+        }
     }
 }
 

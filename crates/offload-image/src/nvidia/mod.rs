@@ -78,11 +78,11 @@ pub fn choose(image: &[u8], sm: u32) -> Result<Vec<Code<'_>>> {
     } else {
         codes = list(image)?;
     }
-    codes.retain(|code| code.runs_on(sm));
+    codes.retain(|code| code.arch.runs_on(code.form, sm));
     if codes.is_empty() {
         return Err(invalid!(
             "the image is {}; this device needs a cubin for sm_{sm}, or PTX for sm_{sm} or \
-             earlier (olcc --target sm_{sm})",
+             earlier (olcc --target sm_{sm}), or LLVM IR for nvptx64",
             inventory(image)
         ));
     }
@@ -105,15 +105,6 @@ pub fn list(image: &[u8]) -> Result<Vec<Code<'_>>> {
 }
 
 impl<'a> Code<'a> {
-    fn runs_on(&self, sm: u32) -> bool {
-        let Arch { sm: built, scope } = self.arch;
-        match (scope, self.form) {
-            (Scope::Exact, _) => built == sm,
-            (Scope::Family, _) | (_, Form::Cubin) => built / 10 == sm / 10 && built <= sm,
-            (Scope::Portable, Form::Ptx) => built <= sm,
-        }
-    }
-
     /// Unpacks and checks the whole of it.
     pub fn open(&self) -> Result<Module<'a>> {
         let mut bytes = self.packing.unpack(self.bytes)?;

@@ -4,9 +4,12 @@ mod link;
 
 pub use link::{Exports, Mark, bind_imports};
 
+use crate::ol;
 use object::elf::{SHF_WRITE, SHT_DYNSYM, SHT_SYMTAB, Sym64};
 use object::read::elf::{FileHeader, SectionHeader, Sym};
 use object::{LittleEndian, elf::FileHeader64};
+use offload_image::source;
+use offload_sys::OLX_PLATFORM_BACKEND_CPU;
 
 type Symbol = Sym64<LittleEndian>;
 
@@ -96,6 +99,16 @@ pub fn imports(image: &[u8]) -> Imports {
         found.sets_controls |= starts(&["omp_set_", "ompc_set_"]) && !name.ends_with(b"_lock");
     }
     found
+}
+
+/// Whether liboffload would run `olcc` to load it on this device. Such an image is passed over. A
+/// program that was built for GPUs alone expects the host where there is none, and the CPU device
+/// takes clang's own image for the CPU however late that is listed.
+pub fn needs_compiling(image: &[u8], device: ol::Device) -> bool {
+    match device.backend() {
+        Ok(OLX_PLATFORM_BACKEND_CPU) => matches!(source::for_cpu(image), Ok(Some(_))),
+        _ => source::is_all_ir(image),
+    }
 }
 
 /// Whether it has a client for LLVM's RPC server. LLVM's device runtime defines one, used or not.
