@@ -3,6 +3,7 @@
 use nvidia_tools::Toolkit;
 use offload_image::bundle::{self, Kind, Member};
 use offload_image::nvidia::{Contents, choose};
+use offload_image::source;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -51,6 +52,17 @@ fn packed_forms() -> Vec<Vec<u8>> {
     }
     forms.push(bundle_of(&[ptx("sm_90"), forms[0].clone()]));
     forms
+}
+
+#[test]
+fn the_cpu_gets_the_ptx_out_of_a_fatbin() {
+    for compression in ["none", "speed", "size"] {
+        let packed = fatbin("ptx", "90", compression, PTX.as_bytes());
+        let text = source::for_cpu(&packed).unwrap().unwrap();
+        assert_eq!(contents(&text, 90), contents(PTX.as_bytes(), 90));
+        assert!(text.trim_ascii_end().ends_with(b"}") && !text.starts_with(&packed[..4]));
+    }
+    assert_eq!(source::for_cpu(&cubin(Toolkit::Cuda12, "sm_90")), Ok(None));
 }
 
 #[test]
