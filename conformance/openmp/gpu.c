@@ -1,7 +1,6 @@
 // GPU images, memory and interop, on a simulated driver with two devices.
 //
-// No OpenMP device runtime is at hand, so this registers gpu_kernels.c and launches it as clang
-// would.
+// This registers gpu_kernels.c and launches it as clang would, so it needs no device runtime.
 
 #define _GNU_SOURCE
 #include "abi.h"

@@ -1,6 +1,7 @@
 //! `libomptarget.so.22.1`: linking it, building programs for it and timing it.
 
 mod bench;
+mod device_runtime;
 pub mod programs;
 
 pub use bench::run as bench;

@@ -1,7 +1,7 @@
 //! The system packages that each command needs, by their names in Debian 12.
 
-use crate::shell::{CommandExt, cargo, command, on_path, scratch};
-use anyhow::{Result, bail, ensure};
+use crate::shell::{CommandExt, cargo, command, command_in, on_path, scratch};
+use anyhow::{Context, Result, bail, ensure};
 use std::io::{IsTerminal, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
@@ -23,6 +23,7 @@ pub const NVIDIA_TOOLS: &[&str] = &["python3-pip"];
 
 /// For the rest of the tests.
 pub const TEST: &[&str] = &[
+    "clang-19",
     "clang-tidy-22",
     "clang-tools-22",
     "gdb",
@@ -124,6 +125,19 @@ pub fn require_nextest() -> Result<()> {
     }
     // The last release that builds with our oldest Rust.
     cargo("install").args(["--locked", "cargo-nextest@0.9.114"]).run()
+}
+
+/// The files of a Debian package that cannot be installed beside the others, in a folder under `target/`.
+pub fn unpacked(package: &str) -> Result<PathBuf> {
+    let folder = scratch(&format!("debian/{package}"))?;
+    let files = folder.join("files");
+    if !files.exists() {
+        command_in(&folder, "apt-get").args(["-qq", "download", package]).run()?;
+        let archive = crate::shell::files(&folder, &["deb"])?.pop().context("there is no .deb")?;
+        command("dpkg-deb").arg("--extract").arg(archive).arg(folder.join("draft")).run()?;
+        fs::rename(folder.join("draft"), &files)?;
+    }
+    Ok(files)
 }
 
 /// Installs a conda-forge package in a folder of its own under `target/`, unless it is there.

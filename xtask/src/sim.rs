@@ -58,6 +58,12 @@ impl Simulator {
         let [name, library, _] = driver.names();
         let folder = scratch(&format!("{place}/{name}"))?;
         let built = &output.join(format!("lib{name}_sim.so"));
+        // The simulator looks beside itself for the compiler of its PTX.
+        let olcc = target().join("release/olcc");
+        build_release("olcc")?;
+        if !olcc.starts_with(output) {
+            install::make_link(&output.join("olcc"), &olcc)?;
+        }
         // LLVM's library asks for the second name.
         for name in [&format!("{library}.1"), library] {
             install::make_link(&folder.join(name), built)?;

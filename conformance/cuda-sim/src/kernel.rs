@@ -1,6 +1,6 @@
 //! Loaded modules, and running their kernels.
 
-use crate::image::Kernel;
+use crate::image::{Kernel, compiled_name};
 use crate::status::*;
 use crate::world::{Id, finding};
 use offload_exec::Workspace;
@@ -16,9 +16,19 @@ pub struct Module {
     pub functions: BTreeMap<String, Id>,
     /// The address and size of each.
     pub variables: BTreeMap<String, (usize, usize)>,
-    pub twin: Option<Arc<offload_exec::Module>>,
+    /// What computes its results.
+    pub code: Option<Arc<offload_exec::Module>>,
+    /// Whether that was compiled from it. Otherwise it is a cubin, and the code is its twin.
+    pub is_ptx: bool,
     /// Whether it has constructors that have not been launched.
     pub needs_constructing: bool,
+}
+
+impl Module {
+    /// What its code calls one of its symbols.
+    pub fn name_in_code(&self, name: &str) -> String {
+        if self.is_ptx { compiled_name(name) } else { name.into() }
+    }
 }
 
 pub struct Function {
@@ -29,7 +39,7 @@ pub struct Function {
 
 /// A launch that has been checked.
 pub struct Job {
-    /// The twin's code for it, if there is any.
+    /// What computes its results, if anything does.
     pub code: Option<(Arc<offload_exec::Module>, offload_exec::Kernel)>,
     pub list: Option<FunctionList>,
     pub arguments: Vec<u8>,
@@ -39,7 +49,8 @@ pub struct Job {
     pub is_cooperative: bool,
 }
 
-/// What a loader must have set up before it launches the constructors' or destructors' kernel.
+/// What a loader must have set up before it launches a cubin's kernel for constructors or destructors.
+/// PTX's kernel calls whatever is there.
 pub struct FunctionList {
     /// The addresses of the variables that hold its start and its end.
     bounds: [usize; 2],
@@ -92,9 +103,9 @@ impl Job {
             finding("the list of constructors or destructors is incomplete or out of order");
             return Err(LAUNCH_FAILED);
         }
-        let Some((_twin, kernel)) = self.code else { return Ok(()) };
+        let Some((_module, kernel)) = self.code else { return Ok(()) };
         let shape = (self.grid, self.group, self.shared);
-        // SAFETY: the twin is alive, and the shape and the size of the arguments were checked.
+        // SAFETY: the code is loaded, and the shape and the size of the arguments were checked.
         let outcome = unsafe {
             match self.is_cooperative {
                 true => sim_kit::run_together(&kernel, &self.arguments, shape),

@@ -33,6 +33,7 @@ statuses! {
     NO_BINARY_FOR_GPU = 209, "the image is for another GPU";
     PEER_ACCESS_UNSUPPORTED = 217, "these devices cannot reach each other";
     INVALID_PTX = 218, "the PTX did not compile";
+    JIT_COMPILER_NOT_FOUND = 221, "there is no compiler for PTX";
     UNSUPPORTED_PTX_VERSION = 222, "the PTX is newer than the driver";
     INVALID_HANDLE = 400, "a handle is not valid";
     NOT_FOUND = 500, "there is no such symbol";

@@ -44,6 +44,16 @@ pub fn compile(file_name: &str, source: &str, options: &Options) -> Output {
     try_compile(file_name, source, options).unwrap_or_else(|error| panic!("{error}"))
 }
 
+/// Builds for an NVIDIA GPU, and then that PTX for the CPU with these options.
+pub fn compile_by_way_of_ptx(file_name: &str, source: &str, options: &Options) -> Output {
+    let folder = tempfile::tempdir().unwrap();
+    let [path, ptx] = [file_name, "k.ptx"].map(|name| folder.path().join(name));
+    std::fs::write(&path, [PRELUDE, source].concat()).unwrap();
+    let built = olcc::compile_for(&["compute_90".parse().unwrap()], &path, &Options::default());
+    std::fs::write(&ptx, built.unwrap_or_else(|error| panic!("{error}")).image).unwrap();
+    olcc::compile(&ptx, options).unwrap_or_else(|error| panic!("{error}"))
+}
+
 /// One loaded copy of an image.
 pub struct Target {
     pub label: String,

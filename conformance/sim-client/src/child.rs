@@ -77,6 +77,7 @@ pub fn in_child(settings: &str, body: impl FnOnce()) -> Option<Output> {
     BUILT.call_once(build_kernels_once_per_run);
     let mut child = Command::new(env::current_exe().unwrap());
     child.args(["--exact", "--nocapture", thread::current().name().unwrap()]);
+    child.env("OFFLOAD_OLCC", xtask::shell::target().join("release/olcc"));
     Some(child.env(FOLDER, folder()).env(SIMULATED.settings, settings).output().unwrap())
 }
 
@@ -84,6 +85,8 @@ pub fn in_child(settings: &str, body: impl FnOnce()) -> Option<Output> {
 fn build_kernels_once_per_run() {
     let (run, stamp) = (env::var("NEXTEST_RUN_ID").ok(), file("run"));
     if run.is_none() || fs::read_to_string(&stamp).ok() != run {
+        // The CUDA simulator compiles PTX with it.
+        xtask::shell::build_release("olcc").unwrap();
         (SIMULATED.build_kernels)();
         fs::write(stamp, run.unwrap_or_default()).unwrap();
     }

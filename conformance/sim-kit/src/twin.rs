@@ -1,4 +1,4 @@
-//! A simulator cannot run GPU code. For results it runs the CPU image of the same bundle, the *twin*.
+//! A simulator cannot run a GPU's machine code. For results it runs the CPU image of the same bundle, the *twin*.
 
 use crate::caller::{BUNDLE_MAGIC, callers_bundles};
 use offload_exec::{Fault, Kernel, Launch, Progress, Workspace};

@@ -218,7 +218,7 @@ impl Slot {
             (Some(_), _) => format!("{kernel}, group {group_id:?}"),
         };
         let hint =
-            if job.code.is_checked { "" } else { "; build it with olcc --check to find the line" };
+            if job.code.is_checked { "" } else { "; build it with --check to find the line" };
         Fault::Address(address, format!("{place}: invalid address: {what}{hint}"))
     }
 }

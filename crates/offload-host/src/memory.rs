@@ -5,12 +5,20 @@ use offload_hal::{Memory, Result, error};
 use std::ops::Range;
 use std::ptr::null_mut;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 const ALIGNMENT: usize = 256;
 const HUGE_PAGE_BYTES: usize = 2 << 20;
 
 /// From this size on, rounding the address to a huge page wastes little.
 const HUGE_FROM_BYTES: usize = 2 * HUGE_PAGE_BYTES;
+
+/// A kernel that lacks its `if (i < n)` overruns by up to a group's elements. A GPU has room there, but
+/// the heap has the host's own data. So a block ends in this much slack, which is never touched otherwise.
+const SLACK_BYTES: usize = 8 << 10;
+/// Beyond so many blocks at once, the slack would cost more than small ones themselves.
+const MAX_BLOCKS_WITH_SLACK: usize = 4096;
+static BLOCKS: AtomicUsize = AtomicUsize::new(0);
 
 pub fn page_bytes() -> usize {
     // SAFETY: `sysconf` has no preconditions.
@@ -24,11 +32,14 @@ impl Block {
     fn new(size: usize) -> Result<Self> {
         let huge = size >= HUGE_FROM_BYTES;
         let alignment = if huge { HUGE_PAGE_BYTES } else { ALIGNMENT };
-        let mut address = null_mut();
+        let has_slack = huge || BLOCKS.load(Relaxed) < MAX_BLOCKS_WITH_SLACK;
+        let (mut address, room) =
+            (null_mut(), size.saturating_add(if has_slack { SLACK_BYTES } else { 0 }));
         // SAFETY: the alignment is a power of two above a pointer's, and `address` is writable.
-        if unsafe { libc::posix_memalign(&mut address, alignment, size) } != 0 {
+        if unsafe { libc::posix_memalign(&mut address, alignment, room) } != 0 {
             return Err(error!(OutOfResources, "the system has no room for {size} more bytes"));
         }
+        BLOCKS.fetch_add(1, Relaxed);
         if huge {
             // Kernels stride through large arrays, where small pages miss in the TLB at every row.
             // SAFETY: the range is whole pages of this allocation, and the advice changes no byte.
@@ -54,6 +65,7 @@ impl Block {
 
 impl Drop for Block {
     fn drop(&mut self) {
+        BLOCKS.fetch_sub(1, Relaxed);
         // SAFETY: the address came from `posix_memalign`, and no work uses it any more.
         unsafe { libc::free(self.0.start as *mut libc::c_void) };
     }

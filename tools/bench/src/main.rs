@@ -32,6 +32,9 @@ struct Arguments {
     /// Time the kernels with and without olcc --check, which must find nothing in them
     #[arg(long, conflicts_with = "write")]
     check: bool,
+    /// Time the kernels as they are built directly, and by way of PTX
+    #[arg(long, conflicts_with_all = ["write", "check"])]
+    ptx: bool,
     /// How often each runtime takes its turn at each line
     #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
@@ -42,7 +45,7 @@ struct Arguments {
     #[arg(long, env = "OFFLOAD_PREFIX")]
     prefix: PathBuf,
     /// A folder with the conda prefixes `intel` and `pocl`
-    #[arg(long, env = "OFFLOAD_BENCH_PEERS", required_unless_present_any = ["quick", "check", "serve"])]
+    #[arg(long, env = "OFFLOAD_BENCH_PEERS", required_unless_present_any = ["quick", "check", "ptx", "serve"])]
     peers: Option<PathBuf>,
     /// Be the process of one runtime, and time the lines named on standard input
     #[arg(long, hide = true)]
@@ -74,17 +77,18 @@ fn compare(measure: Measure, teams: &mut [&mut Team], rounds: u32) -> Result<Row
 fn slowdown(
     kernels: impl Iterator<Item = Measure>,
     mut teams: [&mut Team; 2],
+    way: &str,
     rounds: u32,
 ) -> Result<()> {
     let mut ratios = Vec::new();
     for kernel in kernels {
-        if let [Some(plain), Some(checked)] = compare(kernel, &mut teams, rounds)?.seconds[..] {
-            println!("{:<20} {:>6.0} times slower with --check", kernel.name(), checked / plain);
-            ratios.push(checked / plain);
+        if let [Some(plain), Some(other)] = compare(kernel, &mut teams, rounds)?.seconds[..] {
+            println!("{:<20} {:>7.2} times as long {way}", kernel.name(), other / plain);
+            ratios.push(other / plain);
         }
     }
     let mean = ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64;
-    println!("{:<20} {:>6.0}", "geometric mean", mean.exp());
+    println!("{:<20} {:>7.2}", "geometric mean", mean.exp());
     Ok(())
 }
 
@@ -97,7 +101,9 @@ fn main() -> Result<()> {
     let start = |contender, threads| Team::new(contender, &arguments.prefix, threads);
     let mut ours = start(Contender::Offload, None)?;
     let mut peers = Vec::new();
-    if let Some(folder) = arguments.peers.as_ref().filter(|_| !arguments.quick && !arguments.check)
+    let variant = (arguments.check.then_some((Contender::Checked, "with --check")))
+        .or(arguments.ptx.then_some((Contender::Lifted, "from PTX")));
+    if let Some(folder) = arguments.peers.as_ref().filter(|_| !arguments.quick && variant.is_none())
     {
         for (contender, name) in [(Contender::Intel, "intel"), (Contender::Pocl, "pocl")] {
             peers.push(Team::new(contender, &folder.join(name), None)?);
@@ -113,9 +119,9 @@ fn main() -> Result<()> {
         arguments.filter
     );
 
-    if arguments.check {
+    if let Some((contender, way)) = variant {
         let kernels = Measure::all().filter(|it| matches!(it, Measure::Kernel(_)) && is_wanted(it));
-        return slowdown(kernels, [&mut ours, &mut start(Contender::Checked, None)?], rounds);
+        return slowdown(kernels, [&mut ours, &mut start(contender, None)?], way, rounds);
     }
 
     let mut report = Report::default();

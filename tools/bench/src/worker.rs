@@ -32,6 +32,8 @@ pub enum Contender {
     Offload,
     /// The same, with kernels built by `olcc --check`.
     Checked,
+    /// The same, with kernels built to PTX, which the CPU device then loads.
+    Lifted,
     Intel,
     Pocl,
     /// Loops on threads, with no runtime.
@@ -124,8 +126,9 @@ pub type Job<'a> = (Box<dyn FnMut() -> Result<()> + 'a>, u32);
 
 pub fn serve(contender: Contender, prefix: &Path) -> Result<()> {
     match contender {
-        Contender::Offload => serve_runtime(&Offload::open(prefix, false)?),
-        Contender::Checked => serve_runtime(&Offload::open(prefix, true)?),
+        Contender::Offload => serve_runtime(&Offload::open(prefix, &[])?),
+        Contender::Checked => serve_runtime(&Offload::open(prefix, &["--check"])?),
+        Contender::Lifted => serve_runtime(&Offload::open(prefix, &["--target=compute_90"])?),
         Contender::Intel | Contender::Pocl => serve_runtime(&OpenCl::open(prefix)?),
         Contender::Plain => answer(|measure| match measure {
             Measure::Bandwidth(kind) => Ok(Some(plain::job(kind))),

@@ -55,6 +55,8 @@ pub struct Options {
     pub standard: Option<String>,
     /// Whether to optimise. Unoptimised kernels run on the reference executor.
     pub optimise: bool,
+    /// Whether a product and a sum in one expression may be rounded only once.
+    pub fuses: bool,
     /// Whether to keep debug information.
     pub debug_info: bool,
     /// Whether the CPU device checks the kernels for bugs as they run.
@@ -97,6 +99,7 @@ impl Default for Options {
             unit_id: None,
             standard: None,
             optimise: true,
+            fuses: true,
             debug_info: false,
             check: false,
             depend_on_system_headers: false,

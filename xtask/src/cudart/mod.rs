@@ -79,6 +79,8 @@ pub fn lay_out(prefix: &Prefix) -> Result<()> {
         make_link(&toolkit.join("bin").join(name), "../../../../bin/olcc")?;
     }
     make_link(&toolkit.join("include"), "../../../include/offload/cuda")?;
+    // That is ROCm's name for it.
+    make_link(&toolkit.join("lib"), "lib64")?;
     // clang's OpenMP code needs libomp, and whoever links with g++ names only libgomp.
     let runtime =
         format!("/* liboffload's CUDA runtime layer */\nINPUT({LOCATOR} AS_NEEDED(libomp.so.5))\n");

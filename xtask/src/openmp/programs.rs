@@ -1,6 +1,6 @@
 //! Builds the programs of `conformance/openmp` with stock clang, and runs them on either library.
 
-use super::{LANGUAGE, LLVM_FOLDER};
+use super::{LANGUAGE, LLVM_FOLDER, device_runtime};
 use crate::install::{Prefix, link_arguments};
 use crate::shell::{CommandExt, command, files, in_parallel, is_stale, root, scratch};
 use anyhow::Result;
@@ -39,6 +39,8 @@ pub const UNIFIED: Program = Program { name: "unified", sources: &["unified.c", 
 pub const NESTS: Program = Program { name: "nests", sources: &["nests.c", "harness.c"] };
 pub const GPU: Program = Program { name: "gpu", sources: &["gpu.c", "harness.c"] };
 pub const AMDGPU: Program = Program { name: "amdgpu", sources: &["amdgpu.c", "harness.c"] };
+pub const DEVICE_RUNTIME: Program =
+    Program { name: "device-runtime", sources: &["device_runtime.c", "harness.c"] };
 pub const BENCH: Program = Program { name: "bench", sources: &["bench.c", "harness.c"] };
 
 pub fn source(name: &str) -> PathBuf {
@@ -56,6 +58,9 @@ fn clang(source: &str) -> Command {
         // These have no regions. gpu.c registers its images itself.
         "harness.c" | "gpu.c" => &[],
         "amdgpu.c" => &["--offload-arch=gfx942", "-nogpulib", "-nogpuinc"],
+        "device_runtime.c" => {
+            &["--offload-arch=sm_90", "-nogpulib", "-nogpuinc", "--offload-host-only"]
+        }
         _ => &["-fopenmp-targets=x86_64-pc-linux-gnu"],
     });
     clang
@@ -87,7 +92,7 @@ pub fn build(prefix: &Prefix, programs: &[Program]) -> Result<()> {
             return Ok(());
         }
         let mut clang = clang(program.sources[0]);
-        clang.args(objects).arg("-o").arg(&output);
+        clang.args(&objects).arg("-o").arg(&output);
         if program.name == OPENED.name {
             // Or it would use the tokens of the linked copy, and so its kernels.
             clang.args(["-shared", "-Wl,-Bsymbolic"]);
@@ -96,6 +101,11 @@ pub fn build(prefix: &Prefix, programs: &[Program]) -> Result<()> {
         } else if program.name == SUITE.name {
             clang.arg("--driver-mode=g++").args(link_arguments(&built(PLUGIN.name)?));
             clang.args(link_arguments(&prefix.library()));
+        } else if program.name == DEVICE_RUNTIME.name {
+            clang = self::clang("harness.c");
+            clang.args(&objects).arg(device_runtime::image(&source(program.sources[0]))?);
+            clang.arg(super::library(prefix)).args(link_arguments(&prefix.library()));
+            clang.arg("-o").arg(&output);
         } else if program.name == GPU.name {
             clang.arg(super::library(prefix)).args(link_arguments(&prefix.library()));
         }

@@ -98,22 +98,24 @@ impl Call {
         self.require(*shared as usize <= allowed, why)
     }
 
-    /// Finds what the twin runs for a kernel, and holds the launch to the order of construction.
+    /// Finds what to run for a kernel, and holds the launch to the order of construction.
     fn bind(&mut self, id: Id, kernel: &Kernel, job: &mut Job) -> Result {
         let name = kernel.name.as_str();
         self.modules.entry(id).and_modify(|it| it.needs_constructing &= name != CONSTRUCTORS.0);
         let module = &self.modules[&id];
         self.require(!module.needs_constructing, "the module's constructors have not run")?;
-        let walker = [CONSTRUCTORS, DESTRUCTORS].into_iter().find(|walker| walker.0 == name);
+        let mut walkers = [CONSTRUCTORS, DESTRUCTORS].into_iter();
+        let walker = walkers.find(|walker| walker.0 == name && !module.is_ptx);
         job.list = walker.and_then(|(_, prefix)| FunctionList::of(module, prefix));
 
-        let Some(twin) = &module.twin else { return Ok(()) };
+        let Some(image) = &module.code else { return Ok(()) };
         let code = match walker {
-            Some(CONSTRUCTORS) => twin.constructor(),
-            Some(_) => twin.destructor(),
+            Some(CONSTRUCTORS) => image.constructor(),
+            Some(_) => image.destructor(),
             None => {
-                let code = twin.kernels().iter().find(|code| code.name() == name);
-                let arguments = code.and_then(|code| for_twin(code, kernel, &job.arguments));
+                let wanted = module.name_in_code(name);
+                let code = image.kernels().iter().find(|code| code.name() == wanted);
+                let arguments = code.and_then(|code| for_cpu(code, kernel, &job.arguments));
                 job.arguments = arguments.ok_or_else(|| {
                     self.refuse(
                         INVALID_VALUE,
@@ -123,18 +125,18 @@ impl Call {
                 code
             }
         };
-        job.code = code.map(|code| (twin.clone(), code.clone()));
+        job.code = code.map(|code| (image.clone(), code.clone()));
         Ok(())
     }
 }
 
-/// Moves each argument from where the GPU has it to where the twin does, if their sizes agree.
-fn for_twin(twin: &offload_exec::Kernel, kernel: &Kernel, bytes: &[u8]) -> Option<Vec<u8>> {
-    let mut moved = vec![0; twin.argument_bytes()];
-    for (to, &(from, size)) in twin.parameters().iter().zip(&kernel.parameters) {
+/// Moves each argument from where the GPU has it to where the CPU code does, if their sizes agree.
+fn for_cpu(code: &offload_exec::Kernel, kernel: &Kernel, bytes: &[u8]) -> Option<Vec<u8>> {
+    let mut moved = vec![0; code.argument_bytes()];
+    for (to, &(from, size)) in code.parameters().iter().zip(&kernel.parameters) {
         moved[to.offset as usize..].get_mut(..size)?.copy_from_slice(&bytes[from..from + size]);
     }
-    let sizes = twin.parameters().iter().map(|it| it.size as usize);
+    let sizes = code.parameters().iter().map(|it| it.size as usize);
     sizes.eq(kernel.parameters.iter().map(|it| it.1)).then_some(moved)
 }
 

@@ -23,11 +23,12 @@ impl World {
 }
 
 impl Call {
-    fn load(&mut self, device: usize, Image { kernels, variables, twin }: Image) -> Result<Id> {
-        let twin = twin.map(|twin| offload_exec::Module::load(&twin, LoadOptions::default()));
-        let twin = twin.transpose().map_err(|_| OUT_OF_MEMORY)?.map(Arc::new);
+    fn load(&mut self, device: usize, image: Image) -> Result<Id> {
+        let Image { kernels, variables, code, is_ptx } = image;
+        let code = code.map(|code| offload_exec::Module::load(&code, LoadOptions::default()));
+        let code = code.transpose().map_err(|_| OUT_OF_MEMORY)?.map(Arc::new);
         let needs_constructing = kernels.iter().any(|kernel| kernel.name == CONSTRUCTORS.0);
-        if let Some(twin) = twin.as_ref().filter(|_| !needs_constructing) {
+        if let Some(twin) = code.as_ref().filter(|_| !is_ptx && !needs_constructing) {
             // The GPU compiler has run the constructors already, into the variables' first values.
             let job = Job::single(twin.constructor().map(|kernel| (twin.clone(), kernel.clone())));
             // SAFETY: what a compiler could evaluate touches only the twin's own variables.
@@ -40,18 +41,25 @@ impl Call {
             let function = *functions.entry(kernel.name.clone()).or_insert_with(new_id);
             self.functions.insert(function, Function { module: id, kernel, max_dynamic_shared });
         }
-        let mut module =
-            Module { device, functions, variables: BTreeMap::new(), twin, needs_constructing };
+        let mut module = Module {
+            device,
+            functions,
+            variables: BTreeMap::new(),
+            code,
+            is_ptx,
+            needs_constructing,
+        };
         let placed = variables.into_iter().try_for_each(|it| self.place(id, &mut module, it));
         self.modules.insert(id, module);
         placed.map(|()| id).inspect_err(|_| self.unload(id))
     }
 
-    /// Gives a variable its memory: the twin's, if that has it, since that is where kernels look.
+    /// Gives a variable its memory: its code's, if that has it, since that is where kernels look.
     fn place(&mut self, id: Id, module: &mut Module, variable: Variable) -> Result {
         let Variable { name, size, mut initial } = variable;
-        let mut twins = module.twin.iter().flat_map(|twin| twin.globals());
-        let address = match twins.find(|global| global.name == name && global.size >= size) {
+        let (mut globals, wanted) =
+            (module.code.iter().flat_map(|code| code.globals()), module.name_in_code(&name));
+        let address = match globals.find(|global| global.name == wanted && global.size >= size) {
             Some(global) => sim_kit::twin::variable(global),
             None => {
                 let arena = &mut self.devices[module.device].arena;

@@ -1,7 +1,10 @@
 //! What the driver reads from an image. Like the driver, it is given no length.
 
+mod compile;
 mod cubin;
 mod ptx;
+
+pub use compile::compiled_name;
 
 use crate::status::*;
 use sim_kit::twin::{self, number};
@@ -10,8 +13,9 @@ use std::ffi::CStr;
 pub struct Image {
     pub kernels: Vec<Kernel>,
     pub variables: Vec<Variable>,
-    /// The CPU image from the same bundle.
-    pub twin: Option<Vec<u8>>,
+    /// The CPU image that computes its results: PTX's own, or a cubin's twin if it has one.
+    pub code: Option<Vec<u8>>,
+    pub is_ptx: bool,
 }
 
 #[derive(Clone)]
@@ -46,16 +50,16 @@ impl Kernel {
 ///
 /// The image must be a whole ELF file or end in a NUL.
 pub unsafe fn read(image: *const u8) -> std::result::Result<Image, Refusal> {
-    // SAFETY: an ELF header has a NUL too, and the caller vouches for the rest.
-    let (bytes, contents) = unsafe {
-        let text = CStr::from_ptr(image.cast()).to_bytes();
-        if text.starts_with(b"\x7fELF") {
-            let bytes = cubin::extent(image);
-            (bytes, cubin::read(bytes)?)
-        } else {
-            (text, ptx::read(&String::from_utf8_lossy(text))?)
-        }
+    // SAFETY: an ELF header has a NUL too.
+    let text = unsafe { CStr::from_ptr(image.cast()) }.to_bytes();
+    let is_ptx = !text.starts_with(b"\x7fELF");
+    let ((kernels, variables), code) = if is_ptx {
+        let text = String::from_utf8_lossy(text);
+        (ptx::read(&text)?, Some(compile::compile(&text)?))
+    } else {
+        // SAFETY: the caller vouches for the whole file.
+        let bytes = unsafe { cubin::extent(image) };
+        (cubin::read(bytes)?, twin::find(bytes))
     };
-    let twin = twin::find(bytes);
-    Ok(Image { kernels: contents.0, variables: contents.1, twin })
+    Ok(Image { kernels, variables, code, is_ptx })
 }

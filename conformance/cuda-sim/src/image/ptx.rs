@@ -1,4 +1,4 @@
-//! Reading PTX as compilers lay it out, a line at a time. Instructions are not looked at.
+//! Reading the declarations of PTX as compilers lay it out, a line at a time.
 
 use super::{Contents, Kernel, MAX_THREADS, Refusal, Variable};
 use crate::options::OPTIONS;

@@ -7,7 +7,8 @@ use xtask::abi;
 use xtask::install::{self, Prefix};
 use xtask::once::once;
 use xtask::openmp::programs::{
-    self, AMDGPU, DUPLICATE, GPU, NESTS, OPENED, PLUGIN, Program, SUITE, UNIFIED, built, source,
+    self, AMDGPU, DEVICE_RUNTIME, DUPLICATE, GPU, NESTS, OPENED, PLUGIN, Program, SUITE, UNIFIED,
+    built, source,
 };
 use xtask::openmp::{LLVM_FOLDER, SONAME, library};
 use xtask::shell::{CommandExt, command};
@@ -16,7 +17,7 @@ use xtask::sim::{self, Driver, Simulator};
 /// Builds all the programs, which share objects.
 fn prepare() -> Result<Prefix> {
     let prefix = install::stage()?;
-    let all = [PLUGIN, OPENED, DUPLICATE, SUITE, UNIFIED, NESTS, GPU, AMDGPU];
+    let all = [PLUGIN, OPENED, DUPLICATE, SUITE, UNIFIED, NESTS, GPU, AMDGPU, DEVICE_RUNTIME];
     once("openmp", || programs::build(&prefix, &all))?;
     Ok(prefix)
 }
@@ -34,6 +35,11 @@ fn unified_memory() -> Result<()> {
 #[test]
 fn on_cuda() -> Result<()> {
     simulated(Driver::Cuda, &[GPU])
+}
+
+#[test]
+fn with_llvms_device_runtime() -> Result<()> {
+    simulated(Driver::Cuda, &[DEVICE_RUNTIME])
 }
 
 #[test]

@@ -9,6 +9,12 @@
 
 #include <offload/hip_names.h>
 
+// Programs count on getting these from AMD's header.
+#include <string.h>
+#ifdef __HIPCC__
+#include <memory>
+#endif
+
 #define HIP_VERSION_MAJOR 6
 #define HIP_VERSION_MINOR 0
 #define HIP_VERSION_PATCH 0
@@ -62,6 +68,20 @@ typedef void *hipDeviceptr_t;
 static __inline__ hipError_t hipInit(unsigned __flags) {
   int __count;
   return __flags != 0 ? hipErrorInvalidValue : hipGetDeviceCount(&__count);
+}
+static __inline__ hipError_t hipDeviceGet(hipDevice_t *__device, int __ordinal) {
+  int __size;
+  *__device = __ordinal;
+  return hipDeviceGetAttribute(&__size, hipDeviceAttributeWarpSize, __ordinal);
+}
+static __inline__ hipError_t hipDeviceGetName(char *__name, int __room, hipDevice_t __device) {
+  hipDeviceProp_t __all;
+  hipError_t __status = __room > 0 ? hipGetDeviceProperties(&__all, __device) : hipErrorInvalidValue;
+  if (__status == hipSuccess) {
+    __name[0] = 0;
+    strncat(__name, __all.name, __room - 1);
+  }
+  return __status;
 }
 static __inline__ hipError_t hipMemcpyHtoD(void *__to, const void *__from, size_t __size) {
   return hipMemcpy(__to, __from, __size, hipMemcpyHostToDevice);

@@ -50,6 +50,7 @@ __OFFLOAD_SCOPES(__OFFLOAD_UPDATE, atomicInc, fetch_uinc, unsigned)
 __OFFLOAD_SCOPES(__OFFLOAD_UPDATE, atomicDec, fetch_udec, unsigned)
 
 #ifdef __HIPCC__
+__OFFLOAD_UPDATE(atomicAddNoRet, __MEMORY_SCOPE_DEVICE, fetch_add, float)
 __OFFLOAD_UPDATE(unsafeAtomicAdd, __MEMORY_SCOPE_DEVICE, fetch_add, float)
 __OFFLOAD_UPDATE(unsafeAtomicAdd, __MEMORY_SCOPE_DEVICE, fetch_add, double)
 #endif

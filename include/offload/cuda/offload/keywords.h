@@ -6,7 +6,11 @@
 
 #if defined(__CUDA__) || defined(__HIP__)
 #define __OFFLOAD_KERNEL_LANGUAGE 1
+#ifdef __OFFLOAD_INLINE_HOST_FUNCTIONS
+#define __host__ __attribute__((host)) inline
+#else
 #define __host__ __attribute__((host))
+#endif
 #define __device__ __attribute__((device))
 #define __global__ __attribute__((global))
 #define __shared__ __attribute__((shared))

@@ -24,6 +24,10 @@ static __OFFLOAD_DEVICE void *memset(void *__to, int __byte, size_t __size) {
   return __builtin_memset(__to, __byte, __size);
 }
 
+#ifdef __HIPCC__
+static __OFFLOAD_DEVICE __attribute__((noreturn)) void abort() { __builtin_trap(); }
+#endif
+
 static __OFFLOAD_DEVICE int abs(int __x) { return __builtin_elementwise_abs(__x); }
 static __OFFLOAD_DEVICE long labs(long __x) { return __builtin_elementwise_abs(__x); }
 static __OFFLOAD_DEVICE long long llabs(long long __x) { return __builtin_elementwise_abs(__x); }

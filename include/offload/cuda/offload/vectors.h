@@ -64,6 +64,12 @@ __OFFLOAD_OPERATOR(-)
 __OFFLOAD_OPERATOR(*)
 __OFFLOAD_OPERATOR(/)
 __OFFLOAD_FOR_VECTORS _V operator-(_V __a) { return __a *= _T(-1); }
+__OFFLOAD_FOR_VECTORS bool operator==(_V __a, _V __b) {
+  bool __all = true;
+  __OFFLOAD_EACH __all &= ((_T *)&__a)[__i] == ((_T *)&__b)[__i];
+  return __all;
+}
+__OFFLOAD_FOR_VECTORS bool operator!=(_V __a, _V __b) { return !(__a == __b); }
 #else
 #define __OFFLOAD_ELEMENTS(_V, _T)
 #endif

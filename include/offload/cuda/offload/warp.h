@@ -16,6 +16,13 @@ constexpr int __warp_size = 32;
 } // namespace __offload
 
 constexpr int warpSize = __offload::__warp_size;
+#if defined(__HIPCC__) && !defined(__AMDGCN_WAVEFRONT_SIZE)
+#if defined(__GFX7__) || defined(__GFX8__) || defined(__GFX9__)
+#define __AMDGCN_WAVEFRONT_SIZE 64
+#else
+#define __AMDGCN_WAVEFRONT_SIZE 32
+#endif
+#endif
 
 #ifdef __OFFLOAD_CPU__
 extern "C" {

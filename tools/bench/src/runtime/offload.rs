@@ -47,7 +47,7 @@ macro_rules! call {
 pub struct Offload {
     api: &'static Api,
     olcc: PathBuf,
-    checks_kernels: bool,
+    flags: &'static [&'static str],
     device: Handle<ol_device_impl_t>,
     host: Handle<ol_device_impl_t>,
     transfers: Handle<ol_queue_impl_t>,
@@ -67,7 +67,7 @@ pub struct Kernel {
 }
 
 impl Offload {
-    pub fn open(prefix: &Path, checks_kernels: bool) -> Result<Self> {
+    pub fn open(prefix: &Path, flags: &'static [&'static str]) -> Result<Self> {
         unsafe extern "C" fn collect(device: ol_device_handle_t, devices: *mut c_void) -> bool {
             // SAFETY: the user data is the vector below.
             unsafe { (*devices.cast::<Vec<ol_device_handle_t>>()).push(device) };
@@ -99,7 +99,7 @@ impl Offload {
         let runtime = Self {
             api,
             olcc: prefix.join("bin/olcc"),
-            checks_kernels,
+            flags,
             device,
             host,
             transfers: Handle(null_mut()),
@@ -119,7 +119,7 @@ impl Runtime for Offload {
         std::fs::write(folder.path().join("dialect.h"), DIALECT)?;
         std::fs::write(folder.path().join("kernel.c"), source)?;
         let mut olcc = Command::new(std::path::absolute(&self.olcc)?);
-        olcc.args(self.checks_kernels.then_some("--check"));
+        olcc.args(self.flags);
         let status =
             olcc.arg("kernel.c").current_dir(&folder).status().context("cannot run olcc")?;
         ensure!(status.success(), "olcc failed");

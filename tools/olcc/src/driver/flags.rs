@@ -17,7 +17,7 @@ const MAX_NESTING: usize = 16;
 
 /// The flags that take no value. The first name of each is the one that [`Parser::switch`] knows.
 const SWITCHES: &str = "\
-    -c --compile; -dc --device-c; -dw --device-w; -dlink --device-link; -link --link; -lib --lib; \
+    -c --compile; -dc --device-c; -dw --device-w; -dlink --device-link; -link --link; -lib --lib --emit-static-lib; \
     -run --run; -E --preprocess; -cuda --cuda; -ptx --ptx; -cubin --cubin; -shared --shared; \
     -M --generate-dependencies; -MM --generate-nonsystem-dependencies; \
     -MD --generate-dependencies-with-compile; -MMD --generate-nonsystem-dependencies-with-compile; \
@@ -39,7 +39,8 @@ const SETTINGS: &str = "\
     -Xcompiler --compiler-options -Xarch_host; -Xlinker --linker-options; \
     -arch --gpu-architecture; -code --gpu-code; -gencode --generate-code; \
     --offload-arch --amdgpu-target --cuda-gpu-arch; -rdc --relocatable-device-code; \
-    -default-stream --default-stream -fgpu-default-stream; -cudart --cudart; -run-args --run-args";
+    -default-stream --default-stream -fgpu-default-stream; -cudart --cudart; -run-args --run-args; \
+    -fmad --fmad";
 
 /// These only tune NVIDIA's or AMD's code, messages or intermediate files. Each also has a form with two
 /// dashes. Fast maths is among them, since it permits an error and does not ask for one.
@@ -55,7 +56,7 @@ const IGNORED_SWITCHES: &str = "\
     fno-gpu-flush-denormals-to-zero fgpu-approx-transcendentals offload-compress";
 const IGNORED_SETTINGS: &str = "\
     Xptxas ptxas-options Xnvlink nvlink-options Xcudafe Xcicc Xfatbin Xarchive archive-options \
-    maxrregcount ftz prec-div prec-sqrt fmad dopt keep-dir t threads split-compile Ofc Ofast-compile \
+    maxrregcount ftz prec-div prec-sqrt dopt keep-dir t threads split-compile Ofc Ofast-compile \
     Werror diag-suppress diag-warn diag-error cudadevrt compress-mode time opt-info optimization-info \
     static-global-template-stub device-entity-has-hidden-visibility Xarch_device mllvm \
     rocm-path hip-path rocm-device-lib-path gpu-max-threads-per-block parallel-jobs";
@@ -289,7 +290,8 @@ impl Parser {
             }
             ("-gencode", _) => request.gpus.extend(architectures::generated(text)?),
             ("-rdc", "true" | "false") => request.is_relocatable = text == "true",
-            ("-rdc", _) => return Err(wrong(flag, value, "true or false")),
+            ("-fmad", "true" | "false") => request.options.fuses = text == "true",
+            ("-rdc" | "-fmad", _) => return Err(wrong(flag, value, "true or false")),
             ("-default-stream", "per-thread") => {
                 self.define("CUDA_API_PER_THREAD_DEFAULT_STREAM=1")
             }
@@ -319,11 +321,12 @@ impl Parser {
                 *item = Item::Source(path.clone(), language);
             }
         }
-        // To hipcc these two are for device code as well.
+        // To hipcc these are for device code as well.
         if request.flavor == Flavor::Hipcc {
             let level = request.host_flags.iter().rfind(|it| it.as_bytes().starts_with(b"-O"));
             request.options.optimise &= level.is_none_or(|level| level != "-O0");
             request.options.debug_info |= request.host_flags.iter().any(|flag| flag == "-g");
+            request.options.fuses &= request.host_flags.iter().all(|it| it != "-ffp-contract=off");
         }
         architectures::tidy(&mut request.gpus);
         request.rule = self.wants_rule.then_some(self.rule);

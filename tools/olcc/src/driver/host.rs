@@ -32,6 +32,8 @@ const FLAGS: &[&str] = &[
     "/dev/null",
     // These programs grew up with gcc, where an overflow mostly wraps and an unset variable may be passed on.
     "-fwrapv",
+    // On the default processor gcc fuses nothing, where clang would still fuse constants.
+    "-ffp-contract=off",
     "-Xclang",
     "-no-enable-noundef-analysis",
 ];

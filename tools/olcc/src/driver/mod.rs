@@ -90,6 +90,14 @@ fn run(request: &Request) -> Result<(), Error> {
     let system = System::new(request)?;
     system.describe();
     request.check_files()?;
+    let has_kernels =
+        |it: &Item| matches!(it, Item::Source(_, language) if language.is_cuda_like());
+    if !request.options.optimise && !request.is_quiet && request.items.iter().any(has_kernels) {
+        say(
+            request.flavor,
+            "olcc: note: unoptimised kernels run on the CPU's reference executor, which is very slow\n",
+        );
+    }
     let scratch = Clang::new(&request.options)?;
     let links = matches!(request.action, Action::Link | Action::DeviceLink | Action::Archive);
     let build = |(index, item): (usize, &Item)| match *item {

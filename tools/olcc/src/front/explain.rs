@@ -64,6 +64,9 @@ fn reason(complaint: &str, language: Language) -> Option<String> {
     {
         return Some(format!("{complaint}: a kernel cannot call the runtime API"));
     }
+    if complaint.starts_with("no matching function for call to 'cudaDeviceSynchronize'") {
+        return Some(format!("{complaint}: a kernel cannot call the runtime API"));
+    }
     let name = unknown?;
     let follows = |prefix| name.strip_prefix(prefix).and_then(|rest: &str| rest.chars().next());
     let samples = ["tex", "surf"].into_iter().filter_map(follows).any(|c| "123C".contains(c));

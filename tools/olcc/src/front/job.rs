@@ -60,6 +60,8 @@ pub struct Job<'a> {
     headers: [OsString; 2],
     /// Flags that have clang read another file in the place of one of the source's.
     pub(super) substitutes: BTreeMap<PathBuf, OsString>,
+    /// Whether `__host__` also means `inline`, so that clang checks only what device code calls.
+    pub(super) inlines_host_functions: bool,
 }
 
 impl<'a> Job<'a> {
@@ -74,7 +76,17 @@ impl<'a> Job<'a> {
             false => (input.language, plain_path(input.path)),
         };
         let headers = headers::install(clang, device.vendor, language)?;
-        Ok(Self { clang, language, device, source, options, headers, substitutes: BTreeMap::new() })
+        let (substitutes, inlines_host_functions) = Default::default();
+        Ok(Self {
+            clang,
+            language,
+            device,
+            source,
+            options,
+            headers,
+            substitutes,
+            inlines_host_functions,
+        })
     }
 
     /// Gives unoptimised bitcode, and the warnings.
@@ -112,6 +124,7 @@ impl<'a> Job<'a> {
         }
         command.args(options.macros.iter().map(|definition| joined("-D", definition)));
         command.args(&options.clang_flags);
+        command.args(self.inlines_host_functions.then_some("-D__OFFLOAD_INLINE_HOST_FUNCTIONS"));
         for substitute in self.substitutes.values() {
             command.args(["-Xclang", "-remap-file", "-Xclang"]).arg(substitute);
         }
@@ -140,6 +153,7 @@ impl<'a> Job<'a> {
             // The checker's reports name private arrays.
             command.args(options.check.then_some("-fno-discard-value-names"));
             command.args(if language.is_cuda_like() { CUDA_DEVICE_FLAGS } else { &[] });
+            command.args((!options.fuses).then_some("-ffp-contract=off"));
         }
         if language.is_cuda_like() {
             command.args(CUDA_FLAGS).args(&device.cuda_flags);
@@ -155,7 +169,13 @@ impl<'a> Job<'a> {
             Language::C => !name.contains("++"),
             _ => name.contains("++") || !["c", "gnu", "iso"].iter().any(|it| name.starts_with(it)),
         };
-        command.args(options.standard.iter().filter(applies).map(|name| format!("-std={name}")));
+        // Our headers for CUDA need C++11.
+        let raise = |name: &String| match language.is_cuda_like() {
+            true => name.replace("++98", "++11").replace("++03", "++11"),
+            false => name.clone(),
+        };
+        command
+            .args(options.standard.iter().filter(applies).map(|it| format!("-std={}", raise(it))));
         let spelling = match language {
             Language::C => "c",
             Language::Cxx => "c++",

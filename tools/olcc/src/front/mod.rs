@@ -109,6 +109,17 @@ pub fn translate_one(mut job: Job) -> Result<Translation, Error> {
     {
         outcome = job.compile();
     }
+    // nvcc only warns of a function for both sides that calls one for the host, if no kernel uses it.
+    if let Err(Error::Source(messages)) = &outcome
+        && job.device.vendor != Vendor::Host
+        && messages.contains("in __host__ __device__ function")
+    {
+        job.inlines_host_functions = true;
+        match job.compile() {
+            Ok((bitcode, _)) => outcome = Ok((bitcode, String::new())),
+            Err(_) => job.inlines_host_functions = false,
+        }
+    }
     let job = &job;
     // Host code keeps C++'s meaning, so there this only makes a constant expression compile.
     if (job.device.vendor != Vendor::Host || outcome.is_err()) && unfold::is_needed(&outcome) {

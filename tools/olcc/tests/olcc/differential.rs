@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use fastrand::Rng;
-use offload_exec::Executor;
+use offload_exec::{Executor, Isa};
 use olcc::Options;
 
 use crate::generator::{COMMON, COUNTER_WORDS, Generator, INPUT_WORDS, WORDS_PER_THREAD};
-use crate::harness::{Fenced, Shape, Target, address, compile};
+use crate::harness::{Fenced, Shape, Target, address, compile, compile_by_way_of_ptx};
 use crate::seeds::{Seeds, options_for};
 
 const LINES: [u32; 7] = [1, 7, 32, 50, 64, 128, 257];
@@ -37,6 +37,15 @@ fn compare_file(file: u64, seeds: Range<u64>) {
         let output = compile("k.c", &source, &Options { optimise: false, ..Options::default() });
         Target { label: "-O0".into(), ..Target::reference(&output.image) }
     });
+    // So does this, and it checks our code for NVIDIA's GPUs and the lifter as well.
+    let lifted = (file % 4 == 3).then(|| {
+        let output = compile_by_way_of_ptx(
+            "k.c",
+            &source,
+            &Options { isa: Some(Isa::detect()), ..options.clone() },
+        );
+        Target { label: "PTX".into(), ..Target::vector(&output.image, Isa::detect()) }
+    });
 
     for (seed, kernel) in seeds.zip(&kernels) {
         let (name, mut rng) = (format!("k{seed}"), Rng::with_seed(seed));
@@ -65,7 +74,7 @@ fn compare_file(file: u64, seeds: Range<u64>) {
             };
             let mut expected = None;
             let others = vector.iter().filter(|target| serves(target, shape));
-            for target in others.chain(unoptimised.iter().filter(|_| !has_lanes)) {
+            for target in others.chain(unoptimised.iter().chain(&lifted).filter(|_| !has_lanes)) {
                 let (expected, out) =
                     (expected.get_or_insert_with(|| run(&reference)), run(target));
                 if *out != **expected {

@@ -37,6 +37,7 @@ fn refuses_with_the_cause() -> Result<()> {
         ("graph.cu", "void f() { cudaGraph_t g; cudaStreamEndCapture(0, &g); }"),
         ("graph.c", "#include <cuda_runtime.h>\nvoid f(void) { cudaStreamEndCapture(0, 0); }"),
         ("nested.cu", "__global__ void a() {}\n__global__ void b() { a<<<1, 1>>>(); }"),
+        ("waits.cu", "__global__ void a() { cudaDeviceSynchronize(); }"),
         ("early.cu", "__managed__ int m; int *early = &m;"),
         ("loop", "@loop"),
     ])?;
@@ -58,11 +59,71 @@ fn refuses_with_the_cause() -> Result<()> {
         ("nvcc -c graph.cu", "cudaGraph_t: liboffload does not provide"),
         ("nvcc -c graph.c", "liboffload does not provide this function"),
         ("nvcc -c nested.cu", "a kernel cannot launch kernels"),
+        ("nvcc -c waits.cu", "a kernel cannot call the runtime API"),
         ("nvcc -c early.cu", "early starts as the address of a __managed__ variable"),
     ] {
         it.refuses(line, reason)?;
     }
     assert_eq!(it.read("a.cu")?, "int main() {}");
+    Ok(())
+}
+
+#[test]
+fn fuses_only_where_nvcc_and_gcc_would() -> Result<()> {
+    let source = r#"
+        __global__ void k(double x, double y) { printf("%a ", x * x + y); }
+        int main() {
+          double x = 1 + 0x1p-30, y = -(1 + 0x1p-29);
+          k<<<1, 1>>>(x, y);
+          cudaDeviceSynchronize();
+          printf("%a", x * x + y);
+        }"#;
+    let it = Workbench::new(&[("a.cu", source)])?;
+    for line in ["nvcc -O2 -fmad=false a.cu", "hipcc -ffp-contract=off a.cu"] {
+        it.run(line)?;
+        assert_eq!(it.run("./a.out")?, "0x0p+0 0x0p+0");
+    }
+    Ok(())
+}
+
+#[test]
+fn tolerates_the_slips_that_nvcc_and_a_gpu_do() -> Result<()> {
+    let source = r#"
+        int on_host() { return 7; }
+        __host__ __device__ int unused_by_kernels() { return on_host(); }
+        __global__ void fill(double *p) { p[threadIdx.x] = -1; }
+        int main() {
+          double *p;
+          cudaMalloc(&p, 80);
+          char *after = strdup("intact");
+          fill<<<1, 1024>>>(p);
+          cudaFree(p);
+          printf("%s %d", after, unused_by_kernels());
+        }"#;
+    let it = Workbench::new(&[("a.cu", source)])?;
+    it.run("nvcc -std=c++03 a.cu")?;
+    assert_eq!(it.run("./a.out")?, "intact 7");
+    Ok(())
+}
+
+#[test]
+fn has_hips_own_names() -> Result<()> {
+    let source = r#"
+        __global__ void k(unsigned x) {
+          if (make_int2(x, 1) != make_int2(0xabcd, 1) || __AMDGCN_WAVEFRONT_SIZE != warpSize) abort();
+          printf("%x %x ", __bitextract_u32(x, 4, 8), __bitinsert_u32(x, 0x123, 4, 8));
+        }
+        int main() {
+          auto name = std::make_unique<char[]>(4);
+          hipDevice_t device;
+          k<<<1, 1>>>(0xabcd);
+          if (hipDeviceSynchronize() || hipDeviceGet(&device, 0) || hipDeviceGetName(&name[0], 4, device))
+            return 1;
+          printf("%zu", strlen(&name[0]));
+        }"#;
+    let it = Workbench::new(&[("a.hip", source)])?;
+    it.run("hipcc a.hip")?;
+    assert_eq!(it.run("./a.out")?, "bc a23d 3");
     Ok(())
 }
 

@@ -3,6 +3,7 @@
 //! Both executors start from one front end, so comparing them cannot show its faults. Here each
 //! piece of source is generated along with Rust that computes its result, and olcc has no part in
 //! that. The kernels have what GPUs define and C++ does not, and threads that wait for each other.
+//! Half of them are also built for an NVIDIA GPU, and that PTX is run.
 
 mod expressions;
 mod model;
@@ -16,7 +17,9 @@ use olcc::Options;
 
 use self::model::{Grid, INPUT, MEMORY_WORDS, TALLIES};
 use self::statements::Kernel;
-use crate::harness::{Fenced, Shape, Target, address, compile, run_on_threads};
+use crate::harness::{
+    Fenced, Shape, Target, address, compile, compile_by_way_of_ptx, run_on_threads,
+};
 use crate::seeds::{Seeds, options_for};
 
 const COMMON: &str = include_str!("common.cuh");
@@ -36,6 +39,12 @@ fn check_file(file: u64, seeds: Range<u64>) {
     if file % 2 == 1 {
         let output = compile("k.cu", &source, &Options { optimise: false, ..Options::default() });
         targets.push(Target { label: "-O0".into(), ..Target::reference(&output.image) });
+    }
+    if file.is_multiple_of(2) {
+        let lifted = Target::all(&compile_by_way_of_ptx("k.cu", &source, &options_for(file)).image);
+        targets.extend(
+            lifted.into_iter().map(|it| Target { label: format!("PTX, {}", it.label), ..it }),
+        );
     }
     if file.is_multiple_of(3) {
         pin_to_one_core();
