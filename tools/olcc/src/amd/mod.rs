@@ -11,23 +11,17 @@ use offload_kernel_abi::Isa;
 use crate::clang::Clang;
 use crate::front::{self, Device, Input, Vendor};
 use crate::ir::{Context, Machine, Module, SHARED_SPACE, Type, Value};
+use crate::maths::vendor;
 use crate::source::readable;
-use crate::{Error, Options, Output, gpu_maths};
+use crate::{Error, Options, Output};
 
 pub const TRIPLE: &str = "amdgcn-amd-amdhsa";
 
-/// The functions of `<math.h>` that need no library for full precision. LLVM's `sinf` and
-/// `cosf` are bare instructions, which are too rough.
+/// The functions of `<math.h>` that need no OCML for full precision. LLVM's `sinf` and
+/// `cosf` are bare instructions, which are too rough. `modf` is always ours, because OCML's takes a
+/// pointer to private memory only.
 const EXPANDED: [&str; 3] = ["frexp", "ldexp", "modf"];
 const EXPANDED_FOR_FLOAT: [&str; 6] = ["exp", "exp10", "exp2", "log", "log10", "log2"];
-
-/// LLVM has no expansion of `modf`, and OCML's takes a pointer to private memory only.
-const MODF: &str = "\
-#define __OFFLOAD_MODF(x, whole, f) \\
-  (*(whole) = __builtin_trunc##f(x), __builtin_copysign##f(__builtin_isinf(x) ? 0 : x - *(whole), x))
-#define __builtin_modf(x, whole) __OFFLOAD_MODF(x, whole, )
-#define __builtin_modff(x, whole) __OFFLOAD_MODF(x, whole, f)
-";
 
 /// What the names in OCML, ROCm's maths library, start with.
 const OCML_PREFIX: &str = "__ocml_";
@@ -48,8 +42,7 @@ fn target_flags(arch: &Arch) -> [String; 3] {
 
 pub fn device(clang: &Clang, arch: &Arch) -> Result<Device, Error> {
     let [target, processor, version] = target_flags(arch);
-    let mut flags = gpu_maths::flags(clang, ocml_symbol, &ocml_modules(arch))?;
-    flags.extend(["-include".into(), clang.write("modf.h", MODF.as_bytes())?.into()]);
+    let mut flags = vendor::flags(clang, ocml_symbol, &ocml_modules(arch))?;
     // Variables are hidden by default, and on the other targets a program can look them up.
     flags.extend([&version, "-fvisibility=protected"].map(Into::into));
     // Otherwise clang picks atomic instructions that do nothing on managed and host memory.
@@ -111,7 +104,7 @@ fn ocml_symbol(name: &str, is_float: bool) -> Option<String> {
 
 /// OCML and its settings for the architecture, if ROCm is installed.
 fn ocml_modules(arch: &Arch) -> Vec<PathBuf> {
-    let roots = gpu_maths::roots("ROCM_PATH", &ROCM_ROOTS);
+    let roots = vendor::roots("ROCM_PATH", &ROCM_ROOTS);
     let mut folders = roots.iter().flat_map(|root| OCML_FOLDERS.map(|folder| root.join(folder)));
     let Some(folder) = folders.find(|folder| folder.join("ocml.bc").is_file()) else {
         return Vec::new();
@@ -129,17 +122,8 @@ fn explain_undefined(failure: Error, arch: &Arch) -> Error {
     let Some((_, name)) = complaints.find_map(|line| line.split_once("symbol: ")) else {
         return failure;
     };
-    match name.strip_prefix(OCML_PREFIX).and_then(|rest| rest.rsplit_once('_')) {
-        Some((name, width)) => Error::Environment(format!(
-            "{name}{} on {arch} needs OCML from ROCm's device libraries: install the package \
-             rocm-device-libs, or set ROCM_PATH",
-            if width == "f32" { "f" } else { "" }
-        )),
-        None => Error::Source(format!(
-            "olcc: error: {} is not defined, and {arch} does not provide it",
-            readable(name)
-        )),
-    }
+    let name = readable(name);
+    Error::Source(format!("olcc: error: {name} is not defined, and {arch} does not provide it"))
 }
 
 /// C starts a shared variable at zero unless it is `loader_uninitialized`. No device does that, but

@@ -109,8 +109,8 @@ fn share<'t>(
 
 /// Gives the image and the warnings. It has code for the targets that all the files have.
 ///
-/// A GPU whose code cannot be finished here is left out with a warning. Most builds name a GPU, and a
-/// machine with none lacks the vendor's maths library too.
+/// A GPU whose code cannot be finished here is left out with a warning. Most builds name a GPU, even
+/// on a machine that has none.
 pub fn link(units: &[Unit], options: &Options) -> Result<(Vec<u8>, String), Error> {
     let options = &Options {
         optimise: units.iter().all(|unit| unit.optimise),

@@ -83,6 +83,7 @@ pub fn run(
         define::shared_address::wrap(module, None);
         define::polls::run(module);
     }
+    crate::maths::define_missing(module, options, device)?;
     match device.vendor {
         Vendor::Amd => {
             amd::leave_shared_memory_unset(module);

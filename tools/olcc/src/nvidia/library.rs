@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use offload_image::nvidia::Arch;
 
+use crate::Error;
 use crate::clang::Clang;
+use crate::maths::vendor;
 use crate::source::readable;
-use crate::{Error, gpu_maths};
 
 /// The functions that the driver defines.
 const FROM_DRIVER: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
@@ -23,9 +24,9 @@ pub fn flags(clang: &Clang, ptxas: Option<&Path>) -> Result<Vec<OsString>, Error
     let symbol =
         |name: &str, is_float| Some(format!("__nv_{name}{}", if is_float { "f" } else { "" }));
     let beside_ptxas = ptxas.and_then(|ptxas| ptxas.ancestors().nth(2)).map(PathBuf::from);
-    let toolkits = beside_ptxas.into_iter().chain(gpu_maths::roots("CUDA_PATH", &TOOLKITS));
+    let toolkits = beside_ptxas.into_iter().chain(vendor::roots("CUDA_PATH", &TOOLKITS));
     let mut places = toolkits.flat_map(|toolkit| LIBDEVICE.map(|path| toolkit.join(path)));
-    gpu_maths::flags(clang, symbol, places.find(|path| path.is_file()).as_slice())
+    vendor::flags(clang, symbol, places.find(|path| path.is_file()).as_slice())
 }
 
 /// Refuses PTX that the driver would fail to link, where the message is of less help.
@@ -35,15 +36,8 @@ pub fn check_all_defined(ptx: &str, arch: Arch) -> Result<(), Error> {
         rest.trim_end_matches([';', '(', ' ']).rsplit(' ').next()?.split('[').next()
     });
     let Some(name) = names.find(|name| !FROM_DRIVER.contains(name)) else { return Ok(()) };
-    Err(match name.strip_prefix("__nv_") {
-        Some(name) => Error::Environment(format!(
-            "{name} on {arch} needs libdevice from the CUDA toolkit: install the package \
-             nvidia-cuda-toolkit (or pip's nvidia-cuda-nvcc-cu12), and put its ptxas on PATH or \
-             set CUDA_PATH"
-        )),
-        None => Error::Source(format!(
-            "olcc: error: {} is not defined, and {arch} does not provide it",
-            readable(name)
-        )),
-    })
+    let name = readable(name);
+    Err(Error::Source(format!(
+        "olcc: error: {name} is not defined, and {arch} does not provide it"
+    )))
 }

@@ -8,12 +8,7 @@ use std::collections::BTreeMap;
 use super::{Unit, frontend};
 use crate::clang::Clang;
 use crate::ir::{Linkage, Module, Value};
-use crate::{Error, Options, front};
-
-const SOURCES: [(&str, &str); 2] = [
-    ("maths.hpp", include_str!("maths.hpp")),
-    ("polynomials.hpp", include_str!("polynomials.hpp")),
-];
+use crate::{Error, Options, front, maths};
 
 const UNARY: &str = "acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp10 exp2 expm1 \
     log log10 log1p log2 sin sinh tan tanh";
@@ -51,7 +46,7 @@ pub fn inline(unit: &Unit, clang: &Clang) -> Result<(), Error> {
         return Ok(());
     }
 
-    let mut source = String::from("#include \"maths.hpp\"\n");
+    let mut source = String::from("#include \"host.hpp\"\n");
     for &(name, ty, count) in calls.keys() {
         let arguments = &["x", "y"][..count];
         let parameters: Vec<_> =
@@ -61,9 +56,8 @@ pub fn inline(unit: &Unit, clang: &Clang) -> Result<(), Error> {
             "extern \"C\" {ty} maths_{name}_{ty}({parameters}) {{ return maths::{name}({arguments}); }}\n"
         );
     }
-    for (name, text) in SOURCES {
-        clang.write(name, text.as_bytes())?;
-    }
+    maths::install_headers(clang)?;
+    clang.write("host.hpp", include_bytes!("host.hpp"))?;
     let path = clang.write("maths.cpp", source.as_bytes())?;
     let (library, _) = front::Job::new(
         clang,

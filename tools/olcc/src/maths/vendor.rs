@@ -1,7 +1,8 @@
-//! `<math.h>` on a GPU.
+//! `<math.h>` from the library of a GPU's vendor.
 //!
 //! The headers are written in terms of clang's builtins. A GPU has instructions for some of those,
-//! and the rest are sent to its vendor's maths library.
+//! and the rest are sent to its vendor's maths library. If that is missing, the calls stay undefined
+//! until [`super::define_missing`] serves them.
 
 use std::ffi::OsString;
 use std::fmt::Write;

@@ -1,16 +1,10 @@
-// Maths functions as straight-line code for one thread, which olcc inlines and then widens like
-// any other. They keep to OpenCL's error bounds whether or not multiplies and adds are fused.
+// The elementary functions, as straight-line code for one thread, which the CPU's pipeline can
+// widen. They keep to OpenCL's error bounds whether or not multiplies and adds are fused.
 
 #ifndef OFFLOAD_MATHS_HPP
 #define OFFLOAD_MATHS_HPP
 
 #include "polynomials.hpp"
-
-// For arguments too large to reduce here. `cold` keeps them out of `olcc -v`.
-[[gnu::cold, gnu::const]] float library_sin(float) __asm__("sinf");
-[[gnu::cold, gnu::const]] float library_cos(float) __asm__("cosf");
-[[gnu::cold, gnu::const]] double library_sin(double) __asm__("sin");
-[[gnu::cold, gnu::const]] double library_cos(double) __asm__("cos");
 
 namespace maths {
 
@@ -227,8 +221,9 @@ template <class T> bool is_integer(T x) {
   return (abs(x) >= coarse) | (abs(x) + coarse - coarse == abs(x));
 }
 
-template <class T> T pow(T x, T y) {
-  T a = abs(x), result = positive_pow(a, y);
+// `result` is |x|^y, and is only right if x is finite and not zero.
+template <class T> T finish_pow(T x, T y, T result) {
+  T a = abs(x);
   bool is_extreme = (a == 0) | (a == T(infinity));
   result = pick<T>(is_extreme, pick<T>((a == 0) == (y < 0), infinity, 0), result);
   result = pick<T>(a == 1, 1, result);
@@ -236,6 +231,8 @@ template <class T> T pow(T x, T y) {
   bool is_undefined = ((x < 0) & !is_extreme & !is_integer(y)) | __builtin_isunordered(x, y);
   return pick<T>((x == 1) | (y == 0), 1, pick<T>(is_undefined, not_a_number, result));
 }
+
+template <class T> T pow(T x, T y) { return finish_pow(x, y, positive_pow(abs(x), y)); }
 
 template <class T> T cbrt(T x) {
   T a = abs(x), root = exp2(log2(a) * T(1.0 / 3));
@@ -251,6 +248,13 @@ template <class T> T hypot(T x, T y) {
 
 constexpr double largest_angle = 0x1p20;
 
+// For arguments beyond that. The header that includes this one says how they are computed.
+template <class T> T large_sin(T x);
+template <class T> T large_cos(T x);
+
+// sin(r) for |r| <= pi / 2.
+template <class T> T small_sin(T r) { return r * (r * r) * sin_tail(r * r) + r; }
+
 // sin(x + pi * turn), where `turn` is 0 or 1/2 and |x| is at most `largest_angle`.
 template <class T> T shifted_sin(T x, double turn) {
   Rounded<double> n(x * (1 / pi) + turn);
@@ -260,18 +264,17 @@ template <class T> T shifted_sin(T x, double turn) {
   } else {
     wide = wide - k * 0x1.0b4611a6p-33 - k * 0x1.3198a2ep-68 - k * 0x1.b839a252049c1p-103;
   }
-  T r = from_bits<T>(bits(T(wide)) ^ (Bits<T>(n.integer) << (8 * sizeof(T) - 1)));
-  return r * (r * r) * sin_tail(r * r) + r;
+  return small_sin(from_bits<T>(bits(T(wide)) ^ (Bits<T>(n.integer) << (8 * sizeof(T) - 1))));
 }
 
 template <class T> T sin(T x) {
   T result = pick<T>(x == 0, x, shifted_sin(x, 0));
-  return abs(x) > T(largest_angle) ? library_sin(x) : result;
+  return abs(x) > T(largest_angle) ? large_sin(x) : result;
 }
 
 template <class T> T cos(T x) {
   T result = pick<T>(abs(x) < T(0x1p-27), 1, shifted_sin(x, 0.5));
-  return abs(x) > T(largest_angle) ? library_cos(x) : result;
+  return abs(x) > T(largest_angle) ? large_cos(x) : result;
 }
 
 template <class T> T tan(T x) { return sin(x) / cos(x); }
