@@ -48,7 +48,6 @@ fn wide_parameters_that_lie_where_c_has_them_are_accepted() {
 #[test]
 fn what_cannot_be_built_is_explained() {
     for (target, body, words) in [
-        ("gfx942", "*F = sinf(*F);", "sinf on gfx942 needs OCML"),
         ("gfx942", "absent();", "absent"),
         ("gfx942", "} __gpu_kernel void wide(int N, __int128 W) {", "parameter 2 of wide is a 128"),
         ("gfx999", "", "invalid target ID 'gfx999'"),

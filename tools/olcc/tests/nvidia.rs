@@ -130,12 +130,6 @@ fn what_cannot_be_built_is_explained() {
             "sm_90",
             "v is not defined",
         ),
-        (
-            None,
-            "__gpu_kernel void k(float *p) { *p = expf(*p); }",
-            "sm_90",
-            "expf on sm_90 needs libdevice",
-        ),
         (Some(Toolkit::Cuda12), shared, "sm_90", "too much shared data"),
     ] {
         let (image, messages) = olcc(toolkit, "k.c", code, &format!("--target {target}"));

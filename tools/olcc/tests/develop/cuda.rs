@@ -52,25 +52,30 @@ fn they_compile_for_gpus_with_no_maths_library() {
 }
 
 #[test]
-fn maths_comes_from_the_vendors_library_or_names_its_package() {
+fn maths_comes_from_the_vendors_library_if_that_is_installed() {
     let source = "__global__ void k(float *f, double *d) {
         *f = std::sin(*f) + powf(*f, f[1]) + erfinvf(*f) + fmodf(*f, f[1]) + std::tanh(*f);
         *d = lgamma(*d) + j0(*d) + normcdf(*d) + std::modf(*d, d + 1) + exp(int(*d));
     }";
     let folder = Folder::with(&[("k.cu", source)]);
+    // Unoptimised code keeps the names of its functions.
+    let uses_our_own = |olcc: &mut std::process::Command, target| {
+        outcome(olcc.args(["k.cu", "-O0", "--target", target])).unwrap();
+        String::from_utf8_lossy(&folder.read("k.bin")).contains("__offload_own_lgamma")
+    };
+    assert!(!uses_our_own(&mut folder.compiler(), "compute_80"));
+    assert!(!uses_our_own(folder.compiler().env_remove("ROCM_PATH"), "gfx90a"));
     folder.olcc(&["k.cu", "--target", "sm_80"]).unwrap();
-    let mut with_rocm = folder.compiler();
-    outcome(with_rocm.env_remove("ROCM_PATH").args(["k.cu", "--target", "gfx90a"])).unwrap();
 
-    for (target, package) in [("sm_80", "nvidia-cuda-toolkit"), ("gfx90a", "rocm-device-libs")] {
+    for target in ["sm_80", "gfx90a"] {
         let mut olcc = folder.command(env!("CARGO_BIN_EXE_olcc"));
         olcc.env("PATH", "").env("OLCC_CLANG", clang());
         olcc.env("CUDA_PATH", folder.path("")).env("ROCM_PATH", folder.path(""));
-        assert_has(&outcome(olcc.args(["k.cu", "--target", target])).unwrap_err(), &[package]);
+        assert!(uses_our_own(&mut olcc, target));
     }
 }
 
-fn clang() -> std::path::PathBuf {
+pub fn clang() -> std::path::PathBuf {
     let folders = std::env::var_os("PATH").unwrap();
     std::env::split_paths(&folders).map(|it| it.join("clang-22")).find(|it| it.exists()).unwrap()
 }

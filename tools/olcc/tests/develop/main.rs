@@ -6,6 +6,7 @@ mod command;
 mod cuda;
 mod debugger;
 mod gpu_code;
+mod gpu_maths;
 mod meaning;
 mod numbers;
 mod printing;

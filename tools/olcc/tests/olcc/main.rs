@@ -10,6 +10,7 @@ mod images;
 mod language;
 mod maths;
 mod modelled;
+mod own_maths;
 mod seeds;
 
 use kernel_harness as harness;

@@ -25,7 +25,7 @@ functions! {
     tan(x) within 5; tanh(x) within 5;
 }
 
-fn arguments(is_float: bool) -> Vec<[f64; 2]> {
+pub fn arguments(is_float: bool) -> Vec<[f64; 2]> {
     let (tiny, huge) = if is_float { (1e-45, f32::MAX.into()) } else { (5e-324, f64::MAX) };
     let special = [0.0, tiny, 0.5, 1.0, 2.0, 3.0, 2.5, 1e10, huge, f64::INFINITY, f64::NAN];
     let special: Vec<_> = special.into_iter().flat_map(|x| [x, -x]).collect();
@@ -55,15 +55,19 @@ fn arguments(is_float: bool) -> Vec<[f64; 2]> {
 }
 
 /// The error in units in the last place; infinite if a special value or a zero's sign is wrong.
-fn error(found: f64, exact: f64, is_float: bool) -> f64 {
+pub fn error(found: f64, exact: f64, is_float: bool) -> f64 {
     let rounded = if is_float { f64::from(exact as f32) } else { exact };
     if !rounded.is_finite() || exact == 0.0 && found == 0.0 || found.is_nan() {
         let agrees = found.to_bits() == rounded.to_bits() || found.is_nan() && rounded.is_nan();
         return if agrees { 0.0 } else { f64::INFINITY };
     }
+    (found - exact).abs() / last_place(exact, is_float)
+}
+
+pub fn last_place(exact: f64, is_float: bool) -> f64 {
     let (fraction, lowest) = if is_float { (23, -126) } else { (52, -1022) };
     let exponent = ((exact.abs().to_bits() >> 52) as i32 - 1023).max(lowest);
-    (found - exact).abs() / exp2(f64::from(exponent - fraction))
+    exp2(f64::from(exponent - fraction))
 }
 
 fn check(ty: &str) {

@@ -124,7 +124,8 @@ fn writes_each_kind_of_output() -> Result<()> {
 fn gives_each_gpu_the_code_that_is_written_for_it() -> Result<()> {
     let source = "__global__ void k(int *p) {\n#if __CUDA_ARCH__ >= 800\n*p = 1234;\n#else\n*p = 5678;\n#endif\n}";
     let maths = "__global__ void k(double *p) { *p = erf(*p); }\nint main() {}";
-    let it = Workbench::new(&[("a.cu", source), ("maths.cu", maths)])?;
+    let partial = "__device__ void absent();\n__global__ void k() {\n#if __CUDA_ARCH__ >= 800\nabsent();\n#endif\n}\nint main() {}";
+    let it = Workbench::new(&[("a.cu", source), ("maths.cu", maths), ("partial.cu", partial)])?;
     it.run("nvcc -c -arch sm_70,sm_75,sm_80,sm_86,sm_90 a.cu")?;
     let text = it.run("strings a.o")?;
     let found = text.lines().filter_map(|line| {
@@ -136,9 +137,12 @@ fn gives_each_gpu_the_code_that_is_written_for_it() -> Result<()> {
     assert_eq!(found.flatten().collect::<Vec<_>>(), ["sm_70", "5678;", "sm_80", "1234;"]);
 
     let built = ended(it.command("nvcc -arch sm_80 maths.cu")?.env("CUDA_PATH", "/nonexistent"))?;
+    assert!(built.succeeded && !built.errors.contains("no code for"), "{built:#?}");
+    assert!(it.run("strings a.out")?.contains(".target sm_80"));
+
+    let built = ended(&mut it.command("nvcc -arch sm_80 partial.cu")?)?;
     assert!(
-        built.succeeded
-            && built.errors.contains("no code for sm_80: erf on such a GPU needs libdevice"),
+        built.succeeded && built.errors.contains("no code for sm_80: absent() is not defined"),
         "{built:#?}"
     );
     it.run("./a.out").map(drop)
