@@ -9,6 +9,9 @@ unsafe extern "C" fn test_one_input(data: *const u8, size: usize) -> i32 {
     let image = unsafe { std::slice::from_raw_parts(data, size) };
     describe(image);
     inventory(image);
+    if let Ok(text) = str::from_utf8(image) {
+        drop((ptx_syntax::module(text), ptx_syntax::fragment(text)));
+    }
     drop(source::for_cpu(image));
     drop(bundle::members(image));
     if let Ok(member) = cpu::select(image) {

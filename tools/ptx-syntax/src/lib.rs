@@ -7,6 +7,8 @@
 mod declaration;
 mod expression;
 mod statement;
+#[cfg(test)]
+mod tests;
 mod tokens;
 mod tree;
 mod types;

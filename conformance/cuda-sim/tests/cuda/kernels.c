@@ -42,6 +42,26 @@ __gpu_kernel void spin(uint32_t *Words) {
   }
 }
 
+// Only each warp's leader sets the variable, which is no licence to drop its branch.
+__gpu_kernel void ticket(uint32_t *Counter) {
+  uint32_t Ticket;
+  if (__gpu_lane_id() == 0)
+    Ticket = __atomic_fetch_add(Counter, 1, __ATOMIC_RELAXED);
+  // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage,clang-diagnostic-sometimes-uninitialized)
+  Counter[1] = __gpu_shuffle_idx_u32(~0U, 0, Ticket, 32);
+}
+
+// Another thread changes the word between the barriers.
+__gpu_kernel void reread(uint32_t *restrict Words) {
+  uint32_t Before = Words[0];
+  __gpu_sync_threads();
+  if (__gpu_thread_id_x() == 0)
+    Words[0] = 1234;
+  __gpu_sync_threads();
+  if (__gpu_thread_id_x() == 1)
+    Words[1] = Words[0] + Before;
+}
+
 __gpu_kernel void trap(void) { __builtin_trap(); }
 
 struct __attribute__((aligned(32))) Wide {

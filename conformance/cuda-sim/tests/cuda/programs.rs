@@ -49,6 +49,21 @@ fn every_form_of_image_loads_on_every_driver() {
     }
 }
 
+/// No CPU code is at hand, so these results are those of the PTX.
+#[test]
+fn the_ptx_keeps_a_leaders_branch_and_reads_anew_after_a_barrier() {
+    on_simulator("", || {
+        let runtime = Runtime::start();
+        let out = allocate(runtime.gpus[0], OL_ALLOC_TYPE_DEVICE, 8).unwrap();
+        let program = Program::load(out.1, &image("sm_90.ptx")).unwrap();
+        for (kernel, expected) in [(c"ticket", [6u32, 5]), (c"reread", [1234, 1239])] {
+            runtime.write(out, &5u64.to_le_bytes()).unwrap();
+            program.launch(NOW, kernel, &[out.0], (32, 0)).unwrap();
+            assert_eq!(runtime.read(out, 8).unwrap(), expected.map(u32::to_le_bytes).concat());
+        }
+    });
+}
+
 #[test]
 fn a_bundle_from_llvms_tool_serves_the_gpu_and_the_cpu() {
     on_simulator("", || {

@@ -106,15 +106,15 @@ __OFFLOAD_DEVICE size_t __join(unsigned __low, unsigned __high) {
 #ifdef __HIPCC__
 #define __OFFLOAD_FIELDS(_T, __bits)                                                               \
   __OFFLOAD_DEVICE _T __bitextract_u##__bits(_T __x, unsigned __start, unsigned __length) {        \
-    return __x >> __start % __bits & ~(~_T(0) << __length % __bits);                               \
+    return __x >> __start % __bits & ~(~(_T)0 << __length % __bits);                               \
   }                                                                                                \
   __OFFLOAD_DEVICE _T __bitinsert_u##__bits(_T __x, _T __field, unsigned __start,                  \
                                             unsigned __length) {                                   \
-    _T __mask = ~(~_T(0) << __length % __bits) << __start % __bits;                                \
+    _T __mask = ~(~(_T)0 << __length % __bits) << __start % __bits;                                \
     return (__x & ~__mask) | (__field << __start % __bits & __mask);                               \
   }
 __OFFLOAD_FIELDS(unsigned, 32)
-__OFFLOAD_FIELDS(unsigned long, 64)
+__OFFLOAD_FIELDS(__UINT64_TYPE__, 64)
 #endif
 
 __OFFLOAD_DEVICE unsigned __byte_perm(unsigned __low, unsigned __high, unsigned __picks) {

@@ -170,7 +170,8 @@ fn what_is_left_out_of_cuda_is_named() {
         texture<float, 2> image;
         __global__ void sample(cudaTextureObject_t t, float *p) { *p = tex2D<float>(t, 0, 0); }
         int main() { cudaGraph_t graph; }";
-    let ptx = "__global__ void k(int *p) {\n asm(\"mov.u32 %0, %%laneid;\" : \"=r\"(*p)); }";
+    let ptx =
+        "__global__ void k(int *p) {\n asm(\"mov.u32 %0, %%laneid; wgmma.fence;\" : \"=r\"(*p)); }";
     let files = [
         ("host.cu", source),
         ("ptx.cu", ptx),
@@ -189,11 +190,8 @@ fn what_is_left_out_of_cuda_is_named() {
                 "error: cudaGraph_t: ",
             ],
         ),
-        (&["ptx.cu"], &["ptx.cu:2: error: ", "inline PTX is not supported"]),
-        (
-            &["ptx.cu", "--target=gfx942"],
-            &["ptx.cu:2: error: inline PTX is not supported on gfx942"],
-        ),
+        (&["ptx.cu"], &["ptx.cu:2: error: in inline PTX: wgmma.fence: this instruction is not"]),
+        (&["ptx.cu", "--target=gfx942"], &["ptx.cu:2: error: in inline PTX: wgmma.fence: "]),
         (&["library.cu"], &["olcc does not provide this library"]),
         (&["cuda.cpp"], &["CUDA and HIP sources end in .cu or .hip"]),
         (

@@ -7,6 +7,7 @@ mod cuda;
 mod debugger;
 mod gpu_code;
 mod gpu_maths;
+mod inputs;
 mod meaning;
 mod numbers;
 mod printing;
