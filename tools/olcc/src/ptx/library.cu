@@ -178,8 +178,9 @@ PTX unsigned __offload_ptx_to_float8(float Number, unsigned Fraction, float Larg
   float Steps = rintf(Size * static_cast<float>(1U << (Bias - 1 + Fraction)));
   unsigned Bits = __builtin_bit_cast(unsigned, Size);
   unsigned Rounded = (Bits + (1U << (Dropped - 1)) - 1 + (Bits >> Dropped & 1)) >> Dropped;
-  unsigned Code = Steps < static_cast<float>(1U << Fraction) ? static_cast<unsigned>(Steps)
-                                                             : Rounded - ((127 - Bias) << Fraction);
+  // A subnormal number that rounds up to the least normal one still goes by those steps.
+  bool IsSmall = Steps <= static_cast<float>(1U << Fraction);
+  unsigned Code = IsSmall ? static_cast<unsigned>(Steps) : Rounded - ((127 - Bias) << Fraction);
   return isnan(Number) ? 0x7f : Sign | Code;
 }
 

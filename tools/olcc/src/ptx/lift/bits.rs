@@ -32,18 +32,25 @@ pub fn logic(op: &Op) -> Result {
     }
 }
 
-/// Bit `4x + 2y + z` of the last operand is the result for those three bits.
+/// Bit `4x + 2y + z` of the table is the result for those three bits.
+fn look_up(b: &Builder, [x, y, z, table]: [Value; 4]) -> Value {
+    let entry = |row: u32| b.resize(b.lshr(table, Value::i32(row)), Type::int(1), false);
+    let mut rows: Vec<_> = (0..8).map(|row| b.resize(entry(row), x.ty(), true)).collect();
+    for input in [z, y, x] {
+        let pick = |pair: &[Value]| b.xor(pair[0], b.and(input, b.xor(pair[0], pair[1])));
+        rows = rows.chunks(2).map(pick).collect();
+    }
+    rows[0]
+}
+
+/// With `.and` or `.or`, it also joins a predicate with whether the result has any bit set.
 pub fn table(op: &Op) -> Result {
-    let b = op.b;
-    op.map(op.ty("b32")?, |[x, y, z, table]| {
-        let entry = |row: u32| b.resize(b.lshr(table, Value::i32(row)), Type::int(1), false);
-        let mut rows: Vec<_> = (0..8).map(|row| b.resize(entry(row), x.ty(), true)).collect();
-        for input in [z, y, x] {
-            let pick = |pair: &[Value]| b.xor(pair[0], b.and(input, b.xor(pair[0], pair[1])));
-            rows = rows.chunks(2).map(pick).collect();
-        }
-        rows[0]
-    })
+    let (b, ty) = (op.b, op.ty("b32")?);
+    let Some(joint) = op.option(&["and", "or"]) else { return op.map(ty, |all| look_up(b, all)) };
+    let [result, x, y, z, table, other] = op.exactly()?;
+    let value = look_up(b, [op.word(x)?, op.word(y)?, op.word(z)?, op.word(table)?]);
+    let (any, other) = (b.non_zero(value), op.predicate(other)?);
+    op.write_pair(result, value, if joint == "and" { b.and(any, other) } else { b.or(any, other) })
 }
 
 pub fn shift(op: &Op) -> Result {

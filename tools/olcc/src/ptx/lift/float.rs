@@ -102,9 +102,7 @@ pub fn arithmetic(op: &Op) -> Result {
     let (b, limits, real) = (op.b, Limits::take(op), element_type(ty));
     let is_allowed = |it: &Rounding| ty.element_bits > 16 || *it == Rounding::Nearest;
     let rounding = op.take(|name| Rounding::parse(name).filter(is_allowed));
-    if !is_basic {
-        op.option(&["approx", "full"]);
-    }
+    let is_approximate = !is_basic && op.option(&["approx", "full"]) == Some("approx");
     let compute = |name: &str, inputs: &[Value]| {
         let inputs: Vec<_> =
             inputs.iter().map(|&x| widen(b, flush(b, x, limits.flushes))).collect();
@@ -113,6 +111,7 @@ pub fn arithmetic(op: &Op) -> Result {
                 let [x, y, z] = [x, y, z].map(|it| b.cast(Opcode::LLVMFPExt, it, Type::double()));
                 op.library("narrow_to_odd", Type::float(), &[b.binary(Opcode::LLVMFMul, x, y), z])
             }
+            ("div", &[x, y]) if is_approximate && op.name == "div" => quick_quotient(b, x, y),
             _ => rounded(op, name, rounding.unwrap_or(Rounding::Nearest), &inputs),
         };
         limits.apply(b, narrow(b, result, real))
@@ -123,6 +122,13 @@ pub fn arithmetic(op: &Op) -> Result {
         "rcp" => op.map(ty, |[x]| compute("div", &[real.real(1.0), x])),
         name => op.map(ty, |[x, y]| compute(name, &[x, y])),
     }
+}
+
+/// `div.approx` multiplies by the reciprocal, which it takes for zero where that is subnormal.
+fn quick_quotient(b: &Builder, x: Value, y: Value) -> Value {
+    let [limit, infinity] = [1.0 / least_normal(y.ty()), f64::INFINITY].map(|it| y.ty().real(it));
+    let is_huge = b.compare_floats(RealPredicate::LLVMRealOGT, b.apply("fabs", &[y]), limit);
+    b.binary(Opcode::LLVMFDiv, x, b.select(is_huge, b.apply("copysign", &[infinity, y]), y))
 }
 
 /// One operation on `float` or `double`. Nothing fuses it with another.
