@@ -6,7 +6,7 @@
 
 enum { Count = 10000 };
 
-#pragma omp declare target
+#pragma omp begin declare target
 int Counter = 5;
 const int Primes[] = {2, 3, 5, 7};
 static int fibonacci(int N) { return N < 2 ? N : fibonacci(N - 1) + fibonacci(N - 2); }

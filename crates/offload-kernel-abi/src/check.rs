@@ -46,6 +46,8 @@ impl Site {
     /// operations, no other lane operation orders accesses. Version 1 can exchange values only at one
     /// site, and adds `READ` to the operations that do.
     pub const MEET: u32 = 1 << 13;
+    /// With [`Self::BARRIER`]: the other threads may wait at any other place, as PTX allows.
+    pub const UNALIGNED: u32 = 1 << 14;
 }
 
 /// A variable of the kernel's source.

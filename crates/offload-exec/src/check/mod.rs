@@ -107,7 +107,7 @@ impl Checker {
         }
         match site.action {
             Site::DECLARE => self.bounds.declare(thread, op.base, object),
-            Site::BARRIER => self.barriers[index] = site,
+            action if action & Site::BARRIER != 0 => self.barriers[index] = site,
             Site::FENCE => self.order.fence(index),
             Site::CALL if !self.bounds.is_code(op.address) => {
                 let (line, address) = (text(site.place), op.address);
@@ -222,11 +222,13 @@ impl Checker {
     }
 
     /// Judges the end of a stretch of the group, after which the threads in `waiting` pass a barrier.
-    pub fn barrier(&mut self, mut waiting: impl Iterator<Item = usize>) -> Result<(), Abort> {
-        if self.finding.is_none()
-            && let Some(first) = waiting.next()
-            && let Some(other) = waiting.find(|&it| self.barriers[it] != self.barriers[first])
-        {
+    pub fn barrier(&mut self, waiting: impl Iterator<Item = usize>) -> Result<(), Abort> {
+        let apart = || {
+            let mut aligned = waiting.filter(|&it| self.site(it).action & Site::UNALIGNED == 0);
+            let first = aligned.next()?;
+            Some((first, aligned.find(|&it| self.barriers[it] != self.barriers[first])?))
+        };
+        if let Some((first, other)) = self.finding.is_none().then(apart).flatten() {
             self.apart("threads wait at different barriers", first, other);
         }
         self.order.barrier();

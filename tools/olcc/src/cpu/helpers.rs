@@ -29,7 +29,10 @@ fn float_to_bfloat(b: &Builder, number: Value) -> Value {
     let is_odd = b.and(b.lshr(bits, half), Value::i32(1));
     let rounded = b.add(b.add_constant(bits, 0x7fff), is_odd);
     let is_nan = b.compare_floats(RealPredicate::LLVMRealUNO, number, number);
-    let result = b.select(is_nan, b.or(bits, Value::i32(QUIET_BIT)), rounded);
+    // LLVM carries a `bfloat` around an atomic's loop as a float, and needs the same bits back.
+    let loses_bits = b.non_zero(b.and(bits, Value::i32(0xffff)));
+    let nan = b.select(loses_bits, b.or(bits, Value::i32(QUIET_BIT)), bits);
+    let result = b.select(is_nan, nan, rounded);
     b.bitcast(b.resize(b.lshr(result, half), Type::int(16), false), Type::bfloat())
 }
 

@@ -49,6 +49,8 @@ pub enum Primitive {
     Shared,
     /// The start of dynamic shared memory.
     DynamicShared,
+    /// Its end.
+    SharedEnd,
     /// `group_id.x * group.x + thread_id.x`. This one and those below exist only in vector code.
     GlobalX,
     /// The start of the private variables of all the lanes of the tile.
@@ -67,7 +69,7 @@ pub enum Primitive {
 use Partners::{Converged, Masked};
 use Primitive::*;
 
-const NAMES: [(&str, Primitive); 37] = [
+const NAMES: [(&str, Primitive); 39] = [
     ("num_blocks_x", GridSize(0)),
     ("num_blocks_y", GridSize(1)),
     ("num_blocks_z", GridSize(2)),
@@ -82,6 +84,8 @@ const NAMES: [(&str, Primitive); 37] = [
     ("thread_id_z", ThreadId(2)),
     ("lane_id", LaneId),
     ("barrier", Barrier),
+    // PTX's, which the checker lets threads reach at different places.
+    ("barrier_unaligned", Barrier),
     ("sync_lanes", SyncLanes(Converged)),
     ("ballot", Ballot(Converged)),
     ("shuffle", Shuffle(Converged)),
@@ -101,6 +105,7 @@ const NAMES: [(&str, Primitive); 37] = [
     ("trap", Trap),
     ("shared", Shared),
     ("dynamic_shared", DynamicShared),
+    ("shared_end", SharedEnd),
     ("global_x", GlobalX),
     ("private", Private),
     ("tile_lane", TileLane),
@@ -175,6 +180,7 @@ impl Primitive {
             LaneId => offset_of!(Thread, lane),
             Shared => offset_of!(Thread, shared),
             DynamicShared => offset_of!(Thread, dynamic_shared),
+            SharedEnd => offset_of!(Thread, shared_end),
             _ => return None,
         })
     }

@@ -14,7 +14,8 @@ impl LineTable {
     pub fn new(module: Module, path: &str) -> Self {
         let (table, none) = (Self(llvm!(LLVMCreateDIBuilder(module.0))), c"".as_ptr());
         let language = LLVMDWARFSourceLanguage::LLVMDWARFSourceLanguageC;
-        let kind = LLVMDWARFEmissionKind::LLVMDWARFEmissionKindLineTablesOnly;
+        // With lines alone, the variables that olcc adds for a debugger would have no place.
+        let kind = LLVMDWARFEmissionKind::LLVMDWARFEmissionKindFull;
         let (builder, file) = (table.0, table.file(path));
         llvm!(LLVMDIBuilderCreateCompileUnit(
             builder, language, file, none, 0, 0, none, 0, 0, none, 0, kind, 0, 0, 0, none, 0, none,

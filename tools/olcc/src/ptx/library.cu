@@ -21,13 +21,27 @@ PTX void __offload_ptx_fence_system() { __threadfence_system(); }
 #ifdef __AMDGPU__
 // That counter runs at 100 MHz.
 PTX unsigned long __offload_ptx_time() { return __builtin_readsteadycounter() * 10; }
+PTX unsigned __offload_ptx_dynamic_bytes() {
+  constexpr int HiddenDynamicSize = 120;
+  return *(const unsigned *)((const char *)__builtin_amdgcn_implicitarg_ptr() + HiddenDynamicSize);
+}
+PTX void __offload_ptx_unaligned_barrier(unsigned) { __syncthreads(); }
 #else
-extern "C" __device__ int clock_gettime(int, timespec *);
+extern "C" {
+__device__ int clock_gettime(int, timespec *);
+__device__ char *__offload_shared_end();
+__device__ void __offload_barrier_unaligned();
+}
 PTX unsigned long __offload_ptx_time() {
   timespec Now;
   clock_gettime(CLOCK_MONOTONIC, &Now);
   return Now.tv_sec * 1000000000UL + Now.tv_nsec;
 }
+PTX unsigned __offload_ptx_dynamic_bytes() {
+  extern __shared__ char __offload_dynamic[];
+  return max(__offload_shared_end() - __offload_dynamic, 0L);
+}
+PTX void __offload_ptx_unaligned_barrier(unsigned) { __offload_barrier_unaligned(); }
 #endif
 
 // Warps.

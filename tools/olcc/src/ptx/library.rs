@@ -60,7 +60,7 @@ fn count_arrivals(module: Module) {
     let arrivals =
         calls(module, "partial_barrier").into_iter().filter(|it| it.operand(3).is_zero());
     let numbers: Vec<_> = arrivals.map(|arrival| arrival.operand(0)).collect();
-    for barrier in calls(module, "barrier") {
+    for barrier in [calls(module, "barrier"), calls(module, "unaligned_barrier")].concat() {
         if numbers.contains(&barrier.operand(0)) {
             let b = Builder::before(barrier);
             call(&b, "barrier_for_arrivals", Type::void(), &barrier.arguments());

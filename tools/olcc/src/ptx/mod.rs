@@ -70,6 +70,9 @@ fn fill(module: Module, mut ptx: ptx_syntax::Module, path: &str) -> Result {
     }
     for (global, variable) in made {
         at(variable.line, variables::define(global, variable, &[&globals]))?;
+        if let Some(&(_, Initial::Address(first, 0))) = variable.initial.first() {
+            globals.first_targets.insert(variable.name.into(), first.into());
+        }
     }
     list_constructors(module, &listings, &globals);
 

@@ -47,6 +47,8 @@ struct Run {
 #[derive(Default)]
 pub struct Scope {
     pub names: HashMap<String, Entity>,
+    /// For an array of addresses, the first symbol. An indirect call may name it for its prototype.
+    pub first_targets: HashMap<String, String>,
     runs: HashMap<String, Run>,
 }
 

@@ -135,6 +135,19 @@ fn the_checker_finds_a_race_in_ptx_by_its_line() {
 }
 
 #[test]
+fn the_checker_lets_only_an_unaligned_barrier_have_two_places() {
+    for (barrier, is_valid) in [("barrier.sync 1;", true), ("bar.sync 1;", false)] {
+        let both =
+            format!(".reg .pred p; setp.lt.u32 p, %r0, 32; @p {barrier} @!p {barrier} st.global");
+        let folder = Folder::with(&[("k.ptx", &PTX.replace("st.global", &both))]);
+        folder.olcc(&["k.ptx", "--check", "-O0", "-g"]).unwrap();
+        let (target, mut out) = (folder.load("k.bin"), [0u32; 64]);
+        let outcome = run(target.kernel("k"), Shape::line(1, 64), &[address(&mut out)]);
+        assert_eq!(outcome.is_ok(), is_valid, "{outcome:?}");
+    }
+}
+
+#[test]
 fn lifted_addresses_stay_contiguous() {
     let source = "static __gpu_local float Tile[256] __attribute__((loader_uninitialized));
         struct Arrays { float *In, *Out; };

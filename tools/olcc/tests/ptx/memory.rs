@@ -248,7 +248,6 @@ fn memory_instructions_follow_the_manual() {
 /// On x86, LLVM makes a signalling `bfloat` quiet as it passes between blocks, so a loop that
 /// compares and swaps it never ends.
 #[test]
-#[ignore = "it never ends"]
 fn atomic_sums_of_bf16_get_past_a_signalling_nan() {
     bf16_sums().check();
 }

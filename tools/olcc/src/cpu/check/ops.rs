@@ -43,7 +43,9 @@ pub fn of(b: &Builder, instruction: Value) -> Vec<CheckedOp> {
             return vec![CheckedOp::without_access(Site::FENCE)];
         }
         _ if Primitive::called_by(instruction) == Some(Primitive::Barrier) => {
-            return vec![CheckedOp::without_access(Site::BARRIER)];
+            let is_unaligned = instruction.called_value().name().ends_with("unaligned");
+            let action = Site::BARRIER | if is_unaligned { Site::UNALIGNED } else { 0 };
+            return vec![CheckedOp::without_access(action)];
         }
         _ if instruction.callee().is_some_and(|callee| callee.name() == super::MEET) => {
             let value = b.resize(instruction.operand(0), Type::int(64), false);

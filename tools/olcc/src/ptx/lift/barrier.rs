@@ -14,10 +14,11 @@ pub fn barrier(op: &Op) -> Result {
         return Err("clusters are not supported".into());
     }
     op.flag("cta");
-    op.flag("aligned");
+    let whole =
+        if op.flag("aligned") || op.name == "bar" { "barrier" } else { "unaligned_barrier" };
     let kind = op.choice(&["sync", "arrive", "red"])?;
     match (kind, op.operands) {
-        ("sync", [number]) => _ = op.library("barrier", Type::void(), &[op.word(number)?]),
+        ("sync", [number]) => _ = op.library(whole, Type::void(), &[op.word(number)?]),
         ("sync" | "arrive", [number, threads]) => {
             let waits = Value::i32(kind == "sync");
             op.ask("partial_barrier", &[op.word(number)?, op.word(threads)?, Value::i32(0), waits]);

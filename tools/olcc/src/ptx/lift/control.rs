@@ -132,7 +132,11 @@ fn callee(op: &Op, target: &Operand, prototype: &[Operand]) -> Result<(Value, Rc
         (_, [Operand::Name(name)]) => match op.find(name)? {
             Entity::Prototype(convention) => convention,
             Entity::Targets(names) => function(names.first().ok_or("the list is empty")?)?.1,
-            _ => return Err(format!("{name} is neither a .callprototype nor .calltargets")),
+            _ => {
+                let first = op.lifter.globals.first_targets.get(*name);
+                function(first.ok_or(format!("{name} is no prototype, and no list of functions"))?)?
+                    .1
+            }
         },
         _ => return Err("expected a function, or a register and a prototype".into()),
     };

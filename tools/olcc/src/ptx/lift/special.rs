@@ -25,6 +25,7 @@ pub fn read(op: &Op, name: &str, axis: Option<u32>) -> Result<Value> {
             let row = b.add(b.mul(along("tid", 2), along("ntid", 1)), along("tid", 1));
             b.udiv(b.add(b.mul(row, along("ntid", 0)), along("tid", 0)), Value::i32(WARP_SIZE))
         }
+        ("%dynamic_smem_size", None) => op.ask("dynamic_bytes", &[]),
         ("%nwarpid", None) => Value::i32(MAX_GROUP_THREADS / WARP_SIZE),
         ("%lanemask_eq", None) => own_bit(),
         ("%lanemask_lt", None) => lower(),

@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use offload_kernel_abi::{Layout, Services};
+use offload_kernel_abi::{Layout, Services, Thread};
 
 use super::Emitter;
 use super::lanes::Buffer;
@@ -82,6 +82,9 @@ impl Emitter<'_> {
             Primitive::TileLanes => Value::i32(tile.lanes()),
             Primitive::Shared => b.cast_pointer(frame.shared, ty),
             Primitive::DynamicShared => b.cast_pointer(frame.dynamic_shared, ty),
+            Primitive::SharedEnd => {
+                b.load(ty, b.offset(frame.thread, offset_of!(Thread, shared_end) as i64))
+            }
             Primitive::Private => self.storage.private(frame, self.instance),
             Primitive::Warp => self.instance.scratch,
             _ => unreachable!("{query:?} does not survive until here"),
