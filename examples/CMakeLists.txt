@@ -21,6 +21,10 @@ endfunction()
 add_example(pipeline main.cpp kernel.c)
 add_example(cuda main.c kernel.cu)
 
+# It makes its kernel when it runs.
+add_executable(jit jit/main.c)
+target_link_libraries(jit PRIVATE Offload::offload)
+
 find_package(MPI COMPONENTS C)
 if(MPI_C_FOUND)
   add_example(mpi main.c kernel.c MPI::MPI_C)

@@ -107,6 +107,23 @@ TEST(theEnvironmentStandsInForClauses) {
              "[6, 1, 1] teams of [16, 1, 1] threads in SPMD mode");
 }
 
+// liboffload would compile either text, for the CPU device and the second also for NVIDIA's GPUs.
+SCENARIO(countDevicesForText) {
+  static char Ptx[] = ".version 7.0\n.target sm_70\n.address_size 64\n";
+  static char Ir[] = "target triple = \"nvptx64-nvidia-cuda\"\n";
+  static Image Images[] = {{Ir, Ir + sizeof Ir, NULL, NULL}, {Ptx, Ptx + sizeof Ptx, NULL, NULL}};
+  static Descriptor Library = {1, Images, NULL, NULL};
+  Library.ImageCount = getenv("WITH_PTX") ? 2 : 1;
+  __tgt_register_lib(&Library);
+  printf("%d devices\n", omp_get_num_devices());
+}
+
+TEST(noDeviceIsOfferedForWhatItWouldHaveToCompile) {
+  CHECK_SAYS(RUN(countDevicesForText, 0, "OFFLOAD_CPU_DEVICES=1"), "0 devices");
+  CHECK_SAYS(RUN(countDevicesForText, 0, "OFFLOAD_CPU_DEVICES=1", "WITH_PTX=1"),
+             isCuda() ? "2 devices" : "0 devices");
+}
+
 TEST(eachLaunchGetsAFreshReductionBuffer) {
   registerImage(architecture(), "");
   for (int Round = 0; Round < 2; ++Round)

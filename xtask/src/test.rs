@@ -45,7 +45,7 @@ pub struct Options {
 const COMMANDS: [&str; 4] = ["lint-rust", "lint-c", "doc-tests", "loom"];
 
 /// The steps of `conformance/tests` whose names also occur in those of other tests.
-const AMBIGUOUS: [&str; 12] = [
+const AMBIGUOUS: [&str; 13] = [
     "abi",
     "architecture",
     "bench",
@@ -55,6 +55,7 @@ const AMBIGUOUS: [&str; 12] = [
     "docs",
     "examples",
     "links",
+    "loading",
     "openmp",
     "packages",
     "product",

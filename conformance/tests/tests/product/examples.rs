@@ -26,7 +26,7 @@ fn give_the_right_results() -> Result<()> {
     build(examples)?;
 
     let example = |name: &str| command_in(examples, examples.join("build/bin").join(name));
-    for name in ["pipeline", "cuda", "openmp", "vulkan"] {
+    for name in ["pipeline", "cuda", "jit", "openmp", "vulkan"] {
         let mut program = example(name);
         program.env("OFFLOAD_DEVICES", "cpu").env("VK_ICD_FILENAMES", LAVAPIPE);
         print!("{name}: {}", expect(&mut program, CORRECT)?);
@@ -40,6 +40,9 @@ fn give_the_right_results() -> Result<()> {
             print!("simulator: {}", expect(program.envs(environment.clone()), &on_the_gpu)?);
         }
     }
+    // The HSA simulator cannot run AMD's machine code, and this kernel has no other form.
+    let on_cuda = Simulator::build(Driver::Cuda)?.environment("");
+    print!("simulator: {}", expect(example("jit").envs(on_cuda), &format!("({cuda})"))?);
     vulkan_shares_with_cuda(example("vulkan"), outside.path())
 }
 

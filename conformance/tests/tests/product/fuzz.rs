@@ -38,6 +38,11 @@ fn image_parsers() -> Result<()> {
     let mut cc = command("cc");
     cc.args(["-shared", "-fPIC", "-s", "-Wl,-Bsymbolic", "conformance/clients/functions.c", "-o"]);
     cc.arg(corpus.join("plain")).run()?;
+    for (form, name) in [("-c", "bitcode"), ("-S", "ir")] {
+        let mut clang = command("clang-22");
+        clang.args(["--target=nvptx64-nvidia-cuda", "-nogpulib", "-emit-llvm", form, "-xc", "-"]);
+        clang.arg("-o").arg(corpus.join(name)).filter("int variable;")?;
+    }
     let runs = if Length::current() == Length::Long { 2_000_000 } else { 100_000 };
     let mut fuzz = command(fuzzer);
     fuzz.current_dir(&folder).arg(corpus).arg(format!("-runs={runs}"));

@@ -12,6 +12,7 @@ mod fuzz;
 mod generated;
 mod levels;
 mod links;
+mod loading;
 mod openmp;
 mod outside;
 mod packages;

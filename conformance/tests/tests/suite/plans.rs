@@ -14,7 +14,8 @@ const ALL_BUT_THE_SLOWEST: &str = "-Scale.*:Exhaustion.*";
 
 /// The others count the process's memory and threads, replace its allocator or start other
 /// processes, or take most of its address space, none of which means anything under a checker.
-pub const FOR_CHECKERS: &str = "-Scale.*:Exhaustion.*:Process.*:BadAddresses.*:Pressure.*";
+pub const FOR_CHECKERS: &str =
+    "-Scale.*:Exhaustion.*:Process.*:BadAddresses.*:Pressure.*:Sources.*";
 
 pub fn all(length: Length) -> Result<Vec<Plan>> {
     let mut plans = Backend::ALL.map(|backend| whole(backend, length)).to_vec();
