@@ -13,15 +13,16 @@ const SOURCE: &str = "#include <gpuintrin.h>
     __attribute__((visibility(\"protected\"))) int Answer = ANSWER;
     __gpu_kernel void ask(int *Out) { Out[__gpu_thread_id_x()] = Answer; }";
 const NVPTX: &str = "--target=nvptx64-nvidia-cuda";
+const PTX_78: &str = "--cuda-feature=+ptx78";
 
 /// Each file has an answer of its own.
 fn write_images(folder: &Path) -> Result<()> {
     fs::write(folder.join("ask.c"), SOURCE)?;
     for (name, answer, flags) in [
-        ("nvptx.bc", 1, [NVPTX, "-march=sm_80", "-c", "-emit-llvm"]),
-        ("amdgcn.bc", 2, ["--target=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-c", "-emit-llvm"]),
-        ("70.ptx", 70, [NVPTX, "-march=sm_70", "-S", "--cuda-feature=+ptx78"]),
-        ("90.ptx", 90, [NVPTX, "-march=sm_90", "-S", "--cuda-feature=+ptx78"]),
+        ("nvptx.bc", 1, &[NVPTX, PTX_78, "-march=sm_80", "-c", "-emit-llvm"][..]),
+        ("amdgcn.bc", 2, &["--target=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-c", "-emit-llvm"]),
+        ("70.ptx", 70, &[NVPTX, PTX_78, "-march=sm_70", "-S"]),
+        ("90.ptx", 90, &[NVPTX, PTX_78, "-march=sm_90", "-S"]),
     ] {
         let mut clang = command_in(folder, "clang-22");
         clang.args(flags).args(["-O2", "-nogpulib", "-ffreestanding", "ask.c", "-o", name]);
