@@ -84,6 +84,7 @@ pub fn run(
         define::shared_address::wrap(module, None);
         define::polls::run(module);
     }
+    crate::maths::define_missing(module, options, device)?;
     match device.vendor {
         Vendor::Amd => {
             if ptx::pointers::has_marks(module) {

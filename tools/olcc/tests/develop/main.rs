@@ -6,6 +6,8 @@ mod command;
 mod cuda;
 mod debugger;
 mod gpu_code;
+mod gpu_maths;
+mod inputs;
 mod meaning;
 mod numbers;
 mod printing;
