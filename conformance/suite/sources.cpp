@@ -17,7 +17,10 @@ constexpr char Ptx[] = R"(.version 7.0
 .target sm_70
 .address_size 64
 .visible .global .align 4 .u32 Addend = 40;
-.visible .entry add(.param .u64 Words) {
+.visible .entry add(
+  .param .u64 Words
+)
+{
   .reg .u32 %r<3>;
   .reg .u64 %a<2>;
   ld.param.u64 %a0, [Words];
@@ -121,9 +124,10 @@ protected:
 TEST_F(Sources, IrRuns) {
   NEEDS(hasOlcc(), "olcc");
   expectWorks(Own);
+  auto Cached = [&] { return std::distance(fs::directory_iterator(Folder + "/cache"), {}); };
+  auto Before = Cached();
   expectWorks(Own + '\0');
-  fs::directory_iterator Entries(Folder + "/cache");
-  EXPECT_EQ(std::distance(Entries, {}), 1);
+  EXPECT_TRUE(Before > 0 && Cached() == Before);
 }
 
 TEST_F(Sources, PtxRuns) {

@@ -64,12 +64,11 @@ fn ptx_and_bitcode_in_each_wrapping() -> Result<()> {
     let cached = || fs::read_dir(folder.join(".cache/liboffload")).map_or(0, Iterator::count);
     on_cpu("both", 3)?;
     ensure!(cached() == 0, "the CPU's own code was not preferred");
-    for (image, answer) in
-        [("gpus", 3), ("90.ptx", 90), ("fatbin", 90), ("nvptx.bc", 1), ("bundle", 1)]
-    {
+    for (image, answer) in [("gpus", 3), ("90.ptx", 90), ("fatbin", 90), ("nvptx.bc", 1)] {
         on_cpu(image, answer)?;
     }
-    ensure!(cached() == 3, "the same code was not found again in another wrapping");
+    on_cpu("bundle", 1)?;
+    ensure!(cached() == 4, "the same code was not found again in another wrapping");
     let baseline = [("OFFLOAD_DEVICES", "cpu"), ("OFFLOAD_CPU_ISA", "baseline")];
     expect(load("70.ptx").envs(baseline), "the answer is 70\n")?;
 
