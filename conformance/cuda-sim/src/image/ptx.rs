@@ -1,4 +1,4 @@
-//! Reading the declarations of PTX as compilers lay it out, a line at a time.
+//! Reading the declarations of PTX a line at a time.
 
 use super::{Contents, Kernel, MAX_THREADS, Refusal, Variable};
 use crate::options::OPTIONS;
@@ -8,15 +8,16 @@ use crate::status::*;
 const BUILT_IN: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
 
 pub fn read(text: &str) -> std::result::Result<Contents, Refusal> {
-    let lines: Vec<_> =
-        text.lines().map(|line| line.split("//").next().unwrap_or("").trim()).collect();
+    let lines = text.lines().map(|line| line.split("//").next().unwrap_or(""));
+    let (numbers, lines): (Vec<_>, Vec<_>) =
+        (1..).zip(lines).flat_map(|(number, line)| parts(line).map(move |it| (number, it))).unzip();
     check_header(&lines)?;
     let (mut kernels, mut variables) = (Vec::<Kernel>::new(), Vec::new());
     // Shared variables outside any function, which count for each kernel that names them.
     let mut common = Vec::<Variable>::new();
     let (mut depth, mut in_kernel, mut unseen) = (0, false, Vec::new());
-    for (index, line) in lines.iter().enumerate() {
-        let fail = |why: &str| (INVALID_PTX, format!("line {}; error: {why}", index + 1));
+    for (number, line) in numbers.iter().zip(&lines) {
+        let fail = |why: &str| (INVALID_PTX, format!("line {number}; error: {why}"));
         let declared = || declaration(line).ok_or_else(|| fail("a declaration makes no sense"));
         let has = |word| words(line).any(|found| found == word);
         let kernel = kernels.last_mut().filter(|_| in_kernel);
@@ -65,6 +66,12 @@ pub fn read(text: &str) -> std::result::Result<Contents, Refusal> {
         return Err((INVALID_PTX, "error: the braces do not match".into()));
     }
     Ok((kernels, variables))
+}
+
+/// People put a kernel's parameters on its first line, where compilers give each its own.
+fn parts(line: &str) -> impl Iterator<Item = &str> {
+    let is_head = line.contains(".entry") || line.trim_start().starts_with(".param");
+    line.split_inclusive(move |letter| is_head && "(,)".contains(letter)).map(str::trim)
 }
 
 /// Where ptxas puts the parameters in their bank of constants, which is what it aligns them in.

@@ -148,9 +148,11 @@ fn build(
     // AVX2 where there is a choice, so that the report does not depend on this machine.
     for report in &mut reports {
         let kernels = codes.iter().filter_map(|code| code.kernels.get(&report.name));
-        report.remarks.extend(
-            kernels.take(2).last().into_iter().flat_map(|code| code.remarks.iter().cloned()),
-        );
+        let Some(code) = kernels.take(2).last() else { continue };
+        report.remarks.extend(code.remarks.iter().cloned());
+        if code.variants.is_empty() {
+            report.fallback = Some("its lanes may wait for each other in too many places".into());
+        }
     }
     Ok((image::link(clang, &unit, &program, stack, object, codes)?, reports))
 }

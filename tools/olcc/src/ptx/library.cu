@@ -123,21 +123,22 @@ PTX void __offload_ptx_clear_barriers() {
   __syncthreads();
 }
 
-// One lane acts for its warp. Gives the number of threads whose predicate holds, if it waits.
-PTX unsigned __offload_ptx_partial_barrier(unsigned Number, unsigned Threads, unsigned Holds,
+// One lane acts for its warp. Gives the sum of the warps' `Holding`, if it waits.
+PTX unsigned __offload_ptx_partial_barrier(unsigned Number, unsigned Threads, unsigned Holding,
                                            unsigned Waits) {
-  unsigned Leader = __builtin_ctz(__ballot_sync(~0U, 1)), Result = 0;
-  unsigned Holding = __builtin_popcount(__ballot_sync(~0U, static_cast<int>(Holds)));
   Number %= BarrierCount;
-  __syncwarp();
-  if (__offload::__lane() == Leader) {
-    unsigned Round = arrive(Number, Threads, Holding);
-    while (Waits && read(Number).Round == Round)
-      __gpu_thread_suspend();
-    Result = read(Number).Result;
-  }
-  __syncwarp();
-  return __shfl_sync(~0U, Result, Leader);
+  __threadfence_block();
+  unsigned Leader = __builtin_ctz(__ballot_sync(~0U, 1)), Round = 0;
+  if (__offload::__lane() == Leader)
+    Round = arrive(Number, Threads, Holding);
+  if (!Waits)
+    return 0;
+  Round = __shfl_sync(~0U, Round, Leader);
+  Barrier Now;
+  do
+    Now = read(Number);
+  while (Now.Round == Round);
+  return Now.Result;
 }
 
 PTX void __offload_ptx_barrier_for_arrivals(unsigned Number) {

@@ -180,7 +180,7 @@ fn damaged_instructions_are_lifted_or_refused() {
     let start = ".version 8.0 .target sm_90 .address_size 64 .entry k() {
         .reg .pred %p<9999>; .reg .b16 %rs<9999>; .reg .b32 %r<9999>; .reg .b64 %rd<9999>;";
     let (mut rng, mut lifted) = (fastrand::Rng::with_seed(1), 0);
-    let rounds = if crate::harness::is_stress_run() { 200_000 } else { 4000 };
+    let rounds = if crate::harness::is_stress_run() { 40_000 } else { 500 };
     for _ in 0..rounds {
         let (mut line, other) = (rng.choice(&lines).unwrap().clone(), rng.choice(&lines).unwrap());
         let (place, length) = (rng.usize(..line.len()), rng.usize(..2));

@@ -26,6 +26,10 @@ const CLEAN_UP: &str = "function(unreachableblockelim,mem2reg,early-cse,simplify
     jump-threading,simplifycfg,loop-mssa(licm),early-cse<memssa>,\
     instcombine<no-verify-fixpoint>,adce,simplifycfg)";
 
+/// Each stop costs the code to keep and restore all of a thread's values, for each tile. With regions of
+/// more instructions than this, LLVM would take minutes over a kernel that mostly waits anyway.
+const MAX_SIZE_WITH_STOPS: usize = 20_000;
+
 /// The code for one instruction set.
 pub struct Code {
     pub object: Vec<u8>,
@@ -34,7 +38,8 @@ pub struct Code {
 }
 
 pub struct KernelCode {
-    /// Each with the symbol of its entry point, the preferred first.
+    /// Each with the symbol of its entry point, the preferred first. There is none if the kernel
+    /// has too many stops.
     pub variants: Vec<(String, Variant)>,
     /// The slow operations of the preferred variant.
     pub remarks: BTreeSet<Remark>,
@@ -65,6 +70,9 @@ pub fn compile(
 
     let compile_kernel = |(kernel, forms): (&&Kernel, &prepare::Forms)| {
         let mut code = KernelCode { variants: Vec::new(), remarks: BTreeSet::new() };
+        if forms.usual.has_stops() && forms.usual.instructions().count() > MAX_SIZE_WITH_STOPS {
+            return (kernel.name.clone(), code);
+        }
         let tiles = tiles::choose(&forms.usual, style);
         #[cfg(feature = "testing")]
         let tiles = match options.shortcuts.one_tile {

@@ -31,7 +31,8 @@ pub fn barrier(op: &Op) -> Result {
             let counts = op.to_word(if reduction == "and" { b.not(holds) } else { holds });
             let count = match threads.first() {
                 Some(it) => {
-                    op.ask("partial_barrier", &[number, op.word(it)?, counts, Value::i32(1)])
+                    let holding = b.apply("ctpop", &[op.ask("ballot", &[Value::i32(-1), counts])]);
+                    op.ask("partial_barrier", &[number, op.word(it)?, holding, Value::i32(1)])
                 }
                 None => op.ask("barrier_count", &[counts]),
             };

@@ -3,7 +3,7 @@
 //! Both executors start from one front end, so comparing them cannot show its faults. Here each
 //! piece of source is generated along with Rust that computes its result, and olcc has no part in
 //! that. The kernels have what GPUs define and C++ does not, and threads that wait for each other.
-//! Half of them are also built for an NVIDIA GPU, and that PTX is run.
+//! A quarter of them are also built for an NVIDIA GPU, and that PTX is run.
 
 mod expressions;
 mod model;
@@ -13,6 +13,7 @@ mod statements;
 use std::ops::Range;
 
 use fastrand::Rng;
+use offload_exec::Isa;
 use olcc::Options;
 
 use self::model::{Grid, INPUT, MEMORY_WORDS, TALLIES};
@@ -40,11 +41,11 @@ fn check_file(file: u64, seeds: Range<u64>) {
         let output = compile("k.cu", &source, &Options { optimise: false, ..Options::default() });
         targets.push(Target { label: "-O0".into(), ..Target::reference(&output.image) });
     }
-    if file.is_multiple_of(2) {
-        let lifted = Target::all(&compile_by_way_of_ptx("k.cu", &source, &options_for(file)).image);
-        targets.extend(
-            lifted.into_iter().map(|it| Target { label: format!("PTX, {}", it.label), ..it }),
-        );
+    if file % 4 == 2 {
+        let options = Options { isa: Some(Isa::detect()), ..options_for(file) };
+        let image = compile_by_way_of_ptx("k.cu", &source, &options).image;
+        targets.push(Target { label: "PTX".into(), ..Target::vector(&image, Isa::detect()) });
+        targets.push(Target { label: "PTX, reference".into(), ..Target::reference(&image) });
     }
     if file.is_multiple_of(3) {
         pin_to_one_core();

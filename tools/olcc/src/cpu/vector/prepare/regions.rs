@@ -8,6 +8,10 @@ use std::collections::{BTreeSet, HashMap};
 use crate::cpu::primitive::Primitive;
 use crate::ir::{Block, Builder, Cfg, Function, Module, Opcode, Type, Value};
 
+/// A region that may skip stops has a copy of all the code beyond them. Once such regions are this many
+/// times the kernel's size, the others stop each time, which is slower to run but keeps the code linear.
+const SKIPPING_COPIES: usize = 2;
+
 /// Ends a block after each barrier, and returns the barriers.
 pub fn split_at_barriers(kernel: Function) -> Vec<Value> {
     let mut barriers = kernel.instructions();
@@ -52,8 +56,13 @@ pub fn extract(
     let cut =
         Cut { kernel, cfg: &cfg, barrier_in, kept: &kept, next_region: slots[0], is_shortcut };
     let first = cut.region(module, 0, &[], true);
+    let mut budget = SKIPPING_COPIES * kernel.instructions().len();
     let later = barriers.iter().enumerate().map(|(number, barrier)| {
-        cut.region(module, resumptions[number], &kept[number], !stops.contains(barrier))
+        let may_skip_stops = budget > 0 && !stops.contains(barrier);
+        let region = cut.region(module, resumptions[number], &kept[number], may_skip_stops);
+        budget =
+            budget.saturating_sub(if may_skip_stops { region.instructions().len() } else { 0 });
+        region
     });
     ([first].into_iter().chain(later).collect(), slots)
 }
