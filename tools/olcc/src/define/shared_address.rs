@@ -34,6 +34,11 @@ pub fn wrap(module: Module, test: Option<Test>) {
     }
 }
 
+/// An offset in shared memory, with the signs of its 32-bit terms.
+pub fn signed(b: &Builder, offset: Value) -> Value {
+    with_signs(b, offset, MAX_DEPTH)
+}
+
 fn is_unsigned_term(value: Value) -> bool {
     value.is(Opcode::LLVMZExt) && value.operand(0).ty() == Type::int(32)
 }
@@ -42,6 +47,7 @@ fn is_unsigned_term(value: Value) -> bool {
 fn keeps_low_bits(value: Value) -> bool {
     use Opcode::*;
     matches!(value.opcode(), Some(LLVMAdd | LLVMSub | LLVMMul))
+        || value.is(LLVMShl) && value.operand(1).is_constant()
 }
 
 fn has_unsigned_term(index: Value, depth: u32) -> bool {

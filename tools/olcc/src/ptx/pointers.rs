@@ -7,6 +7,7 @@
 
 use std::collections::HashMap;
 
+use crate::define::shared_address;
 use crate::ir::{Builder, Function, Module, Opcode, SHARED_SPACE, Type, Value};
 
 /// What addresses count from.
@@ -69,10 +70,6 @@ pub fn recover(module: Module, shared_start: SharedStart) {
     for (window, mark) in marks_in(module, 1) {
         let (b, (base, offset)) =
             (Builder::before(mark), sums.split(mark.operand(0), window, mark));
-        let offset = match window {
-            Window::Generic => offset,
-            Window::Shared => b.resize(b.resize(offset, Type::int(32), true), offset.ty(), true),
-        };
         replacements.push((mark, b.index(Type::int(8), base, offset)));
     }
     for (window, mark) in marks_in(module, 0) {
@@ -214,7 +211,10 @@ impl Sums {
     fn whole(&self, b: &Builder, address: Value, window: Window) -> Parts {
         match window {
             Window::Generic => (b.reinterpret(address, Type::pointer()), address.ty().zero()),
-            Window::Shared => (self.start(b, window), address),
+            Window::Shared => {
+                let low = b.resize(address, Type::int(32), true);
+                (self.start(b, window), b.resize(low, address.ty(), true))
+            }
         }
     }
 
@@ -239,6 +239,9 @@ impl Sums {
                 match opcode {
                     // Compilers write this for a sum when an alignment shows that no bit is in both.
                     LLVMOr => (base, b.add(offset, b.and(other, b.not(term)))),
+                    _ if window == Window::Shared => {
+                        (base, b.binary(opcode, offset, shared_address::signed(&b, other)))
+                    }
                     _ => (base, b.binary(opcode, offset, other)),
                 }
             }
