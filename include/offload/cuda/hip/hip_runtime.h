@@ -76,7 +76,8 @@ static __inline__ hipError_t hipDeviceGet(hipDevice_t *__device, int __ordinal) 
 }
 static __inline__ hipError_t hipDeviceGetName(char *__name, int __room, hipDevice_t __device) {
   hipDeviceProp_t __all;
-  hipError_t __status = __room > 0 ? hipGetDeviceProperties(&__all, __device) : hipErrorInvalidValue;
+  hipError_t __status =
+      __room > 0 ? hipGetDeviceProperties(&__all, __device) : hipErrorInvalidValue;
   if (__status == hipSuccess) {
     __name[0] = 0;
     strncat(__name, __all.name, __room - 1);

@@ -74,12 +74,14 @@ __OFFLOAD_STORE(__stwt)
 #define __OFFLOAD_SPACE(__name, __space)                                                           \
   __OFFLOAD_DEVICE size_t __cvta_generic_to_##__name(const void *__p) {                            \
     size_t __address;                                                                              \
-    __asm__("cvta.to." __space ".u64 %0, %1;" : "=" __OFFLOAD_LONG(__address) : __OFFLOAD_LONG(__p)); \
+    __asm__("cvta.to." __space ".u64 %0, %1;"                                                      \
+            : "=" __OFFLOAD_LONG(__address)                                                        \
+            : __OFFLOAD_LONG(__p));                                                                \
     return __address;                                                                              \
   }                                                                                                \
   __OFFLOAD_DEVICE void *__cvta_##__name##_to_generic(size_t __address) {                          \
     void *__p;                                                                                     \
-    __asm__("cvta." __space ".u64 %0, %1;" : "=" __OFFLOAD_LONG(__p) : __OFFLOAD_LONG(__address));   \
+    __asm__("cvta." __space ".u64 %0, %1;" : "=" __OFFLOAD_LONG(__p) : __OFFLOAD_LONG(__address)); \
     return __p;                                                                                    \
   }
 __OFFLOAD_SPACE(global, "global")

@@ -170,8 +170,8 @@ PTX float __offload_ptx_narrow(__mode How, double A, double B) {
   return __offload::__narrow(How, A, B);
 }
 
-// Of the two floats around the exact sum, the one whose last bit is set. Rounding that to a narrower
-// type gives what rounding the sum would.
+// Of the two floats around the exact sum, the one whose last bit is set. Rounding that to a
+// narrower type gives what rounding the sum would.
 PTX float __offload_ptx_narrow_to_odd(double A, double B) {
   __offload::__split_sum(A, B);
   float Cut = __offload::__narrow(__offload::__rz, A, B);
