@@ -56,7 +56,9 @@ impl fmt::Display for Module<'_> {
 }
 
 fn triple_of_text(text: &[u8]) -> Option<String> {
-    let lines = text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_start);
+    let lines = crate::without_byte_order_mark(text)
+        .split(|&byte| byte == b'\n')
+        .map(<[u8]>::trim_ascii_start);
     let mut lines = lines.filter(|line| !matches!(line, [] | [b';', ..])).peekable();
     // Other files may quote a module, as a program that makes them does.
     lines.peek().filter(|line| ITEM_STARTS.iter().any(|it| line.starts_with(it.as_bytes())))?;

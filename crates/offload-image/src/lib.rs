@@ -43,6 +43,10 @@ macro_rules! invalid {
 }
 use invalid;
 
+fn without_byte_order_mark(text: &[u8]) -> &[u8] {
+    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
+}
+
 /// Says what kind of file `bytes` seem to be, as a noun phrase for an error message.
 pub fn describe(bytes: &[u8]) -> &'static str {
     let head = &bytes[..bytes.len().min(4096)];
@@ -61,10 +65,13 @@ pub fn describe(bytes: &[u8]) -> &'static str {
         [0x10, 0xff, 0x10, 0xad, ..] => "an LLVM offload binary",
         [0x50, 0xed, 0x55, 0xba, ..] => "an NVIDIA fat binary",
         [0x03, 0x02, 0x23, 0x07, ..] => "SPIR-V",
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "text in UTF-16",
         _ if bytes.starts_with(b"__CLANG_OFFLOAD_BUNDLE__") => "a clang offload bundle",
         _ if mentions(b".version") && mentions(b".target") => "PTX text",
         _ if ir::Module::read(bytes).is_some() => "LLVM IR",
-        _ if mentions(b"define ") && mentions(b"ret void") => "LLVM IR with no target triple",
+        _ if mentions(b"; ModuleID") || mentions(b"define ") && mentions(b"ret void") => {
+            "LLVM IR with no target triple"
+        }
         _ if mentions(b"#include") => "source code",
         _ => "in no known format",
     }

@@ -45,9 +45,10 @@ __gpu_kernel void spin(uint32_t *Words) {
 // Only each warp's leader sets the variable, which is no licence to drop its branch.
 __gpu_kernel void ticket(uint32_t *Counter) {
   uint32_t Ticket;
+  // NOLINTNEXTLINE(clang-diagnostic-sometimes-uninitialized)
   if (__gpu_lane_id() == 0)
     Ticket = __atomic_fetch_add(Counter, 1, __ATOMIC_RELAXED);
-  // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage,clang-diagnostic-sometimes-uninitialized)
+  // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage)
   Counter[1] = __gpu_shuffle_idx_u32(~0U, 0, Ticket, 32);
 }
 

@@ -92,6 +92,8 @@ pub fn choose(image: &[u8], sm: u32) -> Result<Vec<Code<'_>>> {
 
 /// The code in a PTX text, cubin or fatbin. Anything else holds none.
 pub fn list(image: &[u8]) -> Result<Vec<Code<'_>>> {
+    // The driver would not take one, and no other format starts like that.
+    let image = crate::without_byte_order_mark(image);
     let plain = |form, arch| vec![Code { form, arch, bytes: image, packing: Packing::Plain }];
     Ok(if fatbin::is_fatbin(image) {
         fatbin::list(image)?

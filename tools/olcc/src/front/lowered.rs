@@ -60,7 +60,15 @@ pub fn for_gpu(input: &Input, options: &Options, device: &Device) -> Result<Tran
     let machine = Machine::new(Isa::Baseline, false);
     let _context = Context::enter(&machine);
     let contents = input.contents(options)?;
-    let module = Module::read(without_padding(&contents), &name).map_err(Error::Source)?;
+    let module =
+        Module::read(without_padding(&contents), &name).map_err(|message| {
+            match is_bitcode(&contents) {
+                true => refuse(format!(
+                    "the bitcode is damaged, or from a later LLVM than 22: {message}"
+                )),
+                false => Error::Source(message),
+            }
+        })?;
     module.verify().map_err(|flaw| refuse(format!("the IR is not valid: {flaw}")))?;
 
     let (triple, wanted) =

@@ -28,7 +28,10 @@ pub fn substitute(job: &mut Job, messages: &str) -> Result<bool, Error> {
     for path in places.collect::<BTreeSet<_>>().into_iter().filter(|_| job.language.is_cuda_like())
     {
         let text = std::fs::read(path).unwrap_or_default();
-        let mut respelled = with_escaped_registers(&without_gaps(&text));
+        let mut respelled = without_gaps(&text);
+        if messages.contains("invalid % escape") || messages.contains("invalid operand number") {
+            respelled = with_escaped_registers(&respelled);
+        }
         if job.device.vendor == Vendor::Amd && messages.contains("constraint") {
             respelled = with_plain_constraints(&respelled);
         }
@@ -53,13 +56,19 @@ fn without_gaps(text: &[u8]) -> Vec<u8> {
     LAUNCH.replace_all(text, close).into()
 }
 
-/// In inline PTX, nvcc lets a special register have one `%` where C wants two.
+/// In inline PTX, nvcc lets a named register have one `%` where C wants two. To C that is the only way
+/// to write it in a statement with no operands, so those stay as they are.
 fn with_escaped_registers(text: &[u8]) -> Vec<u8> {
-    static MOVE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?-u)(\b(?:mov|cvt)\.[\w.]+(?:\s|\\t)+%?\w+\s*,\s*)(%[a-z]{2}[\w.]*\s*;)"#)
-            .unwrap()
+    static TEMPLATE: LazyLock<Regex> = LazyLock::new(|| {
+        let gap = r"(?:\s|\\\r?\n|//[^\n]*\n)*";
+        let pattern =
+            format!(r#"(?-u)\b_*asm_*[\s\w]*\({gap}(?:(?:"(?:[^"\\]|\\.)*"|#?\w+){gap})+:"#);
+        Regex::new(&pattern).unwrap()
     });
-    MOVE.replace_all(text, &b"${1}%${2}"[..]).into()
+    static REGISTER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?-u)%%|%([A-Za-z_])").unwrap());
+    let escape = |found: &Captures| REGISTER.replace_all(&found[0], &b"%%${1}"[..]).into_owned();
+    TEMPLATE.replace_all(text, escape).into()
 }
 
 /// clang knows PTX's kinds of register only for NVIDIA. The lifter goes by an operand's type anyway.
@@ -67,6 +76,14 @@ fn with_plain_constraints(text: &[u8]) -> Vec<u8> {
     static CONSTRAINT: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"(?-u)"([=+&]*)[bcdfhlq]"(\s*\()"#).unwrap());
     CONSTRAINT.replace_all(text, &br#""${1}r"${2}"#[..]).into()
+}
+
+#[test]
+fn only_statements_with_operands_get_escapes() {
+    let escaped = |text: &str| String::from_utf8(with_escaped_registers(text.as_bytes())).unwrap();
+    let text = r#"asm volatile("@%p mov.u32 %0, %%laneid;" // %
+        "add.u32 %top, %1;" : "=r"(a)); asm(".reg .pred %p;"); printf("%d:");"#;
+    assert_eq!(escaped(text), text.replace("@%p", "@%%p").replace("%top", "%%top"));
 }
 
 #[test]

@@ -83,6 +83,7 @@ impl Machine {
     /// Compiles `module` into a relocatable object.
     pub fn emit(&self, module: Module) -> Result<Vec<u8>, String> {
         hide_divisors(module);
+        split_long_blocks(module);
         let (kind, mut error, mut object) =
             (LLVMCodeGenFileType::LLVMObjectFile, ptr::null_mut(), ptr::null_mut());
         if llvm!(LLVMTargetMachineEmitToMemoryBuffer(
@@ -108,6 +109,24 @@ fn hide_divisors(module: Module) {
             let fenced =
                 Builder::before(division).apply("arithmetic.fence", &[division.operand(1)]);
             division.set_operand(1, fenced);
+        }
+    }
+}
+
+/// Selecting and scheduling the instructions of a block takes time quadratic in their number.
+fn split_long_blocks(module: Module) {
+    const LONG: usize = 2000;
+    const PIECE: usize = 500;
+    for block in module.functions().into_iter().flat_map(|function| function.blocks()) {
+        let mut body = block.instructions();
+        body.retain(|it| !it.is(Opcode::LLVMPHI));
+        // Stack variables have to stay in a function's first block.
+        let start = body.iter().rposition(|it| it.is(Opcode::LLVMAlloca)).unwrap_or(0);
+        for piece in body[start..].chunks(PIECE).skip(1).rev().filter(|_| body.len() > LONG) {
+            let tail = block.split_before(piece[0]);
+            Builder::at_end(block).jump(tail);
+            // LLVM would join the two again, unless the address of the second is taken.
+            llvm!(llvm_sys::core::LLVMBlockAddress(block.function().0.0, tail.0));
         }
     }
 }

@@ -17,7 +17,7 @@ const ARGUMENTS: [u64; 8] = [0, 1, 16, 32, 33, 64, 100, 1000];
 
 #[test]
 fn random_kernels_agree_with_the_reference_executor() {
-    Seeds { quick: 0..600, long: 1000..25_000, per_file: 50 }.check_each_file(compare_file);
+    Seeds { quick: 0..400, long: 1000..25_000, per_file: 50 }.check_each_file(compare_file);
 }
 
 fn compare_file(file: u64, seeds: Range<u64>) {

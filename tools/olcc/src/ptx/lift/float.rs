@@ -172,7 +172,7 @@ pub fn extreme(op: &Op) -> Result {
     let (b, ty, flushes, keeps_nan) = (op.b, op.ty(FLOATS)?, op.flag("ftz"), op.flag("NaN"));
     let joins_signs = op.flag("xorsign") && op.choice(&["abs"]).map(|_| true)?;
     let name = format!("{}imum{}", op.name, if keeps_nan { "" } else { "num" });
-    op.map(ty, |inputs: [Value; 2]| {
+    let pick = |inputs: [Value; 2]| {
         let [x, y] = inputs.map(|it| widen(b, flush(b, it, flushes)));
         let result = match joins_signs {
             true => {
@@ -183,7 +183,11 @@ pub fn extreme(op: &Op) -> Result {
             false => b.apply(&name, &[x, y]),
         };
         narrow(b, result, element_type(ty))
-    })
+    };
+    match op.operands.len() {
+        4 => op.map(ty, |[x, y, z]| pick([pick([x, y]), z])),
+        _ => op.map(ty, pick),
+    }
 }
 
 pub fn sign(op: &Op) -> Result {

@@ -24,22 +24,25 @@ pub fn sum(op: &Op) -> Result {
 fn adder(op: &Op, ty: PtxType, is_difference: bool) -> impl Fn(Value, Value) -> Value {
     let saturates = ty == PtxType::new(Kind::Signed, 32) && op.flag("sat");
     let (b, reads_carry, sets_carry) = (op.b, op.name.ends_with('c'), op.flag("cc"));
-    // The result, and whether it carried or borrowed.
-    let step = move |x, y| match is_difference {
-        true => (b.sub(x, y), b.below(x, y)),
-        false => (b.add(x, y), b.below(b.not(y), x)),
-    };
     move |x, y| {
         if saturates {
             return b.apply(if is_difference { "ssub.sat" } else { "sadd.sat" }, &[x, y]);
         }
-        let (mut result, mut carry) = step(x, y);
+        // A GPU subtracts by adding the complement, so there the flag is set if nothing is borrowed.
+        // The ISA does not say so, but libraries that mix the two in one chain rely on it.
+        let as_flag = |overflows| if is_difference { b.not(overflows) } else { overflows };
+        let step = |x, y| match is_difference {
+            true => (b.sub(x, y), b.below(x, y)),
+            false => (b.add(x, y), b.below(b.not(y), x)),
+        };
+        let (mut result, mut overflows) = step(x, y);
         if reads_carry {
-            let (total, more) = step(result, b.resize(b.get(op.lifter.carry()), x.ty(), false));
-            (result, carry) = (total, b.or(carry, more));
+            let earlier = as_flag(b.get(op.lifter.carry()));
+            let (total, more) = step(result, b.resize(earlier, x.ty(), false));
+            (result, overflows) = (total, b.or(overflows, more));
         }
         if sets_carry {
-            b.set(op.lifter.carry(), carry);
+            b.set(op.lifter.carry(), as_flag(overflows));
         }
         result
     }
