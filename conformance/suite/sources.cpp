@@ -135,6 +135,7 @@ TEST_F(Sources, PtxRuns) {
   NEEDS(Type == OL_DEVICE_TYPE_GPU || hasOlcc(), "olcc");
   expectWorks(Ptx);
   expectWorks(std::string(Ptx, sizeof Ptx));
+  expectWorks("\ufeff" + std::string(Ptx));
 }
 
 TEST_F(Sources, MistakesAreNamedAtLoad) {

@@ -140,7 +140,7 @@ fn carries(all: &mut Family, name: &str) {
     }
     // As CGBN and ZLUDA's tests expect of a GPU, a subtraction sets the flag if it does not borrow.
     let mixed = "sub.cc.u32 %t32, %a32, %b32; addc.u64 %d64, 0, 0;";
-    all.code(mixed.into(), &[Int(32), Int(32)], |[a, b, ..]| i128::from(a >= b));
+    all.code(mixed, &[Int(32), Int(32)], |[a, b, ..]| i128::from(a >= b));
 }
 
 #[test]
