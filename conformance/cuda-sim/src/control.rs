@@ -4,6 +4,13 @@ use crate::status::Status;
 use crate::world::{self, FINDINGS};
 use std::ffi::c_char;
 
+/// Shows a bundle from which a cubin is about to be loaded, so that its twin can be found.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cudaSimOfferBundle(bytes: *const u8, size: usize) {
+    // SAFETY: the caller passes that many readable bytes.
+    sim_kit::twin::offer(unsafe { std::slice::from_raw_parts(bytes, size) });
+}
+
 /// See [`sim_kit::Plan::fail`].
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cudaSimFail(function: *const c_char, nth: u64, status: Status) {

@@ -18,7 +18,7 @@ pub struct Module {
     pub variables: BTreeMap<String, (usize, usize)>,
     /// What computes its results.
     pub code: Option<Arc<offload_exec::Module>>,
-    /// Whether that was compiled from it. Otherwise it is a cubin, and the code is its twin.
+    /// Whether that was compiled from PTX. Otherwise it is the twin of a cubin.
     pub is_ptx: bool,
     /// Whether it has constructors that have not been launched.
     pub needs_constructing: bool,

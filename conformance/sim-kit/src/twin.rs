@@ -20,22 +20,30 @@ pub fn offer(bundle: &[u8]) {
 
 /// The twin of an image that is being loaded.
 pub fn find(gpu_image: &[u8]) -> Option<Vec<u8>> {
-    let offered = || OFFERS.lock().unwrap().iter().find_map(|bundle| twin_in(bundle, gpu_image));
-    callers_bundles().find_map(|bundle| twin_in(&bundle, gpu_image)).or_else(offered)
+    find_beside(gpu_image, |member| offload_exec::check(member).is_ok())
 }
 
-/// The bundle's CPU image, provided that it also holds the given GPU image.
-fn twin_in(mut bundle: &[u8], gpu_image: &[u8]) -> Option<Vec<u8>> {
-    let (mut twin, mut holds_it) = (None, false);
+/// The next member that is `wanted`, in the bundle from which an image is being loaded.
+pub fn find_beside(gpu_image: &[u8], wanted: fn(&[u8]) -> bool) -> Option<Vec<u8>> {
+    let look = |bundle: &[u8]| {
+        let members = members(bundle)?;
+        let (before, after) =
+            members.split_at(members.iter().position(|it| it.starts_with(gpu_image))?);
+        after.iter().chain(before).find(|member| wanted(member)).map(|member| member.to_vec())
+    };
+    let offered = || OFFERS.lock().unwrap().iter().find_map(|bundle| look(bundle));
+    callers_bundles().find_map(|bundle| look(&bundle)).or_else(offered)
+}
+
+fn members(mut bundle: &[u8]) -> Option<Vec<&[u8]>> {
+    let mut members = Vec::new();
     while bundle.starts_with(BUNDLE_MAGIC) {
         let entry = number(bundle, 16, 8)?;
         let member = bundle.get(number(bundle, entry + 24, 8)?..)?;
-        let member = member.get(..number(bundle, entry + 32, 8)?)?;
-        holds_it |= member.starts_with(gpu_image);
-        twin = twin.or(offload_exec::check(member).ok().map(|()| member));
+        members.push(member.get(..number(bundle, entry + 32, 8)?)?);
         bundle = bundle.get(number(bundle, 8, 8)?.max(1)..)?;
     }
-    twin.filter(|_| holds_it).map(<[u8]>::to_vec)
+    Some(members)
 }
 
 /// A little-endian number of `size` bytes.

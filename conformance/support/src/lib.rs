@@ -4,6 +4,10 @@
 use libloading::Library;
 use std::{env, fs, io};
 
+/// The name of each simulated driver, and its function that takes a bundle.
+const SIMULATORS: [(&str, &str); 2] =
+    [("libcuda.so.1", "cudaSimOfferBundle"), ("libhsa-runtime64.so.1", "hsaSimOfferBundle")];
+
 #[cxx::bridge(namespace = "cts")]
 mod bridge {
     /// What the process holds.
@@ -47,17 +51,18 @@ fn kernel_image(name: &str) -> io::Result<Vec<u8>> {
     fs::read(&path).map_err(|cause| io::Error::new(cause.kind(), format!("{path}: {cause}")))
 }
 
-/// For a library that reads no bundles: the first GPU image in one. The HSA simulator is shown the
-/// whole, in which it finds the CPU code that computes the results.
+/// For a library that reads no bundles: the first GPU image in one. A simulator is
+/// shown the whole, as our own library would show it.
 fn plain_image(bundle: &[u8]) -> Vec<u8> {
-    // SAFETY: the library under test loads the driver too, and only the simulator has this function,
-    // with this type.
-    unsafe {
-        if let Ok(driver) = Library::new("libhsa-runtime64.so.1")
-            && let Ok(offer) =
-                driver.get::<unsafe extern "C" fn(*const u8, usize)>("hsaSimOfferBundle")
-        {
-            offer(bundle.as_ptr(), bundle.len());
+    for (driver, offer) in SIMULATORS {
+        // SAFETY: the library under test loads the driver too, and only a simulator has this function, with this type.
+        unsafe {
+            let Ok(driver) = Library::new(driver) else {
+                continue;
+            };
+            if let Ok(offer) = driver.get::<unsafe extern "C" fn(*const u8, usize)>(offer) {
+                offer(bundle.as_ptr(), bundle.len());
+            }
         }
     }
     let members = offload_image::bundle::members(bundle).unwrap_or_default();

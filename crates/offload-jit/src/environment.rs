@@ -5,10 +5,11 @@ use std::ffi::{OsStr, OsString};
 /// The only variable of a privileged program.
 const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
+/// A copy of them.
 pub struct Environment {
     variables: Vec<(OsString, OsString)>,
     /// Whether the program has more rights than whoever started it, as when it is set-uid.
-    pub is_privileged: bool,
+    pub(crate) is_privileged: bool,
 }
 
 impl Environment {
@@ -27,11 +28,11 @@ impl Environment {
     }
 
     /// An empty value counts as unset.
-    pub fn get(&self, name: &str) -> Option<&OsStr> {
+    pub(crate) fn get(&self, name: &str) -> Option<&OsStr> {
         self.all().find(|it| it.0 == name).map(|it| it.1).filter(|value| !value.is_empty())
     }
 
-    pub fn all(&self) -> impl Iterator<Item = (&OsStr, &OsStr)> {
+    pub(crate) fn all(&self) -> impl Iterator<Item = (&OsStr, &OsStr)> {
         self.variables.iter().map(|(name, value)| (&**name, &**value))
     }
 }

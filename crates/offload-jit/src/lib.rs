@@ -10,10 +10,10 @@ mod locate;
 mod olcc;
 mod process;
 
+pub use environment::Environment;
 pub use offload_kernel_abi::Isa;
 
 use cache::{Cache, Key};
-use environment::Environment;
 use offload_hal::error;
 use olcc::Olcc;
 use std::fmt;
@@ -64,9 +64,17 @@ impl From<Error> for offload_hal::Error {
 /// Compiles one PTX text, or one module of LLVM IR as text or bitcode. A cache that cannot be used
 /// costs time and is never an error.
 pub fn compile(image: &[u8], target: Target<'_>) -> Result<Vec<u8>, Error> {
-    let environment = Environment::of_process();
-    let olcc = Olcc::new(locate::olcc(&environment)?, target, &environment);
-    let (Some(cache), Some(identity)) = (Cache::open(&environment)?, olcc.identity()) else {
+    compile_in(&Environment::of_process(), image, target)
+}
+
+/// The same, with the environment variables as they were at some earlier time.
+pub fn compile_in(
+    environment: &Environment,
+    image: &[u8],
+    target: Target<'_>,
+) -> Result<Vec<u8>, Error> {
+    let olcc = Olcc::new(locate::olcc(environment)?, target, environment);
+    let (Some(cache), Some(identity)) = (Cache::open(environment)?, olcc.identity()) else {
         return olcc.run(image);
     };
     let key = Key::of(&[&identity, image]);

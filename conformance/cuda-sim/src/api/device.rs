@@ -61,6 +61,7 @@ extern "C" fn shut_down() {
 
 entries! {
     fn cuInit(call, flags: u32) {
+        std::sync::LazyLock::force(&crate::image::ENVIRONMENT);
         call.require(flags == 0, "the flags must be 0")?;
         if call.devices.is_empty() {
             return Err(NO_DEVICE);

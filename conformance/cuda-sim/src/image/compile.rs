@@ -2,7 +2,11 @@
 
 use super::Refusal;
 use crate::status::*;
-use offload_jit::{Error, Isa, Target};
+use offload_jit::{Environment, Error, Isa, Target};
+use std::sync::LazyLock;
+
+/// As at `cuInit`. What a test sets later is meant for the library's use of olcc, not for ours.
+pub static ENVIRONMENT: LazyLock<Environment> = LazyLock::new(Environment::of_process);
 
 /// What olcc gives a meaning in names: lists of constructors, which here are the loader's to run,
 /// and escapes.
@@ -23,8 +27,10 @@ pub fn compile(ptx: &str) -> std::result::Result<Vec<u8>, Refusal> {
     // A driver lets the host find every variable, visible or not.
     let ptx = compiled_name(ptx).replace("\n.global ", "\n.visible .global ");
     let ptx = ptx.replace("\n.const ", "\n.visible .const ");
-    offload_jit::compile(ptx.as_bytes(), Target::Cpu(Isa::detect())).map_err(|cause| match cause {
-        Error::Input(log) => (INVALID_PTX, log),
-        Error::Tool(log) | Error::Setting(log) => (JIT_COMPILER_NOT_FOUND, log),
-    })
+    offload_jit::compile_in(&ENVIRONMENT, ptx.as_bytes(), Target::Cpu(Isa::detect())).map_err(
+        |cause| match cause {
+            Error::Input(log) => (INVALID_PTX, log),
+            Error::Tool(log) | Error::Setting(log) => (JIT_COMPILER_NOT_FOUND, log),
+        },
+    )
 }

@@ -4,7 +4,7 @@ mod compile;
 mod cubin;
 mod ptx;
 
-pub use compile::compiled_name;
+pub use compile::{ENVIRONMENT, compiled_name};
 
 use crate::status::*;
 use sim_kit::twin::{self, number};
@@ -13,7 +13,7 @@ use std::ffi::CStr;
 pub struct Image {
     pub kernels: Vec<Kernel>,
     pub variables: Vec<Variable>,
-    /// The CPU image that computes its results: PTX's own, or a cubin's twin if it has one.
+    /// The CPU image that computes its results: compiled from its PTX, or else a cubin's twin.
     pub code: Option<Vec<u8>>,
     pub is_ptx: bool,
 }
@@ -52,14 +52,18 @@ impl Kernel {
 pub unsafe fn read(image: *const u8) -> std::result::Result<Image, Refusal> {
     // SAFETY: an ELF header has a NUL too.
     let text = unsafe { CStr::from_ptr(image.cast()) }.to_bytes();
-    let is_ptx = !text.starts_with(b"\x7fELF");
-    let ((kernels, variables), code) = if is_ptx {
-        let text = String::from_utf8_lossy(text);
-        (ptx::read(&text)?, Some(compile::compile(&text)?))
-    } else {
+    let compile = |ptx: &[u8]| compile::compile(&String::from_utf8_lossy(ptx));
+    let ((kernels, variables), code, is_ptx) = if text.starts_with(b"\x7fELF") {
         // SAFETY: the caller vouches for the whole file.
         let bytes = unsafe { cubin::extent(image) };
-        (cubin::read(bytes)?, twin::find(bytes))
+        let contents = cubin::read(bytes)?;
+        // olcc puts the PTX that a cubin was made from after it.
+        match twin::find_beside(bytes, ptx::is_ptx) {
+            Some(ptx) => (contents, Some(compile(&ptx)?), true),
+            None => (contents, twin::find(bytes), false),
+        }
+    } else {
+        (ptx::read(&String::from_utf8_lossy(text))?, Some(compile(text)?), true)
     };
     Ok(Image { kernels, variables, code, is_ptx })
 }

@@ -7,6 +7,10 @@ use crate::status::*;
 /// The functions that the driver itself defines.
 const BUILT_IN: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
 
+pub fn is_ptx(member: &[u8]) -> bool {
+    str::from_utf8(member).is_ok_and(|text| text.lines().any(|line| line.starts_with(".version")))
+}
+
 pub fn read(text: &str) -> std::result::Result<Contents, Refusal> {
     let lines = text.lines().map(|line| line.split("//").next().unwrap_or(""));
     let (numbers, lines): (Vec<_>, Vec<_>) =

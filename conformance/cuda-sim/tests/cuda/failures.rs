@@ -210,7 +210,9 @@ fn may_pass_unreported(calls: &[String]) -> bool {
     // or whether it is idle, which only decides which thread makes a release.
     let follows_question = before.iter().rev().take(3).any(|it| it == "cuStreamIsCapturing");
     let is_question = has(next, &["cuEventCreate", "cuEventRecord"])
-        || follows_question && next.starts_with(MARK);
+        || follows_question && next.starts_with(MARK)
+        // Or whether an event has completed, which a wait asks first.
+        || next == "cuEventSynchronize+";
     match &after[0][..] {
         "cuCtxPushCurrent_v2!" => has_another_way || is_question || is_harmless(next),
         "cuEventCreate!" | "cuEventRecord!" => has_another_way,

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use std::fs;
 use xtask::cts::bundle::write;
 use xtask::install;
-use xtask::shell::{CommandExt, command, scratch};
+use xtask::shell::{CommandExt, command, scratch, target};
 use xtask::sim::{self, Simulator};
 
 /// Writes the folder, moves it, and runs it on the simulator with only basic tools on the path.
@@ -14,9 +14,12 @@ pub fn check() -> Result<()> {
     fs::remove_dir_all(&moved)?;
     fs::rename(written, &moved)?;
     let simulator = Simulator::build(sim::Driver::Cuda)?;
+    let cache = target().join("image-cache");
     let script = |settings| {
         let mut script = command(moved.join("run.sh"));
         script.env_clear().env("PATH", "/usr/bin:/bin").envs(simulator.environment(settings));
+        // Without it, the simulator would compile the PTX again for each case.
+        script.env("OFFLOAD_CACHE_DIR", &cache);
         script
     };
     ensure!(script("devices=0").text().is_err(), "run.sh should fail where there is no GPU");

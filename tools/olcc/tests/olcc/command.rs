@@ -95,8 +95,8 @@ fn what_the_device_cannot_run_is_refused() {
         ),
         ("extern int absent; KERNEL k(int *p) { *p = absent; }", "absent is not defined"),
         (
-            "KERNEL k(void) { __asm__ volatile(\"exit;\"); }",
-            "k.c:1: error: the CPU device cannot run inline assembly",
+            "KERNEL k(void) { __asm__ volatile(\"pause\"); }",
+            "k.c:1: error: in inline PTX: expected",
         ),
         ("KERNEL k(int *p) { *p = __nvvm_read_ptx_sreg_smid(); }", "NVIDIA's intrinsic"),
         (
