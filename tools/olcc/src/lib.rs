@@ -25,12 +25,23 @@ use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use offload_kernel_abi::Isa;
+
 pub use driver::{Flavor, drive};
 pub use embed::c_array;
 pub use front::{Dependencies, Language};
 pub use list::list;
 pub use report::{KernelReport, Remark, SlowOperation, SourceLine};
 pub use target::{Target, build};
+
+/// What `--isa` takes.
+pub const ISA_NAMES: [&str; 4] = ["baseline", "avx2", "avx512", "native"];
+
+/// The instruction set that one of [`ISA_NAMES`] stands for.
+pub fn isa_named(name: &str) -> Option<Isa> {
+    let isas = [Isa::Baseline, Isa::Avx2, Isa::Avx512, Isa::detect()];
+    Some(isas[ISA_NAMES.iter().position(|it| *it == name)?])
+}
 
 /// How to compile a source file.
 #[derive(Clone, Debug)]
@@ -40,7 +51,7 @@ pub struct Options {
     /// The contents of the file `-`.
     pub standard_input: Vec<u8>,
     /// The one instruction set to build vector code for, in place of all.
-    pub isa: Option<offload_kernel_abi::Isa>,
+    pub isa: Option<Isa>,
     /// Folders to search for headers.
     pub include_folders: Vec<PathBuf>,
     /// Macros, each as `NAME` or `NAME=VALUE`.
@@ -77,7 +88,7 @@ pub struct Options {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Shortcuts {
     /// Leaves out the code for better instruction sets.
-    pub best_isa: Option<offload_kernel_abi::Isa>,
+    pub best_isa: Option<Isa>,
     /// Lowers the code meant for AVX-512 to AVX2, and puts it in the place of the AVX2 code.
     pub emulate_avx512: bool,
     /// Builds only one of a kernel's tiles for each instruction set, chosen by its name.

@@ -7,7 +7,6 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
-use offload_kernel_abi::Isa;
 use olcc::{Dependencies, Error, Flavor, Language, Options, Target};
 
 /// Compiles GPU kernels for liboffload's devices: CUDA, HIP, C and C++ with <gpuintrin.h>, PTX and
@@ -44,7 +43,7 @@ struct Arguments {
     language: Option<Language>,
     /// Build the CPU device's vector code for one instruction set alone, or for this machine's.
     /// Where that is lacking, the kernels run on the slow reference executor
-    #[arg(long, value_name = "SET", value_parser = ["baseline", "avx2", "avx512", "native"])]
+    #[arg(long, value_name = "SET", value_parser = olcc::ISA_NAMES)]
     isa: Option<String>,
     /// Search a folder for headers
     #[arg(short = 'I', value_name = "FOLDER", value_hint = clap::ValueHint::DirPath)]
@@ -148,16 +147,10 @@ fn compile(arguments: Arguments) -> Result<(), Error> {
         (std::io::stdin().read_to_end(&mut standard_input))
             .map_err(|cause| failed("read", Path::new("the standard input"), &cause))?;
     }
-    let isa = arguments.isa.map(|name| match &*name {
-        "baseline" => Isa::Baseline,
-        "avx2" => Isa::Avx2,
-        "avx512" => Isa::Avx512,
-        _ => Isa::detect(),
-    });
     let options = Options {
         language: arguments.language,
         standard_input,
-        isa,
+        isa: arguments.isa.as_deref().and_then(olcc::isa_named),
         include_folders: arguments.include,
         macros: arguments.define,
         standard: arguments.standard,

@@ -6,7 +6,7 @@ use crate::nvidia;
 
 /// The oldest GPU with all the operations that the headers have. Sources tend to keep tensor cores
 /// and inline PTX for later ones.
-const CUDA_ARCH: &str = "sm_70";
+pub const CUDA_ARCH: u32 = 70;
 
 /// Otherwise clang keeps only lines when it optimises, as `ptxas` requires.
 const FULL_DEBUG_INFO: &str = "--cuda-noopt-device-debug";
@@ -15,8 +15,12 @@ const QUIET: &str = "-Wno-unused-command-line-argument";
 
 pub fn device() -> Device {
     let flags = ["-U__NVPTX__", "-U__PTX__", "-D__OFFLOAD_CPU__=1", nvidia::NO_TOOLKIT];
-    let cuda =
-        [&format!("--offload-arch={CUDA_ARCH}"), "--cuda-feature=+ptx74", FULL_DEBUG_INFO, QUIET];
+    let cuda = [
+        &format!("--offload-arch=sm_{CUDA_ARCH}"),
+        "--cuda-feature=+ptx74",
+        FULL_DEBUG_INFO,
+        QUIET,
+    ];
     Device {
         vendor: Vendor::Cpu,
         name: "the CPU device".into(),

@@ -18,7 +18,7 @@ use std::thread::{self, Scope};
 
 use offload_kernel_abi::Isa;
 
-pub use self::frontend::device;
+pub use self::frontend::{CUDA_ARCH, device};
 use self::vector::legality::Legality;
 use crate::clang::Clang;
 use crate::front::Input;

@@ -1,12 +1,13 @@
 //! The GPUs that `-arch`, `-gencode` and `--offload-arch` name.
 
+use std::collections::BTreeSet;
 use std::process::Command;
 
 use offload_image::nvidia::Arch;
 
 use super::request::{Action, Request};
 use super::{system, words};
-use crate::{Error, Target};
+use crate::{Error, Target, cpu};
 
 /// The GPUs that `-arch=all` stands for, which are CUDA 12.0's.
 pub const ALL: [u32; 12] = [50, 52, 53, 60, 61, 62, 70, 72, 75, 80, 86, 90];
@@ -72,6 +73,14 @@ fn of_this_machine() -> Result<Vec<String>, Error> {
 
 pub fn nvidia(target: &Target) -> Option<Arch> {
     if let Target::Nvidia(arch) | Target::Ptx(arch) = *target { Some(arch) } else { None }
+}
+
+/// Tells every pass over a file the values that `__CUDA_ARCH__` has in any. CUB names its kernels by
+/// this list, and chooses their tuning from it.
+pub fn list_macro(gpus: &[Target]) -> String {
+    let all = gpus.iter().filter_map(nvidia).map(|arch| arch.sm).chain([cpu::CUDA_ARCH]);
+    let values = all.collect::<BTreeSet<_>>().into_iter().map(|sm| format!("{sm}0"));
+    format!("__CUDA_ARCH_LIST__={}", values.collect::<Vec<_>>().join(","))
 }
 
 /// Sorts NVIDIA's GPUs by age and drops repeats. A cubin's PTX is kept anyway.

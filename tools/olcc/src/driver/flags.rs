@@ -40,7 +40,7 @@ const SETTINGS: &str = "\
     -arch --gpu-architecture; -code --gpu-code; -gencode --generate-code; \
     --offload-arch --amdgpu-target --cuda-gpu-arch; -rdc --relocatable-device-code; \
     -default-stream --default-stream -fgpu-default-stream; -cudart --cudart; -run-args --run-args; \
-    -fmad --fmad";
+    -fmad --fmad; --isa";
 
 /// These only tune NVIDIA's or AMD's code, messages or intermediate files. Each also has a form with two
 /// dashes. Fast maths is among them, since it permits an error and does not ask for one.
@@ -299,6 +299,11 @@ impl Parser {
             ("-default-stream", _) => return Err(wrong(flag, value, "legacy or per-thread")),
             ("-cudart", "none" | "shared" | "static") => request.has_no_runtime = text == "none",
             ("-cudart", _) => return Err(wrong(flag, value, "none, shared or static")),
+            ("--isa", _) => {
+                let isa = crate::isa_named(text)
+                    .ok_or_else(|| wrong(flag, value, &crate::ISA_NAMES.join(", ")))?;
+                request.options.isa = Some(isa);
+            }
             ("-run-args", _) => self.run_arguments.extend(list()),
             _ => unreachable!("{flag} is in the table of settings"),
         }

@@ -6,6 +6,7 @@
 //! later step links that ([`relocatable`]).
 
 mod architectures;
+mod cccl;
 mod device;
 mod flags;
 mod host;
@@ -200,6 +201,7 @@ fn options_for(
         options.macros.insert(0, "__HIP_PLATFORM_AMD__".into());
     } else {
         options.macros.insert(0, "__NVCC__".into());
+        options.macros.insert(0, architectures::list_macro(&request.gpus).into());
     }
     if request.is_relocatable {
         // One source may be compiled twice, with other macros or into another file.

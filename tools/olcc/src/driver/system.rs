@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::request::{Action, Item, Request};
-use super::{Flavor, architectures, say};
+use super::{Flavor, architectures, cccl, say};
 use crate::Error;
 use crate::clang::{joined, plain_path};
 use crate::front::{Input, Language};
@@ -97,10 +97,15 @@ impl<'r> System<'r> {
         }
     }
 
-    /// The flags by which clang finds liboffload's own headers, and those that `-ccbin` adds to the
-    /// system's, as `mpicxx` does.
+    /// The flags by which any compiler finds liboffload's own headers, and CCCL's.
+    fn late_folders(&self) -> impl Iterator<Item = OsString> {
+        let cccl = cccl::folder(&self.request.options.include_folders, &self.prefix);
+        [self.prefix.join("include")].into_iter().chain(cccl).map(|it| joined("-idirafter", it))
+    }
+
+    /// Those flags for clang, and the folders that `-ccbin` adds to the system's, as `mpicxx` does.
     pub fn include_flags(&self) -> Result<Vec<OsString>, Error> {
-        let mut flags = vec![joined("-idirafter", self.prefix.join("include"))];
+        let mut flags = self.late_folders().collect::<Vec<_>>();
         if self.request.host_compiler.is_none() {
             return Ok(flags);
         }
@@ -137,7 +142,7 @@ impl<'r> System<'r> {
             _ => command.arg("-c"),
         };
         command.arg(joined("-I", self.toolkit.join("include")));
-        command.arg(joined("-idirafter", self.prefix.join("include")));
+        command.args(self.late_folders());
         command.arg(if request.flavor == Flavor::Nvcc {
             "-D__NVCC__"
         } else {

@@ -1,0 +1,18 @@
+// Wraps the header in which CCCL (Thrust, CUB and libcu++) finds out which compiler it is in.
+// Programs expect __NVCC__ of ol-nvcc, but CCCL must take the paths that it has for clang.
+
+#pragma once
+#pragma GCC system_header
+
+#pragma push_macro("__NVCC__")
+#pragma push_macro("__CUDA__")
+#undef __NVCC__
+// For an AMD GPU, clang takes a CUDA file for HIP.
+#if defined(__CUDACC__) && !defined(__CUDA__)
+#define __CUDA__ 1
+#endif
+
+#include_next <cuda/std/__cccl/compiler.h>
+
+#pragma pop_macro("__CUDA__")
+#pragma pop_macro("__NVCC__")

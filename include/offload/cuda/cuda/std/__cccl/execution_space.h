@@ -1,0 +1,10 @@
+// Wraps CCCL's names for the execution spaces. It marks some deduction guides as the host's, which
+// clang 22 refuses. A function with no mark is the host's anyway.
+
+#pragma once
+#pragma GCC system_header
+
+#include_next <cuda/std/__cccl/execution_space.h>
+
+#undef _CCCL_HOST
+#define _CCCL_HOST
