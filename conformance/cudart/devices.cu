@@ -129,3 +129,12 @@ CASE(aPeerIsReachedOnceEnabled) {
   OK(cudaMemPoolGetAccess(&Access.flags, Pool, &Access.location));
   EXPECT(Access.flags == cudaMemAccessFlagsProtReadWrite);
 }
+
+CASE(aDeviceIsFoundByItsBusId) {
+  char Id[16];
+  int Device = -1;
+  OK(cudaDeviceGetPCIBusId(Id, sizeof Id, 0));
+  OK(cudaDeviceGetByPCIBusId(&Device, Id));
+  EXPECT(Device == 0);
+  GIVES(cudaErrorInvalidDevice, cudaDeviceGetByPCIBusId(&Device, "7fff:fe:1f.0"));
+}

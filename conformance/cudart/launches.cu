@@ -148,3 +148,14 @@ CASE(hostCodeHasCudasMaths) {
   EXPECT(rsqrtf(Four) == 0.5f && min(3, 2u) == 2 && max(1.0f, 2.0) == 2 && sinpi(0.5) == 1);
   EXPECT(std::fabs(normcdfinv(0.975) - 1.959963984540054) < 1e-12);
 }
+
+CASE(aKernelHasANameAndRoomForSharedMemory) {
+  const char *Name;
+  OK(cudaFuncGetName(&Name, append));
+  EXPECT(Name == std::string("_Z6appendPii"));
+  size_t Bytes;
+  int Blocks;
+  OK(cudaOccupancyAvailableDynamicSMemPerBlock(&Bytes, append, 1, 32));
+  OK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&Blocks, append, 32, Bytes));
+  EXPECT(Bytes >= 32 << 10 && Blocks >= 1);
+}

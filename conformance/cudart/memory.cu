@@ -140,3 +140,23 @@ CASE(managedVariablesAreTheHostsAndTheDevices) {
   OK(cudaDeviceSynchronize());
   EXPECT(Sum == 312 && attributesOf(&Sum).type == cudaMemoryTypeManaged);
 }
+
+CASE(aPoolIsCurrentUntilItIsDestroyed) {
+  cudaMemPoolProps Properties = {};
+  Properties.allocType = cudaMemAllocationTypePinned;
+  Properties.location = {cudaMemLocationTypeDevice, 0};
+  cudaMemPool_t Own, Default, Current;
+  OK(cudaMemPoolCreate(&Own, &Properties));
+  OK(cudaDeviceGetDefaultMemPool(&Default, 0));
+  OK(cudaDeviceSetMemPool(0, Own));
+  OK(cudaDeviceGetMemPool(&Current, 0));
+  EXPECT(Current == Own && Own != Default);
+  int *Number;
+  OK(cudaMallocFromPoolAsync(&Number, sizeof(int), Own, nullptr));
+  OK(cudaMemPoolDestroy(Own));
+  OK(cudaMemset(Number, 1, sizeof(int)));
+  EXPECT(download(Number) == Ints{0x01010101});
+  OK(cudaDeviceGetMemPool(&Current, 0));
+  EXPECT(Current == Default);
+  GIVES(cudaErrorInvalidValue, cudaMemPoolDestroy(Default));
+}

@@ -140,3 +140,22 @@ CASE(manyThreadsShareTheLegacyStream) {
     Thread.join();
   EXPECT(download(Count) == Ints{20000});
 }
+
+CASE(aStreamHasAnIdADeviceAndAttributes) {
+  cudaStream_t First = newStream(), Second = newStream();
+  unsigned long long Ids[3];
+  OK(cudaStreamGetId(First, &Ids[0]));
+  OK(cudaStreamGetId(Second, &Ids[1]));
+  OK(cudaStreamGetId(First, &Ids[2]));
+  EXPECT(Ids[0] != Ids[1] && Ids[0] == Ids[2]);
+  int Device = -1;
+  OK(cudaStreamGetDevice(First, &Device));
+  EXPECT(Device == 0);
+
+  cudaStreamAttrValue Set = {}, Read = {};
+  Set.accessPolicyWindow.hitRatio = 0.5f;
+  OK(cudaStreamSetAttribute(First, cudaStreamAttributeAccessPolicyWindow, &Set));
+  OK(cudaStreamCopyAttributes(Second, First));
+  OK(cudaStreamGetAttribute(Second, cudaStreamAttributeAccessPolicyWindow, &Read));
+  EXPECT(Read.accessPolicyWindow.hitRatio == 0.5f);
+}

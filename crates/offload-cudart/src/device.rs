@@ -4,7 +4,7 @@ use crate::api::types::cudaError::*;
 use crate::api::types::{cudaDeviceProp, cudaFuncCache};
 use crate::status::{Failure, Result, print};
 use crate::stream::Streams;
-use crate::{event, kernel, memory, properties, unit};
+use crate::{event, kernel, memory, pool, properties, unit};
 use offload_sys::*;
 use parking_lot::Mutex;
 use std::collections::{BTreeMap, BTreeSet};
@@ -25,14 +25,14 @@ pub struct Device {
     has_failed: AtomicBool,
 }
 
-/// What a program has set and may read again. The limits and the pool have it by enumerator.
+/// What a program has set and may read again. The limits are by enumerator.
 #[derive(Default)]
 pub struct Settings {
     pub flags: c_uint,
     pub cache_config: Option<cudaFuncCache>,
     pub limits: BTreeMap<usize, usize>,
-    pub pool: BTreeMap<usize, u64>,
-    pub pool_users: BTreeSet<c_int>,
+    /// The current pool, unless that is the default one.
+    pub pool: Option<usize>,
     pub peers: BTreeSet<c_int>,
 }
 
@@ -96,6 +96,7 @@ impl Device {
         self.streams.destroy_all(self);
         event::destroy_all(self);
         memory::release_all(self);
+        pool::destroy_all(self);
         kernel::forget_all(self);
         unit::images().iter().for_each(|image| image.unload(self));
         *self.settings.lock() = Settings::default();

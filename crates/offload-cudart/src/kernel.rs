@@ -63,9 +63,7 @@ impl Kernel {
 
     #[cold]
     fn load(host: usize, device: &'static Device) -> Result<Self> {
-        let known = unit::symbol(host).filter(|symbol| symbol.is_kernel).ok_or_else(|| {
-            failure!(cudaErrorInvalidDeviceFunction, "func is {host:#x}; expected a kernel")
-        })?;
+        let known = unit::kernel(host)?;
         let symbol = known.find(device, Program::kernel).map_err(|failure| match failure.code {
             cudaErrorSymbolNotFound => Failure { code: cudaErrorInvalidDeviceFunction, ..failure },
             _ => failure,

@@ -6,6 +6,7 @@
 
 use crate::api::types::{cudaStream_t, cudaStreamLegacy, cudaStreamPerThread};
 use crate::device::Device;
+use crate::hints::Hints;
 use crate::runtime::this_thread;
 use crate::status::Result;
 use crate::{Table, runtime};
@@ -25,7 +26,7 @@ thread_local! {
     pub static NULL_IS_PER_THREAD: Cell<bool> = const { Cell::new(false) };
 }
 
-/// A handle of a stream or an event. None is given out twice, so a stale one is always noticed.
+/// A handle of a stream, an event or any other object. None is given out twice, so a stale one is always noticed.
 pub fn new_handle() -> usize {
     static NEXT: AtomicUsize = AtomicUsize::new(0x1000);
     NEXT.fetch_add(16, Relaxed)
@@ -42,6 +43,9 @@ pub struct Stream {
     pub device: &'static Device,
     pub queue: Queue,
     pub kind: Kind,
+    /// No other stream of the process ever has it.
+    pub id: usize,
+    pub hints: Mutex<Hints>,
     /// How many of the legacy stream's commands it is behind. The lock of [`Order`] guards this.
     legacy_commands: AtomicU64,
     /// Whether it is in [`Order::ahead`], under the same lock.
@@ -67,8 +71,17 @@ struct Order {
 
 impl Stream {
     fn new(device: &'static Device, kind: Kind) -> Result<Arc<Self>> {
-        let (queue, (legacy_commands, is_ahead)) = (Queue::new(device.handle)?, Default::default());
-        Ok(Arc::new(Self { device, queue, kind, legacy_commands, is_ahead }))
+        let (queue, (hints, legacy_commands, is_ahead)) =
+            (Queue::new(device.handle)?, Default::default());
+        Ok(Arc::new(Self {
+            device,
+            queue,
+            kind,
+            id: new_handle(),
+            hints,
+            legacy_commands,
+            is_ahead,
+        }))
     }
 
     pub fn create(kind: Kind) -> Result<cudaStream_t> {

@@ -117,6 +117,12 @@ pub fn symbol(host: usize) -> Option<Symbol> {
     SYMBOLS.get(&host)?.first().cloned()
 }
 
+pub fn kernel(host: usize) -> Result<Symbol> {
+    symbol(host).filter(|symbol| symbol.is_kernel).ok_or_else(|| {
+        failure!(cudaErrorInvalidDeviceFunction, "func is {host:#x}; expected a kernel")
+    })
+}
+
 /// The address and size of the variable that host code names by `host`.
 pub fn variable(host: usize, device: &Device) -> Result<(usize, usize)> {
     if let Some(size) = MANAGED_SIZES.get(&host) {
@@ -152,7 +158,7 @@ impl Symbol {
         Ok(by_either_name(self.name, "", |name| look(program, name))?)
     }
 
-    pub fn name(&self) -> &CStr {
+    pub fn name(&self) -> &'static CStr {
         self.name
     }
 }

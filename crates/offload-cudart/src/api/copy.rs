@@ -155,6 +155,28 @@ pub unsafe extern "C" fn cudaMemcpy3DAsync(
     call(|| unsafe { copy_3d(p, Some(stream)) })
 }
 
+/// # Safety
+///
+/// As for [`transfer::copy`].
+unsafe fn copy_peer(
+    (to, to_device): (*mut c_void, c_int),
+    (from, from_device): (*const c_void, c_int),
+    count: usize,
+    mode: Mode,
+) -> Result {
+    runtime::device(to_device).and(runtime::device(from_device))?;
+    // SAFETY: the caller gives the same guarantee.
+    unsafe {
+        transfer::copy(
+            line(to as _),
+            line(from as _),
+            [count, 1, 1],
+            cudaMemcpyDeviceToDevice,
+            mode,
+        )
+    }
+}
+
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudaMemcpyPeer(
     dst: *mut c_void,
@@ -164,16 +186,7 @@ pub unsafe extern "C" fn cudaMemcpyPeer(
     count: usize,
 ) -> cudaError_t {
     // SAFETY: the caller vouches for its memory.
-    call(|| unsafe {
-        runtime::device(dstDevice).and(runtime::device(srcDevice))?;
-        transfer::copy(
-            line(dst as _),
-            line(src as _),
-            [count, 1, 1],
-            cudaMemcpyDeviceToDevice,
-            None,
-        )
-    })
+    call(|| unsafe { copy_peer((dst, dstDevice), (src, srcDevice), count, None) })
 }
 
 /// Defaults: stream = 0
@@ -187,16 +200,7 @@ pub unsafe extern "C" fn cudaMemcpyPeerAsync(
     stream: cudaStream_t,
 ) -> cudaError_t {
     // SAFETY: the caller vouches for its memory.
-    call(|| unsafe {
-        runtime::device(dstDevice).and(runtime::device(srcDevice))?;
-        transfer::copy(
-            line(dst as _),
-            line(src as _),
-            [count, 1, 1],
-            cudaMemcpyDeviceToDevice,
-            Some(stream),
-        )
-    })
+    call(|| unsafe { copy_peer((dst, dstDevice), (src, srcDevice), count, Some(stream)) })
 }
 
 /// Defaults: offset = 0, kind = cudaMemcpyHostToDevice

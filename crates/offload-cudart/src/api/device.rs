@@ -108,6 +108,37 @@ pub unsafe extern "C" fn cudaDeviceGetPCIBusId(
     })
 }
 
+/// The id is `domain:bus:device.function` in hexadecimal, and may lack its first or last part.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaDeviceGetByPCIBusId(
+    device: Option<&mut c_int>,
+    pciBusId: *const c_char,
+) -> cudaError_t {
+    call(|| {
+        // SAFETY: the caller has a string there.
+        let text = unsafe { text(pciBusId, "pciBusId") }?.to_string_lossy();
+        let parts = text.split_once('.').map_or(&*text, |(start, _function)| start).split(':');
+        let parts: Vec<_> = parts.map(|part| c_int::from_str_radix(part, 16).ok()).collect();
+        let wanted = match parts[..] {
+            [Some(bus), Some(slot)] => [0, bus, slot],
+            [Some(domain), Some(bus), Some(slot)] => [domain, bus, slot],
+            _ => {
+                return Err(failure!(
+                    cudaErrorInvalidValue,
+                    "pciBusId is {text:?}; expected one like 0000:01:00.0"
+                ));
+            }
+        };
+        let is_there =
+            |it: &cudaDeviceProp| [it.pciDomainID, it.pciBusID, it.pciDeviceID] == wanted;
+        let found = runtime::devices()?.iter().find(|it| it.properties().is_ok_and(is_there));
+        let found = found.ok_or_else(|| {
+            failure!(cudaErrorInvalidDevice, "pciBusId is {text:?}; expected a device's")
+        })?;
+        answer(device, "device", || Ok(found.ordinal))
+    })
+}
+
 #[unsafe(no_mangle)]
 pub extern "C" fn cudaMemGetInfo(
     free: Option<&mut usize>,

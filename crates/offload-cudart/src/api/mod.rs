@@ -18,7 +18,7 @@ pub mod types;
 mod unit;
 
 use crate::status::{Result, call, check_flags, choice, given};
-use std::ffi::{c_char, c_int, c_uint, c_void};
+use std::ffi::{CStr, c_char, c_int, c_uint, c_ulonglong, c_void};
 use std::mem::MaybeUninit;
 use types::*;
 
@@ -28,4 +28,14 @@ fn answer<T>(place: Option<&mut T>, name: &str, find: impl FnOnce() -> Result<T>
     let place = given(place, name)?;
     *place = find()?;
     Ok(())
+}
+
+/// An argument that is a string.
+///
+/// # Safety
+///
+/// It must be null, or end in a zero and outlast the result.
+unsafe fn text<'a>(start: *const c_char, name: &str) -> Result<&'a CStr> {
+    // SAFETY: the caller gives the same guarantee.
+    given((!start.is_null()).then(|| unsafe { CStr::from_ptr(start) }), name)
 }

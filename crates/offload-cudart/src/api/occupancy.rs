@@ -3,6 +3,7 @@
 use super::*;
 use crate::kernel::Kernel;
 use crate::runtime::working;
+use crate::unit;
 use std::sync::atomic::Ordering::Relaxed;
 
 #[unsafe(no_mangle)]
@@ -25,6 +26,15 @@ pub extern "C" fn cudaFuncGetAttributes(
             })
         })
     })
+}
+
+/// The name is mangled.
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaFuncGetName(
+    name: Option<&mut *const c_char>,
+    func: *const c_void,
+) -> cudaError_t {
+    call(|| answer(name, "name", || Ok(unit::kernel(func as usize)?.name().as_ptr())))
 }
 
 #[unsafe(no_mangle)]
@@ -117,6 +127,29 @@ pub extern "C" fn cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
         let kernel = Kernel::get(func, working()?)?;
         answer(numBlocks, "numBlocks", || {
             Ok(kernel.blocks_per_multiprocessor(blockSize as u32, dynamicSMemSize)? as c_int)
+        })
+    })
+}
+
+/// Each block's share of a multiprocessor's shared memory, within the kernel's limit.
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaOccupancyAvailableDynamicSMemPerBlock(
+    dynamicSmemSize: Option<&mut usize>,
+    func: *const c_void,
+    numBlocks: c_int,
+    blockSize: c_int,
+) -> cudaError_t {
+    call(|| {
+        require!(
+            numBlocks > 0 && blockSize > 0,
+            cudaErrorInvalidValue,
+            "numBlocks is {numBlocks} and blockSize {blockSize}; expected at least 1"
+        );
+        let (kernel, device) = (Kernel::get(func, working()?)?, working()?.properties()?);
+        let share = device.sharedMemPerMultiprocessor / numBlocks as usize;
+        let free = share.saturating_sub(kernel.static_shared_bytes);
+        answer(dynamicSmemSize, "dynamicSmemSize", || {
+            Ok(free.min(kernel.max_dynamic_bytes.load(Relaxed)))
         })
     })
 }

@@ -1,19 +1,13 @@
-//! Stream-ordered memory. An allocation is made at once, and liboffload keeps a freed one for as long as
-//! earlier work can reach it. So a device has just its default pool, whose settings are hints.
+//! Stream-ordered memory, and its pools.
 
 use super::memory::allocate_into;
 use super::*;
 use crate::device::Device;
 use crate::memory::{self, Kind};
+use crate::pool::{self, device_of};
 use crate::runtime;
 use crate::stream::Stream;
 use offload_sys::OL_ALLOC_TYPE_DEVICE;
-
-/// The handle of a pool is the number of its device, plus one.
-fn device_of(pool: cudaMemPool_t) -> Result<&'static Device> {
-    let device = runtime::devices()?.get((pool as usize).wrapping_sub(1));
-    device.ok_or_else(|| failure!(cudaErrorInvalidValue, "memPool is {pool:?}; expected a pool"))
-}
 
 #[unsafe(no_mangle)]
 pub extern "C" fn cudaMallocAsync(
@@ -49,7 +43,7 @@ pub extern "C" fn cudaDeviceGetDefaultMemPool(
     memPool: Option<&mut cudaMemPool_t>,
     device: c_int,
 ) -> cudaError_t {
-    call(|| answer(memPool, "memPool", || Ok((runtime::device(device)?.ordinal as usize + 1) as _)))
+    call(|| answer(memPool, "memPool", || runtime::device(device).map(pool::default_of)))
 }
 
 #[unsafe(no_mangle)]
@@ -57,18 +51,66 @@ pub extern "C" fn cudaDeviceGetMemPool(
     memPool: Option<&mut cudaMemPool_t>,
     device: c_int,
 ) -> cudaError_t {
-    cudaDeviceGetDefaultMemPool(memPool, device)
+    call(|| {
+        let device = runtime::device(device)?;
+        let current = device.settings.lock().pool;
+        answer(memPool, "memPool", || Ok(current.map_or(pool::default_of(device), |it| it as _)))
+    })
 }
 
-/// The device of a pool, an attribute, and whether that has 64 bits and not those of an `int`.
-fn setting(
-    pool: cudaMemPool_t,
-    attribute: MaybeUninit<cudaMemPoolAttr>,
-    value: *mut c_void,
-) -> Result<(&'static Device, usize, bool)> {
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaDeviceSetMemPool(device: c_int, memPool: cudaMemPool_t) -> cudaError_t {
+    call(|| {
+        let (device, owner) = (runtime::device(device)?, device_of(memPool)?.ordinal);
+        require!(
+            owner == device.ordinal,
+            cudaErrorInvalidValue,
+            "memPool is of device {owner}; expected one of device {}",
+            device.ordinal
+        );
+        device.settings.lock().pool = Some(memPool as usize);
+        Ok(())
+    })
+}
+
+/// The device whose memory the properties ask for.
+pub(super) fn device_for(properties: &cudaMemPoolProps) -> Result<&'static Device> {
+    let kind = choice(properties.allocType, cudaMemAllocationType::from_repr, "allocType")?;
+    require!(
+        kind == cudaMemAllocationType::cudaMemAllocationTypePinned,
+        cudaErrorInvalidValue,
+        "allocType is {kind:?}; expected cudaMemAllocationTypePinned"
+    );
+    let sharing =
+        choice(properties.handleTypes, cudaMemAllocationHandleType::from_repr, "handleTypes")?;
+    require!(
+        sharing == cudaMemAllocationHandleType::cudaMemHandleTypeNone,
+        cudaErrorNotSupported,
+        "handleTypes is {sharing:?}; no pool can be shared"
+    );
+    device_at(&properties.location)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaMemPoolCreate(
+    memPool: Option<&mut cudaMemPool_t>,
+    poolProps: Option<&cudaMemPoolProps>,
+) -> cudaError_t {
+    call(|| {
+        answer(memPool, "memPool", || device_for(given(poolProps, "poolProps")?).map(pool::create))
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaMemPoolDestroy(memPool: cudaMemPool_t) -> cudaError_t {
+    call(|| pool::destroy(memPool))
+}
+
+/// An attribute, and whether that has 64 bits and not those of an `int`.
+fn setting(attribute: MaybeUninit<cudaMemPoolAttr>, value: *mut c_void) -> Result<(usize, bool)> {
     require!(!value.is_null(), cudaErrorInvalidValue, "value is null; expected a pointer");
     let name = choice(attribute, cudaMemPoolAttr::from_repr, "attr")?;
-    Ok((device_of(pool)?, name as usize, name == cudaMemPoolAttr::cudaMemPoolAttrReleaseThreshold))
+    Ok((name as usize, name == cudaMemPoolAttr::cudaMemPoolAttrReleaseThreshold))
 }
 
 #[unsafe(no_mangle)]
@@ -78,11 +120,10 @@ pub unsafe extern "C" fn cudaMemPoolSetAttribute(
     value: *mut c_void,
 ) -> cudaError_t {
     call(|| {
-        let (device, name, is_wide) = setting(memPool, attr, value)?;
+        let (name, is_wide) = setting(attr, value)?;
         // SAFETY: the caller has a value of the attribute's type there.
         let value = unsafe { if is_wide { *value.cast() } else { (*value.cast::<u32>()).into() } };
-        device.settings.lock().pool.insert(name, value);
-        Ok(())
+        pool::with(memPool, |pool| _ = pool.attributes.insert(name, value))
     })
 }
 
@@ -93,8 +134,8 @@ pub unsafe extern "C" fn cudaMemPoolGetAttribute(
     value: *mut c_void,
 ) -> cudaError_t {
     call(|| {
-        let (device, name, is_wide) = setting(memPool, attr, value)?;
-        let set = device.settings.lock().pool.get(&name).copied();
+        let (name, is_wide) = setting(attr, value)?;
+        let set = pool::with(memPool, |pool| pool.attributes.get(&name).copied())?;
         // SAFETY: the caller has room for a value of the attribute's type there.
         unsafe {
             match is_wide {
@@ -112,7 +153,7 @@ pub extern "C" fn cudaMemPoolTrimTo(memPool: cudaMemPool_t, _minBytesToKeep: usi
     call(|| device_of(memPool).map(drop))
 }
 
-fn device_at(location: &cudaMemLocation) -> Result<&'static Device> {
+pub(super) fn device_at(location: &cudaMemLocation) -> Result<&'static Device> {
     choice(location.r#type, cudaMemLocationType::from_repr, "the location's type")?;
     runtime::device(location.id)
 }
@@ -135,10 +176,10 @@ pub unsafe extern "C" fn cudaMemPoolSetAccess(
                 choice(it.flags, cudaMemAccessFlags::from_repr, "flags")?,
             );
             if flags == cudaMemAccessFlags::cudaMemAccessFlagsProtNone {
-                owner.settings.lock().pool_users.remove(&user.ordinal);
+                pool::with(memPool, |pool| pool.users.remove(&user.ordinal))?;
             } else if user.ordinal != owner.ordinal {
                 user.handle.enable_access(owner.handle)?;
-                owner.settings.lock().pool_users.insert(user.ordinal);
+                pool::with(memPool, |pool| pool.users.insert(user.ordinal))?;
             }
         }
         Ok(())
@@ -154,7 +195,7 @@ pub extern "C" fn cudaMemPoolGetAccess(
     use cudaMemAccessFlags::*;
     call(|| {
         let (owner, user) = (device_of(memPool)?, device_at(given(location, "location")?)?.ordinal);
-        let can = user == owner.ordinal || owner.settings.lock().pool_users.contains(&user);
+        let can = user == owner.ordinal || pool::with(memPool, |pool| pool.users.contains(&user))?;
         let access = if can { cudaMemAccessFlagsProtReadWrite } else { cudaMemAccessFlagsProtNone };
         answer(flags, "flags", || Ok(MaybeUninit::new(access)))
     })

@@ -75,9 +75,46 @@ pub extern "C" fn cudaStreamSetAttribute(
     value: Option<&cudaLaunchAttributeValue>,
 ) -> cudaError_t {
     call(|| {
-        choice(attr, cudaLaunchAttributeID::from_repr, "attr").and(given(value, "value"))?;
-        Stream::get(hStream).map(drop)
+        let name = choice(attr, cudaLaunchAttributeID::from_repr, "attr")?;
+        Stream::get(hStream)?.hints.lock().set(name, given(value, "value")?);
+        Ok(())
     })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaStreamGetAttribute(
+    hStream: cudaStream_t,
+    attr: MaybeUninit<cudaLaunchAttributeID>,
+    value_out: Option<&mut cudaLaunchAttributeValue>,
+) -> cudaError_t {
+    call(|| {
+        let name = choice(attr, cudaLaunchAttributeID::from_repr, "attr")?;
+        answer(value_out, "value_out", || Ok(Stream::get(hStream)?.hints.lock().get(name)))
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaStreamCopyAttributes(dst: cudaStream_t, src: cudaStream_t) -> cudaError_t {
+    call(|| {
+        let hints = Stream::get(src)?.hints.lock().clone();
+        Stream::get(dst).map(|stream| *stream.hints.lock() = hints)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaStreamGetId(
+    hStream: cudaStream_t,
+    streamId: Option<&mut c_ulonglong>,
+) -> cudaError_t {
+    call(|| answer(streamId, "streamId", || Ok(Stream::get(hStream)?.id as c_ulonglong)))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaStreamGetDevice(
+    hStream: cudaStream_t,
+    device: Option<&mut c_int>,
+) -> cudaError_t {
+    call(|| answer(device, "device", || Ok(Stream::get(hStream)?.device.ordinal)))
 }
 
 /// None ever is, since there are no graphs.

@@ -117,6 +117,15 @@ template <class _T>
 inline cudaError_t cudaFuncSetSharedMemConfig(_T *__kernel, cudaSharedMemConfig __config) {
   return cudaFuncSetSharedMemConfig((const void *)__kernel, __config);
 }
+template <class _T> inline cudaError_t cudaFuncGetName(const char **__name, _T *__kernel) {
+  return cudaFuncGetName(__name, (const void *)__kernel);
+}
+template <class _T>
+inline cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *__shared, _T *__kernel,
+                                                             int __blocks, int __threads) {
+  return cudaOccupancyAvailableDynamicSMemPerBlock(__shared, (const void *)__kernel, __blocks,
+                                                   __threads);
+}
 template <class _T>
 inline cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *__blocks, _T __kernel,
                                                                  int __threads, size_t __shared) {

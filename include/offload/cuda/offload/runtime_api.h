@@ -436,6 +436,26 @@ typedef enum cudaFuncAttribute {
   cudaFuncAttributePreferredSharedMemoryCarveout = 9,
 } cudaFuncAttribute;
 
+// What a pool's memory is like.
+typedef enum cudaMemAllocationType {
+  cudaMemAllocationTypeInvalid = 0,
+  cudaMemAllocationTypePinned = 1,
+} cudaMemAllocationType;
+
+// How a pool could be shared between processes.
+typedef enum cudaMemAllocationHandleType {
+  cudaMemHandleTypeNone = 0,
+  cudaMemHandleTypePosixFileDescriptor = 1,
+  cudaMemHandleTypeWin32 = 2,
+  cudaMemHandleTypeWin32Kmt = 4,
+  cudaMemHandleTypeFabric = 8,
+} cudaMemAllocationHandleType;
+
+// What kind of place a `cudaMemLocation` names.
+typedef enum cudaMemLocationType {
+  cudaMemLocationTypeDevice = 1,
+} cudaMemLocationType;
+
 // The settings of a pool.
 typedef enum cudaMemPoolAttr {
   cudaMemPoolReuseFollowEventDependencies = 1,
@@ -443,11 +463,6 @@ typedef enum cudaMemPoolAttr {
   cudaMemPoolReuseAllowInternalDependencies = 3,
   cudaMemPoolAttrReleaseThreshold = 4,
 } cudaMemPoolAttr;
-
-// What kind of place a `cudaMemLocation` names.
-typedef enum cudaMemLocationType {
-  cudaMemLocationTypeDevice = 1,
-} cudaMemLocationType;
 
 // What a device may do with a pool's memory.
 typedef enum cudaMemAccessFlags {
@@ -710,6 +725,17 @@ typedef struct cudaMemLocation {
   int id;
 } cudaMemLocation;
 
+// `maxSize` and `usage` are hints.
+typedef struct cudaMemPoolProps {
+  enum cudaMemAllocationType allocType;
+  enum cudaMemAllocationHandleType handleTypes;
+  struct cudaMemLocation location;
+  void *win32SecurityAttributes;
+  size_t maxSize;
+  unsigned short usage;
+  unsigned char reserved[54];
+} cudaMemPoolProps;
+
 typedef struct cudaMemAccessDesc {
   struct cudaMemLocation location;
   enum cudaMemAccessFlags flags;
@@ -807,6 +833,9 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device);
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device);
 
 cudaError_t cudaDeviceGetPCIBusId(char *pciBusId, int len, int device);
+
+// The id is `domain:bus:device.function` in hexadecimal, and may lack its first or last part.
+cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *pciBusId);
 
 cudaError_t cudaMemGetInfo(size_t *free, size_t *total);
 
@@ -937,6 +966,9 @@ cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *devPtr,
 
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *func);
 
+// The name is mangled.
+cudaError_t cudaFuncGetName(const char **name, const void *func);
+
 cudaError_t cudaFuncSetAttribute(const void *func, enum cudaFuncAttribute attr, int value);
 
 // A hint.
@@ -953,6 +985,10 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *numBlock
                                                                    size_t dynamicSMemSize,
                                                                    unsigned int flags);
 
+// Each block's share of a multiprocessor's shared memory, within the kernel's limit.
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *dynamicSmemSize, const void *func,
+                                                      int numBlocks, int blockSize);
+
 // What the templates `cudaOccupancyMaxPotentialBlockSize` and its kin are made of.
 cudaError_t __offloadPotentialBlockSize(int *minGridSize, int *blockSize, const void *func,
                                         size_t dynamicSMemSize, int blockSizeLimit);
@@ -967,6 +1003,12 @@ cudaError_t cudaFreeAsync(void *devPtr, cudaStream_t hStream);
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *memPool, int device);
 
 cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *memPool, int device);
+
+cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t memPool);
+
+cudaError_t cudaMemPoolCreate(cudaMemPool_t *memPool, const struct cudaMemPoolProps *poolProps);
+
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t memPool);
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t memPool, enum cudaMemPoolAttr attr, void *value);
 
@@ -1018,6 +1060,15 @@ cudaError_t cudaStreamGetFlags(cudaStream_t hStream, unsigned int *flags);
 // Every attribute of a stream is a hint.
 cudaError_t cudaStreamSetAttribute(cudaStream_t hStream, enum cudaLaunchAttributeID attr,
                                    const union cudaLaunchAttributeValue *value);
+
+cudaError_t cudaStreamGetAttribute(cudaStream_t hStream, enum cudaLaunchAttributeID attr,
+                                   union cudaLaunchAttributeValue *value_out);
+
+cudaError_t cudaStreamCopyAttributes(cudaStream_t dst, cudaStream_t src);
+
+cudaError_t cudaStreamGetId(cudaStream_t hStream, unsigned long long *streamId);
+
+cudaError_t cudaStreamGetDevice(cudaStream_t hStream, int *device);
 
 // None ever is, since there are no graphs.
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream,
@@ -1283,6 +1334,31 @@ __OFFLOAD_TWIN cudaStreamSetAttribute_ptsz(cudaStream_t hStream, enum cudaLaunch
   return cudaStreamSetAttribute(hStream, attr, value);
 }
 #define cudaStreamSetAttribute cudaStreamSetAttribute_ptsz
+
+__OFFLOAD_TWIN cudaStreamGetAttribute_ptsz(cudaStream_t hStream, enum cudaLaunchAttributeID attr,
+                                           union cudaLaunchAttributeValue *value_out) {
+  __offloadUsePerThreadStream();
+  return cudaStreamGetAttribute(hStream, attr, value_out);
+}
+#define cudaStreamGetAttribute cudaStreamGetAttribute_ptsz
+
+__OFFLOAD_TWIN cudaStreamCopyAttributes_ptsz(cudaStream_t dst, cudaStream_t src) {
+  __offloadUsePerThreadStream();
+  return cudaStreamCopyAttributes(dst, src);
+}
+#define cudaStreamCopyAttributes cudaStreamCopyAttributes_ptsz
+
+__OFFLOAD_TWIN cudaStreamGetId_ptsz(cudaStream_t hStream, unsigned long long *streamId) {
+  __offloadUsePerThreadStream();
+  return cudaStreamGetId(hStream, streamId);
+}
+#define cudaStreamGetId cudaStreamGetId_ptsz
+
+__OFFLOAD_TWIN cudaStreamGetDevice_ptsz(cudaStream_t hStream, int *device) {
+  __offloadUsePerThreadStream();
+  return cudaStreamGetDevice(hStream, device);
+}
+#define cudaStreamGetDevice cudaStreamGetDevice_ptsz
 
 __OFFLOAD_TWIN cudaStreamIsCapturing_ptsz(cudaStream_t stream,
                                           enum cudaStreamCaptureStatus *pCaptureStatus) {

@@ -158,3 +158,22 @@ pub enum cudaMemAccessFlags {
     cudaMemAccessFlagsProtNone = 0,
     cudaMemAccessFlagsProtReadWrite = 3,
 }
+
+/// What a pool's memory is like.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, FromRepr)]
+pub enum cudaMemAllocationType {
+    cudaMemAllocationTypeInvalid = 0,
+    cudaMemAllocationTypePinned = 1,
+}
+
+/// How a pool could be shared between processes.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, FromRepr)]
+pub enum cudaMemAllocationHandleType {
+    cudaMemHandleTypeNone = 0,
+    cudaMemHandleTypePosixFileDescriptor = 1,
+    cudaMemHandleTypeWin32 = 2,
+    cudaMemHandleTypeWin32Kmt = 4,
+    cudaMemHandleTypeFabric = 8,
+}

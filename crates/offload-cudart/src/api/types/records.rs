@@ -1,7 +1,7 @@
 //! Handles, callbacks and structs.
 
 use super::*;
-use std::ffi::{c_char, c_int, c_uint, c_void};
+use std::ffi::{c_char, c_int, c_uchar, c_uint, c_ushort, c_void};
 use std::fmt;
 use std::mem::MaybeUninit;
 
@@ -93,12 +93,27 @@ pub struct cudaMemcpy3DPeerParms {
 }
 
 #[repr(C)]
+#[derive(Clone, Copy)]
 pub struct cudaMemLocation {
     pub r#type: MaybeUninit<cudaMemLocationType>,
     pub id: c_int,
 }
 
+/// `maxSize` and `usage` are hints.
 #[repr(C)]
+#[derive(Clone, Copy)]
+pub struct cudaMemPoolProps {
+    pub allocType: MaybeUninit<cudaMemAllocationType>,
+    pub handleTypes: MaybeUninit<cudaMemAllocationHandleType>,
+    pub location: cudaMemLocation,
+    pub win32SecurityAttributes: *mut c_void,
+    pub maxSize: usize,
+    pub usage: c_ushort,
+    pub reserved: [c_uchar; 54],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
 pub struct cudaMemAccessDesc {
     pub location: cudaMemLocation,
     pub flags: MaybeUninit<cudaMemAccessFlags>,
@@ -139,6 +154,7 @@ pub struct cudaAccessPolicyWindow {
 }
 
 #[repr(C)]
+#[derive(Clone, Copy)]
 pub union cudaLaunchAttributeValue {
     pub pad: [c_char; 64],
     pub accessPolicyWindow: cudaAccessPolicyWindow,
