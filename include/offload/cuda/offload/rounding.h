@@ -7,20 +7,9 @@
 #pragma once
 
 #include <offload/integers.h>
+#include <offload/modes.h>
 
 namespace __offload {
-
-enum __mode { __rn, __rz, __ru, __rd };
-
-// Rounds again, given a number with the sign of the exact result less the nearest one.
-template <class _Bits, class _T>
-__OFFLOAD_ANYWHERE _T __redirect(__mode __how, _T __nearest, double __error) {
-  bool __is_negative = __OFFLOAD_BITS(_Bits, __nearest) < 0;
-  bool __up = __error > 0 && (__how == __ru || (__how == __rz && __is_negative));
-  bool __down = __error < 0 && (__how == __rd || (__how == __rz && !__is_negative));
-  _Bits __step = __is_negative ? __down - __up : __up - __down;
-  return __OFFLOAD_BITS(_T, _Bits(__OFFLOAD_BITS(_Bits, __nearest) + __step));
-}
 
 // Replaces two numbers by their rounded sum and what that lost.
 __OFFLOAD_DEVICE void __split_sum(double &__sum, double &__lost) {
@@ -106,16 +95,6 @@ __OFFLOAD_DEVICE double __div(__mode __how, double __a, double __b) {
 __OFFLOAD_DEVICE double __sqrt(__mode __how, double __a) {
   double __root = sqrt(__a);
   return __redirect<long>(__how, __root, __how == __rn ? 0 : -__residue(__root, __root, 0, __a));
-}
-
-// Too large a number gives the nearest integer that there is. A NaN gives what NVIDIA's GPUs do.
-template <class _I, class _T> __OFFLOAD_DEVICE _I __to_integer(__mode __how, _T __x) {
-  const _I __top_bit = _I(1ull << (8 * sizeof(_I) - 1));
-  const _I __least = _I(-1) < 0 ? __top_bit : 0, __most = ~__least;
-  __x = __how == __rn ? rint(__x) : __how == __ru ? ceil(__x) : __how == __rd ? floor(__x) : __x;
-  if (__x != __x)
-    return sizeof(_T) == 8 || sizeof(_I) == 8 ? __top_bit : 0;
-  return __x <= _T(__least) ? __least : __x >= _T(__most) ? __most : _I(__x);
 }
 
 // The low 16 bits of an integer and the rest are both exact as doubles.

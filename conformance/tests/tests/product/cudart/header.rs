@@ -115,3 +115,19 @@ fn is_c_and_cxx_of_any_age() -> Result<()> {
     }
     it.run("nvcc -run half.cpp").map(drop)
 }
+
+#[test]
+fn short_floats_leave_conversions_and_operators_to_a_program_that_asks() -> Result<()> {
+    let source = "#include <cuda_fp8.h>
+        #include <type_traits>
+        static_assert(!std::is_convertible<float, half>() && !std::is_convertible<nv_bfloat16, float>());
+        static_assert(!std::is_constructible<__nv_fp8_e4m3, float>());
+        int operator+(half, half), operator*(half2, half2), operator<(nv_bfloat16, nv_bfloat16);
+        int operator-(nv_bfloat162);
+        int main() { return __half2int_rz(__hadd(__int2half_rd(2049), CUDART_ONE_FP16)) != 2048; }";
+    let off = "-DFP8_CONVERSIONS__ -DHALF_CONVERSIONS__ -DHALF_OPERATORS__ -DHALF2_OPERATORS__ \
+               -DBFLOAT16_CONVERSIONS__ -DBFLOAT16_OPERATORS__ -DBFLOAT162_OPERATORS__"
+        .replace("-D", "-D__CUDA_NO_");
+    let it = Workbench::new(&[("a.cpp", source), ("a.cu", source)])?;
+    it.run(&format!("nvcc -std=c++17 {off} -run a.cpp && nvcc {off} -run a.cu")).map(drop)
+}
