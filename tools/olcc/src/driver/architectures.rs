@@ -76,11 +76,12 @@ pub fn nvidia(target: &Target) -> Option<Arch> {
 }
 
 /// Tells every pass over a file the values that `__CUDA_ARCH__` has in any. CUB names its kernels by
-/// this list, and chooses their tuning from it.
-pub fn list_macro(gpus: &[Target]) -> String {
+/// this list, and chooses their tuning from it. clang's own list has only the target of one pass.
+pub fn list_flags(gpus: &[Target]) -> [String; 2] {
     let all = gpus.iter().filter_map(nvidia).map(|arch| arch.sm).chain([cpu::CUDA_ARCH]);
     let values = all.collect::<BTreeSet<_>>().into_iter().map(|sm| format!("{sm}0"));
-    format!("__CUDA_ARCH_LIST__={}", values.collect::<Vec<_>>().join(","))
+    let list = values.collect::<Vec<_>>().join(",");
+    ["-U__CUDA_ARCH_LIST__".into(), format!("-D__CUDA_ARCH_LIST__={list}")]
 }
 
 /// Sorts NVIDIA's GPUs by age and drops repeats. A cubin's PTX is kept anyway.

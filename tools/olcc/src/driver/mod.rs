@@ -201,7 +201,7 @@ fn options_for(
         options.macros.insert(0, "__HIP_PLATFORM_AMD__".into());
     } else {
         options.macros.insert(0, "__NVCC__".into());
-        options.macros.insert(0, architectures::list_macro(&request.gpus).into());
+        options.clang_flags.extend(architectures::list_flags(&request.gpus).map(OsString::from));
     }
     if request.is_relocatable {
         // One source may be compiled twice, with other macros or into another file.

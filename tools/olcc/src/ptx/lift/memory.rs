@@ -83,7 +83,7 @@ pub fn copy_register(op: &Op) -> Result {
     }
 }
 
-/// How a load or store reaches memory. A vector's elements are separate accesses, as PTX allows.
+/// How a load or store reaches memory.
 struct Access {
     space: Option<Space>,
     ty: PtxType,
@@ -111,24 +111,59 @@ impl Access {
         Ok(Self { space: op.space(), ty: op.ty(MOVED)?, length: op.vector(), order, is_volatile })
     }
 
+    /// How many elements move at once. PTX lets each go on its own, but GPUs move an aligned 16 bytes
+    /// together, and CUB's scans count on that to publish a value with its flag.
+    fn elements_at_once(&self) -> usize {
+        let is_shared = self.is_volatile || self.order.is_some();
+        if is_shared { self.length.min(128 / self.ty.bits() as usize) } else { 1 }
+    }
+
+    /// The type in which that many move. No target has atomic accesses of 16 bytes that are both cheap
+    /// and allowed on read-only memory, but each keeps a volatile vector whole.
+    fn unit(&self, count: usize) -> Type {
+        match count as u32 * self.ty.bits() {
+            _ if count == 1 => element_type(self.ty),
+            128 => Type::int(64).vector(2),
+            bits => Type::int(bits),
+        }
+    }
+
     fn element(&self, op: &Op, start: Value, index: usize) -> Value {
         op.b.offset(start, index as i64 * i64::from(self.ty.bits() / 8))
     }
 
-    fn qualify(&self, access: Value) -> Value {
-        access.aligned(self.ty.bits() / 8).set_volatile(self.is_volatile);
-        self.order.map_or(access, |order| access.ordered(order))
+    fn qualify(&self, access: Value, unit: Type) -> Value {
+        access.aligned(unit.size() as u32).set_volatile(self.is_volatile || unit.is_vector());
+        self.order.filter(|_| !unit.is_vector()).map_or(access, |order| access.ordered(order))
+    }
+
+    /// Gives a vector the order that it cannot carry itself.
+    fn fence(&self, op: &Op, unit: Type) {
+        let is_strong = self.order.is_some_and(|it| it != Ordering::LLVMAtomicOrderingMonotonic);
+        if is_strong && unit.is_vector() {
+            op.library("fence_system", Type::void(), &[]);
+        }
     }
 }
 
 pub fn load(op: &Op) -> Result {
     let [result, address] = op.without_hints() else { return Err(TWO_OPERANDS.into()) };
-    let access = Access::take(op)?;
-    let start = op.pointer(address, access.space)?;
-    for (index, place) in op.vector_of(result, access.length)?.iter().enumerate() {
-        if *place != Operand::Sink {
-            let value = op.b.load(element_type(access.ty), access.element(op, start, index));
-            op.write_extended(place, access.qualify(value), access.ty.is_signed())?;
+    let (b, access) = (op.b, Access::take(op)?);
+    let (start, count) = (op.pointer(address, access.space)?, access.elements_at_once());
+    let (unit, element) = (access.unit(count), element_type(access.ty));
+    for (places, index) in op.vector_of(result, access.length)?.chunks(count).zip((0..).step_by(count)) {
+        if places.iter().all(|place| *place == Operand::Sink) {
+            continue;
+        }
+        let whole = access.qualify(b.load(unit, access.element(op, start, index)), unit);
+        access.fence(op, unit);
+        let values = match count {
+            1 => vec![whole],
+            _ if unit.is_vector() => [0, 1].map(|half| op.unpack(b.part(whole, half), element)).concat(),
+            _ => op.unpack(whole, element),
+        };
+        for (place, value) in places.iter().zip(values).filter(|it| *it.0 != Operand::Sink) {
+            op.write_extended(place, value, access.ty.is_signed())?;
         }
     }
     Ok(())
@@ -136,13 +171,23 @@ pub fn load(op: &Op) -> Result {
 
 pub fn store(op: &Op) -> Result {
     let [address, source] = op.without_hints() else { return Err(TWO_OPERANDS.into()) };
-    let access = Access::take(op)?;
-    let start = op.pointer(address, access.space)?;
-    for (index, part) in op.vector_of(source, access.length)?.iter().enumerate() {
-        if *part != Operand::Sink {
-            let value = op.numbers(part, access.ty)?[0];
-            access.qualify(op.b.store(value, access.element(op, start, index)));
+    let (b, access) = (op.b, Access::take(op)?);
+    let (start, parts) = (op.pointer(address, access.space)?, op.vector_of(source, access.length)?);
+    let count = if parts.contains(&Operand::Sink) { 1 } else { access.elements_at_once() };
+    let unit = access.unit(count);
+    for (parts, index) in parts.chunks(count).zip((0..).step_by(count)) {
+        if parts == [Operand::Sink] {
+            continue;
         }
+        let values = parts.iter().map(|part| Ok(op.numbers(part, access.ty)?[0]));
+        let values = values.collect::<Result<Vec<_>>>()?;
+        let whole = match count {
+            1 => values[0],
+            _ if unit.is_vector() => b.assemble(unit, values.chunks(count / 2).map(|it| op.pack(it))),
+            _ => op.pack(&values),
+        };
+        access.fence(op, unit);
+        access.qualify(b.store(whole, access.element(op, start, index)), unit);
     }
     Ok(())
 }

@@ -71,7 +71,11 @@ impl Sources {
         for (value, place) in self.values {
             let b = Builder::before(place);
             let value = if value.is(Opcode::LLVMAtomicCmpXchg) { b.part(value, 0) } else { value };
-            if is_comparable(value.ty()) {
+            let parts = match value.ty().is_vector() {
+                true => (0..value.ty().length()).map(|index| b.part(value, index)).collect(),
+                false => vec![value],
+            };
+            for value in parts.into_iter().filter(|value| is_comparable(value.ty())) {
                 let bits = b.freeze(b.reinterpret(value, Type::int(value.ty().bits())));
                 let last = loop_variable(cfg, index, bits.ty().zero());
                 let differs = b.resize(b.not(b.equal(bits, b.get(last))), word, false);
