@@ -72,8 +72,15 @@ unsafe extern "C" fn pause() {
 }
 
 unsafe extern "C" fn next_lanes(warp: *mut Warp) -> u32 {
-    // SAFETY: called on the fiber of vector code, which owns the warp. The kernel outlives its run.
-    let (warp, open) = unsafe { (&mut *warp, &*(*running()).open_sites) };
+    // SAFETY: called on the fiber of vector code, which owns the warp.
+    let warp = unsafe { &mut *warp };
+    // Most warps of such a kernel only go from barrier to barrier, and leave nothing to decide.
+    if warp.has_parted == 0 {
+        warp.stopped &= !warp.notes.ready;
+        return std::mem::take(&mut warp.notes.ready);
+    }
+    // SAFETY: called on a fiber. The kernel outlives its run.
+    let open = unsafe { &*(*running()).open_sites };
     warp::next_lanes(warp, open).map_or(0, |release| release.lanes)
 }
 
@@ -83,6 +90,10 @@ unsafe extern "C" fn end_round(first: *mut Warp, stride: usize) -> u32 {
         let inside = running();
         let tiles = (*inside).tiles as usize;
         let warps = || (0..tiles).map(|tile| &mut *first.byte_add(tile * stride));
+        if warps().all(|warp| warp.has_parted == 0) {
+            warps().for_each(|warp| warp.notes.ready = warp.stopped);
+            return u32::from(warps().any(|warp| warp.stopped != 0));
+        }
         let round = warp::end_round(|visit| warps().for_each(visit), &*(*inside).open_sites);
         if let Round::Yielded(yielded) = round {
             leave(Switch::Wait(Wait::Yielded(yielded)));

@@ -93,6 +93,8 @@ pub struct Shortcuts {
     pub emulate_avx512: bool,
     /// Builds only one of a kernel's tiles for each instruction set, chosen by its name.
     pub one_tile: bool,
+    /// Leaves out a large kernel's rarely used forms, as for a user. Most tests want them all.
+    pub keeps_budget: bool,
     /// Runs LLVM's code generator at its cheapest level, after all other optimisation.
     pub quick_machine_code: bool,
 }

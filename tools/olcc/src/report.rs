@@ -44,6 +44,8 @@ pub struct KernelReport {
     pub name: String,
     /// Why it runs on the reference executor; absent if it runs on the vector one.
     pub fallback: Option<String>,
+    /// Where it runs on the reference executor all the same, to keep the build short.
+    pub omissions: Vec<&'static str>,
     /// The slow operations of its preferred vector code, in source order.
     pub remarks: Vec<Remark>,
 }
@@ -53,6 +55,9 @@ impl fmt::Display for KernelReport {
         match &self.fallback {
             Some(reason) => writeln!(f, "{}: reference executor: {reason}", self.name)?,
             None => writeln!(f, "{}: vector executor", self.name)?,
+        }
+        for place in &self.omissions {
+            writeln!(f, "  for its size: reference executor {place}")?;
         }
         for Remark { place, operation } in &self.remarks {
             let place = place.as_ref().map_or("(no line)".into(), ToString::to_string);

@@ -14,11 +14,13 @@ mod reference;
 mod scalar;
 mod vector;
 
+use std::cmp::Reverse;
 use std::thread::{self, Scope};
 
 use offload_kernel_abi::Isa;
 
 pub use self::frontend::{CUDA_ARCH, device};
+use self::vector::budget::Budget;
 use self::vector::legality::Legality;
 use crate::clang::Clang;
 use crate::front::Input;
@@ -117,8 +119,16 @@ fn build(
             true => legality.obstacle(unit.function(&kernel.symbol)),
             false => Some("compiled with -O0".into()),
         };
-        accepted.extend(fallback.is_none().then_some(kernel));
-        reports.push(KernelReport { name: kernel.name.clone(), fallback, remarks: Vec::new() });
+        let budget =
+            fallback.is_none().then(|| Budget::new(kernel, unit.function(&kernel.symbol), options));
+        accepted.extend(budget.map(|budget| (kernel, budget)));
+        let omissions = budget.map_or(Vec::new(), Budget::omissions);
+        reports.push(KernelReport {
+            name: kernel.name.clone(),
+            fallback,
+            omissions,
+            remarks: Vec::new(),
+        });
     }
 
     // Each job compiles a share of the kernels for one instruction set.
@@ -126,17 +136,23 @@ fn build(
     let isas = Machine::ISAS.iter().copied().filter(|&isa| options.isa.is_none_or(|it| it == isa));
     #[cfg(feature = "testing")]
     let isas = isas.filter(|&isa| options.shortcuts.best_isa.is_none_or(|best| isa <= best));
-    let shares = match options.dump_folder {
+    let cores = match options.dump_folder {
         Some(_) => 1,
-        None => thread::available_parallelism()
-            .map_or(1, usize::from)
-            .div_ceil(isas.clone().count().max(1)),
+        None => thread::available_parallelism().map_or(1, usize::from),
     };
-    let shares = accepted.chunks(accepted.len().div_ceil(shares).max(1));
-    let work = isas.flat_map(|isa| shares.clone().map(move |share| (isa, share)));
+    // The largest are dealt first, so that the shares come out about even.
+    accepted.sort_by_key(|(_, budget)| Reverse(budget.size));
+    let shares = cores.div_ceil(isas.clone().count().clamp(1, 2));
+    let share = |isa, first| {
+        let wanted = accepted.iter().filter(|(_, it)| isa != Isa::Baseline || it.has_baseline);
+        (isa, wanted.skip(first).step_by(shares).copied().collect::<Vec<_>>())
+    };
+    let work = isas.flat_map(|isa| (0..shares).map(move |first| share(isa, first)));
+    let work = work.filter(|(_, share)| !share.is_empty());
     let (stack, object, codes) = thread::scope(|scope| {
-        let start =
-            |(isa, share)| spawn(scope, move || vector::compile(bitcode, share, isa, options));
+        let start = |(isa, share): (_, Vec<_>)| {
+            spawn(scope, move || vector::compile(bitcode, &share, isa, options))
+        };
         let jobs: Vec<_> = work.map(start).collect();
         let reference =
             reference::lower(&unit, &program).and_then(|stack| Ok((stack, unit.emit()?)));
@@ -147,8 +163,9 @@ fn build(
 
     // AVX2 where there is a choice, so that the report does not depend on this machine.
     for report in &mut reports {
-        let kernels = codes.iter().filter_map(|code| code.kernels.get(&report.name));
-        let Some(code) = kernels.take(2).last() else { continue };
+        let kernels =
+            codes.iter().filter_map(|code| Some((code.isa, code.kernels.get(&report.name)?)));
+        let Some((_, code)) = kernels.min_by_key(|(isa, _)| *isa != Isa::Avx2) else { continue };
         report.remarks.extend(code.remarks.iter().cloned());
         if code.variants.is_empty() {
             report.fallback = Some("its lanes may wait for each other in too many places".into());

@@ -42,7 +42,7 @@ pub fn lower(unit: &Unit, program: &Program) -> Result<StackSize, Error> {
         }
     }
     program.kernels.iter().for_each(|kernel| add_entry(unit, kernel));
-    unit.run("always-inline,function(unreachableblockelim)");
+    unit.run("always-inline,globaldce,function(unreachableblockelim)");
     unit.checkpoint("reference")?;
     Ok(stack)
 }
@@ -165,6 +165,10 @@ fn add_entry(unit: &Unit, kernel: &Kernel) {
     if unit.options.debug_info {
         // The entry point has no debug information, and what is inlined into it loses its own.
         body.remove_attributes(&["alwaysinline"]);
+    }
+    // Vector code can name only what the scalar module did, so this then needs no copy of its own.
+    if !body.0.is_used() {
+        body.0.set_linkage(Linkage::LLVMInternalLinkage);
     }
     b.call(body, &kernel.load_arguments(&b, body, current_thread(&b)));
     b.finish(None);

@@ -99,6 +99,7 @@ fn stop_if_hung() {
 /// Nearly all the time goes to LLVM's code generator, so most files spare it some work.
 pub fn options_for(file: u64) -> Options {
     let shortcuts = Shortcuts {
+        keeps_budget: false,
         best_isa: Some(Isa::detect()),
         emulate_avx512: Isa::detect() == Isa::Avx2 && file % 6 == 2,
         one_tile: !file.is_multiple_of(40),

@@ -5,6 +5,7 @@
 //! across the lanes and [`emit`] writes the function that runs whole groups.
 
 mod analysis;
+pub mod budget;
 mod emit;
 pub mod legality;
 mod opaque;
@@ -15,6 +16,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use offload_kernel_abi::{Isa, Variant};
 
+use self::budget::Budget;
 use super::Unit;
 use super::scalar::Kernel;
 use crate::ir::Linkage;
@@ -32,6 +34,7 @@ const MAX_SIZE_WITH_STOPS: usize = 20_000;
 
 /// The code for one instruction set.
 pub struct Code {
+    pub isa: Isa,
     pub object: Vec<u8>,
     /// By the kernel's name.
     pub kernels: HashMap<String, KernelCode>,
@@ -48,7 +51,7 @@ pub struct KernelCode {
 /// Compiles `kernels`, all of which [`legality`] accepts, from the scalar module in `bitcode`.
 pub fn compile(
     bitcode: &[u8],
-    kernels: &[&Kernel],
+    kernels: &[(&Kernel, Budget)],
     isa: Isa,
     options: &Options,
 ) -> Result<Code, Error> {
@@ -61,19 +64,21 @@ pub fn compile(
 
     let prepared: Vec<_> = kernels
         .iter()
-        .map(|kernel| prepare::run(&unit, unit.function(&kernel.symbol), style))
+        .map(|(kernel, budget)| {
+            prepare::run(&unit, unit.function(&kernel.symbol), style, budget.has_all_shapes)
+        })
         .collect();
     if options.dump_folder.is_some() || cfg!(debug_assertions) {
         unit.checkpoint(&stage("regions"))?;
     }
     let scalar_functions = unit.module.defined_functions();
 
-    let compile_kernel = |(kernel, forms): (&&Kernel, &prepare::Forms)| {
+    let compile_kernel = |(&(kernel, budget), forms): (&(&Kernel, Budget), &prepare::Forms)| {
         let mut code = KernelCode { variants: Vec::new(), remarks: BTreeSet::new() };
         if forms.usual.has_stops() && forms.usual.instructions().count() > MAX_SIZE_WITH_STOPS {
             return (kernel.name.clone(), code);
         }
-        let tiles = tiles::choose(&forms.usual, style);
+        let tiles = tiles::choose(&forms.usual, style, budget.has_all_shapes);
         #[cfg(feature = "testing")]
         let tiles = match options.shortcuts.one_tile {
             true => vec![tiles[kernel.name.bytes().map(usize::from).sum::<usize>() % tiles.len()]],
@@ -110,5 +115,5 @@ pub fn compile(
     if options.dump_folder.is_some() {
         unit.checkpoint(&stage("final"))?;
     }
-    Ok(Code { object: unit.emit()?, kernels })
+    Ok(Code { isa, object: unit.emit()?, kernels })
 }

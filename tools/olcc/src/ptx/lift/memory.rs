@@ -151,7 +151,9 @@ pub fn load(op: &Op) -> Result {
     let (b, access) = (op.b, Access::take(op)?);
     let (start, count) = (op.pointer(address, access.space)?, access.elements_at_once());
     let (unit, element) = (access.unit(count), element_type(access.ty));
-    for (places, index) in op.vector_of(result, access.length)?.chunks(count).zip((0..).step_by(count)) {
+    for (places, index) in
+        op.vector_of(result, access.length)?.chunks(count).zip((0..).step_by(count))
+    {
         if places.iter().all(|place| *place == Operand::Sink) {
             continue;
         }
@@ -159,7 +161,9 @@ pub fn load(op: &Op) -> Result {
         access.fence(op, unit);
         let values = match count {
             1 => vec![whole],
-            _ if unit.is_vector() => [0, 1].map(|half| op.unpack(b.part(whole, half), element)).concat(),
+            _ if unit.is_vector() => {
+                [0, 1].map(|half| op.unpack(b.part(whole, half), element)).concat()
+            }
             _ => op.unpack(whole, element),
         };
         for (place, value) in places.iter().zip(values).filter(|it| *it.0 != Operand::Sink) {
@@ -183,7 +187,9 @@ pub fn store(op: &Op) -> Result {
         let values = values.collect::<Result<Vec<_>>>()?;
         let whole = match count {
             1 => values[0],
-            _ if unit.is_vector() => b.assemble(unit, values.chunks(count / 2).map(|it| op.pack(it))),
+            _ if unit.is_vector() => {
+                b.assemble(unit, values.chunks(count / 2).map(|it| op.pack(it)))
+            }
             _ => op.pack(&values),
         };
         access.fence(op, unit);

@@ -2,17 +2,17 @@
 
 use super::Analysis;
 use crate::cpu::primitive::Primitive;
-use crate::ir::{Opcode, Type, Value};
+use crate::ir::{Type, Value};
 
 /// The scalar instructions that run in the time a gather or scatter spends on one useful lane.
 const GATHER_COST: usize = 8;
 
-/// The most elements that a lane loads at once, if `load` can be part of a run of neighbours:
+/// The most elements that a lane moves at once, if `access` can be part of a run of neighbours:
 /// 16 bytes, which shuffles handle best, and no more than the narrowest tile has lanes.
-pub fn run_length(load: Value) -> Option<u32> {
-    let ty = load.ty();
-    let is_plain = load.is(Opcode::LLVMLoad) && load.only_reads();
-    (is_plain && ty.is_machine_scalar() && !ty.is_pointer()).then(|| (16 / ty.size() as u32).min(8))
+pub fn run_length(access: Value) -> Option<u32> {
+    let (_, ty) =
+        access.memory_access().filter(|_| !access.is_atomic() && !access.is_volatile())?;
+    (ty.is_machine_scalar() && !ty.is_pointer()).then(|| (16 / ty.size() as u32).min(8))
 }
 
 impl Analysis {

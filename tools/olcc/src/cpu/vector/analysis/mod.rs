@@ -57,7 +57,7 @@ impl Analysis {
         Self::with_races(function, scope, slots, Rc::default())
     }
 
-    fn with_races(
+    pub fn with_races(
         function: Function,
         scope: Scope,
         slots: &SlotShapes,
@@ -78,6 +78,13 @@ impl Analysis {
             None if value.opcode().is_some() => Shape::Unknown,
             None => Shape::UNIFORM,
         }
+    }
+
+    /// Whether all the threads of the scope come to `node` if any does, and equally often.
+    pub fn is_for_all(&self, node: usize) -> bool {
+        let Self { cfg, control, .. } = self;
+        control.split_by[node].is_none()
+            && cfg.loops_around(node).all(|l| !control.divergent_loop[l])
     }
 
     /// Whether assigning to `phi` must leave the other lanes as they are.

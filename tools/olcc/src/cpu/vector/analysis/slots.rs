@@ -29,7 +29,8 @@ impl KernelAnalysis {
             && !kernel.regions.iter().zip(&whole_group).any(|(&region, analysis)| {
                 parks_by_several_ways(kernel, region, analysis, &across_group)
             });
-        let start = all(if is_in_step { Shape::Unknown } else { Shape::Varying });
+        let mut start = all(if is_in_step { Shape::Unknown } else { Shape::Varying });
+        start.extend(kernel.settled.iter().map(|&slot| (slot, Shape::Unknown)));
         let (regions, slots) = solve(kernel, Scope::Tile(tile), start);
         let all_or_none_park = |(region, analysis): (&Function, &Analysis)| {
             let parks = region.instructions().into_iter().filter(|&i| kernel.is_park(i));

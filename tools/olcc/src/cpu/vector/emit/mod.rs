@@ -102,20 +102,26 @@ impl Emitter<'_> {
                 loaded.extend(run.loads);
                 continue;
             }
-            let Some(stores) = self.find_record(rest, mask) else {
+            if let Some(stores) = self.find_record(rest, mask) {
+                rest = self.all_but(&stores, rest, mask);
+                self.store_record(&stores, mask);
+            } else if let Some(runs) = self.find_store_runs(rest) {
+                rest = self.all_but(&runs.stores, rest, mask);
+                self.store_runs(&runs, mask);
+            } else {
                 self.instruction(first, mask);
                 rest = &rest[1..];
-                continue;
-            };
-            let places = rest.iter().enumerate().filter(|(_, i)| stores.contains(i));
-            let (last, _) = places.take(stores.len()).last().expect("the stores are among them");
-            rest[..last]
-                .iter()
-                .filter(|i| !stores.contains(i))
-                .for_each(|&i| self.instruction(i, mask));
-            self.store_record(&stores, mask);
-            rest = &rest[last + 1..];
+            }
         }
+    }
+
+    /// Emits the other `instructions` up to the last of `stores`, and returns those after it.
+    fn all_but<'i>(&self, stores: &[Value], instructions: &'i [Value], mask: Mask) -> &'i [Value] {
+        let places = instructions.iter().enumerate().filter(|(_, i)| stores.contains(i));
+        let (last, _) = places.take(stores.len()).last().expect("the stores are among them");
+        let others = instructions[..last].iter().filter(|i| !stores.contains(i));
+        others.for_each(|&i| self.instruction(i, mask));
+        &instructions[last + 1..]
     }
 
     fn instruction(&self, instruction: Value, mask: Mask) {

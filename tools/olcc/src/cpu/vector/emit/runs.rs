@@ -1,7 +1,8 @@
-//! Loads neighbouring elements of scattered addresses together.
+//! Moves neighbouring elements of scattered addresses together.
 //!
 //! Where each thread reads `a[i]`, `a[i + 1]` and so on, one short vector load for each lane and a
-//! transposition take the place of several gathers, and touch each cache line fewer times.
+//! transposition take the place of several gathers, and touch each cache line fewer times. The
+//! same goes for stores and scatters.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +11,7 @@ use super::mask::Mask;
 use super::wide::Wide;
 use crate::SlowOperation;
 use crate::cpu::vector::analysis::{Assumption, Distance, run_length};
-use crate::ir::{Builder, Predicate, Value};
+use crate::ir::{Builder, Opcode, Predicate, Type, Value};
 
 /// How many instructions ahead the rest of a run is looked for.
 const WINDOW: usize = 256;
@@ -25,7 +26,82 @@ pub struct Run {
     assumptions: Vec<Assumption>,
 }
 
+/// Stores with only arithmetic between them, which may therefore all wait for the last.
+pub struct StoreRuns {
+    /// In the order of the block.
+    pub stores: Vec<Value>,
+    /// Each by ascending address, and with its distance in bytes from the first store. A run may repeat
+    /// the end of the one before, which costs less than a shorter one.
+    runs: Vec<(i64, Vec<Value>)>,
+    assumptions: Vec<Assumption>,
+}
+
 impl Emitter<'_> {
+    /// The runs of stores that `instructions` start with.
+    pub fn find_store_runs(&self, instructions: &[Value]) -> Option<StoreRuns> {
+        let first = Some(instructions[0]).filter(|first| first.is(Opcode::LLVMStore))?;
+        let longest = run_length(first).filter(|_| self.analysis.is_scattered(first))? as usize;
+        let size = first.operand(0).ty().size() as i64;
+        let (mut stores, mut places, mut assumptions) = (Vec::new(), BTreeMap::new(), Vec::new());
+        let is_arithmetic = |i: &Value| i.memory_access().is_none() && i.only_reads();
+        for store in instructions.iter().copied().take(WINDOW).filter(|i| !is_arithmetic(i)) {
+            let is_alike = store.is(Opcode::LLVMStore)
+                && run_length(store).is_some()
+                && store.operand(0).ty().size() as i64 == size;
+            let distance = is_alike.then(|| Distance::between(first.operand(1), store.operand(1)));
+            let is_new = |it: &Distance| it.amount % size == 0 && !places.contains_key(&it.amount);
+            let Some(distance) = distance.flatten().filter(is_new) else { break };
+            stores.push(store);
+            places.insert(distance.amount, store);
+            assumptions.extend(distance.assumptions);
+        }
+        let (places, mut runs) = (Vec::from_iter(places), Vec::new());
+        for span in places.chunk_by(|low, high| high.0.wrapping_sub(low.0) == size) {
+            let length = longest.min(1 << span.len().ilog2());
+            for start in (0..span.len()).step_by(length).map(|it| it.min(span.len() - length)) {
+                let members = span[start..start + length].iter().map(|&(_, store)| store);
+                runs.push((span[start].0, members.collect()));
+            }
+        }
+        (runs.len() < stores.len()).then_some(StoreRuns { stores, runs, assumptions })
+    }
+
+    /// Transposes the values on the stack, from where a loop over the lanes copies them. That keeps the
+    /// code short, and serves any mask.
+    pub fn store_runs(&self, found: &StoreRuns, mask: Mask) {
+        let (b, lanes, first) = (self.b, self.tile.lanes(), found.stores[0]);
+        let element = Type::int(8 * first.operand(0).ty().size() as u32);
+        let transposed = |(offset, run): &(i64, Vec<Value>)| {
+            let row = element.vector(lanes);
+            let values = run.iter().map(|store| b.bitcast(self.vector(store.operand(0)), row));
+            let buffer = b.variable(row.array(run.len() as u64));
+            for (row, index) in transpose_squares(b, values.collect()).into_iter().zip(0..) {
+                b.store(row, b.index(row.ty(), buffer, Value::i64(index)));
+            }
+            (*offset, run.len() as u32, buffer)
+        };
+        let together = || {
+            let buffers: Vec<_> = found.runs.iter().map(transposed).collect();
+            let address = self.recipe(first.operand(1));
+            self.frame.for_each_lane(mask, |lane| {
+                let own = address.read(self.frame, lane);
+                for &(offset, length, buffer) in &buffers {
+                    let row = b.and(lane, Value::i32(length - 1));
+                    let index = b.add(b.mul_constant(row, (lanes - 1).into()), lane);
+                    let piece = b.load(element.vector(length), b.index(element, buffer, index));
+                    b.store(piece.aligned(1), b.offset(own, offset)).aligned(1);
+                }
+            });
+        };
+        let one_by_one = || {
+            for &store in &found.stores {
+                self.repeat_per_lane(store, Mask::partial(mask.bits));
+            }
+        };
+        found.stores.iter().for_each(|&store| self.remark(store, SlowOperation::Scatter));
+        b.usually(self.all_hold(&found.assumptions, mask), together, one_by_one);
+    }
+
     /// The run that `instructions` start with, among the loads that `is_pending`.
     pub fn find_run(
         &self,
@@ -33,7 +109,7 @@ impl Emitter<'_> {
         mask: Mask,
         is_pending: impl Fn(Value) -> bool,
     ) -> Option<Run> {
-        let first = instructions[0];
+        let first = Some(instructions[0]).filter(|first| first.is(Opcode::LLVMLoad))?;
         let longest =
             run_length(first).filter(|_| mask.is_full() && self.tile.lanes() <= MAX_LANES)?;
         if !self.analysis.is_scattered(first) {
@@ -80,7 +156,7 @@ impl Emitter<'_> {
                 loaded.iter().for_each(|wide| b.set(result, frame.to_vector(wide)));
             }
         };
-        b.usually(self.all_hold(&run.assumptions), together, one_by_one);
+        b.usually(self.all_hold(&run.assumptions, mask), together, one_by_one);
         for (&result, &load) in results.iter().zip(&run.loads) {
             self.remark(load, SlowOperation::Gather);
             self.define(load, Wide::Varying(b.get(result)));
@@ -94,7 +170,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn all_hold(&self, assumptions: &[Assumption]) -> Value {
+    fn all_hold(&self, assumptions: &[Assumption], mask: Mask) -> Value {
         use Predicate::*;
         let b = self.b;
         let is_implied = |a: &Assumption| {
@@ -115,7 +191,9 @@ impl Emitter<'_> {
         };
         let any =
             assumptions.iter().filter(|a| !is_implied(a)).map(wraps).reduce(|x, y| b.or(x, y));
-        any.map_or(Value::bool(true), |any| b.not(b.non_zero(self.frame.bits(any))))
+        any.map_or(Value::bool(true), |any| {
+            b.not(b.non_zero(b.and(self.frame.bits(any), mask.bits)))
+        })
     }
 
     /// A vector for each element of the run.

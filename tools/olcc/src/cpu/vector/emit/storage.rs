@@ -22,6 +22,8 @@ pub struct Slot {
     home: Home,
     /// Whether storing it means that the thread waits at a barrier.
     parks: bool,
+    /// Whether a store has to leave the other lanes' values alone. In step, those lanes have returned.
+    is_blended: bool,
 }
 
 enum Home {
@@ -39,7 +41,6 @@ pub struct Storage {
     /// The variables of each [`Home::Common`].
     common: Vec<(Value, Value)>,
     numbers: std::collections::HashMap<Value, usize>,
-    is_in_step: bool,
     /// Whether the threads that wait at a barrier have to be recorded.
     pub tracks_threads: bool,
     private_offset: u64,
@@ -79,7 +80,8 @@ impl Storage {
                     frame.register_types(ty, shape).into_iter().map(&mut allocate).collect(),
                 ),
             };
-            Slot { shape, home, parks: number == 0 }
+            let is_blended = !analysis.is_in_step && !kernel.settled.contains(&slot);
+            Slot { shape, home, parks: number == 0, is_blended }
         });
         let slots: Vec<_> = slots.collect();
         let common = slots.iter().filter_map(|slot| match slot.home {
@@ -92,7 +94,6 @@ impl Storage {
             common: common.collect(),
             slots,
             numbers: kernel.slots.iter().copied().zip(0..).collect(),
-            is_in_step: analysis.is_in_step,
             tracks_threads: !kernel.slots.is_empty() && !analysis.is_always_full,
             private_offset,
             tile_bytes: private_offset + private_bytes.next_multiple_of(CACHE_LINE),
@@ -138,8 +139,7 @@ impl Storage {
             return;
         }
         let mut value = frame.reshape(value, slot.shape);
-        // In step, the lanes that are off have returned, and their values no longer matter.
-        if !self.is_in_step {
+        if slot.is_blended {
             let old = slot.read(frame, instance);
             value = Wide::Varying(frame.blend(mask, value.registers()[0], old.registers()[0]));
         }

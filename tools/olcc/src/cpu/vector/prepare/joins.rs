@@ -17,18 +17,15 @@ pub fn run(kernel: Function) {
     if kernel.instructions().into_iter().filter(is_barrier).count() < MAX_COPIES {
         return;
     }
-    let Analysis { cfg, control, .. } = Analysis::new(kernel, Scope::Group, &Default::default());
+    let analysis = Analysis::new(kernel, Scope::Group, &Default::default());
     // Where the whole group arrives together, one more barrier changes nothing.
-    let is_for_all = |node: usize| {
-        control.split_by[node].is_none()
-            && cfg.loops_around(node).all(|l| !control.divergent_loop[l])
-    };
+    let (cfg, is_for_all) = (&analysis.cfg, |node| analysis.is_for_all(node));
     let waits: Vec<_> =
         cfg.blocks.iter().map(|b| b.instructions().iter().any(is_barrier)).collect();
     if (0..waits.len()).any(|node| waits[node] && !is_for_all(node)) {
         return;
     }
-    for node in crowded(&cfg, &waits, is_for_all) {
+    for node in crowded(cfg, &waits, is_for_all) {
         let b = Builder::before(cfg.blocks[node].first_after_phis());
         Primitive::Barrier.call(&b, Type::void(), &[]);
     }

@@ -13,16 +13,18 @@ mod recompute;
 mod regions;
 mod simplify;
 mod stops;
+mod together;
 mod unroll;
 
 use std::collections::{BTreeSet, HashSet};
 
 use offload_kernel_abi::{Isa, Tile};
 
+use self::together::Waits;
 use super::analysis::{Analysis, Scope};
 use super::tiles;
 use crate::cpu::Unit;
-use crate::ir::{Builder, Function, Opcode, Value};
+use crate::ir::{Builder, Function, Opcode, Type, Value};
 
 /// The form that the analysis needs.
 const CANONICALISE: &str = "early-cse,adce,unreachableblockelim,loop-simplify,lcssa";
@@ -49,6 +51,11 @@ pub struct Prepared {
     /// them first and stores them last. The first holds the region to run next, and a thread that
     /// ends without storing it has returned.
     pub slots: Vec<Value>,
+    /// Whether the lanes of a tile pass each barrier together, even if they part in between.
+    pub gathers_whole_tiles: bool,
+    /// The slots for which all the lanes of a tile compute their value at one time, and never again.
+    /// Such a slot keeps that value's shape even if the lanes part.
+    pub settled: HashSet<Value>,
     /// The size of one thread's private variables.
     pub private_bytes: u64,
     /// Whether it calls scalar code.
@@ -88,7 +95,8 @@ impl Prepared {
     }
 }
 
-pub fn run(unit: &Unit, kernel: Function, isa: Isa) -> Forms {
+/// Only for `all_shapes` of group is there a form for each tile.
+pub fn run(unit: &Unit, kernel: Function, isa: Isa, all_shapes: bool) -> Forms {
     merge::run(kernel);
     simplify::run(kernel);
     unit.run_on(kernel, "scalarizer<load-store>,instsimplify");
@@ -98,10 +106,11 @@ pub fn run(unit: &Unit, kernel: Function, isa: Isa) -> Forms {
     grid_stride::run(kernel);
     reshape_loops(unit, kernel, isa);
     let partings = stops::find_partings(kernel, tiles::ROW_WARP);
-    let other = (stops::find_partings(kernel, tiles::FLAT_WARP) != partings).then(|| {
-        let copy = duplicate(unit, kernel);
-        cut(unit, copy, stops::find_partings(copy, tiles::FLAT_WARP), private_bytes)
-    });
+    let other =
+        (all_shapes && stops::find_partings(kernel, tiles::FLAT_WARP) != partings).then(|| {
+            let copy = duplicate(unit, kernel);
+            cut(unit, copy, stops::find_partings(copy, tiles::FLAT_WARP), private_bytes)
+        });
     Forms { usual: cut(unit, kernel, partings, private_bytes), other }
 }
 
@@ -129,21 +138,37 @@ fn cut(unit: &Unit, kernel: Function, partings: Vec<Value>, private_bytes: u64) 
     let barriers = regions::split_at_barriers(kernel);
     let starts_at_stop =
         [false].into_iter().chain(barriers.iter().map(|it| stops.contains(it))).collect();
-    let (regions, slots) = if barriers.is_empty() {
-        (vec![kernel], Vec::new())
-    } else {
+    let mut prepared = Prepared {
+        regions: vec![kernel],
+        slots: Vec::new(),
+        gathers_whole_tiles: false,
+        settled: HashSet::new(),
+        private_bytes,
+        makes_calls,
+        starts_at_stop,
+    };
+    if !barriers.is_empty() {
+        let waits = Waits { barriers: &barriers, stops: &stops };
         unit.run_on(kernel, "lcssa");
+        prepared.gathers_whole_tiles = !stops.is_empty() && waits.gather_whole_tiles(kernel);
         recompute::run(kernel);
         unit.run_on(kernel, "dce,reg2mem");
-        let (regions, slots) = regions::extract(unit.module, kernel, &barriers, &stops);
+        let next_region = unit.module.declare_global("next_region", Type::int(32), 0);
+        let (regions, slots) = regions::extract(unit.module, kernel, next_region, &waits);
         for &region in &regions {
             unit.run_on(region, "mem2reg,instsimplify");
             regions::drop_unchanged_slots(region);
         }
-        (regions, slots)
-    };
-    regions.iter().for_each(|&region| unit.run_on(region, CANONICALISE));
-    Prepared { regions, slots, private_bytes, makes_calls, starts_at_stop }
+        if prepared.gathers_whole_tiles {
+            let set_once = waits.variables_set_once(kernel);
+            prepared.settled =
+                slots.iter().filter(|it| set_once.contains(&it.1)).map(|it| it.0).collect();
+        }
+        prepared.regions = regions;
+        prepared.slots = [next_region].into_iter().chain(slots.iter().map(|it| it.0)).collect();
+    }
+    prepared.regions.iter().for_each(|&region| unit.run_on(region, CANONICALISE));
+    prepared
 }
 
 /// Splits or unrolls the uniform loops of one block that write nothing, where that pays.

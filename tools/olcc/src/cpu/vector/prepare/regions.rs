@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::together::Waits;
 use crate::cpu::primitive::Primitive;
 use crate::ir::{Block, Builder, Cfg, Function, Module, Opcode, Type, Value};
 
@@ -24,20 +25,20 @@ pub fn split_at_barriers(kernel: Function) -> Vec<Value> {
     barriers
 }
 
-/// Returns the regions and the slots. Some of the barriers may stand for `stops`.
+/// Returns the regions, and each slot but the first with the variable that it keeps.
 pub fn extract(
     module: Module,
     kernel: Function,
-    barriers: &[Value],
-    stops: &[Value],
-) -> (Vec<Function>, Vec<Value>) {
+    next_region: Value,
+    &Waits { barriers, stops }: &Waits,
+) -> (Vec<Function>, Vec<(Value, Value)>) {
     let cfg = Cfg::new(kernel);
     let node_of = |barrier: &Value| cfg.node(barrier.block()).expect("all blocks are reachable");
     let waits: Vec<_> = barriers.iter().map(node_of).collect();
     let resumptions: Vec<_> = waits.iter().map(|&node| cfg.successors[node][0]).collect();
     let barrier_before: HashMap<usize, usize> = resumptions.iter().copied().zip(0..).collect();
 
-    let mut slots = vec![module.declare_global("next_region", Type::int(32), 0)];
+    let mut slots = Vec::new();
     let mut kept = vec![Vec::new(); barriers.len()];
     for variable in kernel.entry().instructions().into_iter().filter(|i| i.is(Opcode::LLVMAlloca)) {
         let live = live_on_entry(&cfg, variable).into_iter();
@@ -46,15 +47,14 @@ pub fn extract(
         if !crossings.is_empty() {
             let slot = module.declare_global("slot", variable.allocated_type(), 0);
             crossings.into_iter().for_each(|barrier| kept[barrier].push((variable, slot)));
-            slots.push(slot);
+            slots.push((slot, variable));
         }
     }
 
     let barrier_in = waits.iter().copied().zip(0..).collect();
     let is_shortcut =
         cfg.blocks.iter().map(|block| block.condition().is_some_and(is_skip)).collect();
-    let cut =
-        Cut { kernel, cfg: &cfg, barrier_in, kept: &kept, next_region: slots[0], is_shortcut };
+    let cut = Cut { kernel, cfg: &cfg, barrier_in, kept: &kept, next_region, is_shortcut };
     let first = cut.region(module, 0, &[], true);
     let mut budget = SKIPPING_COPIES * kernel.instructions().len();
     let later = barriers.iter().enumerate().map(|(number, barrier)| {

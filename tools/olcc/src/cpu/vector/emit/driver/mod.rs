@@ -39,7 +39,8 @@ pub fn kernel(
     entry.0.set_linkage(Linkage::LLVMExternalLinkage);
     let frame = Frame::new(entry, kernel, prepared, tile, isa);
     let analysis = KernelAnalysis::new(prepared, tile);
-    let are_apart = prepared.regions.len() > MAX_REGIONS_TOGETHER;
+    // From the loop that resumes lanes, LLVM would hoist the work of regions that hardly ever run.
+    let are_apart = prepared.has_stops() || prepared.regions.len() > MAX_REGIONS_TOGETHER;
     let storage = Storage::new(&frame, prepared, &analysis, are_apart);
     let driver = Driver {
         frame: &frame,

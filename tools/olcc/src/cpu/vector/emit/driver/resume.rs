@@ -162,9 +162,14 @@ impl Driver<'_> {
             |driver, [i, j, k, x, y, z, lanes]| {
                 let scratch = if self.are_apart { driver.frame.scratch } else { scratch };
                 let instance = TileInstance { group_id: [i, j, k], origin: [x, y, z], scratch };
-                // What follows a stop seldom runs, and is not worth a second copy.
-                let is_rare = self.kernel.starts_at_stop[region];
-                let mask = if is_rare { Mask::partial(lanes) } else { driver.likely_full(lanes) };
+                let mask = match self.kernel.starts_at_stop[region] {
+                    // What follows a stop seldom runs, and is not worth a second copy.
+                    true => Mask::partial(lanes),
+                    false if self.kernel.gathers_whole_tiles && self.frame.tile.fits_exactly() => {
+                        driver.frame.full_mask()
+                    }
+                    false => driver.likely_full(lanes),
+                };
                 driver.region(region, instance, mask);
             },
         );
