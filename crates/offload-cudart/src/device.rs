@@ -4,7 +4,7 @@ use crate::api::types::cudaError::*;
 use crate::api::types::{cudaDeviceProp, cudaFuncCache};
 use crate::status::{Failure, Result, print};
 use crate::stream::Streams;
-use crate::{event, kernel, memory, pool, properties, unit};
+use crate::{array, event, graph, kernel, memory, pool, properties, texture, unit};
 use offload_sys::*;
 use parking_lot::Mutex;
 use std::collections::{BTreeMap, BTreeSet};
@@ -93,7 +93,10 @@ impl Device {
         if let Err(refusal @ Failure { code: cudaErrorNotPermitted, .. }) = waited {
             return Err(refusal);
         }
+        graph::destroy_all(self);
         self.streams.destroy_all(self);
+        texture::forget_all(self);
+        array::forget_all(self);
         event::destroy_all(self);
         memory::release_all(self);
         pool::destroy_all(self);

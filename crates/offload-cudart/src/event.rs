@@ -2,10 +2,12 @@
 
 use crate::api::types::cudaEvent_t;
 use crate::device::Device;
+use crate::graph::capture::{self, Mark};
+use crate::graph::operation::Operation;
 use crate::status::{Failure, Result};
 use crate::stream::{Stream, new_handle};
 use crate::{Table, runtime};
-use offload_sys::{OLX_EVENT_FLAGS_ENABLE_PROFILING, OLX_EVENT_FLAGS_NONE};
+use offload_sys::{OLX_EVENT_FLAGS_ENABLE_PROFILING, OLX_EVENT_FLAGS_NONE, olx_event_flags_t};
 use std::sync::{Arc, LazyLock};
 
 static EVENTS: LazyLock<Table<usize, Event>> = LazyLock::new(Table::default);
@@ -17,6 +19,8 @@ pub struct Event {
     pub is_timed: bool,
     /// `None` until it is recorded, and then it counts as complete.
     pub record: Option<Arc<Record>>,
+    /// If it was last recorded in a capture, it stands for nodes and not for `record`.
+    mark: Option<Arc<Mark>>,
 }
 
 /// It lasts while a thread waits for it, even if the event is recorded again meanwhile.
@@ -31,7 +35,7 @@ impl Drop for Record {
 impl Event {
     pub fn create(is_timed: bool) -> Result<cudaEvent_t> {
         let (device, handle) = (runtime::working()?, new_handle());
-        EVENTS.insert(handle, Self { device, is_timed, record: None });
+        EVENTS.insert(handle, Self { device, is_timed, record: None, mark: None });
         Ok(handle as cudaEvent_t)
     }
 
@@ -43,8 +47,9 @@ impl Event {
         EVENTS.get(&(handle as usize)).map(|it| it.clone()).ok_or_else(|| unknown(handle))
     }
 
-    pub fn record(handle: cudaEvent_t, stream: &Arc<Stream>) -> Result {
-        let Self { device, is_timed, .. } = Self::get(handle)?;
+    /// In a capture, an external record is a node, and any other only marks a place.
+    pub fn record(handle: cudaEvent_t, stream: &Arc<Stream>, is_external: bool) -> Result {
+        let device = Self::get(handle)?.device;
         require!(
             device.ordinal == stream.device.ordinal,
             cudaErrorInvalidResourceHandle,
@@ -52,20 +57,70 @@ impl Event {
             device.ordinal,
             stream.device.ordinal
         );
+        match (capture::is_on(stream), is_external) {
+            (false, false) => {
+                Self::record_with(handle, |flags| stream.submit(|queue| queue.event(flags)))
+            }
+            (false, true) => Err(not_captured()),
+            (true, true) => capture::add(stream, Operation::Record(device, handle)),
+            (true, false) => {
+                let mark = Arc::new(Mark::new(stream)?);
+                Self::change(handle, |event| event.mark = Some(mark))
+            }
+        }
+    }
+
+    /// `add` puts an event with those flags in a queue.
+    pub fn record_with(
+        handle: cudaEvent_t,
+        add: impl FnOnce(olx_event_flags_t) -> Result<offload_client::Event>,
+    ) -> Result {
+        let is_timed = Self::get(handle)?.is_timed;
         let flags = if is_timed { OLX_EVENT_FLAGS_ENABLE_PROFILING } else { OLX_EVENT_FLAGS_NONE };
-        let record = Arc::new(Record(stream.submit(|queue| queue.event(flags))?));
-        EVENTS.get_mut(&(handle as usize)).ok_or_else(|| unknown(handle))?.record = Some(record);
-        Ok(())
+        let record = Arc::new(Record(add(flags)?));
+        Self::change(handle, |event| (event.record, event.mark) = (Some(record), None))
+    }
+
+    fn change(handle: cudaEvent_t, change: impl FnOnce(&mut Self)) -> Result {
+        EVENTS
+            .get_mut(&(handle as usize))
+            .map(|mut it| change(&mut it))
+            .ok_or_else(|| unknown(handle))
+    }
+
+    /// Makes a stream's later work wait for it. In a capture, an external wait is a node.
+    pub fn hold_up(handle: cudaEvent_t, stream: &Arc<Stream>, is_external: bool) -> Result {
+        let (Self { record, mark, .. }, is_captured) = (Self::get(handle)?, capture::is_on(stream));
+        match (record, mark) {
+            _ if is_external && is_captured => capture::add(stream, Operation::Wait(handle)),
+            _ if is_external => Err(not_captured()),
+            (_, Some(mark)) => mark.join(stream),
+            (Some(_), None) if is_captured => capture::refuse_outside_event(stream),
+            (Some(record), None) => stream.submit(|queue| queue.after(record.0)),
+            (None, None) => Ok(()),
+        }
+    }
+
+    pub fn check_uncaptured(&self) -> Result {
+        self.mark.as_ref().map_or(Ok(()), |mark| Err(mark.misuse()))
     }
 
     pub fn is_complete(&self) -> Result<bool> {
+        self.check_uncaptured()?;
         self.device.after(self.record.as_ref().map_or(Ok(true), |it| it.0.is_complete()))
     }
 
     pub fn wait(&self) -> Result {
-        self.device.check()?;
+        self.device.check().and(self.check_uncaptured())?;
         self.device.after(self.record.as_ref().map_or(Ok(()), |it| it.0.wait()))
     }
+}
+
+fn not_captured() -> Failure {
+    failure!(
+        cudaErrorIllegalState,
+        "flags asks for a node; expected a stream that is being captured"
+    )
 }
 
 pub fn destroy_all(device: &Device) {

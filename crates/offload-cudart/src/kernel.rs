@@ -3,10 +3,12 @@
 use crate::api::types::cudaError::*;
 use crate::api::types::{cudaStream_t, dim3};
 use crate::device::Device;
+use crate::graph::capture;
+use crate::graph::operation::{KernelCall, Operation};
 use crate::status::{Failure, Result, print};
 use crate::stream::Stream;
 use crate::{Table, runtime, unit};
-use offload_client::Program;
+use offload_client::{Program, Queue};
 use offload_sys::*;
 use parking_lot::Mutex;
 use std::ffi::{c_int, c_void};
@@ -21,9 +23,9 @@ static UNSEEN_REFUSAL: Mutex<Option<String>> = Mutex::new(None);
 static HAS_UNSEEN_REFUSAL: AtomicBool = AtomicBool::new(false);
 
 pub struct Kernel {
-    device: &'static Device,
+    pub device: &'static Device,
     symbol: offload_client::Symbol,
-    parameter_sizes: Vec<usize>,
+    pub parameter_sizes: Vec<usize>,
     is_hip: bool,
     pub static_shared_bytes: usize,
     pub max_threads: u32,
@@ -87,7 +89,11 @@ impl Kernel {
     /// Holds a launch to what the device's properties say, even where the CPU could do more. A program
     /// that passes here then also starts on a GPU.
     #[inline]
-    fn check(&self, &Launch { grid, block, shared_bytes, .. }: &Launch) -> Result {
+    pub fn check(
+        &self,
+        &Launch { grid, block, shared_bytes, is_cooperative, .. }: &Launch,
+        arguments: *mut *mut c_void,
+    ) -> Result {
         let limits = self.device.properties()?;
         let fits = |dim3 { x, y, z }: dim3, most: [c_int; 3]| {
             let fits = |size, most| size != 0 && (self.is_hip || size <= most as u32);
@@ -114,7 +120,51 @@ impl Kernel {
             "the dynamic shared memory is {shared_bytes} bytes; expected at most {most}, which \
              cudaFuncSetAttribute can raise"
         );
+        if is_cooperative {
+            let most = self
+                .device
+                .handle
+                .resident_groups(self.symbol, &size(grid, block, shared_bytes))?;
+            require!(
+                grid.x.saturating_mul(grid.y).saturating_mul(grid.z) <= most,
+                cudaErrorCooperativeLaunchTooLarge,
+                "the grid is {grid}; expected at most {most} blocks"
+            );
+        }
+        require!(
+            !arguments.is_null() || self.parameter_sizes.is_empty(),
+            cudaErrorInvalidValue,
+            "args is null; expected {} pointers",
+            self.parameter_sizes.len()
+        );
         Ok(())
+    }
+
+    /// Adds a launch that has been checked.
+    ///
+    /// # Safety
+    ///
+    /// `arguments` must point to each of the kernel's, and the kernel must be sound with them.
+    #[inline]
+    pub unsafe fn add_to(
+        &self,
+        queue: Queue,
+        launch: &Launch,
+        arguments: *mut *mut c_void,
+    ) -> offload_client::Result {
+        let (size, sizes) =
+            (size(launch.grid, launch.block, launch.shared_bytes), &self.parameter_sizes);
+        // SAFETY: the caller gives the same guarantee.
+        unsafe {
+            self.device.handle.launch_list(
+                queue,
+                self.symbol,
+                &size,
+                arguments,
+                sizes,
+                launch.is_cooperative,
+            )
+        }
     }
 
     /// How many blocks of that size one multiprocessor runs at once.
@@ -162,29 +212,14 @@ impl Launch {
     pub unsafe fn submit(&self, function: *const c_void, arguments: *mut *mut c_void) -> Result {
         let stream = Stream::get(self.stream)?;
         let kernel = Kernel::get(function, stream.device)?;
-        kernel.check(self)?;
-        let (device, size) = (stream.device.handle, size(self.grid, self.block, self.shared_bytes));
-        if self.is_cooperative {
-            let most = device.resident_groups(kernel.symbol, &size)?;
-            let dim3 { x, y, z } = self.grid;
-            require!(
-                x.saturating_mul(y).saturating_mul(z) <= most,
-                cudaErrorCooperativeLaunchTooLarge,
-                "the grid is {}; expected at most {most} blocks",
-                self.grid
-            );
+        if capture::is_on(&stream) {
+            // SAFETY: the caller vouches for the arguments and the kernel.
+            let call = unsafe { KernelCall::new(kernel, function, *self, arguments) }?;
+            return capture::add(&stream, Operation::Kernel(call));
         }
-        let sizes = &kernel.parameter_sizes;
-        require!(
-            !arguments.is_null() || sizes.is_empty(),
-            cudaErrorInvalidValue,
-            "args is null; expected {} pointers",
-            sizes.len()
-        );
-        // SAFETY: the caller vouches for the arguments and the kernel.
-        stream.submit(|queue| unsafe {
-            device.launch_list(queue, kernel.symbol, &size, arguments, sizes, self.is_cooperative)
-        })
+        kernel.check(self, arguments)?;
+        // SAFETY: as above.
+        stream.submit(|queue| unsafe { kernel.add_to(queue, self, arguments) })
     }
 }
 

@@ -2,8 +2,8 @@
 //!
 //! [`api`] has the exports and their types, from which `cargo xtask gen` writes the C headers. The other
 //! modules add what CUDA promises and the `ol` API does not: numbered [`device`]s whose failures are
-//! sticky, the order between [`stream`]s, when a [`transfer`] may return, and kernels and variables that
-//! are named by their host addresses ([`unit`]).
+//! sticky, the order between [`stream`]s, when a [`transfer`] may return, kernels and variables that are
+//! named by their host addresses ([`unit`]), [`graph`]s, and [`array`]s with their [`texture`]s.
 //!
 //! Programs call this from constructors, destructors and exit handlers. So nothing global is ever
 //! destroyed, and no thread-local variable has a destructor.
@@ -16,8 +16,10 @@ mod status;
 
 #[allow(dead_code, clippy::enum_variant_names)]
 mod api;
+mod array;
 mod device;
 mod event;
+mod graph;
 mod hints;
 mod kernel;
 mod memory;
@@ -25,6 +27,7 @@ mod pool;
 mod properties;
 mod runtime;
 mod stream;
+mod texture;
 mod transfer;
 mod unit;
 

@@ -5,7 +5,9 @@
 
 use crate::api::types::cudaDeviceAttr::{self, *};
 use crate::api::types::cudaDeviceProp;
+use crate::array::{MAX_2D, MAX_3D, MAX_LAYERED};
 use crate::status::Result;
+use crate::texture::{MAX_LINEAR, MAX_PITCHED, PITCH_ALIGNMENT};
 use offload_client::Device;
 use offload_sys::*;
 use std::ffi::{c_char, c_int};
@@ -66,7 +68,8 @@ pub fn read(device: Device) -> Result<cudaDeviceProp> {
     it.memoryBusWidth = number(OLX_DEVICE_INFO_MEMORY_BUS_WIDTH)?.max(64);
     it.memPitch = i32::MAX as usize;
     (it.textureAlignment, it.texturePitchAlignment, it.surfaceAlignment) =
-        (ALIGNMENT, ALIGNMENT, ALIGNMENT);
+        (ALIGNMENT, PITCH_ALIGNMENT, ALIGNMENT);
+    set_array_limits(&mut it);
 
     it.cooperativeLaunch =
         device.property::<u8>(OLX_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT)?.into();
@@ -91,6 +94,19 @@ pub fn read(device: Device) -> Result<cudaDeviceProp> {
     // An AMD GPU sees a registered range at an address of its own.
     it.canUseHostPointerForRegisteredMem = (device.backend()? != OL_PLATFORM_BACKEND_AMDGPU).into();
     Ok(it)
+}
+
+/// A texture or a surface can have any array.
+fn set_array_limits(it: &mut cudaDeviceProp) {
+    let [side, _, layers] = MAX_LAYERED;
+    [it.maxTexture1D, it.maxTexture1DMipmap, it.maxSurface1D] = [MAX_2D[0]; 3];
+    [it.maxTexture2D, it.maxTexture2DMipmap, it.maxTexture2DGather, it.maxSurface2D] = [MAX_2D; 4];
+    [it.maxTexture3D, it.maxTexture3DAlt, it.maxSurface3D] = [MAX_3D; 3];
+    [it.maxTexture1DLayered, it.maxSurface1DLayered] = [[side, layers]; 2];
+    [it.maxTexture2DLayered, it.maxSurface2DLayered] = [MAX_LAYERED; 2];
+    [it.maxTextureCubemap, it.maxSurfaceCubemap] = [side; 2];
+    [it.maxTextureCubemapLayered, it.maxSurfaceCubemapLayered] = [[side, layers / 6 * 6]; 2];
+    (it.maxTexture1DLinear, it.maxTexture2DLinear) = (MAX_LINEAR, MAX_PITCHED);
 }
 
 fn text(text: &str) -> [c_char; 256] {
@@ -146,6 +162,46 @@ pub fn attribute(it: &cudaDeviceProp, name: cudaDeviceAttr) -> c_int {
         cudaDevAttrHostRegisterSupported => it.hostRegisterSupported,
         cudaDevAttrMaxBlocksPerMultiprocessor => it.maxBlocksPerMultiProcessor,
         cudaDevAttrMemoryPoolsSupported => it.memoryPoolsSupported,
+        cudaDevAttrMaxTexture1DWidth => it.maxTexture1D,
+        cudaDevAttrMaxTexture2DWidth => it.maxTexture2D[0],
+        cudaDevAttrMaxTexture2DHeight => it.maxTexture2D[1],
+        cudaDevAttrMaxTexture3DWidth => it.maxTexture3D[0],
+        cudaDevAttrMaxTexture3DHeight => it.maxTexture3D[1],
+        cudaDevAttrMaxTexture3DDepth => it.maxTexture3D[2],
+        cudaDevAttrMaxTexture2DLayeredWidth => it.maxTexture2DLayered[0],
+        cudaDevAttrMaxTexture2DLayeredHeight => it.maxTexture2DLayered[1],
+        cudaDevAttrMaxTexture2DLayeredLayers => it.maxTexture2DLayered[2],
+        cudaDevAttrMaxTexture1DLayeredWidth => it.maxTexture1DLayered[0],
+        cudaDevAttrMaxTexture1DLayeredLayers => it.maxTexture1DLayered[1],
+        cudaDevAttrMaxTexture2DGatherWidth => it.maxTexture2DGather[0],
+        cudaDevAttrMaxTexture2DGatherHeight => it.maxTexture2DGather[1],
+        cudaDevAttrMaxTexture3DWidthAlt => it.maxTexture3DAlt[0],
+        cudaDevAttrMaxTexture3DHeightAlt => it.maxTexture3DAlt[1],
+        cudaDevAttrMaxTexture3DDepthAlt => it.maxTexture3DAlt[2],
+        cudaDevAttrMaxTextureCubemapWidth => it.maxTextureCubemap,
+        cudaDevAttrMaxTextureCubemapLayeredWidth => it.maxTextureCubemapLayered[0],
+        cudaDevAttrMaxTextureCubemapLayeredLayers => it.maxTextureCubemapLayered[1],
+        cudaDevAttrMaxSurface1DWidth => it.maxSurface1D,
+        cudaDevAttrMaxSurface2DWidth => it.maxSurface2D[0],
+        cudaDevAttrMaxSurface2DHeight => it.maxSurface2D[1],
+        cudaDevAttrMaxSurface3DWidth => it.maxSurface3D[0],
+        cudaDevAttrMaxSurface3DHeight => it.maxSurface3D[1],
+        cudaDevAttrMaxSurface3DDepth => it.maxSurface3D[2],
+        cudaDevAttrMaxSurface1DLayeredWidth => it.maxSurface1DLayered[0],
+        cudaDevAttrMaxSurface1DLayeredLayers => it.maxSurface1DLayered[1],
+        cudaDevAttrMaxSurface2DLayeredWidth => it.maxSurface2DLayered[0],
+        cudaDevAttrMaxSurface2DLayeredHeight => it.maxSurface2DLayered[1],
+        cudaDevAttrMaxSurface2DLayeredLayers => it.maxSurface2DLayered[2],
+        cudaDevAttrMaxSurfaceCubemapWidth => it.maxSurfaceCubemap,
+        cudaDevAttrMaxSurfaceCubemapLayeredWidth => it.maxSurfaceCubemapLayered[0],
+        cudaDevAttrMaxSurfaceCubemapLayeredLayers => it.maxSurfaceCubemapLayered[1],
+        cudaDevAttrMaxTexture1DLinearWidth => it.maxTexture1DLinear,
+        cudaDevAttrMaxTexture2DLinearWidth => it.maxTexture2DLinear[0],
+        cudaDevAttrMaxTexture2DLinearHeight => it.maxTexture2DLinear[1],
+        cudaDevAttrMaxTexture2DLinearPitch => it.maxTexture2DLinear[2],
+        cudaDevAttrMaxTexture2DMipmappedWidth => it.maxTexture2DMipmap[0],
+        cudaDevAttrMaxTexture2DMipmappedHeight => it.maxTexture2DMipmap[1],
+        cudaDevAttrMaxTexture1DMipmappedWidth => it.maxTexture1DMipmap,
         // No device here has what the others ask about.
         _ => 0,
     }

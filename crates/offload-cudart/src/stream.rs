@@ -6,6 +6,7 @@
 
 use crate::api::types::{cudaStream_t, cudaStreamLegacy, cudaStreamPerThread};
 use crate::device::Device;
+use crate::graph::capture;
 use crate::hints::Hints;
 use crate::runtime::this_thread;
 use crate::status::Result;
@@ -92,7 +93,9 @@ impl Stream {
 
     /// Its pending work still runs.
     pub fn destroy(handle: cudaStream_t) -> Result {
-        CREATED.remove(&(handle as usize)).map(drop).ok_or_else(|| unknown(handle))
+        let (_, stream) = CREATED.remove(&(handle as usize)).ok_or_else(|| unknown(handle))?;
+        capture::abandon(|origin| origin.id == stream.id);
+        Ok(())
     }
 
     /// The stream that a handle stands for, unless its device has failed.
@@ -120,6 +123,7 @@ impl Stream {
         self: &Arc<Self>,
         add: impl FnOnce(Queue) -> offload_client::Result<T>,
     ) -> Result<T> {
+        capture::check_stream(self)?;
         if self.kind == Kind::NonBlocking {
             return Ok(add(self.queue)?);
         }
@@ -167,11 +171,13 @@ impl Stream {
     }
 
     pub fn synchronize(&self) -> Result {
+        capture::check_stream(self)?;
         self.covered().iter().try_for_each(|other| other.wait())?;
         self.wait()
     }
 
     pub fn is_idle(&self) -> Result<bool> {
+        capture::check_stream(self)?;
         let covered = self.covered();
         let mut streams = covered.iter().map(|other| &**other).chain([self]);
         self.device.after(streams.try_fold(true, |all, it| Ok(all && it.queue.is_idle()?)))
@@ -229,7 +235,9 @@ fn per_thread(device: &'static Device) -> Result<Arc<Stream>> {
     extern "C" fn at_thread_exit(_: *mut c_void) {
         if runtime::check_process().is_ok() {
             for device in runtime::started_devices() {
-                device.streams.per_thread.remove(&this_thread());
+                if let Some((_, stream)) = device.streams.per_thread.remove(&this_thread()) {
+                    capture::abandon(|origin| origin.id == stream.id);
+                }
             }
         }
     }

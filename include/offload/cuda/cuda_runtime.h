@@ -37,6 +37,13 @@
 #define cudaThreadSetLimit cudaDeviceSetLimit
 #define cudaThreadSynchronize cudaDeviceSynchronize
 
+#define cudaKernelNodeAttrID cudaLaunchAttributeID
+#define cudaKernelNodeAttrValue cudaLaunchAttributeValue
+#define cudaKernelNodeAttributeAccessPolicyWindow cudaLaunchAttributeAccessPolicyWindow
+#define cudaKernelNodeAttributeCooperative cudaLaunchAttributeCooperative
+#define cudaKernelNodeAttributePriority cudaLaunchAttributePriority
+#define cudaStreamGetCaptureInfo_v2 cudaStreamGetCaptureInfo
+
 #define cudaStreamAttrID cudaLaunchAttributeID
 #define cudaStreamAttrValue cudaLaunchAttributeValue
 #define cudaStreamAttributeAccessPolicyWindow cudaLaunchAttributeAccessPolicyWindow
@@ -52,12 +59,14 @@ __OFFLOAD_ANYWHERE cudaExtent make_cudaExtent(size_t __width, size_t __height, s
 
 #ifdef __cplusplus
 extern "C++" {
+#include <offload/channels.h>
 #include <offload/overloads.h>
 }
 #endif
 
 #ifdef __OFFLOAD_KERNEL_LANGUAGE
 #include <offload/launch.h>
+#include <offload/textures.h>
 #endif
 
 #endif

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::stream::Stream;
-use crate::transfer::{self, Mode, direction, line};
+use crate::transfer::{self, Mode, Transfer, direction, direction_as, line, slices};
 use crate::{runtime, unit};
 use cudaMemcpyKind::*;
 use offload_client::Pitched;
@@ -19,44 +19,34 @@ fn within(symbol: *const c_void, offset: usize, count: usize, mode: Mode) -> Res
     Ok(line(address + offset))
 }
 
-/// The direction of a copy of a variable, which is `usual` unless both ends are on a device.
-fn direction_with_symbol(
+pub(super) fn to_symbol(
+    symbol: *const c_void,
+    from: *const c_void,
+    count: usize,
+    offset: usize,
     kind: MaybeUninit<cudaMemcpyKind>,
-    usual: cudaMemcpyKind,
-) -> Result<cudaMemcpyKind> {
-    let kind = direction(kind)?;
-    require!(
-        [usual, cudaMemcpyDeviceToDevice, cudaMemcpyDefault].contains(&kind),
-        cudaErrorInvalidMemcpyDirection,
-        "kind is {kind:?}; expected {usual:?}"
-    );
-    Ok(kind)
+    mode: Mode,
+) -> Result<Transfer> {
+    let kind = direction_as(kind, cudaMemcpyHostToDevice)?;
+    let to = within(symbol, offset, count, mode)?;
+    Ok(Transfer { to, from: line(from as _), extent: [count, 1, 1], kind })
 }
 
-fn rows(start: *const c_void, pitch: usize) -> Pitched {
+pub(super) fn from_symbol(
+    to: *mut c_void,
+    symbol: *const c_void,
+    count: usize,
+    offset: usize,
+    kind: MaybeUninit<cudaMemcpyKind>,
+    mode: Mode,
+) -> Result<Transfer> {
+    let kind = direction_as(kind, cudaMemcpyDeviceToHost)?;
+    let from = within(symbol, offset, count, mode)?;
+    Ok(Transfer { to: line(to as _), from, extent: [count, 1, 1], kind })
+}
+
+pub(super) fn rows(start: *const c_void, pitch: usize) -> Pitched {
     Pitched(start as usize, [pitch, 0])
-}
-
-fn slices(whole: cudaPitchedPtr, cudaPos { x, y, z }: cudaPos) -> Pitched {
-    let pitches = [whole.pitch, whole.pitch.saturating_mul(whole.ysize)];
-    let offsets = [x, y.saturating_mul(pitches[0]), z.saturating_mul(pitches[1])];
-    Pitched(offsets.into_iter().fold(whole.ptr as usize, usize::saturating_add), pitches)
-}
-
-/// # Safety
-///
-/// As for [`transfer::copy`].
-unsafe fn copy_3d(parameters: Option<&cudaMemcpy3DParms>, mode: Mode) -> Result {
-    let p = given(parameters, "p")?;
-    require!(
-        p.srcArray.is_null() && p.dstArray.is_null(),
-        cudaErrorInvalidValue,
-        "p has an array; expected null, since there are none"
-    );
-    let (to, from) = (slices(p.dstPtr, p.dstPos), slices(p.srcPtr, p.srcPos));
-    let cudaExtent { width, height, depth } = p.extent;
-    // SAFETY: the caller gives the same guarantee.
-    unsafe { transfer::copy(to, from, [width, height, depth], direction(p.kind)?, mode) }
 }
 
 #[unsafe(no_mangle)]
@@ -142,7 +132,7 @@ pub unsafe extern "C" fn cudaMemcpy2DAsync(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudaMemcpy3D(p: Option<&cudaMemcpy3DParms>) -> cudaError_t {
     // SAFETY: the caller vouches for its memory.
-    call(|| unsafe { copy_3d(p, None) })
+    call(|| unsafe { Transfer::of(given(p, "p")?)?.run(None) })
 }
 
 /// Defaults: stream = 0
@@ -152,7 +142,7 @@ pub unsafe extern "C" fn cudaMemcpy3DAsync(
     stream: cudaStream_t,
 ) -> cudaError_t {
     // SAFETY: the caller vouches for its memory.
-    call(|| unsafe { copy_3d(p, Some(stream)) })
+    call(|| unsafe { Transfer::of(given(p, "p")?)?.run(Some(stream)) })
 }
 
 /// # Safety
@@ -213,11 +203,7 @@ pub unsafe extern "C" fn cudaMemcpyToSymbol(
     kind: MaybeUninit<cudaMemcpyKind>,
 ) -> cudaError_t {
     // SAFETY: the caller vouches for its memory.
-    call(|| unsafe {
-        let kind = direction_with_symbol(kind, cudaMemcpyHostToDevice)?;
-        let to = within(symbol, offset, count, None)?;
-        transfer::copy(to, line(src as _), [count, 1, 1], kind, None)
-    })
+    call(|| unsafe { to_symbol(symbol, src, count, offset, kind, None)?.run(None) })
 }
 
 /// Defaults: offset = 0, kind = cudaMemcpyHostToDevice, stream = 0
@@ -231,11 +217,7 @@ pub unsafe extern "C" fn cudaMemcpyToSymbolAsync(
     stream: cudaStream_t,
 ) -> cudaError_t {
     // SAFETY: the caller vouches for its memory.
-    call(|| unsafe {
-        let kind = direction_with_symbol(kind, cudaMemcpyHostToDevice)?;
-        let to = within(symbol, offset, count, Some(stream))?;
-        transfer::copy(to, line(src as _), [count, 1, 1], kind, Some(stream))
-    })
+    call(|| unsafe { to_symbol(symbol, src, count, offset, kind, Some(stream))?.run(Some(stream)) })
 }
 
 /// Defaults: offset = 0, kind = cudaMemcpyDeviceToHost
@@ -248,11 +230,7 @@ pub unsafe extern "C" fn cudaMemcpyFromSymbol(
     kind: MaybeUninit<cudaMemcpyKind>,
 ) -> cudaError_t {
     // SAFETY: the caller vouches for its memory.
-    call(|| unsafe {
-        let kind = direction_with_symbol(kind, cudaMemcpyDeviceToHost)?;
-        let from = within(symbol, offset, count, None)?;
-        transfer::copy(line(dst as _), from, [count, 1, 1], kind, None)
-    })
+    call(|| unsafe { from_symbol(dst, symbol, count, offset, kind, None)?.run(None) })
 }
 
 /// Defaults: offset = 0, kind = cudaMemcpyDeviceToHost, stream = 0
@@ -267,9 +245,7 @@ pub unsafe extern "C" fn cudaMemcpyFromSymbolAsync(
 ) -> cudaError_t {
     // SAFETY: the caller vouches for its memory.
     call(|| unsafe {
-        let kind = direction_with_symbol(kind, cudaMemcpyDeviceToHost)?;
-        let from = within(symbol, offset, count, Some(stream))?;
-        transfer::copy(line(dst as _), from, [count, 1, 1], kind, Some(stream))
+        from_symbol(dst, symbol, count, offset, kind, Some(stream))?.run(Some(stream))
     })
 }
 
@@ -352,7 +328,7 @@ fn without_devices(parameters: Option<&cudaMemcpy3DPeerParms>) -> Result<cudaMem
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudaMemcpy3DPeer(p: Option<&cudaMemcpy3DPeerParms>) -> cudaError_t {
     // SAFETY: the caller vouches for its memory.
-    call(|| unsafe { copy_3d(Some(&without_devices(p)?), None) })
+    call(|| unsafe { Transfer::of(&without_devices(p)?)?.run(None) })
 }
 
 /// Defaults: stream = 0
@@ -362,5 +338,5 @@ pub unsafe extern "C" fn cudaMemcpy3DPeerAsync(
     stream: cudaStream_t,
 ) -> cudaError_t {
     // SAFETY: the caller vouches for its memory.
-    call(|| unsafe { copy_3d(Some(&without_devices(p)?), Some(stream)) })
+    call(|| unsafe { Transfer::of(&without_devices(p)?)?.run(Some(stream)) })
 }

@@ -1,6 +1,7 @@
 //! Choosing a device, its facts and settings, and its peers.
 
 use super::*;
+use crate::graph::capture;
 use crate::properties;
 use crate::runtime::{self, current, working};
 use offload_sys::*;
@@ -158,7 +159,7 @@ pub extern "C" fn cudaMemGetInfo(
 
 #[unsafe(no_mangle)]
 pub extern "C" fn cudaDeviceSynchronize() -> cudaError_t {
-    call(|| current()?.synchronize())
+    call(|| capture::check_device(current()?).and_then(|()| current()?.synchronize()))
 }
 
 #[unsafe(no_mangle)]

@@ -33,7 +33,7 @@ pub extern "C" fn cudaEventDestroy(event: cudaEvent_t) -> cudaError_t {
 /// Defaults: stream = 0
 #[unsafe(no_mangle)]
 pub extern "C" fn cudaEventRecord(event: cudaEvent_t, stream: cudaStream_t) -> cudaError_t {
-    call(|| Event::record(event, &Stream::get(stream)?))
+    call(|| Event::record(event, &Stream::get(stream)?, false))
 }
 
 /// Defaults: stream = 0, flags = 0
@@ -43,7 +43,10 @@ pub extern "C" fn cudaEventRecordWithFlags(
     stream: cudaStream_t,
     flags: c_uint,
 ) -> cudaError_t {
-    call(|| check_flags(flags, 0).and_then(|()| Event::record(event, &Stream::get(stream)?)))
+    call(|| {
+        let stream = check_flags(flags, cudaEventRecordExternal).and(Stream::get(stream))?;
+        Event::record(event, &stream, flags != 0)
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -67,8 +70,8 @@ pub extern "C" fn cudaStreamWaitEvent(
     flags: c_uint,
 ) -> cudaError_t {
     call(|| {
-        let stream = check_flags(flags, 0).and(Stream::get(stream))?;
-        Event::get(event)?.record.map_or(Ok(()), |it| stream.submit(|queue| queue.after(it.0)))
+        let stream = check_flags(flags, cudaEventWaitExternal).and(Stream::get(stream))?;
+        Event::hold_up(event, &stream, flags != 0)
     })
 }
 
@@ -80,6 +83,7 @@ pub extern "C" fn cudaEventElapsedTime(
 ) -> cudaError_t {
     call(|| {
         let (ms, start, end) = (given(ms, "ms")?, Event::get(start)?, Event::get(end)?);
+        start.check_uncaptured().and(end.check_uncaptured())?;
         let are_timed =
             start.is_timed && end.is_timed && start.device.ordinal == end.device.ordinal;
         let (true, Some(first), Some(second)) = (are_timed, &start.record, &end.record) else {

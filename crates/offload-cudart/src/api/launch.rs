@@ -17,7 +17,7 @@ thread_local! {
     static IS_IN_STUB: Cell<bool> = const { Cell::new(false) };
 }
 
-fn plain(grid: dim3, block: dim3, shared_bytes: usize, stream: cudaStream_t) -> Launch {
+pub(super) fn plain(grid: dim3, block: dim3, shared_bytes: usize, stream: cudaStream_t) -> Launch {
     Launch { grid, block, shared_bytes, stream, is_cooperative: false }
 }
 

@@ -1,6 +1,8 @@
 //! Allocating, registering and asking about memory.
 
 use super::*;
+use crate::graph::capture::check_unsafe_call;
+use crate::graph::memory::Block;
 use crate::memory::{self, Kind};
 use crate::properties::ALIGNMENT;
 use crate::runtime::{self, working};
@@ -19,11 +21,21 @@ pub(super) fn allocate_into(
     allocate().map(|address| *place = address as _)
 }
 
+/// On the current device, and not in a stream's order.
+fn allocate(place: ol_alloc_type_t, size: usize, flags: c_uint) -> Result<usize> {
+    check_unsafe_call()?;
+    memory::allocate(working()?, place, size, flags)
+}
+
 /// Waits for the block's device first, which programs rely on.
 fn free(pointer: *mut c_void, kind: Kind) -> Result {
     // With null this is the usual way to start the runtime.
     if pointer.is_null() && kind != Kind::Registered {
         return working().map(drop);
+    }
+    check_unsafe_call()?;
+    if let Some(block) = Block::at(pointer as usize).filter(|_| kind == Kind::Device) {
+        return block.device.synchronize().and_then(|()| block.free());
     }
     memory::owner(pointer as usize, kind)?.synchronize()?;
     memory::release(pointer as usize, kind)
@@ -32,14 +44,13 @@ fn free(pointer: *mut c_void, kind: Kind) -> Result {
 /// Gives the address and the pitch.
 fn allocate_rows(width: usize, rows: usize) -> Result<(*mut c_void, usize)> {
     let pitch = width.checked_next_multiple_of(ALIGNMENT).unwrap_or(usize::MAX);
-    let address =
-        memory::allocate(working()?, OL_ALLOC_TYPE_DEVICE, pitch.saturating_mul(rows), 0)?;
+    let address = allocate(OL_ALLOC_TYPE_DEVICE, pitch.saturating_mul(rows), 0)?;
     Ok((address as _, pitch))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn cudaMalloc(devPtr: Option<&mut *mut c_void>, size: usize) -> cudaError_t {
-    call(|| allocate_into(devPtr, || memory::allocate(working()?, OL_ALLOC_TYPE_DEVICE, size, 0)))
+    call(|| allocate_into(devPtr, || allocate(OL_ALLOC_TYPE_DEVICE, size, 0)))
 }
 
 /// Defaults: flags = cudaMemAttachGlobal
@@ -55,7 +66,7 @@ pub extern "C" fn cudaMallocManaged(
             cudaErrorInvalidValue,
             "flags is {flags}; expected cudaMemAttachGlobal or cudaMemAttachHost"
         );
-        allocate_into(devPtr, || memory::allocate(working()?, OL_ALLOC_TYPE_MANAGED, size, 0))
+        allocate_into(devPtr, || allocate(OL_ALLOC_TYPE_MANAGED, size, 0))
     })
 }
 
@@ -107,7 +118,7 @@ pub extern "C" fn cudaHostAlloc(
             flags,
             cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined,
         )?;
-        allocate_into(pHost, || memory::allocate(working()?, OL_ALLOC_TYPE_HOST, size, flags))
+        allocate_into(pHost, || allocate(OL_ALLOC_TYPE_HOST, size, flags))
     })
 }
 
@@ -126,6 +137,7 @@ pub extern "C" fn cudaHostRegister(ptr: *mut c_void, size: usize, flags: c_uint)
             "flags is {flags:#x}; expected memory that can be written"
         );
         check_flags(flags, cudaHostRegisterPortable | cudaHostRegisterMapped)?;
+        check_unsafe_call()?;
         memory::register(ptr as usize, size, flags)
     })
 }

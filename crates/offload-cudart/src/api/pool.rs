@@ -1,13 +1,30 @@
 //! Stream-ordered memory, and its pools.
 
+use super::graph_memory;
 use super::memory::allocate_into;
 use super::*;
 use crate::device::Device;
+use crate::graph::memory::Block;
+use crate::graph::{capture, store};
 use crate::memory::{self, Kind};
 use crate::pool::{self, device_of};
 use crate::runtime;
 use crate::stream::Stream;
 use offload_sys::OL_ALLOC_TYPE_DEVICE;
+
+/// From the stream's device, unless a pool is named.
+fn allocate(size: usize, pool: Option<cudaMemPool_t>, stream: cudaStream_t) -> Result<usize> {
+    let stream = Stream::get(stream)?;
+    let device = pool.map_or(Ok(stream.device), device_of)?;
+    if size == 0 || !capture::is_on(&stream) {
+        return memory::allocate(device, OL_ALLOC_TYPE_DEVICE, size, 0);
+    }
+    let (graph, dependencies) = store().position(&stream)?;
+    let mut parameters = graph_memory::parameters(device, size);
+    // SAFETY: the parameters list no accesses.
+    let operation = unsafe { graph_memory::allocation(graph, &dependencies, &mut parameters) }?;
+    capture::add(&stream, operation).map(|()| parameters.dptr as usize)
+}
 
 #[unsafe(no_mangle)]
 pub extern "C" fn cudaMallocAsync(
@@ -15,8 +32,7 @@ pub extern "C" fn cudaMallocAsync(
     size: usize,
     hStream: cudaStream_t,
 ) -> cudaError_t {
-    let device = || Stream::get(hStream).map(|stream| stream.device);
-    call(|| allocate_into(devPtr, || memory::allocate(device()?, OL_ALLOC_TYPE_DEVICE, size, 0)))
+    call(|| allocate_into(devPtr, || allocate(size, None, hStream)))
 }
 
 #[unsafe(no_mangle)]
@@ -26,15 +42,19 @@ pub extern "C" fn cudaMallocFromPoolAsync(
     memPool: cudaMemPool_t,
     stream: cudaStream_t,
 ) -> cudaError_t {
-    let device = || Stream::get(stream).and(device_of(memPool));
-    call(|| allocate_into(ptr, || memory::allocate(device()?, OL_ALLOC_TYPE_DEVICE, size, 0)))
+    call(|| allocate_into(ptr, || allocate(size, Some(memPool), stream)))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn cudaFreeAsync(devPtr: *mut c_void, hStream: cudaStream_t) -> cudaError_t {
     call(|| {
-        Stream::get(hStream)?;
-        if devPtr.is_null() { Ok(()) } else { memory::release(devPtr as usize, Kind::Device) }
+        let (stream, address) = (Stream::get(hStream)?, devPtr as usize);
+        match Block::at(address) {
+            _ if address == 0 => Ok(()),
+            _ if capture::is_on(&stream) => capture::add(&stream, graph_memory::release(devPtr)?),
+            Some(block) => block.free(),
+            None => memory::release(address, Kind::Device),
+        }
     })
 }
 
@@ -167,10 +187,8 @@ pub unsafe extern "C" fn cudaMemPoolSetAccess(
 ) -> cudaError_t {
     call(|| {
         let owner = device_of(memPool)?;
-        for index in 0..count {
-            // SAFETY: the caller has that many, unless the list is null.
-            let it =
-                unsafe { &*given(descList.as_ref().map(|_| descList.add(index)), "descList")? };
+        // SAFETY: the caller has that many, unless the list is null.
+        for it in unsafe { list(descList, count, "descList") }? {
             let (user, flags) = (
                 device_at(&it.location)?,
                 choice(it.flags, cudaMemAccessFlags::from_repr, "flags")?,

@@ -1,6 +1,8 @@
 //! Streams and host functions.
 
 use super::*;
+use crate::graph::capture;
+use crate::graph::operation::{Operation, host_call};
 use crate::runtime::working;
 use crate::stream::{Kind, NULL_IS_PER_THREAD, Stream};
 
@@ -117,16 +119,6 @@ pub extern "C" fn cudaStreamGetDevice(
     call(|| answer(device, "device", || Ok(Stream::get(hStream)?.device.ordinal)))
 }
 
-/// None ever is, since there are no graphs.
-#[unsafe(no_mangle)]
-pub extern "C" fn cudaStreamIsCapturing(
-    stream: cudaStream_t,
-    pCaptureStatus: Option<&mut MaybeUninit<cudaStreamCaptureStatus>>,
-) -> cudaError_t {
-    let status = MaybeUninit::new(cudaStreamCaptureStatus::cudaStreamCaptureStatusNone);
-    call(|| answer(pCaptureStatus, "pCaptureStatus", || Stream::get(stream).map(|_| status)))
-}
-
 #[unsafe(no_mangle)]
 pub extern "C" fn cudaStreamDestroy(stream: cudaStream_t) -> cudaError_t {
     call(|| Stream::destroy(stream))
@@ -145,13 +137,6 @@ pub extern "C" fn cudaStreamQuery(stream: cudaStream_t) -> cudaError_t {
     })
 }
 
-/// Adds a function that is told whether the device has failed.
-fn add_call(stream: cudaStream_t, function: impl FnOnce(Result) + Send + 'static) -> Result {
-    let stream = Stream::get(stream)?;
-    let device = stream.device;
-    stream.submit(|queue| queue.call(move || function(device.poll())))
-}
-
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudaLaunchHostFunc(
     stream: cudaStream_t,
@@ -159,13 +144,14 @@ pub unsafe extern "C" fn cudaLaunchHostFunc(
     userData: *mut c_void,
 ) -> cudaError_t {
     call(|| {
-        let (function, data) = (given(func, "fn")?, userData as usize);
-        add_call(stream, move |health| {
-            if health.is_ok() {
-                // SAFETY: the caller vouches for the function and its data.
-                unsafe { function(data as _) }
-            }
-        })
+        let (stream, parameters) =
+            (Stream::get(stream)?, cudaHostNodeParams { r#fn: func, userData });
+        // SAFETY: the caller vouches for the function and its data.
+        let function = unsafe { host_call(parameters, stream.device) }?;
+        match capture::is_on(&stream) {
+            true => capture::add(&stream, Operation::Host(parameters)),
+            false => stream.submit(|queue| queue.call(function)),
+        }
     })
 }
 
@@ -179,10 +165,14 @@ pub unsafe extern "C" fn cudaStreamAddCallback(
     call(|| {
         let function = check_flags(flags, 0).and(given(callback, "callback"))?;
         let (handle, data) = (stream as usize, userData as usize);
-        add_call(stream, move |health| {
-            let status = health.map_or_else(|failure| failure.code, |()| cudaError::cudaSuccess);
+        let stream = Stream::get(stream)?;
+        let device = stream.device;
+        let function = move || {
+            let status =
+                device.poll().map_or_else(|failure| failure.code, |()| cudaError::cudaSuccess);
             // SAFETY: the caller vouches for the function and its data.
             unsafe { function(handle as _, status, data as _) }
-        })
+        };
+        stream.submit(|queue| queue.call(function))
     })
 }

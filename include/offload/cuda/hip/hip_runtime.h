@@ -32,6 +32,8 @@
 #define hipErrorOutOfMemory cudaErrorMemoryAllocation
 #define hipFuncCache_t cudaFuncCache
 #define hipGetErrorName __offloadGetHipErrorName
+#define hipGraphExec CUgraphExec_st
+#define hipGraphNode CUgraphNode_st
 #define hipHostFree cudaFreeHost
 #define hipHostMalloc cudaMallocHost
 #define hipHostMallocCoherent 0
@@ -40,19 +42,32 @@
 #define hipHostMallocNonCoherent 0
 #define hipHostMallocPortable cudaHostAllocPortable
 #define hipHostMallocWriteCombined cudaHostAllocWriteCombined
+#define hipKernelNodeAttrID cudaLaunchAttributeID
+#define hipKernelNodeAttrValue cudaLaunchAttributeValue
+#define hipKernelNodeAttributeAccessPolicyWindow cudaLaunchAttributeAccessPolicyWindow
+#define hipKernelNodeAttributeCooperative cudaLaunchAttributeCooperative
+#define hipKernelNodeAttributePriority cudaLaunchAttributePriority
 #define hipLimit_t cudaLimit
 #define hipPointerAttribute_t cudaPointerAttributes
+#define hipStreamGetCaptureInfo_v2 cudaStreamGetCaptureInfo
 #define hipUUID cudaUUID_t
 #define ihipEvent_t CUevent_st
+#define ihipGraph CUgraph_st
 #define ihipStream_t CUstream_st
 #define make_hipExtent make_cudaExtent
 #define make_hipPitchedPtr make_cudaPitchedPtr
 #define make_hipPos make_cudaPos
 
-// C has no overloads, and this one has flags.
+// C has no overloads, and these have other parameters than CUDA's.
 #ifndef __cplusplus
 #undef hipHostMalloc
 #define hipHostMalloc cudaHostAlloc
+#undef hipGraphInstantiate
+#define hipGraphInstantiate __offloadInstantiateWithLog
+#undef hipGraphExecUpdate
+#define hipGraphExecUpdate __offloadUpdateWithResult
+#undef hipStreamGetCaptureInfo
+#define hipStreamGetCaptureInfo(...) cudaStreamGetCaptureInfo(__VA_ARGS__, 0, 0, 0)
 #endif
 
 typedef int hipDevice_t;

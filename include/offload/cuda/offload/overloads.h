@@ -180,3 +180,74 @@ inline cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *__config,
   }(static_cast<_Arguments &&>(__arguments)...);
 }
 #endif
+
+// These two have the forms of CUDA 11, which HIP also has.
+inline cudaError_t cudaGraphInstantiate(cudaGraphExec_t *__exec, cudaGraph_t __graph,
+                                        cudaGraphNode_t *__culprit, char *__log, size_t __room) {
+  return __offloadInstantiateWithLog(__exec, __graph, __culprit, __log, __room);
+}
+inline cudaError_t cudaGraphExecUpdate(cudaGraphExec_t __exec, cudaGraph_t __graph,
+                                       cudaGraphNode_t *__culprit,
+                                       cudaGraphExecUpdateResult *__result) {
+  return __offloadUpdateWithResult(__exec, __graph, __culprit, __result);
+}
+
+template <class _T>
+inline cudaError_t cudaGraphAddMemcpyNodeToSymbol(cudaGraphNode_t *__node, cudaGraph_t __graph,
+                                                  const cudaGraphNode_t *__after, size_t __count,
+                                                  const _T &__symbol, const void *__from,
+                                                  size_t __size, size_t __offset,
+                                                  cudaMemcpyKind __kind) {
+  return cudaGraphAddMemcpyNodeToSymbol(__node, __graph, __after, __count,
+                                        (const void *)__builtin_addressof(__symbol), __from, __size,
+                                        __offset, __kind);
+}
+template <class _T>
+inline cudaError_t cudaGraphAddMemcpyNodeFromSymbol(cudaGraphNode_t *__node, cudaGraph_t __graph,
+                                                    const cudaGraphNode_t *__after, size_t __count,
+                                                    void *__to, const _T &__symbol, size_t __size,
+                                                    size_t __offset, cudaMemcpyKind __kind) {
+  return cudaGraphAddMemcpyNodeFromSymbol(__node, __graph, __after, __count, __to,
+                                          (const void *)__builtin_addressof(__symbol), __size,
+                                          __offset, __kind);
+}
+template <class _T>
+inline cudaError_t cudaGraphMemcpyNodeSetParamsToSymbol(cudaGraphNode_t __node, const _T &__symbol,
+                                                        const void *__from, size_t __size,
+                                                        size_t __offset, cudaMemcpyKind __kind) {
+  return cudaGraphMemcpyNodeSetParamsToSymbol(__node, (const void *)__builtin_addressof(__symbol),
+                                              __from, __size, __offset, __kind);
+}
+template <class _T>
+inline cudaError_t cudaGraphMemcpyNodeSetParamsFromSymbol(cudaGraphNode_t __node, void *__to,
+                                                          const _T &__symbol, size_t __size,
+                                                          size_t __offset, cudaMemcpyKind __kind) {
+  return cudaGraphMemcpyNodeSetParamsFromSymbol(
+      __node, __to, (const void *)__builtin_addressof(__symbol), __size, __offset, __kind);
+}
+template <class _T>
+inline cudaError_t
+cudaGraphExecMemcpyNodeSetParamsToSymbol(cudaGraphExec_t __exec, cudaGraphNode_t __node,
+                                         const _T &__symbol, const void *__from, size_t __size,
+                                         size_t __offset, cudaMemcpyKind __kind) {
+  return cudaGraphExecMemcpyNodeSetParamsToSymbol(__exec, __node,
+                                                  (const void *)__builtin_addressof(__symbol),
+                                                  __from, __size, __offset, __kind);
+}
+template <class _T>
+inline cudaError_t
+cudaGraphExecMemcpyNodeSetParamsFromSymbol(cudaGraphExec_t __exec, cudaGraphNode_t __node,
+                                           void *__to, const _T &__symbol, size_t __size,
+                                           size_t __offset, cudaMemcpyKind __kind) {
+  return cudaGraphExecMemcpyNodeSetParamsFromSymbol(
+      __exec, __node, __to, (const void *)__builtin_addressof(__symbol), __size, __offset, __kind);
+}
+
+namespace __offload {
+template <class _T> void __delete(void *__object) { delete (_T *)__object; }
+} // namespace __offload
+template <class _T>
+inline cudaError_t cudaUserObjectCreate(cudaUserObject_t *__handle, _T *__object, unsigned __count,
+                                        unsigned __flags) {
+  return cudaUserObjectCreate(__handle, __object, __offload::__delete<_T>, __count, __flags);
+}

@@ -25,7 +25,11 @@
 
 #define cudaEventRecordDefault 0
 
+#define cudaEventRecordExternal 1
+
 #define cudaEventWaitDefault 0
+
+#define cudaEventWaitExternal 1
 
 #define cudaHostAllocDefault 0
 
@@ -83,6 +87,24 @@
 
 // The release whose API this is a part of.
 #define CUDART_VERSION 12000
+
+#define cudaArrayDefault 0
+
+#define cudaArrayLayered 1
+
+#define cudaArraySurfaceLoadStore 2
+
+#define cudaArrayCubemap 4
+
+#define cudaArrayTextureGather 8
+
+// What kind of number a channel is.
+typedef enum cudaChannelFormatKind {
+  cudaChannelFormatKindSigned = 0,
+  cudaChannelFormatKindUnsigned = 1,
+  cudaChannelFormatKindFloat = 2,
+  cudaChannelFormatKindNone = 3,
+} cudaChannelFormatKind;
 
 // A result. A comment is what `cudaGetErrorString` gives; without one, that spells out the name.
 typedef enum cudaError {
@@ -245,6 +267,20 @@ typedef enum cudaMemcpyKind {
   cudaMemcpyDefault = 4,
 } cudaMemcpyKind;
 
+// Whose unsafe calls a capture forbids.
+typedef enum cudaStreamCaptureMode {
+  cudaStreamCaptureModeGlobal = 0,
+  cudaStreamCaptureModeThreadLocal = 1,
+  cudaStreamCaptureModeRelaxed = 2,
+} cudaStreamCaptureMode;
+
+// Whether a stream is being captured.
+typedef enum cudaStreamCaptureStatus {
+  cudaStreamCaptureStatusNone = 0,
+  cudaStreamCaptureStatusActive = 1,
+  cudaStreamCaptureStatusInvalidated = 2,
+} cudaStreamCaptureStatus;
+
 // What `cudaDeviceGetAttribute` can be asked.
 typedef enum cudaDeviceAttr {
   cudaDevAttrMaxThreadsPerBlock = 1,
@@ -395,6 +431,86 @@ typedef enum cudaDeviceP2PAttr {
   cudaDevP2PAttrCudaArrayAccessSupported = 4,
 } cudaDeviceP2PAttr;
 
+// How an instantiation went.
+typedef enum cudaGraphInstantiateResult {
+  cudaGraphInstantiateSuccess = 0,
+  cudaGraphInstantiateError = 1,
+  cudaGraphInstantiateInvalidStructure = 2,
+  cudaGraphInstantiateNodeOperationNotSupported = 3,
+  cudaGraphInstantiateMultipleDevicesNotSupported = 4,
+} cudaGraphInstantiateResult;
+
+// How an update went.
+typedef enum cudaGraphExecUpdateResult {
+  cudaGraphExecUpdateSuccess = 0,
+  cudaGraphExecUpdateError = 1,
+  cudaGraphExecUpdateErrorTopologyChanged = 2,
+  cudaGraphExecUpdateErrorNodeTypeChanged = 3,
+  cudaGraphExecUpdateErrorFunctionChanged = 4,
+  cudaGraphExecUpdateErrorParametersChanged = 5,
+  cudaGraphExecUpdateErrorNotSupported = 6,
+  cudaGraphExecUpdateErrorUnsupportedFunctionChange = 7,
+  cudaGraphExecUpdateErrorAttributesChanged = 8,
+} cudaGraphExecUpdateResult;
+
+// What a node does.
+typedef enum cudaGraphNodeType {
+  cudaGraphNodeTypeKernel = 0,
+  cudaGraphNodeTypeMemcpy = 1,
+  cudaGraphNodeTypeMemset = 2,
+  cudaGraphNodeTypeHost = 3,
+  cudaGraphNodeTypeGraph = 4,
+  cudaGraphNodeTypeEmpty = 5,
+  cudaGraphNodeTypeWaitEvent = 6,
+  cudaGraphNodeTypeEventRecord = 7,
+  cudaGraphNodeTypeExtSemaphoreSignal = 8,
+  cudaGraphNodeTypeExtSemaphoreWait = 9,
+  cudaGraphNodeTypeMemAlloc = 10,
+  cudaGraphNodeTypeMemFree = 11,
+  cudaGraphNodeTypeConditional = 13,
+  cudaGraphNodeTypeCount = 14,
+} cudaGraphNodeType;
+
+// Whether a node has a copy of its child graph, or that graph itself.
+typedef enum cudaGraphChildGraphNodeOwnership {
+  cudaGraphChildGraphOwnershipClone = 0,
+  cudaGraphChildGraphOwnershipMove = 1,
+} cudaGraphChildGraphNodeOwnership;
+
+// What a pool's memory is like.
+typedef enum cudaMemAllocationType {
+  cudaMemAllocationTypeInvalid = 0,
+  cudaMemAllocationTypePinned = 1,
+} cudaMemAllocationType;
+
+// How a pool could be shared between processes.
+typedef enum cudaMemAllocationHandleType {
+  cudaMemHandleTypeNone = 0,
+  cudaMemHandleTypePosixFileDescriptor = 1,
+  cudaMemHandleTypeWin32 = 2,
+  cudaMemHandleTypeWin32Kmt = 4,
+  cudaMemHandleTypeFabric = 8,
+} cudaMemAllocationHandleType;
+
+// What kind of place a `cudaMemLocation` names.
+typedef enum cudaMemLocationType {
+  cudaMemLocationTypeDevice = 1,
+} cudaMemLocationType;
+
+// What a device may do with a pool's memory.
+typedef enum cudaMemAccessFlags {
+  cudaMemAccessFlagsProtNone = 0,
+  cudaMemAccessFlagsProtReadWrite = 3,
+} cudaMemAccessFlags;
+
+// The figures of graphs' memory on a device.
+typedef enum cudaGraphMemAttributeType {
+  cudaGraphMemAttrUsedMemCurrent = 0,
+  cudaGraphMemAttrUsedMemHigh = 1,
+  cudaGraphMemAttrReservedMemCurrent = 2,
+  cudaGraphMemAttrReservedMemHigh = 3,
+} cudaGraphMemAttributeType;
+
 // The options of a launch or a stream.
 typedef enum cudaLaunchAttributeID {
   cudaLaunchAttributeIgnore = 0,
@@ -436,26 +552,6 @@ typedef enum cudaFuncAttribute {
   cudaFuncAttributePreferredSharedMemoryCarveout = 9,
 } cudaFuncAttribute;
 
-// What a pool's memory is like.
-typedef enum cudaMemAllocationType {
-  cudaMemAllocationTypeInvalid = 0,
-  cudaMemAllocationTypePinned = 1,
-} cudaMemAllocationType;
-
-// How a pool could be shared between processes.
-typedef enum cudaMemAllocationHandleType {
-  cudaMemHandleTypeNone = 0,
-  cudaMemHandleTypePosixFileDescriptor = 1,
-  cudaMemHandleTypeWin32 = 2,
-  cudaMemHandleTypeWin32Kmt = 4,
-  cudaMemHandleTypeFabric = 8,
-} cudaMemAllocationHandleType;
-
-// What kind of place a `cudaMemLocation` names.
-typedef enum cudaMemLocationType {
-  cudaMemLocationTypeDevice = 1,
-} cudaMemLocationType;
-
 // The settings of a pool.
 typedef enum cudaMemPoolAttr {
   cudaMemPoolReuseFollowEventDependencies = 1,
@@ -464,18 +560,62 @@ typedef enum cudaMemPoolAttr {
   cudaMemPoolAttrReleaseThreshold = 4,
 } cudaMemPoolAttr;
 
-// What a device may do with a pool's memory.
-typedef enum cudaMemAccessFlags {
-  cudaMemAccessFlagsProtNone = 0,
-  cudaMemAccessFlagsProtReadWrite = 3,
-} cudaMemAccessFlags;
+// What a texture or a surface is of.
+typedef enum cudaResourceType {
+  cudaResourceTypeArray = 0,
+  cudaResourceTypeMipmappedArray = 1,
+  cudaResourceTypeLinear = 2,
+  cudaResourceTypePitch2D = 3,
+} cudaResourceType;
 
-// Whether a stream is being captured.
-typedef enum cudaStreamCaptureStatus {
-  cudaStreamCaptureStatusNone = 0,
-  cudaStreamCaptureStatusActive = 1,
-  cudaStreamCaptureStatusInvalidated = 2,
-} cudaStreamCaptureStatus;
+// What a texture has beyond its edges.
+typedef enum cudaTextureAddressMode {
+  cudaAddressModeWrap = 0,
+  cudaAddressModeClamp = 1,
+  cudaAddressModeMirror = 2,
+  cudaAddressModeBorder = 3,
+} cudaTextureAddressMode;
+
+// Whether a texture gives the nearest texel, or blends those around.
+typedef enum cudaTextureFilterMode {
+  cudaFilterModePoint = 0,
+  cudaFilterModeLinear = 1,
+} cudaTextureFilterMode;
+
+// Whether a texture gives integers as they are, or as shares of the largest.
+typedef enum cudaTextureReadMode {
+  cudaReadModeElementType = 0,
+  cudaReadModeNormalizedFloat = 1,
+} cudaTextureReadMode;
+
+// The format in which a view shows an array.
+typedef enum cudaResourceViewFormat {
+  cudaResViewFormatNone = 0,
+  cudaResViewFormatUnsignedChar1 = 1,
+  cudaResViewFormatUnsignedChar2 = 2,
+  cudaResViewFormatUnsignedChar4 = 3,
+  cudaResViewFormatSignedChar1 = 4,
+  cudaResViewFormatSignedChar2 = 5,
+  cudaResViewFormatSignedChar4 = 6,
+  cudaResViewFormatUnsignedShort1 = 7,
+  cudaResViewFormatUnsignedShort2 = 8,
+  cudaResViewFormatUnsignedShort4 = 9,
+  cudaResViewFormatSignedShort1 = 10,
+  cudaResViewFormatSignedShort2 = 11,
+  cudaResViewFormatSignedShort4 = 12,
+  cudaResViewFormatUnsignedInt1 = 13,
+  cudaResViewFormatUnsignedInt2 = 14,
+  cudaResViewFormatUnsignedInt4 = 15,
+  cudaResViewFormatSignedInt1 = 16,
+  cudaResViewFormatSignedInt2 = 17,
+  cudaResViewFormatSignedInt4 = 18,
+  cudaResViewFormatHalf1 = 19,
+  cudaResViewFormatHalf2 = 20,
+  cudaResViewFormatHalf4 = 21,
+  cudaResViewFormatFloat1 = 22,
+  cudaResViewFormatFloat2 = 23,
+  cudaResViewFormatFloat4 = 24,
+} cudaResourceViewFormat;
 
 // Who may use a device.
 typedef enum cudaComputeMode {
@@ -485,6 +625,26 @@ typedef enum cudaComputeMode {
   cudaComputeModeExclusiveProcess = 3,
 } cudaComputeMode;
 
+// What to add to a drawing of a graph.
+typedef enum cudaGraphDebugDotFlags {
+  cudaGraphDebugDotFlagsVerbose = 1,
+  cudaGraphDebugDotFlagsKernelNodeParams = 4,
+  cudaGraphDebugDotFlagsMemcpyNodeParams = 8,
+  cudaGraphDebugDotFlagsMemsetNodeParams = 16,
+  cudaGraphDebugDotFlagsHostNodeParams = 32,
+  cudaGraphDebugDotFlagsEventNodeParams = 64,
+  cudaGraphDebugDotFlagsKernelNodeAttributes = 512,
+  cudaGraphDebugDotFlagsHandles = 1024,
+} cudaGraphDebugDotFlags;
+
+// The options of an executable graph.
+typedef enum cudaGraphInstantiateFlags {
+  cudaGraphInstantiateFlagAutoFreeOnLaunch = 1,
+  cudaGraphInstantiateFlagUpload = 2,
+  cudaGraphInstantiateFlagDeviceLaunch = 4,
+  cudaGraphInstantiateFlagUseNodePriority = 8,
+} cudaGraphInstantiateFlags;
+
 // The usual values for that split, as a percentage.
 typedef enum cudaSharedCarveout {
   cudaSharedmemCarveoutDefault = -1,
@@ -492,19 +652,87 @@ typedef enum cudaSharedCarveout {
   cudaSharedmemCarveoutMaxL1 = 0,
 } cudaSharedCarveout;
 
+// How to change what the next captured node depends on.
+typedef enum cudaStreamUpdateCaptureDependenciesFlags {
+  cudaStreamAddCaptureDependencies = 0,
+  cudaStreamSetCaptureDependencies = 1,
+} cudaStreamUpdateCaptureDependenciesFlags;
+
+// What an access beyond a surface's edges does.
+typedef enum cudaSurfaceBoundaryMode {
+  cudaBoundaryModeZero = 0,
+  cudaBoundaryModeClamp = 1,
+  cudaBoundaryModeTrap = 2,
+} cudaSurfaceBoundaryMode;
+
+// The options of a user object.
+typedef enum cudaUserObjectFlags {
+  cudaUserObjectNoDestructorSync = 1,
+} cudaUserObjectFlags;
+
+// Whether a graph takes over the caller's references.
+typedef enum cudaUserObjectRetainFlags {
+  cudaGraphUserObjectMove = 1,
+} cudaUserObjectRetainFlags;
+
 typedef struct CUevent_st CUevent_st;
+
+typedef struct CUgraphExec_st CUgraphExec_st;
+
+typedef struct CUgraphNode_st CUgraphNode_st;
+
+typedef struct CUgraph_st CUgraph_st;
 
 typedef struct CUmemPoolHandle_st CUmemPoolHandle_st;
 
 typedef struct CUstream_st CUstream_st;
 
+typedef struct CUuserObject_st CUuserObject_st;
+
 typedef struct cudaArray cudaArray;
+
+typedef struct cudaMipmappedArray cudaMipmappedArray;
+
+// The bits in each channel of a texel.
+typedef struct cudaChannelFormatDesc {
+  int x;
+  int y;
+  int z;
+  int w;
+  enum cudaChannelFormatKind f;
+} cudaChannelFormatDesc;
 
 typedef enum cudaError cudaError_t;
 
+typedef struct cudaArray *cudaArray_t;
+
+typedef struct cudaExtent {
+  size_t width;
+  size_t height;
+  size_t depth;
+} cudaExtent;
+
+typedef struct cudaMipmappedArray *cudaMipmappedArray_t;
+
+typedef const struct cudaMipmappedArray *cudaMipmappedArray_const_t;
+
+typedef const struct cudaArray *cudaArray_const_t;
+
 typedef struct CUstream_st *cudaStream_t;
 
-typedef struct cudaArray *cudaArray_t;
+typedef struct CUgraph_st *cudaGraph_t;
+
+typedef struct CUgraphNode_st *cudaGraphNode_t;
+
+// A hint: a node always waits for the end of those that it depends on.
+typedef struct cudaGraphEdgeData_st {
+  unsigned char from_port;
+  unsigned char to_port;
+  unsigned char type;
+  unsigned char reserved[5];
+} cudaGraphEdgeData_st;
+
+typedef struct cudaGraphEdgeData_st cudaGraphEdgeData;
 
 typedef struct cudaPos {
   size_t x;
@@ -519,13 +747,7 @@ typedef struct cudaPitchedPtr {
   size_t ysize;
 } cudaPitchedPtr;
 
-typedef struct cudaExtent {
-  size_t width;
-  size_t height;
-  size_t depth;
-} cudaExtent;
-
-// There are no arrays, so those two must be null.
+// At an end that is an array, a position counts texels. So does the width if either end is one.
 typedef struct cudaMemcpy3DParms {
   cudaArray_t srcArray;
   struct cudaPos srcPos;
@@ -661,6 +883,131 @@ typedef struct cudaDeviceProp {
 
 typedef struct CUevent_st *cudaEvent_t;
 
+typedef struct CUgraphExec_st *cudaGraphExec_t;
+
+typedef struct cudaGraphInstantiateParams_st {
+  unsigned long long flags;
+  cudaStream_t uploadStream;
+  cudaGraphNode_t errNode_out;
+  enum cudaGraphInstantiateResult result_out;
+} cudaGraphInstantiateParams_st;
+
+typedef struct cudaGraphInstantiateParams_st cudaGraphInstantiateParams;
+
+typedef struct cudaGraphExecUpdateResultInfo_st {
+  enum cudaGraphExecUpdateResult result;
+  cudaGraphNode_t errorNode;
+  cudaGraphNode_t errorFromNode;
+} cudaGraphExecUpdateResultInfo_st;
+
+typedef struct cudaGraphExecUpdateResultInfo_st cudaGraphExecUpdateResultInfo;
+
+// `extra` must be null.
+typedef struct cudaKernelNodeParams {
+  void *func;
+  dim3 gridDim;
+  dim3 blockDim;
+  unsigned int sharedMemBytes;
+  void **kernelParams;
+  void **extra;
+} cudaKernelNodeParams;
+
+typedef struct cudaKernelNodeParams cudaKernelNodeParamsV2;
+
+typedef struct cudaMemcpyNodeParams {
+  int flags;
+  int reserved[3];
+  struct cudaMemcpy3DParms copyParams;
+} cudaMemcpyNodeParams;
+
+typedef struct cudaMemsetParams {
+  void *dst;
+  size_t pitch;
+  unsigned int value;
+  unsigned int elementSize;
+  size_t width;
+  size_t height;
+} cudaMemsetParams;
+
+typedef struct cudaMemsetParams cudaMemsetParamsV2;
+
+typedef void (*cudaHostFn_t)(void *userData);
+
+typedef struct cudaHostNodeParams {
+  cudaHostFn_t fn;
+  void *userData;
+} cudaHostNodeParams;
+
+typedef struct cudaHostNodeParams cudaHostNodeParamsV2;
+
+typedef struct cudaChildGraphNodeParams {
+  cudaGraph_t graph;
+  enum cudaGraphChildGraphNodeOwnership ownership;
+} cudaChildGraphNodeParams;
+
+typedef struct cudaEventWaitNodeParams {
+  cudaEvent_t event;
+} cudaEventWaitNodeParams;
+
+typedef struct cudaEventRecordNodeParams {
+  cudaEvent_t event;
+} cudaEventRecordNodeParams;
+
+typedef struct cudaMemLocation {
+  enum cudaMemLocationType type;
+  int id;
+} cudaMemLocation;
+
+// `maxSize` and `usage` are hints.
+typedef struct cudaMemPoolProps {
+  enum cudaMemAllocationType allocType;
+  enum cudaMemAllocationHandleType handleTypes;
+  struct cudaMemLocation location;
+  void *win32SecurityAttributes;
+  size_t maxSize;
+  unsigned short usage;
+  unsigned char reserved[54];
+} cudaMemPoolProps;
+
+typedef struct cudaMemAccessDesc {
+  struct cudaMemLocation location;
+  enum cudaMemAccessFlags flags;
+} cudaMemAccessDesc;
+
+typedef struct cudaMemAllocNodeParams {
+  struct cudaMemPoolProps poolProps;
+  const struct cudaMemAccessDesc *accessDescs;
+  size_t accessDescCount;
+  size_t bytesize;
+  void *dptr;
+} cudaMemAllocNodeParams;
+
+typedef struct cudaMemAllocNodeParams cudaMemAllocNodeParamsV2;
+
+typedef struct cudaMemFreeNodeParams {
+  void *dptr;
+} cudaMemFreeNodeParams;
+
+typedef struct cudaGraphNodeParams {
+  enum cudaGraphNodeType type;
+  int reserved0[3];
+  union {
+    long long reserved1[29];
+#if !defined(__cplusplus) || __cplusplus >= 201103L
+    cudaKernelNodeParamsV2 kernel;
+#endif
+    struct cudaMemcpyNodeParams memcpy;
+    cudaMemsetParamsV2 memset;
+    cudaHostNodeParamsV2 host;
+    struct cudaChildGraphNodeParams graph;
+    struct cudaEventWaitNodeParams eventWait;
+    struct cudaEventRecordNodeParams eventRecord;
+    cudaMemAllocNodeParamsV2 alloc;
+    struct cudaMemFreeNodeParams free;
+  };
+  long long reserved2;
+} cudaGraphNodeParams;
+
 typedef struct cudaAccessPolicyWindow {
   void *base_ptr;
   size_t num_bytes;
@@ -720,30 +1067,97 @@ typedef struct cudaFuncAttributes {
 
 typedef struct CUmemPoolHandle_st *cudaMemPool_t;
 
-typedef struct cudaMemLocation {
-  enum cudaMemLocationType type;
-  int id;
-} cudaMemLocation;
-
-// `maxSize` and `usage` are hints.
-typedef struct cudaMemPoolProps {
-  enum cudaMemAllocationType allocType;
-  enum cudaMemAllocationHandleType handleTypes;
-  struct cudaMemLocation location;
-  void *win32SecurityAttributes;
-  size_t maxSize;
-  unsigned short usage;
-  unsigned char reserved[54];
-} cudaMemPoolProps;
-
-typedef struct cudaMemAccessDesc {
-  struct cudaMemLocation location;
-  enum cudaMemAccessFlags flags;
-} cudaMemAccessDesc;
-
-typedef void (*cudaHostFn_t)(void *userData);
-
 typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, void *userData);
+
+typedef unsigned long long cudaTextureObject_t;
+
+typedef struct cudaResourceDesc {
+  enum cudaResourceType resType;
+  union {
+    struct {
+      cudaArray_t array;
+    } array;
+    struct {
+      cudaMipmappedArray_t mipmap;
+    } mipmap;
+    struct {
+      void *devPtr;
+      struct cudaChannelFormatDesc desc;
+      size_t sizeInBytes;
+    } linear;
+    struct {
+      void *devPtr;
+      struct cudaChannelFormatDesc desc;
+      size_t width;
+      size_t height;
+      size_t pitchInBytes;
+    } pitch2D;
+  } res;
+} cudaResourceDesc;
+
+// `maxAnisotropy` and `disableTrilinearOptimization` are hints.
+typedef struct cudaTextureDesc {
+  enum cudaTextureAddressMode addressMode[3];
+  enum cudaTextureFilterMode filterMode;
+  enum cudaTextureReadMode readMode;
+  int sRGB;
+  float borderColor[4];
+  int normalizedCoords;
+  unsigned int maxAnisotropy;
+  enum cudaTextureFilterMode mipmapFilterMode;
+  float mipmapLevelBias;
+  float minMipmapLevelClamp;
+  float maxMipmapLevelClamp;
+  int disableTrilinearOptimization;
+  int seamlessCubemap;
+} cudaTextureDesc;
+
+typedef struct cudaResourceViewDesc {
+  enum cudaResourceViewFormat format;
+  size_t width;
+  size_t height;
+  size_t depth;
+  unsigned int firstMipmapLevel;
+  unsigned int lastMipmapLevel;
+  unsigned int firstLayer;
+  unsigned int lastLayer;
+} cudaResourceViewDesc;
+
+typedef unsigned long long cudaSurfaceObject_t;
+
+typedef struct CUuserObject_st *cudaUserObject_t;
+
+typedef struct __offloadImageLevel {
+  size_t start;
+  // In texels, and at least 1. Layers and the faces of cubes count as the third dimension.
+  int size[3];
+  // The texels from one column, row or slice to the next.
+  int pitch[3];
+} __offloadImageLevel;
+
+// What a texture or surface object is the address of. Kernels have its layout compiled in.
+typedef struct __offloadImage {
+  int texelBytes;
+  int channelBits;
+  int isSigned;
+  int isHalf;
+  // The integer that is read as 1.0, or zero if integers are read as such.
+  float divisor;
+  // Whether coordinates run from 0 to 1.
+  int isNormalized;
+  int isLinear;
+  // After how many times its size an axis repeats: 1 to wrap, 2 to mirror, or 0.
+  int period[3];
+  int hasBorder[3];
+  unsigned int border[4];
+  int blendsLevels;
+  float levelBias;
+  // These two are within the levels that there are.
+  float minLevel;
+  float maxLevel;
+  // Enough for the widest array.
+  struct __offloadImageLevel levels[18];
+} __offloadImage;
 
 #define cudaStreamLegacy (cudaStream_t)1
 
@@ -752,6 +1166,102 @@ typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, vo
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+struct cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
+                                                   enum cudaChannelFormatKind f);
+
+cudaError_t cudaMallocArray(cudaArray_t *array, const struct cudaChannelFormatDesc *desc,
+                            size_t width, size_t height __OFFLOAD_OR(0),
+                            unsigned int flags __OFFLOAD_OR(0));
+
+cudaError_t cudaMalloc3DArray(cudaArray_t *array, const struct cudaChannelFormatDesc *desc,
+                              struct cudaExtent extent, unsigned int flags __OFFLOAD_OR(0));
+
+cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t *mipmappedArray,
+                                     const struct cudaChannelFormatDesc *desc,
+                                     struct cudaExtent extent, unsigned int numLevels,
+                                     unsigned int flags __OFFLOAD_OR(0));
+
+cudaError_t cudaFreeArray(cudaArray_t array);
+
+cudaError_t cudaFreeMipmappedArray(cudaMipmappedArray_t mipmappedArray);
+
+cudaError_t cudaGetMipmappedArrayLevel(cudaArray_t *levelArray,
+                                       cudaMipmappedArray_const_t mipmappedArray,
+                                       unsigned int level);
+
+cudaError_t cudaGetChannelDesc(struct cudaChannelFormatDesc *desc, cudaArray_const_t array);
+
+cudaError_t cudaArrayGetInfo(struct cudaChannelFormatDesc *desc, struct cudaExtent *extent,
+                             unsigned int *flags, cudaArray_t array);
+
+cudaError_t cudaMemcpy2DToArray(cudaArray_t dst, size_t wOffset, size_t hOffset, const void *src,
+                                size_t spitch, size_t width, size_t height,
+                                enum cudaMemcpyKind kind);
+
+cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t dst, size_t wOffset, size_t hOffset,
+                                     const void *src, size_t spitch, size_t width, size_t height,
+                                     enum cudaMemcpyKind kind, cudaStream_t stream __OFFLOAD_OR(0));
+
+cudaError_t cudaMemcpy2DFromArray(void *dst, size_t dpitch, cudaArray_const_t src, size_t wOffset,
+                                  size_t hOffset, size_t width, size_t height,
+                                  enum cudaMemcpyKind kind);
+
+cudaError_t cudaMemcpy2DFromArrayAsync(void *dst, size_t dpitch, cudaArray_const_t src,
+                                       size_t wOffset, size_t hOffset, size_t width, size_t height,
+                                       enum cudaMemcpyKind kind,
+                                       cudaStream_t stream __OFFLOAD_OR(0));
+
+cudaError_t
+cudaMemcpy2DArrayToArray(cudaArray_t dst, size_t wOffsetDst, size_t hOffsetDst,
+                         cudaArray_const_t src, size_t wOffsetSrc, size_t hOffsetSrc, size_t width,
+                         size_t height,
+                         enum cudaMemcpyKind kind __OFFLOAD_OR(cudaMemcpyDeviceToDevice));
+
+cudaError_t cudaMemcpyToArray(cudaArray_t dst, size_t wOffset, size_t hOffset, const void *src,
+                              size_t count, enum cudaMemcpyKind kind);
+
+cudaError_t cudaMemcpyToArrayAsync(cudaArray_t dst, size_t wOffset, size_t hOffset, const void *src,
+                                   size_t count, enum cudaMemcpyKind kind,
+                                   cudaStream_t stream __OFFLOAD_OR(0));
+
+cudaError_t cudaMemcpyFromArray(void *dst, cudaArray_const_t src, size_t wOffset, size_t hOffset,
+                                size_t count, enum cudaMemcpyKind kind);
+
+cudaError_t cudaMemcpyFromArrayAsync(void *dst, cudaArray_const_t src, size_t wOffset,
+                                     size_t hOffset, size_t count, enum cudaMemcpyKind kind,
+                                     cudaStream_t stream __OFFLOAD_OR(0));
+
+cudaError_t cudaMemcpyArrayToArray(cudaArray_t dst, size_t wOffsetDst, size_t hOffsetDst,
+                                   cudaArray_const_t src, size_t wOffsetSrc, size_t hOffsetSrc,
+                                   size_t count,
+                                   enum cudaMemcpyKind kind __OFFLOAD_OR(cudaMemcpyDeviceToDevice));
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode);
+
+cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph,
+                                          const cudaGraphNode_t *dependencies,
+                                          const cudaGraphEdgeData *_dependencyData,
+                                          size_t numDependencies, enum cudaStreamCaptureMode mode);
+
+// The graph is null after an error.
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *pGraph);
+
+cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode);
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream,
+                                  enum cudaStreamCaptureStatus *pCaptureStatus);
+
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream,
+                                     enum cudaStreamCaptureStatus *captureStatus_out,
+                                     unsigned long long *id_out __OFFLOAD_OR(0),
+                                     cudaGraph_t *graph_out __OFFLOAD_OR(0),
+                                     const cudaGraphNode_t **dependencies_out __OFFLOAD_OR(0),
+                                     size_t *numDependencies_out __OFFLOAD_OR(0));
+
+cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t *dependencies,
+                                                size_t numDependencies,
+                                                unsigned int flags __OFFLOAD_OR(0));
 
 cudaError_t cudaMemcpy(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind);
 
@@ -905,6 +1415,122 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event,
 
 cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end);
 
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t *pGraphExec, cudaGraph_t graph,
+                                 unsigned long long flags __OFFLOAD_OR(0));
+
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *pGraphExec, cudaGraph_t graph,
+                                          unsigned long long flags __OFFLOAD_OR(0));
+
+// Every instantiation also uploads.
+cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t *pGraphExec, cudaGraph_t graph,
+                                           cudaGraphInstantiateParams *instantiateParams);
+
+// The form of CUDA 11 and of HIP. The log stays empty.
+cudaError_t __offloadInstantiateWithLog(cudaGraphExec_t *pGraphExec, cudaGraph_t graph,
+                                        cudaGraphNode_t *pErrorNode, char *pLogBuffer,
+                                        size_t bufferSize);
+
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec);
+
+cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t graphExec, unsigned long long *flags);
+
+cudaError_t cudaGraphUpload(cudaGraphExec_t graphExec, cudaStream_t stream);
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t graphExec, cudaStream_t stream);
+
+cudaError_t cudaGraphExecUpdate(cudaGraphExec_t hGraphExec, cudaGraph_t hGraph,
+                                cudaGraphExecUpdateResultInfo *resultInfo);
+
+// The form of CUDA 11 and of HIP.
+cudaError_t __offloadUpdateWithResult(cudaGraphExec_t hGraphExec, cudaGraph_t hGraph,
+                                      cudaGraphNode_t *hErrorNode_out,
+                                      enum cudaGraphExecUpdateResult *updateResult_out);
+
+cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
+                                       struct cudaGraphNodeParams *nodeParams);
+
+cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
+                                             const struct cudaKernelNodeParams *pNodeParams);
+
+cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
+                                             const struct cudaMemsetParams *pNodeParams);
+
+cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
+                                           const struct cudaHostNodeParams *pNodeParams);
+
+cudaError_t cudaGraphExecChildGraphNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
+                                                 cudaGraph_t childGraph);
+
+cudaError_t cudaGraphExecEventRecordNodeSetEvent(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
+                                                 cudaEvent_t event);
+
+cudaError_t cudaGraphExecEventWaitNodeSetEvent(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
+                                               cudaEvent_t event);
+
+cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
+                                    unsigned int isEnabled);
+
+cudaError_t cudaGraphNodeGetEnabled(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
+                                    unsigned int *isEnabled);
+
+cudaError_t cudaGraphCreate(cudaGraph_t *pGraph, unsigned int flags);
+
+cudaError_t cudaGraphDestroy(cudaGraph_t graph);
+
+cudaError_t cudaGraphClone(cudaGraph_t *pGraphClone, cudaGraph_t originalGraph);
+
+cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t *pNode, cudaGraphNode_t originalNode,
+                                     cudaGraph_t clonedGraph);
+
+cudaError_t cudaGraphDestroyNode(cudaGraphNode_t node);
+
+cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, enum cudaGraphNodeType *pType);
+
+cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *numNodes);
+
+cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t *pRootNodes,
+                                  size_t *pNumRootNodes);
+
+cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t *from, cudaGraphNode_t *to,
+                              size_t *numEdges);
+
+cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t *pDependencies,
+                                         size_t *pNumDependencies);
+
+cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t *pDependentNodes,
+                                           size_t *pNumDependentNodes);
+
+cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t *from,
+                                     const cudaGraphNode_t *to, size_t numDependencies);
+
+cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t *from,
+                                        const cudaGraphNode_t *to, size_t numDependencies);
+
+// Any flag shows the parameters of all nodes.
+cudaError_t cudaGraphDebugDotPrint(cudaGraph_t graph, const char *path, unsigned int flags);
+
+cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph,
+                                     const cudaGraphNode_t *pDependencies, size_t numDependencies,
+                                     struct cudaMemAllocNodeParams *nodeParams);
+
+cudaError_t cudaGraphMemAllocNodeGetParams(cudaGraphNode_t node,
+                                           struct cudaMemAllocNodeParams *params_out);
+
+cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph,
+                                    const cudaGraphNode_t *pDependencies, size_t numDependencies,
+                                    void *dptr);
+
+cudaError_t cudaGraphMemFreeNodeGetParams(cudaGraphNode_t node, void *dptr_out);
+
+// Memory is given back as soon as no graph has it, so there is never any to trim.
+cudaError_t cudaDeviceGraphMemTrim(int device);
+
+cudaError_t cudaDeviceGetGraphMemAttribute(int device, enum cudaGraphMemAttributeType attr,
+                                           void *value);
+
+cudaError_t cudaDeviceSetGraphMemAttribute(int device, enum cudaGraphMemAttributeType attr,
+                                           void *value);
+
 void __offloadPushLaunch(dim3 gridDim, dim3 blockDim, size_t sharedMem, cudaStream_t stream);
 
 // A stub that was called as a plain function gets a grid of nothing, which is then refused.
@@ -963,6 +1589,133 @@ cudaError_t cudaMemAdvise(const void *devPtr, size_t count, enum cudaMemoryAdvis
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *devPtr,
                                      size_t length __OFFLOAD_OR(0),
                                      unsigned int flags __OFFLOAD_OR(cudaMemAttachSingle));
+
+cudaError_t cudaGraphAddNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph,
+                             const cudaGraphNode_t *pDependencies, size_t numDependencies,
+                             struct cudaGraphNodeParams *nodeParams);
+
+cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t node, struct cudaGraphNodeParams *nodeParams);
+
+cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph,
+                                  const cudaGraphNode_t *pDependencies, size_t numDependencies);
+
+cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph,
+                                   const cudaGraphNode_t *pDependencies, size_t numDependencies,
+                                   const struct cudaKernelNodeParams *pNodeParams);
+
+cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node,
+                                         const struct cudaKernelNodeParams *pNodeParams);
+
+// The arguments are the node's own, and last until it is changed.
+cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node,
+                                         struct cudaKernelNodeParams *pNodeParams);
+
+// All but `cudaLaunchAttributeCooperative` are hints.
+cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t hNode, enum cudaLaunchAttributeID attr,
+                                            const union cudaLaunchAttributeValue *value);
+
+cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t hNode, enum cudaLaunchAttributeID attr,
+                                            union cudaLaunchAttributeValue *value_out);
+
+// The destination comes first, as in CUDA's list of the parameters, though its prototype has the
+// names swapped.
+cudaError_t cudaGraphKernelNodeCopyAttributes(cudaGraphNode_t hDst, cudaGraphNode_t hSrc);
+
+cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph,
+                                   const cudaGraphNode_t *pDependencies, size_t numDependencies,
+                                   const struct cudaMemsetParams *pMemsetParams);
+
+cudaError_t cudaGraphMemsetNodeSetParams(cudaGraphNode_t node,
+                                         const struct cudaMemsetParams *pNodeParams);
+
+cudaError_t cudaGraphMemsetNodeGetParams(cudaGraphNode_t node,
+                                         struct cudaMemsetParams *pNodeParams);
+
+cudaError_t cudaGraphAddHostNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph,
+                                 const cudaGraphNode_t *pDependencies, size_t numDependencies,
+                                 const struct cudaHostNodeParams *pNodeParams);
+
+cudaError_t cudaGraphHostNodeSetParams(cudaGraphNode_t node,
+                                       const struct cudaHostNodeParams *pNodeParams);
+
+cudaError_t cudaGraphHostNodeGetParams(cudaGraphNode_t node,
+                                       struct cudaHostNodeParams *pNodeParams);
+
+cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph,
+                                       const cudaGraphNode_t *pDependencies, size_t numDependencies,
+                                       cudaGraph_t childGraph);
+
+cudaError_t cudaGraphChildGraphNodeGetGraph(cudaGraphNode_t node, cudaGraph_t *pGraph);
+
+cudaError_t cudaGraphAddEventRecordNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph,
+                                        const cudaGraphNode_t *pDependencies,
+                                        size_t numDependencies, cudaEvent_t event);
+
+cudaError_t cudaGraphEventRecordNodeSetEvent(cudaGraphNode_t node, cudaEvent_t event);
+
+cudaError_t cudaGraphEventRecordNodeGetEvent(cudaGraphNode_t node, cudaEvent_t *event_out);
+
+cudaError_t cudaGraphAddEventWaitNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph,
+                                      const cudaGraphNode_t *pDependencies, size_t numDependencies,
+                                      cudaEvent_t event);
+
+cudaError_t cudaGraphEventWaitNodeSetEvent(cudaGraphNode_t node, cudaEvent_t event);
+
+cudaError_t cudaGraphEventWaitNodeGetEvent(cudaGraphNode_t node, cudaEvent_t *event_out);
+
+cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t node,
+                                         struct cudaMemcpy3DParms *pNodeParams);
+
+cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph,
+                                   const cudaGraphNode_t *pDependencies, size_t numDependencies,
+                                   const struct cudaMemcpy3DParms *pNodeParams);
+
+cudaError_t cudaGraphMemcpyNodeSetParams(cudaGraphNode_t node,
+                                         const struct cudaMemcpy3DParms *pNodeParams);
+
+cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
+                                             const struct cudaMemcpy3DParms *pNodeParams);
+
+cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t *pGraphNode, cudaGraph_t graph,
+                                     const cudaGraphNode_t *pDependencies, size_t numDependencies,
+                                     void *dst, const void *src, size_t count,
+                                     enum cudaMemcpyKind kind);
+
+cudaError_t cudaGraphMemcpyNodeSetParams1D(cudaGraphNode_t node, void *dst, const void *src,
+                                           size_t count, enum cudaMemcpyKind kind);
+
+cudaError_t cudaGraphExecMemcpyNodeSetParams1D(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
+                                               void *dst, const void *src, size_t count,
+                                               enum cudaMemcpyKind kind);
+
+cudaError_t cudaGraphAddMemcpyNodeToSymbol(cudaGraphNode_t *pGraphNode, cudaGraph_t graph,
+                                           const cudaGraphNode_t *pDependencies,
+                                           size_t numDependencies, const void *symbol,
+                                           const void *src, size_t count, size_t offset,
+                                           enum cudaMemcpyKind kind);
+
+cudaError_t cudaGraphMemcpyNodeSetParamsToSymbol(cudaGraphNode_t node, const void *symbol,
+                                                 const void *src, size_t count, size_t offset,
+                                                 enum cudaMemcpyKind kind);
+
+cudaError_t cudaGraphExecMemcpyNodeSetParamsToSymbol(cudaGraphExec_t hGraphExec,
+                                                     cudaGraphNode_t node, const void *symbol,
+                                                     const void *src, size_t count, size_t offset,
+                                                     enum cudaMemcpyKind kind);
+
+cudaError_t cudaGraphAddMemcpyNodeFromSymbol(cudaGraphNode_t *pGraphNode, cudaGraph_t graph,
+                                             const cudaGraphNode_t *pDependencies,
+                                             size_t numDependencies, void *dst, const void *symbol,
+                                             size_t count, size_t offset, enum cudaMemcpyKind kind);
+
+cudaError_t cudaGraphMemcpyNodeSetParamsFromSymbol(cudaGraphNode_t node, void *dst,
+                                                   const void *symbol, size_t count, size_t offset,
+                                                   enum cudaMemcpyKind kind);
+
+cudaError_t cudaGraphExecMemcpyNodeSetParamsFromSymbol(cudaGraphExec_t hGraphExec,
+                                                       cudaGraphNode_t node, void *dst,
+                                                       const void *symbol, size_t count,
+                                                       size_t offset, enum cudaMemcpyKind kind);
 
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *func);
 
@@ -1070,10 +1823,6 @@ cudaError_t cudaStreamGetId(cudaStream_t hStream, unsigned long long *streamId);
 
 cudaError_t cudaStreamGetDevice(cudaStream_t hStream, int *device);
 
-// None ever is, since there are no graphs.
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream,
-                                  enum cudaStreamCaptureStatus *pCaptureStatus);
-
 cudaError_t cudaStreamDestroy(cudaStream_t stream);
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream);
@@ -1085,12 +1834,192 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t func, void *use
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback,
                                   void *userData, unsigned int flags);
 
+cudaError_t cudaCreateTextureObject(cudaTextureObject_t *pTexObject,
+                                    const struct cudaResourceDesc *pResDesc,
+                                    const struct cudaTextureDesc *pTexDesc,
+                                    const struct cudaResourceViewDesc *pResViewDesc);
+
+cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texObject);
+
+cudaError_t cudaGetTextureObjectResourceDesc(struct cudaResourceDesc *pResDesc,
+                                             cudaTextureObject_t texObject);
+
+cudaError_t cudaGetTextureObjectTextureDesc(struct cudaTextureDesc *pTexDesc,
+                                            cudaTextureObject_t texObject);
+
+cudaError_t cudaGetTextureObjectResourceViewDesc(struct cudaResourceViewDesc *pResViewDesc,
+                                                 cudaTextureObject_t texObject);
+
+cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t *maxWidthInElements,
+                                                 const struct cudaChannelFormatDesc *fmtDesc,
+                                                 int device);
+
+cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *pSurfObject,
+                                    const struct cudaResourceDesc *pResDesc);
+
+cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surfObject);
+
+cudaError_t cudaGetSurfaceObjectResourceDesc(struct cudaResourceDesc *pResDesc,
+                                             cudaSurfaceObject_t surfObject);
+
+cudaError_t cudaUserObjectCreate(cudaUserObject_t *object_out, void *ptr, cudaHostFn_t destroy,
+                                 unsigned int initialRefcount, unsigned int flags);
+
+cudaError_t cudaUserObjectRetain(cudaUserObject_t object, unsigned int count __OFFLOAD_OR(1));
+
+cudaError_t cudaUserObjectRelease(cudaUserObject_t object, unsigned int count __OFFLOAD_OR(1));
+
+cudaError_t cudaGraphRetainUserObject(cudaGraph_t graph, cudaUserObject_t object,
+                                      unsigned int count __OFFLOAD_OR(1),
+                                      unsigned int flags __OFFLOAD_OR(0));
+
+cudaError_t cudaGraphReleaseUserObject(cudaGraph_t graph, cudaUserObject_t object,
+                                       unsigned int count __OFFLOAD_OR(1));
+
 #ifdef __cplusplus
 } // extern "C"
 #endif // __cplusplus
 
 #ifdef __OFFLOAD_PER_THREAD
 #define __OFFLOAD_TWIN static __inline__ cudaError_t
+
+__OFFLOAD_TWIN cudaMemcpy2DToArray_ptsz(cudaArray_t dst, size_t wOffset, size_t hOffset,
+                                        const void *src, size_t spitch, size_t width, size_t height,
+                                        enum cudaMemcpyKind kind) {
+  __offloadUsePerThreadStream();
+  return cudaMemcpy2DToArray(dst, wOffset, hOffset, src, spitch, width, height, kind);
+}
+#define cudaMemcpy2DToArray cudaMemcpy2DToArray_ptsz
+
+__OFFLOAD_TWIN cudaMemcpy2DToArrayAsync_ptsz(cudaArray_t dst, size_t wOffset, size_t hOffset,
+                                             const void *src, size_t spitch, size_t width,
+                                             size_t height, enum cudaMemcpyKind kind,
+                                             cudaStream_t stream __OFFLOAD_OR(0)) {
+  __offloadUsePerThreadStream();
+  return cudaMemcpy2DToArrayAsync(dst, wOffset, hOffset, src, spitch, width, height, kind, stream);
+}
+#define cudaMemcpy2DToArrayAsync cudaMemcpy2DToArrayAsync_ptsz
+
+__OFFLOAD_TWIN cudaMemcpy2DFromArray_ptsz(void *dst, size_t dpitch, cudaArray_const_t src,
+                                          size_t wOffset, size_t hOffset, size_t width,
+                                          size_t height, enum cudaMemcpyKind kind) {
+  __offloadUsePerThreadStream();
+  return cudaMemcpy2DFromArray(dst, dpitch, src, wOffset, hOffset, width, height, kind);
+}
+#define cudaMemcpy2DFromArray cudaMemcpy2DFromArray_ptsz
+
+__OFFLOAD_TWIN cudaMemcpy2DFromArrayAsync_ptsz(void *dst, size_t dpitch, cudaArray_const_t src,
+                                               size_t wOffset, size_t hOffset, size_t width,
+                                               size_t height, enum cudaMemcpyKind kind,
+                                               cudaStream_t stream __OFFLOAD_OR(0)) {
+  __offloadUsePerThreadStream();
+  return cudaMemcpy2DFromArrayAsync(dst, dpitch, src, wOffset, hOffset, width, height, kind,
+                                    stream);
+}
+#define cudaMemcpy2DFromArrayAsync cudaMemcpy2DFromArrayAsync_ptsz
+
+__OFFLOAD_TWIN
+cudaMemcpy2DArrayToArray_ptsz(cudaArray_t dst, size_t wOffsetDst, size_t hOffsetDst,
+                              cudaArray_const_t src, size_t wOffsetSrc, size_t hOffsetSrc,
+                              size_t width, size_t height,
+                              enum cudaMemcpyKind kind __OFFLOAD_OR(cudaMemcpyDeviceToDevice)) {
+  __offloadUsePerThreadStream();
+  return cudaMemcpy2DArrayToArray(dst, wOffsetDst, hOffsetDst, src, wOffsetSrc, hOffsetSrc, width,
+                                  height, kind);
+}
+#define cudaMemcpy2DArrayToArray cudaMemcpy2DArrayToArray_ptsz
+
+__OFFLOAD_TWIN cudaMemcpyToArray_ptsz(cudaArray_t dst, size_t wOffset, size_t hOffset,
+                                      const void *src, size_t count, enum cudaMemcpyKind kind) {
+  __offloadUsePerThreadStream();
+  return cudaMemcpyToArray(dst, wOffset, hOffset, src, count, kind);
+}
+#define cudaMemcpyToArray cudaMemcpyToArray_ptsz
+
+__OFFLOAD_TWIN cudaMemcpyToArrayAsync_ptsz(cudaArray_t dst, size_t wOffset, size_t hOffset,
+                                           const void *src, size_t count, enum cudaMemcpyKind kind,
+                                           cudaStream_t stream __OFFLOAD_OR(0)) {
+  __offloadUsePerThreadStream();
+  return cudaMemcpyToArrayAsync(dst, wOffset, hOffset, src, count, kind, stream);
+}
+#define cudaMemcpyToArrayAsync cudaMemcpyToArrayAsync_ptsz
+
+__OFFLOAD_TWIN cudaMemcpyFromArray_ptsz(void *dst, cudaArray_const_t src, size_t wOffset,
+                                        size_t hOffset, size_t count, enum cudaMemcpyKind kind) {
+  __offloadUsePerThreadStream();
+  return cudaMemcpyFromArray(dst, src, wOffset, hOffset, count, kind);
+}
+#define cudaMemcpyFromArray cudaMemcpyFromArray_ptsz
+
+__OFFLOAD_TWIN cudaMemcpyFromArrayAsync_ptsz(void *dst, cudaArray_const_t src, size_t wOffset,
+                                             size_t hOffset, size_t count, enum cudaMemcpyKind kind,
+                                             cudaStream_t stream __OFFLOAD_OR(0)) {
+  __offloadUsePerThreadStream();
+  return cudaMemcpyFromArrayAsync(dst, src, wOffset, hOffset, count, kind, stream);
+}
+#define cudaMemcpyFromArrayAsync cudaMemcpyFromArrayAsync_ptsz
+
+__OFFLOAD_TWIN
+cudaMemcpyArrayToArray_ptsz(cudaArray_t dst, size_t wOffsetDst, size_t hOffsetDst,
+                            cudaArray_const_t src, size_t wOffsetSrc, size_t hOffsetSrc,
+                            size_t count,
+                            enum cudaMemcpyKind kind __OFFLOAD_OR(cudaMemcpyDeviceToDevice)) {
+  __offloadUsePerThreadStream();
+  return cudaMemcpyArrayToArray(dst, wOffsetDst, hOffsetDst, src, wOffsetSrc, hOffsetSrc, count,
+                                kind);
+}
+#define cudaMemcpyArrayToArray cudaMemcpyArrayToArray_ptsz
+
+__OFFLOAD_TWIN cudaStreamBeginCapture_ptsz(cudaStream_t stream, enum cudaStreamCaptureMode mode) {
+  __offloadUsePerThreadStream();
+  return cudaStreamBeginCapture(stream, mode);
+}
+#define cudaStreamBeginCapture cudaStreamBeginCapture_ptsz
+
+__OFFLOAD_TWIN cudaStreamBeginCaptureToGraph_ptsz(cudaStream_t stream, cudaGraph_t graph,
+                                                  const cudaGraphNode_t *dependencies,
+                                                  const cudaGraphEdgeData *_dependencyData,
+                                                  size_t numDependencies,
+                                                  enum cudaStreamCaptureMode mode) {
+  __offloadUsePerThreadStream();
+  return cudaStreamBeginCaptureToGraph(stream, graph, dependencies, _dependencyData,
+                                       numDependencies, mode);
+}
+#define cudaStreamBeginCaptureToGraph cudaStreamBeginCaptureToGraph_ptsz
+
+__OFFLOAD_TWIN cudaStreamEndCapture_ptsz(cudaStream_t stream, cudaGraph_t *pGraph) {
+  __offloadUsePerThreadStream();
+  return cudaStreamEndCapture(stream, pGraph);
+}
+#define cudaStreamEndCapture cudaStreamEndCapture_ptsz
+
+__OFFLOAD_TWIN cudaStreamIsCapturing_ptsz(cudaStream_t stream,
+                                          enum cudaStreamCaptureStatus *pCaptureStatus) {
+  __offloadUsePerThreadStream();
+  return cudaStreamIsCapturing(stream, pCaptureStatus);
+}
+#define cudaStreamIsCapturing cudaStreamIsCapturing_ptsz
+
+__OFFLOAD_TWIN
+cudaStreamGetCaptureInfo_ptsz(cudaStream_t stream, enum cudaStreamCaptureStatus *captureStatus_out,
+                              unsigned long long *id_out __OFFLOAD_OR(0),
+                              cudaGraph_t *graph_out __OFFLOAD_OR(0),
+                              const cudaGraphNode_t **dependencies_out __OFFLOAD_OR(0),
+                              size_t *numDependencies_out __OFFLOAD_OR(0)) {
+  __offloadUsePerThreadStream();
+  return cudaStreamGetCaptureInfo(stream, captureStatus_out, id_out, graph_out, dependencies_out,
+                                  numDependencies_out);
+}
+#define cudaStreamGetCaptureInfo cudaStreamGetCaptureInfo_ptsz
+
+__OFFLOAD_TWIN cudaStreamUpdateCaptureDependencies_ptsz(cudaStream_t stream,
+                                                        cudaGraphNode_t *dependencies,
+                                                        size_t numDependencies,
+                                                        unsigned int flags __OFFLOAD_OR(0)) {
+  __offloadUsePerThreadStream();
+  return cudaStreamUpdateCaptureDependencies(stream, dependencies, numDependencies, flags);
+}
+#define cudaStreamUpdateCaptureDependencies cudaStreamUpdateCaptureDependencies_ptsz
 
 __OFFLOAD_TWIN cudaMemcpy_ptsz(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind) {
   __offloadUsePerThreadStream();
@@ -1260,6 +2189,18 @@ __OFFLOAD_TWIN cudaStreamWaitEvent_ptsz(cudaStream_t stream, cudaEvent_t event,
 }
 #define cudaStreamWaitEvent cudaStreamWaitEvent_ptsz
 
+__OFFLOAD_TWIN cudaGraphUpload_ptsz(cudaGraphExec_t graphExec, cudaStream_t stream) {
+  __offloadUsePerThreadStream();
+  return cudaGraphUpload(graphExec, stream);
+}
+#define cudaGraphUpload cudaGraphUpload_ptsz
+
+__OFFLOAD_TWIN cudaGraphLaunch_ptsz(cudaGraphExec_t graphExec, cudaStream_t stream) {
+  __offloadUsePerThreadStream();
+  return cudaGraphLaunch(graphExec, stream);
+}
+#define cudaGraphLaunch cudaGraphLaunch_ptsz
+
 __OFFLOAD_TWIN cudaLaunchKernel_ptsz(const void *func, dim3 gridDim, dim3 blockDim, void **args,
                                      size_t sharedMem, cudaStream_t stream) {
   __offloadUsePerThreadStream();
@@ -1359,13 +2300,6 @@ __OFFLOAD_TWIN cudaStreamGetDevice_ptsz(cudaStream_t hStream, int *device) {
   return cudaStreamGetDevice(hStream, device);
 }
 #define cudaStreamGetDevice cudaStreamGetDevice_ptsz
-
-__OFFLOAD_TWIN cudaStreamIsCapturing_ptsz(cudaStream_t stream,
-                                          enum cudaStreamCaptureStatus *pCaptureStatus) {
-  __offloadUsePerThreadStream();
-  return cudaStreamIsCapturing(stream, pCaptureStatus);
-}
-#define cudaStreamIsCapturing cudaStreamIsCapturing_ptsz
 
 __OFFLOAD_TWIN cudaStreamDestroy_ptsz(cudaStream_t stream) {
   __offloadUsePerThreadStream();

@@ -168,8 +168,7 @@ fn what_is_left_out_of_cuda_is_named() {
     let source = "#include <cuda_runtime.h>
         __global__ void k(float *p) {}
         texture<float, 2> image;
-        __global__ void sample(cudaTextureObject_t t, float *p) { *p = tex2D<float>(t, 0, 0); }
-        int main() { cudaGraph_t graph; }";
+        int main() { cudaIpcMemHandle_t handle; }";
     let ptx =
         "__global__ void k(int *p) {\n asm(\"mov.u32 %0, %%laneid; wgmma.fence;\" : \"=r\"(*p)); }";
     let files = [
@@ -185,9 +184,8 @@ fn what_is_left_out_of_cuda_is_named() {
             &["host.cu"],
             &[
                 "host.cu:3:9: error: texture: textures and surfaces are not",
-                "cudaTextureObject_t: tex",
                 "when compiling for the CPU device.",
-                "error: cudaGraph_t: ",
+                "error: cudaIpcMemHandle_t: ",
             ],
         ),
         (&["ptx.cu"], &["ptx.cu:2: error: in inline PTX: wgmma.fence: this instruction is not"]),

@@ -1,7 +1,7 @@
 //! Holds the runtime's header against NVIDIA's.
 
 use super::Workbench;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use nvidia_tools::Toolkit;
 use regex::Regex;
 use std::collections::BTreeSet;
@@ -20,6 +20,28 @@ const HIPS_FIELDS: [&str; 5] = [
 
 fn all(pattern: &str, text: &str) -> Result<BTreeSet<String>> {
     Ok(Regex::new(pattern)?.captures_iter(text).map(|found| found[1].to_owned()).collect())
+}
+
+/// How the declaration of a function starts.
+const FUNCTION: &str =
+    r"(?m)^(?:cudaError_t|const char \*|struct cudaChannelFormatDesc)\s?(cuda\w+)\(";
+
+/// The path to each field in the body of a struct, through those with a type that has no name.
+fn fields(body: &str) -> Result<Vec<String>> {
+    let (field, mut open) = (Regex::new(r"(\w*)(?:\[\d+\])?;$")?, vec![Vec::new()]);
+    for line in body.lines().map(str::trim).filter(|line| !line.starts_with("//")) {
+        let Some((_, [name])) = field.captures(line).map(|found| found.extract()) else {
+            open.extend(line.ends_with('{').then(Vec::new));
+            continue;
+        };
+        let mut paths = vec![name.to_owned()];
+        if line.starts_with('}') {
+            let within = |inner| format!("{name}.{inner}").trim_start_matches('.').to_owned();
+            paths = open.pop().unwrap_or_default().into_iter().map(within).collect();
+        }
+        open.last_mut().context("a brace is unmatched")?.extend(paths);
+    }
+    Ok(open.concat())
 }
 
 fn own(name: &str) -> Result<String> {
@@ -41,7 +63,7 @@ fn through(it: &Workbench, folders: &[PathBuf], flags: &str) -> Result<String> {
 fn has_nvidias_signatures_values_and_fields() -> Result<()> {
     let api = own("offload/runtime_api.h")?;
     let mut facts = String::new();
-    let functions = all(r"(?m)^(?:cudaError_t |const char \*)(cuda\w+)\(", &api)?;
+    let functions = all(FUNCTION, &api)?;
     for name in functions.iter().chain(&all(r"(?m)^typedef .*\b(cuda\w+_t)\b", &api)?) {
         facts += &format!("TYPE({name});\n");
     }
@@ -49,11 +71,14 @@ fn has_nvidias_signatures_values_and_fields() -> Result<()> {
     values.extend(all(r"(?m)^#define (cuda\w+) [-(\d]", &api)?);
     facts.extend(values.iter().map(|name| format!("VALUE({name});\n")));
     for record in
-        Regex::new(r"(?m)^typedef (?:struct|union) (\w+) \{([^}]*)\}")?.captures_iter(&api)
+        Regex::new(r"(?ms)^typedef (?:struct|union) ([a-zA-Z]\w+) \{(.*?)^\}")?.captures_iter(&api)
     {
-        let fields = all(r"(?m)(\w+)(?:\[\d+\])?;$", &record[2])?;
-        let fields = fields.iter().filter(|field| !HIPS_FIELDS.contains(&field.as_str()));
-        facts.extend(fields.map(|field| format!("TYPE({}::{field});\n", &record[1])));
+        let (_, [name, body]) = record.extract();
+        for path in fields(body)?.iter().filter(|path| !HIPS_FIELDS.contains(&path.as_str())) {
+            // Each of NVIDIA's V2 structs has the fields of the older one, so here it is only another name.
+            let fact = if name == "cudaGraphNodeParams" { "VALUE(sizeof" } else { "TYPE(" };
+            facts += &format!("{fact}((({name} *)0)->{path}));\n");
+        }
     }
     assert!(functions.len() > 100 && values.len() > 250, "the patterns have missed some");
 
@@ -84,13 +109,12 @@ fn provides_or_refuses_each_of_nvidias_functions() -> Result<()> {
         r"extern [^;(]*(?:\(\(\w+\)\))?[^;(]*\b(cuda\w+)\s*\(",
         &through(&it, &nvidias_folders()?, "-E -P")?,
     )?;
-    // A macro gives the first this name, and another header has the others.
-    assert!(theirs.remove("cudaGetDeviceProperties_v2"));
-    theirs.extend(
-        ["cudaGetDeviceProperties", "cudaProfilerStart", "cudaProfilerStop"].map(String::from),
-    );
-    let mut provided =
-        all(r"(?m)^(?:cudaError_t |const char \*)(cuda\w+)\(", &own("offload/runtime_api.h")?)?;
+    // Macros give two these names, and another header has the profiler's.
+    for name in ["cudaGetDeviceProperties", "cudaStreamGetCaptureInfo"] {
+        assert!(theirs.remove(&format!("{name}_v2")) && theirs.insert(name.into()));
+    }
+    theirs.extend(["cudaProfilerStart", "cudaProfilerStop"].map(String::from));
+    let mut provided = all(FUNCTION, &own("offload/runtime_api.h")?)?;
     provided.extend(all(r"#define (cudaThread\w+)", &own("cuda_runtime.h")?)?);
     let missing = all(r"(?m)^__OFFLOAD_MISSING\((\w+)\)", &own("offload/missing.h")?)?;
     assert!(provided.is_disjoint(&missing));

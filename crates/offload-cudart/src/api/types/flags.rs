@@ -11,7 +11,9 @@ pub const cudaEventBlockingSync: c_uint = 1;
 pub const cudaEventDisableTiming: c_uint = 2;
 pub const cudaEventInterprocess: c_uint = 4;
 pub const cudaEventRecordDefault: c_uint = 0;
+pub const cudaEventRecordExternal: c_uint = 1;
 pub const cudaEventWaitDefault: c_uint = 0;
+pub const cudaEventWaitExternal: c_uint = 1;
 
 pub const cudaHostAllocDefault: c_uint = 0;
 pub const cudaHostAllocPortable: c_uint = 1;

@@ -4,6 +4,8 @@ mod attribute;
 mod choices;
 mod error;
 mod flags;
+mod graphs;
+mod images;
 mod properties;
 mod records;
 
@@ -11,5 +13,7 @@ pub use attribute::*;
 pub use choices::*;
 pub use error::*;
 pub use flags::*;
+pub use graphs::*;
+pub use images::*;
 pub use properties::*;
 pub use records::*;

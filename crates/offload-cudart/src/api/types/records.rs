@@ -8,12 +8,10 @@ use std::mem::MaybeUninit;
 pub struct CUstream_st;
 pub struct CUevent_st;
 pub struct CUmemPoolHandle_st;
-pub struct cudaArray;
 
 pub type cudaStream_t = *mut CUstream_st;
 pub type cudaEvent_t = *mut CUevent_st;
 pub type cudaMemPool_t = *mut CUmemPoolHandle_st;
-pub type cudaArray_t = *mut cudaArray;
 
 pub type cudaHostFn_t = Option<unsafe extern "C" fn(userData: *mut c_void)>;
 pub type cudaStreamCallback_t =
@@ -65,8 +63,9 @@ pub struct cudaPos {
     pub z: usize,
 }
 
-/// There are no arrays, so those two must be null.
+/// At an end that is an array, a position counts texels. So does the width if either end is one.
 #[repr(C)]
+#[derive(Clone, Copy)]
 pub struct cudaMemcpy3DParms {
     pub srcArray: cudaArray_t,
     pub srcPos: cudaPos,
