@@ -81,5 +81,18 @@ int main(int, char **Arguments) {
                 [&] { store<<<1, 1, 0, In>>>(Place, Value); }, [&] { cudaStreamSynchronize(In); });
     std::printf("| `<<<...>>>` in %s stream | %.0f ns more |\n", Name, Time - Direct);
   }
+
+  const int Nodes = 10;
+  cudaGraph_t Graph;
+  cudaGraphExec_t Executable;
+  cudaStreamBeginCapture(Free, cudaStreamCaptureModeGlobal);
+  for (int Index = 0; Index < Nodes; ++Index)
+    store<<<1, 1, 0, Free>>>(Place, Value);
+  cudaStreamEndCapture(Free, &Graph);
+  cudaGraphInstantiate(&Executable, Graph);
+  double Replay =
+      fastest([&] { cudaLaunchHostFunc(Free, hold, nullptr); },
+              [&] { cudaGraphLaunch(Executable, Free); }, [&] { cudaStreamSynchronize(Free); });
+  std::printf("| each kernel in a graph of %d | %.0f ns more |\n", Nodes, Replay / Nodes - Direct);
   return HasFailed || cudaGetLastError() != cudaSuccess;
 }

@@ -1,4 +1,4 @@
-//! `cargo xtask bench-cudart`: what the layer adds to a launch, and a small program's build and run.
+//! `cargo xtask bench-cudart`: what the layer adds to a launch, a texture's fetch, and a small program's build and run.
 
 use super::nvcc;
 use crate::install;
@@ -27,6 +27,9 @@ pub fn run() -> Result<()> {
     command(prefix.tool("olcc")).args([source, "-I", "include", "-o"]).arg(&image).run()?;
     println!("| Measure | Time |\n| --- | ---: |");
     command(launch).arg(image).run()?;
+    let texture = folder.join("texture");
+    nvcc(&prefix).args(["-O2", "tools/bench/cudart/texture.cu", "-o"]).arg(&texture).run()?;
+    command(texture).run()?;
     let build = median(5, nvcc(&prefix).args(["tools/bench/cudart/small.cu", "-o"]).arg(&small))?;
     println!("| building a small program | {:.2} s |", build.as_secs_f64());
     println!("| its whole run | {:.1} ms |", median(101, &mut command(small))?.as_secs_f64() * 1e3);

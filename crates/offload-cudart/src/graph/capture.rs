@@ -125,7 +125,7 @@ impl Store {
             return true;
         }
         let last = capture.members[&capture.origin.id].dependencies.iter().copied();
-        let covered: FxHashSet<_> = self.ancestry(last).map(|(node, _)| node).collect();
+        let covered: FxHashSet<_> = self.ancestry(last, usize::MAX).map(|(node, _)| node).collect();
         capture.members.values().flat_map(|it| &it.dependencies).all(|node| covered.contains(node))
     }
 }

@@ -159,14 +159,15 @@ impl Store {
         size: usize,
     ) -> Option<Arc<Block>> {
         let ledger = &self.graphs.get(&(graph as usize)).filter(|it| it.has_memory)?.blocks.0;
-        let freed = self.ancestry(dependencies.iter().copied()).take(NODES_SEARCHED).filter_map(
-            |(id, node)| {
+        let freed = self
+            .ancestry(dependencies.iter().copied(), NODES_SEARCHED)
+            .take(NODES_SEARCHED)
+            .filter_map(|(id, node)| {
                 let Operation::Free(block) = &*node.operation else { return None };
                 let fits =
                     block.device.ordinal == device.ordinal && (1..=block.size).contains(&size);
                 (fits && ledger.get(&block.address) == Some(&State::FreedBy(id))).then_some(block)
-            },
-        );
+            });
         let block = Arc::clone(freed.min_by_key(|block| block.size)?);
         self.graph(graph).ok()?.blocks.0.insert(block.address, State::Allocated);
         Some(block)

@@ -23,7 +23,7 @@ use crate::stream::new_handle;
 use operation::Operation;
 use parking_lot::{Mutex, MutexGuard};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::{Arc, LazyLock, Weak};
 
 /// Unlike the C types, which are pointers, these can be kept in a static.
@@ -306,17 +306,21 @@ impl Store {
         Ok(clone)
     }
 
-    /// These nodes and all that they depend on, each once and the nearest first.
+    /// These nodes and all that they depend on, each once and the nearest first. Of each node only the
+    /// latest `breadth` dependencies are followed.
     fn ancestry(
         &self,
         nodes: impl IntoIterator<Item = NodeId>,
+        breadth: usize,
     ) -> impl Iterator<Item = (NodeId, &Node)> {
-        let mut pending: std::collections::VecDeque<_> = nodes.into_iter().collect();
+        let mut pending: VecDeque<_> = nodes.into_iter().collect();
         let mut seen: FxHashSet<_> = pending.iter().copied().collect();
         std::iter::from_fn(move || {
             let (id, node) = std::iter::from_fn(|| pending.pop_front())
                 .find_map(|id| Some((id, self.nodes.get(&id)?)))?;
-            pending.extend(node.dependencies.keys().filter(|&&it| seen.insert(it)));
+            pending.extend(
+                node.dependencies.keys().rev().take(breadth).filter(|&&it| seen.insert(it)),
+            );
             Some((id, node))
         })
     }

@@ -87,7 +87,8 @@ template <int _N, int _D> struct __sampler {
   // Applies the address modes.
   __OFFLOAD_DEVICE __texel<_N> __at(const int (&__place)[_D]) const {
     int __index = __layer * __level.pitch[2];
-    bool __is_border = false;
+    // All ones or none. LLVM would turn a selection of the border colour into a branch.
+    unsigned __is_border = 0;
     __OFFLOAD_UNROLLED(__axis, _D) {
       int __i = __place[__axis], __size = __level.size[__axis];
       if (int __span = __image.period[__axis] * __size) {
@@ -95,41 +96,37 @@ template <int _N, int _D> struct __sampler {
         __i = __i >= __size ? __span - 1 - __i : __i;
       }
       int __inside = __clamp(__i, 0, __size - 1);
-      __is_border |= (__image.hasBorder[__axis] != 0) & (__inside != __i);
+      __is_border |= -(__image.hasBorder[__axis] & (__inside != __i));
       __index += __axis == 0 ? __inside : __inside * __level.pitch[__axis];
     }
     __texel<_N> __found = __load<_N>(__image, __level.start, __index);
     __OFFLOAD_UNROLLED(__i, _N) {
-      unsigned __border = __image.border[__i];
-      __found.__bits[__i] = __is_border ? __border : __found.__bits[__i];
+      __found.__bits[__i] ^= (__found.__bits[__i] ^ __image.border[__i]) & __is_border;
     }
     return __found;
   }
 
-  // The first of the texels around a point, and how far beyond that one's centre the point is.
-  __OFFLOAD_DEVICE void __surround(const float (&__point)[_D], int (&__first)[_D],
-                                   float (&__beyond)[_D]) const {
+  // The texel that a point is in. For a blend it is the first of those around the point, which is
+  // then __beyond its centre.
+  __OFFLOAD_DEVICE void __locate(const float (&__point)[_D], bool __blends, int (&__first)[_D],
+                                 float (&__beyond)[_D]) const {
     __OFFLOAD_UNROLLED(__axis, _D) {
-      float __x = __to_fixed_point(__scale(__axis, __point[__axis]) - 0.5f);
+      float __x = __scale(__axis, __point[__axis]), __centred = __to_fixed_point(__x - 0.5f);
+      __x = __blends ? __centred : __x;
       __first[__axis] = __builtin_floorf(__x);
       __beyond[__axis] = __x - __builtin_floorf(__x);
     }
   }
 
   __OFFLOAD_DEVICE __texel<_N> __sample(const float (&__point)[_D]) const {
-    int __first[_D];
-    if (!__image.isLinear) {
-      __OFFLOAD_UNROLLED(__axis, _D) {
-        __first[__axis] = __builtin_floorf(__scale(__axis, __point[__axis]));
-      }
-      return __at(__first);
-    }
+    int __first[_D], __corner = 0;
     float __beyond[_D];
-    __surround(__point, __first, __beyond);
+    bool __blends = __image.isLinear;
+    __locate(__point, __blends, __first, __beyond);
     __texel<_N> __sum = {};
-    // Every fetch of a program has a copy of this loop.
+    // One loop serves both filters, since each fetch in a program has a copy of it to compile.
 #pragma nounroll
-    for (int __corner = 0; __corner < 1 << _D; ++__corner) {
+    do {
       int __place[_D];
       float __weight = 1;
       __OFFLOAD_UNROLLED(__axis, _D) {
@@ -137,8 +134,11 @@ template <int _N, int _D> struct __sampler {
         __place[__axis] = __first[__axis] + __is_next;
         __weight *= __is_next ? __beyond[__axis] : 1 - __beyond[__axis];
       }
-      __add(__sum, __weight, __at(__place));
-    }
+      __texel<_N> __one = __at(__place);
+      if (!__blends)
+        return __one;
+      __add(__sum, __weight, __one);
+    } while (++__corner < 1 << _D);
     return __sum;
   }
 

@@ -64,7 +64,7 @@ __OFFLOAD_FETCH(tex2Dgather, (float __x, float __y, int __channel = 0), (__x, __
   __sampler<4, 2> __base = {__image, __image.levels[0], 0};
   int __first[2];
   float __beyond[2];
-  __base.__surround({__x, __y}, __first, __beyond);
+  __base.__locate({__x, __y}, true, __first, __beyond);
   __texel<4> __four;
   __OFFLOAD_UNROLLED(__i, 4) {
     int __place[2] = {__first[0] + (__i == 1 || __i == 2), __first[1] + (__i < 2)};
@@ -128,3 +128,12 @@ __OFFLOAD_SURFACE_3D(surf3D)
 __OFFLOAD_SURFACE_3D(surf2DLayered)
 __OFFLOAD_SURFACE_3D(surfCubemap)
 __OFFLOAD_SURFACE_3D(surfCubemapLayered)
+
+#undef __OFFLOAD_BOUNDARY
+#undef __OFFLOAD_FETCH
+#undef __OFFLOAD_LIST
+#undef __OFFLOAD_SAMPLE
+#undef __OFFLOAD_SAMPLE_FLAT
+#undef __OFFLOAD_SURFACE
+#undef __OFFLOAD_SURFACE_3D
+#undef __OFFLOAD_UNROLLED
