@@ -191,3 +191,30 @@ CASE(theModesSayWhoMayAllocate) {
   // capture.
   EXPECT(Table == "nny nny yyy nyy yyy yyy ");
 }
+
+CASE(aGraphMaySpanDevices) {
+  int Count;
+  OK(cudaGetDeviceCount(&Count));
+  NEEDS(Count > 1, "two devices");
+  int *Numbers[2];
+  cudaStream_t Streams[2];
+  for (int Device : {1, 0}) {
+    OK(cudaSetDevice(Device));
+    Numbers[Device] = upload({0});
+    Streams[Device] = newStream();
+  }
+  cudaGraphExec_t Executable = instantiate(captured(Streams[0], [&] {
+    for (int Own : {0, 1}) {
+      OK(cudaSetDevice(Own));
+      append<<<1, 1, 0, Streams[Own]>>>(Numbers[Own], Own + 1);
+      OK(cudaMemcpyAsync(Numbers[1 - Own], Numbers[Own], sizeof(int), cudaMemcpyDefault,
+                         Streams[Own]));
+      follow(Streams[1 - Own], Streams[Own]);
+    }
+    OK(cudaSetDevice(0));
+  }));
+  for (cudaStream_t Stream : Streams)
+    OK(cudaGraphLaunch(Executable, Stream));
+  OK(cudaStreamSynchronize(Streams[1]));
+  EXPECT(download(Numbers[0]) == Ints{1212});
+}

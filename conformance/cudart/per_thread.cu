@@ -1,6 +1,6 @@
 // This file is compiled with --default-stream per-thread, and the others are not.
 
-#include "harness.h"
+#include "graphs.h"
 
 // A namesake of the kernel in launches.cu.
 static __global__ void own(int *Number) { *Number = 2; }
@@ -20,4 +20,10 @@ CASE(theNullStreamIsEachThreadsOwn) {
     OK(cudaMemcpy(&Value, Number, sizeof Value, cudaMemcpyDeviceToHost));
   }).join();
   EXPECT(Value == 12);
+}
+
+CASE(theNullStreamOfAThreadCanBeCaptured) {
+  int *Number = upload({5});
+  cudaGraph_t Graph = captured(nullptr, [&] { append<<<1, 1>>>(Number, 7); });
+  EXPECT(download(Number) == Ints{5} && outcome(instantiate(Graph), Number) == 7);
 }

@@ -93,6 +93,14 @@ CASE(everyAddressModeAndFilterFollowsTheGuide) {
   }
 }
 
+CASE(aFetchFarBeyondATextureGivesItsEdge) {
+  cudaTextureObject_t Texture = newTexture(resourceOf(newArray(Floats{1, 2, 3}, {3, 0, 0})));
+  EXPECT(evaluate(5, [=] __device__(int I) {
+           float Far[] = {-INFINITY, -1e30f, NAN, 1e30f, INFINITY};
+           return tex1D<float>(Texture, Far[I]);
+         }) == Floats{1, 1, 1, 3, 3});
+}
+
 CASE(weightsHaveEightBits) {
   cudaArray_t Array = newArray(Floats{0, 256}, {2, 0, 0});
   cudaTextureObject_t Texture = newTexture(resourceOf(Array), sampling(cudaFilterModeLinear));

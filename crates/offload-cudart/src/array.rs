@@ -60,7 +60,8 @@ impl Format {
             }
             _ => Err(failure!(
                 cudaErrorInvalidChannelDescriptor,
-                "the format is {:?} of {kind:?}; expected 1, 2 or 4 like channels of 8, 16 or 32 bits, or floats of 16 or 32",
+                "the format is {:?} of {kind:?}; expected 1, 2 or 4 like channels of 8, 16 or 32 \
+                 bits, or floats of 16 or 32",
                 [x, y, z, w]
             )),
         }
@@ -167,7 +168,8 @@ impl Array {
         require!(
             (0..3).all(|axis| corner[axis].saturating_add(extent[axis]) <= whole[axis]),
             cudaErrorInvalidValue,
-            "the copy has {extent:?} bytes, rows and slices from {corner:?}; expected to stay within the array's {whole:?}"
+            "the copy has {extent:?} bytes, rows and slices from {corner:?}; expected to stay \
+             within the array's {whole:?}"
         );
         let ([x, y, z], pitches) = (corner, [whole[0], whole[0] * whole[1]]);
         Ok(Pitched(self.address + x + y * pitches[0] + z * pitches[1], pitches))

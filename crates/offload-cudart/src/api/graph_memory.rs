@@ -132,10 +132,9 @@ pub unsafe extern "C" fn cudaDeviceGetGraphMemAttribute(
     call(|| {
         let name = choice(attr, cudaGraphMemAttributeType::from_repr, "attr")?;
         let bytes = usage(runtime::device(device)?, |it| match name {
-            cudaGraphMemAttrUsedMemCurrent => it.allocated.bytes,
-            cudaGraphMemAttrUsedMemHigh => it.allocated.peak,
-            cudaGraphMemAttrReservedMemCurrent => it.reserved.bytes,
-            cudaGraphMemAttrReservedMemHigh => it.reserved.peak,
+            cudaGraphMemAttrUsedMemCurrent | cudaGraphMemAttrReservedMemCurrent => it.bytes,
+            cudaGraphMemAttrUsedMemHigh => it.peaks[0],
+            cudaGraphMemAttrReservedMemHigh => it.peaks[1],
         });
         // SAFETY: the caller has room for 64 bits there.
         answer(unsafe { value.cast::<usize>().as_mut() }, "value", || Ok(bytes))
@@ -152,19 +151,13 @@ pub unsafe extern "C" fn cudaDeviceSetGraphMemAttribute(
         let name = choice(attr, cudaGraphMemAttributeType::from_repr, "attr")?;
         // SAFETY: the caller has 64 bits there.
         let value = *given(unsafe { value.cast::<u64>().as_ref() }, "value")?;
-        usage(runtime::device(device)?, |it| {
-            let gauge = match (name, value) {
-                (cudaGraphMemAttrUsedMemHigh, 0) => &mut it.allocated,
-                (cudaGraphMemAttrReservedMemHigh, 0) => &mut it.reserved,
-                _ => {
-                    return Err(failure!(
-                        cudaErrorInvalidValue,
-                        "{name:?} is to be {value}; expected a peak, and 0"
-                    ));
-                }
-            };
-            gauge.peak = gauge.bytes;
-            Ok(())
-        })
+        let peak = [cudaGraphMemAttrUsedMemHigh, cudaGraphMemAttrReservedMemHigh]
+            .iter()
+            .position(|it| *it == name);
+        let peak = peak.filter(|_| value == 0).ok_or_else(|| {
+            failure!(cudaErrorInvalidValue, "{name:?} is to be {value}; expected a peak, and 0")
+        })?;
+        usage(runtime::device(device)?, |it| it.peaks[peak] = it.bytes);
+        Ok(())
     })
 }

@@ -1,9 +1,9 @@
 //! The exports, which mean what CUDA's manual says. `cargo xtask gen` makes the headers of this folder.
 //!
 //! The last line of an export's comment may give C++'s default arguments, as `Defaults: a = 0, b = 1`.
-//! An enumeration from C is a `MaybeUninit`, since it may hold any number. The header spells a
-//! type whose name starts with `Unnamed` out in place, and gives a field called `unnamed` no name. Exports that follow a raw
-//! pointer are unsafe, and ask of their caller what CUDA does.
+//! An enumeration from C is a `MaybeUninit`, since it may hold any number. The header spells a type whose
+//! name starts with `Unnamed` out in place, and gives a field called `unnamed` no name. Exports that follow
+//! a raw pointer, or keep one for later, are unsafe, and ask of their caller what CUDA does.
 
 mod array;
 mod capture;

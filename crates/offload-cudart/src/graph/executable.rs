@@ -111,7 +111,8 @@ impl Executable {
                 require!(
                     !block.is_allocated(),
                     cudaErrorInvalidValue,
-                    "the graph's memory at {:#x} is still allocated; expected a free, or cudaGraphInstantiateFlagAutoFreeOnLaunch",
+                    "the graph's memory at {:#x} is still allocated; expected a free, or \
+                     cudaGraphInstantiateFlagAutoFreeOnLaunch",
                     block.address
                 );
             }

@@ -30,23 +30,11 @@ pub struct Block {
     size: usize,
 }
 
+/// All blocks count as both used by graphs and reserved. A program can reset the peak of either.
 #[derive(Default)]
 pub struct Usage {
-    pub allocated: Gauge,
-    pub reserved: Gauge,
-}
-
-#[derive(Default)]
-pub struct Gauge {
     pub bytes: usize,
-    pub peak: usize,
-}
-
-impl Gauge {
-    fn add(&mut self, bytes: usize) {
-        self.bytes += bytes;
-        self.peak = self.peak.max(self.bytes);
-    }
+    pub peaks: [usize; 2],
 }
 
 pub fn usage<T>(device: &Device, work: impl FnOnce(&mut Usage) -> T) -> T {
@@ -60,7 +48,10 @@ impl Block {
             .map_err(|error| Failure::from(error).if_invalid(cudaErrorMemoryAllocation))?;
         let block = Arc::new(Self { device, address, size });
         BLOCKS.insert(address, Arc::downgrade(&block));
-        usage(device, |it| it.reserved.add(size));
+        usage(device, |it| {
+            it.bytes += size;
+            it.peaks = it.peaks.map(|peak| peak.max(it.bytes));
+        });
         Ok(block)
     }
 
@@ -73,11 +64,7 @@ impl Block {
     }
 
     pub fn allocate(self: &Arc<Self>) {
-        usage(self.device, |it| {
-            if ALLOCATED.insert(self.address, Arc::clone(self)).is_none() {
-                it.allocated.add(self.size);
-            }
-        });
+        ALLOCATED.insert(self.address, Arc::clone(self));
     }
 
     pub fn free(&self) -> Result {
@@ -87,7 +74,6 @@ impl Block {
             "the memory at {:#x} is a graph's; expected a launch to have allocated it",
             self.address
         );
-        usage(self.device, |it| it.allocated.bytes -= self.size);
         Ok(())
     }
 }
@@ -95,17 +81,13 @@ impl Block {
 impl Drop for Block {
     fn drop(&mut self) {
         BLOCKS.remove(&self.address);
-        usage(self.device, |it| it.reserved.bytes -= self.size);
+        usage(self.device, |it| it.bytes -= self.size);
         let _ = offload_client::free(self.address);
     }
 }
 
 pub fn free_all(device: &Device) {
-    let own = ALLOCATED.iter().filter(|block| block.device.ordinal == device.ordinal);
-    own.map(|block| Arc::clone(&block))
-        .collect::<Vec<_>>()
-        .iter()
-        .for_each(|block| _ = block.free());
+    ALLOCATED.retain(|_, block| block.device.ordinal != device.ordinal);
 }
 
 /// What the nodes of one graph have last done with each block, by address.

@@ -134,20 +134,20 @@ template <int _N, int _D> struct __sampler {
         __place[__axis] = __first[__axis] + __is_next;
         __weight *= __is_next ? __beyond[__axis] : 1 - __beyond[__axis];
       }
-      __texel<_N> __one = __at(__place);
-      if (!__blends)
-        return __one;
-      __add(__sum, __weight, __one);
-    } while (++__corner < 1 << _D);
+      // Programs often sample at the centres of texels, where one corner has all the weight.
+      if (!__blends | (__weight != 0))
+        __add(__sum, __blends, __weight, __at(__place));
+    } while (++__corner < (__blends ? 1 << _D : 1));
     return __sum;
   }
 
-  // A texel with no weight has no say, even if it is infinite.
-  static __OFFLOAD_DEVICE void __add(__texel<_N> &__sum, float __weight, __texel<_N> __term) {
+  // What is not blended keeps its bits, since it may be an integer.
+  static __OFFLOAD_DEVICE void __add(__texel<_N> &__sum, bool __blends, float __weight,
+                                     __texel<_N> __term) {
     __OFFLOAD_UNROLLED(__i, _N) {
-      float __value = __weight == 0 ? 0 : __OFFLOAD_BITS(float, __term.__bits[__i]);
-      float __total = __OFFLOAD_BITS(float, __sum.__bits[__i]) + __weight * __value;
-      __sum.__bits[__i] = __OFFLOAD_BITS(unsigned, __total);
+      float __total = __OFFLOAD_BITS(float, __sum.__bits[__i]) +
+                      __weight * __OFFLOAD_BITS(float, __term.__bits[__i]);
+      __sum.__bits[__i] = __blends ? __OFFLOAD_BITS(unsigned, __total) : __term.__bits[__i];
     }
   }
 };
@@ -186,13 +186,11 @@ __OFFLOAD_DEVICE _T __fetch(const __offloadImage &__image, __spot<_D> __where, f
   __texel<__channels<_T>::__count> __sum = {};
 #pragma nounroll
   for (int __step = 0; __step <= __image.blendsLevels; ++__step) {
-    int __level = __step ? __builtin_ceilf(__detail) : __detail;
-    auto __one =
-        _Sampler{__image, __image.levels[__level], __where.__layer}.__sample(__where.__point);
-    if (__image.blendsLevels)
-      _Sampler::__add(__sum, __step ? __beyond : 1 - __beyond, __one);
-    else
-      __sum = __one;
+    int __level = int(__detail) + __step;
+    float __weight = __step ? __beyond : 1 - __beyond;
+    _Sampler __one = {__image, __image.levels[__level], __where.__layer};
+    if (__weight != 0)
+      _Sampler::__add(__sum, __image.blendsLevels, __weight, __one.__sample(__where.__point));
   }
   return __as<_T>(__sum);
 }
