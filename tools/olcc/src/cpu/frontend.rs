@@ -1,12 +1,10 @@
 //! clang runs as if for a GPU, so that kernels, address spaces and by-value structs come out as
 //! a GPU build sees them. That target's data layout agrees with the host's for every C type.
 
+use offload_kernel_abi::unit::DEFAULT_ARCH;
+
 use crate::front::{Device, Vendor};
 use crate::nvidia;
-
-/// The oldest GPU with all the operations that the headers have. Sources tend to keep tensor cores
-/// and inline PTX for later ones.
-pub const CUDA_ARCH: u32 = 70;
 
 /// Otherwise clang keeps only lines when it optimises, as `ptxas` requires.
 const FULL_DEBUG_INFO: &str = "--cuda-noopt-device-debug";
@@ -16,7 +14,7 @@ const QUIET: &str = "-Wno-unused-command-line-argument";
 pub fn device() -> Device {
     let flags = ["-U__NVPTX__", "-U__PTX__", "-D__OFFLOAD_CPU__=1", nvidia::NO_TOOLKIT];
     let cuda = [
-        &format!("--offload-arch=sm_{CUDA_ARCH}"),
+        &format!("--offload-arch=sm_{DEFAULT_ARCH}"),
         "--cuda-feature=+ptx74",
         FULL_DEBUG_INFO,
         QUIET,

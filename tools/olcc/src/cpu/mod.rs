@@ -19,7 +19,7 @@ use std::thread::{self, Scope};
 
 use offload_kernel_abi::Isa;
 
-pub use self::frontend::{CUDA_ARCH, device};
+pub use self::frontend::device;
 use self::vector::budget::Budget;
 use self::vector::legality::Legality;
 use crate::clang::Clang;

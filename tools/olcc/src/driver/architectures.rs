@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::process::Command;
 
 use offload_image::nvidia::Arch;
+use offload_kernel_abi::unit::DEFAULT_ARCH;
 
 use super::request::{Action, Request};
 use super::{system, words};
-use crate::{Error, Target, cpu};
+use crate::{Error, Target};
 
 /// The GPUs that `-arch=all` stands for, which are CUDA 12.0's.
 pub const ALL: [u32; 12] = [50, 52, 53, 60, 61, 62, 70, 72, 75, 80, 86, 90];
@@ -78,7 +79,7 @@ pub fn nvidia(target: &Target) -> Option<Arch> {
 /// Tells every pass over a file the values that `__CUDA_ARCH__` has in any. CUB names its kernels by
 /// this list, and chooses their tuning from it. clang's own list has only the target of one pass.
 pub fn list_flags(gpus: &[Target]) -> [String; 2] {
-    let all = gpus.iter().filter_map(nvidia).map(|arch| arch.sm).chain([cpu::CUDA_ARCH]);
+    let all = gpus.iter().filter_map(nvidia).map(|arch| arch.sm).chain([DEFAULT_ARCH]);
     let values = all.collect::<BTreeSet<_>>().into_iter().map(|sm| format!("{sm}0"));
     let list = values.collect::<Vec<_>>().join(",");
     ["-U__CUDA_ARCH_LIST__".into(), format!("-D__CUDA_ARCH_LIST__={list}")]

@@ -7,7 +7,9 @@ use super::{Device, Language};
 use crate::Error;
 
 const LACKING: &str = "liboffload does not provide this part of the API";
-const TEXTURES: &str = "textures and surfaces are not supported; pass a pointer to the data";
+const TEXTURE_REFERENCES: &str = "CUDA 12 has no texture or surface references; use an object";
+const NO_CCCL: &str = "install Thrust, CUB and libcu++, which are conda-forge's package cccl, and name \
+    their folder with -I or their prefix with CCCL_ROOT";
 
 /// How clang starts to say that it does not know a name.
 const UNKNOWN: [&str; 4] = [
@@ -17,9 +19,12 @@ const UNKNOWN: [&str; 4] = [
     "variable has incomplete type ",
 ];
 
-/// The toolkits' libraries, by how the names of their headers start.
-const LIBRARIES: &str = "cub/ cublas cuda/ cuda_ cudnn cufft curand cusolver cusparse hip/ hipblas \
-    hipcub/ hiprand mma.h nccl nvrtc nvtx rocblas rocprim/ thrust/";
+/// CCCL's libraries, by how the names of their headers start.
+const CCCL: &str = "cub/ cuda/ nv/ thrust/";
+/// The same for the toolkits' other libraries.
+const LIBRARIES: &str = "cublas cuda_ cudaGL cudnn cufft cufile cupti curand cusolver cusparse \
+    cutensor hip/ hipblas hipcub/ hipfft hiprand hipsparse nccl npp nvJitLink nvjpeg nvml nvrtc nvtx \
+    rocblas rocprim/";
 
 pub fn unsupported(failure: Error, language: Language, device: &Device) -> Error {
     let Error::Source(messages) = &failure else { return failure };
@@ -52,36 +57,25 @@ fn reason(complaint: &str, language: Language) -> Option<String> {
         return is_cuda.then(|| format!("{complaint}; CUDA and HIP sources end in .cu or .hip"));
     }
     if let Some(header) = missing_header {
-        let is_library = LIBRARIES.split_whitespace().any(|start| header.starts_with(start));
-        return match header.contains("texture") || header.contains("surface") {
-            true => Some(format!("{complaint}: {TEXTURES}")),
-            false => is_library.then(|| format!("{complaint}: olcc does not provide this library")),
-        };
+        let is_in = |starts: &str| starts.split_whitespace().any(|start| header.starts_with(start));
+        let lacks = is_in(LIBRARIES).then_some("liboffload does not provide this library");
+        return Some(format!("{complaint}: {}", is_in(CCCL).then_some(NO_CCCL).or(lacks)?));
     }
-    if complaint.contains("'cuda")
-        && complaint.contains("__host__ function")
-        && complaint.contains("from __")
+    let is_for_host = complaint.contains("__host__ function") && complaint.contains("from __");
+    if is_for_host && complaint.contains("'cuda")
+        || complaint.starts_with("no matching function for call to 'cudaDeviceSynchronize'")
     {
         return Some(format!("{complaint}: a kernel cannot call the runtime API"));
     }
-    if complaint.starts_with("no matching function for call to 'cudaDeviceSynchronize'") {
-        return Some(format!("{complaint}: a kernel cannot call the runtime API"));
-    }
-    let name = unknown?;
-    let follows = |prefix| name.strip_prefix(prefix).and_then(|rest: &str| rest.chars().next());
-    let samples = ["tex", "surf"].into_iter().filter_map(follows).any(|c| "123C".contains(c));
-    if samples || name == "texture" || name == "surface" || is_api(name) && is_about_images(name) {
-        Some(format!("{name}: {TEXTURES}"))
-    } else {
-        is_api(name).then(|| format!("{name}: {LACKING}"))
+    match unknown? {
+        name @ ("texture" | "surface" | "cudaBindTexture" | "cudaBindTextureToArray" | "cudaBindTexture2D") => {
+            Some(format!("{name}: {TEXTURE_REFERENCES}"))
+        }
+        name => is_api(name).then(|| format!("{name}: {LACKING}")),
     }
 }
 
 fn is_api(name: &str) -> bool {
     let mut rests = ["cuda", "hip", "cu"].into_iter().filter_map(|start| name.strip_prefix(start));
     rests.any(|rest| rest.starts_with(|c: char| c.is_ascii_uppercase()))
-}
-
-fn is_about_images(name: &str) -> bool {
-    ["Texture", "Surface", "ReadMode"].iter().any(|word| name.contains(word))
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use offload_image::nvidia::{self, Arch, Contents, Scope};
+use offload_kernel_abi::unit;
 
 use crate::clang::Clang;
 use crate::front::{self, Device, Input, Vendor};
@@ -78,6 +79,10 @@ pub fn compile(inputs: &[Input], options: &Options, arch: Arch) -> Result<Output
         contents.argument_bytes.values().any(|&bytes| bytes > SMALL_ARGUMENTS);
     if has_large_arguments && ptx_version(arch) < LARGE_ARGUMENTS_PTX {
         (ptx, warnings) = to_ptx(LARGE_ARGUMENTS_PTX)?;
+    }
+    if options.is_for_program {
+        let variable = format!(".visible .global .align 4 .u32 {} = {};\n", unit::ARCH, arch.sm);
+        ptx.extend(variable.bytes());
     }
     ptx.extend(contents.layout_notes().bytes());
     Ok(translation.finish(ptx, &warnings))

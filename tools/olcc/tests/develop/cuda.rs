@@ -174,7 +174,7 @@ fn what_is_left_out_of_cuda_is_named() {
     let files = [
         ("host.cu", source),
         ("ptx.cu", ptx),
-        ("library.cu", "#include <cub/cub.cuh>"),
+        ("library.cu", "#include <cufft.h>"),
         ("cuda.cpp", ptx),
         ("print.cu", "__global__ void k() {\n printf(\"hello\"); }"),
     ];
@@ -183,14 +183,14 @@ fn what_is_left_out_of_cuda_is_named() {
         (
             &["host.cu"],
             &[
-                "host.cu:3:9: error: texture: textures and surfaces are not",
+                "host.cu:3:9: error: texture: CUDA 12 has no texture",
                 "when compiling for the CPU device.",
                 "error: cudaIpcMemHandle_t: ",
             ],
         ),
         (&["ptx.cu"], &["ptx.cu:2: error: in inline PTX: wgmma.fence: this instruction is not"]),
         (&["ptx.cu", "--target=gfx942"], &["ptx.cu:2: error: in inline PTX: wgmma.fence: "]),
-        (&["library.cu"], &["olcc does not provide this library"]),
+        (&["library.cu"], &["liboffload does not provide this library"]),
         (&["cuda.cpp"], &["CUDA and HIP sources end in .cu or .hip"]),
         (
             &["print.cu", "--target=gfx942"],
