@@ -158,6 +158,20 @@ impl Symbol {
         Ok(by_either_name(self.name, "", |name| look(program, name))?)
     }
 
+    /// A tenth of the `__CUDA_ARCH__` that its code for a device has, unless that is HIP.
+    pub fn compiled_arch(&self, device: &Device) -> Result<Option<c_int>> {
+        let program = self.image.program(device)?;
+        let mut arch = abi::DEFAULT_ARCH;
+        match program.variable(abi::ARCH) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            // SAFETY: both ranges hold a 32-bit integer.
+            found => {
+                unsafe { Queue::NONE.copy((&raw mut arch).addr(), found?.0, size_of::<u32>()) }?
+            }
+        }
+        Ok((!self.is_hip).then_some(arch as c_int))
+    }
+
     pub fn name(&self) -> &'static CStr {
         self.name
     }

@@ -18,7 +18,7 @@ pub const MANAGED_PREFIX: &str = "__offload_managed_";
 
 /// A 32-bit variable in code for an NVIDIA GPU, with a tenth of the `__CUDA_ARCH__` that it was compiled
 /// for. That may be less than the GPU's own, and CUB's host code must choose the same tuning.
-pub const ARCH: &str = "__offload_cuda_arch";
+pub const ARCH: &std::ffi::CStr = c"__offload_cuda_arch";
 /// The same number for the CPU device and for AMD GPUs: the oldest GPU with all the operations that the
 /// headers have. Sources tend to keep tensor cores and inline PTX for later ones.
 pub const DEFAULT_ARCH: u32 = 70;

@@ -108,6 +108,7 @@ pub unsafe extern "C" fn cudaLaunchKernelExC(
         unsafe {
             for attribute in (0..it.numAttrs as usize).map(|index| &*it.attrs.add(index)) {
                 let id = choice(attribute.id, cudaLaunchAttributeID::from_repr, "an attribute")?;
+                crate::hints::check(id, &attribute.val)?;
                 if id == cudaLaunchAttributeID::cudaLaunchAttributeCooperative {
                     launch.is_cooperative = attribute.val.cooperative != 0;
                 }

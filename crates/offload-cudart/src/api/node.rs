@@ -163,8 +163,7 @@ pub extern "C" fn cudaGraphKernelNodeSetAttribute(
             node.operation =
                 Operation::Kernel(call.with_cooperation(unsafe { value.cooperative } != 0)?).into();
         }
-        node.hints.set(name, value);
-        Ok(())
+        node.hints.set(name, value)
     })
 }
 

@@ -18,12 +18,25 @@ pub extern "C" fn cudaFuncGetAttributes(
             Ok(cudaFuncAttributes {
                 sharedSizeBytes: kernel.static_shared_bytes,
                 maxThreadsPerBlock: kernel.max_threads as c_int,
-                ptxVersion: arch,
+                ptxVersion: unit::kernel(func as usize)?.compiled_arch(working()?)?.unwrap_or(arch),
                 binaryVersion: arch,
                 maxDynamicSharedSizeBytes: kernel.max_dynamic_bytes.load(Relaxed) as c_int,
                 preferredShmemCarveout: kernel.carveout.load(Relaxed),
                 ..Default::default()
             })
+        })
+    })
+}
+
+/// A function is its kernel's host address.
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaGetFuncBySymbol(
+    functionPtr: Option<&mut cudaFunction_t>,
+    symbolPtr: *const c_void,
+) -> cudaError_t {
+    call(|| {
+        answer(functionPtr, "functionPtr", || {
+            unit::kernel(symbolPtr as usize).map(|_| symbolPtr as _)
         })
     })
 }

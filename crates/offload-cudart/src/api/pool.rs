@@ -130,6 +130,11 @@ pub extern "C" fn cudaMemPoolDestroy(memPool: cudaMemPool_t) -> cudaError_t {
 fn setting(attribute: MaybeUninit<cudaMemPoolAttr>, value: *mut c_void) -> Result<(usize, bool)> {
     require!(!value.is_null(), cudaErrorInvalidValue, "value is null; expected a pointer");
     let name = choice(attribute, cudaMemPoolAttr::from_repr, "attr")?;
+    require!(
+        name as usize <= cudaMemPoolAttr::cudaMemPoolAttrReleaseThreshold as usize,
+        cudaErrorNotSupported,
+        "attr is {name:?}; expected a setting, since a pool does not count its memory"
+    );
     Ok((name as usize, name == cudaMemPoolAttr::cudaMemPoolAttrReleaseThreshold))
 }
 

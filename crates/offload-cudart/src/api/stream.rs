@@ -78,8 +78,7 @@ pub extern "C" fn cudaStreamSetAttribute(
 ) -> cudaError_t {
     call(|| {
         let name = choice(attr, cudaLaunchAttributeID::from_repr, "attr")?;
-        Stream::get(hStream)?.hints.lock().set(name, given(value, "value")?);
-        Ok(())
+        Stream::get(hStream)?.hints.lock().set(name, given(value, "value")?)
     })
 }
 

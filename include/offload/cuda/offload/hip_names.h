@@ -362,6 +362,9 @@
 #define hipExtent cudaExtent
 #define hipFilterModeLinear cudaFilterModeLinear
 #define hipFilterModePoint cudaFilterModePoint
+#define hipFlushGPUDirectRDMAWritesOptionHost cudaFlushGPUDirectRDMAWritesOptionHost
+#define hipFlushGPUDirectRDMAWritesOptionMemOps cudaFlushGPUDirectRDMAWritesOptionMemOps
+#define hipFlushGPUDirectRDMAWritesOptions cudaFlushGPUDirectRDMAWritesOptions
 #define hipFree cudaFree
 #define hipFreeArray cudaFreeArray
 #define hipFreeAsync cudaFreeAsync
@@ -381,12 +384,18 @@
 #define hipFuncSetAttribute cudaFuncSetAttribute
 #define hipFuncSetCacheConfig cudaFuncSetCacheConfig
 #define hipFuncSetSharedMemConfig cudaFuncSetSharedMemConfig
+#define hipFunction_t cudaFunction_t
+#define hipGPUDirectRDMAWritesOrdering cudaGPUDirectRDMAWritesOrdering
+#define hipGPUDirectRDMAWritesOrderingAllDevices cudaGPUDirectRDMAWritesOrderingAllDevices
+#define hipGPUDirectRDMAWritesOrderingNone cudaGPUDirectRDMAWritesOrderingNone
+#define hipGPUDirectRDMAWritesOrderingOwner cudaGPUDirectRDMAWritesOrderingOwner
 #define hipGetChannelDesc cudaGetChannelDesc
 #define hipGetDevice cudaGetDevice
 #define hipGetDeviceCount cudaGetDeviceCount
 #define hipGetDeviceFlags cudaGetDeviceFlags
 #define hipGetDeviceProperties cudaGetDeviceProperties
 #define hipGetErrorString cudaGetErrorString
+#define hipGetFuncBySymbol cudaGetFuncBySymbol
 #define hipGetLastError cudaGetLastError
 #define hipGetMipmappedArrayLevel cudaGetMipmappedArrayLevel
 #define hipGetSurfaceObjectResourceDesc cudaGetSurfaceObjectResourceDesc
@@ -558,6 +567,7 @@
 #define hipKernelNodeParamsV2 cudaKernelNodeParamsV2
 #define hipLaunchAttribute cudaLaunchAttribute
 #define hipLaunchAttributeAccessPolicyWindow cudaLaunchAttributeAccessPolicyWindow
+#define hipLaunchAttributeClusterDimension cudaLaunchAttributeClusterDimension
 #define hipLaunchAttributeCooperative cudaLaunchAttributeCooperative
 #define hipLaunchAttributeID cudaLaunchAttributeID
 #define hipLaunchAttributeIgnore cudaLaunchAttributeIgnore
@@ -625,6 +635,10 @@
 #define hipMemLocationTypeDevice cudaMemLocationTypeDevice
 #define hipMemPoolAttr cudaMemPoolAttr
 #define hipMemPoolAttrReleaseThreshold cudaMemPoolAttrReleaseThreshold
+#define hipMemPoolAttrReservedMemCurrent cudaMemPoolAttrReservedMemCurrent
+#define hipMemPoolAttrReservedMemHigh cudaMemPoolAttrReservedMemHigh
+#define hipMemPoolAttrUsedMemCurrent cudaMemPoolAttrUsedMemCurrent
+#define hipMemPoolAttrUsedMemHigh cudaMemPoolAttrUsedMemHigh
 #define hipMemPoolCreate cudaMemPoolCreate
 #define hipMemPoolDestroy cudaMemPoolDestroy
 #define hipMemPoolGetAccess cudaMemPoolGetAccess

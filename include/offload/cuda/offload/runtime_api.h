@@ -516,6 +516,7 @@ typedef enum cudaLaunchAttributeID {
   cudaLaunchAttributeIgnore = 0,
   cudaLaunchAttributeAccessPolicyWindow = 1,
   cudaLaunchAttributeCooperative = 2,
+  cudaLaunchAttributeClusterDimension = 4,
   cudaLaunchAttributeProgrammaticStreamSerialization = 6,
   cudaLaunchAttributePriority = 8,
   cudaLaunchAttributePreferredSharedMemoryCarveout = 14,
@@ -558,6 +559,10 @@ typedef enum cudaMemPoolAttr {
   cudaMemPoolReuseAllowOpportunistic = 2,
   cudaMemPoolReuseAllowInternalDependencies = 3,
   cudaMemPoolAttrReleaseThreshold = 4,
+  cudaMemPoolAttrReservedMemCurrent = 5,
+  cudaMemPoolAttrReservedMemHigh = 6,
+  cudaMemPoolAttrUsedMemCurrent = 7,
+  cudaMemPoolAttrUsedMemHigh = 8,
 } cudaMemPoolAttr;
 
 // What a texture or a surface is of.
@@ -625,6 +630,19 @@ typedef enum cudaComputeMode {
   cudaComputeModeExclusiveProcess = 3,
 } cudaComputeMode;
 
+// The bits of `cudaDevAttrGPUDirectRDMAFlushWritesOptions`.
+typedef enum cudaFlushGPUDirectRDMAWritesOptions {
+  cudaFlushGPUDirectRDMAWritesOptionHost = 1,
+  cudaFlushGPUDirectRDMAWritesOptionMemOps = 2,
+} cudaFlushGPUDirectRDMAWritesOptions;
+
+// The values of `cudaDevAttrGPUDirectRDMAWritesOrdering`.
+typedef enum cudaGPUDirectRDMAWritesOrdering {
+  cudaGPUDirectRDMAWritesOrderingNone = 0,
+  cudaGPUDirectRDMAWritesOrderingOwner = 100,
+  cudaGPUDirectRDMAWritesOrderingAllDevices = 200,
+} cudaGPUDirectRDMAWritesOrdering;
+
 // What to add to a drawing of a graph.
 typedef enum cudaGraphDebugDotFlags {
   cudaGraphDebugDotFlagsVerbose = 1,
@@ -676,6 +694,8 @@ typedef enum cudaUserObjectRetainFlags {
 } cudaUserObjectRetainFlags;
 
 typedef struct CUevent_st CUevent_st;
+
+typedef struct CUfunc_st CUfunc_st;
 
 typedef struct CUgraphExec_st CUgraphExec_st;
 
@@ -1020,6 +1040,11 @@ typedef union cudaLaunchAttributeValue {
   char pad[64];
   struct cudaAccessPolicyWindow accessPolicyWindow;
   int cooperative;
+  struct {
+    unsigned int x;
+    unsigned int y;
+    unsigned int z;
+  } clusterDim;
   int programmaticStreamSerializationAllowed;
   int priority;
   unsigned int sharedMemCarveout;
@@ -1064,6 +1089,8 @@ typedef struct cudaFuncAttributes {
   int maxDynamicSharedSizeBytes;
   int preferredShmemCarveout;
 } cudaFuncAttributes;
+
+typedef struct CUfunc_st *cudaFunction_t;
 
 typedef struct CUmemPoolHandle_st *cudaMemPool_t;
 
@@ -1718,6 +1745,9 @@ cudaError_t cudaGraphExecMemcpyNodeSetParamsFromSymbol(cudaGraphExec_t hGraphExe
                                                        size_t offset, enum cudaMemcpyKind kind);
 
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *func);
+
+// A function is its kernel's host address.
+cudaError_t cudaGetFuncBySymbol(cudaFunction_t *functionPtr, const void *symbolPtr);
 
 // The name is mangled.
 cudaError_t cudaFuncGetName(const char **name, const void *func);

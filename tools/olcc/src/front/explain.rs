@@ -68,9 +68,11 @@ fn reason(complaint: &str, language: Language) -> Option<String> {
         return Some(format!("{complaint}: a kernel cannot call the runtime API"));
     }
     match unknown? {
-        name @ ("texture" | "surface" | "cudaBindTexture" | "cudaBindTextureToArray" | "cudaBindTexture2D") => {
-            Some(format!("{name}: {TEXTURE_REFERENCES}"))
-        }
+        name @ ("texture"
+        | "surface"
+        | "cudaBindTexture"
+        | "cudaBindTextureToArray"
+        | "cudaBindTexture2D") => Some(format!("{name}: {TEXTURE_REFERENCES}")),
         name => is_api(name).then(|| format!("{name}: {LACKING}")),
     }
 }

@@ -81,7 +81,11 @@ pub fn compile(inputs: &[Input], options: &Options, arch: Arch) -> Result<Output
         (ptx, warnings) = to_ptx(LARGE_ARGUMENTS_PTX)?;
     }
     if options.is_for_program {
-        let variable = format!(".visible .global .align 4 .u32 {} = {};\n", unit::ARCH, arch.sm);
+        let variable = format!(
+            ".visible .global .align 4 .u32 {} = {};\n",
+            unit::ARCH.to_string_lossy(),
+            arch.sm
+        );
         ptx.extend(variable.bytes());
     }
     ptx.extend(contents.layout_notes().bytes());

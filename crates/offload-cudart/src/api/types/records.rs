@@ -7,10 +7,12 @@ use std::mem::MaybeUninit;
 
 pub struct CUstream_st;
 pub struct CUevent_st;
+pub struct CUfunc_st;
 pub struct CUmemPoolHandle_st;
 
 pub type cudaStream_t = *mut CUstream_st;
 pub type cudaEvent_t = *mut CUevent_st;
+pub type cudaFunction_t = *mut CUfunc_st;
 pub type cudaMemPool_t = *mut CUmemPoolHandle_st;
 
 pub type cudaHostFn_t = Option<unsafe extern "C" fn(userData: *mut c_void)>;
@@ -154,10 +156,19 @@ pub struct cudaAccessPolicyWindow {
 
 #[repr(C)]
 #[derive(Clone, Copy)]
+pub struct UnnamedCluster {
+    pub x: c_uint,
+    pub y: c_uint,
+    pub z: c_uint,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
 pub union cudaLaunchAttributeValue {
     pub pad: [c_char; 64],
     pub accessPolicyWindow: cudaAccessPolicyWindow,
     pub cooperative: c_int,
+    pub clusterDim: UnnamedCluster,
     pub programmaticStreamSerializationAllowed: c_int,
     pub priority: c_int,
     pub sharedMemCarveout: c_uint,
