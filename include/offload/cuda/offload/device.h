@@ -27,6 +27,8 @@
 #include <offload/threads.h>
 #include <offload/warp.h>
 
+#include <offload/clusters.h>
+
 #ifdef __OFFLOAD_HOST__
 #undef __OFFLOAD_CPU__
 #endif
