@@ -116,6 +116,18 @@ TEST_F(Releases, WaitForAKernelOrAFillBehindOlderWork) {
   }
 }
 
+// The CPU's heap need not hand out a freed address again. But it unmaps a block of this size at once.
+TEST_F(Releases, LeaveAHugeBlockMappedForAKernel) {
+  ol_symbol_handle_t Step = kernel(load("basic"), "step");
+  Gate Blocked(Queue);
+  Blocked.waitUntilReached();
+  auto *Block = allocate<uint32_t>(16 << 20);
+  launch(Queue, Step, shape(1, 1), StepArguments{Block, 1, 1});
+  ASSERT_OL(olMemFree(Block));
+  Blocked.open();
+  EXPECT_OL(olSyncQueue(Queue));
+}
+
 TEST_F(Releases, WaitForTheHostFunctionThatMakesThem) {
   for (size_t Round = 0; Round < rounds(300, 10000); ++Round) {
     auto *Doomed = allocate<uint32_t>(256, OL_ALLOC_TYPE_HOST);
