@@ -67,14 +67,11 @@ fn reason(complaint: &str, language: Language) -> Option<String> {
     {
         return Some(format!("{complaint}: a kernel cannot call the runtime API"));
     }
-    match unknown? {
-        name @ ("texture"
-        | "surface"
-        | "cudaBindTexture"
-        | "cudaBindTextureToArray"
-        | "cudaBindTexture2D") => Some(format!("{name}: {TEXTURE_REFERENCES}")),
-        name => is_api(name).then(|| format!("{name}: {LACKING}")),
-    }
+    let name = unknown?;
+    let is_reference = ["texture", "surface"].contains(&name)
+        || ["cudaBind", "cudaUnbind"].iter().any(|start| name.starts_with(start));
+    let reason = is_reference.then_some(TEXTURE_REFERENCES).or(is_api(name).then_some(LACKING));
+    Some(format!("{name}: {}", reason?))
 }
 
 fn is_api(name: &str) -> bool {

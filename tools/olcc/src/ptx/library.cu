@@ -13,6 +13,8 @@ PTX unsigned __offload_ptx_nctaid(int Axis) { return __gpu_num_blocks(Axis); }
 PTX unsigned __offload_ptx_lane() { return __offload::__lane(); }
 PTX unsigned __offload_ptx_is_shared(void *Place) { return __isShared(Place); }
 PTX unsigned __offload_ptx_is_local(void *Place) { return __isLocal(Place); }
+PTX unsigned __offload_ptx_is_constant(void *Place) { return __isConstant(Place); }
+PTX unsigned __offload_ptx_is_global(void *Place) { return __isGlobal(Place); }
 PTX void __offload_ptx_exit() { __gpu_exit(); }
 PTX void __offload_ptx_sleep() { __gpu_thread_suspend(); }
 PTX void __offload_ptx_fence_group() { __threadfence_block(); }

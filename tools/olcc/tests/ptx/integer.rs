@@ -100,6 +100,7 @@ fn words(all: &mut Family) {
             });
         }
     }
+    videos(all);
     let constants =
         "add.u64 %d64, %a64, 0x10 + 010 + 0b10 + 10U; mad.lo.s64 %d64, %d64, -3, 1 << 40;";
     all.code(constants, &[LONG], move |[a, ..]| (i128::from(a) + 36) * -3 + (1 << 40));
@@ -146,4 +147,39 @@ fn carries(all: &mut Family, name: &str) {
 #[test]
 fn integer_arithmetic_follows_the_manual() {
     family().check();
+}
+
+fn videos(all: &mut Family) {
+    let operations: [(_, Binary); 6] = [
+        ("vadd", |a, b| a + b),
+        ("vsub", |a, b| a - b),
+        ("vavrg", |a, b| (a + b + (a + b).signum()) / 2),
+        ("vabsdiff", |a, b| (a - b).abs()),
+        ("vmin", i128::min),
+        ("vmax", i128::max),
+    ];
+    let forms = [
+        (4, ["u", "u", "u"], ".add"),
+        (4, ["s", "u", "s"], ".sat"),
+        (2, ["u", "s", "s"], ".sat"),
+        (2, ["s", "s", "u"], ""),
+    ];
+    for ((op, f), (count, kinds, ending)) in
+        operations.into_iter().flat_map(|it| forms.map(|form| (it, form)))
+    {
+        let (bits, [d, l, r]) = (32 / count, kinds);
+        let name = format!("{op}{count}.{d}32.{l}32.{r}32{ending}");
+        let [d, l, r] = kinds.map(|kind| Integer::named(&format!("{kind}{bits}")));
+        let least = if d.is_signed { -(1 << (bits - 1)) } else { 0 };
+        all.op(name, 32, &[WORD; 3], move |[a, b, c, ..]| {
+            let exact = (0..count).map(|i| f(l.value(a >> (i * bits)), r.value(b >> (i * bits))));
+            let fit = |it: i128| {
+                if ending.is_empty() { it } else { it.clamp(least, least + (1 << bits) - 1) }
+            };
+            match ending {
+                ".add" => exact.sum::<i128>() + i128::from(c),
+                _ => exact.rev().fold(0, |word, it| word << bits | fit(it).rem_euclid(1 << bits)),
+            }
+        });
+    }
 }

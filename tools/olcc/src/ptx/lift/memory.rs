@@ -212,8 +212,11 @@ pub fn test_address(op: &Op) -> Result {
     let holds = match op.space() {
         Some(Space::Shared) => is("is_shared"),
         Some(Space::Local) => is("is_local"),
-        Some(Space::Global) => b.not(b.or(is("is_shared"), is("is_local"))),
-        _ => return Err("only .global, .shared and .local are supported".into()),
+        Some(Space::Constant) => is("is_constant"),
+        Some(Space::Global) => is("is_global"),
+        // Wherever a parameter's address is taken, a thread has a local copy of it.
+        Some(Space::Parameter) => Value::bool(false),
+        _ => return Err("expected a state space".into()),
     };
     op.write(result, holds)
 }

@@ -12,6 +12,7 @@ mod matrix;
 mod memory;
 mod op;
 mod special;
+mod video;
 mod warp;
 
 use std::cell::{OnceCell, RefCell};
@@ -258,6 +259,8 @@ fn dispatch(op: &Op) -> Result {
         "abs" | "neg" => integer::sign,
         "sad" => integer::distance,
         "dp4a" | "dp2a" => integer::dot_product,
+        "vadd2" | "vsub2" | "vavrg2" | "vabsdiff2" | "vmin2" | "vmax2" => video::packed,
+        "vadd4" | "vsub4" | "vavrg4" | "vabsdiff4" | "vmin4" | "vmax4" => video::packed,
         "and" | "or" | "xor" | "not" | "cnot" => bits::logic,
         "lop3" => bits::table,
         "shl" | "shr" => bits::shift,
