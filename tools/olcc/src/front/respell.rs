@@ -32,6 +32,9 @@ pub fn substitute(job: &mut Job, messages: &str) -> Result<bool, Error> {
         if messages.contains("invalid % escape") || messages.contains("invalid operand number") {
             respelled = with_escaped_registers(&respelled);
         }
+        if messages.contains("expected ')'") {
+            respelled = with_commas(&respelled);
+        }
         if job.device.vendor == Vendor::Amd && messages.contains("constraint") {
             respelled = with_plain_constraints(&respelled);
         }
@@ -71,6 +74,13 @@ fn with_escaped_registers(text: &[u8]) -> Vec<u8> {
     TEMPLATE.replace_all(text, escape).into()
 }
 
+/// nvcc needs no comma between two operands of inline PTX.
+fn with_commas(text: &[u8]) -> Vec<u8> {
+    static NEXT_OPERAND: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(?-u)\)(\s*"[=+&]*[a-z]"\s*\()"#).unwrap());
+    NEXT_OPERAND.replace_all(text, &b"),${1}"[..]).into()
+}
+
 /// clang knows PTX's kinds of register only for NVIDIA. The lifter goes by an operand's type anyway.
 fn with_plain_constraints(text: &[u8]) -> Vec<u8> {
     static CONSTRAINT: LazyLock<Regex> =
@@ -84,6 +94,13 @@ fn only_statements_with_operands_get_escapes() {
     let text = r#"asm volatile("@%p mov.u32 %0, %%laneid;" // %
         "add.u32 %top, %1;" : "=r"(a)); asm(".reg .pred %p;"); printf("%d:");"#;
     assert_eq!(escaped(text), text.replace("@%p", "@%%p").replace("%top", "%%top"));
+}
+
+#[test]
+fn only_operands_get_commas() {
+    let text = r#"asm("" : "=r"(a) : "r"(f(b)) "l"(c) "n"(1), "h"(d)); puts(NAME(x) "s");"#;
+    let expected = text.replace(r#") "l""#, r#"), "l""#).replace(r#") "n""#, r#"), "n""#);
+    assert_eq!(with_commas(text.as_bytes()), expected.as_bytes());
 }
 
 #[test]
