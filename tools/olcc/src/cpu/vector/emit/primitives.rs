@@ -13,6 +13,9 @@ use crate::cpu::primitive::Primitive;
 use crate::cpu::reference::classify_pointer;
 use crate::ir::{Opcode, Type, Value};
 
+/// How many steps back the source of a shuffle is followed.
+const MAX_SOURCE_DEPTH: u32 = 6;
+
 impl Emitter<'_> {
     pub fn primitive(&self, primitive: Primitive, call: Value, mask: Mask) -> Option<Wide> {
         let (b, frame) = (self.b, self.frame);
@@ -121,6 +124,22 @@ impl Emitter<'_> {
         }
     }
 
+    /// The constant that `value` is in a lane, if it is made of the lane's number alone. Its vector
+    /// does not show that once it has left a loop or a masked branch.
+    fn in_lane(&self, value: Value, lane: u32, depth: u32) -> Option<Value> {
+        if value.as_int().is_some() {
+            return Some(value);
+        } else if Primitive::called_by(value) == Some(Primitive::LaneId) {
+            return Some(Value::i32(lane));
+        }
+        let operand = |index| self.in_lane(value.operand(index), lane, depth.checked_sub(1)?);
+        match value.opcode()? {
+            Opcode::LLVMPHI if value.incoming().len() == 1 => operand(0),
+            opcode if value.is_binary() => Some(self.b.binary(opcode, operand(0)?, operand(1)?)),
+            _ => None,
+        }
+    }
+
     fn shuffle(&self, call: Value, mask: Mask) -> Wide {
         let (b, frame, source) = (self.b, self.frame, call.operand(1));
         let values = self.vector(call.operand(0));
@@ -129,10 +148,12 @@ impl Emitter<'_> {
             return Wide::uniform(b.extract(values, self.scalar(source)));
         }
         let sources = self.vector(source);
-        let constant = |lane| Some(sources.element(lane)?.as_int()? as u32 % self.tile.lanes());
-        if sources.is_constant()
-            && let Some(picks) = (0..self.tile.lanes()).map(constant).collect::<Option<Vec<_>>>()
-        {
+        let constant = |lane| {
+            let folded = sources.is_constant().then(|| sources.element(lane)).flatten();
+            let pick = folded.or_else(|| self.in_lane(source, lane, MAX_SOURCE_DEPTH))?;
+            Some(pick.as_int()? as u32 % self.tile.lanes())
+        };
+        if let Some(picks) = (0..self.tile.lanes()).map(constant).collect::<Option<Vec<_>>>() {
             return Wide::Varying(b.pick(values, picks.into_iter()));
         }
         let ty = call.ty();
