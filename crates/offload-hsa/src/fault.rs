@@ -75,11 +75,13 @@ impl Fault {
 }
 
 impl Cause {
+    /// A failed assertion is a trap to the runtime, so the kernel's own report of one says more.
     #[cold]
-    pub(crate) fn error(&self, hsa: &Runtime) -> Error {
+    pub(crate) fn error(&self, hsa: &Runtime, assertion: Option<&str>) -> Error {
         const LOST: &str = "no AMD GPU can be used again in this process";
         let text = match *self {
-            Self::Queue(status) => hsa.explain(Failure { call: &"a kernel", status }),
+            Self::Queue(status) => assertion
+                .map_or_else(|| hsa.explain(Failure { call: &"a kernel", status }), String::from),
             Self::Page { address, reasons } => {
                 let is_read_only = reasons & HSA_AMD_MEMORY_FAULT_READ_ONLY != 0;
                 let what = if is_read_only { "read-only" } else { "out of its reach" };
@@ -91,9 +93,13 @@ impl Cause {
             Self::Copy => "a copy failed".into(),
             Self::Refusal(ref refusal) => format!("a copy could not be started: {refusal}"),
         };
-        let is_address = matches!(self, Self::Page { .. });
+        let kind = match self {
+            Self::Page { .. } => FailureKind::Address,
+            Self::Queue(_) if assertion.is_some() => FailureKind::Assertion,
+            _ => FailureKind::Other,
+        };
         error!(BackendFailure, "the device has faulted and accepts no more work: {text}")
-            .of_kind(if is_address { FailureKind::Address } else { FailureKind::Other })
+            .of_kind(kind)
     }
 }
 

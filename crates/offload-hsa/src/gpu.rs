@@ -2,6 +2,7 @@
 
 use crate::fault::{self, Cause, Fault};
 use crate::info::Facts;
+use crate::output::Output;
 use crate::ring::Rings;
 use crate::runtime::{Failure, Runtime};
 use crate::signal::{Engine, Signals, Ticket};
@@ -28,6 +29,7 @@ pub(crate) struct Gpu {
     pub(crate) signals: [Signals; 2],
     /// One for each [`Engine`]: the arguments of kernels, and the staged bytes of copies.
     pub(crate) slabs: [Slabs; 2],
+    pub(crate) output: Output,
     started: Instant,
     /// The slice, counted from `started`, in which copies were last checked for failure.
     patrolled: AtomicU64,
@@ -44,6 +46,7 @@ impl Gpu {
             rings: Rings::default(),
             signals: Default::default(),
             slabs: Default::default(),
+            output: Output::default(),
             started: Instant::now(),
             patrolled: AtomicU64::new(0),
             stopping: OnceLock::new(),
@@ -58,7 +61,13 @@ impl Gpu {
     /// Fails once the GPU has faulted.
     #[inline]
     pub(crate) fn health(&self) -> Result {
-        self.fault.get().map_or(Ok(()), |cause| Err(cause.error(&self.hsa)))
+        self.fault.get().map_or(Ok(()), |cause| Err(self.explain(cause)))
+    }
+
+    #[cold]
+    fn explain(&self, cause: &Cause) -> Error {
+        self.output.drain(self);
+        cause.error(&self.hsa, self.output.assertion.get().map(String::as_str))
     }
 
     /// The outcome of the work behind the tickets, once that has finished or will never run.
@@ -68,6 +77,7 @@ impl Gpu {
         if !has_finished {
             self.patrol();
         }
+        self.output.drain(self);
         match self.fault.get() {
             None => has_finished.then_some(Ok(())),
             Some(_) => self.stop().then(|| self.health()),
@@ -123,6 +133,7 @@ impl Drop for Gpu {
             self.rings.destroy(&self.hsa);
             self.signals.iter().for_each(|signals| signals.destroy(&self.hsa));
             self.slabs.iter().for_each(|slabs| slabs.destroy(&self.hsa));
+            self.output.destroy(&self.hsa);
         }
         if fault::has_lost_gpus() {
             // The rings stay then, and their callbacks point to this.

@@ -16,6 +16,7 @@ mod gpu;
 mod info;
 mod kernel;
 mod memory;
+mod output;
 mod pin;
 mod program;
 mod ring;

@@ -1,11 +1,12 @@
 //! Loading a code object, finding its symbols, and running its constructors and destructors.
 
-use crate::fault;
+use crate::copy::Span;
 use crate::gpu::{Gpu, NAP};
 use crate::kernel::HsaKernel;
 use crate::runtime::ffi::*;
 use crate::runtime::{Outcome, Plain, ask};
-use crate::stream::HsaStream;
+use crate::stream::{HsaStream, Work};
+use crate::{fault, output};
 use offload_gpu::{Stream, invalid_image, load_best};
 use offload_hal::{Global, Kernel, Program, Result, Shape, SymbolKind, error};
 use offload_image::amd::{self, CONSTRUCTORS, DESTRUCTORS};
@@ -36,7 +37,8 @@ impl HsaProgram {
         };
         let built = source.zip(isas.first()).map(compile).transpose()?;
         let image = built.as_deref().unwrap_or(image);
-        let program = load_best(amd::choose(image, isas), |it| Self::load_code(gpu, it))?;
+        let mut program = load_best(amd::choose(image, isas), |it| Self::load_code(gpu, it))?;
+        program.connect_output()?;
         program.run(CONSTRUCTORS).map(|()| program)
     }
 
@@ -164,6 +166,24 @@ impl HsaProgram {
         };
         let object = self.info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT)?;
         Ok(Some(HsaKernel::new(&self.gpu.facts, metadata, object)))
+    }
+
+    /// Tells a program that prints or asserts where the GPU's buffer is.
+    fn connect_output(&mut self) -> Result {
+        let Some(index) = self.variables.iter().position(|name| name == output::VARIABLE) else {
+            return Ok(());
+        };
+        self.variables.remove(index);
+        let pointer = self.global(output::VARIABLE)?;
+        let Some(Global { address: to, size: size @ 8, .. }) = pointer else {
+            return Err(error!(InvalidBinary, "{} is no pointer", output::VARIABLE));
+        };
+        let buffer = self.gpu.output.address(&self.gpu)?;
+        let stream = HsaStream::new(&self.gpu, Arc::default(), Arc::default());
+        let upload = Work::BriefUpload(Span { to, from: (&raw const buffer).addr(), size });
+        // SAFETY: both ranges hold an address, and the program outlives the wait.
+        unsafe { stream.issue(&upload, &[]) }?;
+        stream.wait(None)
     }
 
     /// Runs a kernel on one thread, if the program has it, and waits.

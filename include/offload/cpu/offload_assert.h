@@ -21,12 +21,18 @@ __OFFLOAD_FAILURE void __assert_fail(const char *, const char *, unsigned, const
 #else
 // NVIDIA's driver defines this.
 __OFFLOAD_FAILURE void __assertfail(const char *, const char *, unsigned, const char *, size_t);
+// olcc defines this for an AMD GPU.
+#if defined(__CUDA__) || defined(__HIP__)
+__attribute__((device))
+#endif
+void __offload_report_assertion(const char *, const char *, unsigned);
 
 static __inline__ __attribute__((always_inline)) __OFFLOAD_FAILURE void
 __assert_fail(const char *__text, const char *__file, unsigned __line, const char *__function) {
 #ifdef __NVPTX__
   __assertfail(__text, __file, __line, __function, sizeof(char));
 #else
+  __offload_report_assertion(__text, __file, __line);
   __builtin_trap();
 #endif
 }

@@ -8,6 +8,7 @@ mod failures;
 mod harness;
 mod interop;
 mod memory;
+mod printing;
 mod programs;
 mod queues;
 mod rules;

@@ -73,6 +73,9 @@ pub fn run(
         module.run_portable_passes("globaldce");
     }
     printf::lower(module, device)?;
+    if device.vendor == Vendor::Amd {
+        amd::print::link(module, clang, device)?;
+    }
     define::run(module, options.optimise);
     if device.vendor != Vendor::Nvidia {
         ptx::inline::run(module, device.vendor)?;

@@ -174,3 +174,16 @@ fn an_amd_kernel_may_have_a_plain_shared_variable() {
         }";
     assert_eq!(find(&instructions("k.c", source, "gfx942"), &["ds_write", "ds_read"]).len(), 2);
 }
+
+#[test]
+fn on_amd_a_printed_record_is_reserved_then_written_back_and_then_marked_complete() {
+    let source = "__global__ void k(int n) { assert(printf(\"%d %s\", n, \"text\") == 2); }";
+    let code = instructions("k.cu", source, "gfx942");
+    // `sc1` is the scope of the whole system, and the mark is the last store of 16 bits.
+    let (reserve, mark) = (find(&code, &["atomic_add_x2"])[0], find(&code, &["store_short"]));
+    let mark = *mark.iter().rfind(|&&at| code[at].ends_with("sc0 sc1")).unwrap();
+    let write_back = find(&code[..mark], &["buffer_wbl2 sc0 sc1"]).pop().unwrap();
+    assert!(code[reserve].ends_with("sc1") && reserve < write_back, "{}", code.join("\n"));
+    assert!(!find(&code[write_back..mark], &["s_waitcnt vmcnt(0)"]).is_empty());
+    assert!(!find(&code, &["s_trap"]).is_empty());
+}
