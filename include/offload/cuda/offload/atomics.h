@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <offload/vectors.h>
+
 // Defines a function for the device's scope, with the _block and _system forms beside it.
 #define __OFFLOAD_SCOPES(__define, __name, ...)                                                    \
   __define(__name, __MEMORY_SCOPE_DEVICE, __VA_ARGS__)                                             \
@@ -48,6 +50,17 @@ __OFFLOAD_NUMBER(double)
 __OFFLOAD_SCOPES(__OFFLOAD_SWAP, atomicCAS, unsigned short)
 __OFFLOAD_SCOPES(__OFFLOAD_UPDATE, atomicInc, fetch_uinc, unsigned)
 __OFFLOAD_SCOPES(__OFFLOAD_UPDATE, atomicDec, fetch_udec, unsigned)
+
+// As in CUDA, each element is atomic on its own.
+#define __OFFLOAD_ELEMENTWISE(__name, __scope, ...)                                                \
+  __OFFLOAD_DEFAULT float2 __name(float2 *__place, float2 __v) {                                   \
+    return {__name(&__place->x, __v.x), __name(&__place->y, __v.y)};                               \
+  }                                                                                                \
+  __OFFLOAD_DEFAULT float4 __name(float4 *__place, float4 __v) {                                   \
+    return {__name(&__place->x, __v.x), __name(&__place->y, __v.y), __name(&__place->z, __v.z),    \
+            __name(&__place->w, __v.w)};                                                           \
+  }
+__OFFLOAD_SCOPES(__OFFLOAD_ELEMENTWISE, atomicAdd, )
 
 #ifdef __HIPCC__
 __OFFLOAD_UPDATE(atomicAddNoRet, __MEMORY_SCOPE_DEVICE, fetch_add, float)

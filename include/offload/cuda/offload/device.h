@@ -23,6 +23,7 @@
 #include <offload/integers.h>
 #include <offload/maths.h>
 #include <offload/memory.h>
+#include <offload/packed.h>
 #include <offload/rounding.h>
 #include <offload/threads.h>
 #include <offload/warp.h>

@@ -142,63 +142,6 @@ __OFFLOAD_DEVICE unsigned __funnelshift_r(unsigned __low, unsigned __high, unsig
   return __builtin_elementwise_fshr(__high, __low, __by);
 }
 
-#define __OFFLOAD_DOT(_T, _V)                                                                      \
-  __OFFLOAD_DEFAULT _T __dp4a(_V __a, _V __b, _T __sum) {                                          \
-    return unsigned(__sum) + (__a.x * __b.x + __a.y * __b.y + __a.z * __b.z + __a.w * __b.w);      \
-  }                                                                                                \
-  __OFFLOAD_DEFAULT _T __dp4a(_T __a, _T __b, _T __sum) {                                          \
-    return __dp4a(__OFFLOAD_BITS(_V, __a), __OFFLOAD_BITS(_V, __b), __sum);                        \
-  }
-__OFFLOAD_DOT(int, char4)
-__OFFLOAD_DOT(unsigned, uchar4)
-
-// The functions that treat a word as four bytes or two halves.
-#define __OFFLOAD_PACKED(__name, _T, __result)                                                     \
-  __OFFLOAD_DEFAULT unsigned __name(unsigned __left, unsigned __right) {                           \
-    const int __bits = 8 * sizeof(_T), __least = (_T) - 1 < 0 ? -(1 << (__bits - 1)) : 0;          \
-    const int __ones = (1 << __bits) - 1, __most = __least + __ones;                               \
-    unsigned __word = 0;                                                                           \
-    _Pragma("unroll") for (int __at = 0; __at < 32; __at += __bits) {                              \
-      int __a = (_T)(__left >> __at), __b = (_T)(__right >> __at);                                 \
-      __word |= unsigned((__result) & __ones) << __at;                                             \
-    }                                                                                              \
-    return __word;                                                                                 \
-  }
-#define __OFFLOAD_UNSIGNED(__name, __result)                                                       \
-  __OFFLOAD_PACKED(__name##2, unsigned short, __result)                                            \
-  __OFFLOAD_PACKED(__name##4, unsigned char, __result)
-#define __OFFLOAD_BOTH_SIGNS(__name, __suffix, __result)                                           \
-  __OFFLOAD_UNSIGNED(__name##u##__suffix, __result)                                                \
-  __OFFLOAD_PACKED(__name##s##__suffix##2, short, __result)                                        \
-  __OFFLOAD_PACKED(__name##s##__suffix##4, signed char, __result)
-__OFFLOAD_UNSIGNED(__vadd, __a + __b)
-__OFFLOAD_UNSIGNED(__vsub, __a - __b)
-__OFFLOAD_UNSIGNED(__vavgu, (__a + __b + 1) / 2)
-__OFFLOAD_UNSIGNED(__vhaddu, (__a + __b) / 2)
-__OFFLOAD_UNSIGNED(__vcmpeq, -(__a == __b))
-__OFFLOAD_UNSIGNED(__vcmpne, -(__a != __b))
-__OFFLOAD_BOTH_SIGNS(__vadd, s, min(max(__a + __b, __least), __most))
-__OFFLOAD_BOTH_SIGNS(__vsub, s, min(max(__a - __b, __least), __most))
-__OFFLOAD_BOTH_SIGNS(__vabsdiff, , abs(__a - __b))
-__OFFLOAD_BOTH_SIGNS(__vmin, , min(__a, __b))
-__OFFLOAD_BOTH_SIGNS(__vmax, , max(__a, __b))
-__OFFLOAD_BOTH_SIGNS(__vcmplt, , -(__a < __b))
-__OFFLOAD_BOTH_SIGNS(__vcmple, , -(__a <= __b))
-__OFFLOAD_BOTH_SIGNS(__vcmpgt, , -(__a > __b))
-__OFFLOAD_BOTH_SIGNS(__vcmpge, , -(__a >= __b))
-__OFFLOAD_UNSIGNED(__vseteq, __a == __b)
-__OFFLOAD_UNSIGNED(__vsetne, __a != __b)
-__OFFLOAD_DEFAULT unsigned __vneg2(unsigned __a) { return __vsub2(0, __a); }
-__OFFLOAD_DEFAULT unsigned __vneg4(unsigned __a) { return __vsub4(0, __a); }
-__OFFLOAD_DEFAULT unsigned __vabs2(unsigned __a) { return __vabsdiffs2(__a, 0); }
-__OFFLOAD_DEFAULT unsigned __vabs4(unsigned __a) { return __vabsdiffs4(__a, 0); }
-__OFFLOAD_DEFAULT unsigned __vsads4(unsigned __a, unsigned __b) {
-  return __dp4a(__vabsdiffs4(__a, __b), 0x01010101u, 0u);
-}
-__OFFLOAD_DEFAULT unsigned __vsadu4(unsigned __a, unsigned __b) {
-  return __dp4a(__vabsdiffu4(__a, __b), 0x01010101u, 0u);
-}
-
 __OFFLOAD_DEVICE int __float_as_int(float __x) { return __OFFLOAD_BITS(int, __x); }
 __OFFLOAD_DEVICE unsigned __float_as_uint(float __x) { return __OFFLOAD_BITS(unsigned, __x); }
 __OFFLOAD_DEVICE float __int_as_float(int __x) { return __OFFLOAD_BITS(float, __x); }

@@ -61,6 +61,22 @@ __OFFLOAD_DEFAULT_ANYWHERE double rsqrt(double __x) { return 1 / sqrt(__x); }
 __OFFLOAD_FOR_FLOAT(rsqrt)
 __OFFLOAD_FOR_FLOAT(exp10)
 
+// clang has no builtins for the Bessel functions. On a GPU, olcc defines those names as macros.
+#ifdef __OFFLOAD_CPU__
+#define __OFFLOAD_BESSEL(_T, __name)                                                               \
+  __device__ _T __offload_##__name(_T) __asm__(#__name);                                           \
+  static __OFFLOAD_DEVICE _T __name(_T __x) { return __offload_##__name(__x); }
+#else
+#define __OFFLOAD_BESSEL(_T, __name)                                                               \
+  static __OFFLOAD_DEVICE _T __name(_T __x) { return __builtin_##__name(__x); }
+#endif
+#define __OFFLOAD_BESSELS(__name)                                                                  \
+  __OFFLOAD_BESSEL(double, __name) __OFFLOAD_BESSEL(float, __name##f)
+__OFFLOAD_BESSELS(j0)
+__OFFLOAD_BESSELS(j1)
+__OFFLOAD_BESSELS(y0)
+__OFFLOAD_BESSELS(y1)
+
 namespace __offload {
 
 // The sine of pi * (x + quarters / 2). The reduction is exact, so whole turns cost no precision.
@@ -72,38 +88,15 @@ template <class _T> __OFFLOAD_ANYWHERE _T __sine_of_half_turns(_T __x, int __qua
   return __quarters & 2 ? 0 - __size : __size;
 }
 
-// exp(x * x) * erfc(x). Far out, where the factors leave the range, it is a continued fraction.
-__OFFLOAD_ANYWHERE double __scaled_erfc(double __x) {
-  if (__x > 25) {
-    double __tail = __x;
-    for (int __k = 8; __k > 0; --__k)
-      __tail = __x + 0.5 * __k / __tail;
-    return M_2_SQRTPI / 2 / __tail;
-  }
-  double __square = __x * __x, __lost = __x < -27 ? 0 : fma(__x, __x, -__square);
-  return exp(__square) * (1 + __lost) * erfc(__x);
+// No square overflows on the way.
+template <class _T> __OFFLOAD_DEVICE double __length(int __count, const _T *__parts) {
+  double __so_far = 0;
+  for (int __i = 0; __i < __count; ++__i)
+    __so_far = hypot(__so_far, double(__parts[__i]));
+  return __so_far;
 }
 
-// The x >= 0 with erf(x) = head and erfc(x) = tail, by Newton's method on whichever is smaller.
-__OFFLOAD_ANYWHERE double __inverse_erf(double __head, double __tail) {
-  if (!(__tail > 0))
-    return __tail == 0 ? HUGE_VAL : NAN;
-  double __x = __head < 0.5 ? __head / M_2_SQRTPI : sqrt(-log(__tail));
-#pragma nounroll
-  for (int __step = 0; __step < 6; ++__step) {
-    if (__head < 0.5) {
-      __x -= (erf(__x) - __head) * exp(__x * __x) / M_2_SQRTPI;
-    } else {
-      double __scaled = __scaled_erfc(__x);
-      __x += (log(__scaled) - __x * __x - log(__tail)) * __scaled / M_2_SQRTPI;
-    }
-  }
-  return __x;
-}
-
-__OFFLOAD_ANYWHERE double __inverse_erfc(double __y) {
-  return copysign(__inverse_erf(fabs(1 - __y), __y > 1 ? 2 - __y : __y), 1 - __y);
-}
+#include <offload/special.h>
 
 } // namespace __offload
 
@@ -115,10 +108,12 @@ __OFFLOAD_EXTRA(rcbrt, 1 / cbrt(__x))
 __OFFLOAD_EXTRA(sinpi, __offload::__sine_of_half_turns(__x, 0))
 __OFFLOAD_EXTRA(cospi, __offload::__sine_of_half_turns(__x, 1))
 __OFFLOAD_EXTRA(erfcx, __offload::__scaled_erfc(__x))
-__OFFLOAD_EXTRA(erfinv, copysign(__offload::__inverse_erf(fabs(__x), 1.0 - fabs(__x)), double(__x)))
+__OFFLOAD_EXTRA(erfinv, __offload::__inverse_erf(__x))
 __OFFLOAD_EXTRA(erfcinv, __offload::__inverse_erfc(__x))
-__OFFLOAD_EXTRA(normcdf, erfc(-__x *M_SQRT1_2) / 2)
-__OFFLOAD_EXTRA(normcdfinv, -M_SQRT2 *__offload::__inverse_erfc(2.0 * __x))
+__OFFLOAD_EXTRA(normcdf, __offload::__normal_cdf(__x))
+__OFFLOAD_EXTRA(normcdfinv, __offload::__inverse_normal_cdf(__x))
+__OFFLOAD_EXTRA(cyl_bessel_i0, __offload::__modified_bessel(0, __x))
+__OFFLOAD_EXTRA(cyl_bessel_i1, __offload::__modified_bessel(1, __x))
 
 // glibc has some of these for the host, and a template would lose to that.
 #define __OFFLOAD_OF_SEVERAL(_T, __f)                                                              \
@@ -143,6 +138,18 @@ __OFFLOAD_EXTRA(normcdfinv, -M_SQRT2 *__offload::__inverse_erfc(2.0 * __x))
   __OFFLOAD_DEFAULT_ANYWHERE void sincospi##__f(_T __x, _T *__sine, _T *__cosine) {                \
     *__sine = sinpi(__x), *__cosine = cospi(__x);                                                  \
   }                                                                                                \
+  static __OFFLOAD_DEVICE _T jn##__f(int __order, _T __x) {                                        \
+    return __offload::__bessel_first(__order, __x);                                                \
+  }                                                                                                \
+  static __OFFLOAD_DEVICE _T yn##__f(int __order, _T __x) {                                        \
+    return __offload::__bessel_second(__order, __x);                                               \
+  }                                                                                                \
+  __OFFLOAD_DEFAULT _T norm##__f(int __count, const _T *__parts) {                                 \
+    return __offload::__length(__count, __parts);                                                  \
+  }                                                                                                \
+  __OFFLOAD_DEFAULT _T rnorm##__f(int __count, const _T *__parts) {                                \
+    return 1 / __offload::__length(__count, __parts);                                              \
+  }                                                                                                \
   __OFFLOAD_DEFAULT _T rhypot##__f(_T __x, _T __y) { return 1 / hypot(__x, __y); }                 \
   __OFFLOAD_DEFAULT _T norm3d##__f(_T __x, _T __y, _T __z) { return hypot(hypot(__x, __y), __z); } \
   __OFFLOAD_DEFAULT _T norm4d##__f(_T __x, _T __y, _T __z, _T __w) {                               \
@@ -162,19 +169,3 @@ __OFFLOAD_DEFAULT void sincos(float __x, float *__sine, float *__cosine) {
 __OFFLOAD_DEFAULT_ANYWHERE void sincospi(float __x, float *__sine, float *__cosine) {
   sincospif(__x, __sine, __cosine);
 }
-
-// clang has no builtins for the Bessel functions. On a GPU, olcc defines those names as macros.
-#ifdef __OFFLOAD_CPU__
-#define __OFFLOAD_BESSEL(_T, __name)                                                               \
-  __device__ _T __offload_##__name(_T) __asm__(#__name);                                           \
-  static __OFFLOAD_DEVICE _T __name(_T __x) { return __offload_##__name(__x); }
-#else
-#define __OFFLOAD_BESSEL(_T, __name)                                                               \
-  static __OFFLOAD_DEVICE _T __name(_T __x) { return __builtin_##__name(__x); }
-#endif
-#define __OFFLOAD_BESSELS(__name)                                                                  \
-  __OFFLOAD_BESSEL(double, __name) __OFFLOAD_BESSEL(float, __name##f)
-__OFFLOAD_BESSELS(j0)
-__OFFLOAD_BESSELS(j1)
-__OFFLOAD_BESSELS(y0)
-__OFFLOAD_BESSELS(y1)

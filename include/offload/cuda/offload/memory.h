@@ -91,6 +91,9 @@ __OFFLOAD_SPACE(local, "local")
 
 __OFFLOAD_DEVICE unsigned __isShared(const void *__p) { return __gpu_is_ptr_local((void *)__p); }
 __OFFLOAD_DEVICE unsigned __isLocal(const void *__p) { return __gpu_is_ptr_private((void *)__p); }
+// olcc defines this, since only it knows all the __constant__ variables.
+extern "C" __device__ unsigned __offload_is_constant(const void *);
+__OFFLOAD_DEVICE unsigned __isConstant(const void *__p) { return __offload_is_constant(__p); }
 __OFFLOAD_DEVICE unsigned __isGlobal(const void *__p) {
-  return !__isShared(__p) && !__isLocal(__p);
+  return !__isShared(__p) && !__isLocal(__p) && !__isConstant(__p);
 }

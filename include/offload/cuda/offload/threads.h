@@ -16,6 +16,8 @@
     __OFFLOAD_AXIS(__query, z)                                                                     \
     __OFFLOAD_DEVICE operator uint3() const { return {x, y, z}; }                                  \
     __OFFLOAD_DEVICE operator dim3() const { return {x, y, z}; }                                   \
+    __device__ const uint3 *operator&() const                                                      \
+        __attribute__((unavailable("copy it to a uint3, and take the address of that")));          \
   };                                                                                               \
   static const __device__ __attribute__((nodebug)) __offload_##__name __name = {};
 __OFFLOAD_INDEX(threadIdx, thread_id)

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use offload_kernel_abi::Isa;
 
-use super::{Device, Vendor, constants, managed, marks, printf};
+use super::{Device, Vendor, constants, is_constant, managed, marks, printf};
 use crate::clang::Clang;
 use crate::define::arithmetic::{self, Dialect};
 use crate::ir::{CONSTANT_SPACE, Context, Linkage, Machine, Module, SHARED_SPACE, Value};
@@ -81,6 +81,7 @@ pub fn run(
         ptx::inline::run(module, device.vendor)?;
         ptx::library::link(module, clang, device)?;
     }
+    is_constant::define(module);
     // The CPU's pipeline does this later, when it has inlined everything.
     if device.vendor != Vendor::Cpu && options.optimise {
         module.run_portable_passes("function(mem2reg)");

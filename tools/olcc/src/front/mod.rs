@@ -10,6 +10,7 @@ mod dependencies;
 mod explain;
 mod headers;
 mod input;
+mod is_constant;
 mod job;
 mod link;
 pub mod lowered;

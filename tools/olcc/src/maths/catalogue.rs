@@ -3,7 +3,7 @@
 use crate::ir::Type;
 
 /// The functions, by result and parameters. `T` is `float` or `double`, and all its uses agree.
-const FUNCTIONS: [(&str, &str, &str); 22] = [
+const FUNCTIONS: [(&str, &str, &str); 24] = [
     (
         "T",
         "T",
@@ -17,6 +17,8 @@ const FUNCTIONS: [(&str, &str, &str); 22] = [
         "add_rn atan2 copysign div_rn fdim fmax fmin fmod hypot mul_rn nextafter pow remainder \
          rhypot sub_rn",
     ),
+    ("T", "T", SPECIAL),
+    ("T", "int,T", "jn yn"),
     ("T", "T,T,T", "fma"),
     ("T", "T,int", "ldexp powi scalbn"),
     ("T", "T,int*", "frexp"),
@@ -62,6 +64,8 @@ const IRREGULAR: [(&str, &str, &str); 13] = [
     ("sub_rn", "fsub_rn", "dsub_rn"),
 ];
 
+/// The special functions that CUDA adds to C's.
+const SPECIAL: &str = "cyl_bessel_i0 cyl_bessel_i1 erfcinv erfcx erfinv normcdf normcdfinv";
 const NOT_IN_C: [&str; 6] = ["powi", "rcbrt", "rhypot", "rsqrt", "saturate", "sincospi"];
 
 /// One function, for one type.
@@ -102,7 +106,9 @@ impl Instance {
 
     /// Whether C's `<math.h>` has it. A program may mean something else by any other plain name.
     pub fn is_c(self) -> bool {
-        let is_ours = self.name.contains('_') || NOT_IN_C.contains(&self.name);
+        let is_ours = self.name.contains('_')
+            || NOT_IN_C.contains(&self.name)
+            || SPECIAL.split(' ').any(|name| name == self.name);
         self.parameters.starts_with('T') && !is_ours
     }
 

@@ -23,6 +23,18 @@ template <class T> T rhypot(T x, T y) { return 1 / hypot(x, y); }
 template <class T> void sincos(T x, T *sine, T *cosine) { *sine = sin(x), *cosine = cos(x); }
 template <class T> void sincospi(T x, T *sine, T *cosine) { *sine = sinpi(x), *cosine = cospi(x); }
 
+#define __OFFLOAD_ANYWHERE inline
+#include "special.h"
+template <class T> T erfcx(T x) { return T(__scaled_erfc(x)); }
+template <class T> T erfinv(T x) { return T(__inverse_erf(x)); }
+template <class T> T erfcinv(T x) { return T(__inverse_erfc(x)); }
+template <class T> T normcdf(T x) { return T(__normal_cdf(x)); }
+template <class T> T normcdfinv(T x) { return T(__inverse_normal_cdf(x)); }
+template <class T> T jn(int n, T x) { return T(__bessel_first(n, x)); }
+template <class T> T yn(int n, T x) { return T(__bessel_second(n, x)); }
+template <class T> T cyl_bessel_i0(T x) { return T(__modified_bessel(0, x)); }
+template <class T> T cyl_bessel_i1(T x) { return T(__modified_bessel(1, x)); }
+
 // The conversion saturates, because of a flag that this file is compiled with.
 template <class T> long llrint(T x) { return long(rint(x)); }
 template <class T> long llround(T x) { return long(round(x)); }

@@ -13,7 +13,7 @@ pub use missing::define_missing;
 use crate::Error;
 use crate::clang::Clang;
 
-const HEADERS: [(&str, &str); 8] = [
+const HEADERS: [(&str, &str); 9] = [
     ("angles.hpp", include_str!("angles.hpp")),
     ("bessel.hpp", include_str!("bessel.hpp")),
     ("exact.hpp", include_str!("exact.hpp")),
@@ -22,6 +22,7 @@ const HEADERS: [(&str, &str); 8] = [
     ("maths.hpp", include_str!("maths.hpp")),
     ("polynomials.hpp", include_str!("polynomials.hpp")),
     ("power.hpp", include_str!("power.hpp")),
+    ("special.h", include_str!("../../../../include/offload/cuda/offload/special.h")),
 ];
 
 /// Writes the headers where a source in clang's folder finds them.

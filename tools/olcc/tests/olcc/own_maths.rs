@@ -26,8 +26,11 @@ const CASES: &[(&str, f64, f64)] = &[
     ("F(cos)(x)", 2.0, 2.0),
     ("F(cosh)(x)", 2.0, 2.0),
     ("F(cospi)(x)", 2.0, 2.0),
+    ("F(cyl_bessel_i0)(x)", 1.0, 12.0),
+    ("F(cyl_bessel_i1)(x)", 1.0, 12.0),
     ("F(erf)(x)", 3.0, 3.0),
     ("F(erfc)(x)", 6.0, 6.0),
+    ("F(erfinv)(x)", 1.0, 5.0),
     ("F(exp)(x)", 2.0, 2.0),
     ("F(exp10)(x)", 2.0, 2.0),
     ("F(exp2)(x)", 2.0, 2.0),
@@ -35,11 +38,14 @@ const CASES: &[(&str, f64, f64)] = &[
     ("F(hypot)(x, y)", 2.0, 2.0),
     ("F(j0)(x)", 1.0, 7.0),
     ("F(j1)(x)", 1.0, 7.0),
+    ("F(jn)(3, x)", 1.0, 12.0),
+    ("F(jn)(10, x)", 1.0, 24.0),
     ("F(lgamma)(x)", 1.0, 7.0),
     ("F(log)(x)", 2.0, 2.0),
     ("F(log10)(x)", 2.0, 2.0),
     ("F(log1p)(x)", 2.0, 2.0),
     ("F(log2)(x)", 2.0, 2.0),
+    ("F(normcdf)(x)", 1.0, 8.0),
     ("F(pow)(x, y)", 2.0, 2.0),
     ("F(rsqrt)(x)", 2.0, 2.0),
     ("F(sin)(x)", 2.0, 2.0),
@@ -50,6 +56,7 @@ const CASES: &[(&str, f64, f64)] = &[
     ("F(tgamma)(x)", 1.0, 7.0),
     ("F(y0)(x)", 1.0, 7.0),
     ("F(y1)(x)", 1.0, 7.0),
+    ("F(yn)(5, x)", 1.0, 16.0),
     ("E(fdim)(x, y)", 0.0, 0.0),
     ("E(fmod)(x, y)", 0.0, 0.0),
     ("E(frexp)(x, &i)", 0.0, 0.0),
@@ -73,6 +80,7 @@ const DECLARATIONS: &str = "#define E F
     T F(atan2)(T, T), F(hypot)(T, T), F(pow)(T, T), F(fdim)(T, T), F(fmod)(T, T);
     T F(nextafter)(T, T), F(remainder)(T, T), F(remquo)(T, T, int *), F(frexp)(T, int *);
     T F(ldexp)(T, int), F(scalbn)(T, int), F(modf)(T, T *), F(logb)(T), F(round)(T);
+    T F(jn)(int, T), F(yn)(int, T);
     int F(ilogb)(T);\n";
 
 /// Writes each result as two doubles, whose sum it is.
@@ -89,6 +97,22 @@ const JUDGE: &str = "#define _GNU_SOURCE
     static long double judge_cospi(long double x) {
       return sinl(M_PIl * (0.5L - fabsl(remainderl(x, 2))));
     }
+    static long double modified(int order, long double x) {
+      long double term = order ? x / 2 : 1, sum = term;
+      for (int k = 1; fabsl(term) > 1e-22L * fabsl(sum) && fabsl(sum) < 1e400L; ++k)
+        sum += term *= x * x / (4 * k * (k + order));
+      return x != x ? x : sum;
+    }
+    static long double judge_cyl_bessel_i0(long double x) { return modified(0, x); }
+    static long double judge_cyl_bessel_i1(long double x) { return modified(1, x); }
+    static long double judge_erfinv(long double y) {
+      if (!(fabsl(y) < 1)) return fabsl(y) == 1 ? y * INFINITY : NAN;
+      long double x = 0, size = fabsl(y);
+      for (int step = 0; step < (size < 0.9 ? 12 : 60); ++step)
+        x += (size < 0.5 ? size - erfl(x) : erfcl(x) - (1 - size)) * expl(x * x) / M_2_SQRTPIl;
+      return copysignl(x, y);
+    }
+    static long double judge_normcdf(long double x) { return erfcl(-x * M_SQRT1_2l) / 2; }
     static void put(long double exact) {
       double parts[] = {exact, isfinite((double)exact) ? exact - (double)exact : 0};
       fwrite(parts, sizeof parts, 1, stdout);
@@ -103,7 +127,7 @@ fn rounding_functions() -> impl Iterator<Item = (&'static str, &'static str)> {
 fn judge(ty: &str, suffix: &str, inputs: &[[f64; 2]]) -> Vec<[f64; 2]> {
     let mut source = format!("{JUDGE}#define T {ty}\n#define E(name) name{suffix}\n");
     for (name, _) in rounding_functions() {
-        if !JUDGE.contains(&format!("judge_{name}(")) {
+        if !source.contains(&format!("judge_{name}(")) && !source.contains(&format!("({name})")) {
             writeln!(source, "JUDGE({name})").unwrap();
         }
     }
@@ -138,6 +162,7 @@ fn least_size(case: &str, x: f64) -> f64 {
         "j0" | "j1" | "y0" | "y1" if x.abs() >= 8.0 => x.abs().sqrt().recip(),
         // Closer to a zero it is the judge that lacks digits. Another test goes there.
         "j0" | "j1" | "y0" | "y1" if x.abs() > 0.5 => 1e-4,
+        "jn" | "yn" if x.abs() > 3.0 => x.abs().sqrt().recip(),
         "lg" if (-23.0..-2.0).contains(&x) => (-x).powi(2),
         _ => 0.0,
     }

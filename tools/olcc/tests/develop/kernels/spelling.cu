@@ -165,6 +165,14 @@ TEST(integers) {
   assert(__funnelshift_l(x, 1, 36) == 0x18 && __funnelshift_rc(x, 7, 99) == 7);
   assert(__dp4a(LATE(0x01ff0203), 0x01020304, 1) == 18 && __vaddus4(x, x) == 0xffff0200);
   assert(__vsubss2(x, 0x70000001) == 0x800000ff && __vcmpgts4(x, 0) == 0xff00);
+  assert(__dp2a_lo(LATE(-0x1fffd), 0x010405fe, 1) == -15 && __dp2a_hi(x, 0x02030000u, 1u) == 66785);
+  assert(__vabsss4(x) == 0x7f100100 && __vnegss2(LATE(0x80000001)) == 0x7fffffff);
+  assert(__vavgs4(x, 0x0101) == 0xc0f80101 && __vavgs2(LATE(0xffff0001), 0) == 0xffff0001);
+  assert(__vsetlts4(x, 0) == 0x01010000 && __vsetgeu2(x, 0x8000ffff) == 0x10000);
+  assert(__vsadu2(x, 0) == 0x81f0 && __vsads2(x, 0) == 0x8010);
+  bool high, low;
+  assert(__vibmax_s16x2(x, 0x100, &high, &low) == 0x100 && !high && low);
+  assert(__vimin3_u32(x, 7, 9) == 7 && __viaddmax_s16x2_relu(x, 0x10001, 0xffff0000) == 0x101);
   assert(min(LATE(-1), 1u) == 1 && max(LATE(2.0f), NAN) == 2 && std::min<long>(x, 3) == 3);
   assert(max(LATE(0.5f), 0) == 0.5f && min(sizeof x, LATE(9)) == 4);
   enum { limit = 3 };
@@ -172,6 +180,28 @@ TEST(integers) {
   static_assert(is_same<decltype(min(1.0f, 2.0)), double>::value, "");
   static_assert(is_same<decltype(sqrt(1.0f) + rsqrt(1.0f) + fabs(1.0f)), float>::value, "");
   assert(__double2hiint(LATE(1.0)) == 0x3ff00000 && abs(LATE(-2ll)) == 2 && abs(LATE(-.5f)) == .5f);
+  DONE;
+}
+
+__constant__ int fixed[3];
+__device__ float4 sums;
+
+TEST(rarer_names) {
+  __shared__ float2 pair;
+  assert(__isConstant(fixed + LATE(2)) && !__isGlobal(fixed) && __isGlobal(&sums));
+  assert(!__isConstant(&sums) && !__isConstant(&pair) && !__isConstant(done));
+  pair = {};
+  __syncthreads();
+  atomicAdd_block(&pair, make_float2(1, 2));
+  float4 before = atomicAdd(&sums, make_float4(1, 0, 0, 2));
+  __syncthreads();
+  assert(pair.x == 64 && pair.y == 128 && before.y == 0 && atomicAdd(&sums.w, 0) >= 128);
+  double parts[] = {LATE(3e300), 0, 4e300};
+  float small[] = {LATE(2.0f), 1, 2};
+  assert(fabs(norm(3, parts) / 5e300 - 1) < 1e-15 && rnormf(3, small) == 1.0f / 3);
+  assert(fabs(jn(50, LATE(-40.0)) / 6.818524353176831e-4 - 1) < 1e-13 && isnan(jnf(LATE(-1), 1)));
+  assert(fabsf(ynf(2, LATE(1.0f)) + 1.6506826f) < 1e-6f && cyl_bessel_i0(LATE(0.0f)) == 1);
+  assert(fabs(cyl_bessel_i1(LATE(-1.0)) + 0.565159103992485) < 1e-15);
   DONE;
 }
 
