@@ -7,6 +7,7 @@ use std::process::Command;
 use xtask::once::once;
 use xtask::shell::{CommandExt, command, root, scratch};
 use xtask::sim::{Driver, Simulator};
+use xtask::test::Length;
 use xtask::{cudart, install};
 
 type Environment = Vec<(&'static str, OsString)>;
@@ -21,6 +22,7 @@ fn all_cases_pass(environment: &Environment) -> Result<()> {
     let nvcc = || {
         let mut nvcc = cudart::nvcc(&prefix);
         nvcc.args(["-arch=sm_90", "--offload-arch=gfx942"]);
+        nvcc.args((Length::current() == Length::Long).then_some("-DLONG_FORM"));
         nvcc
     };
     once("cudart-cases", || cudart::build_conformance("cudart/cases", nvcc).map(drop))?;
