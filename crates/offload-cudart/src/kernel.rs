@@ -7,8 +7,8 @@ use crate::graph::capture;
 use crate::graph::operation::{KernelCall, Operation};
 use crate::status::{Failure, Result, print};
 use crate::stream::Stream;
-use crate::{Table, runtime, unit};
-use offload_client::{Program, Queue};
+use crate::{Table, grid, runtime, unit};
+use offload_client::Queue;
 use offload_sys::*;
 use parking_lot::Mutex;
 use std::ffi::{c_int, c_void};
@@ -27,6 +27,8 @@ pub struct Kernel {
     symbol: offload_client::Symbol,
     pub parameter_sizes: Vec<usize>,
     is_hip: bool,
+    /// Whether a hidden parameter follows those, for the barrier of the grid.
+    takes_grid_counter: bool,
     pub static_shared_bytes: usize,
     pub max_threads: u32,
     /// The most dynamic shared memory in a launch, which a CUDA program must raise itself.
@@ -66,7 +68,8 @@ impl Kernel {
     #[cold]
     fn load(host: usize, device: &'static Device) -> Result<Self> {
         let known = unit::kernel(host)?;
-        let symbol = known.find(device, Program::kernel).map_err(|failure| match failure.code {
+        let found = known.find(device, grid::find_kernel);
+        let (symbol, takes_grid_counter) = found.map_err(|failure| match failure.code {
             cudaErrorSymbolNotFound => Failure { code: cudaErrorInvalidDeviceFunction, ..failure },
             _ => failure,
         })?;
@@ -74,10 +77,13 @@ impl Kernel {
         let limits = device.properties()?;
         let shared =
             if known.is_hip { limits.sharedMemPerBlockOptin } else { limits.sharedMemPerBlock };
+        let mut parameter_sizes = symbol.parameter_sizes()?;
+        parameter_sizes.pop_if(|_| takes_grid_counter);
         Ok(Self {
             device,
             symbol,
-            parameter_sizes: symbol.parameter_sizes()?,
+            parameter_sizes,
+            takes_grid_counter,
             is_hip: known.is_hip,
             static_shared_bytes,
             max_threads: symbol.property(OLX_SYMBOL_INFO_KERNEL_MAX_GROUP_SIZE)?,
@@ -152,18 +158,18 @@ impl Kernel {
         launch: &Launch,
         arguments: *mut *mut c_void,
     ) -> offload_client::Result {
-        let (size, sizes) =
-            (size(launch.grid, launch.block, launch.shared_bytes), &self.parameter_sizes);
+        let size = size(launch.grid, launch.block, launch.shared_bytes);
+        let (device, is_cooperative) = (self.device.handle, launch.is_cooperative);
+        let given = (arguments, &self.parameter_sizes[..]);
         // SAFETY: the caller gives the same guarantee.
         unsafe {
-            self.device.handle.launch_list(
-                queue,
-                self.symbol,
-                &size,
-                arguments,
-                sizes,
-                launch.is_cooperative,
-            )
+            let submit = |arguments, sizes: &[usize]| {
+                device.launch_list(queue, self.symbol, &size, arguments, sizes, is_cooperative)
+            };
+            match self.takes_grid_counter {
+                true => grid::launch(device, queue, is_cooperative, given, submit),
+                false => submit(given.0, given.1),
+            }
         }
     }
 

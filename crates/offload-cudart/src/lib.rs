@@ -20,6 +20,7 @@ mod array;
 mod device;
 mod event;
 mod graph;
+mod grid;
 mod hints;
 mod kernel;
 mod memory;

@@ -15,6 +15,10 @@ pub const UNREGISTER: &str = "__offloadUnregisterUnit";
 pub const MANAGED_ADDRESS: &str = "__offloadManagedAddress";
 /// Device code finds a managed variable through a pointer that has its name, after this prefix.
 pub const MANAGED_PREFIX: &str = "__offload_managed_";
+/// If an image has a variable with a kernel's name after this prefix, the kernel has one more parameter
+/// than its source says. It is null, or in a cooperative launch points to a `u64` of zero for the grid's
+/// barrier.
+pub const GRID_PREFIX: &str = "__offload_grid_";
 
 /// A 32-bit variable in code for an NVIDIA GPU, with a tenth of the `__CUDA_ARCH__` that it was compiled
 /// for. That may be less than the GPU's own, and CUB's host code must choose the same tuning.
