@@ -8,7 +8,7 @@ use std::path::Path;
 
 use offload_kernel_abi::Isa;
 
-use super::{Device, Vendor, constants, is_constant, managed, marks, printf};
+use super::{Device, Vendor, constants, grid, is_constant, managed, marks, printf};
 use crate::clang::Clang;
 use crate::define::arithmetic::{self, Dialect};
 use crate::ir::{CONSTANT_SPACE, Context, Linkage, Machine, Module, SHARED_SPACE, Value};
@@ -82,6 +82,7 @@ pub fn run(
         ptx::library::link(module, clang, device)?;
     }
     is_constant::define(module);
+    grid::lower(module, options.is_for_program)?;
     // The CPU's pipeline does this later, when it has inlined everything.
     if device.vendor != Vendor::Cpu && options.optimise {
         module.run_portable_passes("function(mem2reg)");

@@ -8,6 +8,7 @@
 mod constants;
 mod dependencies;
 mod explain;
+mod grid;
 mod headers;
 mod input;
 mod is_constant;

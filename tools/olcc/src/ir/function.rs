@@ -2,9 +2,10 @@
 
 use llvm_sys::LLVMAttributeFunctionIndex as WHOLE_FUNCTION;
 use llvm_sys::core::*;
+use llvm_sys::debuginfo::{LLVMGetSubprogram, LLVMSetSubprogram};
 use llvm_sys::prelude::*;
 
-use super::{Opcode, Type, Value, context, linked_list};
+use super::{Module, Opcode, Type, Value, context, linked_list};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Function(pub Value);
@@ -121,6 +122,34 @@ impl Function {
 
     pub fn remove_parameter_attribute(self, index: usize, name: &str) {
         llvm!(LLVMRemoveEnumAttributeAtIndex(self.0.0, index as u32 + 1, attribute_kind(name)));
+    }
+
+    /// Replaces a function that nothing calls by one that has a further parameter.
+    pub fn with_parameter(self, module: Module, ty: Type) -> Self {
+        let (name, old) = (self.name(), self.parameters());
+        let types: Vec<_> = old.iter().map(|it| it.ty()).chain([ty]).collect();
+        let result = Type(llvm!(LLVMGetReturnType(self.0.value_type().0)));
+        self.0.set_name("");
+        let new = module.add_function(&name, Type::function(result, &types));
+        let (from, to) = (self.0.0, new.0.0);
+        new.0.set_linkage(self.0.linkage());
+        llvm!(LLVMSetVisibility(to, LLVMGetVisibility(from)));
+        llvm!(LLVMSetFunctionCallConv(to, self.calling_convention()));
+        for place in (0..=old.len() as u32).chain([WHOLE_FUNCTION]) {
+            let count = llvm!(LLVMGetAttributeCountAtIndex(from, place));
+            let mut attributes = vec![std::ptr::null_mut(); count as usize];
+            llvm!(LLVMGetAttributesAtIndex(from, place, attributes.as_mut_ptr()));
+            attributes.into_iter().for_each(|it| llvm!(LLVMAddAttributeAtIndex(to, place, it)));
+        }
+        llvm!(LLVMSetSubprogram(to, LLVMGetSubprogram(from)));
+        for block in self.blocks() {
+            llvm!(LLVMRemoveBasicBlockFromParent(block.0));
+            llvm!(LLVMAppendExistingBasicBlock(to, block.0));
+        }
+        old.iter().zip(new.parameters()).for_each(|(old, new)| old.replace_uses(new));
+        self.0.replace_uses(new.0);
+        llvm!(LLVMDeleteFunction(from));
+        new
     }
 
     /// Makes a parameter a pointer to a copy of the argument.

@@ -8,7 +8,7 @@ use crate::support::{Folder, assert_has, build, kernel_file, outcome, quick};
 
 /// Runs every kernel of `spelling.cu`, each of which asserts what it should see.
 fn run_all(target: &Target, executor: Executor) {
-    assert_eq!(target.module.kernels().len(), 9);
+    assert_eq!(target.module.kernels().len(), 10);
     for kernel in target.module.kernels() {
         let (mut done, shape) =
             ([0u32], Shape { dynamic_shared_bytes: 1024, ..Shape::line(2, 64) });
@@ -176,7 +176,10 @@ fn what_is_left_out_of_cuda_is_named() {
         ("ptx.cu", ptx),
         ("library.cu", "#include <cufft.h>"),
         ("cuda.cpp", ptx),
-        ("print.cu", "__global__ void k() {\n printf(\"hello\"); }"),
+        (
+            "grid.cu",
+            "#include <cooperative_groups.h>\n__global__ void k() { cooperative_groups::this_grid().sync(); }",
+        ),
     ];
     let folder = Folder::with(&files);
     let cases: [(&[&str], &[&str]); 6] = [
@@ -192,10 +195,7 @@ fn what_is_left_out_of_cuda_is_named() {
         (&["ptx.cu", "--target=gfx942"], &["ptx.cu:2: error: in inline PTX: wgmma.fence: "]),
         (&["library.cu"], &["liboffload does not provide this library"]),
         (&["cuda.cpp"], &["CUDA and HIP sources end in .cu or .hip"]),
-        (
-            &["print.cu", "--target=gfx942"],
-            &["print.cu:2: error: printf is not supported on gfx942"],
-        ),
+        (&["grid.cu"], &["grid.cu:2: error: a barrier for the whole grid needs", "ol-nvcc"]),
     ];
     for (arguments, expected) in cases {
         assert_has(&folder.olcc(arguments).unwrap_err(), expected);
