@@ -1,6 +1,6 @@
 //! The counter of a grid's barrier, which a kernel that has such a barrier takes as a hidden parameter.
 
-use offload_client::{Device, Program, Queue, Result, Symbol};
+use offload_client::{Device, ErrorKind, Program, Queue, Result, Symbol};
 use offload_kernel_abi::unit::GRID_PREFIX;
 use offload_sys::OL_ALLOC_TYPE_DEVICE;
 use std::ffi::{CStr, CString, c_void};
@@ -8,7 +8,11 @@ use std::ffi::{CStr, CString, c_void};
 /// A kernel, and whether it has that parameter.
 pub fn find_kernel(program: Program, name: &CStr) -> Result<(Symbol, bool)> {
     let mark = CString::new([GRID_PREFIX.as_bytes(), name.to_bytes()].concat()).unwrap_or_default();
-    Ok((program.kernel(name)?, program.variable(&mark).is_ok()))
+    let kernel = program.kernel(name)?;
+    match program.variable(&mark) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok((kernel, false)),
+        found => found.map(|_| (kernel, true)),
+    }
 }
 
 /// Calls `submit` with one more argument: a new counter for a cooperative launch, and otherwise null.
