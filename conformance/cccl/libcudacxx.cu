@@ -26,10 +26,9 @@ CASE(AtomicsMakeALock) {
 }
 
 __global__ void rotate(int *Values, int Steps) {
-  using Barrier = cuda::barrier<cuda::thread_scope_block>;
   __shared__ int Ring[64];
-  __shared__ alignas(Barrier) char Room[sizeof(Barrier)];
-  Barrier &Meeting = *reinterpret_cast<Barrier *>(Room);
+#pragma nv_diag_suppress static_var_with_dynamic_init
+  __shared__ cuda::barrier<cuda::thread_scope_block> Meeting;
   if (threadIdx.x == 0)
     init(&Meeting, blockDim.x);
   __syncthreads();

@@ -164,8 +164,8 @@ impl Symbol {
         let mut arch = abi::DEFAULT_ARCH;
         match program.variable(abi::ARCH) {
             Err(error) if error.kind() == ErrorKind::NotFound => {}
-            // SAFETY: both ranges hold a 32-bit integer.
             found => {
+                // SAFETY: both ranges hold a 32-bit integer.
                 unsafe { Queue::NONE.copy((&raw mut arch).addr(), found?.0, size_of::<u32>()) }?
             }
         }

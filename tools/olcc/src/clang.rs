@@ -27,7 +27,7 @@ impl Clang {
     }
 
     /// Writes an intermediate file, and returns its path.
-    pub fn write(&self, name: &str, contents: &[u8]) -> Result<PathBuf, Error> {
+    pub fn write(&self, name: impl AsRef<Path>, contents: &[u8]) -> Result<PathBuf, Error> {
         let path = self.folder().join(name);
         (path.parent().map_or(Ok(()), std::fs::create_dir_all))
             .and_then(|()| std::fs::write(&path, contents))

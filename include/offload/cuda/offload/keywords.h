@@ -92,6 +92,10 @@ namespace __offload {
 template <class _T> struct __same {
   typedef _T __type;
 };
+// Where olcc puts a shared variable whose constructor must not run.
+template <class _T> struct __room {
+  char __bytes[sizeof(_T)] __attribute__((aligned(__alignof__(_T))));
+};
 } // namespace __offload
 }
 #endif

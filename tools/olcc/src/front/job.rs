@@ -58,8 +58,8 @@ pub struct Job<'a> {
     source: PathBuf,
     options: &'a Options,
     headers: [OsString; 2],
-    /// Flags that have clang read another file in the place of one of the source's.
-    pub(super) substitutes: BTreeMap<PathBuf, OsString>,
+    /// The files that clang reads in the place of some of the source's.
+    pub(super) substitutes: BTreeMap<PathBuf, PathBuf>,
     /// Whether `__host__` also means `inline`, so that clang checks only what device code calls.
     pub(super) inlines_host_functions: bool,
 }
@@ -125,8 +125,9 @@ impl<'a> Job<'a> {
         command.args(options.macros.iter().map(|definition| joined("-D", definition)));
         command.args(&options.clang_flags);
         command.args(self.inlines_host_functions.then_some("-D__OFFLOAD_INLINE_HOST_FUNCTIONS"));
-        for substitute in self.substitutes.values() {
-            command.args(["-Xclang", "-remap-file", "-Xclang"]).arg(substitute);
+        for (path, copy) in &self.substitutes {
+            let pair = [path.as_os_str(), copy.as_os_str()].join(";".as_ref());
+            command.args(["-Xclang", "-remap-file", "-Xclang"]).arg(pair);
         }
 
         // For HIP's device side, clang's driver ignores -MF.

@@ -6,6 +6,7 @@
 //! LLVM IR come in through [`lowered`].
 
 mod constants;
+mod declarations;
 mod dependencies;
 mod explain;
 mod grid;

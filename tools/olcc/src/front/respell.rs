@@ -3,13 +3,13 @@
 //! A file that has an error and such a spelling is read from a copy without it, in which every line
 //! keeps its number.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::bytes::{Captures, Regex};
 
-use super::{Job, Vendor};
+use super::{Job, Vendor, declarations};
 use crate::Error;
 
 /// A launch whose brackets an editor has spaced out, as in `kernel << <grid, block >> >()`: the four
@@ -19,16 +19,25 @@ static LAUNCH: LazyLock<Regex> = LazyLock::new(|| {
         .unwrap()
 });
 
-/// Substitutes the files that `messages` name, and says whether that was any.
+/// Substitutes the files that `messages` name, and says whether that changed any.
 pub fn substitute(job: &mut Job, messages: &str) -> Result<bool, Error> {
-    static PLACE: LazyLock<regex::Regex> =
-        LazyLock::new(|| regex::Regex::new(r"(?m)^(.+?):\d+:\d+: (?:error|note): ").unwrap());
-    let places = PLACE.captures_iter(messages).map(|it| Path::new(it.extract::<1>().1[0]));
-    let before = job.substitutes.len();
-    for path in places.collect::<BTreeSet<_>>().into_iter().filter(|_| job.language.is_cuda_like())
-    {
-        let text = std::fs::read(path).unwrap_or_default();
-        let mut respelled = without_gaps(&text);
+    static PLACE: LazyLock<regex::Regex> = LazyLock::new(|| {
+        regex::Regex::new(r"(?m)^(.+?):(\d+):(\d+): (?:error|note): (.*)").unwrap()
+    });
+    let mut files: BTreeMap<&Path, BTreeSet<_>> = BTreeMap::new();
+    for (_, [path, line, column, complaint]) in PLACE.captures_iter(messages).map(|it| it.extract()) {
+        let [line, column] = [line, column].map(|number| number.parse().unwrap_or(0usize));
+        files.entry(Path::new(path)).or_default().insert((line, column, complaint));
+    }
+    let mut has_changed = false;
+    for (path, places) in files.into_iter().filter(|_| job.language.is_cuda_like()) {
+        let text = std::fs::read(job.substitutes.get(path).map_or(path, |copy| copy)).unwrap_or_default();
+        let mut respelled = text.clone();
+        // From the end, so that the places before stay what they are.
+        for (line, column, complaint) in places.into_iter().rev() {
+            declarations::mend(&mut respelled, line, column, complaint);
+        }
+        respelled = without_gaps(&respelled);
         if messages.contains("invalid % escape") || messages.contains("invalid operand number") {
             respelled = with_escaped_registers(&respelled);
         }
@@ -38,14 +47,14 @@ pub fn substitute(job: &mut Job, messages: &str) -> Result<bool, Error> {
         if job.device.vendor == Vendor::Amd && messages.contains("constraint") {
             respelled = with_plain_constraints(&respelled);
         }
-        if respelled != text && !job.substitutes.contains_key(path) {
-            let copy =
-                job.clang.write(&format!("respelled/{}", job.substitutes.len()), &respelled)?;
-            job.substitutes
-                .insert(path.into(), [path.as_os_str(), copy.as_os_str()].join(";".as_ref()));
+        if respelled != text {
+            let name = format!("respelled/{}", job.substitutes.len());
+            let copy = job.substitutes.entry(path.into()).or_insert(name.into());
+            *copy = job.clang.write(&copy, &respelled)?;
+            has_changed = true;
         }
     }
-    Ok(job.substitutes.len() > before)
+    Ok(has_changed)
 }
 
 fn without_gaps(text: &[u8]) -> Vec<u8> {

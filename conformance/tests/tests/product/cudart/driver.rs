@@ -134,7 +134,15 @@ fn builds_what_nvcc_accepts_and_clang_dislikes() -> Result<()> {
         #include "launch.h"
         #define UNIT "x"
         constexpr unsigned Mask = (1u << 32) - 1;
-        __global__ void k(int *out) { register int x = Mask & 5; *out = x; }
+        template <class T> struct Cell { T value = 9; };
+        __host__ Cell(int) -> Cell<int>;
+        template <class T> __device__ T shared(T x) {
+          static __align__(16) __shared__ Cell<T> one, row[2 + Mask % 2],
+                                                  last; __shared__ Cell<T> other;
+          one.value = last.value = 0, row[2].value = x, other.value = sizeof row;
+          return one.value + row[2].value + last.value + other.value - 3 * sizeof(T);
+        }
+        __global__ void k(int *out) { register int x = Mask & 5; *out = shared(x) * shared(1.0); }
         int noReturn() { printf("1"UNIT); }
         int main() {
           int *out, n = 1;
