@@ -14,6 +14,7 @@ pub fn run(check: bool) -> Result<()> {
     let sources = sources()?;
     let mut outputs = apigen::generate(&Spec::parse(&sources)?);
     outputs.extend(cudart::headers::generate()?);
+    outputs.push(cudart::jumps::generate());
     packages::require(&[packages::GENERATE])?;
     packages::require_component("rustfmt", "fmt")?;
     let mut stale = Vec::new();

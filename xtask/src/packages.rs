@@ -18,6 +18,9 @@ pub const GENERATE: &[&str] = &["clang-format-22"];
 /// To build and run the conformance suite.
 pub const CONFORMANCE: &[&str] = &["libgtest-dev"];
 
+/// For cuBLAS to compute.
+pub const BLAS: &[&str] = &["libopenblas0-pthread"];
+
 /// To fetch NVIDIA's header and assembler.
 pub const NVIDIA_TOOLS: &[&str] = &["python3-pip"];
 

@@ -81,6 +81,7 @@ pub fn run(length: Length, options: &Options) -> Result<()> {
         packages::CONFORMANCE,
         packages::NVIDIA_TOOLS,
         packages::TEST,
+        packages::BLAS,
         packages::OUTSIDE,
     ])?;
     packages::require_component("rustfmt", "fmt")?;

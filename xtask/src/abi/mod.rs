@@ -43,7 +43,9 @@ pub fn current(prefix: &Prefix) -> Result<BTreeMap<String, Facts>> {
         all.insert(format!("level{}.txt", level.0), header::facts(&header)?);
     }
     let compat = fs::read_dir(prefix.compat())?.map(|entry| Ok(entry?.path()));
-    for library in compat.chain([prefix.library(), cudart::library(prefix)].map(anyhow::Ok)) {
+    let libraries = cudart::libraries::ALL.iter().map(|it| it.file(prefix));
+    let own = [prefix.library(), cudart::library(prefix)].into_iter().chain(libraries);
+    for library in compat.chain(own.map(anyhow::Ok)) {
         let library = library?;
         if library.is_symlink() {
             continue;

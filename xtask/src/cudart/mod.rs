@@ -2,12 +2,14 @@
 
 pub mod bench;
 pub mod headers;
+pub mod jumps;
+pub mod libraries;
 
 use crate::install::{Prefix, make_link, replace, shared_object, write};
 use crate::shell::{CommandExt, command, is_stale, root, scratch, target};
 use anyhow::Result;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub const SONAME: &str = "liboffload-cudart.so.1";
@@ -35,38 +37,41 @@ pub fn link(prefix: &Prefix) -> Result<()> {
     if !is_stale(&locator(prefix), &[&archive, &exports, &prefix.library()]) {
         return Ok(());
     }
+    let names = defined(&archive, &["cuda", "__cuda", "__offload"])?;
+    let inputs = [archive, prefix.library()];
+    link_with_locator(&library(prefix), &locator(prefix), &exports, &names, &inputs)
+}
+
+/// The symbols of an archive that start in one of these ways.
+fn defined(archive: &Path, starts: &[&str]) -> Result<Vec<String>> {
     let symbols =
-        command("nm").args(["--defined-only", "--just-symbols", "--quiet"]).arg(&archive).text()?;
-    let is_export =
-        |name: &&str| ["cuda", "__cuda", "__offload"].iter().any(|it| name.starts_with(it));
-    let names: Vec<_> = symbols.lines().filter(is_export).collect();
-    replace(&library(prefix), |new| {
-        let mut cc = shared_object(SONAME, &exports);
+        command("nm").args(["--defined-only", "--just-symbols", "--quiet"]).arg(archive).text()?;
+    let is_export = |name: &&str| starts.iter().any(|it| name.starts_with(it));
+    Ok(symbols.lines().filter(is_export).map(String::from).collect())
+}
+
+/// Links a library that has these names, which the version script `exports` covers.
+fn link_with_locator(
+    library: &Path,
+    locator: &Path,
+    exports: &Path,
+    names: &[String],
+    inputs: &[PathBuf],
+) -> Result<()> {
+    let soname = library.file_name().unwrap_or_default().to_string_lossy();
+    replace(library, |new| {
+        let mut cc = shared_object(&soname, exports);
         cc.arg("-Wl,-z,nodelete,-z,defs,--gc-sections,-Bsymbolic-functions,-rpath,$ORIGIN");
         cc.args(names.iter().map(|name| format!("-Wl,-u,{name}")));
-        cc.arg(&archive)
-            .arg(prefix.library())
-            .args(["-lpthread", "-ldl", "-lm", "-o"])
-            .arg(new)
-            .run()
+        cc.args(inputs).args(["-lpthread", "-ldl", "-lm", "-o"]).arg(new).run()
     })?;
     let stubs: String =
         names.iter().map(|name| format!("void {name}(void) {{ __builtin_trap(); }}\n")).collect();
-    replace(&locator(prefix), |new| {
+    replace(locator, |new| {
         let mut cc = command("cc");
-        cc.args([
-            "-shared",
-            "-nostdlib",
-            "-fPIC",
-            "-x",
-            "c",
-            "-",
-            "-Xlinker",
-            "--version-script",
-            "-Xlinker",
-        ]);
-        cc.arg(&exports)
-            .arg(format!("-Wl,-F,{SONAME},-z,nodelete,-z,noexecstack,-rpath,$ORIGIN/../../.."));
+        cc.args(["-shared", "-nostdlib", "-fPIC", "-x", "c", "-"]);
+        cc.args(["-Xlinker", "--version-script", "-Xlinker"]).arg(exports);
+        cc.arg(format!("-Wl,-F,{soname},-z,nodelete,-z,noexecstack,-rpath,$ORIGIN/../../.."));
         cc.arg("-o").arg(new).filter(&stubs).map(drop)
     })
 }
@@ -88,10 +93,10 @@ pub fn lay_out(prefix: &Prefix) -> Result<()> {
         write(&toolkit.join("lib64").join(name), &runtime)?;
     }
     // Builds name these whether or not they use them.
-    for name in ["libcuda.a", "libcudadevrt.a"] {
+    for name in ["libcuda.a", "libcudadevrt.a", "libculibos.a"] {
         write(&toolkit.join("lib64").join(name), "!<arch>\n")?;
     }
-    Ok(())
+    libraries::ALL.iter().try_for_each(|it| it.lay_out(prefix))
 }
 
 pub fn nvcc(prefix: &Prefix) -> Command {

@@ -8,6 +8,7 @@ mod link;
 pub use levels::header;
 pub use link::{link_arguments, link_library, shared_object};
 
+use crate::cudart::libraries;
 use crate::once::once;
 use crate::shell::{CommandExt, cargo, command, files, root, scratch, target};
 use crate::{cudart, openmp, packages};
@@ -88,7 +89,8 @@ pub fn lay_out(prefix: PathBuf) -> Result<Prefix> {
     let compat = Level::RELEASED.map(|level| staged.compat().join(level.soname()));
     let programs = TOOLS.map(|tool| staged.tool(tool)).into_iter().chain(compat);
     let layers = [openmp::library(&staged), cudart::library(&staged), cudart::locator(&staged)];
-    for program in programs.chain([staged.library()]).chain(layers) {
+    let libraries = libraries::ALL.iter().flat_map(|it| [it.file(&staged), it.locator(&staged)]);
+    for program in programs.chain([staged.library()]).chain(layers).chain(libraries) {
         replace(&prefix.0.join(program.strip_prefix(&staged.0)?), |new| {
             command("strip").arg("--strip-unneeded").arg(&program).arg("-o").arg(new).run()
         })?;
@@ -113,7 +115,9 @@ pub fn stage() -> Result<Prefix> {
 fn build_into(prefix: &Prefix) -> Result<()> {
     packages::require(&[packages::BUILD])?;
     let mut build = cargo("build");
-    let packages = ["offload-capi", "offload-cudart", "offload-omp"].into_iter().chain(TOOLS);
+    let packages =
+        ["offload-capi", "offload-cublas", "offload-cudart", "offload-curand", "offload-omp"];
+    let packages = packages.into_iter().chain(TOOLS);
     build.arg("--release").args(packages.flat_map(|name| ["--package", name])).run()?;
     copy_headers(prefix)?;
     write_package_files(prefix)?;
@@ -125,6 +129,7 @@ fn build_into(prefix: &Prefix) -> Result<()> {
     Level::RELEASED.into_iter().try_for_each(|level| link::link_compat(prefix, level))?;
     openmp::link(prefix)?;
     cudart::link(prefix)?;
+    libraries::ALL.iter().try_for_each(|it| it.link(prefix))?;
     cudart::lay_out(prefix)?;
     levels::lay_out(prefix)
 }
