@@ -2,7 +2,7 @@
 
 struct Job {
   bool (*Run)(const void *Closure, unsigned Task);
-  unsigned long Closure[31];
+  unsigned long Closure[39];
 };
 
 // olcc gives threads their 256 KiB of stack for calls only if the image has a function to call.

@@ -30,7 +30,7 @@ struct Job {
     closure: Closure,
 }
 
-type Closure = MaybeUninit<[u64; 31]>;
+type Closure = MaybeUninit<[u64; 39]>;
 
 /// Where a call's work goes.
 #[derive(Clone, Copy)]

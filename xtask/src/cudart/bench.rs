@@ -1,9 +1,12 @@
-//! `cargo xtask bench-cudart`: what the layer adds to a launch, and a small program's build and run.
+//! `cargo xtask bench-cudart`: what the layer adds to a launch, a small program's build and run, and
+//! cuBLAS beside OpenBLAS.
 
 use super::nvcc;
-use crate::install;
 use crate::shell::{CommandExt, command, scratch};
+use crate::install::{self, Prefix};
+use crate::packages;
 use anyhow::Result;
+use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -30,5 +33,12 @@ pub fn run() -> Result<()> {
     let build = median(5, nvcc(&prefix).args(["tools/bench/cudart/small.cu", "-o"]).arg(&small))?;
     println!("| building a small program | {:.2} s |", build.as_secs_f64());
     println!("| its whole run | {:.1} ms |", median(101, &mut command(small))?.as_secs_f64() * 1e3);
-    Ok(())
+    sgemm(&prefix, &folder.join("sgemm"))
+}
+
+fn sgemm(prefix: &Prefix, program: &Path) -> Result<()> {
+    packages::require(&[packages::BLAS])?;
+    let flags = ["-O2", "tools/bench/cudart/sgemm.cpp", "-lcublas", "-l:libopenblas.so.0", "-o"];
+    nvcc(prefix).args(flags).arg(program).run()?;
+    command(program).env("OFFLOAD_DEVICES", "cpu").run()
 }
