@@ -145,6 +145,15 @@ pub fn unpacked(package: &str) -> Result<PathBuf> {
 
 /// Installs a conda-forge package in a folder of its own under `target/`, unless it is there.
 pub fn conda(folder: &str, package: &str) -> Result<PathBuf> {
+    conda_with(folder, package, &[])
+}
+
+/// The same, without the packages that it depends on.
+pub fn conda_alone(folder: &str, package: &str) -> Result<PathBuf> {
+    conda_with(folder, package, &["--no-deps"])
+}
+
+fn conda_with(folder: &str, package: &str, flags: &[&str]) -> Result<PathBuf> {
     let prefix = scratch("conda")?.join(folder);
     let stamp = prefix.join("installed-package");
     if fs::read_to_string(&stamp).is_ok_and(|installed| installed == package) {
@@ -154,7 +163,7 @@ pub fn conda(folder: &str, package: &str) -> Result<PathBuf> {
     eprintln!("Installing {package} from conda-forge");
     let mut create = command("micromamba");
     create.args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"]);
-    create.arg("--prefix").arg(&prefix).arg(package).run()?;
+    create.args(flags).arg("--prefix").arg(&prefix).arg(package).run()?;
     fs::write(stamp, package)?;
     Ok(prefix)
 }

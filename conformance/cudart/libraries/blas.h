@@ -9,17 +9,19 @@
 #include <cublas_v2.h>
 #include <type_traits>
 
-#define ANSWERS(Code, ...) \
-  do { \
-    cublasStatus_t Got = (__VA_ARGS__); \
-    expect(Got == CUBLAS_STATUS_##Code, #__VA_ARGS__, cublasGetStatusName(Got), __FILE__, __LINE__); \
+#define ANSWERS(Code, ...)                                                                         \
+  do {                                                                                             \
+    cublasStatus_t Got = (__VA_ARGS__);                                                            \
+    expect(Got == CUBLAS_STATUS_##Code, #__VA_ARGS__, cublasGetStatusName(Got), __FILE__,          \
+           __LINE__);                                                                              \
   } while (0)
 #define DONE(...) ANSWERS(SUCCESS, __VA_ARGS__)
 
 using Exact = std::complex<double>;
 const cublasOperation_t Plain = CUBLAS_OP_N, Flipped = CUBLAS_OP_T, Adjoint = CUBLAS_OP_C;
 
-template <class T> constexpr bool IsComplex = std::is_same<T, cuComplex>() || std::is_same<T, cuDoubleComplex>();
+template <class T>
+constexpr bool IsComplex = std::is_same<T, cuComplex>() || std::is_same<T, cuDoubleComplex>();
 
 template <class T> T as(Exact Value) {
   if constexpr (IsComplex<T>)
@@ -43,8 +45,8 @@ inline cublasHandle_t newHandle() {
   return Handle;
 }
 
-// A batch of matrices in managed memory, with gaps between their columns. `Expected` starts as a copy,
-// which a case changes as the routine should.
+// A batch of matrices in managed memory, with gaps between their columns. `Expected` starts as a
+// copy, which a case changes as the routine should.
 template <class T> struct Matrices {
   int Rows, Columns, Ld, Count;
   long long Stride;
@@ -52,7 +54,9 @@ template <class T> struct Matrices {
   std::vector<Exact> Expected;
 
   Matrices(int Rows, int Columns, int Count = 1, cublasOperation_t Op = Plain)
-      : Rows(Op == Plain ? Rows : Columns), Columns(Op == Plain ? Columns : Rows), Ld((this->Rows + 8) / 4 * 4), Count(Count), Stride(Ld * (this->Columns + 4LL)), Expected(Stride * Count) {
+      : Rows(Op == Plain ? Rows : Columns), Columns(Op == Plain ? Columns : Rows),
+        Ld((this->Rows + 8) / 4 * 4), Count(Count), Stride(Ld * (this->Columns + 4LL)),
+        Expected(Stride * Count) {
     OK(cudaMallocManaged(&Data, Expected.size() * sizeof(T)));
     OK(cudaMallocManaged(&List, Count * sizeof(T *)));
     for (size_t At = 0; At < Expected.size(); ++At)
@@ -63,9 +67,13 @@ template <class T> struct Matrices {
   Matrices(const Matrices &) = delete;
   ~Matrices() { cudaFree(Data), cudaFree(List); }
 
-  Exact &operator()(int Row, int Column, int Item = 0) { return Expected[Item * Stride + Column * Ld + Row]; }
+  Exact &operator()(int Row, int Column, int Item = 0) {
+    return Expected[Item * Stride + Column * Ld + Row];
+  }
   Exact under(cublasOperation_t Op, int Row, int Column, int Item = 0) {
-    return Op == Plain ? (*this)(Row, Column, Item) : Op == Flipped ? (*this)(Column, Row, Item) : conj((*this)(Column, Row, Item));
+    return Op == Plain     ? (*this)(Row, Column, Item)
+           : Op == Flipped ? (*this)(Column, Row, Item)
+                           : conj((*this)(Column, Row, Item));
   }
   // Calls `Visit(Row, Column, Item)` for each element, and expects what it gives.
   template <class F> void expectEach(F Visit) {
@@ -89,7 +97,9 @@ template <class T> struct Matrices {
 };
 
 // One element of op(A) op(B).
-template <class T> Exact product(Matrices<T> &A, cublasOperation_t OpA, Matrices<T> &B, cublasOperation_t OpB, int Row, int Column, int Item = 0) {
+template <class T>
+Exact product(Matrices<T> &A, cublasOperation_t OpA, Matrices<T> &B, cublasOperation_t OpB, int Row,
+              int Column, int Item = 0) {
   Exact Sum = 0;
   for (int At = 0; At < (OpA == Plain ? A.Columns : A.Rows); ++At)
     Sum += A.under(OpA, Row, At, Item) * B.under(OpB, At, Column, Item);

@@ -9,28 +9,40 @@ struct Shape {
   int M, N, K, Count;
 };
 
-// Calls `Gemm` with the operations, A, B and C, and expects it to add 2 op(A) op(B) to minus C. Some shapes are
-// shared among workers, and some are longer than a block that is converted.
+// Calls `Gemm` with the operations, A, B and C, and expects it to add 2 op(A) op(B) to minus C.
+// Some shapes are shared among workers, and some are longer than a block that is converted.
 template <class In, class Out, class F> static void multiplies(F Gemm) {
-  for (Shape It : {Shape{4, 4, 4, 5}, {130, 68, 100, 1}, {20, 792, 8, 2}, {800, 4, 12, 1}, {8, 4, 1600, 1}, {12, 8, 0, 1}})
-    for (auto [OpA, OpB] : {std::pair(Plain, Plain), {Flipped, Plain}, {Plain, Adjoint}, {Adjoint, Flipped}}) {
+  for (Shape It : {Shape{4, 4, 4, 5},
+                   {130, 68, 100, 1},
+                   {20, 792, 8, 2},
+                   {800, 4, 12, 1},
+                   {8, 4, 1600, 1},
+                   {12, 8, 0, 1}})
+    for (auto [OpA, OpB] :
+         {std::pair(Plain, Plain), {Flipped, Plain}, {Plain, Adjoint}, {Adjoint, Flipped}}) {
       Matrices<In> A(It.M, It.K, It.Count, OpA), B(It.K, It.N, It.Count, OpB);
       Matrices<Out> C(It.M, It.N, It.Count);
       DONE(Gemm(OpA, OpB, It, A, B, C));
-      C.expectEach([&, OpA = OpA, OpB = OpB](int Row, int Column, int Item) { return 2.0 * product(A, OpA, B, OpB, Row, Column, Item) - C(Row, Column, Item); });
+      C.expectEach([&, OpA = OpA, OpB = OpB](int Row, int Column, int Item) {
+        return 2.0 * product(A, OpA, B, OpB, Row, Column, Item) - C(Row, Column, Item);
+      });
       EXPECT(C.isRight());
     }
 }
 
-template <class T, class F, class G, class H> static void hasEachForm(F Single, G Listed, H Strided) {
+template <class T, class F, class G, class H>
+static void hasEachForm(F Single, G Listed, H Strided) {
   cublasHandle_t Handle = newHandle();
   const T Alpha = as<T>(2), Beta = as<T>(-1);
   multiplies<T, T>([&](auto OpA, auto OpB, Shape It, auto &A, auto &B, auto &C) {
     if (It.Count == 1)
-      return Single(Handle, OpA, OpB, It.M, It.N, It.K, &Alpha, A.Data, A.Ld, B.Data, B.Ld, &Beta, C.Data, C.Ld);
+      return Single(Handle, OpA, OpB, It.M, It.N, It.K, &Alpha, A.Data, A.Ld, B.Data, B.Ld, &Beta,
+                    C.Data, C.Ld);
     if (OpA == Plain)
-      return Listed(Handle, OpA, OpB, It.M, It.N, It.K, &Alpha, A.List, A.Ld, B.List, B.Ld, &Beta, C.List, C.Ld, It.Count);
-    return Strided(Handle, OpA, OpB, It.M, It.N, It.K, &Alpha, A.Data, A.Ld, A.Stride, B.Data, B.Ld, B.Stride, &Beta, C.Data, C.Ld, C.Stride, It.Count);
+      return Listed(Handle, OpA, OpB, It.M, It.N, It.K, &Alpha, A.List, A.Ld, B.List, B.Ld, &Beta,
+                    C.List, C.Ld, It.Count);
+    return Strided(Handle, OpA, OpB, It.M, It.N, It.K, &Alpha, A.Data, A.Ld, A.Stride, B.Data, B.Ld,
+                   B.Stride, &Beta, C.Data, C.Ld, C.Stride, It.Count);
   });
 }
 
@@ -42,16 +54,22 @@ CASE(blasProductsOfEachType) {
   hasEachForm<__half>(cublasHgemm, cublasHgemmBatched, cublasHgemmStridedBatched);
 }
 
-template <class In, class Out, class Scale, class Compute> static void mixes(cudaDataType From, cudaDataType To, Compute Precision) {
+template <class In, class Out, class Scale, class Compute>
+static void mixes(cudaDataType From, cudaDataType To, Compute Precision) {
   cublasHandle_t Handle = newHandle();
   const Scale Alpha = 2, Beta = -1;
   const auto Any = CUBLAS_GEMM_DEFAULT;
   multiplies<In, Out>([&](auto OpA, auto OpB, Shape It, auto &A, auto &B, auto &C) {
     if (It.Count == 1)
-      return cublasGemmEx(Handle, OpA, OpB, It.M, It.N, It.K, &Alpha, A.Data, From, A.Ld, B.Data, From, B.Ld, &Beta, C.Data, To, C.Ld, Precision, Any);
+      return cublasGemmEx(Handle, OpA, OpB, It.M, It.N, It.K, &Alpha, A.Data, From, A.Ld, B.Data,
+                          From, B.Ld, &Beta, C.Data, To, C.Ld, Precision, Any);
     if (OpA == Plain)
-      return cublasGemmBatchedEx(Handle, OpA, OpB, It.M, It.N, It.K, &Alpha, (void **)A.List, From, A.Ld, (void **)B.List, From, B.Ld, &Beta, (void **)C.List, To, C.Ld, It.Count, Precision, Any);
-    return cublasGemmStridedBatchedEx(Handle, OpA, OpB, It.M, It.N, It.K, &Alpha, A.Data, From, A.Ld, A.Stride, B.Data, From, B.Ld, B.Stride, &Beta, C.Data, To, C.Ld, C.Stride, It.Count, Precision, Any);
+      return cublasGemmBatchedEx(Handle, OpA, OpB, It.M, It.N, It.K, &Alpha, (void **)A.List, From,
+                                 A.Ld, (void **)B.List, From, B.Ld, &Beta, (void **)C.List, To,
+                                 C.Ld, It.Count, Precision, Any);
+    return cublasGemmStridedBatchedEx(Handle, OpA, OpB, It.M, It.N, It.K, &Alpha, A.Data, From,
+                                      A.Ld, A.Stride, B.Data, From, B.Ld, B.Stride, &Beta, C.Data,
+                                      To, C.Ld, C.Stride, It.Count, Precision, Any);
   });
 }
 
@@ -68,7 +86,9 @@ CASE(blasProductsOfBytesAreExact) {
   Matrices<int> C(4, 4);
   A.expectEach([](int Row, int, int) { return Row ? 127 : 2; });
   A.store();
-  DONE(cublasGemmEx(newHandle(), Flipped, Plain, 4, 4, K, &One, A.Data, CUDA_R_8I, A.Ld, A.Data, CUDA_R_8I, A.Ld, &Zero, C.Data, CUDA_R_32I, C.Ld, CUBLAS_COMPUTE_32I, CUBLAS_GEMM_DEFAULT));
+  DONE(cublasGemmEx(newHandle(), Flipped, Plain, 4, 4, K, &One, A.Data, CUDA_R_8I, A.Ld, A.Data,
+                    CUDA_R_8I, A.Ld, &Zero, C.Data, CUDA_R_32I, C.Ld, CUBLAS_COMPUTE_32I,
+                    CUBLAS_GEMM_DEFAULT));
   C.expectEach([](int, int, int) { return 127 * 127 * (K - 1) + 4; });
   EXPECT(C.isRight());
 }
@@ -80,8 +100,10 @@ CASE(blasFactorsOfZeroReadNothing) {
   Matrices<__half> H(8, 8);
   C.expectEach([](int, int, int) { return NAN; });
   C.store();
-  DONE(cublasSgemmEx(Handle, Plain, Plain, 8, 8, 8, &One, H.Data, CUDA_R_16F, H.Ld, H.Data, CUDA_R_16F, H.Ld, &Zero, C.Data, CUDA_R_32F, C.Ld));
-  DONE(cublasSgemm(Handle, Plain, Plain, 8, 8, 8, &Zero, nullptr, 8, nullptr, 8, &One, C.Data, C.Ld));
+  DONE(cublasSgemmEx(Handle, Plain, Plain, 8, 8, 8, &One, H.Data, CUDA_R_16F, H.Ld, H.Data,
+                     CUDA_R_16F, H.Ld, &Zero, C.Data, CUDA_R_32F, C.Ld));
+  DONE(cublasSgemm(Handle, Plain, Plain, 8, 8, 8, &Zero, nullptr, 8, nullptr, 8, &One, C.Data,
+                   C.Ld));
   C.expectEach([&](int Row, int Column, int) { return product(H, Plain, H, Plain, Row, Column); });
   EXPECT(C.isRight());
 }
@@ -90,8 +112,10 @@ CASE(blasProductsCheckTheirArguments) {
   cublasHandle_t Handle = newHandle();
   Matrices<float> C(4, 4);
   const float One = 1;
-  auto Gemm = [&](cublasOperation_t Op, int M, int K, int Lda, int Ldb, int Ldc, const float *Alpha) {
-    return cublasSgemm(Handle, Op, Plain, M, 2, K, Alpha, C.Data, Lda, C.Data, Ldb, &One, C.Data, Ldc);
+  auto Gemm = [&](cublasOperation_t Op, int M, int K, int Lda, int Ldb, int Ldc,
+                  const float *Alpha) {
+    return cublasSgemm(Handle, Op, Plain, M, 2, K, Alpha, C.Data, Lda, C.Data, Ldb, &One, C.Data,
+                       Ldc);
   };
   ANSWERS(INVALID_VALUE, Gemm(Plain, -1, 3, 4, 4, 4, &One));
   ANSWERS(INVALID_VALUE, Gemm(Plain, 4, 3, 3, 4, 4, &One));
@@ -123,14 +147,20 @@ struct Matmul {
   template <class T> cublasLtMatrixLayout_t layout(Matrices<T> &It) {
     cublasLtMatrixLayout_t Layout;
     bool IsRow = Order == CUBLASLT_ORDER_ROW;
-    DONE(cublasLtMatrixLayoutCreate(&Layout, sizeof(T) == 2 ? CUDA_R_16BF : CUDA_R_32F, IsRow ? It.Columns : It.Rows, IsRow ? It.Rows : It.Columns, It.Ld));
+    DONE(cublasLtMatrixLayoutCreate(&Layout, sizeof(T) == 2 ? CUDA_R_16BF : CUDA_R_32F,
+                                    IsRow ? It.Columns : It.Rows, IsRow ? It.Rows : It.Columns,
+                                    It.Ld));
     DONE(cublasLtMatrixLayoutSetAttribute(Layout, CUBLASLT_MATRIX_LAYOUT_ORDER, &Order, 4));
-    DONE(cublasLtMatrixLayoutSetAttribute(Layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, &It.Count, 4));
-    DONE(cublasLtMatrixLayoutSetAttribute(Layout, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, &It.Stride, 8));
+    DONE(
+        cublasLtMatrixLayoutSetAttribute(Layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, &It.Count, 4));
+    DONE(cublasLtMatrixLayoutSetAttribute(Layout, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET,
+                                          &It.Stride, 8));
     return Layout;
   }
 
-  template <class T> cublasStatus_t run(float Alpha, Matrices<T> &A, Matrices<T> &B, float Beta, Matrices<T> &C, Matrices<T> &D) {
+  template <class T>
+  cublasStatus_t run(float Alpha, Matrices<T> &A, Matrices<T> &B, float Beta, Matrices<T> &C,
+                     Matrices<T> &D) {
     cublasLtHandle_t Handle;
     cublasLtMatmulPreference_t Preference;
     cublasLtMatmulHeuristicResult_t Best;
@@ -138,11 +168,13 @@ struct Matmul {
     DONE(cublasLtCreate(&Handle));
     DONE(cublasLtMatmulPreferenceCreate(&Preference));
     auto InA = layout(A), InB = layout(B), InC = layout(C), InD = layout(D);
-    auto Status = cublasLtMatmulAlgoGetHeuristic(Handle, Description, InA, InB, InC, InD, Preference, 1, &Best, &Found);
+    auto Status = cublasLtMatmulAlgoGetHeuristic(Handle, Description, InA, InB, InC, InD,
+                                                 Preference, 1, &Best, &Found);
     if (Status != CUBLAS_STATUS_SUCCESS)
       return Status;
     EXPECT(Found == 1);
-    return cublasLtMatmul(Handle, Description, &Alpha, A.Data, InA, B.Data, InB, &Beta, C.Data, InC, D.Data, InD, &Best.algo, nullptr, 0, nullptr);
+    return cublasLtMatmul(Handle, Description, &Alpha, A.Data, InA, B.Data, InB, &Beta, C.Data, InC,
+                          D.Data, InD, &Best.algo, nullptr, 0, nullptr);
   }
 };
 
@@ -161,7 +193,9 @@ CASE(blasLtMultipliesInEitherOrder) {
   ANSWERS(INVALID_VALUE, Matmul().run(1, A, A, 0, A, A));
 }
 
-static double gelu(double X) { return X / 2 * (1 + std::tanh(std::sqrt(2 / M_PI) * (X + 0.044715 * X * X * X))); }
+static double gelu(double X) {
+  return X / 2 * (1 + std::tanh(std::sqrt(2 / M_PI) * (X + 0.044715 * X * X * X)));
+}
 
 template <class T> static void hasEpilogues(double Tolerance) {
   const int M = 808, N = 24, K = 8;
@@ -170,19 +204,27 @@ template <class T> static void hasEpilogues(double Tolerance) {
   It.set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, Bias.Data);
   It.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, Inner.Data);
   It.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, int64_t(Inner.Ld));
-  auto Sum = [&](int Row, int Column) { return (0.125 * product(A, Plain, B, Plain, Row, Column) + 0.5 * C(Row, Column)).real(); };
+  auto Sum = [&](int Row, int Column) {
+    return (0.125 * product(A, Plain, B, Plain, Row, Column) + 0.5 * C(Row, Column)).real();
+  };
   auto Gives = [&](cublasLtEpilogue_t Epilogue, auto Element) {
     It.set(CUBLASLT_MATMUL_DESC_EPILOGUE, Epilogue);
     DONE(It.run(0.125, A, B, 0.5, C, D));
-    D.expectEach([&](int Row, int Column, int) { return Element(Sum(Row, Column), Bias(Row, 0).real(), Inner(Row, Column).real()); });
+    D.expectEach([&](int Row, int Column, int) {
+      return Element(Sum(Row, Column), Bias(Row, 0).real(), Inner(Row, Column).real());
+    });
     return D.isRight(Tolerance) && C.isRight();
   };
   EXPECT(Gives(CUBLASLT_EPILOGUE_DEFAULT, [](double X, double, double) { return X; }));
-  EXPECT(Gives(CUBLASLT_EPILOGUE_RELU_BIAS, [](double X, double Add, double) { return std::fmax(X + Add, 0); }));
-  EXPECT(Gives(CUBLASLT_EPILOGUE_GELU_AUX_BIAS, [](double X, double Add, double) { return gelu(X + Add); }));
+  EXPECT(Gives(CUBLASLT_EPILOGUE_RELU_BIAS,
+               [](double X, double Add, double) { return std::fmax(X + Add, 0); }));
+  EXPECT(Gives(CUBLASLT_EPILOGUE_GELU_AUX_BIAS,
+               [](double X, double Add, double) { return gelu(X + Add); }));
   Inner.expectEach([&](int Row, int Column, int) { return Sum(Row, Column) + Bias(Row, 0); });
   EXPECT(Inner.isRight());
-  EXPECT(Gives(CUBLASLT_EPILOGUE_DGELU, [](double X, double, double At) { return X * (gelu(At + 1e-6) - gelu(At - 1e-6)) / 2e-6; }));
+  EXPECT(Gives(CUBLASLT_EPILOGUE_DGELU, [](double X, double, double At) {
+    return X * (gelu(At + 1e-6) - gelu(At - 1e-6)) / 2e-6;
+  }));
 
   EXPECT(Gives(CUBLASLT_EPILOGUE_BGRADA, [](double X, double, double) { return X; }));
   Matrices<T> Ones(K, 1);
@@ -190,7 +232,9 @@ template <class T> static void hasEpilogues(double Tolerance) {
   Bias.expectEach([&](int Row, int, int) { return product(A, Plain, Ones, Plain, Row, 0); });
   EXPECT(Bias.isRight());
   EXPECT(Gives(CUBLASLT_EPILOGUE_BGRADB, [](double X, double, double) { return X; }));
-  Bias.expectEach([&](int Row, int, int) { return Row < N ? product(B, Flipped, Ones, Plain, Row, 0) : Bias(Row, 0); });
+  Bias.expectEach([&](int Row, int, int) {
+    return Row < N ? product(B, Flipped, Ones, Plain, Row, 0) : Bias(Row, 0);
+  });
   EXPECT(Bias.isRight());
 }
 

@@ -1,5 +1,6 @@
 // cuBLAS's handles, copies and routines, other than the general product.
 
+#include "../graphs.h"
 #include "blas.h"
 
 #include <algorithm>
@@ -18,7 +19,8 @@ CASE(blasHandlesKeepTheirSettings) {
   DONE(cublasGetStream(Handle, &Current));
   DONE(cublasGetMathMode(Handle, &Math));
   DONE(cublasGetPointerMode(Handle, &Mode));
-  EXPECT(Current == Stream && Math == CUBLAS_TF32_TENSOR_OP_MATH && Mode == CUBLAS_POINTER_MODE_DEVICE);
+  EXPECT(Current == Stream && Math == CUBLAS_TF32_TENSOR_OP_MATH &&
+         Mode == CUBLAS_POINTER_MODE_DEVICE);
   DONE(cublasGetStream(Other, &Current));
   DONE(cublasGetVersion(Handle, &Version));
   DONE(cublasGetProperty(MAJOR_VERSION, &Major));
@@ -71,7 +73,9 @@ CASE(blasReductionsCountFromOne) {
   std::copy_n(std::vector<double>{2, -4, 0, 4, 0}.data(), 5, X.Data);
   double Value;
   int Index;
-  auto Gives = [](cublasStatus_t Status, const auto &Result, double Wanted) { return Status == CUBLAS_STATUS_SUCCESS && std::abs(Result - Wanted) < 1e-14; };
+  auto Gives = [](cublasStatus_t Status, const auto &Result, double Wanted) {
+    return Status == CUBLAS_STATUS_SUCCESS && std::abs(Result - Wanted) < 1e-14;
+  };
   EXPECT(Gives(cublasDdot(Handle, 2, X.Data, 1, X.Data + 1, -2, &Value), Value, 24));
   EXPECT(Gives(cublasDnrm2(Handle, 5, X.Data, 1, &Value), Value, 6));
   EXPECT(Gives(cublasDasum(Handle, 5, X.Data, 1, &Value), Value, 10));
@@ -82,9 +86,12 @@ CASE(blasReductionsCountFromOne) {
   EXPECT(Gives(cublasDdot(Handle, -1, X.Data, 1, X.Data, 1, &Value), Value, 0));
 }
 
-template <class T, class R> static void complexVectors(
-    cublasStatus_t (*Dotu)(cublasHandle_t, int, const T *, int, const T *, int, T *), decltype(Dotu) Dotc,
-    cublasStatus_t (*Asum)(cublasHandle_t, int, const T *, int, R *), cublasStatus_t (*Scal)(cublasHandle_t, int, const R *, T *, int)) {
+template <class T, class R>
+static void complexVectors(cublasStatus_t (*Dotu)(cublasHandle_t, int, const T *, int, const T *,
+                                                  int, T *),
+                           decltype(Dotu) Dotc,
+                           cublasStatus_t (*Asum)(cublasHandle_t, int, const T *, int, R *),
+                           cublasStatus_t (*Scal)(cublasHandle_t, int, const R *, T *, int)) {
   cublasHandle_t Handle = newHandle();
   Matrices<T> X(37, 1), Y(37, 1);
   T Unconjugated, Conjugated;
@@ -115,7 +122,8 @@ CASE(blasScalarsAreReadInStreamOrder) {
   X.Data[0] = 1;
   DONE(cublasSetStream(Handle, Stream));
   DONE(cublasSscal(Handle, 1, &Factor, X.Data, 1));
-  EXPECT(waitsFor(Stream, [&] { DONE(cublasSasum(Handle, 1, X.Data, 1, &Factor)); }) && Factor == 3);
+  EXPECT(waitsFor(Stream, [&] { DONE(cublasSasum(Handle, 1, X.Data, 1, &Factor)); }) &&
+         Factor == 3);
   Gate Held(Stream);
   DONE(cublasSscal(Handle, 1, &Factor, X.Data, 1));
   Factor = 100;
@@ -137,19 +145,24 @@ CASE(blasMatrixAndVectors) {
   const int M = 333, N = 290;
   for (cublasOperation_t Op : {Plain, Flipped, Adjoint}) {
     Matrices<Z> A(M, N, 1, Op), X(N, 1), Y(1, M);
-    DONE(cublasZgemv(Handle, Op, A.Rows, A.Columns, &Alpha, A.Data, A.Ld, X.Data, 1, &Beta, Y.Data, -Y.Ld));
-    Y.expectEach([&](int, int At, int) { return exact(Alpha) * product(A, Op, X, Plain, M - 1 - At, 0) + exact(Beta) * Y(0, At); });
+    DONE(cublasZgemv(Handle, Op, A.Rows, A.Columns, &Alpha, A.Data, A.Ld, X.Data, 1, &Beta, Y.Data,
+                     -Y.Ld));
+    Y.expectEach([&](int, int At, int) {
+      return exact(Alpha) * product(A, Op, X, Plain, M - 1 - At, 0) + exact(Beta) * Y(0, At);
+    });
     EXPECT(Y.isRight());
   }
   Matrices<Z> A(M, N), X(M, 1), Y(N, 1);
   DONE(cublasZgeru(Handle, M, N, &Alpha, X.Data, 1, Y.Data, 1, A.Data, A.Ld));
   DONE(cublasZgerc(Handle, M, N, &Beta, X.Data, 1, Y.Data, -1, A.Data, A.Ld));
   A.expectEach([&](int Row, int Column, int) {
-    return A(Row, Column) + X(Row, 0) * (exact(Alpha) * Y(Column, 0) + exact(Beta) * conj(Y(N - 1 - Column, 0)));
+    return A(Row, Column) +
+           X(Row, 0) * (exact(Alpha) * Y(Column, 0) + exact(Beta) * conj(Y(N - 1 - Column, 0)));
   });
   EXPECT(A.isRight());
   ANSWERS(INVALID_VALUE, cublasZgeru(Handle, M, N, &Alpha, X.Data, 0, Y.Data, 1, A.Data, A.Ld));
-  ANSWERS(INVALID_VALUE, cublasZgemv(Handle, Flipped, M, N, &Alpha, A.Data, N, X.Data, 1, &Beta, Y.Data, 1));
+  ANSWERS(INVALID_VALUE,
+          cublasZgemv(Handle, Flipped, M, N, &Alpha, A.Data, N, X.Data, 1, &Beta, Y.Data, 1));
 }
 
 CASE(blasSumsOfMatrices) {
@@ -158,11 +171,16 @@ CASE(blasSumsOfMatrices) {
   const Z Zero{};
   for (cublasOperation_t Op : {Plain, Flipped, Adjoint}) {
     Matrices<Z> A(M, N, 1, Op), C(M, N);
-    DONE(cublasZgeam(Handle, Op, Plain, M, N, &Alpha, A.Data, A.Ld, &Zero, nullptr, M, C.Data, C.Ld));
-    DONE(cublasZgeam(Handle, Plain, Op, M, N, &Beta, C.Data, C.Ld, &Alpha, A.Data, A.Ld, C.Data, C.Ld));
-    C.expectEach([&](int Row, int Column, int) { return (exact(Beta) + 1.0) * exact(Alpha) * A.under(Op, Row, Column); });
+    DONE(cublasZgeam(Handle, Op, Plain, M, N, &Alpha, A.Data, A.Ld, &Zero, nullptr, M, C.Data,
+                     C.Ld));
+    DONE(cublasZgeam(Handle, Plain, Op, M, N, &Beta, C.Data, C.Ld, &Alpha, A.Data, A.Ld, C.Data,
+                     C.Ld));
+    C.expectEach([&](int Row, int Column, int) {
+      return (exact(Beta) + 1.0) * exact(Alpha) * A.under(Op, Row, Column);
+    });
     EXPECT(C.isRight());
-    ANSWERS(INVALID_VALUE, cublasZgeam(Handle, Flipped, Plain, M, M, &Beta, C.Data, C.Ld, &Zero, A.Data, A.Ld, C.Data, C.Ld));
+    ANSWERS(INVALID_VALUE, cublasZgeam(Handle, Flipped, Plain, M, M, &Beta, C.Data, C.Ld, &Zero,
+                                       A.Data, A.Ld, C.Data, C.Ld));
   }
 }
 
@@ -176,7 +194,8 @@ CASE(blasSymmetricUpdatesKeepToTheirTriangle) {
       C.expectEach([&](int Row, int Column, int) {
         if (Fill == CUBLAS_FILL_MODE_LOWER ? Row < Column : Row > Column)
           return C(Row, Column);
-        return exact(Alpha) * product(A, Op, A, Op == Plain ? Flipped : Plain, Row, Column) + exact(Beta) * C(Row, Column);
+        return exact(Alpha) * product(A, Op, A, Op == Plain ? Flipped : Plain, Row, Column) +
+               exact(Beta) * C(Row, Column);
       });
       EXPECT(C.isRight());
     }
@@ -190,15 +209,20 @@ CASE(blasTriangularSystems) {
     for (int Count : {1, 3}) {
       int Order = Side == CUBLAS_SIDE_LEFT ? M : N;
       Matrices<double> A(Order, Order, Count), X(M, N, Count), B(M, N, Count);
-      A.expectEach([&](int Row, int Column, int Item) { return Row == Column ? 64 : Row < Column ? A(Row, Column, Item) : 0; });
+      A.expectEach([&](int Row, int Column, int Item) {
+        return Row == Column ? 64 : Row < Column ? A(Row, Column, Item) : 0;
+      });
       B.expectEach([&](int Row, int Column, int Item) {
-        return 2.0 * (Side == CUBLAS_SIDE_LEFT ? product(A, Flipped, X, Plain, Row, Column, Item) : product(X, Plain, A, Flipped, Row, Column, Item));
+        return 2.0 * (Side == CUBLAS_SIDE_LEFT ? product(A, Flipped, X, Plain, Row, Column, Item)
+                                               : product(X, Plain, A, Flipped, Row, Column, Item));
       });
       A.store(), B.store();
       const auto Fill = CUBLAS_FILL_MODE_UPPER;
       const auto Diagonal = CUBLAS_DIAG_NON_UNIT;
-      DONE(Count == 1 ? cublasDtrsm(Handle, Side, Fill, Flipped, Diagonal, M, N, &Half, A.Data, A.Ld, B.Data, B.Ld)
-                      : cublasDtrsmBatched(Handle, Side, Fill, Flipped, Diagonal, M, N, &Half, A.List, A.Ld, B.List, B.Ld, Count));
+      DONE(Count == 1 ? cublasDtrsm(Handle, Side, Fill, Flipped, Diagonal, M, N, &Half, A.Data,
+                                    A.Ld, B.Data, B.Ld)
+                      : cublasDtrsmBatched(Handle, Side, Fill, Flipped, Diagonal, M, N, &Half,
+                                           A.List, A.Ld, B.List, B.Ld, Count));
       B.expectEach([&](int Row, int Column, int Item) { return X(Row, Column, Item); });
       EXPECT(B.isRight(1e-9));
     }
@@ -210,20 +234,30 @@ CASE(blasFactorsSolveAndInvert) {
   for (bool HasPivots : {true, false}) {
     Matrices<double> A(N, N, Count), X(N, 2, Count), B(N, 2, Count), Inverse(N, N, Count);
     // With pivots, the large elements lie off the diagonal.
-    A.expectEach([&](int Row, int Column, int Item) { return Row == (Column + HasPivots) % N ? 32 : A(Row, Column, Item); });
-    B.expectEach([&](int Row, int Column, int Item) { return product(A, Flipped, X, Plain, Row, Column, Item); });
+    A.expectEach([&](int Row, int Column, int Item) {
+      return Row == (Column + HasPivots) % N ? 32 : A(Row, Column, Item);
+    });
+    B.expectEach([&](int Row, int Column, int Item) {
+      return product(A, Flipped, X, Plain, Row, Column, Item);
+    });
     A.store(), B.store();
-    int *Pivots = HasPivots ? upload(Ints(N * Count)) : nullptr, *Infos = upload(Ints(Count, 7)), Info = 7;
+    int *Pivots = HasPivots ? upload(Ints(N * Count)) : nullptr, *Infos = upload(Ints(Count, 7)),
+        Info = 7;
     DONE(cublasDgetrfBatched(Handle, N, A.List, A.Ld, Pivots, Infos, Count));
-    DONE(cublasDgetrsBatched(Handle, Flipped, N, 2, A.List, A.Ld, Pivots, B.List, B.Ld, &Info, Count));
-    DONE(cublasDgetriBatched(Handle, N, A.List, A.Ld, Pivots, Inverse.List, Inverse.Ld, Infos, Count));
+    DONE(cublasDgetrsBatched(Handle, Flipped, N, 2, A.List, A.Ld, Pivots, B.List, B.Ld, &Info,
+                             Count));
+    DONE(cublasDgetriBatched(Handle, N, A.List, A.Ld, Pivots, Inverse.List, Inverse.Ld, Infos,
+                             Count));
     B.expectEach([&](int Row, int Column, int Item) { return X(Row, Column, Item); });
     EXPECT(B.isRight(1e-9) && Info == 0 && download(Infos, Count) == Ints(Count));
     Inverse.Expected.assign(Inverse.Data, Inverse.Data + Inverse.Expected.size());
     for (int At = 0; At < N * N; ++At)
-      EXPECT(abs(product(A, Plain, Inverse, Plain, At / N, At % N, 2) - double(At / N == At % N)) < 1e-9);
+      EXPECT(abs(product(A, Plain, Inverse, Plain, At / N, At % N, 2) - double(At / N == At % N)) <
+             1e-9);
 
-    A.expectEach([&](int Row, int Column, int Item) { return Item == 1 && Column == 4 ? 0 : Row == Column; });
+    A.expectEach([&](int Row, int Column, int Item) {
+      return Item == 1 && Column == 4 ? 0 : Row == Column;
+    });
     A.store();
     DONE(cublasDgetrfBatched(Handle, N, A.List, A.Ld, Pivots, Infos, Count));
     EXPECT(download(Infos, Count) == Ints{0, 5, 0});
@@ -237,10 +271,11 @@ CASE(blasCallsCanBeCaptured) {
   float Factor = 2;
   A.Data[0] = C.Data[0] = 1;
   DONE(cublasSetStream(Handle, Stream));
-  cudaGraphExec_t Graph = captured(Stream, [&] {
+  cudaGraphExec_t Graph = instantiate(captured(Stream, [&] {
     DONE(cublasSscal(Handle, 1, &Factor, A.Data, 1));
-    DONE(cublasSgemm(Handle, Plain, Plain, 1, 1, 1, &Factor, A.Data, 1, A.Data, 1, &Factor, C.Data, 1));
-  });
+    DONE(cublasSgemm(Handle, Plain, Plain, 1, 1, 1, &Factor, A.Data, 1, A.Data, 1, &Factor, C.Data,
+                     1));
+  }));
   Factor = 100;
   for (int Launch = 0; Launch < 3; ++Launch)
     OK(cudaGraphLaunch(Graph, Stream));

@@ -1,5 +1,5 @@
-// The arithmetic of cuRAND's device API, which liboffload's header also offers to host code. That is
-// many times quicker to compile, and `random.cu` shows that devices agree.
+// The arithmetic of cuRAND's device API, which liboffload's header also offers to host code. That
+// is many times quicker to compile, and `random.cu` shows that devices agree.
 
 #include "../harness.h"
 
@@ -7,7 +7,8 @@
 #include <cmath>
 #include <curand_kernel.h>
 
-template <class State> static State seeded(unsigned long long Subsequence, unsigned long long Offset) {
+template <class State>
+static State seeded(unsigned long long Subsequence, unsigned long long Offset) {
   State It;
   curand_init(0x123456789, Subsequence, Offset, &It);
   return It;
@@ -72,9 +73,12 @@ template <class State> static void hasDistributions() {
   for (double Lambda : {0.3, 7.0, 2000.5}) {
     std::vector<double> Below{0};
     for (int Count = 0; Count < 3000; ++Count)
-      Below.push_back(Below.back() + std::exp(Count * std::log(Lambda) - Lambda - std::lgamma(Count + 1)));
+      Below.push_back(Below.back() +
+                      std::exp(Count * std::log(Lambda) - Lambda - std::lgamma(Count + 1)));
     // A count is spread evenly over its share of the ranks.
-    auto Spread = [&](unsigned Count) { return Below[Count] + curand_uniform(&It) * (Below[Count + 1] - Below[Count]); };
+    auto Spread = [&](unsigned Count) {
+      return Below[Count] + curand_uniform(&It) * (Below[Count + 1] - Below[Count]);
+    };
     EXPECT(follows([&] { return curand_poisson(&It, Lambda); }, Spread));
   }
 }
@@ -88,7 +92,9 @@ CASE(randomNumbersHaveTheirDistributions) {
 CASE(randomFoursAreSinglesInOrder) {
   for (int Offset = 0; Offset < 4; ++Offset) {
     auto It = seeded<curandStatePhilox4_32_10_t>(1, Offset), Twin = It;
-    auto Are = [](auto Four, auto Next) { return Four.x == Next() && Four.y == Next() && Four.z == Next() && Four.w == Next(); };
+    auto Are = [](auto Four, auto Next) {
+      return Four.x == Next() && Four.y == Next() && Four.z == Next() && Four.w == Next();
+    };
     EXPECT(Are(curand4(&It), [&] { return curand(&Twin); }));
     EXPECT(Are(curand_uniform4(&It), [&] { return curand_uniform(&Twin); }));
     EXPECT(Are(curand_normal4(&It), [&] { return curand_normal(&Twin); }));

@@ -24,8 +24,8 @@ cublasStatus_t cublasXtSetBlockDim(cublasXtHandle_t handle, int blockDim);
   __OFFLOAD_NO_XT(_P##spmm)                                                                        \
   __OFFLOAD_NO_XT(_P##symm)                                                                        \
   __OFFLOAD_NO_XT(_P##syr2k)                                                                       \
-  __OFFLOAD_NO_XT(_P##syrk) __OFFLOAD_NO_XT(_P##syrkx) __OFFLOAD_NO_XT(_P##trmm)                   \
-      __OFFLOAD_NO_XT(_P##trsm)
+  __OFFLOAD_NO_XT(_P##syrk)                                                                        \
+  __OFFLOAD_NO_XT(_P##syrkx) __OFFLOAD_NO_XT(_P##trmm) __OFFLOAD_NO_XT(_P##trsm)
 #define __OFFLOAD_NO_HERMITIAN_XT(_Name) __OFFLOAD_NO_XT(C##_Name) __OFFLOAD_NO_XT(Z##_Name)
 
 __OFFLOAD_XT(S, float)

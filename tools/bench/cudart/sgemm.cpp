@@ -8,7 +8,9 @@
 #include <thread>
 
 // NOLINTNEXTLINE(readability-identifier-naming)
-extern "C" void sgemm_(const char *, const char *, const int *, const int *, const int *, const float *, const float *, const int *, const float *, const int *, const float *, float *, const int *);
+extern "C" void sgemm_(const char *, const char *, const int *, const int *, const int *,
+                       const float *, const float *, const int *, const float *, const int *,
+                       const float *, float *, const int *);
 
 // The GFLOPS of the fastest of many products.
 template <class F> static double fastest(int Side, F Multiply) {
@@ -16,7 +18,8 @@ template <class F> static double fastest(int Side, F Multiply) {
   // Either side's threads spin for a while after their work.
   std::this_thread::sleep_for(std::chrono::milliseconds(300));
   std::chrono::duration<double> Best = std::chrono::hours(1);
-  for (auto End = Clock::now() + std::chrono::seconds(1), Start = Clock::now(); Start < End; Start = Clock::now()) {
+  for (auto End = Clock::now() + std::chrono::seconds(1), Start = Clock::now(); Start < End;
+       Start = Clock::now()) {
     Multiply();
     Best = std::min<decltype(Best)>(Best, Clock::now() - Start);
   }
@@ -35,12 +38,16 @@ int main() {
     float *B = A + Count, *C = B + Count;
     std::fill(A, C + Count, 0.5f);
     double Ours = fastest(Side, [&] {
-      cublasSgemm(Handle, CUBLAS_OP_N, CUBLAS_OP_N, Side, Side, Side, &One, A, Side, B, Side, &Zero, C, Side);
+      cublasSgemm(Handle, CUBLAS_OP_N, CUBLAS_OP_N, Side, Side, Side, &One, A, Side, B, Side, &Zero,
+                  C, Side);
       cudaDeviceSynchronize();
     });
     IsRight &= std::all_of(C, C + Count, [&](float It) { return It * 4 == float(Side); });
-    double Direct = fastest(Side, [&] { sgemm_("N", "N", &Side, &Side, &Side, &One, A, &Side, B, &Side, &Zero, C, &Side); });
-    std::printf("| `cublasSgemm`, %d square | %.0f GFLOPS, %.0f%% of OpenBLAS's %.0f |\n", Side, Ours, 100 * Ours / Direct, Direct);
+    double Direct = fastest(Side, [&] {
+      sgemm_("N", "N", &Side, &Side, &Side, &One, A, &Side, B, &Side, &Zero, C, &Side);
+    });
+    std::printf("| `cublasSgemm`, %d square | %.0f GFLOPS, %.0f%% of OpenBLAS's %.0f |\n", Side,
+                Ours, 100 * Ours / Direct, Direct);
     cudaFree(A);
   }
   return !IsRight;

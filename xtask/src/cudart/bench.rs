@@ -2,9 +2,9 @@
 //! cuBLAS beside OpenBLAS.
 
 use super::nvcc;
-use crate::shell::{CommandExt, command, scratch};
 use crate::install::{self, Prefix};
 use crate::packages;
+use crate::shell::{CommandExt, command, scratch};
 use anyhow::Result;
 use std::path::Path;
 use std::process::Command;
