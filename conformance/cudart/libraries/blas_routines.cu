@@ -86,12 +86,8 @@ CASE(blasReductionsCountFromOne) {
   EXPECT(Gives(cublasDdot(Handle, -1, X.Data, 1, X.Data, 1, &Value), Value, 0));
 }
 
-template <class T, class R>
-static void complexVectors(cublasStatus_t (*Dotu)(cublasHandle_t, int, const T *, int, const T *,
-                                                  int, T *),
-                           decltype(Dotu) Dotc,
-                           cublasStatus_t (*Asum)(cublasHandle_t, int, const T *, int, R *),
-                           cublasStatus_t (*Scal)(cublasHandle_t, int, const R *, T *, int)) {
+template <class T, class R, class F, class G, class H>
+static void complexVectors(F Dotu, F Dotc, G Asum, H Scal) {
   cublasHandle_t Handle = newHandle();
   Matrices<T> X(37, 1), Y(37, 1);
   T Unconjugated, Conjugated;
@@ -110,8 +106,8 @@ static void complexVectors(cublasStatus_t (*Dotu)(cublasHandle_t, int, const T *
 }
 
 CASE(blasComplexVectors) {
-  complexVectors(cublasCdotu, cublasCdotc, cublasScasum, cublasCsscal);
-  complexVectors(cublasZdotu, cublasZdotc, cublasDzasum, cublasZdscal);
+  complexVectors<cuComplex, float>(cublasCdotu, cublasCdotc, cublasScasum, cublasCsscal);
+  complexVectors<cuDoubleComplex, double>(cublasZdotu, cublasZdotc, cublasDzasum, cublasZdscal);
 }
 
 CASE(blasScalarsAreReadInStreamOrder) {
