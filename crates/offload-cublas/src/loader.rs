@@ -5,7 +5,7 @@
 
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use object::LittleEndian as LE;
-use object::elf::{DT_SONAME, DT_SYMBOLIC, FileHeader64};
+use object::elf::{DT_FINI_ARRAY, DT_SONAME, DT_SYMBOLIC, FileHeader64};
 use object::read::elf::{Dyn, FileHeader, ProgramHeader};
 use std::error::Error;
 use std::ffi::{CStr, OsStr, c_void};
@@ -59,16 +59,20 @@ fn read_file(library: &Library) -> Result<Vec<u8>> {
     }
 }
 
-/// Turns the library's SONAME into the mark for symbolic binding. Then no later `dlopen` by the program is
-/// given the copy, and the copy uses its own variables even where the program has those of the original.
+/// Overwrites two of the library's entries for the loader with the mark for symbolic binding, by which the
+/// copy uses its own variables even where the program has those of the original. Without its SONAME, no
+/// later `dlopen` by the program is given the copy. Without its destructors, an exit frees no buffer that a
+/// worker is still using.
 fn detach(library: &mut [u8]) -> Result<()> {
-    let find = |bytes: &[u8]| {
+    let find = |bytes: &[u8]| -> Option<Vec<usize>> {
         let segments = FileHeader64::<LE>::parse(bytes).ok()?.program_headers(LE, bytes).ok()?;
         let entries = segments.iter().find_map(|it| it.dynamic(LE, bytes).ok()?)?;
-        let soname = entries.iter().find(|it| it.d_tag(LE) == DT_SONAME)?;
-        Some((&raw const *soname).addr() - bytes.as_ptr().addr())
+        let unwanted =
+            entries.iter().filter(|it| matches!(it.d_tag(LE), DT_SONAME | DT_FINI_ARRAY));
+        Some(unwanted.map(|it| (&raw const *it).addr() - bytes.as_ptr().addr()).collect())
     };
-    let at = find(library).ok_or("it has no SONAME")?;
-    library[at..at + size_of::<i64>()].copy_from_slice(&DT_SYMBOLIC.0.to_le_bytes());
+    for at in find(library).ok_or("it is no shared library")? {
+        library[at..at + size_of::<i64>()].copy_from_slice(&DT_SYMBOLIC.0.to_le_bytes());
+    }
     Ok(())
 }

@@ -18,7 +18,7 @@ const HIPS_FIELDS: [&str; 5] = [
     "asicRevision",
 ];
 
-fn all(pattern: &str, text: &str) -> Result<BTreeSet<String>> {
+pub fn all(pattern: &str, text: &str) -> Result<BTreeSet<String>> {
     Ok(Regex::new(pattern)?.captures_iter(text).map(|found| found[1].to_owned()).collect())
 }
 
@@ -48,13 +48,13 @@ fn own(name: &str) -> Result<String> {
     Ok(fs::read_to_string(root().join("include/offload/cuda").join(name))?)
 }
 
-fn nvidias_folders() -> Result<Vec<PathBuf>> {
+pub fn nvidias_folders() -> Result<Vec<PathBuf>> {
     let (header, ptxas) = (Toolkit::Cuda12.header()?, Toolkit::Cuda12.ptxas()?);
     Ok(vec![header.with_file_name(""), ptxas.with_file_name("../include")])
 }
 
 /// What a program prints, or with `-E` its text, when it has the headers of these folders.
-fn through(it: &Workbench, folders: &[PathBuf], flags: &str) -> Result<String> {
+pub fn through(it: &Workbench, folders: &[PathBuf], flags: &str) -> Result<String> {
     let mut compiler = it.command(&format!("g++ -w {flags} facts.cpp"))?;
     compiler.args(folders.iter().flat_map(|folder| ["-I".as_ref(), folder.as_os_str()])).text()
 }

@@ -15,7 +15,15 @@ fn library_cases_pass(start: &str, environment: &Environment) -> Result<()> {
     once("cudart-libraries", || {
         let folder = root().join("conformance/cudart");
         let mut nvcc = cudart::nvcc(&prefix);
-        nvcc.args(["-O1", "-std=c++17", "-arch=sm_90", "--offload-arch=gfx942"]);
+        // gcc and clang name the harness's list of cases differently, so one must compile all files.
+        nvcc.args([
+            "-ccbin",
+            "clang++-22",
+            "-O1",
+            "-std=c++17",
+            "-arch=sm_90",
+            "--offload-arch=gfx942",
+        ]);
         nvcc.args(files(&folder.join("libraries"), &["cu", "cpp"])?).arg(folder.join("main.cu"));
         nvcc.args(["-lcublas", "-lcublasLt", "-lcurand", "-o"]).arg(&program).run()
     })?;

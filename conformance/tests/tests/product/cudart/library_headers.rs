@@ -17,7 +17,10 @@ fn have_nvidias_signatures_and_values_and_refuse_the_rest() -> Result<()> {
     for (name, package) in [("cublas", "libcublas-dev=12.9"), ("curand", "libcurand-dev=10.3.10")] {
         nvidias.push(packages::conda_alone(name, package)?.join("targets/x86_64-linux/include"));
     }
-    nvidias.push(nvidia_tools::python_package("nvidia-cuda-cccl-cu12==12.9.27")?.join("nvidia/cuda_cccl/include"));
+    nvidias.push(
+        nvidia_tools::python_package("nvidia-cuda-cccl-cu12==12.9.27")?
+            .join("nvidia/cuda_cccl/include"),
+    );
     let (ours, theirs) = (through(&it, &own, "-E -P")?, through(&it, &nvidias, "-E -P")?);
     let declared = all(FUNCTION, &ours.replace('*', "* "))?;
     let mut unknown = &all(FUNCTION, &theirs.replace('*', "* "))? - &declared;

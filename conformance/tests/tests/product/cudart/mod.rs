@@ -3,6 +3,8 @@
 mod builds;
 mod driver;
 mod header;
+mod libraries;
+mod library_headers;
 mod programs;
 mod tools;
 

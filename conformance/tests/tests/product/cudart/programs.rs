@@ -3,15 +3,16 @@
 use super::{Workbench, ended};
 use anyhow::{Result, ensure};
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::Command;
 use xtask::once::once;
 use xtask::shell::{CommandExt, command, root, scratch};
 use xtask::sim::{Driver, Simulator};
 use xtask::{cudart, install};
 
-type Environment = Vec<(&'static str, OsString)>;
+pub type Environment = Vec<(&'static str, OsString)>;
 
-fn on_simulator(driver: Driver, family: &str) -> Result<Environment> {
+pub fn on_simulator(driver: Driver, family: &str) -> Result<Environment> {
     let own = Simulator::build(driver)?.environment("");
     Ok(own.into_iter().chain([("OFFLOAD_DEVICES", family.into())]).collect())
 }
@@ -27,10 +28,14 @@ fn all_cases_pass(environment: &Environment) -> Result<()> {
     let program = scratch("cudart/cases")?.join("cudart");
     let names = command(&program).text()?;
     ensure!(names.lines().count() > 40, "the program lists too few cases:\n{names}");
+    cases_pass(&program, &names.lines().collect::<Vec<_>>(), environment)
+}
+
+pub fn cases_pass(program: &Path, names: &[&str], environment: &Environment) -> Result<()> {
     let mut failures = Vec::new();
-    for name in names.lines() {
+    for name in names {
         let it =
-            ended(command("timeout").arg("120").arg(&program).arg(name).envs(environment.clone()))?;
+            ended(command("timeout").arg("120").arg(program).arg(name).envs(environment.clone()))?;
         // Each setting has all that a case needs, so none may skip.
         if !it.succeeded || !it.output.is_empty() || it.errors.contains("-sim:") {
             failures.push(format!("{name}: {}{}", it.output, it.errors));
