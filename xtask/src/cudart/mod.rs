@@ -93,7 +93,7 @@ pub fn lay_out(prefix: &Prefix) -> Result<()> {
         write(&toolkit.join("lib64").join(name), &runtime)?;
     }
     // Builds name these whether or not they use them.
-    for name in ["libcuda.a", "libcudadevrt.a", "libculibos.a"] {
+    for name in ["libcuda.a", "libcudadevrt.a", "libculibos.a", "libnvidia-ml.a"] {
         write(&toolkit.join("lib64").join(name), "!<arch>\n")?;
     }
     libraries::ALL.iter().try_for_each(|it| it.lay_out(prefix))

@@ -109,8 +109,10 @@ fn a_function_that_they_lack_is_one_error() -> Result<()> {
     ])?;
     for file in ["a.cpp", "a.c", "a.cu"] {
         let errors = ended(&mut it.command(&format!("nvcc -c {file}"))?)?.errors;
-        let own: Vec<_> =
+        let mut own: Vec<_> =
             errors.lines().filter(|it| it.starts_with(file) && it.contains("error")).collect();
+        // g++ says it twice.
+        own.dedup();
         assert!(
             matches!(own[..], [one] if one.contains("liboffload does not provide")),
             "{errors}"
