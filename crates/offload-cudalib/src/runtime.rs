@@ -1,6 +1,7 @@
 //! The calls of the CUDA runtime API that the libraries make, and their own kernels.
 
 use offload_kernel_abi::unit::{self, Symbol, Unit};
+use parking_lot::Mutex;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::sync::Once;
 use std::{fmt, ptr};
@@ -29,6 +30,7 @@ unsafe extern "C" {
     static offload_library_image: u64;
 
     fn __offloadRegisterUnit(unit: &'static Unit);
+    fn __offloadUnregisterUnit(unit: &'static Unit);
     safe fn cudaGetDevice(device: &mut c_int) -> Error;
     safe fn cudaDeviceGetAttribute(value: &mut c_int, name: c_uint, device: c_int) -> Error;
     safe fn cudaGetErrorString(error: Error) -> *const c_char;
@@ -141,6 +143,27 @@ impl Drop for Allocation {
     }
 }
 
+struct Registered(&'static Unit);
+
+// SAFETY: a unit, and all that it points to, never changes.
+unsafe impl Send for Registered {}
+
+static UNITS: Mutex<Vec<Registered>> = Mutex::new(Vec::new());
+
+/// Runs after the program's destructors and before the runtime's, so that the leak check finds none of our code.
+#[used]
+#[unsafe(link_section = ".fini_array")]
+static AT_EXIT: extern "C" fn() = {
+    extern "C" fn end() {
+        // The child of a `fork` may have inherited the lock.
+        for Registered(unit) in UNITS.try_lock().iter().flat_map(|all| all.iter()) {
+            // SAFETY: it was registered.
+            unsafe { __offloadUnregisterUnit(unit) };
+        }
+    }
+    end
+};
+
 /// One of the library's kernels, which takes one struct.
 pub struct Kernel {
     name: &'static CStr,
@@ -169,8 +192,12 @@ impl Kernel {
                 symbols: Box::leak(Box::new(symbol)),
                 symbol_count: 1,
             };
+            let unit: &'static Unit = Box::leak(Box::new(unit));
             // SAFETY: the unit is as `ol-nvcc` makes them, and the library is never unloaded.
-            unsafe { __offloadRegisterUnit(Box::leak(Box::new(unit))) };
+            unsafe { __offloadRegisterUnit(unit) };
+            UNITS.lock().push(Registered(unit));
+            // The linker takes from an archive only what is referred to.
+            std::hint::black_box(&AT_EXIT);
         });
         Ok(host)
     }

@@ -15,6 +15,8 @@ fn library_cases_pass(start: &str, environment: &Environment) -> Result<()> {
     once("cudart-libraries", || {
         let folder = root().join("conformance/cudart");
         let mut nvcc = cudart::nvcc(&prefix);
+        // The maths is then ours, whatever toolkits the machine has.
+        nvcc.env("CUDA_PATH", &folder).env("ROCM_PATH", &folder);
         // gcc and clang name the harness's list of cases differently, so one must compile all files.
         nvcc.args([
             "-ccbin",
