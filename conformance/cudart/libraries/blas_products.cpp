@@ -139,9 +139,9 @@ struct Matmul {
   template <class T> void set(cublasLtMatmulDescAttributes_t Name, T Value) {
     T Back;
     size_t Size;
-    DONE(cublasLtMatmulDescSetAttribute(Description, Name, &Value, sizeof Value));
-    DONE(cublasLtMatmulDescGetAttribute(Description, Name, &Back, sizeof Back, &Size));
-    EXPECT(Back == Value && Size == sizeof Value);
+    DONE(cublasLtMatmulDescSetAttribute(Description, Name, &Value, sizeof(T)));
+    DONE(cublasLtMatmulDescGetAttribute(Description, Name, &Back, sizeof(T), &Size));
+    EXPECT(Back == Value && Size == sizeof(T));
   }
 
   template <class T> cublasLtMatrixLayout_t layout(Matrices<T> &It) {

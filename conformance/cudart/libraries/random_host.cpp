@@ -52,7 +52,7 @@ template <class F, class G> static bool follows(F Draw, G Cumulative) {
   std::vector<double> Ranks(20000);
   std::generate(Ranks.begin(), Ranks.end(), [&] { return Cumulative(Draw()); });
   std::sort(Ranks.begin(), Ranks.end());
-  double Count = Ranks.size(), Largest = 0, Below = 0;
+  double Count = double(Ranks.size()), Largest = 0, Below = 0;
   for (double Rank : Ranks)
     Largest = std::max(Largest, std::fabs(Rank - ++Below / Count));
   return Largest < 2.7 / std::sqrt(Count);

@@ -7,7 +7,6 @@
 #include <cstdio>
 #include <thread>
 
-// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" void sgemm_(const char *, const char *, const int *, const int *, const int *,
                        const float *, const float *, const int *, const float *, const int *,
                        const float *, float *, const int *);
