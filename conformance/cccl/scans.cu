@@ -2,7 +2,8 @@
 
 #include <cub/device/device_scan.cuh>
 
-// A block publishes its sum and a flag in one access, which has 8 bytes for an int and 16 for a long.
+// A block publishes its sum and a flag in one access, which has 8 bytes for an int and 16 for a
+// long.
 template <class T> static void scanAgainAndAgain() {
   const std::vector<T> Values = randomValues<T>(4 * Many, 1000);
   std::vector<T> Sums(Values.size());

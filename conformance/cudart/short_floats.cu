@@ -158,9 +158,8 @@ CASE(everyNumberOf8BitsWidensExactly) {
 }
 
 CASE(shortFloatsConvertToEachOther) {
-  checkEach<int, int, firstWrongConversion>({1}, [](int, int Line) {
-    expect(Line == 0, "a conversion", "wrong", __FILE__, Line);
-  });
+  checkEach<int, int, firstWrongConversion>(
+      {1}, [](int, int Line) { expect(Line == 0, "a conversion", "wrong", __FILE__, Line); });
 }
 
 // NVIDIA's toolkit has these from version 12.8 on.

@@ -116,7 +116,8 @@ TEST_F(Releases, WaitForAKernelOrAFillBehindOlderWork) {
   }
 }
 
-// The CPU's heap need not hand out a freed address again. But it unmaps a block of this size at once.
+// The CPU's heap need not hand out a freed address again. But it unmaps a block of this size at
+// once.
 TEST_F(Releases, LeaveAHugeBlockMappedForAKernel) {
   ol_symbol_handle_t Step = kernel(load("basic"), "step");
   Gate Blocked(Queue);

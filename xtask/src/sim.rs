@@ -60,7 +60,7 @@ impl Simulator {
         let built = &output.join(format!("lib{name}_sim.so"));
         // The simulator looks beside itself for the compiler of its PTX.
         let olcc = target().join("release/olcc");
-        build_release("olcc")?;
+        install::build_packages()?;
         if !olcc.starts_with(output) {
             install::make_link(&output.join("olcc"), &olcc)?;
         }

@@ -86,7 +86,7 @@ fn build_kernels_once_per_run() {
     let (run, stamp) = (env::var("NEXTEST_RUN_ID").ok(), file("run"));
     if run.is_none() || fs::read_to_string(&stamp).ok() != run {
         // The CUDA simulator compiles PTX with it.
-        xtask::shell::build_release("olcc").unwrap();
+        xtask::install::build_packages().unwrap();
         (SIMULATED.build_kernels)();
         fs::write(stamp, run.unwrap_or_default()).unwrap();
     }

@@ -10,12 +10,10 @@
 
 typedef struct __align__(2) __nv_bfloat16_raw {
   unsigned short x;
-}
-__nv_bfloat16_raw;
+} __nv_bfloat16_raw;
 typedef struct __align__(4) __nv_bfloat162_raw {
   unsigned short x, y;
-}
-__nv_bfloat162_raw;
+} __nv_bfloat162_raw;
 
 #ifdef __cplusplus
 #define __CUDA_BF16_TYPES_EXIST__
@@ -51,7 +49,9 @@ template <> struct __format<__nv_bfloat16> {
 #include <offload/short_float.h>
 
 __OFFLOAD_ANYWHERE __nv_bfloat162 __bfloat162bfloat162(__nv_bfloat16 __x) { return {__x, __x}; }
-__OFFLOAD_ANYWHERE __nv_bfloat162 __halves2bfloat162(__nv_bfloat16 __low, __nv_bfloat16 __high) { return {__low, __high}; }
+__OFFLOAD_ANYWHERE __nv_bfloat162 __halves2bfloat162(__nv_bfloat16 __low, __nv_bfloat16 __high) {
+  return {__low, __high};
+}
 
 #ifndef CUDA_NO_BFLOAT16
 typedef __nv_bfloat16 nv_bfloat16;

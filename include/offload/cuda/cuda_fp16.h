@@ -10,12 +10,10 @@
 
 typedef struct __align__(2) __half_raw {
   unsigned short x;
-}
-__half_raw;
+} __half_raw;
 typedef struct __align__(4) __half2_raw {
   unsigned short x, y;
-}
-__half2_raw;
+} __half2_raw;
 
 #ifdef __cplusplus
 #define __CUDA_FP16_TYPES_EXIST__

@@ -1,5 +1,6 @@
-// Times Thrust's reduce, scan and sort of 16 million keys. This file is built twice: by ol-nvcc, and by
-// the host's compiler for Thrust's own OpenMP back end. It prints the median milliseconds of each.
+// Times Thrust's reduce, scan and sort of 16 million keys. This file is built twice: by ol-nvcc,
+// and by the host's compiler for Thrust's own OpenMP back end. It prints the median milliseconds of
+// each.
 
 #include <algorithm>
 #include <chrono>

@@ -36,7 +36,33 @@ pub fn run() -> Result<()> {
     let build = median(5, nvcc(&prefix).args(["tools/bench/cudart/small.cu", "-o"]).arg(&small))?;
     println!("| building a small program | {:.2} s |", build.as_secs_f64());
     println!("| its whole run | {:.1} ms |", median(101, &mut command(small))?.as_secs_f64() * 1e3);
-    sgemm(&prefix, &folder.join("sgemm"))
+    sgemm(&prefix, &folder.join("sgemm"))?;
+    thrust(&prefix, &folder)
+}
+
+fn thrust(prefix: &Prefix, folder: &Path) -> Result<()> {
+    let (cccl, source) = (super::cccl(super::CCCL)?, "tools/bench/cudart/thrust.cu");
+    let [ours, theirs] = ["thrust", "thrust-openmp"].map(|name| folder.join(name));
+    let build =
+        median(1, nvcc(prefix).env("CCCL_ROOT", &cccl).args(["-O2", source, "-o"]).arg(&ours))?;
+    let mut peer = command("g++");
+    peer.args(["-O3", "-march=native", "-fopenmp", "-std=c++17", "-x", "c++", source, "-I"]);
+    peer.arg(cccl.join("include/cccl")).arg("-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP");
+    peer.arg("-o").arg(&theirs).run()?;
+    let times = |program: &Path| -> Result<Vec<f64>> {
+        let printed = command(program).env("OFFLOAD_DEVICES", "cpu").text()?;
+        Ok(printed.lines().map(str::parse).collect::<Result<_, _>>()?)
+    };
+    println!(
+        "\n| Thrust, 16 million keys | Time | On OpenMP | Ratio |\n| --- | ---: | ---: | ---: |"
+    );
+    for ((name, own), peer) in
+        ["reduce", "scan", "sort"].iter().zip(times(&ours)?).zip(times(&theirs)?)
+    {
+        println!("| {name} | {own:.1} ms | {peer:.1} ms | {:.2} |", own / peer);
+    }
+    println!("| building that program | {:.0} s | | |", build.as_secs_f64());
+    Ok(())
 }
 
 fn sgemm(prefix: &Prefix, program: &Path) -> Result<()> {

@@ -12,6 +12,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+/// The release of Thrust, CUB and libcu++ that the tests and benchmarks take from conda-forge.
+pub const CCCL: &str = "3.2.0";
+
 pub const SONAME: &str = "liboffload-cudart.so.1";
 
 /// What `-lcudart` leads to. A linker's input cannot add a run path, but a library with no SONAME is
@@ -97,6 +100,11 @@ pub fn lay_out(prefix: &Prefix) -> Result<()> {
         write(&toolkit.join("lib64").join(name), "!<arch>\n")?;
     }
     libraries::ALL.iter().try_for_each(|it| it.lay_out(prefix))
+}
+
+/// Installs a release of CCCL, and gives its prefix.
+pub fn cccl(version: &str) -> Result<PathBuf> {
+    crate::packages::conda(&format!("cccl-{version}"), &format!("cccl={version}"))
 }
 
 pub fn nvcc(prefix: &Prefix) -> Command {

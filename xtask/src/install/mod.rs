@@ -112,13 +112,17 @@ pub fn stage() -> Result<Prefix> {
     Ok(prefix)
 }
 
+/// All at once, even for one of them: alone, a package gets other features and so is built again.
+pub fn build_packages() -> Result<()> {
+    let libraries =
+        ["offload-capi", "offload-cublas", "offload-cudart", "offload-curand", "offload-omp"];
+    let packages = libraries.into_iter().chain(TOOLS).flat_map(|name| ["--package", name]);
+    once("packages", || cargo("build").arg("--release").args(packages).run())
+}
+
 fn build_into(prefix: &Prefix) -> Result<()> {
     packages::require(&[packages::BUILD])?;
-    let mut build = cargo("build");
-    let packages =
-        ["offload-capi", "offload-cublas", "offload-cudart", "offload-curand", "offload-omp"];
-    let packages = packages.into_iter().chain(TOOLS);
-    build.arg("--release").args(packages.flat_map(|name| ["--package", name])).run()?;
+    build_packages()?;
     copy_headers(prefix)?;
     write_package_files(prefix)?;
     for tool in TOOLS {

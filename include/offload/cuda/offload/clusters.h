@@ -1,5 +1,6 @@
-// What libraries ask of the GPUs from sm_90 on. Here each block is a cluster of its own, and a kernel
-// starts only when the one before has finished, which leaves it nothing to wait for or to announce.
+// What libraries ask of the GPUs from sm_90 on. Here each block is a cluster of its own, and a
+// kernel starts only when the one before has finished, which leaves it nothing to wait for or to
+// announce.
 
 #pragma once
 

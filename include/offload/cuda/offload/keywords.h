@@ -53,8 +53,8 @@
 #define __CUDACC_VER_MAJOR__ 12
 #define __CUDACC_VER_MINOR__ 0
 #define __CUDACC_VER_BUILD__ 0
-// nvcc wraps such lambdas in types with limits, and libraries ask in order to avoid those. Ours have
-// none.
+// nvcc wraps such lambdas in types with limits, and libraries ask in order to avoid those. Ours
+// have none.
 #define __nv_is_extended_device_lambda_closure_type(...) false
 #define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
 #define __nv_is_extended_host_device_lambda_closure_type(...) false

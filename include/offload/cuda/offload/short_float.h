@@ -3,7 +3,8 @@
 //
 //   __OFFLOAD_ONE, __OFFLOAD_TWO    the two types
 //   __OFFLOAD_NAMED(before, after)  a name with the format's own name in the middle
-//   __OFFLOAD_CONVERTS              set unless the program turns off conversions to and from numbers
+//   __OFFLOAD_CONVERTS              set unless the program turns off conversions to and from
+//   numbers
 //   __OFFLOAD_OPERATORS_OF_ONE      set unless it turns off the operators; likewise _OF_TWO
 //
 // Since a program may turn them off, nothing here uses those conversions or operators.

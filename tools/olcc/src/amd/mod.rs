@@ -107,10 +107,11 @@ fn ocml_symbol(name: &str, is_float: bool) -> Option<String> {
 fn ocml_modules(arch: &Arch) -> Vec<PathBuf> {
     let roots = vendor::roots("ROCM_PATH", &ROCM_ROOTS);
     let mut folders = roots.iter().flat_map(|root| OCML_FOLDERS.map(|folder| root.join(folder)));
-    let Some(folder) = folders.find(|folder| folder.join("ocml.bc").is_file()) else {
-        return Vec::new();
-    };
+    // A release that is older than the GPU has no module for it, and our own maths then serves.
     let isa = format!("isa_version_{}", &arch.processor["gfx".len()..]);
+    let has = |folder: &PathBuf, name: &str| folder.join(name).is_file();
+    let serves = |it: &PathBuf| has(it, "ocml.bc") && has(it, &format!("oclc_{isa}.bc"));
+    let Some(folder) = folders.find(serves) else { return Vec::new() };
     let switches = OCML_SWITCHES.into_iter().chain([&*isa]).map(|name| format!("oclc_{name}.bc"));
     let modules = ["ocml.bc".to_owned()].into_iter().chain(switches).map(|name| folder.join(name));
     modules.filter(|module| module.is_file()).collect()

@@ -39,11 +39,16 @@ fn leave_unconstructed(text: &mut Vec<u8>, place: usize) {
     let (start, end) = (earliest + keyword.start(), place + length + 1);
     let declarators = BOUND.replace_all(&text[place..end], b"");
     // The first variable's complaint serves all. An initialiser is an error to nvcc too.
-    if text[..place].trim_ascii_end().ends_with(b",") || declarators.iter().any(|byte| b"=({".contains(byte)) {
+    if text[..place].trim_ascii_end().ends_with(b",")
+        || declarators.iter().any(|byte| b"=({".contains(byte))
+    {
         return;
     }
-    let names: Vec<_> = NAME.find_iter(&declarators).map(|it| String::from_utf8_lossy(it.as_bytes())).collect();
-    let Some(fields) = names.first().map(|first| format!("__offload_shared_{first}")) else { return };
+    let names: Vec<_> =
+        NAME.find_iter(&declarators).map(|it| String::from_utf8_lossy(it.as_bytes())).collect();
+    let Some(fields) = names.first().map(|first| format!("__offload_shared_{first}")) else {
+        return;
+    };
     let mut rest = format!(" }}; __shared__ ::__offload::__room<{fields}> {fields}_room;");
     for name in &names {
         rest += &format!(" auto &{name} = (({fields} *)&{fields}_room)->{name};");

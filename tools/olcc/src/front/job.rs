@@ -117,7 +117,12 @@ impl<'a> Job<'a> {
         command.args(&self.headers);
         if self.language.is_cuda_like() {
             command.args(["-include", "cuda_runtime.h"]);
-            command.args((self.language == Language::Hip).then_some("-D__HIPCC__=1"));
+            // For an AMD GPU clang takes any file for HIP, and for the other targets none.
+            command.arg(if self.language == Language::Hip {
+                "-D__HIPCC__=1"
+            } else {
+                "-U__HIPCC__"
+            });
         }
         for folder in &options.include_folders {
             command.arg("-I").arg(plain_path(folder));

@@ -25,13 +25,15 @@ pub fn substitute(job: &mut Job, messages: &str) -> Result<bool, Error> {
         regex::Regex::new(r"(?m)^(.+?):(\d+):(\d+): (?:error|note): (.*)").unwrap()
     });
     let mut files: BTreeMap<&Path, BTreeSet<_>> = BTreeMap::new();
-    for (_, [path, line, column, complaint]) in PLACE.captures_iter(messages).map(|it| it.extract()) {
+    for (_, [path, line, column, complaint]) in PLACE.captures_iter(messages).map(|it| it.extract())
+    {
         let [line, column] = [line, column].map(|number| number.parse().unwrap_or(0usize));
         files.entry(Path::new(path)).or_default().insert((line, column, complaint));
     }
     let mut has_changed = false;
     for (path, places) in files.into_iter().filter(|_| job.language.is_cuda_like()) {
-        let text = std::fs::read(job.substitutes.get(path).map_or(path, |copy| copy)).unwrap_or_default();
+        let text =
+            std::fs::read(job.substitutes.get(path).map_or(path, |copy| copy)).unwrap_or_default();
         let mut respelled = text.clone();
         // From the end, so that the places before stay what they are.
         for (line, column, complaint) in places.into_iter().rev() {

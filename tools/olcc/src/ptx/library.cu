@@ -15,6 +15,8 @@ PTX unsigned __offload_ptx_is_shared(void *Place) { return __isShared(Place); }
 PTX unsigned __offload_ptx_is_local(void *Place) { return __isLocal(Place); }
 PTX unsigned __offload_ptx_is_constant(void *Place) { return __isConstant(Place); }
 PTX unsigned __offload_ptx_is_global(void *Place) { return __isGlobal(Place); }
+extern __shared__ char __offload_dynamic[];
+PTX void *__offload_ptx_dynamic_start() { return __offload_dynamic; }
 PTX void __offload_ptx_exit() { __gpu_exit(); }
 PTX void __offload_ptx_sleep() { __gpu_thread_suspend(); }
 PTX void __offload_ptx_fence_group() { __threadfence_block(); }
@@ -40,7 +42,6 @@ PTX unsigned long __offload_ptx_time() {
   return Now.tv_sec * 1000000000UL + Now.tv_nsec;
 }
 PTX unsigned __offload_ptx_dynamic_bytes() {
-  extern __shared__ char __offload_dynamic[];
   return max(__offload_shared_end() - __offload_dynamic, 0L);
 }
 PTX void __offload_ptx_unaligned_barrier(unsigned) { __offload_barrier_unaligned(); }

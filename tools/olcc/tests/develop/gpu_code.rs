@@ -34,6 +34,18 @@ fn for_each_gpu(source: &str, holds: impl Fn(&[String]) -> bool) {
 }
 
 #[test]
+fn a_cuda_file_is_no_hip_file_on_any_gpu() {
+    let source = "#if defined(__HIPCC__) || !defined(__CUDACC__) || __CUDA_ARCH__ < 700
+        #error
+        #endif
+        __global__ void k(int *out) {
+          static_assert(warpSize == 32 && sizeof __activemask() == 4);
+          *out = out[1];
+        }";
+    for_each_gpu(source, |code| !find(code, &LOADS).is_empty());
+}
+
+#[test]
 fn only_the_leader_runs_what_sets_its_variable() {
     let source = "__global__ void k(int *out) {
         int ticket;

@@ -100,13 +100,14 @@ fn a_kernel_sees_its_launch() {
 fn a_kernel_sees_the_size_of_its_dynamic_shared_memory() {
     let source = format!(
         "{HEADER}.visible .entry k(.param .u64 out) {{
-          .reg .b32 %n; .reg .b64 %at;
+          .reg .b32 %n; .reg .b64 %at; .shared .align 4 .b8 fixed[256];
           ld.param.u64 %at, [out]; mov.u32 %n, %dynamic_smem_size; st.u32 [%at], %n;
+          st.volatile.shared.u32 [fixed], %n; mov.u32 %n, %total_smem_size; st.u32 [%at + 4], %n;
         }}"
     );
     let shape = Shape { dynamic_shared_bytes: 48, ..Shape::line(1, 1) };
     for target in load("k.ptx", &source) {
-        assert_eq!(target.output("k", shape, 1), [48], "{}", target.label);
+        assert_eq!(target.output("k", shape, 2), [48, 304], "{}", target.label);
     }
 }
 

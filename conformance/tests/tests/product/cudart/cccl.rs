@@ -2,15 +2,15 @@
 //! Each file takes long to build, so the quick form has few, and only for the CPU device.
 
 use super::Workbench;
-use super::programs::{cases_pass, on_cpu, on_simulator};
+use super::programs::{listed_cases_pass, on_cpu, on_simulator};
 use anyhow::Result;
 use xtask::shell::{CommandExt, scratch};
 use xtask::sim::Driver;
 use xtask::test::Length;
-use xtask::{cudart, install, packages};
+use xtask::{cudart, install};
 
 fn cases_pass_with(version: &str) -> Result<()> {
-    let cccl = packages::conda(&format!("cccl-{version}"), &format!("cccl={version}"))?;
+    let cccl = cudart::cccl(version)?;
     let (prefix, program) = (install::stage()?, scratch("cudart/cccl")?.join(version));
     let build = |names: &[&str], flags: &[&str]| {
         let sources = names.iter().map(|name| format!("conformance/cccl/{name}.cu"));
@@ -20,12 +20,15 @@ fn cases_pass_with(version: &str) -> Result<()> {
     };
     if Length::current() == Length::Quick {
         build(&["scans", "libcudacxx"], &["--isa", "native"])?;
-        return cases_pass(&program, 4, &on_cpu());
+        return listed_cases_pass(&program, 4, &on_cpu());
     }
     // The simulated GPU is newer, so CUB has to learn what its kernels were tuned for.
-    build(&["scans", "libcudacxx", "cub", "thrust"], &["-arch=compute_75", "--offload-arch=gfx942"])?;
+    build(
+        &["scans", "libcudacxx", "cub", "thrust"],
+        &["-arch=compute_75", "--offload-arch=gfx942"],
+    )?;
     let all = [on_cpu(), on_simulator(Driver::Cuda, "cuda")?, on_simulator(Driver::Hsa, "hsa")?];
-    all.iter().try_for_each(|environment| cases_pass(&program, 12, environment))
+    all.iter().try_for_each(|environment| listed_cases_pass(&program, 12, environment))
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Whole CUDA and HIP programs: the runtime layer, its drivers, and builds that were written for NVIDIA's.
 
 mod builds;
+mod cccl;
 mod driver;
 mod header;
 mod libraries;

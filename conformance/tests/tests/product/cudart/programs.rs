@@ -13,6 +13,10 @@ use xtask::{cudart, install};
 
 pub type Environment = Vec<(&'static str, OsString)>;
 
+pub fn on_cpu() -> Environment {
+    vec![("OFFLOAD_DEVICES", "cpu".into()), ("OFFLOAD_CPU_DEVICES", "2".into())]
+}
+
 pub fn on_simulator(driver: Driver, family: &str) -> Result<Environment> {
     let own = Simulator::build(driver)?.environment("");
     Ok(own.into_iter().chain([("OFFLOAD_DEVICES", family.into())]).collect())
@@ -27,10 +31,13 @@ fn all_cases_pass(environment: &Environment) -> Result<()> {
         nvcc
     };
     once("cudart-cases", || cudart::build_conformance("cudart/cases", nvcc).map(drop))?;
-    let program = scratch("cudart/cases")?.join("cudart");
-    let names = command(&program).text()?;
-    ensure!(names.lines().count() > 40, "the program lists too few cases:\n{names}");
-    cases_pass(&program, &names.lines().collect::<Vec<_>>(), environment)
+    listed_cases_pass(&scratch("cudart/cases")?.join("cudart"), 40, environment)
+}
+
+pub fn listed_cases_pass(program: &Path, least: usize, environment: &Environment) -> Result<()> {
+    let names = command(program).text()?;
+    ensure!(names.lines().count() >= least, "the program lists too few cases:\n{names}");
+    cases_pass(program, &names.lines().collect::<Vec<_>>(), environment)
 }
 
 pub fn cases_pass(program: &Path, names: &[&str], environment: &Environment) -> Result<()> {
@@ -49,7 +56,7 @@ pub fn cases_pass(program: &Path, names: &[&str], environment: &Environment) -> 
 
 #[test]
 fn pass_on_the_cpu() -> Result<()> {
-    all_cases_pass(&vec![("OFFLOAD_DEVICES", "cpu".into()), ("OFFLOAD_CPU_DEVICES", "2".into())])
+    all_cases_pass(&on_cpu())
 }
 
 #[test]

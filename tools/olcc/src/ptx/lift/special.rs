@@ -5,6 +5,7 @@ use offload_kernel_abi::{MAX_GROUP_THREADS, WARP_SIZE};
 use super::Result;
 use super::op::Op;
 use crate::ir::{Type, Value};
+use crate::ptx::pointers::Window;
 
 pub fn read(op: &Op, name: &str, axis: Option<u32>) -> Result<Value> {
     let b = op.b;
@@ -26,6 +27,11 @@ pub fn read(op: &Op, name: &str, axis: Option<u32>) -> Result<Value> {
             b.udiv(b.add(b.mul(row, along("ntid", 0)), along("tid", 0)), Value::i32(WARP_SIZE))
         }
         ("%dynamic_smem_size", None) => op.ask("dynamic_bytes", &[]),
+        ("%total_smem_size", None) => {
+            let start =
+                Window::Shared.address(b, op.library("dynamic_start", Type::pointer(), &[]));
+            b.add(op.to_word(start), op.ask("dynamic_bytes", &[]))
+        }
         ("%nwarpid", None) => Value::i32(MAX_GROUP_THREADS / WARP_SIZE),
         ("%lanemask_eq", None) => own_bit(),
         ("%lanemask_lt", None) => lower(),

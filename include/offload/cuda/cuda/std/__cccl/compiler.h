@@ -4,6 +4,11 @@
 #pragma once
 #pragma GCC system_header
 
+// A kernel cannot launch others. Thrust then runs what a kernel asks of it in the calling thread.
+#ifndef CUB_DISABLE_CDP
+#define CUB_DISABLE_CDP
+#endif
+
 #pragma push_macro("__NVCC__")
 #pragma push_macro("__CUDA__")
 #undef __NVCC__
