@@ -73,7 +73,7 @@ impl Clang {
         let mut command = self.command();
         command.args(["-fuse-ld=lld", "-o"]).arg(&linked);
         for (index, object) in objects.iter().enumerate() {
-            command.arg(self.write(&format!("{index}.o"), object)?);
+            command.arg(self.write(format!("{index}.o"), object)?);
         }
         let output = self.run(command.args(flags))?;
         let messages = String::from_utf8_lossy(&output.stderr);

@@ -105,7 +105,7 @@ fn run(request: &Request) -> Result<(), Error> {
         Item::Source(ref path, language) if links => {
             // An archive's members go by their names.
             let name = Path::new(path.file_name().unwrap_or_default()).with_extension("o");
-            let object = scratch.write(&format!("{index}/object"), b"")?.with_file_name(name);
+            let object = scratch.write(format!("{index}/object"), b"")?.with_file_name(name);
             compile(request, &system, &Input { path, language, bitcode: None }, Some(&object))?;
             Ok(Item::File(object))
         }

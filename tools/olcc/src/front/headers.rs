@@ -36,7 +36,7 @@ pub fn install(clang: &Clang, vendor: Vendor, language: Language) -> Result<[OsS
         let intrinsics =
             if matches!(vendor, Vendor::Cpu | Vendor::Host) { FOR_CPU } else { FOR_GPU };
         for (file, text) in [own, FOR_ALL, intrinsics].concat() {
-            clang.write(&format!("{name}/{file}"), text.as_bytes())?;
+            clang.write(format!("{name}/{file}"), text.as_bytes())?;
         }
         if language.is_cuda_like() {
             FOR_CUDA.extract(&folder).map_err(|cause| Error::io("write", &folder, &cause))?;
