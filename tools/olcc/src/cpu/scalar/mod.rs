@@ -49,6 +49,10 @@ pub struct Global {
 /// it: those would work across iterations, and we work across threads.
 const OPTIMISE: &str = "thinlto-pre-link<O2>";
 
+/// From the leaves up, since promoting variables takes time for each of them and each block of their
+/// function, and templates bring thousands of both.
+const INLINE_AND_PROMOTE: &str = "cgscc(inline<only-mandatory>,function(sroa)),always-inline,globaldce,function(unreachableblockelim,sroa)";
+
 const CANONICALISE: &str = "function(lower-constant-intrinsics,lower-switch,unreachableblockelim,fix-irreducible,loop-simplify)";
 
 pub fn prepare(unit: &Unit, clang: &Clang) -> Result<Program, Error> {
@@ -75,9 +79,8 @@ pub fn prepare(unit: &Unit, clang: &Clang) -> Result<Program, Error> {
     unit.checkpoint("retargeted")?;
 
     let wanted = support::undefined_symbols(module);
-    unit.run("always-inline,globaldce");
+    unit.run(if unit.options.optimise { INLINE_AND_PROMOTE } else { "always-inline,globaldce" });
     if unit.options.optimise {
-        unit.run("function(sroa)");
         shared_address::wrap(module, None);
         polls::run(module);
         unit.run(OPTIMISE);
@@ -123,12 +126,13 @@ pub fn prepare(unit: &Unit, clang: &Clang) -> Result<Program, Error> {
 fn recover_pointers(unit: &Unit) {
     if pointers::has_marks(unit.module) {
         // The checker must still see the accesses that SROA would drop, and gdb the variables.
-        let promote = match unit.options {
-            options if options.check => ",mem2reg",
-            options if options.optimise => ",sroa",
-            _ => "",
-        };
-        unit.run(&format!("always-inline,globaldce,function(unreachableblockelim{promote})"));
+        unit.run(match unit.options {
+            options if options.check => {
+                "always-inline,globaldce,function(unreachableblockelim,mem2reg)"
+            }
+            options if options.optimise => INLINE_AND_PROMOTE,
+            _ => "always-inline,globaldce,function(unreachableblockelim)",
+        });
         pointers::recover(unit.module, |b, pointer| Primitive::Shared.call(b, pointer, &[]));
     }
 }
