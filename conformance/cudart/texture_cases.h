@@ -108,6 +108,11 @@ CASE(weightsHaveEightBits) {
   EXPECT(evaluate(3, [=] __device__(int I) {
            return tex1D<float>(Texture, 0.5f + (25 * I + 0.1f) / 256);
          }) == Floats{0, 25, 50});
+  // Both are 102 parts here, and their product is rounded as well.
+  Texture = newTexture(resourceOf(newArray(Floats{0, 0, 0, 256}, {2, 2, 0})),
+                       sampling(cudaFilterModeLinear));
+  EXPECT(evaluate(1, [=] __device__(int) { return tex2D<float>(Texture, 0.9f, 0.9f); }) ==
+         Floats{41});
 }
 
 template <class T>

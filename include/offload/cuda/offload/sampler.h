@@ -133,6 +133,13 @@ template <int _N, int _D> struct __sampler {
         bool __is_next = __corner >> __axis & 1;
         __place[__axis] = __first[__axis] + __is_next;
         __weight *= __is_next ? __beyond[__axis] : 1 - __beyond[__axis];
+        // A GPU also rounds the product for the far corner of a square, and the others get the
+        // rest.
+        if (__axis == 1) {
+          float __far = __beyond[0] * __beyond[__axis];
+          float __excess = __builtin_floorf(__far * 256 + 0.5f) * (1.f / 256) - __far;
+          __weight += __is_next == (__corner & 1) ? __excess : -__excess;
+        }
       }
       // Programs often sample at the centres of texels, where one corner has all the weight.
       if (!__blends | (__weight != 0))

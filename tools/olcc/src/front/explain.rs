@@ -21,10 +21,11 @@ const UNKNOWN: [&str; 4] = [
 
 /// CCCL's libraries, by how the names of their headers start.
 const CCCL: &str = "cub/ cuda/ nv/ thrust/";
+/// The same for those of which we have a part.
+const PARTS: &str = "cooperative_groups/ cublas cuda_ cudaGL curand hip/ nvtx";
 /// The same for the toolkits' other libraries.
-const LIBRARIES: &str = "cublas cuda_ cudaGL cudnn cufft cufile cupti curand cusolver cusparse \
-    cutensor hip/ hipblas hipcub/ hipfft hiprand hipsparse nccl npp nvJitLink nvjpeg nvml nvrtc nvtx \
-    rocblas rocprim/";
+const LIBRARIES: &str = "cudnn cufft cufile cupti cusolver cusparse cutensor hipblas hipcub/ hipfft \
+    hiprand hipsparse nccl npp nvJitLink nvjpeg nvml nvrtc rocblas rocprim/";
 
 pub fn unsupported(failure: Error, language: Language, device: &Device) -> Error {
     let Error::Source(messages) = &failure else { return failure };
@@ -58,8 +59,13 @@ fn reason(complaint: &str, language: Language) -> Option<String> {
     }
     if let Some(header) = missing_header {
         let is_in = |starts: &str| starts.split_whitespace().any(|start| header.starts_with(start));
-        let lacks = is_in(LIBRARIES).then_some("liboffload does not provide this library");
-        return Some(format!("{complaint}: {}", is_in(CCCL).then_some(NO_CCCL).or(lacks)?));
+        let reason = match header {
+            "cublas.h" => "liboffload has only the newer API, in cublas_v2.h",
+            _ if is_in(CCCL) => NO_CCCL,
+            _ if is_in(PARTS) => LACKING,
+            _ => is_in(LIBRARIES).then_some("liboffload does not provide this library")?,
+        };
+        return Some(format!("{complaint}: {reason}"));
     }
     let is_for_host = complaint.contains("__host__ function") && complaint.contains("from __");
     if is_for_host && complaint.contains("'cuda")

@@ -116,7 +116,9 @@ fn place(instruction: Value) -> Option<String> {
 
 fn emit(b: &Builder, announce: Function, place: &str, op: CheckedOp) {
     let (module, null) = (b.module(), Type::pointer().zero());
-    let fields = [module.string(place), Value::i32(op.action), Value::i32(op.alignment)];
+    // No access of a GPU needs more, and CUB keeps types that ask for 32 bytes in storage that has 16.
+    let alignment = op.alignment.min(16);
+    let fields = [module.string(place), Value::i32(op.action), Value::i32(alignment)];
     let address = b.cast_pointer(op.address, Type::pointer());
     b.call(announce, &[constant(module, &fields), address, op.bytes, null, null, op.value]);
 }

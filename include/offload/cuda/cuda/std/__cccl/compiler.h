@@ -9,6 +9,11 @@
 #define CUB_DISABLE_CDP
 #endif
 
+// Each algorithm has a variable for its NVTX range, whose destructor is the host's.
+#if defined(__CUDA_ARCH__) && !defined(CCCL_DISABLE_NVTX)
+#define CCCL_DISABLE_NVTX
+#endif
+
 #pragma push_macro("__NVCC__")
 #pragma push_macro("__CUDA__")
 #undef __NVCC__
