@@ -1,7 +1,6 @@
 //! Builds from a git URL: the Rust example as a project of its own, and `cargo install`.
 //!
-//! The quick form builds without optimisation and with our lock file. The long form gives the
-//! commands as a user would.
+//! It gives the commands as a user would, which takes minutes, and so is only in the long form.
 
 use crate::outside::{edit, expect};
 use anyhow::{Context, Result, ensure};
@@ -11,13 +10,11 @@ use std::process::Command;
 use xtask::install::{self, Prefix, copy_tree};
 use xtask::shell::{CommandExt, cargo, command, command_in, root, scratch};
 use xtask::sim::{Driver, Simulator};
-use xtask::test::Length;
 
 const CORRECT: &str = "saxpy is correct";
 
 #[test]
 fn example_and_tools_build() -> Result<()> {
-    let length = Length::current();
     let (url, outside) = (snapshot()?, crate::outside::folder()?);
     let outside = outside.path();
     let cargo_in = |folder: &Path, subcommand| {
@@ -25,14 +22,11 @@ fn example_and_tools_build() -> Result<()> {
         cargo.current_dir(folder).env_remove("LD_LIBRARY_PATH");
         // Not our own folder: `cargo install` would take our artifacts for its own, however old.
         cargo.env("CARGO_TARGET_DIR", outside.join("target"));
-        if length == Length::Quick {
-            cargo.env("CARGO_PROFILE_DEV_DEBUG", "false").env("CARGO_INCREMENTAL", "0");
-        }
         cargo
     };
 
     let project = outside.join("project");
-    write_project(&project, &url, length)?;
+    write_project(&project, &url)?;
     expect(&mut cargo_in(&project, "run"), CORRECT).context("cargo run")?;
     let mut simulated = cargo_in(&project, "run");
     simulated.envs(Simulator::build(Driver::Cuda)?.environment(""));
@@ -41,9 +35,6 @@ fn example_and_tools_build() -> Result<()> {
     links_dynamically(cargo_in(&project, "run")).context("the feature `dynamic`")?;
 
     let (mut install, tools) = (cargo_in(outside, "install"), Prefix(outside.join("tools")));
-    if length == Length::Quick {
-        install.args(["--debug", "--locked"]);
-    }
     install.args(["--git", &url, "olcc", "ol-info", "--root"]).arg(&tools.0).run()?;
     expect(&mut command_in(outside, tools.tool("ol-info")), "Platform CPU")?;
     let mut olcc = command_in(&project, tools.tool("olcc"));
@@ -83,7 +74,7 @@ fn snapshot() -> Result<String> {
     Ok(format!("file://{path}"))
 }
 
-fn write_project(project: &Path, url: &str, length: Length) -> Result<()> {
+fn write_project(project: &Path, url: &str) -> Result<()> {
     copy_tree("examples/rust", &["toml", "rs", "cu"], project)?;
     edit(&project.join("Cargo.toml"), |manifest| {
         let by_url = |text: String, name| {
@@ -96,11 +87,7 @@ fn write_project(project: &Path, url: &str, length: Length) -> Result<()> {
         format!(
             "{main}#[global_allocator]\nstatic HEAP: std::alloc::System = std::alloc::System;\n"
         )
-    })?;
-    if length == Length::Quick {
-        fs::copy(root().join("Cargo.lock"), project.join("Cargo.lock"))?;
-    }
-    Ok(())
+    })
 }
 
 /// A change to the kernel is compiled, and its error shown.

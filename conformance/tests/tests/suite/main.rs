@@ -25,7 +25,6 @@ fn main() -> Result<ExitCode> {
             plans::whole(Backend::Host, length).shows_the_whole_spec()
         }),
         trial("cts-level-23::shares_a_process_with_22", mixed_levels::check),
-        trial("cts-bundle::runs_when_moved", bundle::check),
         trial("planted-faults::each_has_one_place", faults::each_has_one_place),
         trial("kernel-checker::benchmarks", move || checked_benchmarks(length)),
     ];
@@ -34,6 +33,7 @@ fn main() -> Result<ExitCode> {
     }
     trials.extend(memcheck::trials(length));
     if length == Length::Long {
+        trials.push(trial("cts-bundle::runs_when_moved", bundle::check));
         trials.extend(planted::trials()?);
     }
     Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())

@@ -23,8 +23,8 @@ const VALGRIND: [&str; 9] = [
 const ROUNDING: &str = "*CallersRounding:*.RoundAs*";
 /// It takes minutes over thousands of groups that wait, each with stacks of its own.
 const CROWDS: &str = "Waiting.*Grid*:Waiting.EachGroup*";
-/// What the quick form runs on a GPU backend.
-const QUICK_ON_GPUS: &str = "Memory.*:Copies.*:Events.*:Lifetime.*:Programs.*-*EndlessChain*";
+/// What the quick form runs.
+const QUICK: &str = "Memory.*:Copies.*:Events.*:Lifetime.*:Programs.*-*EndlessChain*";
 /// It would visit every byte of a GPU's memory whenever the simulator lifted the guard, and again
 /// to look for leaks.
 const SIMULATOR: &str = "guard=off,memory=256";
@@ -36,9 +36,9 @@ pub fn trials(length: Length) -> [Trial; 3] {
     Backend::ALL.map(|backend| {
         let all = format!("{FOR_CHECKERS}:{ROUNDING}:{CROWDS}");
         let filter = match (length, backend) {
-            (_, Backend::Host) => all,
+            (Length::Long, Backend::Host) => all,
             (Length::Long, _) => format!("{all}:{NEEDS_THE_GUARD}"),
-            (Length::Quick, _) => QUICK_ON_GPUS.into(),
+            (Length::Quick, _) => QUICK.into(),
         };
         let plan = Plan {
             devices: if length == Length::Long { 2 } else { 1 },

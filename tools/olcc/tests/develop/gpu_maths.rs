@@ -56,7 +56,8 @@ fn all_of_math_h_builds() {
 #[test]
 fn all_of_libdevices_names_that_we_know_build() {
     let catalogue = include_str!("../../src/maths/catalogue.rs");
-    let table = catalogue.split_once("= [").unwrap().1.split_once("];").unwrap().0;
+    let between = |start, end| catalogue.split_once(start).unwrap().1.split_once(end).unwrap().0;
+    let table = between("= [", "];").replace("SPECIAL", between("SPECIAL: &str = ", ";"));
     let fields: Vec<_> = table.split('"').skip(1).step_by(2).collect();
     let (mut declarations, mut body) = (String::new(), String::new());
     for row in fields.chunks(3) {
@@ -72,7 +73,7 @@ fn all_of_libdevices_names_that_we_know_build() {
             }
         }
     }
-    assert_has(&body, &["__nv_y1f(", "__nv_sincos(", "__nv_popc("]);
+    assert_has(&body, &["__nv_y1f(", "__nv_sincos(", "__nv_popc(", "__nv_erfinvf("]);
     let kernel = format!("__gpu_kernel void k(void *p) {{ {body} }}");
     build_everywhere("k.c", &format!("#include <gpuintrin.h>\n{declarations}{kernel}"));
 }

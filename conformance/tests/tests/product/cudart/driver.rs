@@ -137,7 +137,7 @@ fn builds_what_nvcc_accepts_and_clang_dislikes() -> Result<()> {
         template <class T> struct Cell { T value = 9; };
         __host__ Cell(int) -> Cell<int>;
         template <class T> __device__ T shared(T x) {
-          static __align__(16) __shared__ Cell<T> one, row[2 + Mask % 2],
+          static __align__(16) __shared__ Cell<T> one, row[1 + 2],
                                                   last; __shared__ Cell<T> other;
           one.value = last.value = 0, row[2].value = x, other.value = sizeof row;
           return one.value + row[2].value + last.value + other.value - 3 * sizeof(T);

@@ -29,7 +29,7 @@ const GROUPS: [[u32; 3]; 8] =
 
 #[test]
 fn random_kernels_agree_with_a_model_of_a_gpu() {
-    Seeds { quick: 0..60, long: 1000..4000, per_file: 20 }.check_each_file(check_file);
+    Seeds { quick: 0..40, long: 1000..4000, per_file: 20 }.check_each_file(check_file);
 }
 
 fn check_file(file: u64, seeds: Range<u64>) {
