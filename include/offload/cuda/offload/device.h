@@ -19,6 +19,14 @@
 #include <time.h>
 #include <utility>
 
+// clang wraps <new> to add these, but not when it compiles for an AMD GPU.
+#ifndef __CLANG_CUDA_WRAPPERS_NEW
+__OFFLOAD_DEVICE void *operator new(size_t, void *__place) noexcept { return __place; }
+__OFFLOAD_DEVICE void *operator new[](size_t, void *__place) noexcept { return __place; }
+__OFFLOAD_DEVICE void operator delete(void *, void *) noexcept {}
+__OFFLOAD_DEVICE void operator delete[](void *, void *) noexcept {}
+#endif
+
 #include <offload/atomics.h>
 #include <offload/integers.h>
 #include <offload/maths.h>

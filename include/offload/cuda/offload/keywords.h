@@ -37,8 +37,12 @@
 #if !defined(__OFFLOAD_KERNEL_LANGUAGE)
 #define __launch_bounds__(...)
 #elif defined(__AMDGPU__)
-#define __OFFLOAD_BOUND(__threads, ...) __attribute__((amdgpu_flat_work_group_size(1, __threads)))
-#define __launch_bounds__(...) __OFFLOAD_BOUND(__VA_ARGS__, 0)
+// A macro could not pick the first argument, which may have commas among a template's own.
+template <class... _T> constexpr unsigned __offload_first(unsigned __first, _T...) {
+  return __first;
+}
+#define __launch_bounds__(...)                                                                     \
+  __attribute__((amdgpu_flat_work_group_size(1, __offload_first(__VA_ARGS__))))
 #else
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 #endif

@@ -16,6 +16,8 @@ fn cases_pass_with(version: &str) -> Result<()> {
         let sources = names.iter().map(|name| format!("conformance/cccl/{name}.cu"));
         let mut nvcc = cudart::nvcc(&prefix);
         nvcc.env("CCCL_ROOT", &cccl).arg("conformance/cudart/main.cu").args(sources).args(flags);
+        // CMake names this folder, and so each of our wrappers is found twice.
+        nvcc.arg("-isystem").arg(cudart::toolkit(&prefix).join("include"));
         nvcc.args(["--extended-lambda", "-o"]).arg(&program).run()
     };
     if Length::current() == Length::Quick {

@@ -8,3 +8,7 @@
 
 #undef _CCCL_HOST
 #define _CCCL_HOST
+
+// Here __grid_constant__ means nothing, and such a parameter is in local memory like any other.
+#undef _CCCL_HAS_GRID_CONSTANT
+#define _CCCL_HAS_GRID_CONSTANT() 0

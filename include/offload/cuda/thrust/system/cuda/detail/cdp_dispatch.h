@@ -8,7 +8,10 @@
 
 #include_next <thrust/system/cuda/detail/cdp_dispatch.h>
 
-#ifdef __CUDA_ARCH__
+// A build may name the toolkit's folder too, and then the next header is a copy of this one.
+#if defined(__CUDA_ARCH__) && !defined(__OFFLOAD_CDP_DISPATCH)
+#define __OFFLOAD_CDP_DISPATCH
+
 namespace __offload {
 // What the lambda returns, since the code in it may return any result of its function.
 struct __ignored {
