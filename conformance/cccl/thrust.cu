@@ -3,7 +3,7 @@
 #include <thrust/device_vector.h>
 #include <thrust/execution_policy.h>
 #include <thrust/reduce.h>
-#include <thrust/sort.h>
+#include <thrust/scan.h>
 #include <thrust/transform.h>
 
 template <class T> static std::vector<T> onHost(const thrust::device_vector<T> &Values) {
@@ -38,18 +38,18 @@ CASE(ThrustReducesByKey) {
   EXPECT(All == Sums);
 }
 
-__global__ void sortRows(int *Rows, int *Sums) {
+__global__ void scanRows(int *Rows, int *Sums) {
   int *Row = Rows + 10 * threadIdx.x;
-  thrust::sort(thrust::device, Row, Row + 10);
+  thrust::inclusive_scan(thrust::device, Row, Row + 10, Row);
   Sums[threadIdx.x] = thrust::reduce(thrust::seq, Row, Row + 5);
 }
 
 CASE(ThrustWorksWithinAKernel) {
   Ints Rows = randomValues<int>(400, 1000), Sums;
   Array<int> Data(Rows), Found(40);
-  sortRows<<<1, 40>>>(Data.Data, Found.Data);
+  scanRows<<<1, 40>>>(Data.Data, Found.Data);
   for (auto Row = Rows.begin(); Row != Rows.end(); Row += 10) {
-    std::sort(Row, Row + 10);
+    std::partial_sum(Row, Row + 10, Row);
     Sums.push_back(std::accumulate(Row, Row + 5, 0));
   }
   EXPECT(Data.all() == Rows && Found.all() == Sums);
