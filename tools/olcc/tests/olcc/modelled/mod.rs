@@ -32,6 +32,12 @@ fn random_kernels_agree_with_a_model_of_a_gpu() {
     Seeds { quick: 0..40, long: 1000..4000, per_file: 20 }.check_each_file(check_file);
 }
 
+/// Its lanes wait for a lock on both sides of a condition that is computed once.
+#[test]
+fn a_condition_that_is_kept_across_stops_stays_each_lanes_own() {
+    check_file(4, 1147..1148);
+}
+
 fn check_file(file: u64, seeds: Range<u64>) {
     println!("step: compiling");
     let kernels: Vec<_> = seeds.clone().map(Kernel::new).collect();

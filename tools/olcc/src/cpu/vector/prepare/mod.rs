@@ -168,6 +168,7 @@ fn cut(unit: &Unit, kernel: Function, partings: Vec<Value>, private_bytes: u64) 
         prepared.slots = [next_region].into_iter().chain(slots.iter().map(|it| it.0)).collect();
     }
     prepared.regions.iter().for_each(|&region| unit.run_on(region, CANONICALISE));
+    prepared.settled.retain(|&slot| together::is_stored_alike(slot));
     prepared
 }
 

@@ -3,7 +3,7 @@
 //! Without this, all that such a kernel keeps across a barrier would count as varying, and each of its
 //! regions would need masks, though one warp's short wait is often its only stop.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use crate::cpu::vector::analysis::{Analysis, Scope};
@@ -53,4 +53,13 @@ impl Waits<'_> {
         let variables = kernel.entry().instructions().into_iter();
         variables.filter(|it| it.is(Opcode::LLVMAlloca)).filter(is_set_once).collect()
     }
+}
+
+/// Whether each region stores one value in a slot, wherever it parks. LLVM puts a constant in the place
+/// of a condition on each side of its branch, and such a constant holds only for the lanes on that side.
+pub fn is_stored_alike(slot: Value) -> bool {
+    let mut values = HashMap::new();
+    slot.users().into_iter().filter(|user| user.is(Opcode::LLVMStore)).all(|store| {
+        *values.entry(store.block().function()).or_insert(store.operand(0)) == store.operand(0)
+    })
 }
