@@ -245,3 +245,45 @@ fn guesses_about_addresses_are_checked() {
         &indices.map(|index| format!("u64 j = {index}; if (j < 1024) out[TX] = in[j];")),
     );
 }
+
+#[test]
+fn neighbouring_stores_move_together_under_any_mask() {
+    let source = "KERNEL k(u32 *out) {
+        if (TX % 5 == 3 && TX > 32) return;
+        _Pragma(\"unroll\") for (u32 i = 0; i < 9; i++) if (i != 7) out[TX * 11 + i] = TX * 100 + i + 1;
+    }";
+    let stored = |t: u32, i: u32| (t % 5 != 3 || t <= 32) && i < 9 && i != 7;
+    let expected = (0..70 * 11).map(|at| (at / 11, at % 11));
+    let expected: Vec<_> =
+        expected.map(|(t, i)| if stored(t, i) { t * 100 + i + 1 } else { 0 }).collect();
+    for target in Target::all(&compile("k.c", source, &Options::default()).image) {
+        assert_eq!(
+            target.output("k", Shape::line(1, 70), expected.len()),
+            expected,
+            "{}",
+            target.label
+        );
+    }
+}
+
+#[test]
+fn a_large_kernel_goes_without_its_rare_forms() {
+    let source = "extern \"C\" __global__ void __launch_bounds__(64) k(unsigned *out) {
+        unsigned x = threadIdx.x;
+        _Pragma(\"unroll\") for (int i = 0; i < 150; i++) x = (x ^ i) * 3;
+        out[threadIdx.x] = __shfl_sync(~0u, x, 1);
+    }";
+    let mut options = Options::default();
+    options.shortcuts.keeps_budget = true;
+    let output = compile("k.cu", source, &options);
+    let report = output.kernels[0].to_string();
+    assert!(report.contains("no multiple of 32"), "{report}");
+    assert_eq!(report.contains("without AVX2"), Isa::detect() > Isa::Baseline, "{report}");
+    let target = Target::vector(&output.image, Isa::detect());
+    let last = |first: u32| (0..150).fold(first, |x, i| (x ^ i).wrapping_mul(3));
+    for (threads, executor) in [(64, Executor::Vector), (40, Executor::Reference)] {
+        let mut out = vec![0; threads as usize];
+        assert_eq!(target.run("k", Shape::line(1, threads), &[address(&mut out)]), executor);
+        assert_eq!(out, Vec::from_iter((0..threads).map(|t| last(t / 32 * 32 + 1))));
+    }
+}

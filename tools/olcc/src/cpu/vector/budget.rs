@@ -10,8 +10,7 @@ use crate::cpu::primitive::Primitive;
 use crate::cpu::scalar::Kernel;
 use crate::ir::Function;
 
-/// The most instructions, for one thread, of a kernel that gets every form. Each takes about a
-/// millisecond for each of those.
+/// The most instructions, for one thread, of a kernel that gets every form.
 const SMALL_KERNEL: usize = 256;
 
 #[derive(Clone, Copy)]
