@@ -15,7 +15,7 @@ pub fn run(arguments: &[String]) -> Result<()> {
     bench.args(arguments);
     let needs_peers = !arguments
         .iter()
-        .any(|argument| ["--quick", "--check", "--ptx", "--help"].contains(&&**argument));
+        .any(|argument| ["--alone", "--quick", "--check", "--ptx", "--help"].contains(&&**argument));
     if needs_peers && env::var_os("OFFLOAD_BENCH_PEERS").is_none() {
         for (folder, package) in PEERS {
             packages::conda(folder, package)?;

@@ -3,13 +3,14 @@
 use crate::report::Row;
 
 const WIDTH: f64 = 720.0;
-const LEFT: f64 = 180.0;
+const LEFT: f64 = 230.0;
 const RIGHT: f64 = 50.0;
 const TOP: f64 = 44.0;
 const ROW: f64 = 22.0;
 
-pub fn svg(rows: &[Row]) -> String {
-    let mut bars: Vec<_> = rows.iter().filter_map(|row| Some((row.name, row.speedup()?))).collect();
+pub fn svg<'a>(rows: impl Iterator<Item = &'a Row>) -> String {
+    let mut bars: Vec<_> =
+        rows.filter_map(|row| Some((row.measure.name(), row.speedup()?))).collect();
     bars.sort_by(|a, b| b.1.total_cmp(&a.1));
     let doublings = || bars.iter().map(|(_, speedup)| speedup.log2());
     let (low, high) =

@@ -1,12 +1,17 @@
-//! The bandwidth lines as plain loops, with one thread for each core.
+//! What the machine can do with no runtime, with one thread for each core.
 
+use std::arch::{asm, is_x86_feature_detected};
 use std::hint::black_box;
 
 use crate::worker::{Bandwidth, Job, LARGE_WORDS};
 
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 pub fn job(kind: Bandwidth) -> Job<'static> {
     let [mut out, x, y] = [1.0f32, 2.0, 3.0].map(|value| vec![value; LARGE_WORDS]);
-    let share = LARGE_WORDS.div_ceil(std::thread::available_parallelism().map_or(1, usize::from));
+    let share = LARGE_WORDS.div_ceil(cores());
     let run = move || {
         std::thread::scope(|scope| {
             for (out, (x, y)) in out.chunks_mut(share).zip(x.chunks(share).zip(y.chunks(share))) {
@@ -25,4 +30,46 @@ pub fn job(kind: Bandwidth) -> Job<'static> {
         Ok(())
     };
     (Box::new(run), 1)
+}
+
+/// Keeps every multiply-add unit busy, with the widest vectors; absent if there are no such units.
+pub fn peak() -> Option<Job<'static>> {
+    /// Some milliseconds, against which starting the threads is little.
+    const STEPS: u64 = 1 << 22;
+    /// The registers listed below: more than the units times their latency, on any x86 core.
+    const SUMS: u64 = 12;
+    // In assembly, since a compiler may merge the sums or choose narrower vectors.
+    macro_rules! multiply_and_add {
+        ($vector:literal) => {
+            // SAFETY: the caller has detected these instructions, which touch no memory and only
+            // registers that a C function may change.
+            || unsafe {
+                asm!(
+                    "vzeroall",
+                    "2:",
+                    ".irp sum, 0,1,2,3,4,5,6,7,8,9,10,11",
+                    concat!("vfmadd231ps ", $vector, "\\sum, ", $vector, "14, ", $vector, "15"),
+                    ".endr",
+                    "dec rcx",
+                    "jnz 2b",
+                    "vzeroupper",
+                    inout("rcx") STEPS => _,
+                    clobber_abi("C"),
+                    options(nomem, nostack),
+                )
+            }
+        };
+    }
+    let (work, width): (fn(), u64) = if is_x86_feature_detected!("avx512f") {
+        (multiply_and_add!("zmm"), 16)
+    } else if is_x86_feature_detected!("fma") {
+        (multiply_and_add!("ymm"), 8)
+    } else {
+        return None;
+    };
+    let run = move || {
+        std::thread::scope(|scope| (0..cores()).for_each(|_| drop(scope.spawn(work))));
+        Ok(())
+    };
+    Some((Box::new(run), 2 * width * SUMS * STEPS * cores() as u64))
 }

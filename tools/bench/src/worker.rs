@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 
-use crate::cases::{self, Case};
+use crate::cases::{Case, Kernel, Set, WrongResults, basic};
 use crate::plain;
-use crate::runtime::offload::Offload;
+use crate::runtime::offload::{Compiler, Offload};
 use crate::runtime::opencl::OpenCl;
 use crate::runtime::{Argument, Runtime, Size};
 
@@ -20,8 +20,8 @@ const CROWDED_TURN: Duration = Duration::from_millis(300);
 /// The size of each array in the bandwidth lines: far beyond the caches.
 pub const LARGE_WORDS: usize = 32 << 20;
 /// How many short operations are timed as one run.
-const BATCH: u32 = 1000;
-const SUBMITTERS: u32 = 20;
+const BATCH: u64 = 1000;
+const SUBMITTERS: u64 = 20;
 /// Each of them wants all the cores.
 const CROWD_PROCESSES: usize = 4;
 /// A triad of this many elements takes about as long as waking a thread.
@@ -76,12 +76,14 @@ pub enum Weight {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Measure {
-    /// An index into [`cases::ALL`].
-    Kernel(usize),
+    /// An index into the set's kernels.
+    Kernel(Set, usize),
     Overhead(Overhead),
     Crowded(Weight, Crowd),
     Bandwidth(Bandwidth),
     Scaling,
+    /// One floating-point operation, when all cores do nothing but multiply and add.
+    Peak,
 }
 
 const OTHER_MEASURES: [(&str, Measure); 16] = [
@@ -105,7 +107,26 @@ const OTHER_MEASURES: [(&str, Measure); 16] = [
 
 impl Measure {
     pub fn all() -> impl Iterator<Item = Self> {
-        (0..cases::ALL.len()).map(Self::Kernel).chain(OTHER_MEASURES.map(|(_, measure)| measure))
+        let kernels = |&set: &Set| (0..set.kernels().len()).map(move |at| Self::Kernel(set, at));
+        let others = OTHER_MEASURES.map(|(_, measure)| measure);
+        Set::value_variants().iter().flat_map(kernels).chain(others)
+    }
+
+    fn named(name: &str) -> Option<Self> {
+        Self::all().chain([Self::Peak]).find(|measure| measure.name() == name)
+    }
+
+    /// The plain kernel that does the same job, if this is a tuned one.
+    pub fn twin(self) -> Option<Self> {
+        Some(Self::named(self.kernel()?.twin?).expect("each twin is listed"))
+    }
+
+    pub fn set(self) -> Set {
+        if let Self::Kernel(set, _) = self { set } else { Set::Runtime }
+    }
+
+    pub fn kernel(self) -> Option<&'static Kernel> {
+        if let Self::Kernel(set, index) = self { Some(&set.kernels()[index]) } else { None }
     }
 
     /// How many processes of a runtime do this at once.
@@ -115,40 +136,57 @@ impl Measure {
 
     pub fn name(self) -> &'static str {
         match self {
-            Self::Kernel(index) => cases::ALL[index].0,
+            Self::Kernel(set, index) => set.kernels()[index].name,
+            Self::Peak => "FMA peak",
             _ => OTHER_MEASURES.iter().find(|(_, known)| *known == self).expect("all are listed").0,
         }
     }
 }
 
 /// Something to time, and the number of operations that it performs.
-pub type Job<'a> = (Box<dyn FnMut() -> Result<()> + 'a>, u32);
+pub type Job<'a> = (Box<dyn FnMut() -> Result<()> + 'a>, u64);
 
-pub fn serve(contender: Contender, prefix: &Path) -> Result<()> {
+pub fn serve(contender: Contender, prefix: &Path, olcc: &Compiler) -> Result<()> {
+    let ours = |flags| {
+        let runtime = Offload::open(prefix, olcc.with(flags))?;
+        answer(|measure| job(&runtime, measure))
+    };
     match contender {
-        Contender::Offload => serve_runtime(&Offload::open(prefix, &[])?),
-        Contender::Checked => serve_runtime(&Offload::open(prefix, &["--check"])?),
-        Contender::Lifted => serve_runtime(&Offload::open(prefix, &["--target=compute_90"])?),
-        Contender::Intel | Contender::Pocl => serve_runtime(&OpenCl::open(prefix)?),
+        Contender::Offload => ours(&[]),
+        Contender::Checked => ours(&["--check"]),
+        Contender::Lifted => ours(&["--target=compute_90"]),
+        Contender::Intel | Contender::Pocl => {
+            let runtime = OpenCl::open(prefix)?;
+            // A peer's own bug must not end the run, and the time of a wrong answer means nothing.
+            answer(|measure| match job(&runtime, measure) {
+                Err(error) if error.is::<WrongResults>() => {
+                    eprintln!("{contender:?} is left out of {}: {error}", measure.name());
+                    Ok(None)
+                }
+                result => result,
+            })
+        }
         Contender::Plain => answer(|measure| match measure {
             Measure::Bandwidth(kind) => Ok(Some(plain::job(kind))),
+            Measure::Peak => Ok(plain::peak()),
             _ => Ok(None),
         }),
     }
 }
 
-fn serve_runtime<R: Runtime>(runtime: &R) -> Result<()> {
-    answer(|measure| match measure {
-        Measure::Kernel(index) => kernel_job(runtime, cases::ALL[index].1()).map(Some),
+fn job<R: Runtime>(runtime: &R, measure: Measure) -> Result<Option<Job<'_>>> {
+    match measure {
+        Measure::Kernel(set, index) => kernel_job(runtime, (set.kernels()[index].case)()).map(Some),
+        Measure::Peak => Ok(None),
         Measure::Scaling | Measure::Crowded(Weight::Heavy, _) => {
-            kernel_job(runtime, cases::nbody()).map(Some)
+            kernel_job(runtime, basic::nbody()).map(Some)
         }
         Measure::Crowded(Weight::Light, _) => {
-            kernel_job(runtime, cases::triad_of(LIGHT_WORDS)).map(Some)
+            kernel_job(runtime, basic::triad_of(LIGHT_WORDS)).map(Some)
         }
         Measure::Overhead(kind) => overhead_job(runtime, kind),
         Measure::Bandwidth(Bandwidth::Stream) => {
-            kernel_job(runtime, cases::triad_of(LARGE_WORDS)).map(Some)
+            kernel_job(runtime, basic::triad_of(LARGE_WORDS)).map(Some)
         }
         Measure::Bandwidth(kind) => {
             let (from, to) =
@@ -162,15 +200,14 @@ fn serve_runtime<R: Runtime>(runtime: &R) -> Result<()> {
             };
             Ok(Some((Box::new(run), 1)))
         }
-    })
+    }
 }
 
 fn answer<'a>(prepare: impl Fn(Measure) -> Result<Option<Job<'a>>>) -> Result<()> {
     let (mut current, mut job) = (None, None);
     for line in std::io::stdin().lines() {
         let name = line?;
-        let measure =
-            Measure::all().find(|measure| measure.name() == name).context("no such line")?;
+        let measure = Measure::named(&name).context("no such line")?;
         if current.replace(measure) != Some(measure) {
             drop(job.take());
             job = prepare(measure).context(name)?;
@@ -184,7 +221,7 @@ fn answer<'a>(prepare: impl Fn(Measure) -> Result<Option<Job<'a>>>) -> Result<()
             Measure::Crowded(_, Crowd::Processes) => mean_time(run),
             _ => best_time(run),
         };
-        println!("{}", time?.as_secs_f64() / f64::from(*operations));
+        println!("{}", time?.as_secs_f64() / *operations as f64);
     }
     Ok(())
 }
@@ -211,7 +248,7 @@ fn mean_time(run: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
 fn beside_busy_threads<T>(work: impl FnOnce() -> T) -> T {
     let is_done = AtomicBool::new(false);
     std::thread::scope(|scope| {
-        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
+        for _ in 0..plain::cores() {
             // No pause instruction, which a hypervisor takes as a hint to run something else.
             scope.spawn(|| while !std::hint::black_box(is_done.load(Relaxed)) {});
         }
@@ -250,7 +287,7 @@ fn overhead_job<R: Runtime>(runtime: &R, kind: Overhead) -> Result<Option<Job<'_
         return Ok(None);
     }
     if kind == Overhead::LightGroups {
-        let (mut launch, _) = kernel_job(runtime, cases::triad_of(LIGHT_WORDS))?;
+        let (mut launch, _) = kernel_job(runtime, basic::triad_of(LIGHT_WORDS))?;
         return Ok(Some((Box::new(move || (0..BATCH).try_for_each(|_| launch())), BATCH)));
     }
     let kernel = runtime.build(include_str!("../kernels/empty.c"))?;

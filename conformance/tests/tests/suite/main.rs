@@ -47,7 +47,12 @@ fn trial(name: impl Into<String>, body: impl FnOnce() -> Result<()> + Send + 'st
 fn checked_benchmarks(length: Length) -> Result<()> {
     let mut arguments = vec!["--check", "--rounds", "1"];
     if length == Length::Quick {
-        arguments.extend(["--filter", "pixel,histogram,tiled transpose,bitonic"]);
+        arguments.extend([
+            "--sets",
+            "basic",
+            "--filter",
+            "pixel,histogram,tiled transpose,bitonic",
+        ]);
     }
     xtask::bench::run(&arguments.into_iter().map(String::from).collect::<Vec<_>>())
 }

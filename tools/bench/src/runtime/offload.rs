@@ -44,10 +44,38 @@ macro_rules! call {
     };
 }
 
+/// An `olcc`, and the options to give it.
+pub struct Compiler {
+    pub program: PathBuf,
+    pub flags: Vec<String>,
+}
+
+impl Compiler {
+    pub fn with(&self, more: &[&str]) -> Self {
+        let flags = self.flags.iter().cloned().chain(more.iter().map(ToString::to_string));
+        Self { program: self.program.clone(), flags: flags.collect() }
+    }
+
+    /// Builds a source that may include `../dialect.h`. The ending of `name` gives its language.
+    pub fn image(&self, name: &str, source: &str) -> Result<Vec<u8>> {
+        let above = tempfile::tempdir()?;
+        let folder = above.path().join("kernel");
+        std::fs::create_dir(&folder)?;
+        std::fs::write(above.path().join("dialect.h"), DIALECT)?;
+        std::fs::write(folder.join(name), source)?;
+        let mut olcc = Command::new(std::path::absolute(&self.program)?);
+        olcc.args(&self.flags).args([name, "-o", "image"]).current_dir(&folder);
+        // A worker's standard output is for its answers alone.
+        let status = olcc.stdout(std::io::stderr()).status();
+        let status = status.with_context(|| format!("cannot run {}", self.program.display()))?;
+        ensure!(status.success(), "olcc failed");
+        Ok(std::fs::read(folder.join("image"))?)
+    }
+}
+
 pub struct Offload {
     api: &'static Api,
-    olcc: PathBuf,
-    flags: &'static [&'static str],
+    olcc: Compiler,
     device: Handle<ol_device_impl_t>,
     host: Handle<ol_device_impl_t>,
     transfers: Handle<ol_queue_impl_t>,
@@ -67,7 +95,7 @@ pub struct Kernel {
 }
 
 impl Offload {
-    pub fn open(prefix: &Path, flags: &'static [&'static str]) -> Result<Self> {
+    pub fn open(prefix: &Path, olcc: Compiler) -> Result<Self> {
         unsafe extern "C" fn collect(device: ol_device_handle_t, devices: *mut c_void) -> bool {
             // SAFETY: the user data is the vector below.
             unsafe { (*devices.cast::<Vec<ol_device_handle_t>>()).push(device) };
@@ -96,14 +124,7 @@ impl Offload {
             bail!("liboffload lists no device of type {wanted:?}")
         };
         let (device, host) = (find(OL_DEVICE_TYPE_CPU)?, find(OL_DEVICE_TYPE_HOST)?);
-        let runtime = Self {
-            api,
-            olcc: prefix.join("bin/olcc"),
-            flags,
-            device,
-            host,
-            transfers: Handle(null_mut()),
-        };
+        let runtime = Self { api, olcc, device, host, transfers: Handle(null_mut()) };
         Ok(Self { transfers: runtime.queue()?, ..runtime })
     }
 }
@@ -115,15 +136,7 @@ impl Runtime for Offload {
     const HAS_HOST_FUNCTIONS: bool = true;
 
     fn build(&self, source: &str) -> Result<Kernel> {
-        let folder = tempfile::tempdir()?;
-        std::fs::write(folder.path().join("dialect.h"), DIALECT)?;
-        std::fs::write(folder.path().join("kernel.c"), source)?;
-        let mut olcc = Command::new(std::path::absolute(&self.olcc)?);
-        olcc.args(self.flags);
-        let status =
-            olcc.arg("kernel.c").current_dir(&folder).status().context("cannot run olcc")?;
-        ensure!(status.success(), "olcc failed");
-        let image = std::fs::read(folder.path().join("kernel.bin"))?;
+        let image = self.olcc.image("kernel.c", source)?;
         let (mut program, mut symbol) = (null_mut(), null_mut());
         call!(
             self.api,
