@@ -63,7 +63,7 @@ enum Task {
     BenchOpenmp,
     /// Time a launch through the CUDA runtime layer, and a small program's build and run
     BenchCudart,
-    /// Run a program on a simulated GPU driver; docs/cuda.md and docs/hsa.md list the settings
+    /// Run a program on a simulated GPU driver; cuda.md and hsa.md in docs/maintainers have the settings
     Sim {
         driver: sim::Driver,
         #[arg(last = true, required = true)]

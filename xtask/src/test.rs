@@ -33,7 +33,7 @@ impl Length {
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Run only these steps, which docs/testing.md lists, or the tests with this in their names
+    /// Run only these steps, which docs/maintainers/testing.md lists, or the tests with this in their names
     #[arg(value_name = "FILTER")]
     filters: Vec<String>,
     /// Passed on to `cargo nextest run`

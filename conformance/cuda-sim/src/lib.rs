@@ -5,8 +5,8 @@
 //! PTX text or cubin to check launches, but cannot run one. For results it runs the CPU image of
 //! the same bundle, the module's *twin*.
 //!
-//! It shares no declaration and no parser with the backend that it judges. `docs/cuda.md` lists
-//! its settings, and what it cannot show.
+//! It shares no declaration and no parser with the backend that it judges.
+//! `docs/maintainers/cuda.md` lists its settings, and what it cannot show.
 
 #![allow(non_snake_case)]
 

@@ -5,8 +5,8 @@
 //! printed, counted, and fails the call or the queue. It reads each code object to check launches,
 //! but cannot run one. For results it runs the CPU image of the same bundle, the *twin*.
 //!
-//! It shares no declaration and no parser with the backend that it judges. `docs/hsa.md` lists its
-//! settings, and what it cannot show.
+//! It shares no declaration and no parser with the backend that it judges.
+//! `docs/maintainers/hsa.md` lists its settings, and what it cannot show.
 
 #![allow(non_snake_case)]
 

@@ -3,7 +3,7 @@
 //! The driver is opened at run time, so nothing of NVIDIA's is needed to build this or to run it on
 //! a machine without a GPU. Each device works in its primary context, which it shares with the CUDA
 //! runtime and every library built on that. What is not particular to CUDA, such as ordering host
-//! functions with device work, is in `offload-gpu`. See `docs/cuda.md`.
+//! functions with device work, is in `offload-gpu`. See `docs/maintainers/cuda.md`.
 
 mod clock;
 mod context;

@@ -3,7 +3,7 @@
 //! The runtime is opened at run time, so nothing of ROCm is needed to build this or to run it on a
 //! machine without a GPU. HSA has no streams: kernels go into rings of packets, copies go to other
 //! engines, and only signals order the two. [`track`] makes an in-order stream of them, and
-//! `offload-gpu` makes a queue of that. See `docs/hsa.md`.
+//! `offload-gpu` makes a queue of that. See `docs/maintainers/hsa.md`.
 
 mod agents;
 mod clock;

@@ -2,8 +2,9 @@
 //! liboffload loads.
 //!
 //! This is the only crate that uses LLVM. [`build`] is the driver: for each target it has clang
-//! translate the sources, and leaves the rest to that target's pipeline. `docs/compiler.md` walks
-//! through the one for the CPU. [`drive`] builds whole programs, as `ol-nvcc` and `ol-hipcc`.
+//! translate the sources, and leaves the rest to that target's pipeline.
+//! `docs/maintainers/compiler.md` walks through the one for the CPU. [`drive`] builds whole
+//! programs, as `ol-nvcc` and `ol-hipcc`.
 
 mod amd;
 mod clang;

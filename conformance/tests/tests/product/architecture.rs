@@ -1,4 +1,4 @@
-//! Holds the crates to the dependencies that `docs/architecture.md` gives them.
+//! Holds the crates to the dependencies that `docs/maintainers/architecture.md` gives them.
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use xtask::shell::{CommandExt, cargo, root};
 
-const PAGE: &str = "docs/architecture.md";
+const PAGE: &str = "docs/maintainers/architecture.md";
 
 #[test]
 fn crates_use_what_the_page_says() -> Result<()> {

@@ -1,4 +1,4 @@
-//! The fenced blocks of a Markdown page. docs/testing.md says how they are marked.
+//! The fenced blocks of a Markdown page. docs/maintainers/testing.md says how they are marked.
 
 pub struct Block<'a> {
     /// The line of the opening fence.
