@@ -26,6 +26,10 @@ const ROUNDS_PER_TURN: usize = 64;
 /// of those may be computing, or off its core, with the lock that the lanes' warp is waiting for.
 const PASSES_PER_LAP: usize = 8;
 
+/// A longer gap between two passes counts for at most twice the last. Slow passes recur, whereas one
+/// long gap may mean that the whole process was stopped.
+const ORDINARY_GAP: Duration = Duration::from_millis(4);
+
 /// How long a thread's groups wait before it starts more. A short wait is cheaper to sit out.
 const WAIT_BEFORE_MORE: Duration = Duration::from_micros(20);
 /// The same once it has its share of the grid. A group stays with the thread that started it, so
@@ -118,7 +122,8 @@ impl Residents<'_> {
             } else {
                 let now = Instant::now();
                 let clocks = clocks.get_or_insert(Clocks::new(now));
-                gap = now - last_pass.replace(now).unwrap_or(now);
+                let elapsed = now - last_pass.replace(now).unwrap_or(now);
+                gap = elapsed.min(2 * gap.max(ORDINARY_GAP / 2));
                 self.wait(clocks, now, &pass, poll)?;
             }
         }

@@ -28,8 +28,8 @@ const OPENINGS_SHIFT: u32 = 24;
 const WEIGHT_OF_NEWS: u32 = 64;
 /// Rounds may be far apart, so this much time between two counts as one more.
 const TIME_PER_ROUND: Duration = Duration::from_micros(10);
-/// A longer gap counts no more, since the whole process may have been stopped.
-const LONGEST_GAP: Duration = Duration::from_millis(4);
+/// A longer gap counts no more, so that a warp is a candidate for some rounds before its site opens.
+const LONGEST_GAP: Duration = Duration::from_millis(500);
 
 thread_local! {
     /// The time, in rounds, since the running group's last round, unless this one does not count. A
