@@ -55,6 +55,8 @@ pub enum Primitive {
     GlobalX,
     /// The start of the private variables of all the lanes of the tile.
     Private,
+    /// The start of memory in which a tile may keep vectors until its next barrier or stop.
+    Staging,
     /// The number of the lane in its tile.
     TileLane,
     /// The number of lanes in a tile.
@@ -69,7 +71,7 @@ pub enum Primitive {
 use Partners::{Converged, Masked};
 use Primitive::*;
 
-const NAMES: [(&str, Primitive); 39] = [
+const NAMES: [(&str, Primitive); 40] = [
     ("num_blocks_x", GridSize(0)),
     ("num_blocks_y", GridSize(1)),
     ("num_blocks_z", GridSize(2)),
@@ -108,6 +110,7 @@ const NAMES: [(&str, Primitive); 39] = [
     ("shared_end", SharedEnd),
     ("global_x", GlobalX),
     ("private", Private),
+    ("staging", Staging),
     ("tile_lane", TileLane),
     ("tile_lanes", TileLanes),
 ];
@@ -167,7 +170,7 @@ impl Primitive {
     /// Whether this takes nothing and gives the same answer throughout a thread's life.
     pub fn is_query(self) -> bool {
         self.thread_field().is_some()
-            || matches!(self, GlobalX | Private | TileLane | TileLanes | Warp)
+            || matches!(self, GlobalX | Private | Staging | TileLane | TileLanes | Warp)
     }
 
     /// Where a query's answer lies in a [`Thread`].

@@ -8,7 +8,7 @@ use super::{
     linked_list, raw,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
 pub struct Value(pub(super) LLVMValueRef);
 
@@ -408,6 +408,17 @@ impl Value {
             Some(Opcode::LLVMCall) => self.callee().is_some_and(Function::is_speculatable),
             _ => self.memory_access().is_none() && !self.is(Opcode::LLVMFence),
         }
+    }
+
+    /// Whether this may run anywhere that its operands are known: it reads no memory, and cannot trap.
+    pub fn is_arithmetic(self) -> bool {
+        let is_safe = || !self.is_division() || self.operand(1).as_int().is_some_and(|it| it > 0);
+        let is_fixed = matches!(self.opcode(), Some(Opcode::LLVMPHI | Opcode::LLVMLoad));
+        self.only_reads() && !is_fixed && is_safe()
+    }
+
+    pub fn is_parameter(self) -> bool {
+        !llvm!(LLVMIsAArgument(self.0)).is_null()
     }
 
     pub fn set_volatile(self, volatile: bool) {

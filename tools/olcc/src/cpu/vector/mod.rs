@@ -2,7 +2,7 @@
 //!
 //! [`legality`] picks the kernels, [`prepare`] rewrites each and cuts it at its barriers, and
 //! then, for each tile that [`tiles`] asks for, [`analysis`] finds how values and branches vary
-//! across the lanes and [`emit`] writes the function that runs whole groups.
+//! across the lanes, [`schedule`] orders the instructions and [`emit`] writes the function that runs whole groups.
 
 mod analysis;
 pub mod budget;
@@ -10,6 +10,7 @@ mod emit;
 pub mod legality;
 mod opaque;
 mod prepare;
+mod schedule;
 mod tiles;
 
 use std::collections::{BTreeSet, HashMap};

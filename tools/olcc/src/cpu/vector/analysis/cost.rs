@@ -7,20 +7,28 @@ use crate::ir::{Type, Value};
 /// The scalar instructions that run in the time a gather or scatter spends on one useful lane.
 const GATHER_COST: usize = 8;
 
-/// The most elements that a lane moves at once, if `access` can be part of a run of neighbours:
-/// 16 bytes, which shuffles handle best, and no more than the narrowest tile has lanes.
-pub fn run_length(access: Value) -> Option<u32> {
-    let (_, ty) =
-        access.memory_access().filter(|_| !access.is_atomic() && !access.is_volatile())?;
-    (ty.is_machine_scalar() && !ty.is_pointer()).then(|| (16 / ty.size() as u32).min(8))
-}
-
 impl Analysis {
     /// Whether `instruction` accesses memory that lies far apart from lane to lane.
     pub fn is_scattered(&self, instruction: Value) -> bool {
+        instruction.memory_access().is_some_and(|(address, _)| {
+            let is_near = |distance: i64| distance.abs() <= super::MAX_RECORD_BYTES;
+            if let Some(plan) = self.plan(address) {
+                return !is_near(plan.strides[&address]);
+            }
+            // Sixteen lanes should have at most four places among them.
+            let weights = self.pattern(address).weights;
+            let is_far = |bit: &usize| weights[*bit].is_none_or(|it| !is_near(it >> bit));
+            (0..4).filter(is_far).count() > 2
+        })
+    }
+
+    /// Whether `instruction` is a plain access whose lanes neither agree nor follow each other.
+    pub fn gains_from_run(&self, instruction: Value) -> bool {
         instruction.memory_access().is_some_and(|(address, ty)| {
-            let stride = self.plan(address).map(|plan| plan.strides[&address]);
-            stride.is_none_or(|stride| stride.unsigned_abs() > super::MAX_SPREAD as u64 * ty.size())
+            let stride = || self.plan(address).map(|plan| plan.strides[&address].unsigned_abs());
+            ty.is_machine_scalar()
+                && !(ty.is_pointer() || instruction.is_atomic() || instruction.is_volatile())
+                && stride().is_none_or(|stride| stride != 0 && stride != ty.size())
         })
     }
 

@@ -3,11 +3,13 @@
 //! Shapes start unknown and only ever rise, so sweeping the function until nothing changes gives
 //! the most precise answer. [`shape`] has the rules for values, [`divergence`] those for control
 //! flow, and [`slots`] carries shapes across barriers. [`plan`] and [`cost`] make predictions
-//! from the result, and [`distance`] compares the addresses of one thread.
+//! from the result, [`address`] compares the addresses of one thread, and [`pattern`] those of the lanes.
 
+mod address;
+mod blocking;
 mod cost;
-mod distance;
 mod divergence;
+mod pattern;
 mod plan;
 mod races;
 mod shape;
@@ -18,16 +20,17 @@ use std::rc::Rc;
 
 use offload_kernel_abi::Tile;
 
-pub use cost::run_length;
-pub use distance::{Assumption, Distance};
+pub use address::{Address, Assumption, Terms, is_local};
+pub use blocking::{blocks, capacity, register_bytes};
 pub use divergence::Divergence;
+pub use pattern::{Weights, linear_weights};
 pub use plan::Plan;
 pub use shape::{Shape, linear_stride};
 
 use crate::ir::{Cfg, Function, Opcode, Value};
 
-/// The largest stride, in elements, at which loading everything in between still pays.
-pub const MAX_SPREAD: i64 = 4;
+/// The largest stride at which the lanes' accesses still count as close together.
+pub const MAX_RECORD_BYTES: i64 = 32;
 
 /// The threads that are compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -138,7 +138,7 @@ impl Analysis {
         let Scope::Tile(tile) = self.scope else {
             let differs = matches!(
                 primitive,
-                ThreadId(_) | GlobalX | LaneId | TileLane | Private | Warp | AnyLane
+                ThreadId(_) | GlobalX | LaneId | TileLane | Private | Staging | Warp | AnyLane
             );
             return (differs || primitive.is_lane_operation()).then_some(Varying);
         };
@@ -171,7 +171,7 @@ impl Analysis {
         // Along an aligned row only the lowest bits change, and they count the columns.
         let constant = instruction.operand(1).as_int()?;
         let low_bits = i64::from(tile.columns) - 1;
-        if stride(0) != Some(1) || !self.is_aligned(first, MAX_DEPTH) {
+        if stride(0) != Some(1) || !self.is_aligned(first, false) {
             return None;
         }
         match (opcode, constant & low_bits) {
@@ -183,14 +183,19 @@ impl Analysis {
         }
     }
 
-    /// Whether each row of a linear value starts at a multiple of the number of columns.
-    fn is_aligned(&self, value: Value, depth: u32) -> bool {
+    /// Whether each row of a linear value starts at a multiple of the number of columns. The
+    /// caller may know that the tile `fits` the group exactly.
+    pub(super) fn is_aligned(&self, value: Value, fits: bool) -> bool {
+        self.is_aligned_within(value, fits, MAX_DEPTH)
+    }
+
+    fn is_aligned_within(&self, value: Value, fits: bool, depth: u32) -> bool {
         use Opcode::*;
         let Scope::Tile(tile) = self.scope else { return false };
-        let operand = |index| depth > 0 && self.is_aligned(value.operand(index), depth - 1);
+        let operand = |index| depth > 0 && self.is_aligned_within(value.operand(index), fits, depth - 1);
         match (Primitive::called_by(value), value.opcode()) {
             (Some(Primitive::ThreadId(0) | Primitive::LaneId | Primitive::TileLane), _) => true,
-            (Some(Primitive::GlobalX | Primitive::GroupSize(0)), _) => tile.fits_exactly(),
+            (Some(Primitive::GlobalX | Primitive::GroupSize(0)), _) => fits || tile.fits_exactly(),
             (_, Some(LLVMAdd | LLVMSub | LLVMOr | LLVMXor)) => operand(0) && operand(1),
             (_, Some(LLVMMul | LLVMAnd)) => operand(0) || operand(1),
             (_, Some(LLVMShl)) => {
@@ -206,7 +211,7 @@ impl Analysis {
     pub fn never_crosses_limit(&self, value: Value) -> bool {
         match self.shape(value).stride() {
             Some(1) if Primitive::called_by(value) == Some(Primitive::GlobalX) => true,
-            Some(1) => self.is_aligned(value, MAX_DEPTH),
+            Some(1) => self.is_aligned(value, false),
             stride => stride == Some(0),
         }
     }
@@ -222,7 +227,7 @@ impl Analysis {
             .find(|&signed| fits && self.extends_exactly(extension.operand(0), signed, MAX_DEPTH))
     }
 
-    fn extends_exactly(&self, value: Value, signed: bool, depth: u32) -> bool {
+    pub(super) fn extends_exactly(&self, value: Value, signed: bool, depth: u32) -> bool {
         let has_plain_factor = || {
             !value.is(Opcode::LLVMMul)
                 || signed

@@ -10,8 +10,7 @@ use super::arithmetic::recompute;
 use super::mask::Mask;
 use super::wide::Wide;
 use crate::cpu::SHARED_SPACE;
-use crate::cpu::primitive::Primitive;
-use crate::cpu::vector::analysis::{Plan, linear_stride};
+use crate::cpu::vector::analysis::{Plan, is_local, linear_stride};
 use crate::cpu::vector::opaque::addresses;
 use crate::ir::{Opcode, Predicate, Type, Value};
 
@@ -21,16 +20,6 @@ pub struct Guess {
     pub holds: Value,
     /// Whether it fails only when an index wraps around, which hardly any program does.
     pub is_near_certain: bool,
-}
-
-/// Whether `address` is in memory that only the running group uses, with margins around it.
-pub fn is_local(address: Value) -> bool {
-    use Primitive::{DynamicShared, Private, Shared, Warp};
-    address.ty().address_space() == SHARED_SPACE
-        || matches!(
-            Primitive::called_by(address.base_object()),
-            Some(Shared | DynamicShared | Private | Warp)
-        )
 }
 
 /// The evaluation of a plan at the first column that is on, in one row.

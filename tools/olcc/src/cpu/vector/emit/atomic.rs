@@ -4,11 +4,11 @@
 //! update the same place, their updates are combined and reach memory as one.
 
 use super::Emitter;
-use super::address::is_local;
 use super::lanes::Buffer;
 use super::mask::Mask;
 use super::wide::Wide;
 use crate::SlowOperation;
+use crate::cpu::vector::analysis::is_local;
 use crate::ir::{AtomicOp, Builder, Opcode, Type, Value};
 
 /// What an update does to the value in memory.

@@ -12,13 +12,14 @@ use super::mask::{Coverage, Mask};
 use super::serial::Departure;
 use super::structure::{Node, arrange};
 use super::wide::Wide;
+use crate::cpu::vector::schedule::{Schedule, Trace};
 use crate::ir::{Block, Cfg, Value};
 
 /// Second copies may add this many times a region's size, plus the allowance.
 const COPIES: usize = 3;
 const ALLOWANCE: usize = 200;
 
-pub fn emit_region(emitter: &Emitter, mask: Mask) {
+pub fn emit_region(emitter: &Emitter, schedule: &Schedule, mask: Mask) {
     let cfg = &emitter.analysis.cfg;
     let nodes = arrange(emitter.analysis);
     let budget = Cell::new(COPIES * nodes[0].size + ALLOWANCE);
@@ -29,6 +30,8 @@ pub fn emit_region(emitter: &Emitter, mask: Mask) {
     Control {
         e: emitter,
         cfg,
+        schedule,
+        traced: RefCell::default(),
         nodes,
         budget,
         waiting,
@@ -42,6 +45,10 @@ pub fn emit_region(emitter: &Emitter, mask: Mask) {
 struct Control<'a> {
     e: &'a Emitter<'a>,
     cfg: &'a Cfg,
+    schedule: &'a Schedule,
+    /// The nodes of the traces that are being followed, whose bodies have been emitted, each with the
+    /// next on its path.
+    traced: RefCell<HashMap<usize, Option<usize>>>,
     nodes: Vec<Node>,
     /// The instructions that may still be emitted a second time.
     budget: Cell<usize>,
@@ -62,7 +69,12 @@ impl Control<'_> {
         let headed = self.cfg.loop_headed_by(node);
         let is_divergent_loop = headed.is_some_and(|l| self.e.analysis.control.divergent_loop[l]);
         let Node { gains_from_full_mask, size, ref after_loop, .. } = self.nodes[node];
-        if mask.coverage == Coverage::Untested && gains_from_full_mask && !is_divergent_loop {
+        if self.traced.borrow().contains_key(&node) {
+            return self.leave(node, full);
+        }
+        // A trace's own test serves for this one.
+        let is_tested = is_divergent_loop || headed.is_none() && self.schedule.traces[node].is_some();
+        if mask.coverage == Coverage::Untested && gains_from_full_mask && !is_tested {
             let partial = || self.tree(node, Mask::partial(mask.bits));
             return match self.can_afford(size) {
                 true if node == 0 => {
@@ -92,6 +104,12 @@ impl Control<'_> {
         self.budget.get().checked_sub(size).map(|rest| self.budget.set(rest)).is_some()
     }
 
+    /// The size of a node's subtree, without what follows the loop that it heads.
+    fn size_within_loop(&self, node: usize) -> usize {
+        let Node { size, ref after_loop, .. } = self.nodes[node];
+        size - after_loop.iter().map(|&later| self.nodes[later].size).sum::<usize>()
+    }
+
     /// Returns the lanes that go round again.
     fn iteration(&self, l: usize, mask: Mask) -> Value {
         self.e.b.set(self.repeating[l], mask.bits.ty().zero());
@@ -102,9 +120,7 @@ impl Control<'_> {
     /// Runs without masks for as long as all lanes stay in the loop, and with them from then on.
     fn divergent_loop(&self, l: usize, mask: Mask) {
         let (b, full) = (self.e.b, self.e.frame.full_mask());
-        let header = &self.nodes[self.cfg.loops[l].header];
-        let size =
-            header.size - header.after_loop.iter().map(|&n| self.nodes[n].size).sum::<usize>();
+        let size = self.size_within_loop(self.cfg.loops[l].header);
         b.set(self.repeating[l], mask.bits);
         if mask.coverage != Coverage::Partial && self.can_afford(size) {
             let unmasked = || b.repeat(|| b.equal(self.iteration(l, full), full.bits));
@@ -139,15 +155,41 @@ impl Control<'_> {
 
     fn block(&self, node: usize, mask: Mask) {
         let (e, b, block) = (self.e, self.e.b, self.cfg.blocks[node]);
-        let (body, phis) = (block.instructions(), block.phis());
-        for &phi in &phis {
+        for phi in block.phis() {
             let registers = self.variables(phi).into_iter().map(|v| b.get(v)).collect();
             e.define(phi, Wide::from_registers(registers, e.shape(phi)));
         }
-        e.instructions(&body[phis.len()..body.len() - 1], mask);
+        let plainly = |mask| {
+            e.steps(&self.schedule.bodies[node], mask);
+            self.leave(node, mask);
+        };
+        let trace = self.schedule.traces[node].as_ref().filter(|_| mask.coverage != Coverage::Partial);
+        match trace.filter(|_| self.can_afford(self.size_within_loop(node))) {
+            Some(trace) => b.usually(
+                e.follows(trace, mask),
+                || self.follow(trace),
+                || plainly(Mask::partial(mask.bits)),
+            ),
+            None => plainly(mask),
+        }
+    }
 
+    fn follow(&self, trace: &Trace) {
+        let (full, path) = (self.e.frame.full_mask(), &trace.path);
+        self.e.steps(&trace.steps, full);
+        let with_next = path.iter().enumerate().map(|(at, &node)| (node, path.get(at + 1).copied()));
+        self.traced.borrow_mut().extend(with_next);
+        self.leave(path[0], full);
+        self.traced.borrow_mut().retain(|node, _| !path.contains(node));
+    }
+
+    /// Emits the branch of `node`, and the nodes that wait for its sides.
+    fn leave(&self, node: usize, mask: Mask) {
+        let (e, b) = (self.e, self.e.b);
+        let traced = self.traced.borrow().get(&node).copied().flatten();
+        let successors = if traced.is_some() { traced.as_slice() } else { &self.cfg.successors[node] };
         self.clear(&self.nodes[node].merges);
-        match (block.condition(), &self.cfg.successors[node][..]) {
+        match (self.cfg.blocks[node].condition(), successors) {
             (Some(condition), &[yes, no]) if e.analysis.control.divergent_branch[node] => {
                 let holds = e.condition_bits(condition);
                 for (target, lanes) in [(yes, holds), (no, b.not(holds))] {

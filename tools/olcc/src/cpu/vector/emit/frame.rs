@@ -1,6 +1,6 @@
 //! Starts a function of vector code, and reads what the launch gives it.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 
 use offload_kernel_abi::{Isa, SHARED_MARGIN, Tile, dynamic_shared_offset};
@@ -8,7 +8,7 @@ use offload_kernel_abi::{Isa, SHARED_MARGIN, Tile, dynamic_shared_offset};
 use crate::Remark;
 use crate::cpu::primitive::Primitive;
 use crate::cpu::scalar::Kernel;
-use crate::cpu::vector::prepare::Prepared;
+use crate::cpu::vector::prepare::{Prepared, STAGING_BYTES};
 use crate::ir::{Builder, Function, Module, Type, Value};
 
 /// What all the regions of the function being written have in common.
@@ -27,6 +27,7 @@ pub struct Frame {
     pub grid: [Value; 3],
     pub group: [Value; 3],
     pub remarks: RefCell<BTreeSet<Remark>>,
+    pub staging: OnceCell<Value>,
 }
 
 /// Adds a function that takes the thread, shared memory, scratch memory and then `more`.
@@ -77,7 +78,14 @@ impl Frame {
             grid: read_axes(&b, thread, Primitive::GridSize),
             group: read_axes(&b, thread, Primitive::GroupSize),
             remarks: RefCell::default(),
+            staging: OnceCell::new(),
             b,
         }
+    }
+
+    /// The answer to [`Primitive::Staging`].
+    pub fn staging(&self) -> Value {
+        let ty = Type::int(8).array(STAGING_BYTES * u64::from(self.tile.lanes()));
+        *self.staging.get_or_init(|| self.b.variable(ty).aligned(64))
     }
 }

@@ -176,7 +176,7 @@ impl Emitter<'_> {
             )
         );
         if self.shape(value).stride().is_none()
-            && (is_address_step || self.is_short_formula(value, 3))
+            && (is_address_step || self.is_short_formula(value, 4))
         {
             return Recipe::Computed(
                 value,
@@ -190,7 +190,7 @@ impl Emitter<'_> {
         use Opcode::*;
         let is_cheap = matches!(
             value.opcode(),
-            Some(LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMZExt | LLVMSExt)
+            Some(LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMZExt | LLVMSExt | LLVMAnd | LLVMOr | LLVMLShr)
         );
         self.shape(value).stride().is_some()
             || depth > 0

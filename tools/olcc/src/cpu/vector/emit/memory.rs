@@ -6,11 +6,10 @@
 use offload_kernel_abi::Isa;
 
 use super::Emitter;
-use super::address::is_local;
 use super::mask::Mask;
 use super::wide::Wide;
 use crate::SlowOperation;
-use crate::cpu::vector::analysis::MAX_SPREAD;
+use crate::cpu::vector::analysis::is_local;
 use crate::ir::{Type, Value};
 
 /// A load or a store.
@@ -91,7 +90,7 @@ impl Emitter<'_> {
         if self.shape(access.address).stride().is_some_and(is_fast) {
             return self.load_rows(access, &self.wide(access.address));
         }
-        let is_useful = |stride: i64| is_fast(stride) && stride.abs() <= MAX_SPREAD * access.size();
+        let is_useful = |stride: i64| stride == 0 || self.is_dense(access, stride);
         let Some(guess) = self.guess(access.address, mask, is_useful) else {
             return self.gather(access);
         };
@@ -136,7 +135,7 @@ impl Emitter<'_> {
             value.set_volatile(access.instruction.is_volatile());
             return value;
         }
-        let (row, spread) = (ty.vector(columns), stride / access.size());
+        let row = ty.vector(columns);
         if self.is_dense(access, stride) {
             let lowest = self.lowest_address(start, stride);
             return self.ascending(
@@ -149,20 +148,6 @@ impl Emitter<'_> {
                     }
                 },
             );
-        }
-        if stride % access.size() == 0 && (2..=MAX_SPREAD).contains(&spread) {
-            if let Some(field) = self.load_field(access.instruction, start, spread as u32) {
-                return field;
-            }
-            // Each half is loaded from its own end of the row, so nothing beyond either is read.
-            let (spread, half) = (spread as u32, columns / 2);
-            let length = half * spread;
-            let second_start = i64::from((columns - 1) * spread + 1 - length) * access.size();
-            let [low, high] =
-                [0, second_start].map(|offset| load(ty.vector(length), b.offset(start, offset)));
-            let picks = (0..columns)
-                .map(|column| column * spread + if column < half { 0 } else { spread - 1 });
-            return b.shuffle(low, high, picks);
         }
         let elements =
             (0..columns).map(|column| load(ty, b.offset(start, stride * i64::from(column))));

@@ -7,6 +7,7 @@
 mod address;
 mod arithmetic;
 mod atomic;
+mod checks;
 mod control;
 mod driver;
 mod frame;
@@ -14,15 +15,15 @@ mod lanes;
 mod mask;
 mod memory;
 mod primitives;
-mod records;
 mod runs;
 mod serial;
 mod storage;
 mod structure;
+mod transpose;
 mod wide;
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use offload_kernel_abi::Tile;
 
@@ -33,6 +34,7 @@ use self::mask::Mask;
 use self::storage::Storage;
 use self::wide::Wide;
 use super::analysis::{Analysis, Shape};
+use super::schedule::{Run, Step};
 use crate::cpu::primitive::Primitive;
 use crate::cpu::source_line;
 use crate::ir::{Builder, Opcode, Value};
@@ -89,39 +91,20 @@ impl Emitter<'_> {
             .insert(Remark { place: source_line(instruction), operation });
     }
 
-    /// Emits instructions that are neither phis nor terminators. Some lane of `mask` is on.
-    fn instructions(&self, mut rest: &[Value], mask: Mask) {
-        let mut loaded = HashSet::new();
-        while let Some(&first) = rest.first() {
-            if loaded.contains(&first) {
-                rest = &rest[1..];
-                continue;
-            }
-            if let Some(run) = self.find_run(rest, mask, |load| !loaded.contains(&load)) {
-                self.load_run(&run, rest, mask);
-                loaded.extend(run.loads);
-                continue;
-            }
-            if let Some(stores) = self.find_record(rest, mask) {
-                rest = self.all_but(&stores, rest, mask);
-                self.store_record(&stores, mask);
-            } else if let Some(runs) = self.find_store_runs(rest) {
-                rest = self.all_but(&runs.stores, rest, mask);
-                self.store_runs(&runs, mask);
-            } else {
-                self.instruction(first, mask);
-                rest = &rest[1..];
+    /// Some lane of `mask` is on.
+    fn steps(&self, steps: &[Step], mask: Mask) {
+        for step in steps {
+            match *step {
+                Step::One(access) if self.is_patterned(access, mask) => {
+                    self.transfer(&Run::of_one(access), mask)
+                }
+                Step::One(instruction) => self.instruction(instruction, mask),
+                Step::Phi(phi, value) => {
+                    self.define(phi, self.frame.reshape(&self.wide(value), self.shape(phi)))
+                }
+                Step::Run(ref run) => self.run(run, mask),
             }
         }
-    }
-
-    /// Emits the other `instructions` up to the last of `stores`, and returns those after it.
-    fn all_but<'i>(&self, stores: &[Value], instructions: &'i [Value], mask: Mask) -> &'i [Value] {
-        let places = instructions.iter().enumerate().filter(|(_, i)| stores.contains(i));
-        let (last, _) = places.take(stores.len()).last().expect("the stores are among them");
-        let others = instructions[..last].iter().filter(|i| !stores.contains(i));
-        others.for_each(|&i| self.instruction(i, mask));
-        &instructions[last + 1..]
     }
 
     fn instruction(&self, instruction: Value, mask: Mask) {

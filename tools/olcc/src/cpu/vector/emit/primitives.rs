@@ -89,6 +89,7 @@ impl Emitter<'_> {
                 b.load(ty, b.offset(frame.thread, offset_of!(Thread, shared_end) as i64))
             }
             Primitive::Private => self.storage.private(frame, self.instance),
+            Primitive::Staging => frame.staging(),
             Primitive::Warp => self.instance.scratch,
             _ => unreachable!("{query:?} does not survive until here"),
         })

@@ -1,45 +1,63 @@
-//! Splits a loop with more independent sums than there are registers into several loops.
+//! Splits a loop with more independent sums than there are registers into one loop for each block of them.
 //!
-//! A thread that keeps a block of a matrix product in variables would otherwise load and store
-//! some of them in each iteration. Reading the loop's inputs once more costs much less.
+//! A thread that keeps a tile of a matrix product in variables would otherwise load and store some
+//! of them in each iteration. Reading the loop's inputs once more costs much less. Those that take
+//! shuffles to read are *staged*: a loop of their own puts them on the stack first, as vectors.
 
 use std::collections::{HashMap, HashSet};
 
-use crate::cpu::vector::analysis::Analysis;
-use crate::ir::{Block, Builder, Opcode, Value};
+use crate::cpu::primitive::Primitive;
+use crate::cpu::vector::analysis::{Analysis, blocks};
+use crate::ir::{Block, Builder, Opcode, Predicate, Type, Value};
 
 /// How many times the original's work all the loops together may do.
 const MAX_GROWTH: usize = 2;
+/// The room for one lane's staged values.
+pub const STAGING_BYTES: u64 = 2048;
 
-/// Splits the loop that is `block` if it has more sums than `registers` can hold, and says whether
+/// Splits the loop that is `block` if it has more sums than the registers' `capacity`, and says whether
 /// it did. Expects loop-closed form, and leaves dead code behind.
-pub fn run(block: Block, analysis: &Analysis, registers: usize) -> bool {
+pub fn run(block: Block, analysis: &Analysis, capacity: usize) -> bool {
     let is_vector = |value: &&Value| analysis.shape(**value).stride().is_none();
     let carried = |part: &HashSet<Value>| {
         block.phis().iter().filter(is_vector).filter(|phi| part.contains(phi)).count()
     };
     let body = block.instructions();
     let whole = body.iter().copied().collect();
-    if carried(&whole) <= registers * 3 / 4 || body.iter().any(|&i| analysis.is_scattered(i)) {
+    if carried(&whole) <= capacity * 3 / 4 {
         return false;
     }
+    let slow: Vec<_> = body.iter().copied().filter(|&it| analysis.gains_from_run(it)).collect();
+    let bytes = slow.iter().map(|load| load.ty().size().max(4)).sum::<u64>();
+    let fits = trip_count(block).is_some_and(|count| count.saturating_mul(bytes) <= STAGING_BYTES);
+    let staged = if fits && carried(&needed_for(&slow, &[], block)) == 0 { &slow[..] } else { &[] };
+    if staged.is_empty() && body.iter().any(|&it| analysis.is_scattered(it)) {
+        return false;
+    }
+
     let exit = block.successors().into_iter().find(|&next| next != block);
     let outputs = exit.map(Block::phis).unwrap_or_default();
-    // Neighbours in the body tend to share their inputs.
     let results: Vec<_> = (body.iter().filter(is_vector).copied())
         .filter(|&value| outputs.iter().any(|phi| phi.operand(0) == value))
         .collect();
-    let shares: Vec<_> = results.chunks(registers / 2).collect();
-    let parts: Vec<_> = shares.iter().map(|share| needed_for(share, block)).collect();
+    let loads = |&result: &Value| {
+        let needed = needed_for(&[result], staged, block).into_iter();
+        needed.filter(|it| it.is(Opcode::LLVMLoad)).collect()
+    };
+    let numbers = blocks(&Vec::from_iter(results.iter().map(loads)), capacity / 2).into_iter();
+    let shares: Vec<Vec<_>> = numbers.map(|it| it.iter().map(|&n| results[n]).collect()).collect();
+    let parts: Vec<_> = shares.iter().map(|share| needed_for(share, staged, block)).collect();
     let work = |part: &HashSet<Value>| part.iter().filter(|i| !i.is_free()).count();
     if shares.len() < 2
-        || parts.iter().any(|part| carried(part) > registers * 3 / 4)
+        || parts.iter().any(|part| carried(part) > capacity * 3 / 4)
         || parts.iter().map(work).sum::<usize>() > MAX_GROWTH * work(&whole)
     {
         return false;
     }
-    for (share, part) in shares.iter().zip(&parts).take(shares.len() - 1) {
-        let copies = copy_before(block, part);
+    let renamed = stage(block, staged);
+    for share in &shares[..shares.len() - 1] {
+        let share: Vec<_> = share.iter().map(|it| *renamed.get(it).unwrap_or(it)).collect();
+        let copies = copy_before(block, &needed_for(&share, &[], block));
         for phi in outputs.iter().filter(|phi| share.contains(&phi.operand(0))) {
             phi.set_operand(0, copies[&phi.operand(0)]);
         }
@@ -47,24 +65,79 @@ pub fn run(block: Block, analysis: &Analysis, registers: usize) -> bool {
     true
 }
 
-/// The instructions of `block` that `results` and its branch depend on.
-fn needed_for(results: &[Value], block: Block) -> HashSet<Value> {
+/// How often the loop runs, if it counts from one constant to another.
+fn trip_count(block: Block) -> Option<u64> {
+    let test = block.condition().filter(|test| test.is(Opcode::LLVMICmp))?;
+    let (tested, limit) = (test.operand(0), test.operand(1).as_int()?);
+    let counter = if tested.is(Opcode::LLVMAdd) { tested.operand(0) } else { tested };
+    let counter = Some(counter).filter(|it| block.phis().contains(it))?;
+    let (start, next) = (incoming(counter, false).0.as_int()?, incoming(counter, true).0);
+    let step = Some(next).filter(|it| it.is(Opcode::LLVMAdd) && it.operand(0) == counter)?;
+    let step = step.operand(1).as_int().filter(|&step| step > 0)?;
+    let first = match tested {
+        _ if tested == next => start.checked_add(step)?,
+        _ if tested == counter => start,
+        _ => return None,
+    };
+    let distance = u64::try_from(limit.checked_sub(first)?).ok().filter(|_| start >= 0)?;
+    let is_reached = match (test.predicate(), block.successors()[0] == block) {
+        (Predicate::LLVMIntEQ, false) | (Predicate::LLVMIntNE, true) => distance % step as u64 == 0,
+        (Predicate::LLVMIntULT | Predicate::LLVMIntSLT, true) => counter.ty().bits() >= 32 && limit < 1 << 30 && step < 1 << 30,
+        _ => false,
+    };
+    is_reached.then(|| distance.div_ceil(step as u64) + 1)
+}
+
+/// Has a loop before `block` do `loads`, and returns what takes the place of each.
+fn stage(block: Block, loads: &[Value]) -> HashMap<Value, Value> {
+    let Some(&first) = loads.first() else { return HashMap::new() };
+    let (long, (_, preheader)) = (Type::int(64), incoming(block.phis()[0], false));
+    let b = Builder::before(block.phis()[0]);
+    let filled = b.phi(long, &[(long.zero(), preheader)]);
+    let b = Builder::before(first);
+    let wide = |query: Primitive| b.resize(query.call(&b, Type::int(32), &[]), long, false);
+    let (lanes, lane) = (wide(Primitive::TileLanes), wide(Primitive::TileLane));
+    let area = Primitive::Staging.call(&b, Type::pointer(), &[]);
+    let (mut bytes, mut stores) = (0, Vec::new());
+    for &load in loads {
+        let row = b.index(Type::int(8), area, b.mul(b.add_constant(filled, bytes), lanes));
+        let place = b.index(load.ty(), row, lane);
+        stores.push(Builder::before(block.terminator()).store(load, place));
+        bytes += load.ty().size().max(4) as i64;
+    }
+    filled.add_incoming(b.add_constant(filled, bytes), block);
+    copy_before(block, &needed_for(&stores, &[], block));
+
+    let read_back = |store: Value| {
+        let (load, place) = (store.operand(0), store.operand(1));
+        let staged = Builder::before(load).load(load.ty(), place);
+        store.erase();
+        load.replace_and_erase(staged);
+        (load, staged)
+    };
+    stores.into_iter().map(read_back).collect()
+}
+
+/// The instructions of `block` that `results` and its branch depend on, but for what `staged` do.
+fn needed_for(results: &[Value], staged: &[Value], block: Block) -> HashSet<Value> {
     let (mut needed, mut work) = (HashSet::new(), [results, &[block.terminator()]].concat());
     while let Some(value) = work.pop() {
         if value.opcode().is_some() && value.block() == block && needed.insert(value) {
-            work.extend(value.operands());
+            work.extend(value.operands().into_iter().filter(|_| !staged.contains(&value)));
         }
     }
     needed
 }
 
+/// What a phi of a loop of one block has when that `repeats`, or at first, and where that comes from.
+fn incoming(phi: Value, repeats: bool) -> (Value, Block) {
+    let found = phi.incoming().into_iter().find(|&(_, from)| (from == phi.block()) == repeats);
+    found.expect("a loop has a preheader and a latch")
+}
+
 /// Puts a loop of the instructions in `part` into the preheader of `block`.
 fn copy_before(block: Block, part: &HashSet<Value>) -> HashMap<Value, Value> {
     let phis: Vec<_> = block.phis().into_iter().filter(|phi| part.contains(phi)).collect();
-    let incoming = |phi: Value, repeats: bool| {
-        let found = phi.incoming().into_iter().find(|&(_, from)| (from == block) == repeats);
-        found.expect("a loop has a preheader and a latch")
-    };
     let (_, preheader) = incoming(block.phis()[0], false);
     let (rest, b) = (preheader.split_before(preheader.terminator()), Builder::at_end(preheader));
     let copy = b.new_block();

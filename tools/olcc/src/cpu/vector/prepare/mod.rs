@@ -4,6 +4,7 @@
 //! barriers, stack allocations or calls of [`Primitive::Exit`](crate::cpu::primitive::Primitive).
 
 mod fission;
+mod flatten;
 mod grid_stride;
 mod induction;
 mod joins;
@@ -18,12 +19,14 @@ mod unroll;
 
 use std::collections::{BTreeSet, HashSet};
 
-use offload_kernel_abi::{Isa, Tile};
+use offload_kernel_abi::{Isa, Tile, WARP_SIZE};
 
+pub use self::fission::STAGING_BYTES;
 use self::together::Waits;
-use super::analysis::{Analysis, Scope};
+use super::analysis::{Analysis, Scope, capacity};
 use super::tiles;
 use crate::cpu::Unit;
+use crate::cpu::primitive::Primitive;
 use crate::ir::{Builder, Function, Opcode, Type, Value};
 
 /// The form that the analysis needs.
@@ -102,6 +105,8 @@ pub fn run(unit: &Unit, kernel: Function, isa: Isa, all_shapes: bool) -> Forms {
     unit.run_on(kernel, "scalarizer<load-store>,instsimplify");
     let private_bytes = private::run(kernel);
     unit.run_on(kernel, CANONICALISE);
+    flatten::run(kernel);
+    unit.run_on(kernel, CANONICALISE);
     induction::run(kernel);
     grid_stride::run(kernel);
     reshape_loops(unit, kernel, isa);
@@ -172,17 +177,21 @@ fn cut(unit: &Unit, kernel: Function, partings: Vec<Value>, private_bytes: u64) 
     prepared
 }
 
-/// Splits or unrolls the uniform loops of one block that write nothing, where that pays.
+/// Splits or unrolls the uniform loops of one block, where that pays.
 fn reshape_loops(unit: &Unit, kernel: Function, isa: Isa) {
     let analysis = Analysis::new(kernel, Scope::Tile(tiles::TYPICAL), &Default::default());
-    let registers = if isa == Isa::Avx512 { 32 } else { 16 };
+    let mut primitives = kernel.instructions().into_iter().filter_map(Primitive::called_by);
+    let capacity = capacity(isa, if primitives.any(tiles::needs_warps) { WARP_SIZE } else { 1 });
     let (mut has_split, mut has_requests) = (false, false);
     for (found, &diverges) in analysis.cfg.loops.iter().zip(&analysis.control.divergent_loop) {
         let block = analysis.cfg.blocks[found.header];
         let is_simple = !diverges && found.header == found.last;
-        if is_simple && block.instructions().into_iter().all(Value::only_reads) {
+        let body = block.instructions();
+        let is_plain = |it: &Value| it.only_reads() || it.is(Opcode::LLVMStore) && !it.is_volatile() && !it.is_atomic();
+        if is_simple && body.iter().all(|it| it.only_reads()) && fission::run(block, &analysis, capacity) {
+            has_split = true;
+        } else if is_simple && body.iter().all(is_plain) {
             has_requests |= unroll::request(block, &analysis);
-            has_split |= fission::run(block, &analysis, registers);
         }
     }
     if has_split {

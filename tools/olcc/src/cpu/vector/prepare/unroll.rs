@@ -1,13 +1,14 @@
 //! Unrolls the loops in which each thread walks along a row of its own, as in `a[row * n + k]`.
 //!
 //! One iteration can only gather. Several together read neighbouring elements, which the emitter
-//! loads as a run.
+//! moves as a run.
 
-use crate::cpu::vector::analysis::{Analysis, Distance, linear_stride, run_length};
+use crate::cpu::vector::analysis::{Address, Analysis, linear_stride};
 use crate::ir::{Block, Opcode, Value};
 
 /// In a longer loop the gathers matter less, and the copies cost more.
 const MAX_INSTRUCTIONS: usize = 64;
+const RUN_BYTES: u32 = 16;
 const MAX_DEPTH: u32 = 8;
 
 /// Carries out the requests, and touches no other loop.
@@ -17,10 +18,10 @@ pub const PIPELINE: &str =
 /// Marks the loop that is `block` if it gains from unrolling, and says whether it does.
 pub fn request(block: Block, analysis: &Analysis) -> bool {
     let body = block.instructions();
-    let count_for = |&load: &Value| {
-        let length = run_length(load)?;
-        let step = step_of(load.operand(0), block, MAX_DEPTH)?;
-        (step.unsigned_abs() == load.ty().size() && analysis.is_scattered(load)).then_some(length)
+    let count_for = |&access: &Value| {
+        let (address, ty) = access.memory_access().filter(|_| analysis.gains_from_run(access))?;
+        let step = step_of(address, block, MAX_DEPTH)?;
+        (step.unsigned_abs() == ty.size()).then(|| (RUN_BYTES / ty.size() as u32).min(8))
     };
     let count = body.iter().filter(|_| body.len() <= MAX_INSTRUCTIONS).filter_map(count_for).max();
     count.inspect(|&count| block.terminator().request_unrolling(count)).is_some()
@@ -33,7 +34,8 @@ fn step_of(value: Value, block: Block, depth: u32) -> Option<i64> {
         None => Some(0),
         Some(Opcode::LLVMPHI) => {
             let (next, _) = value.incoming().into_iter().find(|&(_, from)| from == block)?;
-            Some(Distance::between(value, next)?.amount)
+            let [from, to] = [value, next].map(Address::of);
+            (from.terms == to.terms).then_some(to.offset - from.offset)
         }
         Some(Opcode::LLVMZExt | Opcode::LLVMSExt) => of(value.operand(0)),
         _ => linear_stride(value, of),

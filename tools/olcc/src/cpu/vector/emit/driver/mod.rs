@@ -19,6 +19,7 @@ use crate::cpu::primitive::Primitive;
 use crate::cpu::scalar::Kernel;
 use crate::cpu::vector::analysis::slots::KernelAnalysis;
 use crate::cpu::vector::prepare::Prepared;
+use crate::cpu::vector::schedule::Schedule;
 use crate::ir::{Builder, Linkage, Module, Type, Value};
 
 pub struct Emitted {
@@ -42,7 +43,9 @@ pub fn kernel(
     // From the loop that resumes lanes, LLVM would hoist the work of regions that hardly ever run.
     let are_apart = prepared.has_stops() || prepared.regions.len() > MAX_REGIONS_TOGETHER;
     let storage = Storage::new(&frame, prepared, &analysis, are_apart);
+    let schedule = |region| Schedule::new(region, &analysis.slots, tile, isa);
     let driver = Driver {
+        schedules: &Vec::from_iter(analysis.regions.iter().map(schedule)),
         frame: &frame,
         source: kernel,
         kernel: prepared,
@@ -107,6 +110,7 @@ struct Driver<'a> {
     source: &'a Kernel,
     kernel: &'a Prepared,
     analysis: &'a KernelAnalysis,
+    schedules: &'a [Schedule],
     storage: &'a Storage,
     /// Whether the regions after the first are functions of their own.
     are_apart: bool,
@@ -247,6 +251,6 @@ impl Driver<'_> {
                 parameters.zip(frame.arguments.iter().map(|&a| Wide::uniform(a))).collect(),
             ),
         };
-        emit_region(&emitter, mask);
+        emit_region(&emitter, &self.schedules[region], mask);
     }
 }

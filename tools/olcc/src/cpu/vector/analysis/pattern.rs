@@ -1,0 +1,177 @@
+//! Finds how an address is made from the bits of the lane's number.
+//!
+//! Tuned kernels take their id apart, as in `row = t / 4` and `column = t % 4 * 8`. Such an address has
+//! no stride, but each bit of the lane's number still adds a fixed amount to it, the bit's *weight*.
+
+use std::array::from_fn;
+use std::collections::HashMap;
+
+use super::address::{Assumption, is_local, signedness};
+use super::{Analysis, Scope};
+use crate::ir::{Opcode, Type, Value};
+
+const MAX_DEPTH: u32 = 12;
+/// Weights stay far below the range of an index.
+const MAX_WEIGHT: u64 = 1 << 24;
+/// The bits in the number of a lane of the largest tile.
+const LANE_BITS: usize = 6;
+
+/// For each bit of the lane's number, what it adds, if that is known.
+pub type Weights = [Option<i64>; LANE_BITS];
+
+/// The weights of an address in a tile whose lanes are all on, and what they rest on.
+#[derive(Default)]
+pub struct Pattern {
+    pub weights: Weights,
+    pub assumptions: Vec<Assumption>,
+    /// Whether the width of the group has to be a multiple of the tile's.
+    pub needs_exact_fit: bool,
+}
+
+/// How one value varies.
+#[derive(Clone, Copy)]
+struct Variation {
+    weights: Weights,
+    /// Whether each weight that is not zero is a bit of the value, which equals the lane's bit.
+    is_bitwise: bool,
+}
+
+struct Search<'a> {
+    analysis: &'a Analysis,
+    columns: u32,
+    is_local: bool,
+    known: HashMap<Value, Variation>,
+    pattern: Pattern,
+}
+
+impl Analysis {
+    pub fn pattern(&self, address: Value) -> Pattern {
+        let Scope::Tile(tile) = self.scope else { return Pattern::default() };
+        let mut search = Search {
+            analysis: self,
+            columns: tile.columns,
+            is_local: is_local(address),
+            known: HashMap::new(),
+            pattern: Pattern::default(),
+        };
+        Pattern { weights: search.variation(address, MAX_DEPTH).weights, ..search.pattern }
+    }
+}
+
+/// The weights of a value that is linear in a tile with so many `columns`.
+pub fn linear_weights(stride: i64, by_row: bool, columns: u32) -> Weights {
+    from_fn(|bit| if 1 << bit < columns { Some(stride << bit) } else { (!by_row).then_some(0) })
+}
+
+fn sum(terms: &[(Weights, i64)]) -> Weights {
+    let add = |total: i64, weight: i64, factor| total.checked_add(weight.checked_mul(factor)?);
+    from_fn(|bit| {
+        let total = terms.iter().try_fold(0, |total, (it, factor)| add(total, it[bit]?, *factor));
+        total.filter(|total| total.unsigned_abs() < MAX_WEIGHT)
+    })
+}
+
+impl Search<'_> {
+    fn variation(&mut self, value: Value, depth: u32) -> Variation {
+        let shape = self.analysis.shape(value);
+        if let Some(stride) = shape.stride() {
+            let is_bitwise = stride == 1 && self.analysis.is_aligned(value, true);
+            self.pattern.needs_exact_fit |= is_bitwise && !self.analysis.is_aligned(value, false);
+            let weights = linear_weights(stride, shape.is_by_row(), self.columns);
+            return Variation { weights: sum(&[(weights, 1)]), is_bitwise };
+        }
+        if !self.known.contains_key(&value) {
+            let found = depth.checked_sub(1).and_then(|depth| self.derive(value, depth));
+            let unknown = Variation { weights: Weights::default(), is_bitwise: false };
+            self.known.insert(value, found.unwrap_or(unknown));
+        }
+        self.known[&value]
+    }
+
+    fn derive(&mut self, value: Value, depth: u32) -> Option<Variation> {
+        use Opcode::*;
+        let opcode = value.opcode().filter(|_| value.ty().is_int() || value.ty().is_pointer())?;
+        let is_formula = value.is_binary()
+            || value.is_cast()
+            || value.is_clamp()
+            || matches!(opcode, LLVMGetElementPtr | LLVMSelect | LLVMICmp)
+            || opcode == LLVMLoad && value.only_reads() && !value.operand(0).is_global()
+            || opcode == LLVMPHI && value.incoming().len() == 1 && !self.analysis.is_blended(value);
+        let operands = Some(value.operands()).filter(|_| is_formula)?;
+        let parts: Vec<_> = operands.iter().map(|&it| self.variation(it, depth)).collect();
+        let constant = operands.get(1).and_then(|operand| operand.as_int());
+        let shift = constant.filter(|shift| (0..24).contains(shift));
+        let first = parts[0];
+        let linear = |terms: &[(Weights, i64)]| Variation { weights: sum(terms), is_bitwise: false };
+        let bitwise = |change: &dyn Fn(i64) -> i64| Variation {
+            weights: sum(&[(first.weights.map(|weight| weight.map(change)), 1)]),
+            is_bitwise: true,
+        };
+        let is_wide = |value: Value| value.ty().bits() >= 32 && value.ty().bits() <= 64;
+        Some(match (opcode, constant, shift) {
+            (LLVMPHI | LLVMAddrSpaceCast, ..) => first,
+            _ if !is_wide(value) || !is_wide(operands[0]) => dependence(&parts),
+            (LLVMTrunc, ..) => first,
+            (LLVMZExt | LLVMSExt, ..) => {
+                self.assume_no_wrap(value, first);
+                first
+            }
+            (LLVMAnd, Some(kept), _) if first.is_bitwise => bitwise(&|weight| weight & kept),
+            (LLVMLShr | LLVMAShr, _, Some(shift)) if first.is_bitwise => {
+                bitwise(&|weight| weight >> shift)
+            }
+            (LLVMShl, _, Some(shift)) => {
+                Variation { is_bitwise: first.is_bitwise, ..linear(&[(first.weights, 1 << shift)]) }
+            }
+            (LLVMOr, ..) if value.is_disjoint_or() => Variation {
+                is_bitwise: parts.iter().all(|part| part.is_bitwise || !has_weights(part)),
+                ..linear(&[(first.weights, 1), (parts[1].weights, 1)])
+            },
+            (LLVMAdd, ..) => linear(&[(first.weights, 1), (parts[1].weights, 1)]),
+            (LLVMSub, ..) => linear(&[(first.weights, 1), (parts[1].weights, -1)]),
+            (LLVMMul, Some(factor), _) => linear(&[(first.weights, factor)]),
+            (LLVMGetElementPtr, ..) => {
+                let indices = value.address_terms().1;
+                if indices.iter().any(|(index, _)| index.ty() != Type::int(64)) {
+                    return Some(dependence(&parts));
+                }
+                let scaled = |(index, scale)| (self.variation(index, depth).weights, scale);
+                linear(&Vec::from_iter(indices.into_iter().map(scaled).chain([(first.weights, 1)])))
+            }
+            _ => dependence(&parts),
+        })
+    }
+
+    fn assume_no_wrap(&mut self, extension: Value, index: Variation) {
+        let signed = signedness(extension);
+        let index_value = extension.operand(0);
+        if let Some(signed) = signed.filter(|&it| !self.is_local && !self.is_exact(index_value, it)) {
+            let step = index.weights.iter().flatten().map(|weight| weight.abs()).sum();
+            self.pattern.assumptions.push(Assumption { index: index_value, signed, step });
+        }
+    }
+
+    /// Whether the weights of `index` hold without wrapping around.
+    fn is_exact(&self, index: Value, signed: bool) -> bool {
+        let Some(variation) = self.known.get(&index) else {
+            return self.analysis.extends_exactly(index, signed, MAX_DEPTH);
+        };
+        let has_plain_factor =
+            || !index.is(Opcode::LLVMMul) || index.operand(1).as_int().is_none_or(|it| it >= 0);
+        variation.is_bitwise
+            || !has_weights(variation)
+            || index.never_wraps(signed)
+                && has_plain_factor()
+                && index.operands().into_iter().all(|operand| self.is_exact(operand, signed))
+    }
+}
+
+fn has_weights(variation: &Variation) -> bool {
+    variation.weights.iter().flatten().any(|&weight| weight != 0)
+}
+
+/// For any other function of `operands`: a bit that changes none of them does not change it.
+fn dependence(operands: &[Variation]) -> Variation {
+    let is_idle = |bit: usize| operands.iter().all(|operand| operand.weights[bit] == Some(0));
+    Variation { weights: from_fn(|bit| is_idle(bit).then_some(0)), is_bitwise: false }
+}
