@@ -63,6 +63,8 @@ pub enum Primitive {
     TileLanes,
     /// The tile's [`offload_kernel_abi::Warp`].
     Warp,
+    /// Starts to fetch what lies at a distance, its second argument, from an address that has a plan.
+    Prefetch,
     /// Passes on its argument, whether the lanes can do without a stop. In a region that starts at a
     /// stop it is false instead, so that the region ends at the next one.
     SkipsStop,
@@ -71,7 +73,7 @@ pub enum Primitive {
 use Partners::{Converged, Masked};
 use Primitive::*;
 
-const NAMES: [(&str, Primitive); 40] = [
+const NAMES: [(&str, Primitive); 41] = [
     ("num_blocks_x", GridSize(0)),
     ("num_blocks_y", GridSize(1)),
     ("num_blocks_z", GridSize(2)),
@@ -111,6 +113,7 @@ const NAMES: [(&str, Primitive); 40] = [
     ("global_x", GlobalX),
     ("private", Private),
     ("staging", Staging),
+    ("prefetch", Prefetch),
     ("tile_lane", TileLane),
     ("tile_lanes", TileLanes),
 ];
@@ -214,6 +217,10 @@ impl Primitive {
             Exit | Trap => function.add_attributes(&["noreturn"]),
             Barrier | SyncLanes(_) | Pause | Yield | YieldGroup => {
                 function.add_attributes(&["convergent"])
+            }
+            Prefetch => {
+                function.add_attributes(&["willreturn"]);
+                function.touches_only_hidden_memory();
             }
             Ballot(_) | Shuffle(_) | Lockstep | AnyLane => {
                 function.add_attributes(&["convergent", "willreturn"]);

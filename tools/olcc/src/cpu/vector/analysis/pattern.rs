@@ -74,7 +74,9 @@ fn sum(terms: &[(Weights, i64)]) -> Weights {
 impl Search<'_> {
     fn variation(&mut self, value: Value, depth: u32) -> Variation {
         let shape = self.analysis.shape(value);
-        if let Some(stride) = shape.stride() {
+        // A linear value may have been shifted on its way to being taken apart.
+        let is_shifted = |stride| stride > 1 && depth > 0 && value.is(Opcode::LLVMShl);
+        if let Some(stride) = shape.stride().filter(|&stride| !is_shifted(stride)) {
             let is_bitwise = stride == 1 && self.analysis.is_aligned(value, true);
             self.pattern.needs_exact_fit |= is_bitwise && !self.analysis.is_aligned(value, false);
             let weights = linear_weights(stride, shape.is_by_row(), self.columns);

@@ -28,6 +28,10 @@ impl Emitter<'_> {
                 call_service(b, offset_of!(Services, yield_group), Type::void(), &[has_news]);
                 None
             }
+            Primitive::Prefetch => {
+                self.prefetch(call.operand(0), call.operand(1), mask);
+                None
+            }
             Primitive::Ballot(_) => {
                 Some(Wide::uniform(b.and(self.non_zero_bits(call.operand(0)), mask.bits)))
             }

@@ -6,9 +6,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::unroll::trip_count;
 use crate::cpu::primitive::Primitive;
 use crate::cpu::vector::analysis::{Analysis, blocks};
-use crate::ir::{Block, Builder, Opcode, Predicate, Type, Value};
+use crate::ir::{Block, Builder, Opcode, Type, Value};
 
 /// How many times the original's work all the loops together may do.
 const MAX_GROWTH: usize = 2;
@@ -29,7 +30,7 @@ pub fn run(block: Block, analysis: &Analysis, capacity: usize) -> bool {
     }
     let slow: Vec<_> = body.iter().copied().filter(|&it| analysis.gains_from_run(it)).collect();
     let bytes = slow.iter().map(|load| load.ty().size().max(4)).sum::<u64>();
-    let fits = trip_count(block).is_some_and(|count| count.saturating_mul(bytes) <= STAGING_BYTES);
+    let fits = trip_count(block, block).is_some_and(|count| count.saturating_mul(bytes) <= STAGING_BYTES);
     let staged = if fits && carried(&needed_for(&slow, &[], block)) == 0 { &slow[..] } else { &[] };
     if staged.is_empty() && body.iter().any(|&it| analysis.is_scattered(it)) {
         return false;
@@ -65,42 +66,20 @@ pub fn run(block: Block, analysis: &Analysis, capacity: usize) -> bool {
     true
 }
 
-/// How often the loop runs, if it counts from one constant to another.
-fn trip_count(block: Block) -> Option<u64> {
-    let test = block.condition().filter(|test| test.is(Opcode::LLVMICmp))?;
-    let (tested, limit) = (test.operand(0), test.operand(1).as_int()?);
-    let counter = if tested.is(Opcode::LLVMAdd) { tested.operand(0) } else { tested };
-    let counter = Some(counter).filter(|it| block.phis().contains(it))?;
-    let (start, next) = (incoming(counter, false).0.as_int()?, incoming(counter, true).0);
-    let step = Some(next).filter(|it| it.is(Opcode::LLVMAdd) && it.operand(0) == counter)?;
-    let step = step.operand(1).as_int().filter(|&step| step > 0)?;
-    let first = match tested {
-        _ if tested == next => start.checked_add(step)?,
-        _ if tested == counter => start,
-        _ => return None,
-    };
-    let distance = u64::try_from(limit.checked_sub(first)?).ok().filter(|_| start >= 0)?;
-    let is_reached = match (test.predicate(), block.successors()[0] == block) {
-        (Predicate::LLVMIntEQ, false) | (Predicate::LLVMIntNE, true) => distance % step as u64 == 0,
-        (Predicate::LLVMIntULT | Predicate::LLVMIntSLT, true) => counter.ty().bits() >= 32 && limit < 1 << 30 && step < 1 << 30,
-        _ => false,
-    };
-    is_reached.then(|| distance.div_ceil(step as u64) + 1)
-}
-
 /// Has a loop before `block` do `loads`, and returns what takes the place of each.
 fn stage(block: Block, loads: &[Value]) -> HashMap<Value, Value> {
     let Some(&first) = loads.first() else { return HashMap::new() };
     let (long, (_, preheader)) = (Type::int(64), incoming(block.phis()[0], false));
     let b = Builder::before(block.phis()[0]);
     let filled = b.phi(long, &[(long.zero(), preheader)]);
-    let b = Builder::before(first);
+    let b = Builder::at_start(block.function());
     let wide = |query: Primitive| b.resize(query.call(&b, Type::int(32), &[]), long, false);
     let (lanes, lane) = (wide(Primitive::TileLanes), wide(Primitive::TileLane));
     let area = Primitive::Staging.call(&b, Type::pointer(), &[]);
-    let (mut bytes, mut stores) = (0, Vec::new());
+    let (b, mut bytes, mut stores) = (Builder::before(first), 0, Vec::new());
+    let start = b.index(Type::int(8), area, b.mul(filled, lanes));
     for &load in loads {
-        let row = b.index(Type::int(8), area, b.mul(b.add_constant(filled, bytes), lanes));
+        let row = b.index(Type::int(8), start, b.mul_constant(lanes, bytes));
         let place = b.index(load.ty(), row, lane);
         stores.push(Builder::before(block.terminator()).store(load, place));
         bytes += load.ty().size().max(4) as i64;

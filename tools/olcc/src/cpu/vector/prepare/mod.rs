@@ -3,12 +3,13 @@
 //! Guarantees functions in loop-closed form with one preheader and latch to a loop, and without
 //! barriers, stack allocations or calls of [`Primitive::Exit`](crate::cpu::primitive::Primitive).
 
+mod coalesce;
 mod fission;
 mod flatten;
-mod grid_stride;
 mod induction;
 mod joins;
 mod merge;
+mod prefetch;
 mod private;
 mod recompute;
 mod regions;
@@ -100,6 +101,7 @@ impl Prepared {
 
 /// Only for `all_shapes` of group is there a form for each tile.
 pub fn run(unit: &Unit, kernel: Function, isa: Isa, all_shapes: bool) -> Forms {
+    unroll::private_arrays(unit, kernel);
     merge::run(kernel);
     simplify::run(kernel);
     unit.run_on(kernel, "scalarizer<load-store>,instsimplify");
@@ -108,8 +110,8 @@ pub fn run(unit: &Unit, kernel: Function, isa: Isa, all_shapes: bool) -> Forms {
     flatten::run(kernel);
     unit.run_on(kernel, CANONICALISE);
     induction::run(kernel);
-    grid_stride::run(kernel);
     reshape_loops(unit, kernel, isa);
+    prefetch::run(kernel);
     let partings = stops::find_partings(kernel, tiles::ROW_WARP);
     let other =
         (all_shapes && stops::find_partings(kernel, tiles::FLAT_WARP) != partings).then(|| {
@@ -152,6 +154,7 @@ fn cut(unit: &Unit, kernel: Function, partings: Vec<Value>, private_bytes: u64) 
         makes_calls,
         starts_at_stop,
     };
+    let mut kept = Vec::new();
     if !barriers.is_empty() {
         let waits = Waits { barriers: &barriers, stops: &stops };
         unit.run_on(kernel, "lcssa");
@@ -167,13 +170,15 @@ fn cut(unit: &Unit, kernel: Function, partings: Vec<Value>, private_bytes: u64) 
         if prepared.gathers_whole_tiles {
             let set_once = waits.variables_set_once(kernel);
             prepared.settled =
-                slots.iter().filter(|it| set_once.contains(&it.1)).map(|it| it.0).collect();
+                slots.iter().filter(|it| set_once.contains(&it.variable)).map(|it| it.slot).collect();
         }
         prepared.regions = regions;
-        prepared.slots = [next_region].into_iter().chain(slots.iter().map(|it| it.0)).collect();
+        prepared.slots = [next_region].into_iter().chain(slots.iter().map(|it| it.slot)).collect();
+        kept = slots;
     }
     prepared.regions.iter().for_each(|&region| unit.run_on(region, CANONICALISE));
     prepared.settled.retain(|&slot| together::is_stored_alike(slot));
+    coalesce::run(&mut prepared, kept);
     prepared
 }
 

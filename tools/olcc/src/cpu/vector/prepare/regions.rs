@@ -25,13 +25,21 @@ pub fn split_at_barriers(kernel: Function) -> Vec<Value> {
     barriers
 }
 
-/// Returns the regions, and each slot but the first with the variable that it keeps.
+/// A slot other than the first.
+pub struct Kept {
+    pub slot: Value,
+    pub variable: Value,
+    /// The numbers of the barriers across which it holds that variable.
+    pub barriers: Vec<usize>,
+}
+
+/// Returns the regions and the slots.
 pub fn extract(
     module: Module,
     kernel: Function,
     next_region: Value,
     &Waits { barriers, stops }: &Waits,
-) -> (Vec<Function>, Vec<(Value, Value)>) {
+) -> (Vec<Function>, Vec<Kept>) {
     let cfg = Cfg::new(kernel);
     let node_of = |barrier: &Value| cfg.node(barrier.block()).expect("all blocks are reachable");
     let waits: Vec<_> = barriers.iter().map(node_of).collect();
@@ -46,8 +54,8 @@ pub fn extract(
             live.filter_map(|node| barrier_before.get(&node).copied()).collect();
         if !crossings.is_empty() {
             let slot = module.declare_global("slot", variable.allocated_type(), 0);
-            crossings.into_iter().for_each(|barrier| kept[barrier].push((variable, slot)));
-            slots.push((slot, variable));
+            crossings.iter().for_each(|&barrier| kept[barrier].push((variable, slot)));
+            slots.push(Kept { slot, variable, barriers: crossings });
         }
     }
 

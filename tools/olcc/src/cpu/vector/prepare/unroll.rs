@@ -1,19 +1,95 @@
-//! Unrolls the loops in which each thread walks along a row of its own, as in `a[row * n + k]`.
+//! Unrolls the loops whose iterations are better seen side by side.
 //!
-//! One iteration can only gather. Several together read neighbouring elements, which the emitter
-//! moves as a run.
+//! A short loop over a private array goes altogether, as it does in a GPU's compiler, so that the elements
+//! become variables. One in which each thread walks along a row of its own, as in `a[row * n + k]`, is
+//! unrolled until its accesses form runs.
 
+use crate::cpu::Unit;
+use crate::cpu::primitive::Primitive;
 use crate::cpu::vector::analysis::{Address, Analysis, linear_stride};
-use crate::ir::{Block, Opcode, Value};
+use crate::ir::{Block, Cfg, Function, Opcode, Predicate, Value};
 
 /// In a longer loop the gathers matter less, and the copies cost more.
 const MAX_INSTRUCTIONS: usize = 64;
 const RUN_BYTES: u32 = 16;
 const MAX_DEPTH: u32 = 8;
 
+/// The most iterations of a loop over a private array, and the instructions that all may add.
+const MAX_ELEMENTS: u64 = 16;
+const MAX_GROWTH: u64 = 4000;
+/// A larger array would not stay in a GPU's registers either.
+const MAX_ARRAY_BYTES: u64 = 1024;
+
 /// Carries out the requests, and touches no other loop.
 pub const PIPELINE: &str =
     "loop-unroll<no-partial;no-peeling;no-runtime;no-upperbound;full-unroll-max=0>,instsimplify";
+
+/// Works from the innermost loops outwards.
+pub fn private_arrays(unit: &Unit, kernel: Function) {
+    let mut room = MAX_GROWTH;
+    loop {
+        let (cfg, before) = (Cfg::new(kernel), room);
+        for (index, found) in cfg.loops.iter().enumerate() {
+            let (header, body) = (cfg.blocks[found.header], Vec::from_iter(cfg.body(index)));
+            let latch = cfg.blocks[cfg.latches(index).next().expect("a loop has a latch")];
+            let waits = |&it: &Value| {
+                use Primitive::{Barrier, Yield, YieldGroup};
+                matches!(Primitive::called_by(it), Some(Barrier | Yield | YieldGroup))
+            };
+            if let Some(count) = trip_count(header, latch).filter(|&count| count <= MAX_ELEMENTS)
+                && let Some(left) = room.checked_sub(count * body.len() as u64)
+                && cfg.loops.get(index + 1).is_none_or(|next| next.parent != Some(index))
+                && body.iter().any(|&access| indexes_private_array(access, header))
+                && !body.iter().any(waits)
+            {
+                latch.terminator().request_unrolling(count as u32);
+                room = left;
+            }
+        }
+        if room == before {
+            return;
+        }
+        unit.run_on(kernel, &format!("{PIPELINE},sroa<preserve-cfg>,early-cse,loop-simplify"));
+    }
+}
+
+fn indexes_private_array(access: Value, header: Block) -> bool {
+    access.memory_access().is_some_and(|(address, _)| {
+        let array = Some(address.base_object()).filter(|base| base.is(Opcode::LLVMAlloca));
+        array.and_then(Value::allocated_bytes).is_some_and(|bytes| bytes <= MAX_ARRAY_BYTES)
+            && counts_in(address, header, MAX_DEPTH)
+    })
+}
+
+fn counts_in(value: Value, header: Block, depth: u32) -> bool {
+    match value.opcode() {
+        Some(Opcode::LLVMPHI) => value.block() == header,
+        Some(_) if depth > 0 && value.is_arithmetic() => {
+            value.operands().into_iter().any(|operand| counts_in(operand, header, depth - 1))
+        }
+        _ => false,
+    }
+}
+
+/// How often a loop runs at most, if it counts up from one small constant to another.
+pub fn trip_count(header: Block, latch: Block) -> Option<u64> {
+    use Predicate::*;
+    let small = |value: Value| value.as_int().and_then(|it| u16::try_from(it).ok()).map(u64::from);
+    let test = latch.condition().filter(|test| test.is(Opcode::LLVMICmp))?;
+    let (tested, limit) = (test.operand(0), small(test.operand(1))?);
+    let counter = if tested.is(Opcode::LLVMAdd) { tested.operand(0) } else { tested };
+    let counter = Some(counter).filter(|it| header.phis().contains(it) && it.ty().bits() >= 32)?;
+    let value = |repeats| counter.incoming().into_iter().find(|it| (it.1 == latch) == repeats);
+    let (start, next) = (small(value(false)?.0)?, value(true)?.0);
+    let sum = Some(next).filter(|it| it.is(Opcode::LLVMAdd) && it.operand(0) == counter)?;
+    let step = small(sum.operand(1)).filter(|&step| step > 0 && [counter, next].contains(&tested))?;
+    let distance = limit.checked_sub(if tested == next { start + step } else { start })?;
+    match (test.predicate(), latch.successors()[0] == header) {
+        (LLVMIntEQ, false) | (LLVMIntNE, true) if distance % step == 0 => Some(distance / step + 1),
+        (LLVMIntULT | LLVMIntSLT, true) => Some(distance.div_ceil(step) + 1),
+        _ => None,
+    }
+}
 
 /// Marks the loop that is `block` if it gains from unrolling, and says whether it does.
 pub fn request(block: Block, analysis: &Analysis) -> bool {
