@@ -22,12 +22,12 @@ impl Analysis {
         })
     }
 
-    /// Whether `instruction` is a plain access whose lanes neither agree nor follow each other.
+    /// Whether `instruction` is an access, not atomic, whose lanes neither agree nor follow each other.
     pub fn gains_from_run(&self, instruction: Value) -> bool {
         instruction.memory_access().is_some_and(|(address, ty)| {
             let stride = || self.plan(address).map(|plan| plan.strides[&address].unsigned_abs());
             ty.is_machine_scalar()
-                && !(ty.is_pointer() || instruction.is_atomic() || instruction.is_volatile())
+                && !(ty.is_pointer() || instruction.is_atomic())
                 && stride().is_none_or(|stride| stride != 0 && stride != ty.size())
         })
     }

@@ -16,7 +16,11 @@ pub struct KernelAnalysis {
     across_group: SlotShapes,
     /// Whether all the threads that have not returned always wait at the same barrier.
     pub is_in_step: bool,
-    /// Whether, beyond that, no thread returns before the last barrier and no lane is ever idle.
+    /// Whether that holds at least within each tile.
+    pub are_tiles_in_step: bool,
+    /// Whether a tile comes to a barrier with all its lanes, if it does at all.
+    pub are_tiles_full: bool,
+    /// Whether the group is in step, and all its tiles come to each barrier full.
     pub is_always_full: bool,
 }
 
@@ -24,30 +28,42 @@ impl KernelAnalysis {
     pub fn new(kernel: &Prepared, tile: Tile) -> Self {
         let all = |shape| kernel.slots.iter().map(|&slot| (slot, shape)).collect::<SlotShapes>();
         let (whole_group, across_group) = solve(kernel, Scope::Group, all(Shape::Unknown));
-        let is_in_step = !kernel.has_stops()
-            && kernel.slots.first().is_none_or(|next| across_group[next].is_uniform())
-            && !kernel.regions.iter().zip(&whole_group).any(|(&region, analysis)| {
-                parks_by_several_ways(kernel, region, analysis, &across_group)
-            });
-        let mut start = all(if is_in_step { Shape::Unknown } else { Shape::Varying });
-        start.extend(kernel.settled.iter().map(|&slot| (slot, Shape::Unknown)));
-        let (regions, slots) = solve(kernel, Scope::Tile(tile), start);
-        let all_or_none_park = |(region, analysis): (&Function, &Analysis)| {
-            let parks = region.instructions().into_iter().filter(|&i| kernel.is_park(i));
-            parks
-                .filter_map(|park| analysis.cfg.node(park.block()))
-                .all(|n| analysis.control.split_by[n].is_none())
-        };
-        let is_always_full = is_in_step
-            && tile.fits_exactly()
-            && kernel.regions.iter().zip(&whole_group).all(all_or_none_park);
-        Self { regions, slots, across_group, is_in_step, is_always_full }
+        let is_in_step = stays_in_step(kernel, &whole_group, &across_group);
+        let hopeful = (!kernel.has_stops()).then(|| solve(kernel, Scope::Tile(tile), all(Shape::Unknown)));
+        let hopeful = hopeful.filter(|(regions, slots)| is_in_step || stays_in_step(kernel, regions, slots));
+        let are_tiles_in_step = hopeful.is_some();
+        let (regions, slots) = hopeful.unwrap_or_else(|| {
+            let mut start = all(Shape::Varying);
+            start.extend(kernel.settled.iter().map(|&slot| (slot, Shape::Unknown)));
+            solve(kernel, Scope::Tile(tile), start)
+        });
+        let fits = tile.fits_exactly();
+        let is_always_full = fits && is_in_step && all_or_none_park(kernel, &whole_group);
+        let are_tiles_full = is_always_full
+            || fits && (kernel.gathers_whole_tiles || are_tiles_in_step && all_or_none_park(kernel, &regions));
+        Self { regions, slots, across_group, is_in_step, are_tiles_in_step, are_tiles_full, is_always_full }
     }
 
     /// Whether one copy of `slot` serves the whole group.
     pub fn is_common(&self, slot: Value) -> bool {
         self.is_in_step && self.across_group[&slot].is_uniform()
     }
+}
+
+/// Whether the threads that were analysed together, and have not returned, always wait at one barrier.
+fn stays_in_step(kernel: &Prepared, regions: &[Analysis], slots: &SlotShapes) -> bool {
+    let mut regions = kernel.regions.iter().zip(regions);
+    !kernel.has_stops()
+        && kernel.slots.first().is_none_or(|next| slots[next].is_uniform())
+        && !regions.any(|(&region, analysis)| parks_by_several_ways(kernel, region, analysis, slots))
+}
+
+fn all_or_none_park(kernel: &Prepared, regions: &[Analysis]) -> bool {
+    regions.iter().all(|analysis| {
+        let parks = analysis.instructions().filter(|&i| kernel.is_park(i));
+        let mut nodes = parks.filter_map(|park| analysis.cfg.node(park.block()));
+        nodes.all(|node| analysis.control.split_by[node].is_none())
+    })
 }
 
 /// Whether threads may reach one barrier by different edges, each of which stores slots. They then

@@ -2,7 +2,9 @@
 //!
 //! It is a loop, so that code size does not grow with the tile. Vectors pass through the stack.
 
+use std::collections::HashMap;
 use std::mem::offset_of;
+use std::rc::Rc;
 
 use offload_kernel_abi::Thread;
 
@@ -105,12 +107,13 @@ impl Buffer {
 }
 
 /// How to get one lane's value inside the loop.
+#[derive(Clone)]
 pub enum Recipe {
     Linear {
         starts: Vec<Value>,
         stride: i64,
     },
-    Stored(Buffer),
+    Stored(Rc<Buffer>),
     /// Repeats an instruction, which is cheaper than storing its result.
     Computed(Value, Vec<Recipe>),
 }
@@ -119,7 +122,7 @@ impl Recipe {
     pub fn new(frame: &Frame, ty: Type, wide: Wide) -> Self {
         match wide {
             Wide::Linear { starts, stride } => Self::Linear { starts, stride },
-            Wide::Varying(vector) => Self::Stored(Buffer::holding(frame, ty, vector)),
+            Wide::Varying(vector) => Self::Stored(Rc::new(Buffer::holding(frame, ty, vector))),
         }
     }
 
@@ -166,6 +169,11 @@ impl Frame {
 
 impl Emitter<'_> {
     pub fn recipe(&self, value: Value) -> Recipe {
+        self.recipe_among(value, &mut HashMap::new())
+    }
+
+    /// `known` has the parts of the recipes that are read in the same loop, which share their buffers.
+    pub fn recipe_among(&self, value: Value, known: &mut HashMap<Value, Recipe>) -> Recipe {
         let is_address_step = matches!(
             value.opcode(),
             Some(
@@ -175,15 +183,16 @@ impl Emitter<'_> {
                     | Opcode::LLVMAddrSpaceCast
             )
         );
+        // A constant that is added is all that tells the neighbours of a run apart.
+        let is_offset = (value.is(Opcode::LLVMAdd) || value.is_disjoint_or()) && value.operand(1).is_constant();
         if self.shape(value).stride().is_none()
-            && (is_address_step || self.is_short_formula(value, 4))
+            && (is_address_step || is_offset || self.is_short_formula(value, 4))
         {
-            return Recipe::Computed(
-                value,
-                value.operands().into_iter().map(|v| self.recipe(v)).collect(),
-            );
+            let operands = value.operands().into_iter().map(|v| self.recipe_among(v, known));
+            return Recipe::Computed(value, operands.collect());
         }
-        Recipe::new(self.frame, value.ty(), self.wide(value))
+        let recipe = || Recipe::new(self.frame, value.ty(), self.wide(value));
+        known.entry(value).or_insert_with(recipe).clone()
     }
 
     fn is_short_formula(&self, value: Value, depth: u32) -> bool {

@@ -4,7 +4,7 @@
 //! other form a *segment*, whose elements are cut into *pieces* that one access moves. That covers
 //! consecutive records, the rows of a tile in shared memory, and lanes that are all far apart.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use offload_kernel_abi::Isa;
 
@@ -221,9 +221,10 @@ impl Emitter<'_> {
     /// The slow way, as one loop. Returns what it loads.
     fn lane_by_lane(&self, run: &Run, mask: Mask) -> Vec<Value> {
         let (b, frame) = (self.b, self.frame);
-        let anchor = self.recipe(address_of(run.anchor));
+        let mut known = HashMap::new();
+        let anchor = self.recipe_among(address_of(run.anchor), &mut known);
         let prepare = |&(distance, member): &(i64, Value)| {
-            let own = (!run.assumptions.is_empty()).then(|| self.recipe(address_of(member)));
+            let own = (!run.assumptions.is_empty()).then(|| self.recipe_among(address_of(member), &mut known));
             let buffer = match member.is(Opcode::LLVMLoad) {
                 true => Buffer::new(frame, member.ty()),
                 false => Buffer::holding(frame, member_type(member), self.vector(member.operand(0))),

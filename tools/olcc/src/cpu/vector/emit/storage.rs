@@ -80,7 +80,7 @@ impl Storage {
                     frame.register_types(ty, shape).into_iter().map(&mut allocate).collect(),
                 ),
             };
-            let is_blended = !analysis.is_in_step && !kernel.settled.contains(&slot);
+            let is_blended = !analysis.are_tiles_in_step && !kernel.settled.contains(&slot);
             Slot { shape, home, parks: number == 0, is_blended }
         });
         let slots: Vec<_> = slots.collect();

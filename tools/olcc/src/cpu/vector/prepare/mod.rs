@@ -204,5 +204,7 @@ fn reshape_loops(unit: &Unit, kernel: Function, isa: Isa) {
     }
     if has_requests {
         unit.run_on(kernel, &format!("{},{CANONICALISE}", unroll::PIPELINE));
+        // LLVM has left hints about the remainders.
+        simplify::run(kernel);
     }
 }

@@ -49,7 +49,7 @@ pub struct Formed {
     pub hazards: Vec<Hazard>,
 }
 
-/// A plain load or store.
+/// A load or store that is not atomic.
 struct Access {
     instruction: Value,
     pointer: Value,
@@ -99,11 +99,15 @@ pub(super) fn form(
 }
 
 fn accesses(region: Region, steps: &[Step]) -> Vec<Access> {
-    let (mut accesses, mut epoch) = (Vec::new(), 0);
+    let (mut accesses, mut epoch, mut last_volatile) = (Vec::new(), 0, None);
     for (place, step) in steps.iter().enumerate() {
         let &Step::One(instruction) = step else { continue };
-        let is_plain = !instruction.is_atomic() && !instruction.is_volatile();
-        match instruction.memory_access().filter(|_| is_plain) {
+        if instruction.memory_access().is_some() {
+            // Volatile loads, or stores, that follow each other are one wide access to a GPU.
+            let volatile = instruction.opcode().filter(|_| instruction.is_volatile());
+            epoch += usize::from(std::mem::replace(&mut last_volatile, volatile) != volatile);
+        }
+        match instruction.memory_access().filter(|_| !instruction.is_atomic()) {
             Some(_) if region.slot(instruction).is_some() => {}
             Some((pointer, ty)) => accesses.push(Access {
                 instruction,

@@ -56,8 +56,13 @@ impl Driver<'_> {
                 return self.region(region, instance, self.frame.full_mask());
             }
             let lanes = self.unpark(instance);
-            b.when(b.non_zero(lanes), || self.region(region, instance, self.likely_full(lanes)));
+            b.when(b.non_zero(lanes), || self.region(region, instance, self.resumed(lanes)));
         });
+    }
+
+    /// The mask for `lanes` that go on from a barrier.
+    fn resumed(&self, lanes: Value) -> Mask {
+        if self.analysis.are_tiles_full { self.frame.full_mask() } else { self.likely_full(lanes) }
     }
 
     /// Emits `body` here, or as a function that is given `scratch` and `values`.
@@ -165,10 +170,7 @@ impl Driver<'_> {
                 let mask = match self.kernel.starts_at_stop[region] {
                     // What follows a stop seldom runs, and is not worth a second copy.
                     true => Mask::partial(lanes),
-                    false if self.kernel.gathers_whole_tiles && self.frame.tile.fits_exactly() => {
-                        driver.frame.full_mask()
-                    }
-                    false => driver.likely_full(lanes),
+                    false => driver.resumed(lanes),
                 };
                 driver.region(region, instance, mask);
             },
