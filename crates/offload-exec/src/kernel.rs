@@ -66,7 +66,7 @@ pub(crate) struct Code {
     pub has_wide_warps: bool,
     pub heap: Option<Arc<dyn Heap>>,
     pub reference: ReferenceEntry,
-    /// The vector code for one instruction set, the preferred first.
+    /// The vector code that suits the processor, the preferred first.
     variants: Vec<(Variant, VectorEntry)>,
     pub open_sites: Arc<OpenSites>,
     handlers: Arc<signal::Handlers>,
@@ -93,7 +93,11 @@ impl Kernel {
     ) -> Self {
         let isas = info.variants.iter().map(|variant| Some(variant.isa));
         let best = isas.filter(|isa| *isa <= ceiling).max().flatten();
-        let variants = info.variants.iter().filter(|variant| Some(variant.isa) == best);
+        // A flat tile is seldom used, so one instruction set's may have to serve a later one too.
+        let is_flat = |it: &&Variant| it.tile.layout == Layout::Flat;
+        let flat = info.variants.iter().filter(is_flat).filter(|it| Some(it.isa) <= best);
+        let variants = info.variants.iter().filter(|it| Some(it.isa) == best && !is_flat(it));
+        let variants = variants.chain(flat.max_by_key(|it| it.isa));
         let variants = variants.map(|variant| {
             let address = addresses[variant.entry as usize];
             // SAFETY: the manifest says that this address is a vector entry.

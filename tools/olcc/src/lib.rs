@@ -17,6 +17,7 @@ mod ir;
 mod list;
 mod maths;
 mod nvidia;
+mod progress;
 mod ptx;
 mod report;
 mod source;

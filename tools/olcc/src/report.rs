@@ -44,7 +44,7 @@ pub struct KernelReport {
     pub name: String,
     /// Why it runs on the reference executor; absent if it runs on the vector one.
     pub fallback: Option<String>,
-    /// Where it runs on the reference executor all the same, to keep the build short.
+    /// What it goes without, to keep the build short.
     pub omissions: Vec<&'static str>,
     /// The slow operations of its preferred vector code, in source order.
     pub remarks: Vec<Remark>,
@@ -56,8 +56,8 @@ impl fmt::Display for KernelReport {
             Some(reason) => writeln!(f, "{}: reference executor: {reason}", self.name)?,
             None => writeln!(f, "{}: vector executor", self.name)?,
         }
-        for place in &self.omissions {
-            writeln!(f, "  for its size: reference executor {place}")?;
+        for omission in &self.omissions {
+            writeln!(f, "  for its size: {omission}")?;
         }
         for Remark { place, operation } in &self.remarks {
             let place = place.as_ref().map_or("(no line)".into(), ToString::to_string);

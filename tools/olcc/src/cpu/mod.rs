@@ -8,22 +8,24 @@ mod check;
 mod frontend;
 mod helpers;
 mod image;
+mod jobs;
 mod maths;
 mod primitive;
 mod reference;
 mod scalar;
 mod vector;
 
-use std::cmp::Reverse;
 use std::thread::{self, Scope};
 
 use offload_kernel_abi::Isa;
 
 pub use self::frontend::device;
-use self::vector::budget::Budget;
+use self::scalar::Kernel;
+use self::vector::budget::{self, Budget};
 use self::vector::legality::Legality;
 use crate::clang::Clang;
 use crate::front::Input;
+use crate::progress::Progress;
 use crate::ir::{Context, Function, Machine, Module, SHARED_SPACE};
 use crate::source::{source_error, source_line};
 use crate::{Error, KernelReport, Options, Output, front};
@@ -97,10 +99,10 @@ fn spawn<'scope, T: Send + 'scope>(
 }
 
 pub fn compile(inputs: &[Input], options: &Options) -> Result<Output, Error> {
-    let clang = &Clang::new(options)?;
+    let (clang, progress) = (&Clang::new(options)?, &Progress::new(inputs));
     let translation = front::translate(clang, inputs, options, &device())?;
     let (image, kernels) =
-        thread::scope(|scope| spawn(scope, || build(clang, &translation.bitcode, options))())?;
+        thread::scope(|scope| spawn(scope, || build(clang, &translation.bitcode, options, progress))())?;
     Ok(Output { kernels, ..translation.finish(image, "") })
 }
 
@@ -108,68 +110,49 @@ fn build(
     clang: &Clang,
     bitcode: &[u8],
     options: &Options,
+    progress: &Progress,
 ) -> Result<(Vec<u8>, Vec<KernelReport>), Error> {
+    progress.start("optimising", 0);
     let unit = Unit::new(bitcode, Isa::Baseline, options)?;
     let program = scalar::prepare(&unit, clang)?;
     let legality = Legality::new(unit.module);
+    let size = |kernel: &Kernel| unit.function(&kernel.symbol).instructions().len();
+    let module_size = program.user_kernels().map(size).sum();
     let (mut reports, mut accepted) = (Vec::new(), Vec::new());
     for kernel in program.user_kernels() {
+        let function = unit.function(&kernel.symbol);
         let fallback = match options.optimise {
             _ if options.check => Some("compiled with --check".into()),
-            true => legality.obstacle(unit.function(&kernel.symbol)),
+            true if size(kernel) > budget::MAX_SIZE => {
+                Some(format!("it has more than {} instructions", budget::MAX_SIZE))
+            }
+            true => legality.obstacle(function),
             false => Some("compiled with -O0".into()),
         };
-        let budget =
-            fallback.is_none().then(|| Budget::new(kernel, unit.function(&kernel.symbol), options));
-        accepted.extend(budget.map(|budget| (kernel, budget)));
-        let omissions = budget.map_or(Vec::new(), Budget::omissions);
-        reports.push(KernelReport {
-            name: kernel.name.clone(),
-            fallback,
-            omissions,
-            remarks: Vec::new(),
-        });
+        accepted.extend(fallback.is_none().then(|| (kernel, Budget::new(function, module_size, options))));
+        let (name, omissions, remarks) = (kernel.name.clone(), Vec::new(), Vec::new());
+        reports.push(KernelReport { name, fallback, omissions, remarks });
     }
 
-    // Each job compiles a share of the kernels for one instruction set.
+    let jobs = jobs::deal(accepted, options);
     let bitcode = &unit.module.bitcode();
-    let isas = Machine::ISAS.iter().copied().filter(|&isa| options.isa.is_none_or(|it| it == isa));
-    #[cfg(feature = "testing")]
-    let isas = isas.filter(|&isa| options.shortcuts.best_isa.is_none_or(|best| isa <= best));
-    let cores = match options.dump_folder {
-        Some(_) => 1,
-        None => thread::available_parallelism().map_or(1, usize::from),
-    };
-    // The largest are dealt first, so that the shares come out about even.
-    accepted.sort_by_key(|(_, budget)| Reverse(budget.size));
-    let shares = cores.div_ceil(isas.clone().count().clamp(1, 2));
-    let share = |isa, first| {
-        let wanted = accepted.iter().filter(|(_, it)| isa != Isa::Baseline || it.has_baseline);
-        (isa, wanted.skip(first).step_by(shares).copied().collect::<Vec<_>>())
-    };
-    let work = isas.flat_map(|isa| (0..shares).map(move |first| share(isa, first)));
-    let work = work.filter(|(_, share)| !share.is_empty());
-    let (stack, object, codes) = thread::scope(|scope| {
-        let start = |(isa, share): (_, Vec<_>)| {
-            spawn(scope, move || vector::compile(bitcode, &share, isa, options))
-        };
-        let jobs: Vec<_> = work.map(start).collect();
-        let reference =
-            reference::lower(&unit, &program).and_then(|stack| Ok((stack, unit.emit()?)));
-        let codes: Vec<_> = jobs.into_iter().map(|wait| wait()).collect();
-        let (stack, object) = reference?;
-        Ok::<_, Error>((stack, object, codes.into_iter().collect::<Result<Vec<_>, _>>()?))
-    })?;
-
-    // AVX2 where there is a choice, so that the report does not depend on this machine.
-    for report in &mut reports {
-        let kernels =
-            codes.iter().filter_map(|code| Some((code.isa, code.kernels.get(&report.name)?)));
-        let Some((_, code)) = kernels.min_by_key(|(isa, _)| *isa != Isa::Avx2) else { continue };
-        report.remarks.extend(code.remarks.iter().cloned());
-        if code.variants.is_empty() {
-            report.fallback = Some("its lanes may wait for each other in too many places".into());
-        }
-    }
+    let reference = || reference::lower(&unit, &program).and_then(|stack| Ok((stack, unit.emit()?)));
+    let ((stack, object), codes) = jobs::run(&jobs, bitcode, options, progress, reference)?;
+    reports.iter_mut().for_each(|report| complete(report, &codes, options));
+    progress.start("linking", 0);
     Ok((image::link(clang, &unit, &program, stack, object, codes)?, reports))
+}
+
+/// Adds what has become of a kernel's vector code.
+fn complete(report: &mut KernelReport, codes: &[vector::Code], options: &Options) {
+    let built = codes.iter().filter_map(|code| Some((code.isa, code.kernels.get(&report.name)?)));
+    let built: Vec<_> = built.filter(|(_, code)| !code.variants.is_empty()).collect();
+    // AVX2 where there is a choice, so that the report does not depend on this machine.
+    let Some((_, code)) = built.iter().min_by_key(|(isa, _)| *isa != Isa::Avx2) else {
+        report.fallback.get_or_insert("its lanes may wait for each other in too many places".into());
+        return;
+    };
+    let variants: Vec<_> = built.iter().flat_map(|(_, code)| &code.variants).map(|it| it.1).collect();
+    report.omissions = budget::omissions(&variants, code.copies, options);
+    report.remarks.extend(code.remarks.iter().cloned());
 }

@@ -7,12 +7,17 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::cpu::primitive::{Primitive, functions_reaching};
+use crate::Error;
+use crate::cpu::source_error;
 use crate::ir::{Function, Module};
 
 /// The most instructions, before optimisation, that extra copies of one function may add.
 const GROWTH_LIMIT: usize = 100_000;
 
-pub fn mark(module: Module, optimise: bool) {
+/// The most that a function may have, with all that is inlined into it.
+const MAX_SIZE: usize = 1_000_000;
+
+pub fn mark(module: Module, optimise: bool) -> Result<(), Error> {
     let with_lanes = functions_reaching(module, Primitive::is_lane_operation);
     let mut sizes = Sizes::default();
     for function in module.defined_functions() {
@@ -23,12 +28,23 @@ pub fn mark(module: Module, optimise: bool) {
             function.inline_always();
         }
     }
+    match sizes.largest.filter(|&(size, _)| size > MAX_SIZE) {
+        None => Ok(()),
+        Some((size, function)) => {
+            let message = format!(
+                "with the functions that it calls, this has {size} instructions before optimisation, \
+                 and the CPU device takes at most {MAX_SIZE}; split it into smaller kernels"
+            );
+            Err(source_error(function.0, &message))
+        }
+    }
 }
 
 #[derive(Default)]
 struct Sizes {
     /// The functions to inline, with their sizes once their own callees are inlined.
     inlined: HashMap<Function, usize>,
+    largest: Option<(usize, Function)>,
     visited: HashSet<Function>,
     on_path: HashSet<Function>,
     /// At least one function of each cycle in the call graph.
@@ -51,6 +67,7 @@ impl Sizes {
             size += self.inlined.get(&callee).unwrap_or(&0);
         }
         self.on_path.remove(&function);
+        self.largest = self.largest.into_iter().chain([(size, function)]).max_by_key(|it| it.0);
 
         // Small functions are exempt: their copies grow only in step with the source.
         let copies = function.calls().len().saturating_sub(1);

@@ -68,7 +68,7 @@ pub fn prepare(unit: &Unit, clang: &Clang) -> Result<Program, Error> {
     }
     traps::run(module);
     lockstep::mark_volatile_accesses(module);
-    inline::mark(module, unit.options.optimise || unit.options.check);
+    inline::mark(module, unit.options.optimise || unit.options.check)?;
     recover_pointers(unit);
     if unit.options.check {
         check::instrument(unit)?;

@@ -1,56 +1,106 @@
-//! Decides which of its rarely used forms a large kernel goes without.
+//! Decides how much code a kernel gets, by its size.
 //!
-//! Nearly all of a build goes to LLVM's code generator, once for each tile and instruction set. The
-//! reference executor stands in for a form that is missing.
+//! Nearly all of a build goes to LLVM's code generator, once for each tile, instruction set and second
+//! copy. The larger a kernel is, the more of its rarely used forms it goes without. Another form, or the
+//! reference executor, stands in.
 
-use offload_kernel_abi::{Isa, MAX_GROUP_THREADS, WARP_SIZE};
+use offload_kernel_abi::{Isa, Layout, Tile, Variant};
 
+use super::prepare::Prepared;
 use crate::Options;
 use crate::cpu::primitive::Primitive;
-use crate::cpu::scalar::Kernel;
 use crate::ir::Function;
 
-/// The most instructions, for one thread, of a kernel that gets every form.
-const SMALL_KERNEL: usize = 256;
+/// The sizes, in instructions of one thread, up to which a kernel gets...
+///
+/// Baseline code, which its narrow registers make the dearest, and warps in groups of any width.
+const SMALL: usize = 256;
+/// Tiles that only make groups of some shapes faster.
+const MEDIUM: usize = 640;
+/// Unmasked copies of its nested branches.
+const LARGE: usize = 1500;
+/// AVX-512 code beside its AVX2 code, and any unmasked copies of its branches.
+const HUGE: usize = 6000;
+/// Vector code.
+pub const MAX_SIZE: usize = 100_000;
+/// In a module with more instructions, no kernel gets baseline code.
+const SMALL_MODULE: usize = 2048;
+
+/// Each stop costs the code to keep and restore all of a thread's values, for each tile. With regions of
+/// more instructions than this, LLVM would take minutes over a kernel that mostly waits anyway.
+const MAX_SIZE_WITH_STOPS: usize = 20_000;
 
 #[derive(Clone, Copy)]
 pub struct Budget {
-    /// The kernel's instructions.
     pub size: usize,
-    /// Whether there is code for processors without AVX2. Its narrow registers make it the dearest.
-    pub has_baseline: bool,
-    /// Whether there is code for groups that are not made of whole warps.
-    pub has_all_shapes: bool,
+    reads_y: bool,
+    is_in_small_module: bool,
+    /// The instruction set whose code may not be missing, and whether no other has any.
+    needed_isa: Isa,
+    is_only_isa: bool,
+    is_unlimited: bool,
 }
 
 impl Budget {
-    pub fn new(kernel: &Kernel, body: Function, options: &Options) -> Self {
-        let body = body.instructions();
-        let is_small = body.len() <= SMALL_KERNEL;
+    /// `module_size` is the sum of the sizes of all kernels.
+    pub fn new(kernel: Function, module_size: usize, options: &Options) -> Self {
+        let body = kernel.instructions();
+        let is_unlimited = false;
         #[cfg(feature = "testing")]
-        let is_small = is_small || !options.shortcuts.keeps_budget;
-        // Libraries give each kernel the bound that they then launch it with.
-        let threads = kernel.max_group_threads;
-        let calls = |is_wanted: fn(Primitive) -> bool| {
-            body.iter().filter_map(|&it| Primitive::called_by(it)).any(is_wanted)
-        };
-        let expects_whole_warps = threads < MAX_GROUP_THREADS
-            && threads.is_multiple_of(WARP_SIZE)
-            && calls(Primitive::is_lane_operation)
-            && !calls(|it| it == Primitive::ThreadId(1));
+        let is_unlimited = is_unlimited || !options.shortcuts.keeps_budget;
         Self {
             size: body.len(),
-            has_baseline: is_small || options.isa.unwrap_or(Isa::detect()) == Isa::Baseline,
-            has_all_shapes: is_small || !expects_whole_warps,
+            reads_y: body.iter().any(|&it| Primitive::called_by(it) == Some(Primitive::ThreadId(1))),
+            is_in_small_module: module_size <= SMALL_MODULE,
+            needed_isa: options.isa.unwrap_or(Isa::detect().min(Isa::Avx2)),
+            is_only_isa: options.isa.is_some(),
+            is_unlimited,
         }
     }
 
-    /// Where the kernel runs on the reference executor.
-    pub fn omissions(self) -> Vec<&'static str> {
-        let all = [
-            (self.has_baseline, "on a processor without AVX2, unless built with --isa baseline"),
-            (self.has_all_shapes, "in groups whose width is no multiple of 32"),
-        ];
-        all.into_iter().filter(|(has, _)| !has).map(|(_, place)| place).collect()
+    /// The same once regions have copied parts of the kernel. There is none if that made too much.
+    pub fn for_regions(self, kernel: &Prepared) -> Option<Self> {
+        let size = kernel.instructions().count();
+        (!kernel.has_stops() || size <= MAX_SIZE_WITH_STOPS).then_some(Self { size, ..self })
     }
+
+    fn is_within(self, limit: usize) -> bool {
+        self.is_unlimited || self.size <= limit
+    }
+
+    pub fn allows_isa(self, isa: Isa) -> bool {
+        match isa {
+            _ if isa == self.needed_isa || self.is_unlimited => true,
+            Isa::Baseline => self.is_within(SMALL) && self.is_in_small_module,
+            Isa::Avx2 => true,
+            Isa::Avx512 => self.is_within(HUGE),
+        }
+    }
+
+    /// Whether to build a tile other than the preferred one. AVX2's flat warp serves AVX-512 too.
+    pub fn allows_tile(self, tile: Tile, isa: Isa) -> bool {
+        match tile.layout {
+            Layout::Flat if isa == Isa::Avx512 && !self.is_only_isa => self.is_unlimited,
+            Layout::Flat => self.reads_y || self.is_within(SMALL),
+            Layout::Exact | Layout::Warp => self.is_within(MEDIUM),
+            Layout::Rectangle => true,
+        }
+    }
+
+    /// How many times a region's size its second copies may add.
+    pub fn copies(self) -> usize {
+        [(LARGE, 3), (HUGE, 1)].into_iter().find(|it| self.is_within(it.0)).map_or(0, |it| it.1)
+    }
+}
+
+/// What a kernel that has these `variants` goes without, as `olcc -v` says it.
+pub fn omissions(variants: &[Variant], copies: usize, options: &Options) -> Vec<&'static str> {
+    let lacks = |isa| options.isa.is_none() && crate::ir::Machine::ISAS.contains(&isa) && variants.iter().all(|it| it.isa != isa);
+    let all = [
+        (lacks(Isa::Baseline), "reference executor on a processor without AVX2, unless built with --isa baseline"),
+        (variants.iter().all(|it| it.tile.fits_exactly()), "reference executor in groups whose width is no multiple of 32"),
+        (lacks(Isa::Avx512), "AVX2 code on a processor with AVX-512, unless built with --isa avx512"),
+        (copies == 0, "branches run under masks even where all lanes agree"),
+    ];
+    all.into_iter().filter(|(applies, _)| *applies).map(|(_, what)| what).collect()
 }

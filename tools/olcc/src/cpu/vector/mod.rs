@@ -29,10 +29,6 @@ const CLEAN_UP: &str = "function(unreachableblockelim,mem2reg,early-cse,simplify
     jump-threading,simplifycfg,loop-mssa(licm),early-cse<memssa>,\
     instcombine<no-verify-fixpoint>,adce,simplifycfg)";
 
-/// Each stop costs the code to keep and restore all of a thread's values, for each tile. With regions of
-/// more instructions than this, LLVM would take minutes over a kernel that mostly waits anyway.
-const MAX_SIZE_WITH_STOPS: usize = 20_000;
-
 /// The code for one instruction set.
 pub struct Code {
     pub isa: Isa,
@@ -42,9 +38,11 @@ pub struct Code {
 }
 
 pub struct KernelCode {
-    /// Each with the symbol of its entry point, the preferred first. There is none if the kernel
-    /// has too many stops.
+    /// Each with the symbol of its entry point, the preferred first. There is none if the kernel is
+    /// over its budget.
     pub variants: Vec<(String, Variant)>,
+    /// See [`Budget::copies`].
+    pub copies: usize,
     /// The slow operations of the preferred variant.
     pub remarks: BTreeSet<Remark>,
 }
@@ -66,7 +64,8 @@ pub fn compile(
     let prepared: Vec<_> = kernels
         .iter()
         .map(|(kernel, budget)| {
-            prepare::run(&unit, unit.function(&kernel.symbol), style, budget.has_all_shapes)
+            let all_shapes = budget.allows_tile(tiles::FLAT_WARP, style);
+            prepare::run(&unit, unit.function(&kernel.symbol), style, all_shapes)
         })
         .collect();
     if options.dump_folder.is_some() || cfg!(debug_assertions) {
@@ -75,11 +74,14 @@ pub fn compile(
     let scalar_functions = unit.module.defined_functions();
 
     let compile_kernel = |(&(kernel, budget), forms): (&(&Kernel, Budget), &prepare::Forms)| {
-        let mut code = KernelCode { variants: Vec::new(), remarks: BTreeSet::new() };
-        if forms.usual.has_stops() && forms.usual.instructions().count() > MAX_SIZE_WITH_STOPS {
+        let mut code = KernelCode { variants: Vec::new(), copies: 0, remarks: BTreeSet::new() };
+        let Some(within) = budget.for_regions(&forms.usual).filter(|it| it.allows_isa(isa)) else {
             return (kernel.name.clone(), code);
-        }
-        let tiles = tiles::choose(&forms.usual, style, budget.has_all_shapes);
+        };
+        code.copies = within.copies();
+        let mut tiles = tiles::choose(&forms.usual, style);
+        let preferred = tiles[0];
+        tiles.retain(|&tile| tile == preferred || [budget, within].iter().all(|it| it.allows_tile(tile, style)));
         #[cfg(feature = "testing")]
         let tiles = match options.shortcuts.one_tile {
             true => vec![tiles[kernel.name.bytes().map(usize::from).sum::<usize>() % tiles.len()]],
@@ -88,7 +90,7 @@ pub fn compile(
         for (index, tile) in tiles.into_iter().enumerate() {
             let symbol = stage(&index.to_string()) + "." + &kernel.symbol;
             let prepared = forms.for_tile(tile);
-            let emitted = emit::kernel(unit.module, &symbol, kernel, prepared, tile, style);
+            let emitted = emit::kernel(unit.module, &symbol, kernel, prepared, tile, style, code.copies);
             let has_barriers = prepared.regions.len() > 1;
             let tile_bytes = emitted.tile_bytes;
             code.variants.push((symbol, Variant { isa, tile, entry: 0, tile_bytes, has_barriers }));

@@ -31,15 +31,15 @@ pub fn needs_warps(primitive: Primitive) -> bool {
     primitive.is_lane_operation() || primitive == Primitive::LaneId
 }
 
-/// The preferred tile comes first. Unless they are for `all_shapes`, some groups may fit none.
-pub fn choose(kernel: &Prepared, isa: Isa, all_shapes: bool) -> Vec<Tile> {
+/// The preferred tile comes first.
+pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
     let primitives: Vec<_> = kernel.instructions().filter_map(Primitive::called_by).collect();
     let has_rows = primitives.contains(&Primitive::ThreadId(1));
     let tile = |columns, rows, layout| Tile { columns, rows, layout };
 
     if primitives.iter().copied().any(needs_warps) {
         let half_rows = (has_rows && isa > Isa::Baseline).then(|| tile(16, 2, Layout::Warp));
-        return [Some(ROW_WARP), half_rows, all_shapes.then_some(FLAT_WARP)]
+        return [Some(ROW_WARP), half_rows, Some(FLAT_WARP)]
             .into_iter()
             .flatten()
             .collect();

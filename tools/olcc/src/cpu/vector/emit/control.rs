@@ -15,14 +15,16 @@ use super::wide::Wide;
 use crate::cpu::vector::schedule::{Schedule, Trace};
 use crate::ir::{Block, Cfg, Value};
 
-/// Second copies may add this many times a region's size, plus the allowance.
-const COPIES: usize = 3;
+/// What a small region's second copies may add beyond their share.
 const ALLOWANCE: usize = 200;
 
-pub fn emit_region(emitter: &Emitter, schedule: &Schedule, mask: Mask) {
+/// Second copies may add `copies` times the region's size.
+pub fn emit_region(emitter: &Emitter, schedule: &Schedule, copies: usize, mask: Mask) {
     let cfg = &emitter.analysis.cfg;
     let nodes = arrange(emitter.analysis);
-    let budget = Cell::new(COPIES * nodes[0].size + ALLOWANCE);
+    // Whatever else goes without, the region as a whole gets its unmasked copy.
+    let whole = usize::from(mask.coverage == Coverage::Untested);
+    let budget = Cell::new(copies.max(whole) * nodes[0].size + ALLOWANCE);
     let waiting = nodes.iter().map(|_| emitter.b.variable(emitter.frame.mask_type())).collect();
     let repeating =
         cfg.loops.iter().map(|_| emitter.b.variable(emitter.frame.mask_type())).collect();

@@ -1,7 +1,8 @@
-//! Adds a barrier where the paths from many others join.
+//! Adds barriers that keep regions small.
 //!
 //! Each region has its own copy of all that it can reach, so a row of barriers that may each be
-//! skipped would make code quadratic in their number.
+//! skipped would make code quadratic in their number. And LLVM takes time quadratic in the number of
+//! a region's branches.
 
 use std::collections::BTreeSet;
 
@@ -11,10 +12,12 @@ use crate::ir::{Builder, Cfg, Function, Type, Value};
 
 /// The most regions that reach a block without going round a loop.
 const MAX_COPIES: usize = 4;
+/// About the most blocks of a region.
+const MAX_BLOCKS: usize = 96;
 
 pub fn run(kernel: Function) {
     let is_barrier = |i: &Value| Primitive::called_by(*i) == Some(Primitive::Barrier);
-    if kernel.instructions().into_iter().filter(is_barrier).count() < MAX_COPIES {
+    if kernel.instructions().into_iter().filter(is_barrier).count() < MAX_COPIES && kernel.blocks().len() < 2 * MAX_BLOCKS {
         return;
     }
     let analysis = Analysis::new(kernel, Scope::Group, &Default::default());
@@ -25,10 +28,33 @@ pub fn run(kernel: Function) {
     if (0..waits.len()).any(|node| waits[node] && !is_for_all(node)) {
         return;
     }
-    for node in crowded(cfg, &waits, is_for_all) {
+    let meets = |p: Primitive| p == Primitive::Barrier || p.is_lane_operation();
+    let are_independent = !analysis.instructions().filter_map(Primitive::called_by).any(meets);
+    let leads = leaders(cfg);
+    let may_wait = |node: usize| is_for_all(node) || are_independent && leads[node];
+    let mut nodes = BTreeSet::from_iter(crowded(cfg, &waits, is_for_all));
+    let mut last = 0;
+    for (node, &waits) in waits.iter().enumerate() {
+        if waits || nodes.contains(&node) || node >= last + MAX_BLOCKS && may_wait(node) && nodes.insert(node) {
+            last = node;
+        }
+    }
+    for node in nodes {
         let b = Builder::before(cfg.blocks[node].first_after_phis());
         Primitive::Barrier.call(&b, Type::void(), &[]);
     }
+}
+
+/// For each node, whether every thread that gets as far passes it once, or has only its return left.
+fn leaders(cfg: &Cfg) -> Vec<bool> {
+    let does_work = |&node: &usize| !cfg.successors[node].is_empty() || cfg.blocks[node].instructions().len() > 1;
+    let mut farthest = 0;
+    let leads = |node: usize| {
+        let is_skipped = farthest > node;
+        farthest = cfg.successors[node].iter().copied().filter(does_work).fold(farthest, usize::max);
+        !is_skipped && cfg.loop_of[node].is_none()
+    };
+    (0..cfg.blocks.len()).map(leads).collect()
 }
 
 /// The nodes at which to start another region, given those that `end` one and those that `may`.

@@ -35,13 +35,16 @@ pub fn kernel(
     prepared: &Prepared,
     tile: Tile,
     isa: Isa,
+    copies: usize,
 ) -> Emitted {
     let entry = add_function(module, symbol, prepared, &[Type::int(64)]);
     entry.0.set_linkage(Linkage::LLVMExternalLinkage);
     let frame = Frame::new(entry, kernel, prepared, tile, isa);
     let analysis = KernelAnalysis::new(prepared, tile);
     // From the loop that resumes lanes, LLVM would hoist the work of regions that hardly ever run.
-    let are_apart = prepared.has_stops() || prepared.regions.len() > MAX_REGIONS_TOGETHER;
+    let are_apart = prepared.has_stops()
+        || prepared.regions.len() > MAX_REGIONS_TOGETHER
+        || prepared.regions.iter().map(|it| it.blocks().len()).sum::<usize>() > MAX_BLOCKS_TOGETHER;
     let storage = Storage::new(&frame, prepared, &analysis, are_apart);
     let schedule = |region| Schedule::new(region, &analysis.slots, tile, isa);
     let driver = Driver {
@@ -52,15 +55,17 @@ pub fn kernel(
         analysis: &analysis,
         storage: &storage,
         are_apart,
+        copies,
     };
     driver.groups(read_axes(&frame.b, frame.thread, Primitive::GroupId), entry.parameters()[3]);
     frame.b.finish(None);
     Emitted { tile_bytes: storage.tile_bytes as u32, remarks: frame.remarks.take() }
 }
 
-/// With more regions each gets a function of its own, since LLVM takes time quadratic in the
+/// With more regions or blocks, each region gets a function of its own, since LLVM takes time quadratic in the
 /// number of a function's loops.
 const MAX_REGIONS_TOGETHER: usize = 24;
+const MAX_BLOCKS_TOGETHER: usize = 256;
 
 /// The most groups that run as one strip.
 const STRIP_GROUPS: u32 = 64;
@@ -114,6 +119,8 @@ struct Driver<'a> {
     storage: &'a Storage,
     /// Whether the regions after the first are functions of their own.
     are_apart: bool,
+    /// See [`Budget::copies`](crate::cpu::vector::budget::Budget::copies).
+    copies: usize,
 }
 
 impl Driver<'_> {
@@ -251,6 +258,6 @@ impl Driver<'_> {
                 parameters.zip(frame.arguments.iter().map(|&a| Wide::uniform(a))).collect(),
             ),
         };
-        emit_region(&emitter, &self.schedules[region], mask);
+        emit_region(&emitter, &self.schedules[region], self.copies, mask);
     }
 }
