@@ -141,3 +141,38 @@ SCENARIO(leaveRegionsToADestructor) { CountsInDestructor = true; }
 TEST(aDestructorsRegionsRunOnTheDevice) {
   CHECK_SAYS(RUN(leaveRegionsToADestructor, 0, NULL), "12");
 }
+
+static void expectStatus(pid_t Child, int Expected) {
+  int Status = -1;
+  CHECK(waitpid(Child, &Status, 0) == Child && WIFEXITED(Status));
+  CHECK_EQ(WEXITSTATUS(Status), Expected);
+}
+
+SCENARIO(exitFromAChildAfterNowait) {
+#pragma omp target enter data map(to : Count) nowait
+#pragma omp taskwait
+  pid_t Child = fork();
+  if (Child == 0) {
+    alarm(60);
+    atexit(sayExiting);
+    exit(7);
+  }
+  expectStatus(Child, 7);
+}
+
+SCENARIO(exitFromANowaitRegion) {
+  pid_t Child = fork();
+  if (Child == 0) {
+    alarm(60);
+    atexit(sayExiting);
+#pragma omp target nowait
+    exit((ON_DEVICE(), 5));
+#pragma omp taskwait
+  }
+  expectStatus(Child, 5);
+}
+
+TEST(anExitDoesNotWaitForHelperThreadsThatCannotEnd) {
+  CHECK_SAYS(RUN(exitFromAChildAfterNowait, 0, NULL), "exiting");
+  CHECK_SAYS(RUN(exitFromANowaitRegion, 0, NULL), "exiting");
+}

@@ -39,3 +39,21 @@ TEST(aSectionWithSeveralReadingsStops) {
   CHECK_SAYS(RUN(updateRowsOfAnyOfSeveralSizes, SIGABRT, NULL), "the step of an outer dimension");
   CHECK_SAYS(RUN(updateASectionOfEitherRank, SIGABRT, NULL), "dimensions it has; compile with -g");
 }
+
+SCENARIO(updateRowsThatMayHaveAStep) {
+  int B[6][8];
+  enterNumbered(B[0], 48);
+#pragma omp target update from(B[1 : 2 : 2][0 : 2])
+}
+
+SCENARIO(updateRowsFromTheFirst) {
+  int B[6][8];
+  enterNumbered(B[0], 48);
+#pragma omp target update from(B[0 : 2 : 2][0 : 2])
+  CHECK_MOVED(B, 0, 1, 16, 17);
+}
+
+TEST(aGuessAtAStepIsAnnounced) {
+  CHECK_SAYS(RUN(updateRowsThatMayHaveAStep, 0, NULL), "is taken to have no step");
+  CHECK(!*RUN(updateRowsFromTheFirst, 0, NULL));
+}

@@ -1,8 +1,8 @@
 //! What we call in the host runtime.
 
 use crate::abi::{Dependence, Ident};
-use crate::loader;
-use std::ffi::{CStr, c_int, c_void};
+use crate::{ending, loader};
+use std::ffi::{c_int, c_void};
 use std::ops::Range;
 use std::ptr::{null, null_mut};
 use std::sync::OnceLock;
@@ -81,7 +81,6 @@ struct Task {
     body: Box<dyn FnOnce() + Send>,
 }
 
-const SONAME: &CStr = c"libomp.so.5";
 const TIED: i32 = 1;
 const NOWHERE: &Ident = &Ident { reserved: [0, 2, 0, 0], text: c";unknown;unknown;0;0;;".as_ptr() };
 
@@ -120,6 +119,7 @@ pub fn wait_for(mut dependences: Vec<Dependence>) {
 
 /// Makes `body` a deferred target task of the current task.
 pub fn defer(mut dependences: Vec<Dependence>, body: impl FnOnce() + Send + 'static) {
+    ending::note_nowait();
     let (thread, count) = (__kmpc_global_thread_num(NOWHERE), dependences.len() as i32);
     // SAFETY: the record has room for a `Task`, and its body is in place before it can run.
     unsafe {
@@ -148,7 +148,9 @@ pub fn is_in_pause_routine(address: usize) -> bool {
     static ROUTINES: OnceLock<Vec<Range<usize>>> = OnceLock::new();
     // The lookup takes the loader's lock, so no other thread is made to wait for it.
     let routines = ROUTINES.get().unwrap_or_else(|| {
-        let extent = |name| loader::function_extent(loader::symbol(Some(SONAME), name)?);
+        // Distributions differ in what they call the file.
+        let file = loader::file_containing(ompt_libomp_connect as *const () as usize);
+        let extent = |name| loader::function_extent(loader::symbol(Some(file.as_ref()?), name)?);
         let found = [c"omp_pause_resource", c"omp_pause_resource_"]
             .into_iter()
             .filter_map(extent)

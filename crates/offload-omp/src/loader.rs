@@ -1,6 +1,6 @@
 //! What the dynamic loader knows. Each of these takes one of its locks.
 
-use std::ffi::{CStr, c_int, c_void};
+use std::ffi::{CStr, CString, c_int, c_void};
 use std::ops::Range;
 use std::ptr::{null, null_mut};
 
@@ -10,17 +10,27 @@ pub struct Object(usize);
 
 impl Object {
     pub fn containing(address: usize) -> Option<Self> {
-        // SAFETY: the output is plain data, and the address is not followed.
-        unsafe {
-            let mut info: libc::Dl_info = std::mem::zeroed();
-            (libc::dladdr(address as _, &mut info) != 0).then_some(Self(info.dli_fbase as usize))
-        }
+        describe(address).map(|info| Self(info.dli_fbase as usize))
     }
 
     pub fn is_executable(self) -> bool {
         // SAFETY: it has no preconditions.
         Self::containing(unsafe { libc::getauxval(libc::AT_PHDR) } as usize) == Some(self)
     }
+}
+
+fn describe(address: usize) -> Option<libc::Dl_info> {
+    // SAFETY: the output is plain data, and the address is not followed.
+    unsafe {
+        let mut info: libc::Dl_info = std::mem::zeroed();
+        (libc::dladdr(address as _, &mut info) != 0).then_some(info)
+    }
+}
+
+/// The name under which the object at `address` was loaded.
+pub fn file_containing(address: usize) -> Option<CString> {
+    // SAFETY: the loader gives a C string.
+    describe(address).map(|info| unsafe { CStr::from_ptr(info.dli_fname) }.into())
 }
 
 /// Looks `name` up from a library that is loaded already, or with `None` from the executable.

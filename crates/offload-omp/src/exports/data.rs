@@ -5,7 +5,7 @@ use crate::device::Device;
 use crate::map::{Expansion, Items};
 use crate::ompt::{self, Construct};
 use crate::report::{self, Location, Name, Result, Topic, info};
-use crate::{libomp, runtime::runtime};
+use crate::{ending, libomp, runtime::runtime};
 use std::ffi::c_char;
 use std::ptr::null;
 
@@ -55,6 +55,9 @@ unsafe fn run<const KIND: usize>(
     is_nowait: bool,
 ) {
     let ((what, construct), count) = (KINDS[KIND], count.max(0) as usize);
+    if is_nowait {
+        ending::note_nowait();
+    }
     // SAFETY: the arguments describe a construct.
     let body = |device: &'static Device| unsafe {
         if KIND == UPDATE {

@@ -93,31 +93,39 @@ impl Section {
     /// step. A step that is no literal in the `written` dimensions must be the only one that keeps
     /// the section in the `mapped` bytes. With no names, the ordinary reading of no steps comes first.
     pub fn offset(&self, written: Option<&[Subscript]>, mapped: Range<usize>) -> Option<usize> {
-        let rank = self.dimensions.len();
-        let reach = self.dimensions.iter().map(Dimension::span);
-        let reach = reach.fold(self.element, usize::saturating_add);
-        let fits =
-            |offset: usize| mapped.start <= offset && offset.saturating_add(reach) <= mapped.end;
-        let offsets = |steps: &[Option<usize>], accept: &dyn Fn(usize) -> bool| {
-            let mut search =
-                Search { dimensions: &self.dimensions, steps, accept, found: Vec::new() };
-            let inner = self.dimensions[rank - 1];
-            search.place(rank - 1, inner.offset.saturating_mul(self.element), self.element);
-            search.found
-        };
+        let (rank, fits) = (self.dimensions.len(), |offset| self.fits(offset, &mapped));
         let only = |found: &[usize]| found.first().copied().filter(|_| found.len() == 1);
         let Some(written) = written else {
-            let ordinary = only(&offsets(&vec![Some(1); rank], &|_| true));
+            let ordinary = only(&self.offsets(&vec![Some(1); rank], &|_| true));
             if ordinary.is_some_and(fits) {
                 return ordinary;
             }
-            let others = offsets(&vec![None; rank], &fits);
+            let others = self.offsets(&vec![None; rank], &fits);
             // An update of what is not mapped is allowed, and does nothing.
             return if others.is_empty() { ordinary } else { only(&others) };
         };
         let steps: Vec<_> = written.iter().map(Subscript::step).collect();
         let is_certain = self.unknown_step(written).is_none();
-        only(&offsets(&steps, &|offset| is_certain || fits(offset)))
+        only(&self.offsets(&steps, &|offset| is_certain || fits(offset)))
+    }
+
+    /// Whether different outer steps would put it in different places within the `mapped` bytes.
+    pub fn has_several_places(&self, mapped: &Range<usize>) -> bool {
+        self.offsets(&vec![None; self.dimensions.len()], &|it| self.fits(it, mapped)).len() > 1
+    }
+
+    fn fits(&self, offset: usize, mapped: &Range<usize>) -> bool {
+        let reach = self.dimensions.iter().map(Dimension::span);
+        let reach = reach.fold(self.element, usize::saturating_add);
+        mapped.start <= offset && offset.saturating_add(reach) <= mapped.end
+    }
+
+    /// Where it may start, given the steps that are known.
+    fn offsets(&self, steps: &[Option<usize>], accept: &dyn Fn(usize) -> bool) -> Vec<usize> {
+        let mut search = Search { dimensions: &self.dimensions, steps, accept, found: Vec::new() };
+        let last = self.dimensions.len() - 1;
+        search.place(last, self.dimensions[last].offset.saturating_mul(self.element), self.element);
+        search.found
     }
 
     /// The first dimension whose step matters to [`Self::offset`], and is no literal.

@@ -8,8 +8,10 @@ use super::notation::Notation;
 use super::strided::Section;
 use crate::abi::{Clauses, MapType};
 use crate::device::{Device, Direction};
-use crate::report::{Error, Result, error, info};
+use crate::report::{self, Error, Result, error, info};
 use crate::runtime;
+use std::ops::Range;
+use std::sync::Once;
 
 /// How many runs of a strided section are looked up at a time.
 const BATCH: usize = 256;
@@ -133,9 +135,10 @@ impl Device {
         let mapped = mapped
             .map_or(0..0, |(first, last)| from_base(first.host.start)..from_base(last.host.end));
         let Some(notation) = notation else {
-            let offset = section.offset(None, mapped);
+            let offset = section.offset(None, mapped.clone());
             let offset =
                 offset.ok_or_else(|| unnamed_guess(clause, "the step of an outer dimension"))?;
+            warn_of_guess(clause, section, &mapped);
             return Ok(clause.base.wrapping_add(offset));
         };
         // Of `b[i][0:n:2]` clang passes `b[i]` as the base if that is a pointer, but `b` if it is
@@ -165,6 +168,20 @@ impl Device {
             )
         })?;
         Ok(clause.base.wrapping_add(offset))
+    }
+}
+
+/// A section with no outer step is the usual case, and must keep working. One with a step looks the same.
+fn warn_of_guess(clause: Clause, section: &Section, mapped: &Range<usize>) {
+    static WARNING: Once = Once::new();
+    if !WARNING.is_completed() && section.has_several_places(mapped) {
+        WARNING.call_once(|| {
+            report::print(format_args!(
+                "warning: the section at {:#x} is taken to have no step in its outer dimensions, since \
+                 the compiler does not pass one; if it has, the wrong elements move: compile with -g",
+                clause.base
+            ))
+        });
     }
 }
 
