@@ -39,17 +39,22 @@ fn common_maths_needs_no_library() {
 }
 
 #[test]
-fn wide_parameters_that_lie_where_c_has_them_are_accepted() {
+fn wide_and_packed_parameters_that_lie_where_c_has_them_are_accepted() {
     let kernel = "} struct Pair { long A, B; };
-        __gpu_kernel void wide(__int128 First, int N, struct Pair Second) {";
+        struct __attribute__((packed)) Word { long A; };
+        __gpu_kernel void wide(__int128 First, int N, struct Pair Second, struct Word Third) {";
     compile(&["gfx942"], kernel).unwrap();
 }
 
 #[test]
 fn what_cannot_be_built_is_explained() {
+    const PACKED: &str =
+        "} struct __attribute__((packed)) Word { long A; }; struct Three { int A[3]; };
+        __gpu_kernel void odd(long First, struct Three Second, struct Word Third) {";
     for (target, body, words) in [
         ("gfx942", "absent();", "absent"),
         ("gfx942", "} __gpu_kernel void wide(int N, __int128 W) {", "parameter 2 of wide is a 128"),
+        ("gfx942", PACKED, "parameter 3 of odd is a packed struct"),
         ("gfx999", "", "invalid target ID 'gfx999'"),
         ("gfx942 -v", "", "such as sm_90, compute_90 or gfx942"),
     ] {

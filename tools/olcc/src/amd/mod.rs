@@ -1,6 +1,7 @@
 //! The pipeline for AMD GPUs: clang writes an object file, and lld makes a code object of it.
 
 pub mod exit;
+pub mod packed;
 pub mod print;
 
 use std::collections::BTreeMap;

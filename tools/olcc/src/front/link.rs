@@ -8,7 +8,7 @@ use std::path::Path;
 
 use offload_kernel_abi::Isa;
 
-use super::{Device, Vendor, constants, grid, is_constant, managed, marks, printf};
+use super::{Device, Language, Vendor, constants, grid, is_constant, managed, marks, printf};
 use crate::clang::Clang;
 use crate::define::arithmetic::{self, Dialect};
 use crate::ir::{CONSTANT_SPACE, Context, Linkage, Machine, Module, SHARED_SPACE, Value};
@@ -40,6 +40,11 @@ pub fn run(
         module.global("__hip_cuid_").inspect(|mark| mark.set_linkage(Linkage::LLVMInternalLinkage));
         forget_host_references(module);
         marks::unify(module);
+        // A program passes each argument on its own, and IR from elsewhere has no C layout to keep to.
+        let is_source = Language::of(source).map_or(true, Language::is_source);
+        if device.vendor == Vendor::Amd && !options.is_for_program && is_source {
+            amd::packed::check(module)?;
+        }
         dialect.inspect(|&dialect| arithmetic::run(module, dialect));
         match whole {
             Some(whole) => whole.link(module).map_err(|cause| explain_clash(source, &cause))?,

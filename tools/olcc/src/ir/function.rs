@@ -161,8 +161,17 @@ impl Function {
 
     /// The type and alignment of a parameter that is passed as a pointer to a copy.
     pub fn copied_parameter(self, index: usize) -> Option<(Type, u32)> {
+        self.pointee(index, "byval")
+    }
+
+    /// The same for one that points into an AMD kernel's arguments.
+    pub fn referenced_parameter(self, index: usize) -> Option<(Type, u32)> {
+        self.pointee(index, "byref")
+    }
+
+    fn pointee(self, index: usize, attribute: &str) -> Option<(Type, u32)> {
         let place = index as u32 + 1;
-        let ty = Type(llvm!(LLVMGetTypeAttributeValue(self.find_at(place, "byval")?)));
+        let ty = Type(llvm!(LLVMGetTypeAttributeValue(self.find_at(place, attribute)?)));
         let stated = self.find_at(place, "align").map(|a| llvm!(LLVMGetEnumAttributeValue(a)));
         Some((ty, stated.map_or(ty.alignment(), |alignment| alignment as u32)))
     }
