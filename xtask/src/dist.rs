@@ -1,5 +1,7 @@
 //! `cargo xtask dist`.
 
+pub mod conda;
+
 use crate::install::{self, Prefix, VERSION, replace};
 use crate::shell::{CommandExt, command, on_path, scratch, target};
 use anyhow::{Context, Result, ensure};
@@ -17,7 +19,7 @@ pub fn name() -> String {
 }
 
 pub fn run(output: Option<PathBuf>) -> Result<Packages> {
-    let output = std::path::absolute(output.unwrap_or_else(|| target().join("dist")))?;
+    let output = output_folder(output)?;
     let work = tempfile::tempdir_in(scratch("tmp")?)?;
     let tree = install::lay_out(work.path().join(name()))?;
     let packages = Packages {
@@ -27,6 +29,10 @@ pub fn run(output: Option<PathBuf>) -> Result<Packages> {
     tarball(work.path(), &packages.tarball)?;
     deb(tree, &work.path().join("deb"), &packages.deb)?;
     Ok(packages)
+}
+
+fn output_folder(named: Option<PathBuf>) -> Result<PathBuf> {
+    Ok(std::path::absolute(named.unwrap_or_else(|| target().join("dist")))?)
 }
 
 fn make_readable(folder: &Path) -> Result<()> {

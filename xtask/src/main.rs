@@ -30,6 +30,9 @@ enum Task {
         /// The folder that gets them [default: target/dist]
         #[arg(long, value_name = "DIR")]
         output: Option<PathBuf>,
+        /// Make a conda package instead, and a channel that has it; needs micromamba
+        #[arg(long)]
+        conda: bool,
     },
     /// Add what is new in the headers and libraries to the record of the released ABI
     Abi,
@@ -78,7 +81,8 @@ fn main() -> ExitCode {
         Task::Stress(options) => test::run(test::Length::Long, &options),
         Task::Cts(options) => cts::run(&options),
         Task::Install { prefix } => install::run(&prefix),
-        Task::Dist { output } => dist::run(output).map(drop),
+        Task::Dist { output, conda: false } => dist::run(output).map(drop),
+        Task::Dist { output, conda: true } => dist::conda::run(output).map(drop),
         Task::Abi => abi::record(),
         Task::Gen { check } => generate::run(check),
         Task::Bench { arguments } if arguments.is_empty() => {

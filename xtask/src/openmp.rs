@@ -6,7 +6,7 @@ pub mod programs;
 
 pub use bench::run as bench;
 
-use crate::install::{Prefix, replace, shared_object};
+use crate::install::{Prefix, llvm, replace, shared_object};
 use crate::shell::{CommandExt, is_stale, root, target};
 use anyhow::Result;
 use std::path::{Path, PathBuf};
@@ -33,7 +33,7 @@ pub fn link(prefix: &Prefix) -> Result<()> {
         let mut cc = shared_object(SONAME, &exports);
         // All exports are in one member of the archive, so naming one brings in the rest.
         cc.arg("-Wl,-z,nodelete,-z,defs,--gc-sections,-u,__tgt_register_lib,-rpath,$ORIGIN/../..");
-        cc.arg(archive).arg(prefix.library()).args(["-L", LLVM_FOLDER, "-lomp"]);
+        cc.arg(archive).arg(prefix.library()).arg(llvm::libomp()?);
         cc.args(["-lpthread", "-ldl", "-lm", "-o"]).arg(new).run()
     })
 }

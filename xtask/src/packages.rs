@@ -2,9 +2,10 @@
 
 use crate::shell::{CommandExt, cargo, command, command_in, on_path, scratch};
 use anyhow::{Context, Result, bail, ensure};
+use std::ffi::OsStr;
 use std::io::{IsTerminal, Write};
 use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::{env, fs, io};
 
@@ -145,25 +146,31 @@ pub fn unpacked(package: &str) -> Result<PathBuf> {
 
 /// Installs a conda-forge package in a folder of its own under `target/`, unless it is there.
 pub fn conda(folder: &str, package: &str) -> Result<PathBuf> {
-    conda_with(folder, package, &[])
+    conda_with(folder, package, &[package.as_ref()])
 }
 
 /// The same, without the packages that it depends on.
 pub fn conda_alone(folder: &str, package: &str) -> Result<PathBuf> {
-    conda_with(folder, package, &["--no-deps"])
+    conda_with(folder, package, &["--no-deps".as_ref(), package.as_ref()])
 }
 
-fn conda_with(folder: &str, package: &str, flags: &[&str]) -> Result<PathBuf> {
+/// The same for the packages that a file lists.
+pub fn conda_environment(folder: &str, file: &Path) -> Result<PathBuf> {
+    conda_with(folder, &fs::read_to_string(file)?, &["--file".as_ref(), file.as_ref()])
+}
+
+/// The environment is made again when `contents` changes.
+fn conda_with(folder: &str, contents: &str, arguments: &[&OsStr]) -> Result<PathBuf> {
     let prefix = scratch("conda")?.join(folder);
     let stamp = prefix.join("installed-package");
-    if fs::read_to_string(&stamp).is_ok_and(|installed| installed == package) {
+    if fs::read_to_string(&stamp).is_ok_and(|installed| installed == contents) {
         return Ok(prefix);
     }
-    ensure!(on_path("micromamba"), "{package} comes from conda-forge; install micromamba first");
-    eprintln!("Installing {package} from conda-forge");
+    ensure!(on_path("micromamba"), "{folder} comes from conda-forge; install micromamba first");
+    eprintln!("Installing {folder} from conda-forge");
     let mut create = command("micromamba");
     create.args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"]);
-    create.args(flags).arg("--prefix").arg(&prefix).arg(package).run()?;
-    fs::write(stamp, package)?;
+    create.arg("--prefix").arg(&prefix).args(arguments).run()?;
+    fs::write(stamp, contents)?;
     Ok(prefix)
 }

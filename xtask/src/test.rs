@@ -45,10 +45,11 @@ pub struct Options {
 const COMMANDS: [&str; 4] = ["lint-rust", "lint-c", "doc-tests", "loom"];
 
 /// The steps of `conformance/tests` whose names also occur in those of other tests.
-const AMBIGUOUS: [&str; 13] = [
+const AMBIGUOUS: [&str; 14] = [
     "abi",
     "architecture",
     "bench",
+    "conda",
     "cts-cuda",
     "cts-hsa",
     "cudart",

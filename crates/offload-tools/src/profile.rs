@@ -60,8 +60,8 @@ impl Profiler {
 }
 
 fn thread() -> u32 {
-    // SAFETY: it has no preconditions.
-    unsafe { libc::gettid() as u32 }
+    // SAFETY: it has no preconditions. glibc has `gettid` only since 2.30.
+    unsafe { libc::syscall(libc::SYS_gettid) as u32 }
 }
 
 /// What a command is called on its queue's track, if the operation is one.

@@ -1,13 +1,16 @@
 //! Runs clang, as a front end and as a linker. No shell is involved, so arguments stay text.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::{CStr, OsStr, OsString};
 use std::io::ErrorKind;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use tempfile::TempDir;
 
 use crate::{Error, Options};
+
+const NAME: &str = "clang-22";
 
 pub struct Clang {
     program: PathBuf,
@@ -18,7 +21,8 @@ impl Clang {
     pub fn new(options: &Options) -> Result<Self, Error> {
         let folder = TempDir::with_prefix("olcc-")
             .map_err(|cause| Error::io("create a folder in", &std::env::temp_dir(), &cause))?;
-        Ok(Self { program: options.clang.clone().unwrap_or_else(|| "clang-22".into()), folder })
+        let program = options.clang.clone().or_else(beside_llvm).unwrap_or_else(|| NAME.into());
+        Ok(Self { program, folder })
     }
 
     /// A folder for intermediate files, removed when this is dropped.
@@ -97,6 +101,19 @@ impl Clang {
             _ => Error::io("run", &self.program, &cause),
         })
     }
+}
+
+/// The clang that was installed with the LLVM in this process, as in a conda environment. That need not
+/// be on the search path, where the system's may come first.
+fn beside_llvm() -> Option<PathBuf> {
+    // SAFETY: the address is not followed, and the loader's name for a loaded file is a C string.
+    let library = unsafe {
+        let mut found: libc::Dl_info = std::mem::zeroed();
+        let is_known = libc::dladdr(llvm_sys::core::LLVMGetVersion as _, &mut found) != 0;
+        is_known.then(|| CStr::from_ptr(found.dli_fname))?
+    };
+    let library = Path::new(OsStr::from_bytes(library.to_bytes())).canonicalize().ok()?;
+    Some(library.ancestors().nth(2)?.join("bin").join(NAME)).filter(|it| it.is_file())
 }
 
 /// Joined to its flag, a value cannot be taken for a response file.

@@ -75,7 +75,7 @@ pub struct Options {
     pub check: bool,
     /// Whether [`Output::dependencies`] has the system's headers too.
     pub depend_on_system_headers: bool,
-    /// The clang to run, in place of `clang-22` from the search path.
+    /// The clang to run, in place of the `clang-22` that came with LLVM or is on the search path.
     pub clang: Option<PathBuf>,
     /// A folder to write the IR into after each stage.
     pub dump_folder: Option<PathBuf>,

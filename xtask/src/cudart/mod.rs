@@ -5,7 +5,7 @@ pub mod headers;
 pub mod jumps;
 pub mod libraries;
 
-use crate::install::{Prefix, make_link, replace, shared_object, write};
+use crate::install::{Prefix, llvm, make_link, replace, shared_object, write};
 use crate::shell::{CommandExt, command, is_stale, root, scratch, target};
 use anyhow::Result;
 use std::fs;
@@ -89,16 +89,22 @@ pub fn lay_out(prefix: &Prefix) -> Result<()> {
     make_link(&toolkit.join("include"), "../../../include/offload/cuda")?;
     // That is ROCm's name for it.
     make_link(&toolkit.join("lib"), "lib64")?;
-    // clang's OpenMP code needs libomp, and whoever links with g++ names only libgomp.
+    // clang's OpenMP code needs libomp. `ol-nvcc` links with this name, whatever the system's is.
+    let libomp = llvm::libomp_soname()?;
+    write(&toolkit.join("lib64/liboffload-libomp.so"), &format!("INPUT({libomp})\n"))?;
+    // Whoever links with g++ names only libgomp.
     let runtime =
-        format!("/* liboffload's CUDA runtime layer */\nINPUT({LOCATOR} AS_NEEDED(libomp.so.5))\n");
+        format!("/* liboffload's CUDA runtime layer */\nINPUT({LOCATOR} AS_NEEDED({libomp}))\n");
     for name in ["libcudart.so", "libcudart_static.a", "libnvToolsExt.so", "libamdhip64.so"] {
         write(&toolkit.join("lib64").join(name), &runtime)?;
     }
-    // Builds name these whether or not they use them.
-    for name in ["libcuda.a", "libcudadevrt.a", "libculibos.a", "libnvidia-ml.a"] {
+    // Builds name these whether or not they use them. NVML's is where NVIDIA's toolkit has it, so that
+    // it does not hide the driver's.
+    for name in ["libcuda.a", "libcudadevrt.a", "libculibos.a", "stubs/libnvidia-ml.a"] {
         write(&toolkit.join("lib64").join(name), "!<arch>\n")?;
     }
+    // An earlier installation may have left it here.
+    let _ = fs::remove_file(toolkit.join("lib64/libnvidia-ml.a"));
     libraries::ALL.iter().try_for_each(|it| it.lay_out(prefix))
 }
 

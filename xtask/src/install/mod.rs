@@ -4,6 +4,7 @@
 
 mod levels;
 mod link;
+pub mod llvm;
 
 pub use levels::header;
 pub use link::{link_arguments, link_library, shared_object};
@@ -121,7 +122,9 @@ pub fn build_packages() -> Result<()> {
 }
 
 fn build_into(prefix: &Prefix) -> Result<()> {
-    packages::require(&[packages::BUILD])?;
+    if llvm::named_prefix().is_none() {
+        packages::require(&[packages::BUILD])?;
+    }
     build_packages()?;
     copy_headers(prefix)?;
     write_package_files(prefix)?;
@@ -244,8 +247,8 @@ pub fn write(path: &Path, text: &str) -> Result<()> {
 
 /// Has `write` make a file beside `path`, then renames it: a running program keeps the old file.
 pub fn replace(path: &Path, write: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
-    // SAFETY: `gettid` has no preconditions.
-    let new = path.with_extension(format!("new-{}", unsafe { libc::gettid() }));
+    // SAFETY: this system call has no preconditions. glibc has `gettid` only since 2.30.
+    let new = path.with_extension(format!("new-{}", unsafe { libc::syscall(libc::SYS_gettid) }));
     let attempt = || {
         fs::create_dir_all(path.parent().unwrap_or(path))?;
         write(&new)?;

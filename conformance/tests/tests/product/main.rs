@@ -4,6 +4,7 @@
 mod abi;
 mod architecture;
 mod bench;
+mod conda;
 mod cudart;
 mod docs;
 mod examples;

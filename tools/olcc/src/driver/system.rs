@@ -189,7 +189,7 @@ impl<'r> System<'r> {
         command.args(request.is_shared.then_some("-shared")).arg(joined("-o", output));
         // libomp also serves gcc's OpenMP code if it comes first, and so the program has one runtime.
         if needs_libomp {
-            command.arg("-Wl,--push-state,--no-as-needed,-l:libomp.so.5,--pop-state");
+            command.arg("-Wl,--push-state,--no-as-needed,-loffload-libomp,--pop-state");
         }
         // nvcc lets a library come before the files that need it.
         let is_group = |item: &Item| matches!(item, Item::LinkerFlag(it) if it == "--start-group" || it == "-(");
@@ -210,6 +210,10 @@ impl<'r> System<'r> {
         command.args(has_no_group.then_some("-Wl,--end-group")).args(&request.host_flags);
         command.args(request.library_folders.iter().map(|folder| joined("-L", plain_path(folder))));
         command.arg(self.library_flag()).arg(joined("-L", &lib)).arg("-Wl,--as-needed");
+        if items.iter().any(|it| matches!(it, Item::Library(name) if name == "nvidia-ml")) {
+            // Given to the linker itself, the folder comes after the system's, where a real NVML is.
+            command.arg("-Xlinker").arg(joined("-L", self.toolkit.join("lib64/stubs")));
+        }
         if !request.has_no_runtime {
             // The first leaves the second nothing to do, but CMake learns from that what to link with.
             command.arg(self.prefix.join(RUNTIME)).arg("-lcudart");

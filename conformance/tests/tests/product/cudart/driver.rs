@@ -244,3 +244,17 @@ fn links_device_code_from_objects_and_archives() -> Result<()> {
     it.refuses("nvcc main.cu one.cu", "f() is not defined")?;
     it.refuses("g++ main.o one.o", "__offload_needs_device_link_")
 }
+
+#[test]
+fn links_a_real_nvml_if_the_system_has_one() -> Result<()> {
+    let it = Workbench::new(&[
+        ("nvml.c", "int nvmlInit_v2(void) { return 0; }"),
+        ("uses.c", "int nvmlInit_v2(void);\nint main(void) { return nvmlInit_v2(); }"),
+        ("ignores.c", "int main(void) { return 0; }"),
+    ])?;
+    it.run("nvcc ignores.c -lnvidia-ml -o ignores && ./ignores")?;
+    it.run("mkdir system && cc -shared -fPIC nvml.c -o system/libnvidia-ml.so")?;
+    // The compiler searches this with the system's folders, after those of `-L`.
+    it.command("nvcc uses.c -lnvidia-ml -o uses")?.env("LIBRARY_PATH", it.path("system")).run()?;
+    it.command("./uses")?.env("LD_LIBRARY_PATH", it.path("system")).run()
+}
