@@ -44,12 +44,21 @@ impl<'a> Spec<'a> {
 
     /// Each code that the function documents, without its prefix, and the sentences that say when.
     pub fn errors(&self, function: &Function<'a>) -> Vec<(&'a str, String)> {
+        self.list_errors(function, true)
+    }
+
+    /// The same, without those that the reference states once for all functions.
+    pub fn own_errors(&self, function: &Function<'a>) -> Vec<(&'a str, String)> {
+        self.list_errors(function, false)
+    }
+
+    fn list_errors(&self, function: &Function<'a>, with_common: bool) -> Vec<(&'a str, String)> {
         let mut errors: Vec<(&str, String)> = Vec::new();
         let mut add = |code, when: String| match errors.iter_mut().find(|error| error.0 == code) {
             Some(error) => error.1 = format!("{} {when}", error.1),
             None => errors.push((code, when)),
         };
-        if !function.before_init {
+        if with_common && !function.before_init {
             add("UNINITIALIZED", "No `olInit` is in effect.".to_owned());
         }
         for check in self.checks(function) {
@@ -77,6 +86,7 @@ impl<'a> Spec<'a> {
         for param in function.params.iter().filter(|param| param.pass != Pass::Out) {
             let name = param.name;
             match (self.handle(param.ty), param.length) {
+                (_, None) if !with_common => {}
                 (Some(handle), None) => add(handle.invalid, format!("`{name}` is not live.")),
                 (Some(handle), Some(_)) => {
                     add("INVALID_NULL_HANDLE", format!("One of `{name}` is null."));

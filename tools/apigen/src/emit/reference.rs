@@ -8,8 +8,15 @@ const INTRODUCTION: &str = "# API reference
 Names that start with `ol` or `OL_` are LLVM 22.1's, declared in `<offload/OffloadAPI.h>`. Those with
 `olx` or `OLX_` are extensions, declared in `<offload/OffloadExt.h>`. Each function returns
 `ol_result_t`, and has a twin whose name ends in `WithCodeLoc` and which also takes an
-`ol_code_location_t *`. Error codes are listed without their prefix. The rules that span calls, and the
-errors that any call can give, are in [Threads, lifetimes and errors](rules.md).
+`ol_code_location_t *`. [Threads, lifetimes and errors](rules.md) has the rules that span calls.
+
+Error codes are listed without their prefix. These hold throughout, and are not repeated:
+
+| Error | When |
+| --- | --- |
+| `UNINITIALIZED` | No `olInit` is in effect, unless the function is `olInit` or `olxInit`. |
+| `INVALID_DEVICE`, `INVALID_QUEUE` and so on | A handle of that kind is not live. For a program or a symbol it is `INVALID_ARGUMENT`. |
+| `INVALID_ENUMERATION` | An enumerator is unknown. |
 ";
 
 pub fn page(spec: &Spec<'_>) -> String {
@@ -21,7 +28,7 @@ pub fn page(spec: &Spec<'_>) -> String {
         if let Some(level) = function.level {
             line!(
                 out,
-                "\n[Level {level}](interop.md#api-level-{level}) calls it `{}`.",
+                "\n[Level {level}](migrating.md#api-level-{level}) calls it `{}`.",
                 function.level_name()
             );
         }
@@ -30,7 +37,7 @@ pub fn page(spec: &Spec<'_>) -> String {
         }
         let params = function.params.iter().map(|p| (format!("`{}`", p.name), p.doc.clone()));
         table(&mut out, "Parameter | Meaning", params);
-        let errors = spec.errors(function).into_iter();
+        let errors = spec.own_errors(function).into_iter();
         table(&mut out, "Error | When", errors.map(|(code, when)| (format!("`{code}`"), when)));
     }
     line!(out, "\n## Types");
