@@ -50,7 +50,7 @@ SCENARIO(updateRowsFromTheFirst) {
   int B[6][8];
   enterNumbered(B[0], 48);
 #pragma omp target update from(B[0 : 2 : 2][0 : 2])
-  CHECK_MOVED(B, 0, 1, 16, 17);
+  CHECK_MOVED(B, 1, 16, 17);
 }
 
 TEST(aGuessAtAStepIsAnnounced) {

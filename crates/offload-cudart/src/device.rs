@@ -122,6 +122,13 @@ impl Device {
             std::thread::sleep(pause);
             pause = (pause * 2).min(Duration::from_millis(5));
         }
+        if is_busy() {
+            print(format_args!(
+                "device {}: the program is ending with work unfinished, whose output and errors are \
+                 lost; call cudaDeviceSynchronize first",
+                self.ordinal
+            ));
+        }
         // Only a wait hears of a GPU's fault, and gives a tool the times of its latest work.
         for stream in self.streams.all(self).iter().filter(|it| it.queue.is_idle() != Ok(false)) {
             let _ = stream.queue.wait();

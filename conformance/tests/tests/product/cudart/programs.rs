@@ -106,3 +106,15 @@ fn see_only_the_devices_that_they_fit() -> Result<()> {
     assert_eq!(none.errors.matches("no code for Simulated sm_90 GPU").count(), 1, "{none:#?}");
     Ok(())
 }
+
+#[test]
+fn say_so_if_they_end_with_work_unfinished() -> Result<()> {
+    const ENDLESS: &str = "__device__ volatile int Stop;
+        __global__ void k() { while (!Stop) __nanosleep(1000); }
+        int main() { k<<<1, 1>>>(); }";
+    let it = Workbench::new(&[("a.cu", ENDLESS)])?;
+    it.run("nvcc --isa native a.cu")?;
+    let it = ended(&mut it.command("./a.out")?)?;
+    ensure!(it.succeeded && it.errors.contains("ending with work unfinished"), "{it:#?}");
+    Ok(())
+}

@@ -82,7 +82,9 @@ fn trip_count(block: Block) -> Option<u64> {
     let distance = u64::try_from(limit.checked_sub(first)?).ok().filter(|_| start >= 0)?;
     let is_reached = match (test.predicate(), block.successors()[0] == block) {
         (Predicate::LLVMIntEQ, false) | (Predicate::LLVMIntNE, true) => distance % step as u64 == 0,
-        (Predicate::LLVMIntULT | Predicate::LLVMIntSLT, true) => counter.ty().bits() >= 32 && limit < 1 << 30 && step < 1 << 30,
+        (Predicate::LLVMIntULT | Predicate::LLVMIntSLT, true) => {
+            counter.ty().bits() >= 32 && limit < 1 << 30 && step < 1 << 30
+        }
         _ => false,
     };
     is_reached.then(|| distance.div_ceil(step as u64) + 1)
