@@ -74,7 +74,9 @@ fn sum(terms: &[(Weights, i64)]) -> Weights {
 impl Search<'_> {
     fn variation(&mut self, value: Value, depth: u32) -> Variation {
         let shape = self.analysis.shape(value);
-        if let Some(stride) = shape.stride() {
+        // A linear value may have been shifted on its way to being taken apart.
+        let is_shifted = |stride| stride > 1 && depth > 0 && value.is(Opcode::LLVMShl);
+        if let Some(stride) = shape.stride().filter(|&stride| !is_shifted(stride)) {
             let is_bitwise = stride == 1 && self.analysis.is_aligned(value, true);
             self.pattern.needs_exact_fit |= is_bitwise && !self.analysis.is_aligned(value, false);
             let weights = linear_weights(stride, shape.is_by_row(), self.columns);
@@ -102,8 +104,7 @@ impl Search<'_> {
         let constant = operands.get(1).and_then(|operand| operand.as_int());
         let shift = constant.filter(|shift| (0..24).contains(shift));
         let first = parts[0];
-        let linear =
-            |terms: &[(Weights, i64)]| Variation { weights: sum(terms), is_bitwise: false };
+        let linear = |terms: &[(Weights, i64)]| Variation { weights: sum(terms), is_bitwise: false };
         let bitwise = |change: &dyn Fn(i64) -> i64| Variation {
             weights: sum(&[(first.weights.map(|weight| weight.map(change)), 1)]),
             is_bitwise: true,
@@ -146,8 +147,7 @@ impl Search<'_> {
     fn assume_no_wrap(&mut self, extension: Value, index: Variation) {
         let signed = signedness(extension);
         let index_value = extension.operand(0);
-        if let Some(signed) = signed.filter(|&it| !self.is_local && !self.is_exact(index_value, it))
-        {
+        if let Some(signed) = signed.filter(|&it| !self.is_local && !self.is_exact(index_value, it)) {
             let step = index.weights.iter().flatten().map(|weight| weight.abs()).sum();
             self.pattern.assumptions.push(Assumption { index: index_value, signed, step });
         }
