@@ -41,7 +41,8 @@ pub fn run(output: Option<PathBuf>) -> Result<Package> {
         files(&built.join("linux-64"), &["conda"])?.pop().context("it wrote no package")?;
     let name = package.file_name().unwrap_or_default();
     let made = Package { file: output.join(name), channel: output.join("channel") };
-    let copy = |from: &Path, to: &Path| replace(to, |new| Ok(fs::copy(from, new).map(drop)?));
+    // Not `fs::copy`: only its owner may read what rattler-build has written.
+    let copy = |from: &Path, to: &Path| replace(to, |new| Ok(fs::write(new, fs::read(from)?)?));
     copy(&package, &made.file)?;
     copy(&package, &made.channel.join("linux-64").join(name))?;
     for index in ["linux-64/repodata.json", "noarch/repodata.json"] {
