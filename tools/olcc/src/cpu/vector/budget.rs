@@ -87,6 +87,13 @@ impl Budget {
         }
     }
 
+    /// The tile to build in the place of a kernel's only one. A large kernel with barriers is written for
+    /// groups of a round size, and one that fits exactly needs no masked copy of each region.
+    pub fn narrow(self, tile: Tile, kernel: &Prepared) -> Tile {
+        let is_tuned = !self.is_within(MEDIUM) && kernel.regions.len() > 1 && !self.reads_y;
+        if is_tuned && tile.layout == Layout::Rectangle { Tile { layout: Layout::Exact, ..tile } } else { tile }
+    }
+
     /// How many times a region's size its second copies may add.
     pub fn copies(self) -> usize {
         [(LARGE, 3), (HUGE, 1)].into_iter().find(|it| self.is_within(it.0)).map_or(0, |it| it.1)
@@ -98,7 +105,7 @@ pub fn omissions(variants: &[Variant], copies: usize, options: &Options) -> Vec<
     let lacks = |isa| options.isa.is_none() && crate::ir::Machine::ISAS.contains(&isa) && variants.iter().all(|it| it.isa != isa);
     let all = [
         (lacks(Isa::Baseline), "reference executor on a processor without AVX2, unless built with --isa baseline"),
-        (variants.iter().all(|it| it.tile.fits_exactly()), "reference executor in groups whose width is no multiple of 32"),
+        (variants.iter().all(|it| it.tile.fits_exactly()), "reference executor in some groups whose width is no multiple of 32"),
         (lacks(Isa::Avx512), "AVX2 code on a processor with AVX-512, unless built with --isa avx512"),
         (copies == 0, "branches run under masks even where all lanes agree"),
     ];

@@ -27,6 +27,11 @@ const fn line(columns: u32) -> Tile {
     Tile { columns, rows: 1, layout: Layout::Rectangle }
 }
 
+/// One register of 32-bit values, or two for the baseline.
+pub fn narrowest(isa: Isa) -> Tile {
+    line(if isa == Isa::Avx512 { 16 } else { 8 })
+}
+
 pub fn needs_warps(primitive: Primitive) -> bool {
     primitive.is_lane_operation() || primitive == Primitive::LaneId
 }
@@ -44,8 +49,8 @@ pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
             .flatten()
             .collect();
     }
-    // The lanes in a register, and the bytes in the three quarters of them that we aim to fill.
-    let (narrowest, room) = if isa == Isa::Avx512 { (16, 24 * 64) } else { (8, 12 * 32) };
+    // We aim to fill three quarters of the registers.
+    let (narrowest, room) = (narrowest(isa).columns, if isa == Isa::Avx512 { 24 * 64 } else { 12 * 32 });
     if isa == Isa::Baseline || kernel.instructions().count() > LARGE_KERNEL {
         return vec![line(narrowest)];
     }

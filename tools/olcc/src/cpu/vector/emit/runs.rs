@@ -147,15 +147,11 @@ struct Transfer<'a> {
 
 impl Emitter<'_> {
     pub fn run(&self, run: &Run, mask: Mask) {
-        let is_gathered = run.anchor.is(Opcode::LLVMLoad) && self.has_gather(member_type(run.anchor));
         if mask.is_full() {
-            self.transfer(run, mask);
-        } else if is_gathered {
-            run.members.iter().for_each(|&(_, load)| self.instruction(load, mask));
-        } else {
-            let loaded = self.lane_by_lane(run, mask);
-            run.members.iter().zip(loaded).for_each(|(it, vector)| self.define(it.1, Wide::Varying(vector)));
+            return self.transfer(run, mask);
         }
+        let loaded = run.members.iter().zip(self.one_by_one(run, mask));
+        loaded.for_each(|(&(_, load), vector)| self.define(load, Wide::Varying(vector)));
     }
 
     /// Whether a lone access, which is neither uniform nor consecutive, is better off as a run.
@@ -213,14 +209,22 @@ impl Emitter<'_> {
         b.usually(
             b.and(holds, self.all_hold(&run.assumptions, mask)),
             || if is_load { keep(transfer.load()) } else { transfer.store() },
-            || keep(self.lane_by_lane(run, Mask::partial(mask.bits))),
+            || keep(self.one_by_one(run, Mask::partial(mask.bits))),
         );
         loads.zip(&results).for_each(|(load, &it)| self.define(load, Wide::Varying(b.get(it))));
     }
 
-    /// The slow way, as one loop. Returns what it loads.
-    fn lane_by_lane(&self, run: &Run, mask: Mask) -> Vec<Value> {
-        let (b, frame) = (self.b, self.frame);
+    /// The slow way: gathers, scatters, or one loop over the lanes. Returns what it loads.
+    fn one_by_one(&self, run: &Run, mask: Mask) -> Vec<Value> {
+        let (b, frame, ty) = (self.b, self.frame, member_type(run.anchor));
+        let members = run.members.iter().map(|&(_, member)| member);
+        if run.anchor.is(Opcode::LLVMLoad) && self.has_gather(ty) {
+            let gather = |load: Value| self.gather_from(load.ty(), self.gather_addresses(load.operand(0)), mask);
+            return members.map(gather).collect();
+        } else if run.anchor.is(Opcode::LLVMStore) && self.has_scatter(ty) {
+            members.for_each(|store| self.scatter(store, mask));
+            return Vec::new();
+        }
         let mut known = HashMap::new();
         let anchor = self.recipe_among(address_of(run.anchor), &mut known);
         let prepare = |&(distance, member): &(i64, Value)| {

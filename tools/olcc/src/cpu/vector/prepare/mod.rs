@@ -20,7 +20,7 @@ mod unroll;
 
 use std::collections::{BTreeSet, HashSet};
 
-use offload_kernel_abi::{Isa, Tile, WARP_SIZE};
+use offload_kernel_abi::{Isa, Tile};
 
 pub use self::fission::STAGING_BYTES;
 use self::together::Waits;
@@ -184,9 +184,11 @@ fn cut(unit: &Unit, kernel: Function, partings: Vec<Value>, private_bytes: u64) 
 
 /// Splits or unrolls the uniform loops of one block, where that pays.
 fn reshape_loops(unit: &Unit, kernel: Function, isa: Isa) {
-    let analysis = Analysis::new(kernel, Scope::Tile(tiles::TYPICAL), &Default::default());
+    // A kernel with so many sums gets the narrowest tile that it can have.
     let mut primitives = kernel.instructions().into_iter().filter_map(Primitive::called_by);
-    let capacity = capacity(isa, if primitives.any(tiles::needs_warps) { WARP_SIZE } else { 1 });
+    let tile = if primitives.any(tiles::needs_warps) { tiles::ROW_WARP } else { tiles::narrowest(isa) };
+    let analysis = Analysis::new(kernel, Scope::Tile(tile), &Default::default());
+    let capacity = capacity(isa, tile.lanes());
     let (mut has_split, mut has_requests) = (false, false);
     for (found, &diverges) in analysis.cfg.loops.iter().zip(&analysis.control.divergent_loop) {
         let block = analysis.cfg.blocks[found.header];
