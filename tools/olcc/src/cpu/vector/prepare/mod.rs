@@ -165,6 +165,7 @@ fn cut(unit: &Unit, kernel: Function, partings: Vec<Value>, private_bytes: u64) 
         let (regions, slots) = regions::extract(unit.module, kernel, next_region, &waits);
         for &region in &regions {
             unit.run_on(region, "mem2reg,instsimplify");
+            recompute::hoist(region);
             regions::drop_unchanged_slots(region);
         }
         if prepared.gathers_whole_tiles {

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use crate::cpu::primitive::Primitive;
 use crate::cpu::vector::analysis::{Analysis, Scope};
-use crate::ir::{Block, Builder, Function, Opcode, Value};
+use crate::ir::{Block, Builder, Cfg, Function, Opcode, Value};
 
 /// The most instructions that one value is worth.
 const MAX_COST: u32 = 32;
@@ -36,6 +36,23 @@ pub fn run(kernel: Function) {
     }
 }
 
+/// Takes the copies out of loops again. A copy that one loop shared with later code would reach that
+/// through a phi, which hides what it is made of.
+pub fn hoist(region: Function) {
+    let cfg = Cfg::new(region);
+    for (node, block) in cfg.blocks.iter().enumerate().filter(|&(node, _)| cfg.loop_of[node].is_some()) {
+        let is_index = |it: &Value| it.ty().is_pointer() || it.ty().is_int() && !it.ty().is_bool();
+        for index in block.instructions().into_iter().filter(is_index).filter(|it| it.is_arithmetic()) {
+            let defined = index.operands().into_iter().filter(|it| it.opcode().is_some());
+            let latest = defined.filter_map(|operand| cfg.node(operand.block())).max().unwrap_or(0);
+            let headers = cfg.loops_around(node).map(|l| cfg.loops[l].header);
+            if let Some(header) = headers.take_while(|&header| latest < header).last() {
+                Builder::before(cfg.blocks[cfg.dominator[header]].terminator()).adopt(index);
+            }
+        }
+    }
+}
+
 #[derive(Default)]
 struct Recipes {
     /// The cost and original operands of each value that is worth computing again.
@@ -59,7 +76,7 @@ impl Recipes {
         // still show which memory it is in.
         let is_uniform = |value| analysis.shape(value).is_uniform();
         let ty = instruction.ty();
-        if !is_cheap || !(ty.is_pointer() || ty.is_int() && !is_uniform(instruction)) {
+        if !is_cheap || !(ty.is_pointer() || ty.is_int() && (!is_uniform(instruction) || is_fixed(instruction))) {
             return None;
         }
         let costs =
@@ -86,4 +103,11 @@ impl Recipes {
         self.copies.insert((value, user.block()), copy);
         copy
     }
+}
+
+/// Whether `value` is a constant once the tile is chosen.
+fn is_fixed(value: Value) -> bool {
+    let is_scaled = value.is_cast() || value.is_binary() && value.operands().into_iter().any(Value::is_constant);
+    Primitive::called_by(value) == Some(Primitive::TileLanes)
+        || is_scaled && value.operands().into_iter().all(|it| it.is_constant() || is_fixed(it))
 }
