@@ -23,7 +23,8 @@ pub struct Progress {
 impl Progress {
     pub fn new(inputs: &[Input]) -> Self {
         let file = inputs.first().and_then(|input| input.path.file_name()).unwrap_or_default();
-        let bar = ProgressBar::hidden().with_prefix(file.to_string_lossy().escape_debug().to_string());
+        let bar =
+            ProgressBar::hidden().with_prefix(file.to_string_lossy().escape_debug().to_string());
         let (sender, closed) = mpsc::channel();
         let shown = bar.clone();
         let paint = move || {
@@ -45,7 +46,8 @@ impl Progress {
     /// Begins a stage that has so much `work`, or with zero, an unknown amount.
     pub fn start(&self, stage: &'static str, work: usize) {
         let share = if work > 0 { " {percent}%" } else { "" };
-        let style = ProgressStyle::with_template(&format!("olcc: {{prefix}}: {stage}{share}, {{elapsed}}"));
+        let style =
+            ProgressStyle::with_template(&format!("olcc: {{prefix}}: {stage}{share}, {{elapsed}}"));
         self.bar.set_length(work as u64);
         self.bar.set_style(style.expect("the template is well formed"));
     }

@@ -32,7 +32,11 @@ pub fn deal<'a>(mut kernels: Vec<(&'a Kernel, Budget)>, options: &Options) -> Ve
     let isas = isas.filter(|&isa| options.shortcuts.best_isa.is_none_or(|best| isa <= best));
     let total: usize = kernels.iter().map(|(_, budget)| budget.size).sum();
     // A dump has one file for each stage and instruction set.
-    let full = if options.dump_folder.is_some() { usize::MAX } else { JOB_SIZE.max(total / MAX_JOBS_FOR_ISA) };
+    let full = if options.dump_folder.is_some() {
+        usize::MAX
+    } else {
+        JOB_SIZE.max(total / MAX_JOBS_FOR_ISA)
+    };
     kernels.sort_by_key(|(_, budget)| Reverse(budget.size));
     let mut jobs = Vec::<Job>::new();
     for isa in isas {
@@ -75,7 +79,8 @@ pub fn run<T>(
         let result = other();
         let shares: Vec<Result<Vec<_>, _>> = workers.into_iter().map(|wait| wait()).collect();
         let result = result?;
-        let mut codes: Vec<_> = shares.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
+        let mut codes: Vec<_> =
+            shares.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
         codes.sort_by_key(|(number, _)| *number);
         Ok((result, codes.into_iter().map(|(_, code)| code).collect()))
     })

@@ -25,8 +25,8 @@ use self::vector::budget::{self, Budget};
 use self::vector::legality::Legality;
 use crate::clang::Clang;
 use crate::front::Input;
-use crate::progress::Progress;
 use crate::ir::{Context, Function, Machine, Module, SHARED_SPACE};
+use crate::progress::Progress;
 use crate::source::{source_error, source_line};
 use crate::{Error, KernelReport, Options, Output, front};
 
@@ -101,8 +101,9 @@ fn spawn<'scope, T: Send + 'scope>(
 pub fn compile(inputs: &[Input], options: &Options) -> Result<Output, Error> {
     let (clang, progress) = (&Clang::new(options)?, &Progress::new(inputs));
     let translation = front::translate(clang, inputs, options, &device())?;
-    let (image, kernels) =
-        thread::scope(|scope| spawn(scope, || build(clang, &translation.bitcode, options, progress))())?;
+    let (image, kernels) = thread::scope(|scope| {
+        spawn(scope, || build(clang, &translation.bitcode, options, progress))()
+    })?;
     Ok(Output { kernels, ..translation.finish(image, "") })
 }
 
@@ -129,14 +130,17 @@ fn build(
             true => legality.obstacle(function),
             false => Some("compiled with -O0".into()),
         };
-        accepted.extend(fallback.is_none().then(|| (kernel, Budget::new(function, module_size, options))));
+        accepted.extend(
+            fallback.is_none().then(|| (kernel, Budget::new(function, module_size, options))),
+        );
         let (name, omissions, remarks) = (kernel.name.clone(), Vec::new(), Vec::new());
         reports.push(KernelReport { name, fallback, omissions, remarks });
     }
 
     let jobs = jobs::deal(accepted, options);
     let bitcode = &unit.module.bitcode();
-    let reference = || reference::lower(&unit, &program).and_then(|stack| Ok((stack, unit.emit()?)));
+    let reference =
+        || reference::lower(&unit, &program).and_then(|stack| Ok((stack, unit.emit()?)));
     let ((stack, object), codes) = jobs::run(&jobs, bitcode, options, progress, reference)?;
     reports.iter_mut().for_each(|report| complete(report, &codes, options));
     progress.start("linking", 0);
@@ -149,10 +153,13 @@ fn complete(report: &mut KernelReport, codes: &[vector::Code], options: &Options
     let built: Vec<_> = built.filter(|(_, code)| !code.variants.is_empty()).collect();
     // AVX2 where there is a choice, so that the report does not depend on this machine.
     let Some((_, code)) = built.iter().min_by_key(|(isa, _)| *isa != Isa::Avx2) else {
-        report.fallback.get_or_insert("its lanes may wait for each other in too many places".into());
+        report
+            .fallback
+            .get_or_insert("its lanes may wait for each other in too many places".into());
         return;
     };
-    let variants: Vec<_> = built.iter().flat_map(|(_, code)| &code.variants).map(|it| it.1).collect();
+    let variants: Vec<_> =
+        built.iter().flat_map(|(_, code)| &code.variants).map(|it| it.1).collect();
     report.omissions = budget::omissions(&variants, code.copies, options);
     report.remarks.extend(code.remarks.iter().cloned());
 }

@@ -6,8 +6,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::cpu::primitive::{Primitive, functions_reaching};
 use crate::Error;
+use crate::cpu::primitive::{Primitive, functions_reaching};
 use crate::cpu::source_error;
 use crate::ir::{Function, Module};
 

@@ -50,7 +50,9 @@ impl Budget {
         let is_unlimited = is_unlimited || !options.shortcuts.keeps_budget;
         Self {
             size: body.len(),
-            reads_y: body.iter().any(|&it| Primitive::called_by(it) == Some(Primitive::ThreadId(1))),
+            reads_y: body
+                .iter()
+                .any(|&it| Primitive::called_by(it) == Some(Primitive::ThreadId(1))),
             is_in_small_module: module_size <= SMALL_MODULE,
             needed_isa: options.isa.unwrap_or(Isa::detect().min(Isa::Avx2)),
             is_only_isa: options.isa.is_some(),
@@ -91,7 +93,11 @@ impl Budget {
     /// groups of a round size, and one that fits exactly needs no masked copy of each region.
     pub fn narrow(self, tile: Tile, kernel: &Prepared) -> Tile {
         let is_tuned = !self.is_within(MEDIUM) && kernel.regions.len() > 1 && !self.reads_y;
-        if is_tuned && tile.layout == Layout::Rectangle { Tile { layout: Layout::Exact, ..tile } } else { tile }
+        if is_tuned && tile.layout == Layout::Rectangle {
+            Tile { layout: Layout::Exact, ..tile }
+        } else {
+            tile
+        }
     }
 
     /// How many times a region's size its second copies may add.
@@ -102,11 +108,24 @@ impl Budget {
 
 /// What a kernel that has these `variants` goes without, as `olcc -v` says it.
 pub fn omissions(variants: &[Variant], copies: usize, options: &Options) -> Vec<&'static str> {
-    let lacks = |isa| options.isa.is_none() && crate::ir::Machine::ISAS.contains(&isa) && variants.iter().all(|it| it.isa != isa);
+    let lacks = |isa| {
+        options.isa.is_none()
+            && crate::ir::Machine::ISAS.contains(&isa)
+            && variants.iter().all(|it| it.isa != isa)
+    };
     let all = [
-        (lacks(Isa::Baseline), "reference executor on a processor without AVX2, unless built with --isa baseline"),
-        (variants.iter().all(|it| it.tile.fits_exactly()), "reference executor in some groups whose width is no multiple of 32"),
-        (lacks(Isa::Avx512), "AVX2 code on a processor with AVX-512, unless built with --isa avx512"),
+        (
+            lacks(Isa::Baseline),
+            "reference executor on a processor without AVX2, unless built with --isa baseline",
+        ),
+        (
+            variants.iter().all(|it| it.tile.fits_exactly()),
+            "reference executor in some groups whose width is no multiple of 32",
+        ),
+        (
+            lacks(Isa::Avx512),
+            "AVX2 code on a processor with AVX-512, unless built with --isa avx512",
+        ),
         (copies == 0, "branches run under masks even where all lanes agree"),
     ];
     all.into_iter().filter(|(applies, _)| *applies).map(|(_, what)| what).collect()

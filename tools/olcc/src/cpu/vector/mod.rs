@@ -81,7 +81,9 @@ pub fn compile(
         code.copies = within.copies();
         let mut tiles = tiles::choose(&forms.usual, style);
         let preferred = tiles[0];
-        tiles.retain(|&tile| tile == preferred || [budget, within].iter().all(|it| it.allows_tile(tile, style)));
+        tiles.retain(|&tile| {
+            tile == preferred || [budget, within].iter().all(|it| it.allows_tile(tile, style))
+        });
         if let [only] = &mut tiles[..] {
             *only = within.narrow(*only, &forms.usual);
         }
@@ -93,7 +95,8 @@ pub fn compile(
         for (index, tile) in tiles.into_iter().enumerate() {
             let symbol = stage(&index.to_string()) + "." + &kernel.symbol;
             let prepared = forms.for_tile(tile);
-            let emitted = emit::kernel(unit.module, &symbol, kernel, prepared, tile, style, code.copies);
+            let emitted =
+                emit::kernel(unit.module, &symbol, kernel, prepared, tile, style, code.copies);
             let has_barriers = prepared.regions.len() > 1;
             let tile_bytes = emitted.tile_bytes;
             code.variants.push((symbol, Variant { isa, tile, entry: 0, tile_bytes, has_barriers }));

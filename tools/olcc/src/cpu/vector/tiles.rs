@@ -44,13 +44,11 @@ pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
 
     if primitives.iter().copied().any(needs_warps) {
         let half_rows = (has_rows && isa > Isa::Baseline).then(|| tile(16, 2, Layout::Warp));
-        return [Some(ROW_WARP), half_rows, Some(FLAT_WARP)]
-            .into_iter()
-            .flatten()
-            .collect();
+        return [Some(ROW_WARP), half_rows, Some(FLAT_WARP)].into_iter().flatten().collect();
     }
     // We aim to fill three quarters of the registers.
-    let (narrowest, room) = (narrowest(isa).columns, if isa == Isa::Avx512 { 24 * 64 } else { 12 * 32 });
+    let (narrowest, room) =
+        (narrowest(isa).columns, if isa == Isa::Avx512 { 24 * 64 } else { 12 * 32 });
     if isa == Isa::Baseline || kernel.instructions().count() > LARGE_KERNEL {
         return vec![line(narrowest)];
     }

@@ -29,8 +29,10 @@ impl KernelAnalysis {
         let all = |shape| kernel.slots.iter().map(|&slot| (slot, shape)).collect::<SlotShapes>();
         let (whole_group, across_group) = solve(kernel, Scope::Group, all(Shape::Unknown));
         let is_in_step = stays_in_step(kernel, &whole_group, &across_group);
-        let hopeful = (!kernel.has_stops()).then(|| solve(kernel, Scope::Tile(tile), all(Shape::Unknown)));
-        let hopeful = hopeful.filter(|(regions, slots)| is_in_step || stays_in_step(kernel, regions, slots));
+        let hopeful =
+            (!kernel.has_stops()).then(|| solve(kernel, Scope::Tile(tile), all(Shape::Unknown)));
+        let hopeful =
+            hopeful.filter(|(regions, slots)| is_in_step || stays_in_step(kernel, regions, slots));
         let are_tiles_in_step = hopeful.is_some();
         let (regions, slots) = hopeful.unwrap_or_else(|| {
             let mut start = all(Shape::Varying);
@@ -40,8 +42,18 @@ impl KernelAnalysis {
         let fits = tile.fits_exactly();
         let is_always_full = fits && is_in_step && all_or_none_park(kernel, &whole_group);
         let are_tiles_full = is_always_full
-            || fits && (kernel.gathers_whole_tiles || are_tiles_in_step && all_or_none_park(kernel, &regions));
-        Self { regions, slots, across_group, is_in_step, are_tiles_in_step, are_tiles_full, is_always_full }
+            || fits
+                && (kernel.gathers_whole_tiles
+                    || are_tiles_in_step && all_or_none_park(kernel, &regions));
+        Self {
+            regions,
+            slots,
+            across_group,
+            is_in_step,
+            are_tiles_in_step,
+            are_tiles_full,
+            is_always_full,
+        }
     }
 
     /// Whether one copy of `slot` serves the whole group.
@@ -55,7 +67,8 @@ fn stays_in_step(kernel: &Prepared, regions: &[Analysis], slots: &SlotShapes) ->
     let mut regions = kernel.regions.iter().zip(regions);
     !kernel.has_stops()
         && kernel.slots.first().is_none_or(|next| slots[next].is_uniform())
-        && !regions.any(|(&region, analysis)| parks_by_several_ways(kernel, region, analysis, slots))
+        && !regions
+            .any(|(&region, analysis)| parks_by_several_ways(kernel, region, analysis, slots))
 }
 
 fn all_or_none_park(kernel: &Prepared, regions: &[Analysis]) -> bool {

@@ -184,7 +184,8 @@ impl Emitter<'_> {
             )
         );
         // A constant that is added is all that tells the neighbours of a run apart.
-        let is_offset = (value.is(Opcode::LLVMAdd) || value.is_disjoint_or()) && value.operand(1).is_constant();
+        let is_offset =
+            (value.is(Opcode::LLVMAdd) || value.is_disjoint_or()) && value.operand(1).is_constant();
         if self.shape(value).stride().is_none()
             && (is_address_step || is_offset || self.is_short_formula(value, 4))
         {
@@ -199,7 +200,17 @@ impl Emitter<'_> {
         use Opcode::*;
         let is_cheap = matches!(
             value.opcode(),
-            Some(LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMZExt | LLVMSExt | LLVMAnd | LLVMOr | LLVMLShr)
+            Some(
+                LLVMAdd
+                    | LLVMSub
+                    | LLVMMul
+                    | LLVMShl
+                    | LLVMZExt
+                    | LLVMSExt
+                    | LLVMAnd
+                    | LLVMOr
+                    | LLVMLShr
+            )
         );
         self.shape(value).stride().is_some()
             || depth > 0

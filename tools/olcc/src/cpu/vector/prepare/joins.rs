@@ -17,7 +17,9 @@ const MAX_BLOCKS: usize = 96;
 
 pub fn run(kernel: Function) {
     let is_barrier = |i: &Value| Primitive::called_by(*i) == Some(Primitive::Barrier);
-    if kernel.instructions().into_iter().filter(is_barrier).count() < MAX_COPIES && kernel.blocks().len() < 2 * MAX_BLOCKS {
+    if kernel.instructions().into_iter().filter(is_barrier).count() < MAX_COPIES
+        && kernel.blocks().len() < 2 * MAX_BLOCKS
+    {
         return;
     }
     let analysis = Analysis::new(kernel, Scope::Group, &Default::default());
@@ -35,7 +37,10 @@ pub fn run(kernel: Function) {
     let mut nodes = BTreeSet::from_iter(crowded(cfg, &waits, is_for_all));
     let mut last = 0;
     for (node, &waits) in waits.iter().enumerate() {
-        if waits || nodes.contains(&node) || node >= last + MAX_BLOCKS && may_wait(node) && nodes.insert(node) {
+        if waits
+            || nodes.contains(&node)
+            || node >= last + MAX_BLOCKS && may_wait(node) && nodes.insert(node)
+        {
             last = node;
         }
     }
@@ -47,11 +52,14 @@ pub fn run(kernel: Function) {
 
 /// For each node, whether every thread that gets as far passes it once, or has only its return left.
 fn leaders(cfg: &Cfg) -> Vec<bool> {
-    let does_work = |&node: &usize| !cfg.successors[node].is_empty() || cfg.blocks[node].instructions().len() > 1;
+    let does_work = |&node: &usize| {
+        !cfg.successors[node].is_empty() || cfg.blocks[node].instructions().len() > 1
+    };
     let mut farthest = 0;
     let leads = |node: usize| {
         let is_skipped = farthest > node;
-        farthest = cfg.successors[node].iter().copied().filter(does_work).fold(farthest, usize::max);
+        farthest =
+            cfg.successors[node].iter().copied().filter(does_work).fold(farthest, usize::max);
         !is_skipped && cfg.loop_of[node].is_none()
     };
     (0..cfg.blocks.len()).map(leads).collect()

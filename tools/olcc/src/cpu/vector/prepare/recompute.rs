@@ -40,9 +40,13 @@ pub fn run(kernel: Function) {
 /// through a phi, which hides what it is made of.
 pub fn hoist(region: Function) {
     let cfg = Cfg::new(region);
-    for (node, block) in cfg.blocks.iter().enumerate().filter(|&(node, _)| cfg.loop_of[node].is_some()) {
+    for (node, block) in
+        cfg.blocks.iter().enumerate().filter(|&(node, _)| cfg.loop_of[node].is_some())
+    {
         let is_index = |it: &Value| it.ty().is_pointer() || it.ty().is_int() && !it.ty().is_bool();
-        for index in block.instructions().into_iter().filter(is_index).filter(|it| it.is_arithmetic()) {
+        for index in
+            block.instructions().into_iter().filter(is_index).filter(|it| it.is_arithmetic())
+        {
             let defined = index.operands().into_iter().filter(|it| it.opcode().is_some());
             let latest = defined.filter_map(|operand| cfg.node(operand.block())).max().unwrap_or(0);
             let headers = cfg.loops_around(node).map(|l| cfg.loops[l].header);
@@ -76,7 +80,10 @@ impl Recipes {
         // still show which memory it is in.
         let is_uniform = |value| analysis.shape(value).is_uniform();
         let ty = instruction.ty();
-        if !is_cheap || !(ty.is_pointer() || ty.is_int() && (!is_uniform(instruction) || is_fixed(instruction))) {
+        if !is_cheap
+            || !(ty.is_pointer()
+                || ty.is_int() && (!is_uniform(instruction) || is_fixed(instruction)))
+        {
             return None;
         }
         let costs =
@@ -107,7 +114,8 @@ impl Recipes {
 
 /// Whether `value` is a constant once the tile is chosen.
 fn is_fixed(value: Value) -> bool {
-    let is_scaled = value.is_cast() || value.is_binary() && value.operands().into_iter().any(Value::is_constant);
+    let is_scaled = value.is_cast()
+        || value.is_binary() && value.operands().into_iter().any(Value::is_constant);
     Primitive::called_by(value) == Some(Primitive::TileLanes)
         || is_scaled && value.operands().into_iter().all(|it| it.is_constant() || is_fixed(it))
 }
