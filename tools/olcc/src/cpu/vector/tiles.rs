@@ -3,9 +3,11 @@
 //! A tile is several registers wide, which hides the latency of a thread's dependent operations.
 //! One with several rows also loads only once what its rows or its columns have in common.
 
+use std::collections::HashSet;
+
 use offload_kernel_abi::{Isa, Layout, Tile, WARP_SIZE};
 
-use super::analysis::Analysis;
+use super::analysis::{Analysis, is_local};
 use super::analysis::slots::KernelAnalysis;
 use super::prepare::Prepared;
 use crate::cpu::primitive::Primitive;
@@ -67,8 +69,15 @@ pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
         8 => vec![line(8)],
         _ if has_rows && fitting == 16 => vec![line(16), tile(8, 2, Layout::Exact)],
         _ if has_rows => {
-            let rows = if fitting >= 64 && typical.live_bytes() > 0 { 4 } else { 2 };
-            vec![tile(16, rows, Layout::Exact), tile(8, 4, Layout::Exact), line(16)]
+            let with_rows = Survey::new(kernel, tile(16, 4, Layout::Exact));
+            let is_deep = typical.live_bytes() > 0 || with_rows.transposes();
+            let rows = if fitting >= 64 && is_deep { 4 } else { 2 };
+            let usual = tile(16, rows, Layout::Exact);
+            match with_rows.shares_loads() || !is_deep {
+                true => vec![usual, tile(8, 4, Layout::Exact), line(16)],
+                // With nothing to share, longer rows make better use of memory.
+                false => vec![tile(32, rows / 2, Layout::Exact), usual, line(16)],
+            }
         }
         64 => vec![tile(64, 1, Layout::Exact), line(32)],
         _ => vec![line(width)],
@@ -93,6 +102,29 @@ impl Survey {
         self.0.iter().map(count).sum()
     }
 
+    fn addresses(&self) -> impl Iterator<Item = (&Analysis, Value, Value)> {
+        let accesses = self.0.iter().flat_map(|region| region.instructions().map(move |i| (region, i)));
+        accesses.filter_map(|(region, i)| Some((region, i, i.memory_access()?.0)))
+    }
+
+    /// Whether some access of global memory finds the rows of the tile next to each other.
+    fn transposes(&self) -> bool {
+        self.addresses().any(|(region, access, address)| {
+            !is_local(address) && region.is_scattered(access) && region.pattern(address).weights[4].is_some_and(|it| (1..=8).contains(&it))
+        })
+    }
+
+    /// Whether the rows, or the columns, of the tile load something in common. If there are loops, only
+    /// those count.
+    fn shares_loads(&self) -> bool {
+        let in_loops: HashSet<_> = self.loops().flat_map(|(region, l)| region.cfg.body(l)).collect();
+        let counts = |load: Value| load.is(Opcode::LLVMLoad) && (in_loops.is_empty() || in_loops.contains(&load));
+        self.transposes() || self.addresses().any(|(region, access, address)| {
+            let plan = region.plan(address).filter(|_| counts(access));
+            plan.is_some_and(|plan| plan.by_row == (plan.strides[&address] == 0))
+        })
+    }
+
     /// Whether a uniform loop accumulates, so that its speed is bound by latency.
     fn has_long_chains(&self) -> bool {
         self.loops()
@@ -102,7 +134,10 @@ impl Survey {
     /// Whether each lane streams through a row of its own. More lanes than a cache has ways may
     /// then evict each other's lines.
     fn has_many_streams(&self) -> bool {
-        self.loops().any(|(region, l)| region.is_gather_bound(l) && !region.prefers_serial(l))
+        self.loops().any(|(region, l)| {
+            let is_stream = |i: Value| i.memory_access().is_some_and(|(it, _)| !is_local(it)) && region.is_scattered(i);
+            region.is_gather_bound(l) && !region.prefers_serial(l) && region.cfg.body(l).any(is_stream)
+        })
     }
 
     /// The most that a lane holds at once: around a loop, across a barrier, or as the fields of

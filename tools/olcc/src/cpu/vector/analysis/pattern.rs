@@ -6,8 +6,11 @@
 use std::array::from_fn;
 use std::collections::HashMap;
 
+use offload_kernel_abi::Tile;
+
 use super::address::{Assumption, is_local, signedness};
 use super::{Analysis, Scope};
+use crate::cpu::primitive::Primitive;
 use crate::ir::{Opcode, Type, Value};
 
 const MAX_DEPTH: u32 = 12;
@@ -34,11 +37,13 @@ struct Variation {
     weights: Weights,
     /// Whether each weight that is not zero is a bit of the value, which equals the lane's bit.
     is_bitwise: bool,
+    /// Whether that is so only if the tile fits the group exactly.
+    needs_exact_fit: bool,
 }
 
 struct Search<'a> {
     analysis: &'a Analysis,
-    columns: u32,
+    tile: Tile,
     is_local: bool,
     known: HashMap<Value, Variation>,
     pattern: Pattern,
@@ -49,7 +54,7 @@ impl Analysis {
         let Scope::Tile(tile) = self.scope else { return Pattern::default() };
         let mut search = Search {
             analysis: self,
-            columns: tile.columns,
+            tile,
             is_local: is_local(address),
             known: HashMap::new(),
             pattern: Pattern::default(),
@@ -73,25 +78,34 @@ fn sum(terms: &[(Weights, i64)]) -> Weights {
 
 impl Search<'_> {
     fn variation(&mut self, value: Value, depth: u32) -> Variation {
+        if let Some(&known) = self.known.get(&value) {
+            return known;
+        }
         let shape = self.analysis.shape(value);
-        // A linear value may have been shifted on its way to being taken apart.
-        let is_shifted = |stride| stride > 1 && depth > 0 && value.is(Opcode::LLVMShl);
-        if let Some(stride) = shape.stride().filter(|&stride| !is_shifted(stride)) {
-            let is_bitwise = stride == 1 && self.analysis.is_aligned(value, true);
-            self.pattern.needs_exact_fit |= is_bitwise && !self.analysis.is_aligned(value, false);
-            let weights = linear_weights(stride, shape.is_by_row(), self.columns);
-            return Variation { weights: sum(&[(weights, 1)]), is_bitwise };
-        }
-        if !self.known.contains_key(&value) {
+        let Some(stride) = shape.stride() else {
             let found = depth.checked_sub(1).and_then(|depth| self.derive(value, depth));
-            let unknown = Variation { weights: Weights::default(), is_bitwise: false };
-            self.known.insert(value, found.unwrap_or(unknown));
+            return *self.known.entry(value).or_insert(found.unwrap_or(linear(Weights::default())));
+        };
+        let weights = sum(&[(linear_weights(stride, shape.is_by_row(), self.tile.columns), 1)]);
+        // A shape does not say how the rows differ, or which bits a shift has moved the lane's to.
+        if shape.is_by_row() || stride > 1 && value.is(Opcode::LLVMShl) {
+            let found = depth.checked_sub(1).and_then(|depth| self.derive(value, depth));
+            let is_better = |it: &Variation| (0..LANE_BITS).all(|bit| weights[bit].is_none_or(|w| it.weights[bit] == Some(w)));
+            if let Some(found) = found.filter(is_better) {
+                return *self.known.entry(value).or_insert(found);
+            }
         }
-        self.known[&value]
+        let is_bitwise = stride == 1 && self.analysis.is_aligned(value, true);
+        let needs_exact_fit = is_bitwise && !self.analysis.is_aligned(value, false);
+        Variation { weights, is_bitwise, needs_exact_fit }
     }
 
     fn derive(&mut self, value: Value, depth: u32) -> Option<Variation> {
         use Opcode::*;
+        if Primitive::called_by(value) == Some(Primitive::ThreadId(1)) && self.tile.rows > 1 {
+            let row = |bit: usize| (1 << bit) / self.tile.columns % self.tile.rows;
+            return Some(Variation { is_bitwise: true, ..linear(from_fn(|bit| Some(row(bit).into()))) });
+        }
         let opcode = value.opcode().filter(|_| value.ty().is_int() || value.ty().is_pointer())?;
         let is_formula = value.is_binary()
             || value.is_cast()
@@ -103,14 +117,8 @@ impl Search<'_> {
         let parts: Vec<_> = operands.iter().map(|&it| self.variation(it, depth)).collect();
         let constant = operands.get(1).and_then(|operand| operand.as_int());
         let shift = constant.filter(|shift| (0..24).contains(shift));
-        let first = parts[0];
-        let linear =
-            |terms: &[(Weights, i64)]| Variation { weights: sum(terms), is_bitwise: false };
-        let bitwise = |change: &dyn Fn(i64) -> i64| Variation {
-            weights: sum(&[(first.weights.map(|weight| weight.map(change)), 1)]),
-            is_bitwise: true,
-        };
-        let is_wide = |value: Value| value.ty().bits() >= 32 && value.ty().bits() <= 64;
+        let (first, second) = (parts[0], parts[parts.len().min(2) - 1]);
+        let is_wide = |value: Value| (32..=64).contains(&value.ty().bits());
         Some(match (opcode, constant, shift) {
             (LLVMPHI | LLVMAddrSpaceCast, ..) => first,
             _ if !is_wide(value) || !is_wide(operands[0]) => dependence(&parts),
@@ -119,55 +127,62 @@ impl Search<'_> {
                 self.assume_no_wrap(value, first);
                 first
             }
-            (LLVMAnd, Some(kept), _) if first.is_bitwise => bitwise(&|weight| weight & kept),
-            (LLVMLShr | LLVMAShr, _, Some(shift)) if first.is_bitwise => {
-                bitwise(&|weight| weight >> shift)
-            }
-            (LLVMShl, _, Some(shift)) => {
-                Variation { is_bitwise: first.is_bitwise, ..linear(&[(first.weights, 1 << shift)]) }
-            }
+            (LLVMAnd, Some(kept), _) if first.is_bitwise => self.take_apart(first, |it| it & kept),
+            (LLVMLShr | LLVMAShr, _, Some(shift)) if first.is_bitwise => self.take_apart(first, |it| it >> shift),
+            (LLVMShl, _, Some(shift)) => Variation { weights: sum(&[(first.weights, 1 << shift)]), ..first },
             (LLVMOr, ..) if value.is_disjoint_or() => Variation {
+                weights: sum(&[(first.weights, 1), (second.weights, 1)]),
                 is_bitwise: parts.iter().all(|part| part.is_bitwise || !has_weights(part)),
-                ..linear(&[(first.weights, 1), (parts[1].weights, 1)])
+                needs_exact_fit: first.needs_exact_fit || second.needs_exact_fit,
             },
-            (LLVMAdd, ..) => linear(&[(first.weights, 1), (parts[1].weights, 1)]),
-            (LLVMSub, ..) => linear(&[(first.weights, 1), (parts[1].weights, -1)]),
-            (LLVMMul, Some(factor), _) => linear(&[(first.weights, factor)]),
+            (LLVMAdd, ..) => linear(sum(&[(first.weights, 1), (second.weights, 1)])),
+            (LLVMSub, ..) => linear(sum(&[(first.weights, 1), (second.weights, -1)])),
+            (LLVMMul, Some(factor), _) => linear(sum(&[(first.weights, factor)])),
             (LLVMGetElementPtr, ..) => {
                 let indices = value.address_terms().1;
                 if indices.iter().any(|(index, _)| index.ty() != Type::int(64)) {
                     return Some(dependence(&parts));
                 }
                 let scaled = |(index, scale)| (self.variation(index, depth).weights, scale);
-                linear(&Vec::from_iter(indices.into_iter().map(scaled).chain([(first.weights, 1)])))
+                linear(sum(&Vec::from_iter(indices.into_iter().map(scaled).chain([(first.weights, 1)]))))
             }
             _ => dependence(&parts),
         })
     }
 
-    fn assume_no_wrap(&mut self, extension: Value, index: Variation) {
-        let signed = signedness(extension);
-        let index_value = extension.operand(0);
-        if let Some(signed) = signed.filter(|&it| !self.is_local && !self.is_exact(index_value, it))
-        {
-            let step = index.weights.iter().flatten().map(|weight| weight.abs()).sum();
-            self.pattern.assumptions.push(Assumption { index: index_value, signed, step });
+    /// For an operation that does `change` to each bit of a bitwise value.
+    fn take_apart(&mut self, whole: Variation, change: impl Fn(i64) -> i64) -> Variation {
+        self.pattern.needs_exact_fit |= whole.needs_exact_fit;
+        Variation { weights: whole.weights.map(|weight| weight.map(&change)), ..whole }
+    }
+
+    fn assume_no_wrap(&mut self, extension: Value, variation: Variation) {
+        let index = extension.operand(0);
+        let may_wrap = |&signed: &bool| !self.is_local && !self.is_exact(index, signed, MAX_DEPTH);
+        if let Some(signed) = signedness(extension).filter(may_wrap) {
+            let step = variation.weights.iter().flatten().map(|weight| weight.abs()).sum();
+            self.pattern.assumptions.push(Assumption { index, signed, step });
         }
     }
 
     /// Whether the weights of `index` hold without wrapping around.
-    fn is_exact(&self, index: Value, signed: bool) -> bool {
+    fn is_exact(&self, index: Value, signed: bool, depth: u32) -> bool {
         let Some(variation) = self.known.get(&index) else {
-            return self.analysis.extends_exactly(index, signed, MAX_DEPTH);
+            return self.analysis.extends_exactly(index, signed, depth);
         };
         let has_plain_factor =
             || !index.is(Opcode::LLVMMul) || index.operand(1).as_int().is_none_or(|it| it >= 0);
-        variation.is_bitwise
+        variation.is_bitwise && !variation.needs_exact_fit
             || !has_weights(variation)
-            || index.never_wraps(signed)
+            || depth > 0
+                && index.never_wraps(signed)
                 && has_plain_factor()
-                && index.operands().into_iter().all(|operand| self.is_exact(operand, signed))
+                && index.operands().into_iter().all(|it| self.is_exact(it, signed, depth - 1))
     }
+}
+
+fn linear(weights: Weights) -> Variation {
+    Variation { weights, is_bitwise: false, needs_exact_fit: false }
 }
 
 fn has_weights(variation: &Variation) -> bool {
@@ -177,5 +192,5 @@ fn has_weights(variation: &Variation) -> bool {
 /// For any other function of `operands`: a bit that changes none of them does not change it.
 fn dependence(operands: &[Variation]) -> Variation {
     let is_idle = |bit: usize| operands.iter().all(|operand| operand.weights[bit] == Some(0));
-    Variation { weights: from_fn(|bit| is_idle(bit).then_some(0)), is_bitwise: false }
+    linear(from_fn(|bit| is_idle(bit).then_some(0)))
 }

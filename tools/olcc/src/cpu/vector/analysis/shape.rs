@@ -170,15 +170,21 @@ impl Analysis {
         }
         // Along an aligned row only the lowest bits change, and they count the columns.
         let constant = instruction.operand(1).as_int()?;
-        let low_bits = i64::from(tile.columns) - 1;
-        if stride(0) != Some(1) || !self.is_aligned(first, false) {
+        // A shift may have moved those bits up.
+        let shift = first.is(LLVMShl).then(|| first.operand(1).as_int()).flatten().filter(|it| (0..16).contains(it));
+        let (counter, shift) = shift.map_or((first, 0), |shift| (first.operand(0), shift));
+        let (step, low_bits) = (1 << shift, (i64::from(tile.columns) - 1) << shift);
+        if stride(0) != Some(step) || !self.is_aligned(counter, false) {
             return None;
         }
+        let divides = constant % (low_bits + step) == 0;
         match (opcode, constant & low_bits) {
-            (LLVMLShr | LLVMAShr, _) => (constant >= low_bits.count_ones().into()).then_some(0),
-            (LLVMAnd | LLVMUDiv | LLVMSDiv, 0) => Some(0),
-            (LLVMOr | LLVMXor | LLVMURem | LLVMSRem, 0) => Some(1),
-            (LLVMAnd, bits) if bits == low_bits => Some(1),
+            (LLVMLShr | LLVMAShr, _) => (constant > low_bits.ilog2().into()).then_some(0),
+            (LLVMAnd, 0) => Some(0),
+            (LLVMOr | LLVMXor, 0) => Some(step),
+            (LLVMUDiv | LLVMSDiv, _) => divides.then_some(0),
+            (LLVMURem | LLVMSRem, _) => divides.then_some(step),
+            (LLVMAnd, bits) if bits == low_bits => Some(step),
             _ => None,
         }
     }

@@ -214,13 +214,8 @@ impl Emitter<'_> {
     pub fn store(&self, instruction: Value, mask: Mask) {
         let (b, access) = (self.b, Access::new(instruction, mask));
         let shape = self.shape(access.address);
-        if shape.is_uniform() {
-            // Of several threads that write to one place, the last wins.
-            let value = self
-                .recipe(instruction.operand(0))
-                .read(self.frame, self.frame.last_lane(mask.bits));
-            let store = b.store(value, self.scalar(access.address)).aligned(access.alignment());
-            return store.set_volatile(instruction.is_volatile());
+        if shape.stride() == Some(0) {
+            return self.store_last(access);
         }
         if shape.stride().is_some_and(|stride| self.is_dense(access, stride)) {
             return self.store_rows(access, &self.wide(access.address));
@@ -240,6 +235,24 @@ impl Emitter<'_> {
             });
         } else {
             b.either(guess.holds, fast, || self.scatter(instruction, mask));
+        }
+    }
+
+    /// Of the threads that write to one place, in a row or in the whole tile, the last wins.
+    fn store_last(&self, access: Access) {
+        let (b, frame, bits) = (self.b, self.frame, access.mask.bits);
+        let (values, addresses) = (self.recipe(access.instruction.operand(0)), self.wide(access.address));
+        let store = |lane: Value, row: u32| {
+            let store = b.store(values.read(frame, lane), addresses.start(row));
+            store.aligned(access.alignment()).set_volatile(access.instruction.is_volatile());
+        };
+        if self.shape(access.address).is_uniform() {
+            return store(frame.last_lane(bits), 0);
+        }
+        for row in 0..self.tile.rows {
+            let lanes = frame.row_bits(bits, row);
+            let last = || b.add_constant(frame.last_lane(lanes), (row * self.tile.columns).into());
+            b.when(b.non_zero(lanes), || store(last(), row));
         }
     }
 

@@ -11,6 +11,7 @@ mod checks;
 mod control;
 mod driver;
 mod frame;
+mod geometry;
 mod lanes;
 mod mask;
 mod memory;

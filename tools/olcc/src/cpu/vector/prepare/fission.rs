@@ -2,7 +2,7 @@
 //!
 //! A thread that keeps a tile of a matrix product in variables would otherwise load and store some
 //! of them in each iteration. Reading the loop's inputs once more costs much less. Those that take
-//! shuffles to read are *staged*: a loop of their own puts them on the stack first, as vectors.
+//! shuffles or much arithmetic are *staged*: a loop of their own puts them on the stack first, as vectors.
 
 use std::collections::{HashMap, HashSet};
 
@@ -13,6 +13,8 @@ use crate::ir::{Block, Builder, Opcode, Type, Value};
 
 /// How many times the original's work all the loops together may do.
 const MAX_GROWTH: usize = 2;
+/// The vector operations that cost more to repeat than their result does to stage.
+const DEAR: usize = 4;
 /// The room for one lane's staged values.
 pub const STAGING_BYTES: u64 = 2048;
 
@@ -28,12 +30,12 @@ pub fn run(block: Block, analysis: &Analysis, capacity: usize) -> bool {
     if carried(&whole) <= capacity * 3 / 4 {
         return false;
     }
-    let slow: Vec<_> = body.iter().copied().filter(|&it| analysis.gains_from_run(it)).collect();
+    let slow = dear_inputs(block, analysis);
     let bytes = slow.iter().map(|load| load.ty().size().max(4)).sum::<u64>();
     let fits =
         trip_count(block, block).is_some_and(|count| count.saturating_mul(bytes) <= STAGING_BYTES);
-    let staged = if fits && carried(&needed_for(&slow, &[], block)) == 0 { &slow[..] } else { &[] };
-    if staged.is_empty() && body.iter().any(|&it| analysis.is_scattered(it)) {
+    let staged = if fits { &slow[..] } else { &[] };
+    if needed_for(&block.phis(), staged, block).into_iter().any(|it| analysis.is_scattered(it) && !staged.contains(&it)) {
         return false;
     }
 
@@ -44,7 +46,7 @@ pub fn run(block: Block, analysis: &Analysis, capacity: usize) -> bool {
         .collect();
     let loads = |&result: &Value| {
         let needed = needed_for(&[result], staged, block).into_iter();
-        needed.filter(|it| it.is(Opcode::LLVMLoad)).collect()
+        needed.filter(|it| it.is(Opcode::LLVMLoad) || staged.contains(it)).collect()
     };
     let numbers = blocks(&Vec::from_iter(results.iter().map(loads)), capacity / 2).into_iter();
     let shares: Vec<Vec<_>> = numbers.map(|it| it.iter().map(|&n| results[n]).collect()).collect();
@@ -67,9 +69,42 @@ pub fn run(block: Block, analysis: &Analysis, capacity: usize) -> bool {
     true
 }
 
-/// Has a loop before `block` do `loads`, and returns what takes the place of each.
-fn stage(block: Block, loads: &[Value]) -> HashMap<Value, Value> {
-    let Some(&first) = loads.first() else { return HashMap::new() };
+/// The varying values that the sums take from outside their own chains, and that are dear to have.
+fn dear_inputs(block: Block, analysis: &Analysis) -> Vec<Value> {
+    let is_vector = |value: Value| analysis.shape(value).stride().is_none();
+    // For each value that depends on no sum, what it costs.
+    let mut costs = HashMap::<Value, usize>::new();
+    let body = block.instructions();
+    for &value in &body {
+        let cost_of = |it: Value| match it.opcode().is_some() && it.block() == block {
+            true => costs.get(&it).copied(),
+            false => Some(0),
+        };
+        let cost = match value.opcode() {
+            _ if !is_vector(value) => Some(0),
+            Some(Opcode::LLVMPHI) => None,
+            Some(Opcode::LLVMLoad) => cost_of(value.operand(0)).map(|_| if analysis.gains_from_run(value) { DEAR } else { 0 }),
+            _ => value.operands().into_iter().try_fold(1, |sum, it| Some(DEAR.min(sum + cost_of(it)?))),
+        };
+        costs.extend(cost.map(|cost| (value, cost)));
+    }
+    let (mut dear, mut seen) = (HashSet::new(), HashSet::new());
+    let mut work: Vec<_> = body.iter().copied().filter(|it| !costs.contains_key(it)).flat_map(Value::operands).collect();
+    while let Some(value) = work.pop() {
+        if costs.get(&value) == Some(&DEAR) && seen.insert(value) {
+            let is_shared = value.users().len() > 1 || value.is(Opcode::LLVMLoad);
+            match is_shared && value.ty().is_machine_scalar() {
+                true => _ = dear.insert(value),
+                false => work.extend(value.operands()),
+            }
+        }
+    }
+    body.into_iter().filter(|value| dear.contains(value)).collect()
+}
+
+/// Has a loop before `block` compute `values`, and returns what takes the place of each.
+fn stage(block: Block, values: &[Value]) -> HashMap<Value, Value> {
+    let Some(&first) = values.first() else { return HashMap::new() };
     let (long, (_, preheader)) = (Type::int(64), incoming(block.phis()[0], false));
     let b = Builder::before(block.phis()[0]);
     let filled = b.phi(long, &[(long.zero(), preheader)]);
@@ -79,21 +114,21 @@ fn stage(block: Block, loads: &[Value]) -> HashMap<Value, Value> {
     let area = Primitive::Staging.call(&b, Type::pointer(), &[]);
     let (b, mut bytes, mut stores) = (Builder::before(first), 0, Vec::new());
     let start = b.index(Type::int(8), area, b.mul(filled, lanes));
-    for &load in loads {
+    for &value in values {
         let row = b.index(Type::int(8), start, b.mul_constant(lanes, bytes));
-        let place = b.index(load.ty(), row, lane);
-        stores.push(Builder::before(block.terminator()).store(load, place));
-        bytes += load.ty().size().max(4) as i64;
+        let place = b.index(value.ty(), row, lane);
+        stores.push(Builder::before(block.terminator()).store(value, place));
+        bytes += value.ty().size().max(4) as i64;
     }
     filled.add_incoming(b.add_constant(filled, bytes), block);
     copy_before(block, &needed_for(&stores, &[], block));
 
     let read_back = |store: Value| {
-        let (load, place) = (store.operand(0), store.operand(1));
-        let staged = Builder::before(load).load(load.ty(), place);
+        let (value, place) = (store.operand(0), store.operand(1));
+        let staged = Builder::before(value).load(value.ty(), place);
         store.erase();
-        load.replace_and_erase(staged);
-        (load, staged)
+        value.replace_and_erase(staged);
+        (value, staged)
     };
     stores.into_iter().map(read_back).collect()
 }

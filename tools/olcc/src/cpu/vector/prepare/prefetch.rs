@@ -14,7 +14,7 @@ use crate::ir::{Builder, Function, Loop, Opcode, Type, Value};
 const MIN_STEP: u64 = 2048;
 /// How many iterations ahead to fetch: as many as take about so many instructions, within a limit.
 const LEAD_INSTRUCTIONS: usize = 96;
-const MAX_LEAD: usize = 8;
+const MAX_LEAD: usize = 6;
 const MAX_DEPTH: u32 = 12;
 const CACHE_LINE: i64 = 64;
 

@@ -1,17 +1,17 @@
 //! Orders straight-line code so that few vectors are alive at a time.
 //!
 //! An unrolled matrix product adds one term to each of its sums, then the next term. With more sums than
-//! registers, each term would cost a load and a store. So a block of sums gets all its terms in turn.
+//! registers, each term would cost a load and a store. Unrolled dot products come one after another, and
+//! each term would wait for the last. So a block of sums takes turns until those have all their terms.
 
 use std::collections::{HashMap, HashSet};
-use std::ops::Range;
 
 use super::{Region, Step};
 use crate::cpu::vector::analysis::blocks;
 use crate::ir::{Opcode, Value};
 
-/// Results that have more than this many times the code in common are left as they are.
-const MAX_OVERLAP: usize = 8;
+/// The fewest terms of a sum that is worth moving.
+const MIN_TERMS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -36,14 +36,16 @@ struct Graph {
 
 pub(super) fn reorder(region: Region, steps: Vec<Step>) -> Vec<Step> {
     let mut graph = Graph::new(region, &steps);
-    let is_varying =
-        |index: usize| region.analysis.shape(steps[index].instructions()[0]).stride().is_none();
+    let is_addition = |index: usize| {
+        let first = steps[index].instructions()[0];
+        let adds = first.is(Opcode::LLVMFAdd) || matches!(first.intrinsic().as_deref(), Some("fma" | "fmuladd"));
+        adds && region.analysis.shape(first).stride().is_none()
+    };
     let effects = (0..steps.len()).filter(|&index| graph.kinds[index] == Kind::Effect);
     let mut start = 0;
     for end in Vec::from_iter(effects.chain([steps.len()])) {
-        let results =
-            (start..end).filter(|&index| graph.is_result(index, end) && is_varying(index));
-        graph.place_in_blocks(results.collect(), start..end, region.capacity);
+        let sums = graph.sums((start..end).filter(|&index| is_addition(index)));
+        graph.place_in_blocks(&sums, region.capacity / 2);
         for index in start..steps.len().min(end + 1) {
             if graph.kinds[index] != Kind::SlotLoad {
                 graph.place(&[index]);
@@ -81,10 +83,18 @@ impl Graph {
         Self { kinds, needs, users, is_placed: vec![false; steps.len()], order: Vec::new() }
     }
 
-    /// Whether no arithmetic before `end` goes on with this step's value.
-    fn is_result(&self, index: usize, end: usize) -> bool {
-        let is_later = |&user: &usize| user >= end || self.kinds[user] == Kind::SlotStore;
-        self.kinds[index] == Kind::Arithmetic && self.users[index].iter().all(is_later)
+    /// The long chains among `additions`, in each of which one goes on with the result of the last.
+    fn sums(&self, additions: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
+        let (mut sums, mut ending_in) = (Vec::<Vec<usize>>::new(), HashMap::new());
+        for index in additions {
+            let mut earlier = self.needs[index].iter().rev().filter(|it| self.users[it.1].len() == 1);
+            let sum = earlier.find_map(|it| ending_in.remove(&it.1)).unwrap_or(sums.len());
+            sums.resize(sums.len().max(sum + 1), Vec::new());
+            sums[sum].push(index);
+            ending_in.insert(index, sum);
+        }
+        sums.retain(|sum| sum.len() >= MIN_TERMS);
+        sums
     }
 
     /// The steps that `wanted` need, and that have no place yet, in their own order.
@@ -114,40 +124,22 @@ impl Graph {
         }
     }
 
-    fn place_in_blocks(&mut self, results: Vec<usize>, stretch: Range<usize>, capacity: usize) {
-        if results.len() <= capacity * 3 / 4 {
-            return;
-        }
-        let (mut sums, mut inputs, mut work) = (Vec::new(), Vec::new(), 0);
-        for result in results {
-            let (cone, loads) = self.inputs(result, stretch.start);
-            work += cone;
-            if work > MAX_OVERLAP * stretch.len() {
-                return;
-            } else if loads.len() > 2 {
-                sums.push(result);
-                inputs.push(loads);
+    fn place_in_blocks(&mut self, sums: &[Vec<usize>], size: usize) {
+        // Its first terms tell which other sums one has inputs in common with.
+        let inputs = |sum: &Vec<usize>| {
+            let operands = sum[..MIN_TERMS].iter().flat_map(|&term| &self.needs[term]);
+            let factors = operands.flat_map(|it| match self.kinds[it.1] {
+                Kind::Arithmetic if self.users[it.1].len() == 1 && !sum.contains(&it.1) => &self.needs[it.1][..],
+                _ => std::slice::from_ref(it),
+            });
+            factors.filter(|it| self.users[it.1].len() > 1).map(|&(value, _)| value).collect()
+        };
+        let inputs: Vec<_> = sums.iter().map(inputs).collect();
+        for block in blocks(&inputs, size).into_iter().filter(|_| sums.len() > 1) {
+            let longest = block.iter().map(|&it| sums[it].len()).max().unwrap_or(0);
+            for term in 0..longest {
+                self.place(&Vec::from_iter(block.iter().filter_map(|&it| sums[it].get(term).copied())));
             }
         }
-        for block in blocks(&inputs, capacity / 2) {
-            self.place(&Vec::from_iter(block.into_iter().map(|number| sums[number])));
-        }
-    }
-
-    /// How much arithmetic from `start` on leads to `result`, and the loaded values that it works on.
-    fn inputs(&self, result: usize, start: usize) -> (usize, Vec<Value>) {
-        let (mut seen, mut loads, mut work) = (HashSet::new(), Vec::new(), vec![result]);
-        while let Some(index) = work.pop() {
-            for &(value, from) in
-                self.needs[index].iter().filter(|it| it.1 >= start && seen.insert(it.0))
-            {
-                match self.kinds[from] {
-                    Kind::Load => loads.push(value),
-                    Kind::Arithmetic => work.push(from),
-                    _ => {}
-                }
-            }
-        }
-        (seen.len(), loads)
     }
 }

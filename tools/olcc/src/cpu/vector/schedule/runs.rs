@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::{Region, Step};
 use crate::cpu::primitive::Primitive;
 use crate::cpu::vector::analysis::{Address, Assumption, Terms, is_local};
-use crate::ir::{Opcode, Value};
+use crate::ir::{Opcode, Type, Value};
 
 /// The most bytes of a run, a cache line, and the most accesses that its members lie among.
 const MAX_BYTES: i64 = 64;
@@ -30,6 +30,11 @@ pub struct Run {
 }
 
 impl Run {
+    /// The members' types have its size.
+    pub fn member_type(&self) -> Type {
+        self.anchor.memory_access().expect("it is a load or a store").1
+    }
+
     pub fn of_one(access: Value) -> Self {
         Self { anchor: access, members: vec![(0, access)], assumptions: Vec::new() }
     }
