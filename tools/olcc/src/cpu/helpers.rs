@@ -23,7 +23,7 @@ fn narrowing(
 }
 
 /// Keeps the upper half, rounded to nearest and in a tie to even.
-fn float_to_bfloat(b: &Builder, number: Value) -> Value {
+pub fn float_to_bfloat(b: &Builder, number: Value) -> Value {
     const QUIET_BIT: u32 = 1 << 22;
     let (bits, half) = (b.bitcast(number, Type::int(32)), Value::i32(16));
     let is_odd = b.and(b.lshr(bits, half), Value::i32(1));

@@ -191,8 +191,10 @@ impl Emitter<'_> {
     /// A wrong guess at the addresses does no harm here, so nothing checks it.
     pub fn prefetch(&self, address: Value, distance: Value, mask: Mask) {
         const CACHE_LINE: usize = 64;
+        // The processor takes a longer row for a stream, and fetches it ahead itself.
+        const LONGEST_ROW: i64 = 256;
         let b = self.b;
-        let guess = self.guess(address, mask, |stride| stride > 0).map(|guess| guess.addresses);
+        let guess = self.guess(address, mask, |stride| (1..=LONGEST_ROW).contains(&(stride * i64::from(self.tile.columns)))).map(|guess| guess.addresses);
         let (Some(Wide::Linear { starts, stride }), Wide::Linear { starts: distances, .. }) =
             (guess, self.wide(distance))
         else {

@@ -101,8 +101,8 @@ impl Prepared {
 
 /// Only for `all_shapes` of group is there a form for each tile.
 pub fn run(unit: &Unit, kernel: Function, isa: Isa, all_shapes: bool) -> Forms {
-    unroll::private_arrays(unit, kernel);
     merge::run(kernel);
+    unroll::short_loops(unit, kernel);
     simplify::run(kernel);
     unit.run_on(kernel, "scalarizer<load-store>,instsimplify");
     let private_bytes = private::run(kernel);

@@ -1,8 +1,9 @@
 //! Small rewrites that leave the emitter fewer cases.
 //!
 //! Guarantees that hints are gone, that an exit is a return, that short block copies and those of
-//! private variables are loads and stores, and that the usual global index is one primitive.
+//! private variables are loads and stores, that `bfloat` is rounded inline, and that the usual global index is one primitive.
 
+use crate::cpu::helpers::float_to_bfloat;
 use crate::cpu::primitive::Primitive;
 use crate::ir::{Builder, Function, Opcode, Type, Value};
 
@@ -29,6 +30,7 @@ pub fn run(kernel: Function) {
                 instruction.erase()
             }
             Some("memcpy" | "memset") => expand_block_operation(instruction),
+            None if instruction.ty() == Type::bfloat() => expand_bfloat(instruction),
             _ if is_global_index(instruction) => {
                 let index =
                     Primitive::GlobalX.call(&Builder::before(instruction), Type::int(32), &[]);
@@ -44,6 +46,18 @@ pub fn run(kernel: Function) {
             Builder::at_end(block).finish(None);
         }
     }
+}
+
+/// LLVM would round each lane's result with a call.
+fn expand_bfloat(instruction: Value) {
+    let (b, operands) = (Builder::before(instruction), instruction.operands());
+    let widen = |index: usize| b.cast(Opcode::LLVMFPExt, operands[index], Type::float());
+    let result = match instruction.opcode() {
+        Some(Opcode::LLVMFPTrunc) if operands[0].ty() == Type::float() => operands[0],
+        Some(opcode) if instruction.is_binary() => b.binary(opcode, widen(0), widen(1)),
+        _ => return,
+    };
+    instruction.replace_and_erase(float_to_bfloat(&b, result));
 }
 
 /// Matches `group_id.x * group.x + thread_id.x`.
