@@ -13,9 +13,9 @@ pub fn run(arguments: &[String]) -> Result<()> {
     build_release("bench")?;
     let mut bench = command(target().join("release/bench"));
     bench.args(arguments);
-    let needs_peers = !arguments
-        .iter()
-        .any(|argument| ["--alone", "--quick", "--check", "--ptx", "--help"].contains(&&**argument));
+    let needs_peers = !arguments.iter().any(|argument| {
+        ["--alone", "--quick", "--check", "--ptx", "--compile", "--help"].contains(&&**argument)
+    });
     if needs_peers && env::var_os("OFFLOAD_BENCH_PEERS").is_none() {
         for (folder, package) in PEERS {
             packages::conda(folder, package)?;

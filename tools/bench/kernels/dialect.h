@@ -21,7 +21,6 @@
 #define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
 #define ATOMIC_ADD(pointer, value) atomic_add(pointer, value)
 #define ATOMIC_OR(pointer, value) atomic_or(pointer, value)
-#define ATOMIC_MAX(pointer, value) atomic_max(pointer, value)
 #define LANES() ((int)get_max_sub_group_size())
 #define LANE() ((int)get_sub_group_local_id())
 #define WARP() ((int)get_sub_group_id())
@@ -33,11 +32,9 @@
 #define expf exp
 #define fabsf fabs
 #define fmaxf fmax
-#define fminf fmin
 #define logf log
 #define rsqrtf rsqrt
 #define sqrtf sqrt
-#define tanhf tanh
 
 // Arithmetic on half is optional in OpenCL C, so it is stored as an integer.
 typedef ushort f16;
@@ -66,7 +63,6 @@ static inline f16 to_f16(float x) {
 #define SYNC() __gpu_sync_threads()
 #define ATOMIC_ADD(pointer, value) __atomic_fetch_add(pointer, value, __ATOMIC_RELAXED)
 #define ATOMIC_OR(pointer, value) __atomic_fetch_or(pointer, value, __ATOMIC_RELAXED)
-#define ATOMIC_MAX(pointer, value) __atomic_fetch_max(pointer, value, __ATOMIC_RELAXED)
 #define LANES() ((int)__gpu_num_lanes())
 #define LANE() ((int)__gpu_lane_id())
 #define WARP() ((int)(__gpu_thread_id_x() / __gpu_num_lanes()))

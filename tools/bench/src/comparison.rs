@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+use crate::plain;
 use crate::report::{Row, geometric_mean};
 use crate::team::Team;
 use crate::worker::{Contender, Measure};
@@ -64,7 +65,7 @@ impl PeerTimes {
 pub struct Comparison<'a> {
     pub rounds: Rounds,
     /// Makes a team, with so many workers if that is given.
-    pub start: &'a dyn Fn(Contender, Option<u32>) -> Result<Team>,
+    pub start: &'a dyn Fn(Contender, Option<usize>) -> Result<Team>,
     pub ours: Team,
     pub peers: Vec<Team>,
     pub peer_times: PeerTimes,
@@ -72,20 +73,18 @@ pub struct Comparison<'a> {
 
 impl Comparison<'_> {
     pub fn row(&mut self, measure: Measure) -> Result<Row> {
-        let start = self.start;
-        let pair = |first: &mut Team, mut second: Team| {
-            let seconds = self.rounds.run(&mut [(first, measure), (&mut second, measure)]);
-            seconds.map(|seconds| Row::new(measure, seconds))
-        };
-        let row = match measure {
-            Measure::Bandwidth(_) => pair(&mut self.ours, start(Contender::Plain, None)?),
-            Measure::Scaling => {
-                pair(&mut start(Contender::Offload, Some(2))?, start(Contender::Offload, Some(1))?)
+        let mut teams: Vec<_> = match measure {
+            Measure::Bandwidth(_) => vec![(Contender::Offload, None), (Contender::Plain, None)],
+            Measure::Scaling(_) => {
+                plain::worker_counts().map(|it| (Contender::Offload, Some(it))).collect()
             }
-            _ => self.against_peers(measure),
-        }?;
-        eprintln!("{}", row.cells().join("  "));
-        Ok(row)
+            _ => return self.against_peers(measure),
+        }
+        .into_iter()
+        .map(|(contender, workers)| (self.start)(contender, workers))
+        .collect::<Result<_>>()?;
+        let mut turns: Vec<_> = teams.iter_mut().map(|team| (team, measure)).collect();
+        Ok(Row::new(measure, self.rounds.run(&mut turns)?))
     }
 
     /// A kernel's plain twin and the FMA peak take turns too, since the machine's speed drifts.

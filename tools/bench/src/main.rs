@@ -6,6 +6,8 @@
 mod cases;
 mod chart;
 mod comparison;
+mod compile;
+mod compiler;
 mod plain;
 mod report;
 mod runtime;
@@ -19,8 +21,8 @@ use clap::Parser;
 
 use crate::cases::Set;
 use crate::comparison::{Comparison, PeerTimes, Rounds};
-use crate::report::Report;
-use crate::runtime::offload::Compiler;
+use crate::compiler::Compiler;
+use crate::report::{Report, replace_section};
 use crate::team::Team;
 use crate::worker::{Contender, Measure};
 
@@ -48,6 +50,9 @@ struct Arguments {
     /// Time the kernels as they are built directly, and by way of PTX
     #[arg(long, conflicts_with_all = ["write", "check"])]
     ptx: bool,
+    /// Time olcc instead, for the CPU and for PTX, on the kernels and on some large sources
+    #[arg(long, conflicts_with_all = ["check", "ptx", "quick"])]
+    compile: bool,
     /// How often each runtime takes its turn at each line
     #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
@@ -66,8 +71,11 @@ struct Arguments {
     /// An option for the compiler, such as --isa=native; may be repeated
     #[arg(long, allow_hyphen_values = true, conflicts_with = "write")]
     olcc_flag: Vec<String>,
+    /// Keep the images in this folder, and use those that are there, so that no compiler is needed
+    #[arg(long, hide = true)]
+    images: Option<PathBuf>,
     /// A folder with the conda prefixes `intel` and `pocl`
-    #[arg(long, env = "OFFLOAD_BENCH_PEERS", required_unless_present_any = ["alone", "quick", "check", "ptx", "serve"])]
+    #[arg(long, env = "OFFLOAD_BENCH_PEERS", required_unless_present_any = ["alone", "quick", "check", "ptx", "compile", "serve"])]
     peers: Option<PathBuf>,
     /// Be the process of one runtime, and time the lines named on standard input
     #[arg(long, hide = true)]
@@ -76,7 +84,9 @@ struct Arguments {
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
+    let temporary = tempfile::tempdir()?;
     let olcc = Compiler {
+        images: arguments.images.clone().unwrap_or_else(|| temporary.path().into()),
         program: arguments.olcc.clone().unwrap_or_else(|| arguments.prefix.join("bin/olcc")),
         flags: arguments.olcc_flag.clone(),
     };
@@ -84,10 +94,13 @@ fn main() -> Result<()> {
         return worker::serve(contender, &arguments.prefix, &olcc);
     }
     let Arguments { sets, filter, .. } = &arguments;
-    let is_wanted = |measure: &Measure| {
-        sets.contains(&measure.set())
-            && (filter.is_empty() || filter.iter().any(|word| measure.name().contains(word)))
-    };
+    let is_named = |name: &str| filter.is_empty() || filter.iter().any(|word| name.contains(word));
+    if arguments.compile {
+        let table = compile::markdown(&olcc, sets, is_named)?;
+        println!("\n{table}");
+        return arguments.write.map_or(Ok(()), |page| replace_section(&page, "compile", &table));
+    }
+    let is_wanted = |measure: &Measure| sets.contains(&measure.set()) && is_named(measure.name());
     let measures: Vec<_> = Measure::all().filter(is_wanted).collect();
     ensure!(!measures.is_empty(), "no line's name contains {filter:?} in the sets {sets:?}");
     let count = if arguments.quick { 1 } else { arguments.rounds };
@@ -109,7 +122,8 @@ fn main() -> Result<()> {
             comparison.peers.push(Team::new(contender, &folder.join(name), &olcc, None)?);
         }
     }
-    let rows = measures.into_iter().map(|measure| comparison.row(measure));
+    let show = |row: &report::Row| eprintln!("{}", row.cells().join("  "));
+    let rows = measures.into_iter().map(|measure| comparison.row(measure).inspect(show));
     let report = Report(rows.collect::<Result<_>>()?);
     println!("\n{}", report.markdown());
     arguments.write.as_ref().map_or(Ok(()), |page| report.write(page))

@@ -1,12 +1,17 @@
 //! What the machine can do with no runtime, with one thread for each core.
 
-use std::arch::{asm, is_x86_feature_detected};
 use std::hint::black_box;
 
 use crate::worker::{Bandwidth, Job, LARGE_WORDS};
 
 pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// The numbers of workers in a scaling line: 1, 2, 4 and so on, up to one for each core.
+pub fn worker_counts() -> impl Iterator<Item = usize> {
+    let most = cores().max(2);
+    std::iter::successors(Some(1), move |&count| (count < most).then(|| most.min(2 * count)))
 }
 
 pub fn job(kind: Bandwidth) -> Job<'static> {
@@ -33,9 +38,10 @@ pub fn job(kind: Bandwidth) -> Job<'static> {
 }
 
 /// Keeps every multiply-add unit busy, with the widest vectors; absent if there are no such units.
+#[cfg(target_arch = "x86_64")]
 pub fn peak() -> Option<Job<'static>> {
     /// Some milliseconds, against which starting the threads is little.
-    const STEPS: u64 = 1 << 22;
+    const STEPS: u64 = 1 << 21;
     /// The registers listed below: more than the units times their latency, on any x86 core.
     const SUMS: u64 = 12;
     // In assembly, since a compiler may merge the sums or choose narrower vectors.
@@ -44,7 +50,7 @@ pub fn peak() -> Option<Job<'static>> {
             // SAFETY: the caller has detected these instructions, which touch no memory and only
             // registers that a C function may change.
             || unsafe {
-                asm!(
+                std::arch::asm!(
                     "vzeroall",
                     "2:",
                     ".irp sum, 0,1,2,3,4,5,6,7,8,9,10,11",
@@ -72,4 +78,9 @@ pub fn peak() -> Option<Job<'static>> {
         Ok(())
     };
     Some((Box::new(run), 2 * width * SUMS * STEPS * cores() as u64))
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+pub fn peak() -> Option<Job<'static>> {
+    None
 }

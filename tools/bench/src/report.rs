@@ -8,8 +8,6 @@ use crate::cases::Set;
 use crate::worker::Measure;
 use crate::{chart, plain};
 
-const START: &str = "<!-- bench: start -->";
-const END: &str = "<!-- bench: end -->";
 const CHART: &str = "performance.svg";
 
 pub struct Row {
@@ -38,6 +36,14 @@ impl Row {
             Some(seconds) if seconds >= 1e-4 => format!("{:.2} ms", seconds * 1e3),
             Some(seconds) => format!("{:.2} µs", seconds * 1e6),
         };
+        if let (Measure::Scaling(_), Some(alone)) = (self.measure, self.seconds[0]) {
+            let cell =
+                |it: &Option<f64>| format!("{} ({:.2})", time(it), alone / it.unwrap_or(f64::NAN));
+            return [self.measure.name().into()]
+                .into_iter()
+                .chain(self.seconds.iter().map(cell))
+                .collect();
+        }
         let speedup = self.speedup().map(|speedup| format!("{speedup:.2}"));
         let last = speedup.or((self.seconds.len() > 1).then(|| "-".into()));
         [self.measure.name().into()]
@@ -77,7 +83,7 @@ fn against_peers(first: &str) -> [&str; 5] {
     [first, "liboffload", "Intel", "PoCL", "Times faster than the better"]
 }
 
-fn machine() -> String {
+pub fn machine() -> String {
     let processor = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
     let fact = |key: &str| {
         let line =
@@ -134,6 +140,11 @@ impl Report {
         let lines = |headings: &[&str], is_wanted: fn(Measure) -> bool| {
             table(headings, self.rows(is_wanted).map(Row::cells))
         };
+        let counts: Vec<_> = plain::worker_counts().map(|count| count.to_string()).collect();
+        let scaling: Vec<_> = ["Time (and speedup) by workers"]
+            .into_iter()
+            .chain(counts.iter().map(String::as_str))
+            .collect();
         format!("Measured on {}.\n\n", machine())
             + &self.kernels(Set::Basic, "Basic kernel")
             + &self.kernels(Set::Library, "Library kernel")
@@ -147,27 +158,25 @@ impl Report {
                 &["Bandwidth", "liboffload", "Plain threads", "Share of their bandwidth"],
                 |it| matches!(it, Measure::Bandwidth(_)),
             )
-            + &lines(&["Scaling", "2 workers", "1 worker", "Times faster"], |it| {
-                it == Measure::Scaling
-            })
+            + &lines(&scaling, |it| matches!(it, Measure::Scaling(_)))
     }
 
     pub fn write(&self, page: &Path) -> Result<()> {
-        let old = std::fs::read_to_string(page)
-            .with_context(|| format!("cannot read {}", page.display()))?;
-        let parts = old
-            .split_once(START)
-            .and_then(|(before, rest)| Some((before, rest.split_once(END)?.1)));
-        let (before, after) =
-            parts.with_context(|| format!("{} lacks {START} and {END}", page.display()))?;
         let figure = format!("![Speed of each kernel against the better peer]({CHART})");
-        std::fs::write(
-            page.with_file_name(CHART),
-            chart::svg(self.rows(|it| it.kernel().is_some())),
-        )?;
-        Ok(std::fs::write(
-            page,
-            format!("{before}{START}\n{figure}\n\n{}{END}{after}", self.markdown()),
-        )?)
+        replace_section(page, "bench", &format!("{figure}\n\n{}", self.markdown()))?;
+        let chart = chart::svg(self.rows(|it| it.kernel().is_some()));
+        Ok(std::fs::write(page.with_file_name(CHART), chart)?)
     }
+}
+
+/// Puts the text between the page's two markers of that name.
+pub fn replace_section(page: &Path, name: &str, text: &str) -> Result<()> {
+    let [start, end] = ["start", "end"].map(|side| format!("<!-- {name}: {side} -->"));
+    let old =
+        std::fs::read_to_string(page).with_context(|| format!("cannot read {}", page.display()))?;
+    let parts =
+        old.split_once(&start).and_then(|(before, rest)| Some((before, rest.split_once(&end)?.1)));
+    let (before, after) =
+        parts.with_context(|| format!("{} lacks {start} and {end}", page.display()))?;
+    Ok(std::fs::write(page, format!("{before}{start}\n{text}{end}{after}"))?)
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use crate::runtime::offload::Compiler;
+use crate::compiler::Compiler;
 use crate::worker::{Contender, Measure};
 
 /// Long enough for the threads of the runtime that went before to stop spinning.
@@ -25,11 +25,12 @@ impl Team {
         contender: Contender,
         prefix: &Path,
         olcc: &Compiler,
-        threads: Option<u32>,
+        threads: Option<usize>,
     ) -> Result<Self> {
         let mut command = Command::new(std::env::current_exe()?);
         command.arg("--serve").arg(format!("{contender:?}").to_lowercase());
         command.arg("--prefix").arg(prefix).arg("--olcc").arg(&olcc.program);
+        command.arg("--images").arg(&olcc.images);
         command.args(olcc.flags.iter().map(|flag| format!("--olcc-flag={flag}")));
         command.env("OCL_ICD_VENDORS", prefix.join("etc/OpenCL/vendors"));
         command.envs(threads.map(|threads| ("OFFLOAD_CPU_THREADS", threads.to_string())));

@@ -8,8 +8,9 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 
 use crate::cases::{Case, Kernel, Set, WrongResults, basic};
+use crate::compiler::Compiler;
 use crate::plain;
-use crate::runtime::offload::{Compiler, Offload};
+use crate::runtime::offload::Offload;
 use crate::runtime::opencl::OpenCl;
 use crate::runtime::{Argument, Runtime, Size};
 
@@ -75,18 +76,28 @@ pub enum Weight {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Load {
+    /// Few groups, with much arithmetic in each.
+    Bodies,
+    /// Many groups, with barriers and shared memory.
+    Product,
+    /// Little but accesses to memory.
+    Triad,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Measure {
     /// An index into the set's kernels.
     Kernel(Set, usize),
     Overhead(Overhead),
     Crowded(Weight, Crowd),
     Bandwidth(Bandwidth),
-    Scaling,
+    Scaling(Load),
     /// One floating-point operation, when all cores do nothing but multiply and add.
     Peak,
 }
 
-const OTHER_MEASURES: [(&str, Measure); 16] = [
+const OTHER_MEASURES: [(&str, Measure); 18] = [
     ("empty launch and wait", Measure::Overhead(Overhead::LaunchAndWait)),
     ("launch in a batch", Measure::Overhead(Overhead::LaunchInBatch)),
     ("launch from 20 threads", Measure::Overhead(Overhead::LaunchFromThreads)),
@@ -102,7 +113,9 @@ const OTHER_MEASURES: [(&str, Measure); 16] = [
     ("stream kernel, 3 x 128 MiB", Measure::Bandwidth(Bandwidth::Stream)),
     ("copy 128 MiB", Measure::Bandwidth(Bandwidth::Copy)),
     ("fill 128 MiB", Measure::Bandwidth(Bandwidth::Fill)),
-    ("scaling of n-body", Measure::Scaling),
+    ("scaling of n-body", Measure::Scaling(Load::Bodies)),
+    ("scaling of the tiled product", Measure::Scaling(Load::Product)),
+    ("scaling of the triad", Measure::Scaling(Load::Triad)),
 ];
 
 impl Measure {
@@ -178,7 +191,9 @@ fn job<R: Runtime>(runtime: &R, measure: Measure) -> Result<Option<Job<'_>>> {
     match measure {
         Measure::Kernel(set, index) => kernel_job(runtime, (set.kernels()[index].case)()).map(Some),
         Measure::Peak => Ok(None),
-        Measure::Scaling | Measure::Crowded(Weight::Heavy, _) => {
+        Measure::Scaling(Load::Product) => kernel_job(runtime, basic::tiled_product()).map(Some),
+        Measure::Scaling(Load::Triad) => kernel_job(runtime, basic::triad_of(1 << 22)).map(Some),
+        Measure::Scaling(Load::Bodies) | Measure::Crowded(Weight::Heavy, _) => {
             kernel_job(runtime, basic::nbody()).map(Some)
         }
         Measure::Crowded(Weight::Light, _) => {

@@ -16,8 +16,7 @@ pub const KERNELS: &[Kernel] = &[
     Kernel::new("convolution", convolution),
     Kernel::new("naive matrix product", || matmul(source!("basic/matmul_naive")))
         .doing(PRODUCT_FLOPS),
-    Kernel::new("tiled matrix product", || matmul(source!("basic/matmul_tiled")))
-        .doing(PRODUCT_FLOPS),
+    Kernel::new("tiled matrix product", tiled_product).doing(PRODUCT_FLOPS),
     Kernel::new("blocked matrix product", || Case {
         size: Size { grid: [8; 2], group: [16; 2] },
         ..matmul(source!("basic/matmul_blocked"))
@@ -91,6 +90,10 @@ pub fn matmul(source: &'static str) -> Case {
     let expected =
         points(n).map(|(row, column)| (0..n).map(|k| a[row * n + k] * b[k * n + column]).sum());
     Case::of_floats(source, square(n), &[n], &[&a, &b], expected)
+}
+
+pub fn tiled_product() -> Case {
+    matmul(source!("basic/matmul_tiled"))
 }
 
 fn matvec() -> Case {

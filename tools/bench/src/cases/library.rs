@@ -4,8 +4,8 @@ use half::{bf16, f16};
 
 use super::basic::{PRODUCT_FLOPS, matmul, scan, triad_of};
 use super::{
-    Case, Kernel, bits, coordinates, dot, floats, integers, line, pairs, ragged_starts,
-    squared_distance,
+    Case, Kernel, attend, bits, coordinates, dot, floats, integers, line, nearest, pairs,
+    ragged_starts,
 };
 use crate::runtime::Size;
 
@@ -177,13 +177,7 @@ fn attention() -> Case {
         [1, 2, 3].map(|seed| floats(seed, heads * length * width, -2.0, 2.0));
     let expected = queries.chunks(width).enumerate().flat_map(|(row, query)| {
         let visible = row / length * length * width..(row + 1) * width;
-        let (mut result, mut total) = (vec![0.0; width], 0.0);
-        for (key, value) in keys[visible.clone()].chunks(width).zip(values[visible].chunks(width)) {
-            let weight = (dot(query, key) / (width as f32).sqrt()).exp();
-            total += weight;
-            result.iter_mut().zip(value).for_each(|(sum, value)| *sum += weight * value);
-        }
-        result.into_iter().map(move |sum| sum / total)
+        attend(query, &keys[visible.clone()], &values[visible])
     });
     let size = Size { grid: [length as u32 / 64, heads as u32], group: [64, 1] };
     let inputs = [&queries[..], &keys, &values];
@@ -228,14 +222,6 @@ fn frontier() -> Case {
     }
     let (count, inputs) = (frontier.len(), vec![starts, neighbours, levels, frontier]);
     Case::new(source!("library/frontier"), line(count, 256), &[count], inputs, next)
-}
-
-/// The indices of the `k` points nearest to the query, in order.
-fn nearest(k: usize, query: &[f32], points: std::slice::Chunks<f32>) -> impl Iterator<Item = u32> {
-    let distances = points.map(|point| squared_distance(query, point) as u32);
-    let mut ranked: Vec<_> = distances.zip(0..).collect();
-    ranked.select_nth_unstable(k).0.sort_unstable();
-    ranked.into_iter().take(k).map(|(_, index)| index)
 }
 
 fn nearest_centre() -> Case {

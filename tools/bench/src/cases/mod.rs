@@ -31,6 +31,10 @@ pub enum Set {
 }
 
 impl Set {
+    pub fn name(self) -> String {
+        self.to_possible_value().expect("none is hidden").get_name().into()
+    }
+
     pub fn kernels(self) -> &'static [Kernel] {
         match self {
             Self::Basic => basic::KERNELS,
@@ -190,8 +194,26 @@ fn dot(a: &[f32], b: &[f32]) -> f32 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
-fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
-    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
+/// The mean of the values, weighted by how well their keys match the query.
+fn attend(query: &[f32], keys: &[f32], values: &[f32]) -> Vec<f32> {
+    let width = query.len();
+    let (mut result, mut total) = (vec![0.0; width], 0.0);
+    for (key, value) in keys.chunks(width).zip(values.chunks(width)) {
+        let weight = (dot(query, key) / (width as f32).sqrt()).exp();
+        total += weight;
+        result.iter_mut().zip(value).for_each(|(sum, value)| *sum += weight * value);
+    }
+    result.into_iter().map(|sum| sum / total).collect()
+}
+
+/// The indices of the `k` points nearest to the query, in order.
+fn nearest(k: usize, query: &[f32], points: std::slice::Chunks<f32>) -> impl Iterator<Item = u32> {
+    let distance =
+        |point: &[f32]| query.iter().zip(point).map(|(a, b)| (a - b).powi(2)).sum::<f32>();
+    let distances = points.map(|point| distance(point) as u32);
+    let mut ranked: Vec<_> = distances.zip(0..).collect();
+    ranked.select_nth_unstable(k).0.sort_unstable();
+    ranked.into_iter().take(k).map(|(_, index)| index)
 }
 
 /// Coordinates that are small whole numbers, so that distances are exact and every runtime breaks

@@ -71,8 +71,6 @@ pub trait Runtime: Sync {
     fn host_function(&self, queue: &Self::Queue) -> Result<()>;
 }
 
-const DIALECT: &str = include_str!("../../kernels/dialect.h");
-
 /// A handle of either C API, both of which allow calls from any thread.
 #[derive(Clone, Copy)]
 pub struct Handle<T>(*mut T);

@@ -1,14 +1,14 @@
 //! liboffload's CPU device, through the installed library and compiler, with validation on.
 
 use std::ffi::{CStr, c_char, c_void};
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 use std::ptr::null_mut;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail};
 use offload_sys::*;
 
-use super::{Argument, DIALECT, Handle, Runtime, Size};
+use super::{Argument, Handle, Runtime, Size};
+use crate::compiler::Compiler;
 
 c_api!(Api {
     olInit() -> ol_result_t;
@@ -44,35 +44,6 @@ macro_rules! call {
     };
 }
 
-/// An `olcc`, and the options to give it.
-pub struct Compiler {
-    pub program: PathBuf,
-    pub flags: Vec<String>,
-}
-
-impl Compiler {
-    pub fn with(&self, more: &[&str]) -> Self {
-        let flags = self.flags.iter().cloned().chain(more.iter().map(ToString::to_string));
-        Self { program: self.program.clone(), flags: flags.collect() }
-    }
-
-    /// Builds a source that may include `../dialect.h`. The ending of `name` gives its language.
-    pub fn image(&self, name: &str, source: &str) -> Result<Vec<u8>> {
-        let above = tempfile::tempdir()?;
-        let folder = above.path().join("kernel");
-        std::fs::create_dir(&folder)?;
-        std::fs::write(above.path().join("dialect.h"), DIALECT)?;
-        std::fs::write(folder.join(name), source)?;
-        let mut olcc = Command::new(std::path::absolute(&self.program)?);
-        olcc.args(&self.flags).args([name, "-o", "image"]).current_dir(&folder);
-        // A worker's standard output is for its answers alone.
-        let status = olcc.stdout(std::io::stderr()).status();
-        let status = status.with_context(|| format!("cannot run {}", self.program.display()))?;
-        ensure!(status.success(), "olcc failed");
-        Ok(std::fs::read(folder.join("image"))?)
-    }
-}
-
 pub struct Offload {
     api: &'static Api,
     olcc: Compiler,
@@ -101,7 +72,7 @@ impl Offload {
             unsafe { (*devices.cast::<Vec<ol_device_handle_t>>()).push(device) };
             true
         }
-        let api = Api::open(&prefix.join("lib/liboffload.so"))?;
+        let api = Api::open(&prefix.join("lib/liboffload.so.1"))?;
         let mut devices: Vec<ol_device_handle_t> = Vec::new();
         call!(api, olInit())?;
         call!(api, olIterateDevices(Some(collect), (&raw mut devices).cast()))?;
@@ -136,7 +107,7 @@ impl Runtime for Offload {
     const HAS_HOST_FUNCTIONS: bool = true;
 
     fn build(&self, source: &str) -> Result<Kernel> {
-        let image = self.olcc.image("kernel.c", source)?;
+        let image = self.olcc.image(source)?;
         let (mut program, mut symbol) = (null_mut(), null_mut());
         call!(
             self.api,

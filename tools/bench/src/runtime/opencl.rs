@@ -6,7 +6,8 @@ use std::ptr::{null, null_mut};
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Argument, DIALECT, Handle, Runtime, Size};
+use super::{Argument, Handle, Runtime, Size};
+use crate::compiler::DIALECT;
 
 type Object = *mut c_void;
 type Unused = *const c_void;
