@@ -1,12 +1,20 @@
 #!/bin/sh
-# Runs the conformance suite and the benchmarks on each GPU of this machine, and leaves report.txt
-# and junit/ beside this script. Exits with 0 only if there is a GPU and everything passed.
+# Runs the conformance suite and the benchmarks on each GPU of this machine and on its CPU, and
+# leaves report.txt and junit/ beside this script. Exits with 0 only if everything passed, and there
+# is a GPU or --cpu was given.
 #
-#   run.sh [PATTERN]    PATTERN picks tests as --gtest_filter does
+#   run.sh [--gpu | --cpu] [PATTERN]
+#
+# --gpu and --cpu run only that half. PATTERN picks the suite's tests as --gtest_filter does.
 
 cd "$(dirname "$0")" || exit 2
 LD_LIBRARY_PATH="$PWD/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
 export LD_LIBRARY_PATH
+half=
+case $1 in
+--gpu | --cpu) half=$1 && shift ;;
+--*) echo "usage: run.sh [--gpu | --cpu] [PATTERN]" >&2 && exit 2 ;;
+esac
 pattern=${1:-*}
 passed=0 failed=0 skipped=0
 tab=$(printf '\t')
@@ -31,19 +39,24 @@ show() {
 say "$(date -u)" "$(uname -srm)"
 show bin/ol-info
 
-gpus=$(bin/cts --list-devices | grep -v -e _HOST -e _CPU | grep "$tab" | cut -f 2)
+devices=$(bin/cts --list-devices | grep "$tab")
+gpus= cpu=
+[ "$half" = --cpu ] || gpus=$(printf '%s\n' "$devices" | grep -v -e _HOST -e _CPU | cut -f 2)
+[ "$half" = --gpu ] || cpu=$(printf '%s\n' "$devices" | grep _CPU | head -n 1 | cut -f 2)
 tests=$(bin/cts --gtest_list_tests --gtest_filter="$pattern" |
   awk '/^[^ ]/ { group = $1; next } { print group $1 }')
 output=
-[ -n "$gpus" ] || fail "there is no GPU"
+[ -n "$gpus" ] || [ "$half" = --cpu ] || fail "there is no GPU"
+[ -n "$cpu" ] || [ "$half" = --gpu ] || fail "there is no CPU device"
 [ -n "$tests" ] || fail "no test matches $pattern"
 
-for gpu in $gpus; do
-  say "" "== conformance on $gpu"
+for device in $gpus $cpu; do
+  architecture=$(printf '%s\n' "$devices" | grep -F "$tab$device$tab" | cut -f 4)
+  say "" "== conformance on $device ($architecture)"
   # Each test has a process of its own, because some fault the device on purpose.
   for test in $tests; do
-    attempt env OFFLOAD_CTS_DEVICE="$gpu" bin/cts --gtest_filter="$test" \
-      --gtest_output="xml:junit/$gpu-$test.xml"
+    attempt env OFFLOAD_CTS_DEVICE="$device" bin/cts --gtest_filter="$test" \
+      --gtest_output="xml:junit/$device-$test.xml"
     status=$?
     case $status:$output in
     0:*'[  SKIPPED ]'*) skipped=$((skipped + 1)) ;;
@@ -79,10 +92,27 @@ compare_runtimes() {
   done
 }
 
+# Each file runs with every instruction set that this machine has, and says which those were.
+replay_random_kernels() {
+  say "" "== random kernels on the CPU"
+  for file in random/*.kernels; do
+    if attempt bin/replay-kernels "$file"; then
+      passed=$((passed + 1))
+      say "$file: $output"
+    else
+      fail "$file"
+    fi
+  done
+}
+
 if [ -n "$gpus" ]; then
   compare_runtimes
   show bin/matmul bin/matmul.bin
   show bin/driver-overhead lib/liboffload.so.1
+fi
+if [ -n "$cpu" ]; then
+  replay_random_kernels
+  show bin/bench --alone --filter scaling --prefix . --images scaling
 fi
 say "" "$passed passed, $failed failed, $skipped skipped; the report is $PWD/report.txt"
 [ "$failed" -eq 0 ]

@@ -1,5 +1,6 @@
 // Runs the suite on the device whose UID is in OFFLOAD_CTS_DEVICE, or else on the first.
-// `--list-devices` prints the implementation, then each device's backend, UID and name.
+// `--list-devices` prints the implementation, then each device's backend, UID, name and
+// architecture.
 
 #include "info.hpp"
 
@@ -13,6 +14,7 @@ static int listDevices() {
   for (ol_device_handle_t Device : allDevices())
     std::cout << info<ol_platform_backend_t>(platformOf(Device), OL_PLATFORM_INFO_BACKEND) << '\t'
               << text(Device, OL_DEVICE_INFO_UID) << '\t' << text(Device, OL_DEVICE_INFO_NAME)
+              << '\t' << (hasExtensions() ? text(Device, OLX_DEVICE_INFO_ARCHITECTURE) : "")
               << '\n';
   REQUIRE_OL(olShutDown());
   return 0;

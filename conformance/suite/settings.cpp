@@ -123,6 +123,9 @@ TEST_F(Settings, WorkersFollowTheAffinityMask) {
 
 TEST_F(Settings, ExecutorAndInstructionSetCanBeChosen) {
   NEEDS_CPU();
+  if (!getenv("OFFLOAD_CPU_ISA"))
+    EXPECT_EQ(text(Device, OLX_DEVICE_INFO_ARCHITECTURE) == "avx512",
+              __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw"));
   restartWith("OFFLOAD_CPU_ISA", "baseline");
   EXPECT_EQ(text(Device, OLX_DEVICE_INFO_ARCHITECTURE), "baseline");
   expectUsable();

@@ -165,6 +165,12 @@ impl Kernel {
         self.variant_for(launch).map_or(Executor::Reference, |_| Executor::Vector)
     }
 
+    /// The instruction set of the vector code that runs the given launch, if any does.
+    #[cfg(feature = "testing")]
+    pub fn isa_for(&self, launch: &Launch) -> Option<Isa> {
+        self.variant_for(launch).map(|(variant, _)| variant.isa)
+    }
+
     /// The variant that wastes the fewest lanes. Flat tiles gather everything, so they come last.
     fn variant_for(&self, launch: &Launch) -> Option<&(Variant, VectorEntry)> {
         let variants = self.0.variants.iter();

@@ -1,16 +1,20 @@
-//! `cargo xtask cts --bundle`: a folder that tests a GPU machine that has no tools and no network.
+//! `cargo xtask cts --bundle`: a folder that tests the GPUs and the CPU of a machine that has no
+//! tools and no network.
 
 use super::build::{self, Flavor};
 use super::site::Site;
 use crate::install::{self, Prefix};
-use crate::shell::{CommandExt, command, files, path_with, root};
+use crate::shell::{
+    CommandExt, build_release, cargo, command, files, path_with, root, scratch, target,
+};
+use crate::test::Length;
 use crate::{cudart, demo, packages, sim};
 use anyhow::{Context, Result, ensure};
 use nvidia_tools::Toolkit;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-const LIMIT_MIB: u64 = 40;
+const LIMIT_MIB: u64 = 56;
 /// A cubin for each generation. The PTX that comes with them serves later ones.
 const TARGETS: [&str; 5] = ["sm_75", "sm_80", "sm_90", "sm_100", "sm_120"];
 /// What the suite needs beyond glibc.
@@ -36,6 +40,8 @@ pub fn write(prefix: &Prefix, folder: &Path) -> Result<()> {
         nvcc
     })?;
 
+    let (recordings, scaling_images) = (record_random_kernels()?, build_scaling_images(prefix)?);
+
     let (folder, mut bytes) = (std::path::absolute(folder)?, 0);
     let mut add = |from: &Path, place: &str, is_program: bool| {
         let to = folder.join(place).join(from.file_name().context("a file has a name")?);
@@ -48,12 +54,19 @@ pub fn write(prefix: &Prefix, folder: &Path) -> Result<()> {
     };
     let clients = build::CLIENTS.map(|client| suite.with_file_name(client.1));
     let tools = [prefix.tool("ol-info"), sim::build_overhead_benchmark()?, matmul, programs];
-    for program in [&suite].into_iter().chain(&clients).chain(&tools) {
+    let cpu_tools = ["replay-kernels", "bench"].map(|name| target().join("release").join(name));
+    for program in [&suite].into_iter().chain(&clients).chain(&tools).chain(&cpu_tools) {
         add(program, "bin", true)?;
     }
     add(&matmul_image, "bin", false)?;
     for image in files(&suite.with_file_name("kernels"), &["bin"])? {
         add(&image, "bin/kernels", false)?;
+    }
+    for recording in recordings {
+        add(&recording, "random", false)?;
+    }
+    for image in scaling_images {
+        add(&image, "scaling", false)?;
     }
     for source in cudart::conformance_sources()? {
         add(&source, "cudart", false)?;
@@ -70,4 +83,29 @@ pub fn write(prefix: &Prefix, folder: &Path) -> Result<()> {
     ensure!(mib < LIMIT_MIB, "the folder takes {mib} MiB, and should be under {LIMIT_MIB}");
     println!("Wrote {mib} MiB to {}; copy it to a GPU machine and start run.sh", folder.display());
     Ok(())
+}
+
+fn empty_folder(name: &str) -> Result<PathBuf> {
+    fs::remove_dir_all(scratch(name)?)?;
+    scratch(name)
+}
+
+/// Runs the compiler's random kernels here, and keeps their images and results for `replay-kernels`.
+fn record_random_kernels() -> Result<Vec<PathBuf>> {
+    build_release("kernel-runner")?;
+    let folder = empty_folder("cts/random-kernels")?;
+    let mut test = cargo("test");
+    test.args(["--quiet", "--package", "olcc", "--test", "olcc", "random_kernels_agree"]);
+    // The long form's kernels would not fit.
+    test.envs([Length::Quick.variable()]).env("OLCC_RECORD", &folder).run()?;
+    files(&folder, &["kernels"])
+}
+
+fn build_scaling_images(prefix: &Prefix) -> Result<Vec<PathBuf>> {
+    build_release("bench")?;
+    let folder = empty_folder("cts/scaling")?;
+    let mut bench = command(target().join("release/bench"));
+    bench.args(["--quick", "--filter", "scaling", "--prefix"]).arg(&prefix.0);
+    bench.arg("--images").arg(&folder).text()?;
+    files(&folder, &["bin"])
 }

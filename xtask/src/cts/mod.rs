@@ -43,7 +43,7 @@ pub struct Options {
     /// Test another implementation of the API, such as LLVM's libLLVMOffload.so
     #[arg(long, value_name = "PATH")]
     pub library: Option<PathBuf>,
-    /// Run nothing, and write a folder that tests the GPUs of another machine
+    /// Run nothing, and write a folder that tests the GPUs and the CPU of another machine
     #[arg(long, value_name = "DIR", conflicts_with_all = ["filter", "library"])]
     pub bundle: Option<PathBuf>,
 }

@@ -1,6 +1,6 @@
 //! A run's results, as a table for people and as JUnit XML for tools.
 
-use super::run::{DeviceRun, Outcome, TestRun};
+use super::run::{Device, DeviceRun, Outcome, TestRun};
 use super::site::Site;
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -36,7 +36,8 @@ fn split(test: &TestRun) -> (&str, &str) {
 }
 
 pub fn print(run: &DeviceRun, site: &Site) {
-    println!("\n{} ({}), on {}", run.device.name, run.device.uid, site.description);
+    let Device { name, uid, architecture, .. } = &run.device;
+    println!("\n{name} ({}), on {}", format!("{uid} {architecture}").trim_end(), site.description);
     println!(
         "  {:<12} {:>7} {:>7} {:>7} {:>7} {:>8}",
         "", "passed", "failed", "skipped", "known", "seconds"

@@ -21,14 +21,17 @@ pub struct Device {
     pub backend: Option<Backend>,
     pub uid: String,
     pub name: String,
+    /// For the CPU device, the instruction set that its kernels use. Empty with another library.
+    pub architecture: String,
 }
 
 impl Device {
     /// From a line of the suite's listing.
     fn parse(line: &str) -> Option<Self> {
-        let mut fields = line.splitn(3, '\t');
+        let mut fields = line.split('\t');
         let backend = Backend::of_platform(fields.next()?);
-        Some(Self { backend, uid: fields.next()?.into(), name: fields.next()?.into() })
+        let mut next = || fields.next().map(String::from);
+        Some(Self { backend, uid: next()?, name: next()?, architecture: next()? })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Counts the suite's cases over a test run, in which nextest sees only their groups.
 
-use super::run::{DeviceRun, Outcome};
+use super::run::{Device, DeviceRun, Outcome};
 use crate::shell::{files, scratch};
 use anyhow::Result;
 use std::collections::BTreeMap;
@@ -18,14 +18,20 @@ pub fn clear() -> Result<()> {
 /// Notes the cases of a test, whose name starts with its step's.
 pub fn record(test: &str, runs: &[DeviceRun]) -> Result<()> {
     let step = test.split("::").next().unwrap_or(test);
-    let line = |outcome: &Outcome| match outcome {
+    let line = |device: &Device, outcome: &Outcome| match outcome {
+        // Other steps may force the reference executor, and so cannot vouch for vector code.
+        Outcome::Passed if step == "cts-host" && device.uid.starts_with("CPU") => {
+            format!("{step}\tpassed with native {} code\n", device.architecture)
+        }
         Outcome::Passed => format!("{step}\tpassed\n"),
         Outcome::Failed(_) => format!("{step}\tfailed\n"),
         Outcome::KnownFailure(_) => format!("{step}\tknown failures\n"),
         Outcome::Skipped(need) => format!("{step}\tskipped\n\t{need}\n"),
     };
-    let lines: String =
-        runs.iter().flat_map(|run| &run.tests).map(|it| line(&it.outcome)).collect();
+    let lines: String = runs
+        .iter()
+        .flat_map(|run| run.tests.iter().map(|it| line(&run.device, &it.outcome)))
+        .collect();
     Ok(fs::write(folder()?.join(format!("{test}.txt")), lines)?)
 }
 

@@ -22,10 +22,16 @@ pub fn check() -> Result<()> {
         script.env("OFFLOAD_CACHE_DIR", &cache);
         script
     };
-    ensure!(script("devices=0").text().is_err(), "run.sh should fail where there is no GPU");
+    ensure!(
+        script("devices=0").arg("--gpu").text().is_err(),
+        "run.sh should fail where there is no GPU"
+    );
     // This GPU is newer than every cubin, and so takes the PTX that no other step loads.
     script("devices=1,arch=sm_130").text()?;
     let report = fs::read_to_string(moved.join("report.txt"))?;
+    for part in ["conformance on CPU-0", "launches of native code", "| scaling of n-body"] {
+        ensure!(report.contains(part), "the report lacks {part:?}");
+    }
     println!("{}", report.lines().last().context("the report is empty")?);
     Ok(())
 }

@@ -7,8 +7,10 @@ use offload_exec::{Executor, Isa};
 use olcc::Options;
 
 use crate::generator::{COMMON, COUNTER_WORDS, Generator, INPUT_WORDS, WORDS_PER_THREAD};
-use crate::harness::{Fenced, Shape, Target, address, compile, compile_by_way_of_ptx};
-use crate::seeds::{Seeds, options_for};
+use crate::harness::{
+    Fenced, LastArgument, Recording, Shape, Target, Trial, compile, compile_by_way_of_ptx,
+};
+use crate::seeds::{Seeds, announce, keep, options_for};
 
 const LINES: [u32; 7] = [1, 7, 32, 50, 64, 128, 257];
 const BOXES: [[u32; 3]; 8] =
@@ -47,7 +49,8 @@ fn compare_file(file: u64, seeds: Range<u64>) {
         Target { label: "PTX".into(), ..Target::vector(&output.image, Isa::detect()) }
     });
 
-    for (seed, kernel) in seeds.zip(&kernels) {
+    let mut recording = Recording::new(&output.image, &input);
+    for (seed, kernel) in seeds.clone().zip(&kernels) {
         let (name, mut rng) = (format!("k{seed}"), Rng::with_seed(seed));
         // Optimisation may move the places where lanes meet.
         let has_lanes = kernel.contains("ACTIVE") || kernel.contains("shuffle");
@@ -64,24 +67,23 @@ fn compare_file(file: u64, seeds: Range<u64>) {
             assert!(count >= least, "seed {seed}: {} runs {count} shapes", target.label);
         }
         for shape in shapes {
-            let n = ARGUMENTS[rng.usize(..ARGUMENTS.len())];
+            let last = LastArgument::Number(ARGUMENTS[rng.usize(..ARGUMENTS.len())]);
+            let trial = Trial { kernel: name.clone(), shape, workers: None, last };
             let mut run = |target: &Target| {
-                println!("step: seed {seed} on {}, {shape:?}, n = {n}", target.label);
-                let mut out =
-                    Fenced::<u32>::new(COUNTER_WORDS + WORDS_PER_THREAD * shape.threads());
-                target.run(&name, shape, &[address(&mut out), address(&mut input), n]);
-                out
+                announce(target, &trial);
+                let length = COUNTER_WORDS + WORDS_PER_THREAD * shape.threads();
+                trial.run(target, &mut input, length).unwrap()
             };
-            let mut expected = None;
+            let expected = run(&reference);
             let others = vector.iter().filter(|target| serves(target, shape));
             for target in others.chain(unoptimised.iter().chain(&lifted).filter(|_| !has_lanes)) {
-                let (expected, out) =
-                    (expected.get_or_insert_with(|| run(&reference)), run(target));
-                if *out != **expected {
-                    let word = (0..out.len()).find(|&word| out[word] != expected[word]).unwrap();
+                let out = run(target);
+                if let Some(word) = (0..out.len()).find(|&word| out[word] != expected[word]) {
                     panic!("word {word} is {}, not {}\n{kernel}", out[word], expected[word]);
                 }
             }
+            recording.add(trial, &expected);
         }
     }
+    keep(&recording, "differential", &seeds);
 }

@@ -19,9 +19,9 @@ use olcc::Options;
 use self::model::{Grid, INPUT, MEMORY_WORDS, TALLIES};
 use self::statements::Kernel;
 use crate::harness::{
-    Fenced, Shape, Target, address, compile, compile_by_way_of_ptx, run_on_threads,
+    LastArgument, Recording, Shape, Target, Trial, compile, compile_by_way_of_ptx,
 };
-use crate::seeds::{Seeds, options_for};
+use crate::seeds::{Seeds, announce, keep, options_for};
 
 const COMMON: &str = include_str!("common.cuh");
 const GROUPS: [[u32; 3]; 8] =
@@ -42,7 +42,8 @@ fn check_file(file: u64, seeds: Range<u64>) {
     println!("step: compiling");
     let kernels: Vec<_> = seeds.clone().map(Kernel::new).collect();
     let source = kernels.iter().fold(COMMON.to_owned(), |source, kernel| source + &kernel.text);
-    let mut targets = Target::all(&compile("k.cu", &source, &options_for(file)).image);
+    let image = compile("k.cu", &source, &options_for(file)).image;
+    let (mut targets, mut recording) = (Target::all(&image), Recording::new(&image, &INPUT));
     if file % 2 == 1 {
         let output = compile("k.cu", &source, &Options { optimise: false, ..Options::default() });
         targets.push(Target { label: "-O0".into(), ..Target::reference(&output.image) });
@@ -57,7 +58,7 @@ fn check_file(file: u64, seeds: Range<u64>) {
         pin_to_one_core();
     }
 
-    for (seed, kernel) in seeds.zip(&kernels) {
+    for (seed, kernel) in seeds.clone().zip(&kernels) {
         let mut rng = Rng::with_seed(seed);
         for group in rng.choose_multiple(GROUPS, 4) {
             let (shape, workers) =
@@ -65,13 +66,11 @@ fn check_file(file: u64, seeds: Range<u64>) {
             let mut grid = Grid::new(shape);
             kernel.apply(&mut grid);
             let expected = [&grid.tallies[..], &grid.threads.concat()].concat();
+            let last = LastArgument::ZeroedWords(MEMORY_WORDS);
+            let trial = Trial { kernel: format!("k{seed}"), shape, workers: Some(workers), last };
             for target in &targets {
-                println!("step: seed {seed} on {}, {shape:?}, {workers} workers", target.label);
-                let mut out = Fenced::<u32>::new(expected.len());
-                let (mut input, mut memory) = (INPUT, Fenced::<u32>::new(MEMORY_WORDS));
-                let arguments = [address(&mut out), address(&mut input), address(&mut memory)];
-                run_on_threads(target.kernel(&format!("k{seed}")), shape, &arguments, workers)
-                    .unwrap();
+                announce(target, &trial);
+                let out = trial.run(target, &mut { INPUT }, expected.len()).unwrap();
                 if let Some(word) = (0..out.len()).find(|&word| out[word] != expected[word]) {
                     let place = match word.checked_sub(TALLIES) {
                         Some(word) => format!("variable {} of thread {}", word % 3, word / 3),
@@ -83,8 +82,10 @@ fn check_file(file: u64, seeds: Range<u64>) {
                     );
                 }
             }
+            recording.add(trial, &expected);
         }
     }
+    keep(&recording, "modelled", &seeds);
 }
 
 /// The threads that this one starts inherit it.
