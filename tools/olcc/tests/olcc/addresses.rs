@@ -16,6 +16,8 @@ fn usual_patterns_are_neither_gathered_nor_scattered() {
     KERNEL decomposed(float *a, float *b, int n) { int i = I; a[i] = b[i / n] + b[i % n] + b[i < n ? i + 1 : n]; }
     KERNEL split(float *a, float *b, int n) { for (int k = 0; k < n; k++) a[I] += b[TX / 16 * n + k] * b[k + TX % 16]; }
     KERNEL records(Point *p) { Point q = p[(int)I]; p[(int)I] = (Point){q.y + 1, q.z * 2, q.x - 3}; }
+    KERNEL checked(float *a, float *b, int n) { int i = 4 * I; for (int j = 0; j < 4; j++) if (i + j < n) a[i + j] = b[i + j]; }
+    KERNEL pieces(float *a, float *b, int n) { a[TX] = b[TX / 8 * n + TX % 8]; }
     KERNEL own_array(float *a, int n) { float p[50]; for (int i = 0; i < n; i++) p[i] = a[I] * i; a[I] = p[n / 2]; }
     KERNEL counted(u32 *count, u32 *a) { if (a[I]) __atomic_fetch_add(count, a[I], __ATOMIC_RELAXED); }";
     for kernel in compile("k.c", &[INDEX, source].concat(), &Options::default()).kernels {
@@ -80,6 +82,30 @@ fn an_index_may_wrap_around_within_a_row_of_one_thread() {
                 (0..n).fold(0, |x, k| u32::wrapping_mul(x, 3).wrapping_add(element(t, k)))
             });
             assert_eq!(out, expected, "{name} on {}", target.label);
+        }
+    }
+}
+
+#[test]
+fn an_index_may_wrap_around_within_a_run_or_between_its_lanes() {
+    let source = "#define FOUR _Pragma(\"unroll\") for (u32 j = 0; j < 4; j++)
+    KERNEL records(uint8_t *ring, u64 start, u32 n) { FOUR ring[(u32)start + 4 * TX + j] += 4 * TX + j + 1; }
+    KERNEL pieces(uint8_t *ring, u64 start, u32 n) { FOUR ring[(u32)start + TX / 4 * n + TX % 4 * 4 + j] += 4 * TX + j + 1; }
+    KERNEL lone(uint8_t *ring, u64 start, u32 n) { FOUR ring[(u32)start + 64 * j + TX / 16 * n + TX % 16] += 64 * j + TX + 1; }";
+    let mut ring = Fenced::<u8>::new(1 << 32);
+    for target in Target::all(&compile("k.c", source, &Options::default()).image) {
+        for (name, before) in
+            ["records", "pieces", "lone"].into_iter().flat_map(|it| [2, 8, 37].map(|n| (it, n)))
+        {
+            let start = u32::wrapping_neg(before);
+            target.run(name, Shape::line(1, 64), &[address(&mut ring), start.into(), 16]);
+            let found =
+                (0..256).map(|at| std::mem::take(&mut ring[start.wrapping_add(at) as usize]));
+            assert!(
+                found.eq((1..=256).map(|it| it as u8)),
+                "{name} from {start} on {}",
+                target.label
+            );
         }
     }
 }

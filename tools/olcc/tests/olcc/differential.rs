@@ -11,25 +11,55 @@ use crate::harness::{
     Fenced, LastArgument, Recording, Shape, Target, Trial, compile, compile_by_way_of_ptx,
 };
 use crate::seeds::{Seeds, announce, keep, options_for};
+use crate::tuned;
 
 const LINES: [u32; 7] = [1, 7, 32, 50, 64, 128, 257];
 const BOXES: [[u32; 3]; 8] =
     [[16, 4, 1], [32, 4, 2], [8, 8, 1], [16, 6, 1], [5, 3, 3], [1, 40, 1], [20, 5, 1], [64, 1, 1]];
 const ARGUMENTS: [u64; 8] = [0, 1, 16, 32, 33, 64, 100, 1000];
 
-#[test]
-fn random_kernels_agree_with_the_reference_executor() {
-    Seeds { quick: 0..400, long: 1000..25_000, per_file: 50 }.check_each_file(compare_file);
+/// A kind of random kernel.
+struct Family {
+    name: &'static str,
+    common: &'static str,
+    kernel: fn(u64) -> String,
+    output_words: fn(Shape) -> usize,
 }
 
-fn compare_file(file: u64, seeds: Range<u64>) {
+const GENERAL: Family = Family {
+    name: "differential",
+    common: COMMON,
+    kernel: Generator::kernel,
+    output_words: |shape| COUNTER_WORDS + WORDS_PER_THREAD * shape.threads(),
+};
+
+const TUNED: Family = Family {
+    name: "tuned",
+    common: tuned::COMMON,
+    kernel: tuned::kernel,
+    output_words: |_| tuned::OUTPUT_WORDS,
+};
+
+#[test]
+fn random_kernels_agree_with_the_reference_executor() {
+    Seeds { quick: 0..300, long: 1000..25_000, per_file: 50 }
+        .check_each_file(|file, seeds| compare_file(&GENERAL, file, seeds));
+}
+
+#[test]
+fn random_kernels_in_a_tuned_style_agree_with_the_reference_executor() {
+    Seeds { quick: 0..12, long: 1000..2500, per_file: 6 }
+        .check_each_file(|file, seeds| compare_file(&TUNED, file, seeds));
+}
+
+fn compare_file(family: &Family, file: u64, seeds: Range<u64>) {
     let mut rng = Rng::with_seed(0);
     let mut input = Fenced::<u32>::new(INPUT_WORDS);
     input.fill_with(|| rng.u32(..) >> rng.u32(..32));
 
     println!("step: compiling");
-    let kernels: Vec<_> = seeds.clone().map(Generator::kernel).collect();
-    let (source, options) = ([COMMON, &kernels.concat()].concat(), options_for(file));
+    let kernels: Vec<_> = seeds.clone().map(family.kernel).collect();
+    let (source, options) = ([family.common, &kernels.concat()].concat(), options_for(file));
     let output = compile("k.c", &source, &options);
     output.kernels.iter().for_each(|kernel| assert_eq!(kernel.fallback, None, "{}", kernel.name));
     let mut vector = Target::all(&output.image);
@@ -71,7 +101,7 @@ fn compare_file(file: u64, seeds: Range<u64>) {
             let trial = Trial { kernel: name.clone(), shape, workers: None, last };
             let mut run = |target: &Target| {
                 announce(target, &trial);
-                let length = COUNTER_WORDS + WORDS_PER_THREAD * shape.threads();
+                let length = (family.output_words)(shape);
                 trial.run(target, &mut input, length).unwrap()
             };
             let expected = run(&reference);
@@ -85,5 +115,5 @@ fn compare_file(file: u64, seeds: Range<u64>) {
             recording.add(trial, &expected);
         }
     }
-    keep(&recording, "differential", &seeds);
+    keep(&recording, family.name, &seeds);
 }

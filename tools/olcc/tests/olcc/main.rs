@@ -12,5 +12,6 @@ mod maths;
 mod modelled;
 mod own_maths;
 mod seeds;
+mod tuned;
 
 use kernel_harness as harness;

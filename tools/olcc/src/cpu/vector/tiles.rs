@@ -7,8 +7,8 @@ use std::collections::HashSet;
 
 use offload_kernel_abi::{Isa, Layout, Tile, WARP_SIZE};
 
-use super::analysis::{Analysis, is_local};
 use super::analysis::slots::KernelAnalysis;
+use super::analysis::{Analysis, is_local};
 use super::prepare::Prepared;
 use crate::cpu::primitive::Primitive;
 use crate::ir::{Opcode, Value};
@@ -103,26 +103,33 @@ impl Survey {
     }
 
     fn addresses(&self) -> impl Iterator<Item = (&Analysis, Value, Value)> {
-        let accesses = self.0.iter().flat_map(|region| region.instructions().map(move |i| (region, i)));
+        let accesses =
+            self.0.iter().flat_map(|region| region.instructions().map(move |i| (region, i)));
         accesses.filter_map(|(region, i)| Some((region, i, i.memory_access()?.0)))
     }
 
     /// Whether some access of global memory finds the rows of the tile next to each other.
     fn transposes(&self) -> bool {
         self.addresses().any(|(region, access, address)| {
-            !is_local(address) && region.is_scattered(access) && region.pattern(address).weights[4].is_some_and(|it| (1..=8).contains(&it))
+            !is_local(address)
+                && region.is_scattered(access)
+                && region.pattern(address).weights[4].is_some_and(|it| (1..=8).contains(&it))
         })
     }
 
     /// Whether the rows, or the columns, of the tile load something in common. If there are loops, only
     /// those count.
     fn shares_loads(&self) -> bool {
-        let in_loops: HashSet<_> = self.loops().flat_map(|(region, l)| region.cfg.body(l)).collect();
-        let counts = |load: Value| load.is(Opcode::LLVMLoad) && (in_loops.is_empty() || in_loops.contains(&load));
-        self.transposes() || self.addresses().any(|(region, access, address)| {
-            let plan = region.plan(address).filter(|_| counts(access));
-            plan.is_some_and(|plan| plan.by_row == (plan.strides[&address] == 0))
-        })
+        let in_loops: HashSet<_> =
+            self.loops().flat_map(|(region, l)| region.cfg.body(l)).collect();
+        let counts = |load: Value| {
+            load.is(Opcode::LLVMLoad) && (in_loops.is_empty() || in_loops.contains(&load))
+        };
+        self.transposes()
+            || self.addresses().any(|(region, access, address)| {
+                let plan = region.plan(address).filter(|_| counts(access));
+                plan.is_some_and(|plan| plan.by_row == (plan.strides[&address] == 0))
+            })
     }
 
     /// Whether a uniform loop accumulates, so that its speed is bound by latency.
@@ -135,8 +142,12 @@ impl Survey {
     /// then evict each other's lines.
     fn has_many_streams(&self) -> bool {
         self.loops().any(|(region, l)| {
-            let is_stream = |i: Value| i.memory_access().is_some_and(|(it, _)| !is_local(it)) && region.is_scattered(i);
-            region.is_gather_bound(l) && !region.prefers_serial(l) && region.cfg.body(l).any(is_stream)
+            let is_stream = |i: Value| {
+                i.memory_access().is_some_and(|(it, _)| !is_local(it)) && region.is_scattered(i)
+            };
+            region.is_gather_bound(l)
+                && !region.prefers_serial(l)
+                && region.cfg.body(l).any(is_stream)
         })
     }
 

@@ -90,7 +90,9 @@ impl Search<'_> {
         // A shape does not say how the rows differ, or which bits a shift has moved the lane's to.
         if shape.is_by_row() || stride > 1 && value.is(Opcode::LLVMShl) {
             let found = depth.checked_sub(1).and_then(|depth| self.derive(value, depth));
-            let is_better = |it: &Variation| (0..LANE_BITS).all(|bit| weights[bit].is_none_or(|w| it.weights[bit] == Some(w)));
+            let is_better = |it: &Variation| {
+                (0..LANE_BITS).all(|bit| weights[bit].is_none_or(|w| it.weights[bit] == Some(w)))
+            };
             if let Some(found) = found.filter(is_better) {
                 return *self.known.entry(value).or_insert(found);
             }
@@ -104,7 +106,10 @@ impl Search<'_> {
         use Opcode::*;
         if Primitive::called_by(value) == Some(Primitive::ThreadId(1)) && self.tile.rows > 1 {
             let row = |bit: usize| (1 << bit) / self.tile.columns % self.tile.rows;
-            return Some(Variation { is_bitwise: true, ..linear(from_fn(|bit| Some(row(bit).into()))) });
+            return Some(Variation {
+                is_bitwise: true,
+                ..linear(from_fn(|bit| Some(row(bit).into())))
+            });
         }
         let opcode = value.opcode().filter(|_| value.ty().is_int() || value.ty().is_pointer())?;
         let is_formula = value.is_binary()
@@ -128,8 +133,12 @@ impl Search<'_> {
                 first
             }
             (LLVMAnd, Some(kept), _) if first.is_bitwise => self.take_apart(first, |it| it & kept),
-            (LLVMLShr | LLVMAShr, _, Some(shift)) if first.is_bitwise => self.take_apart(first, |it| it >> shift),
-            (LLVMShl, _, Some(shift)) => Variation { weights: sum(&[(first.weights, 1 << shift)]), ..first },
+            (LLVMLShr | LLVMAShr, _, Some(shift)) if first.is_bitwise => {
+                self.take_apart(first, |it| it >> shift)
+            }
+            (LLVMShl, _, Some(shift)) => {
+                Variation { weights: sum(&[(first.weights, 1 << shift)]), ..first }
+            }
             (LLVMOr, ..) if value.is_disjoint_or() => Variation {
                 weights: sum(&[(first.weights, 1), (second.weights, 1)]),
                 is_bitwise: parts.iter().all(|part| part.is_bitwise || !has_weights(part)),
@@ -144,7 +153,9 @@ impl Search<'_> {
                     return Some(dependence(&parts));
                 }
                 let scaled = |(index, scale)| (self.variation(index, depth).weights, scale);
-                linear(sum(&Vec::from_iter(indices.into_iter().map(scaled).chain([(first.weights, 1)]))))
+                linear(sum(&Vec::from_iter(
+                    indices.into_iter().map(scaled).chain([(first.weights, 1)]),
+                )))
             }
             _ => dependence(&parts),
         })

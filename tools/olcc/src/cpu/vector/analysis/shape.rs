@@ -171,7 +171,11 @@ impl Analysis {
         // Along an aligned row only the lowest bits change, and they count the columns.
         let constant = instruction.operand(1).as_int()?;
         // A shift may have moved those bits up.
-        let shift = first.is(LLVMShl).then(|| first.operand(1).as_int()).flatten().filter(|it| (0..16).contains(it));
+        let shift = first
+            .is(LLVMShl)
+            .then(|| first.operand(1).as_int())
+            .flatten()
+            .filter(|it| (0..16).contains(it));
         let (counter, shift) = shift.map_or((first, 0), |shift| (first.operand(0), shift));
         let (step, low_bits) = (1 << shift, (i64::from(tile.columns) - 1) << shift);
         if stride(0) != Some(step) || !self.is_aligned(counter, false) {

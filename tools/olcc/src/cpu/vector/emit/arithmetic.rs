@@ -69,7 +69,9 @@ impl Emitter<'_> {
 
     fn is_column_number(&self, linear: Value) -> bool {
         let is_by = |constant: u32| linear.operand(1).as_int() == Some(constant.into());
-        linear.is(Opcode::LLVMAnd) && is_by(self.tile.columns - 1) && self.shape(linear).stride() == Some(1)
+        linear.is(Opcode::LLVMAnd)
+            && is_by(self.tile.columns - 1)
+            && self.shape(linear).stride() == Some(1)
             || linear.is(Opcode::LLVMSRem) && is_by(self.tile.columns)
     }
 

@@ -62,9 +62,12 @@ impl Geometry {
         let weights = weights.map(|it| it.filter(|weight| weight % size == 0).map(|it| it / size));
 
         let (length, first_row_bit) = (fields[fields.len() - 1] + 1, tile.columns.ilog2() as usize);
-        let follow = (0..tile.rows.ilog2()).all(|bit| weights[first_row_bit + bit as usize] == Some(length << bit));
+        let follow = (0..tile.rows.ilog2())
+            .all(|bit| weights[first_row_bit + bit as usize] == Some(length << bit));
         let rows = if follow { tile.rows } else { 1 };
-        fields = (0..i64::from(rows)).flat_map(|row| fields.iter().map(move |it| row * length + it)).collect();
+        fields = (0..i64::from(rows))
+            .flat_map(|row| fields.iter().map(move |it| row * length + it))
+            .collect();
         let tile_lanes = tile.lanes() / rows;
 
         // Whole registers pay only where a lane or its neighbours fill more than 16 bytes. Without VBMI,
@@ -72,7 +75,8 @@ impl Geometry {
         let bytes = length * i64::from(rows) * size;
         let is_close = weights[0].is_some_and(|weight| weight.abs() * size <= 64);
         let fills_register = size > 1 && i64::from(tile_lanes) * size >= 64;
-        let unit_bytes = if isa == Isa::Avx512 && fills_register && (bytes > 16 || is_close) { 64 } else { 16 };
+        let unit_bytes =
+            if isa == Isa::Avx512 && fills_register && (bytes > 16 || is_close) { 64 } else { 16 };
         let width = unit_bytes / size as u32;
         let lanes = width.min(tile_lanes);
         let units = (register_bytes(isa) / unit_bytes).min(tile_lanes / lanes);
@@ -140,4 +144,3 @@ impl Geometry {
         if access.is(Opcode::LLVMLoad) { self.windows() } else { self.stretches() }
     }
 }
-

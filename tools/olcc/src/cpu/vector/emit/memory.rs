@@ -194,7 +194,11 @@ impl Emitter<'_> {
         // The processor takes a longer row for a stream, and fetches it ahead itself.
         const LONGEST_ROW: i64 = 256;
         let b = self.b;
-        let guess = self.guess(address, mask, |stride| (1..=LONGEST_ROW).contains(&(stride * i64::from(self.tile.columns)))).map(|guess| guess.addresses);
+        let guess = self
+            .guess(address, mask, |stride| {
+                (1..=LONGEST_ROW).contains(&(stride * i64::from(self.tile.columns)))
+            })
+            .map(|guess| guess.addresses);
         let (Some(Wide::Linear { starts, stride }), Wide::Linear { starts: distances, .. }) =
             (guess, self.wide(distance))
         else {
@@ -243,7 +247,8 @@ impl Emitter<'_> {
     /// Of the threads that write to one place, in a row or in the whole tile, the last wins.
     fn store_last(&self, access: Access) {
         let (b, frame, bits) = (self.b, self.frame, access.mask.bits);
-        let (values, addresses) = (self.recipe(access.instruction.operand(0)), self.wide(access.address));
+        let (values, addresses) =
+            (self.recipe(access.instruction.operand(0)), self.wide(access.address));
         let store = |lane: Value, row: u32| {
             let store = b.store(values.read(frame, lane), addresses.start(row));
             store.aligned(access.alignment()).set_volatile(access.instruction.is_volatile());

@@ -47,9 +47,9 @@ impl Emitter<'_> {
                 Some(stride) => linear_weights(stride, true, self.tile.columns),
                 None => self.analysis.pattern(address_of(access)).weights,
             };
-            let geometry =
-                Geometry::new(&Run::of_one(access), weights, self.frame.isa, self.tile);
-            geometry.pieces(access).len() * LANES_PER_PIECE <= (geometry.lanes * geometry.rows) as usize
+            let geometry = Geometry::new(&Run::of_one(access), weights, self.frame.isa, self.tile);
+            geometry.pieces(access).len() * LANES_PER_PIECE
+                <= (geometry.lanes * geometry.rows) as usize
         }
     }
 

@@ -35,7 +35,10 @@ pub fn run(block: Block, analysis: &Analysis, capacity: usize) -> bool {
     let fits =
         trip_count(block, block).is_some_and(|count| count.saturating_mul(bytes) <= STAGING_BYTES);
     let staged = if fits { &slow[..] } else { &[] };
-    if needed_for(&block.phis(), staged, block).into_iter().any(|it| analysis.is_scattered(it) && !staged.contains(&it)) {
+    if needed_for(&block.phis(), staged, block)
+        .into_iter()
+        .any(|it| analysis.is_scattered(it) && !staged.contains(&it))
+    {
         return false;
     }
 
@@ -83,13 +86,22 @@ fn dear_inputs(block: Block, analysis: &Analysis) -> Vec<Value> {
         let cost = match value.opcode() {
             _ if !is_vector(value) => Some(0),
             Some(Opcode::LLVMPHI) => None,
-            Some(Opcode::LLVMLoad) => cost_of(value.operand(0)).map(|_| if analysis.gains_from_run(value) { DEAR } else { 0 }),
-            _ => value.operands().into_iter().try_fold(1, |sum, it| Some(DEAR.min(sum + cost_of(it)?))),
+            Some(Opcode::LLVMLoad) => cost_of(value.operand(0))
+                .map(|_| if analysis.gains_from_run(value) { DEAR } else { 0 }),
+            _ => value
+                .operands()
+                .into_iter()
+                .try_fold(1, |sum, it| Some(DEAR.min(sum + cost_of(it)?))),
         };
         costs.extend(cost.map(|cost| (value, cost)));
     }
     let (mut dear, mut seen) = (HashSet::new(), HashSet::new());
-    let mut work: Vec<_> = body.iter().copied().filter(|it| !costs.contains_key(it)).flat_map(Value::operands).collect();
+    let mut work: Vec<_> = body
+        .iter()
+        .copied()
+        .filter(|it| !costs.contains_key(it))
+        .flat_map(Value::operands)
+        .collect();
     while let Some(value) = work.pop() {
         if costs.get(&value) == Some(&DEAR) && seen.insert(value) {
             let is_shared = value.users().len() > 1 || value.is(Opcode::LLVMLoad);

@@ -30,7 +30,7 @@ pub fn run(kernel: Function) {
                 instruction.erase()
             }
             Some("memcpy" | "memset") => expand_block_operation(instruction),
-            None if instruction.ty() == Type::bfloat() => expand_bfloat(instruction),
+            None if has_bfloat(instruction) => expand_bfloat(instruction),
             _ if is_global_index(instruction) => {
                 let index =
                     Primitive::GlobalX.call(&Builder::before(instruction), Type::int(32), &[]);
@@ -48,16 +48,35 @@ pub fn run(kernel: Function) {
     }
 }
 
-/// LLVM would round each lane's result with a call.
+fn has_bfloat(instruction: Value) -> bool {
+    instruction.operands().into_iter().chain([instruction]).any(|it| it.ty() == Type::bfloat())
+}
+
+/// LLVM would make a call for each lane's result, and even for one that it only moves.
 fn expand_bfloat(instruction: Value) {
-    let (b, operands) = (Builder::before(instruction), instruction.operands());
-    let widen = |index: usize| b.cast(Opcode::LLVMFPExt, operands[index], Type::float());
-    let result = match instruction.opcode() {
-        Some(Opcode::LLVMFPTrunc) if operands[0].ty() == Type::float() => operands[0],
-        Some(opcode) if instruction.is_binary() => b.binary(opcode, widen(0), widen(1)),
+    use Opcode::*;
+    let (b, operands, short) =
+        (Builder::before(instruction), instruction.operands(), Type::int(16));
+    let widen = |index: usize| {
+        let bits = b.resize(b.bitcast(operands[index], short), Type::int(32), false);
+        b.bitcast(b.shl(bits, Value::i32(16)), Type::float())
+    };
+    let result = match instruction
+        .opcode()
+        .filter(|_| !instruction.is_atomic() && !instruction.is_volatile())
+    {
+        Some(LLVMLoad) => {
+            b.bitcast(b.load(short, operands[0]).aligned(instruction.alignment()), Type::bfloat())
+        }
+        Some(LLVMStore) => return instruction.set_operand(0, b.bitcast(operands[0], short)),
+        Some(LLVMFPExt) => b.cast(LLVMFPExt, widen(0), instruction.ty()),
+        Some(LLVMFPTrunc) if operands[0].ty() == Type::float() => float_to_bfloat(&b, operands[0]),
+        Some(opcode) if instruction.is_binary() => {
+            float_to_bfloat(&b, b.binary(opcode, widen(0), widen(1)))
+        }
         _ => return,
     };
-    instruction.replace_and_erase(float_to_bfloat(&b, result));
+    instruction.replace_and_erase(result);
 }
 
 /// Matches `group_id.x * group.x + thread_id.x`.

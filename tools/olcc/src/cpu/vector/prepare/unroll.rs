@@ -42,7 +42,9 @@ pub fn short_loops(unit: &Unit, kernel: Function) {
             if let Some(count) = trip_count(header, latch).filter(|&count| count <= MAX_ELEMENTS)
                 && let Some(left) = room.checked_sub(count * body.len() as u64)
                 && cfg.loops.get(index + 1).is_none_or(|next| next.parent != Some(index))
-                && body.iter().any(|&access| indexes_private_array(access, header) || walks(access, header, &analysis))
+                && body.iter().any(|&access| {
+                    indexes_private_array(access, header) || walks(access, header, &analysis)
+                })
                 && !body.iter().any(waits)
             {
                 latch.terminator().request_unrolling(count as u32);
@@ -78,7 +80,8 @@ fn counts_in(value: Value, header: Block, depth: u32) -> bool {
 pub fn trip_count(header: Block, latch: Block) -> Option<u64> {
     let (test, repeats) = (latch.condition()?, latch.successors()[0] == header);
     // Either half of `j < 4 && i + j < n` ends it.
-    let is_both = test.is(Opcode::LLVMAnd) || test.is(Opcode::LLVMSelect) && test.operand(2).is_zero();
+    let is_both =
+        test.is(Opcode::LLVMAnd) || test.is(Opcode::LLVMSelect) && test.operand(2).is_zero();
     let tests = if is_both && repeats { test.operands() } else { vec![test] };
     tests.into_iter().find_map(|test| count_by(test, header, latch))
 }
@@ -106,7 +109,8 @@ fn count_by(test: Value, header: Block, latch: Block) -> Option<u64> {
 /// Marks the loop that is `block` if it gains from unrolling, and says whether it does.
 pub fn request(block: Block, analysis: &Analysis) -> bool {
     let body = block.instructions();
-    let walkers = body.iter().filter(|&&it| body.len() <= MAX_INSTRUCTIONS && walks(it, block, analysis));
+    let walkers =
+        body.iter().filter(|&&it| body.len() <= MAX_INSTRUCTIONS && walks(it, block, analysis));
     let sizes = walkers.filter_map(|it| it.memory_access()).map(|(_, ty)| ty.size() as u32);
     let count = sizes.map(|size| (RUN_BYTES / size).min(8)).max();
     count.inspect(|&count| block.terminator().request_unrolling(count)).is_some()
@@ -123,7 +127,8 @@ fn walks(access: Value, header: Block, analysis: &Analysis) -> bool {
 /// How much `value` grows with each iteration, if nothing wraps around.
 fn step_of(value: Value, header: Block, cfg: &Cfg, depth: u32) -> Option<i64> {
     let of = |operand| step_of(operand, header, cfg, depth.checked_sub(1)?);
-    let is_inside = |value: Value| value.opcode().is_some() && cfg.node(value.block()) >= cfg.node(header);
+    let is_inside =
+        |value: Value| value.opcode().is_some() && cfg.node(value.block()) >= cfg.node(header);
     match value.opcode().filter(|_| is_inside(value)) {
         None => Some(0),
         Some(Opcode::LLVMPHI) if value.block() == header => {

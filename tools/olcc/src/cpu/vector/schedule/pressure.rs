@@ -38,7 +38,8 @@ pub(super) fn reorder(region: Region, steps: Vec<Step>) -> Vec<Step> {
     let mut graph = Graph::new(region, &steps);
     let is_addition = |index: usize| {
         let first = steps[index].instructions()[0];
-        let adds = first.is(Opcode::LLVMFAdd) || matches!(first.intrinsic().as_deref(), Some("fma" | "fmuladd"));
+        let adds = first.is(Opcode::LLVMFAdd)
+            || matches!(first.intrinsic().as_deref(), Some("fma" | "fmuladd"));
         adds && region.analysis.shape(first).stride().is_none()
     };
     let effects = (0..steps.len()).filter(|&index| graph.kinds[index] == Kind::Effect);
@@ -87,7 +88,8 @@ impl Graph {
     fn sums(&self, additions: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
         let (mut sums, mut ending_in) = (Vec::<Vec<usize>>::new(), HashMap::new());
         for index in additions {
-            let mut earlier = self.needs[index].iter().rev().filter(|it| self.users[it.1].len() == 1);
+            let mut earlier =
+                self.needs[index].iter().rev().filter(|it| self.users[it.1].len() == 1);
             let sum = earlier.find_map(|it| ending_in.remove(&it.1)).unwrap_or(sums.len());
             sums.resize(sums.len().max(sum + 1), Vec::new());
             sums[sum].push(index);
@@ -129,7 +131,9 @@ impl Graph {
         let inputs = |sum: &Vec<usize>| {
             let operands = sum[..MIN_TERMS].iter().flat_map(|&term| &self.needs[term]);
             let factors = operands.flat_map(|it| match self.kinds[it.1] {
-                Kind::Arithmetic if self.users[it.1].len() == 1 && !sum.contains(&it.1) => &self.needs[it.1][..],
+                Kind::Arithmetic if self.users[it.1].len() == 1 && !sum.contains(&it.1) => {
+                    &self.needs[it.1][..]
+                }
                 _ => std::slice::from_ref(it),
             });
             factors.filter(|it| self.users[it.1].len() > 1).map(|&(value, _)| value).collect()
@@ -138,7 +142,9 @@ impl Graph {
         for block in blocks(&inputs, size).into_iter().filter(|_| sums.len() > 1) {
             let longest = block.iter().map(|&it| sums[it].len()).max().unwrap_or(0);
             for term in 0..longest {
-                self.place(&Vec::from_iter(block.iter().filter_map(|&it| sums[it].get(term).copied())));
+                self.place(&Vec::from_iter(
+                    block.iter().filter_map(|&it| sums[it].get(term).copied()),
+                ));
             }
         }
     }
