@@ -73,6 +73,7 @@ fn expand_addresses(call: Value) {
 
 fn fold_flags(flags: Value) -> Option<Value> {
     let lanes = Some(flags).filter(|flags| flags.is_constant())?.ty().length();
+    let lanes = Some(lanes).filter(|&lanes| lanes <= i64::BITS)?;
     let mut bits = (0..lanes).map(|lane| Some((flags.element(lane)?.as_int()? & 1) << lane));
     Some(Type::int(lanes).constant(bits.try_fold(0, |all, bit| Some(all | bit?))?))
 }

@@ -23,6 +23,8 @@ pub const FLAT_WARP: Tile = Tile { layout: Layout::Flat, ..ROW_WARP };
 /// A kernel with more instructions gets one narrow tile. It has parallelism enough of its own,
 /// and code generation takes time for each register of each tile.
 const LARGE_KERNEL: usize = 1500;
+/// Only one with no more gets a tile of 128.
+const SMALL_KERNEL: usize = 256;
 
 /// One row, for groups of any shape.
 const fn line(columns: u32) -> Tile {
@@ -51,7 +53,8 @@ pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
     // We aim to fill three quarters of the registers.
     let (narrowest, room) =
         (narrowest(isa).columns, if isa == Isa::Avx512 { 24 * 64 } else { 12 * 32 });
-    if isa == Isa::Baseline || kernel.instructions().count() > LARGE_KERNEL {
+    let size = kernel.instructions().count();
+    if isa == Isa::Baseline || size > LARGE_KERNEL {
         return vec![line(narrowest)];
     }
     let typical = Survey::new(kernel, TYPICAL);
@@ -74,6 +77,10 @@ pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
             let rows = if fitting >= 64 && is_deep { 4 } else { 2 };
             let usual = tile(16, rows, Layout::Exact);
             match with_rows.shares_loads() || !is_deep {
+                // Eight sums keep both of a core's multipliers busy.
+                true if isa == Isa::Avx512 && is_deep && fitting >= 128 && size <= SMALL_KERNEL => {
+                    vec![tile(16, 8, Layout::Exact), usual, tile(8, 4, Layout::Exact), line(16)]
+                }
                 true => vec![usual, tile(8, 4, Layout::Exact), line(16)],
                 // With nothing to share, longer rows make better use of memory.
                 false => vec![tile(32, rows / 2, Layout::Exact), usual, line(16)],

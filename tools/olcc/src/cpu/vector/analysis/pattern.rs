@@ -17,7 +17,7 @@ const MAX_DEPTH: u32 = 12;
 /// Weights stay far below the range of an index.
 const MAX_WEIGHT: u64 = 1 << 24;
 /// The bits in the number of a lane of the largest tile.
-const LANE_BITS: usize = 6;
+const LANE_BITS: usize = 7;
 
 /// For each bit of the lane's number, what it adds, if that is known.
 pub type Weights = [Option<i64>; LANE_BITS];

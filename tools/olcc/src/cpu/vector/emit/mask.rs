@@ -76,8 +76,10 @@ impl Frame {
 
     /// The mask in which every row has the given columns on.
     pub fn in_every_row(&self, columns: Value) -> Value {
-        let row_starts = (0..self.tile.rows).map(|row| 1 << (row * self.tile.columns)).sum();
-        self.b.mul_constant(self.b.resize(columns, self.mask_type(), false), row_starts)
+        let (b, ty) = (&self.b, self.mask_type());
+        let start = |row: u32| b.shl(ty.constant(1), ty.constant((row * self.tile.columns).into()));
+        let row_starts = (0..self.tile.rows).fold(ty.zero(), |all, row| b.or(all, start(row)));
+        b.mul(b.resize(columns, ty, false), row_starts)
     }
 
     /// The lowest `count` bits of a row; all of them if `count` is larger.
@@ -89,7 +91,7 @@ impl Frame {
 
     /// The number of the lowest bit that is set, as a 32-bit integer.
     pub fn first_lane(&self, bits: Value) -> Value {
-        if bits.as_int() == Some(-1) {
+        if bits == bits.ty().ones() {
             return Value::i32(0);
         }
         self.b.resize(self.b.apply("cttz", &[bits, Value::bool(true)]), Type::int(32), false)
@@ -97,7 +99,7 @@ impl Frame {
 
     pub fn last_lane(&self, bits: Value) -> Value {
         let (b, last) = (&self.b, Value::i32(bits.ty().bits() - 1));
-        if bits.as_int() == Some(-1) {
+        if bits == bits.ty().ones() {
             return last;
         }
         b.sub(last, b.resize(b.apply("ctlz", &[bits, Value::bool(true)]), Type::int(32), false))
@@ -124,9 +126,10 @@ impl Emitter<'_> {
         if let Wide::Linear { starts, .. } = self.wide(condition) {
             let row_width = self.tile.lanes() / starts.len() as u32;
             let rows = starts.iter().zip(0..).map(|(&holds, row)| {
-                let lanes = (u64::MAX >> (64 - row_width)) << (row * row_width);
+                let first_row = b.resize(Type::int(row_width).ones(), ty, false);
+                let lanes = b.shl(first_row, ty.constant((row * row_width).into()));
                 let holds = if holds.is_constant() { holds } else { b.freeze(holds) };
-                b.select(holds, ty.constant(lanes as i64), ty.zero())
+                b.select(holds, lanes, ty.zero())
             });
             return rows.reduce(|all, row| b.or(all, row));
         }

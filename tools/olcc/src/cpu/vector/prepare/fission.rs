@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 use super::unroll::trip_count;
 use crate::cpu::primitive::Primitive;
 use crate::cpu::vector::analysis::{Analysis, blocks};
-use crate::ir::{Block, Builder, Opcode, Type, Value};
+use crate::ir::{Block, Builder, Cfg, Opcode, Type, Value};
 
 /// How many times the original's work all the loops together may do.
 const MAX_GROWTH: usize = 2;
@@ -143,6 +143,23 @@ fn stage(block: Block, values: &[Value]) -> HashMap<Value, Value> {
         (value, staged)
     };
     stores.into_iter().map(read_back).collect()
+}
+
+/// For each node, whether staged values are alive at its start. All tiles stage in the same memory, so
+/// no region may end there.
+pub fn holds_staged_values(cfg: &Cfg) -> Vec<bool> {
+    let (mut holds, mut filled_in) = (vec![false; cfg.blocks.len()], 0);
+    for (node, block) in cfg.blocks.iter().enumerate() {
+        for access in block.instructions() {
+            let base = access.memory_access().map(|(address, _)| address.base_object());
+            if base.and_then(Primitive::called_by) == Some(Primitive::Staging) {
+                filled_in = if access.is(Opcode::LLVMStore) { node } else { filled_in };
+                // The block after a loop's last may be its latch.
+                holds.iter_mut().take(node + 2).skip(filled_in).for_each(|it| *it = true);
+            }
+        }
+    }
+    holds
 }
 
 /// The instructions of `block` that `results` and its branch depend on, but for what `staged` do.

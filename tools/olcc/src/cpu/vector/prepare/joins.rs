@@ -6,6 +6,7 @@
 
 use std::collections::BTreeSet;
 
+use super::fission::holds_staged_values;
 use crate::cpu::primitive::Primitive;
 use crate::cpu::vector::analysis::{Analysis, Scope};
 use crate::ir::{Builder, Cfg, Function, Type, Value};
@@ -32,15 +33,16 @@ pub fn run(kernel: Function) {
     }
     let meets = |p: Primitive| p == Primitive::Barrier || p.is_lane_operation();
     let are_independent = !analysis.instructions().filter_map(Primitive::called_by).any(meets);
-    let leads = leaders(cfg);
-    let may_wait = |node: usize| is_for_all(node) || are_independent && leads[node];
+    let (leads, is_staged) = (leaders(cfg), holds_staged_values(cfg));
+    let may_wait =
+        |node: usize| !is_staged[node] && (is_for_all(node) || are_independent && leads[node]);
     let mut nodes = BTreeSet::from_iter(crowded(cfg, &waits, is_for_all));
     let mut last = 0;
     for (node, &waits) in waits.iter().enumerate() {
-        if waits
-            || nodes.contains(&node)
-            || node >= last + MAX_BLOCKS && may_wait(node) && nodes.insert(node)
-        {
+        if node >= last + MAX_BLOCKS && !waits && may_wait(node) {
+            nodes.insert(node);
+        }
+        if waits || nodes.contains(&node) {
             last = node;
         }
     }
@@ -69,10 +71,11 @@ fn leaders(cfg: &Cfg) -> Vec<bool> {
 pub fn crowded(cfg: &Cfg, ends: &[bool], may: impl Fn(usize) -> bool) -> Vec<usize> {
     // For the end of each node, the nodes in which the regions that reach it start.
     let (mut starts, mut crowded) = (Vec::<BTreeSet<usize>>::new(), Vec::new());
+    let is_staged = holds_staged_values(cfg);
     for (node, &ends) in ends.iter().enumerate() {
         let earlier = cfg.predecessors[node].iter().filter(|&&from| from < node);
         let reaching: BTreeSet<_> = earlier.flat_map(|&from| &starts[from]).copied().collect();
-        let is_crowded = reaching.len() > MAX_COPIES && !ends && may(node);
+        let is_crowded = reaching.len() > MAX_COPIES && !ends && !is_staged[node] && may(node);
         crowded.extend(is_crowded.then_some(node));
         starts.push(if node == 0 || ends || is_crowded { [node].into() } else { reaching });
     }
