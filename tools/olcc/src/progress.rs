@@ -39,7 +39,7 @@ impl Progress {
         };
         let thread = std::io::stderr().is_terminal().then(|| thread::Builder::new().spawn(paint));
         let progress = Self { bar, painter: thread.and_then(Result::ok).map(|it| (sender, it)) };
-        progress.start("reading", 0);
+        progress.start("compiling", 0);
         progress
     }
 

@@ -9,6 +9,7 @@ use offload_image::nvidia::Arch;
 
 use crate::clang::Clang;
 use crate::front::{Device, Input, Language, lowered};
+use crate::progress::Progress;
 use crate::{Error, Options, Output, amd, cpu, nvidia};
 
 /// A kind of device to compile for.
@@ -76,8 +77,11 @@ pub fn compile(
     options: &Options,
 ) -> Result<(Vec<Code>, Output), Error> {
     let host = format!("{}-unknown-linux-gnu", std::env::consts::ARCH);
+    let progress = Progress::new(inputs);
     let (kind, triple, arch, mut built) = match &targets[0] {
-        Target::Cpu => (Kind::Object, &*host, String::new(), cpu::compile(inputs, options)?),
+        Target::Cpu => {
+            (Kind::Object, &*host, String::new(), cpu::compile(inputs, options, &progress)?)
+        }
         Target::Nvidia(arch) | Target::Ptx(arch) => {
             let built = match inputs {
                 [input] if input.language == Language::Ptx => pass_on(input, options, *arch)?,

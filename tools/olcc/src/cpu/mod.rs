@@ -98,8 +98,8 @@ fn spawn<'scope, T: Send + 'scope>(
     }
 }
 
-pub fn compile(inputs: &[Input], options: &Options) -> Result<Output, Error> {
-    let (clang, progress) = (&Clang::new(options)?, &Progress::new(inputs));
+pub fn compile(inputs: &[Input], options: &Options, progress: &Progress) -> Result<Output, Error> {
+    let clang = &Clang::new(options)?;
     let translation = front::translate(clang, inputs, options, &device())?;
     let (image, kernels) = thread::scope(|scope| {
         spawn(scope, || build(clang, &translation.bitcode, options, progress))()

@@ -313,3 +313,17 @@ fn a_large_kernel_goes_without_its_rare_forms() {
         assert_eq!(out, Vec::from_iter((0..threads).map(|t| last(t / 32 * 32 + 1))));
     }
 }
+
+#[test]
+fn one_flat_warp_serves_both_avx2_and_avx512() {
+    let source = "KERNEL k(u32 *out) { out[TID] = __gpu_shuffle_idx_u32(ACTIVE, 0, TID, 32); }";
+    let mut options = Options::default();
+    options.shortcuts.keeps_budget = true;
+    let target = Target::vector(&compile("k.c", source, &options).image, Isa::detect());
+    let mut out = [0u32; 40];
+    assert_eq!(
+        target.run("k", Shape::new([1; 3], [10, 4, 1]), &[address(&mut out)]),
+        Executor::Vector
+    );
+    assert_eq!(out, std::array::from_fn(|t| t as u32 / 32 * 32));
+}

@@ -120,3 +120,49 @@ fn what_the_device_cannot_run_is_refused() {
         }
     }
 }
+
+#[test]
+fn a_kernel_past_the_limit_on_size_is_refused() {
+    let part = "x = x * 3 + *out;".repeat(100);
+    let source = format!(
+        "static u32 part(u32 x, u32 *out) {{ {part} return x; }}
+        KERNEL k(u32 *out) {{ u32 x = 0; {} *out = x; }}",
+        "x = part(x, out);".repeat(2000)
+    );
+    let Err(Error::Source(message)) = try_compile("k.c", &source, &Options::default()) else {
+        panic!("it was not refused");
+    };
+    assert!(message.contains("k.c:2") && message.contains("at most 1000000"), "{message}");
+}
+
+#[test]
+fn a_long_build_shows_progress_on_a_terminal() {
+    use std::io::{BufRead, BufReader};
+    use std::os::fd::{FromRawFd, OwnedFd};
+
+    let folder = tempfile::tempdir().unwrap();
+    let (mut screen, mut terminal) = (0, 0);
+    // SAFETY: the call fills in two new descriptors, which nothing else owns.
+    let (screen, terminal) = unsafe {
+        let (name, unset) = (std::ptr::null_mut(), std::ptr::null());
+        assert_eq!(libc::openpty(&mut screen, &mut terminal, name, unset, unset.cast()), 0);
+        (std::fs::File::from_raw_fd(screen), OwnedFd::from_raw_fd(terminal))
+    };
+    // clang waits for this header until the test has seen the progress.
+    let header = folder.path().join("slow.h");
+    assert!(Command::new("mkfifo").arg(&header).status().unwrap().success());
+    std::fs::write(folder.path().join("k.c"), ["#include \"slow.h\"\n", SOURCE].concat()).unwrap();
+    let mut build = Command::new(env!("CARGO_BIN_EXE_olcc"))
+        .arg("k.c")
+        .current_dir(folder.path())
+        .env("TERM", "xterm")
+        .stderr(terminal)
+        .spawn()
+        .unwrap();
+    let mut shown = Vec::new();
+    let mut screen = BufReader::new(screen);
+    screen.read_until(b',', &mut shown).unwrap();
+    std::fs::write(&header, "#define VALUE 1\n").unwrap();
+    assert!(build.wait().unwrap().success());
+    assert!(String::from_utf8_lossy(&shown).contains("olcc: k.c: compiling,"), "{shown:?}");
+}
