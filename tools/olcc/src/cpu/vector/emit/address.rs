@@ -150,6 +150,28 @@ impl Emitter<'_> {
         Some(b.and(positive.map_or(same_half, |positive| b.and(positive, same_half)), ends_agree))
     }
 
+    /// `address` as a vector of integers. LLVM 22 makes invalid code of the difference of two vectors of
+    /// pointers, so the sum that gives it is done again in integers.
+    pub fn address_bits(&self, address: Value) -> Value {
+        let (b, long) = (self.b, Type::int(64));
+        let wide = self.frame.wide_type(long);
+        match (self.wide(address), address.opcode()) {
+            (Wide::Linear { starts, stride }, _) => {
+                let starts = starts.into_iter().map(|start| b.cast_pointer(start, long)).collect();
+                self.frame.to_vector(&Wide::Linear { starts, stride })
+            }
+            (_, Some(Opcode::LLVMAddrSpaceCast)) => self.address_bits(address.operand(0)),
+            (_, Some(Opcode::LLVMGetElementPtr)) => {
+                let (offset, terms) = address.address_terms();
+                let start = b.add_constant(self.address_bits(address.operand(0)), offset);
+                terms.into_iter().fold(start, |sum, (index, scale)| {
+                    b.add(sum, b.mul_constant(b.resize(self.vector(index), wide, true), scale))
+                })
+            }
+            (Wide::Varying(pointers), _) => b.cast_pointer(pointers, wide),
+        }
+    }
+
     /// `address` as a vector, in the form that lets a gather use 32-bit indices where it can.
     pub fn gather_addresses(&self, address: Value) -> Value {
         let (b, bytes, lanes) = (self.b, Type::int(8), self.tile.lanes());

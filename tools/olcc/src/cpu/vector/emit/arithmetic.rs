@@ -125,6 +125,9 @@ impl Emitter<'_> {
             }
             LLVMCall => return self.vector_intrinsic(instruction),
             _ if instruction.is_binary() => b.binary(opcode, operand(0), operand(1)),
+            LLVMPtrToInt => {
+                b.resize(self.address_bits(instruction.operand(0)), self.frame.wide_type(ty), false)
+            }
             // Only AVX-512 converts unsigned integers in one instruction.
             LLVMUIToFP if instruction.extends_non_negative() => {
                 b.cast(LLVMSIToFP, operand(0), self.frame.wide_type(ty))

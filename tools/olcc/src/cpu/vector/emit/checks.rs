@@ -54,7 +54,7 @@ impl Emitter<'_> {
         let (b, frame) = (self.b, self.frame);
         let [from, to] = [hazard.from, hazard.to].map(|address| match hazard.is_uniform {
             true => b.cast_pointer(self.recipe(address).read(frame, Value::i32(0)), Type::int(32)),
-            false => b.cast_pointer(self.vector(address), frame.wide_type(Type::int(32))),
+            false => b.resize(self.address_bits(address), frame.wide_type(Type::int(32)), false),
         });
         let (distance, overlaps) = (b.sub(to, from), &hazard.overlaps);
         let length = distance.ty().constant(overlaps.end - overlaps.start);
