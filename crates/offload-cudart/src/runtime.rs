@@ -4,6 +4,7 @@ use crate::api::types::cudaError::cudaErrorLaunchFailure;
 use crate::device::Device;
 use crate::status::{Failure, Result, print};
 use crate::{kernel, unit};
+use offload_sys::OLX_PLATFORM_BACKEND_CPU;
 use std::cell::Cell;
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -63,8 +64,11 @@ fn start() -> Result<Vec<Device>> {
     let all = offload_client::init().and_then(|()| offload_client::Device::all());
     let all = all.map_err(|cause| failure!(cudaErrorInitializationError, "{cause}"))?;
     let images = unit::images();
+    // A GPU would check nothing, and say nothing of it.
+    let checked = images.iter().find(|image| image.is_checked());
     let fits = |device: &&offload_client::Device| {
-        images.iter().all(|image| device.accepts(image.bytes()) == Ok(true))
+        (checked.is_none() || device.backend() == Ok(OLX_PLATFORM_BACKEND_CPU))
+            && images.iter().all(|image| device.accepts(image.bytes()) == Ok(true))
     };
     let devices: Vec<_> = all.iter().filter(fits).zip(0..).map(Device::new).collect();
     require!(!all.is_empty(), cudaErrorNoDevice, "there is no device; ol-info says why");
@@ -75,6 +79,11 @@ fn start() -> Result<Vec<Device>> {
          OFFLOAD_DEVICES have cpu",
         all[0].describe()
     );
+    // This starts the checker, which has to see the first allocation.
+    if let Some(image) = checked {
+        // SAFETY: the image is the program's own code.
+        unsafe { devices[0].handle.load(image.bytes()) }?.destroy()?;
+    }
     Ok(devices)
 }
 

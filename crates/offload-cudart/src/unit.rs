@@ -7,6 +7,8 @@ use crate::device::Device;
 use crate::status::Result;
 use crate::{Table, kernel, runtime};
 use offload_client::{ErrorKind, Program, Queue};
+use offload_image::cpu;
+use offload_kernel_abi::Checks;
 use offload_kernel_abi::unit::{self as abi, Unit};
 use offload_sys::OL_ALLOC_TYPE_MANAGED;
 use parking_lot::Mutex;
@@ -194,6 +196,11 @@ fn by_either_name<T>(
 impl Image {
     pub fn bytes(&self) -> &[u8] {
         self.bytes
+    }
+
+    /// Whether it was built with `--check`.
+    pub fn is_checked(&self) -> bool {
+        cpu::select(self.bytes).and_then(cpu::parse).is_ok_and(|it| it.checks != Checks::Nothing)
     }
 
     fn program(&self, device: &Device) -> Result<Program> {

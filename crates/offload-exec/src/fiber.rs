@@ -7,15 +7,18 @@ use std::ptr;
 
 use corosensei::stack::{Stack, StackPointer};
 use corosensei::{Coroutine, CoroutineResult, Yielder};
-use offload_kernel_abi::{Exchange, Manifest, Stop, Thread};
+use offload_kernel_abi::{Checks, Exchange, Manifest, Stop, Thread};
 
-use crate::check::{Checker, Mappings};
+use crate::check::{GroupChecker, Mappings};
 use crate::print::{self, Request};
 use crate::valgrind::KnownStack;
 use crate::warp::{OpenSites, Yielded};
 
 /// Room at the bottom of each stack for the services, the C library and a signal handler.
 pub(crate) const RUNTIME_STACK_BYTES: usize = 32 << 10;
+
+/// More of that for the checker, which words and prints its findings there.
+const CHECKER_STACK_BYTES: usize = 96 << 10;
 
 /// Why a fiber is not running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,8 +29,6 @@ pub(crate) enum Wait {
         value: u32,
         mask: u32,
     },
-    /// One thread of a checked image waits for these lanes.
-    Meet(u32),
     /// Vector code lets other groups run.
     Yielded(Yielded),
     Finished,
@@ -70,10 +71,11 @@ pub(crate) struct StackSize {
 impl StackSize {
     pub fn new(manifest: &Manifest) -> Self {
         let pages = |bytes: u32| (bytes as usize).next_multiple_of(4096);
+        let for_checker = if manifest.checks == Checks::Nothing { 0 } else { CHECKER_STACK_BYTES };
         Self {
             // The odd cache lines keep the tops of neighbouring stacks in different cache sets.
             usable: pages(manifest.stack_bytes) + 5 * 64,
-            reserve: pages(manifest.stack_reserve) + RUNTIME_STACK_BYTES,
+            reserve: pages(manifest.stack_reserve) + RUNTIME_STACK_BYTES + for_checker,
         }
     }
 
@@ -116,13 +118,11 @@ pub(crate) struct Inside {
     pub printed: i32,
     /// Counts the calls of a service that yields only now and then.
     pub calls: u32,
+    /// For a checked image.
+    pub checker: *mut GroupChecker,
 
-    /// For one thread: its number in its group.
-    pub index: usize,
     /// For one thread: where the outcome of its lane operations is.
     pub exchange: *const Exchange,
-    /// For one thread of a checked image.
-    pub checker: *mut Checker,
 
     /// For vector code: the tiles of a group.
     pub tiles: u32,
@@ -193,7 +193,6 @@ impl Fiber {
             way_back: MaybeUninit::uninit(),
             printed: 0,
             calls: 0,
-            index: 0,
             exchange: ptr::null(),
             checker: ptr::null_mut(),
             tiles: 1,
@@ -257,8 +256,9 @@ impl Fiber {
                 CoroutineResult::Return(()) => return Wait::Finished,
                 CoroutineResult::Yield(Switch::Wait(wait)) => return wait,
                 CoroutineResult::Yield(Switch::Print(request)) => {
-                    // SAFETY: these are the arguments of a `printf`, whose caller is still waiting.
-                    match unsafe { print::print(request, mappings) } {
+                    // SAFETY: these are the arguments of a `printf`, whose caller is still waiting and so
+                    // is not using its checker.
+                    match unsafe { print::print(request, mappings, self.inside.checker.as_ref()) } {
                         Ok(printed) => self.inside.printed = printed,
                         Err(address) => return self.inside.failure(Cause::Print(address)),
                     }

@@ -1,13 +1,13 @@
 //! A loaded kernel, and the choice of the code that serves a launch.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use offload_kernel_abi::{
-    Isa, KernelInfo, Layout, Manifest, Parameter, ReferenceEntry, Variant, VectorEntry,
+    Checks, Isa, KernelInfo, Layout, Manifest, Parameter, ReferenceEntry, Variant, VectorEntry,
 };
 
-use crate::check::Heap;
+use crate::check::{Checking, Share};
 use crate::fiber::StackSize;
 use crate::slot::{Job, Turn};
 use crate::warp::OpenSites;
@@ -53,7 +53,9 @@ pub struct Kernel(Arc<Code>);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Code {
-    name: String,
+    pub name: String,
+    /// What the checker calls it.
+    pub short_name: OnceLock<Arc<str>>,
     parameters: Vec<Parameter>,
     max_group_threads: u32,
     may_wait: bool,
@@ -61,10 +63,10 @@ pub(crate) struct Code {
     pub stack: StackSize,
     /// The format version of its image.
     pub version: u32,
-    pub is_checked: bool,
+    pub checks: Checks,
     #[cfg(feature = "testing")]
     pub has_wide_warps: bool,
-    pub heap: Option<Arc<dyn Heap>>,
+    pub checking: Option<Checking>,
     pub reference: ReferenceEntry,
     /// The vector code for one instruction set, the preferred first.
     variants: Vec<(Variant, VectorEntry)>,
@@ -73,6 +75,10 @@ pub(crate) struct Code {
 }
 
 impl Code {
+    pub fn argument_bytes(&self) -> usize {
+        self.parameters.last().map_or(0, |last| last.offset as usize + last.size as usize)
+    }
+
     /// What messages call it.
     pub fn title(&self) -> String {
         match offload_image::readable(&self.name) {
@@ -89,7 +95,7 @@ impl Kernel {
         manifest: &Manifest,
         addresses: &[usize],
         ceiling: Option<Isa>,
-        heap: Option<Arc<dyn Heap>>,
+        checking: Option<Checking>,
     ) -> Self {
         let isas = info.variants.iter().map(|variant| Some(variant.isa));
         let best = isas.filter(|isa| *isa <= ceiling).max().flatten();
@@ -102,18 +108,19 @@ impl Kernel {
         let reference = addresses[info.reference as usize];
         Self(Arc::new(Code {
             name: info.name.clone(),
+            short_name: OnceLock::new(),
             parameters: info.parameters.clone(),
             shared_bytes: info.shared_bytes as usize,
             max_group_threads: info.max_group_threads,
             stack: StackSize::new(manifest),
             may_wait: info.may_wait,
             version: manifest.version,
-            is_checked: manifest.is_checked,
+            checks: manifest.checks,
             #[cfg(feature = "testing")]
             has_wide_warps: false,
             open_sites: Arc::default(),
             handlers: Arc::default(),
-            heap,
+            checking,
             // SAFETY: the manifest says that this address is a reference entry.
             reference: unsafe { std::mem::transmute::<usize, ReferenceEntry>(reference) },
             variants: variants.collect(),
@@ -126,7 +133,7 @@ impl Kernel {
     #[cfg(feature = "testing")]
     pub fn with_wide_warps(&self) -> Option<Self> {
         let code = Code { has_wide_warps: true, variants: Vec::new(), ..Code::clone(&self.0) };
-        (!code.is_checked).then(|| Self(Arc::new(code)))
+        code.checking.is_none().then(|| Self(Arc::new(code)))
     }
 
     /// Its symbol name.
@@ -141,7 +148,12 @@ impl Kernel {
 
     /// Where its last parameter ends.
     pub fn argument_bytes(&self) -> usize {
-        self.0.parameters.last().map_or(0, |last| last.offset as usize + last.size as usize)
+        self.0.argument_bytes()
+    }
+
+    /// Whether it was built with `--check`.
+    pub fn is_checked(&self) -> bool {
+        self.0.checking.is_some()
     }
 
     /// The size of its static shared memory.
@@ -206,7 +218,9 @@ impl Kernel {
         workspace: &mut Workspace,
     ) -> Result<(), Fault> {
         let _catching = self.0.handlers.catch_faults();
-        let job = Job { code: &self.0, launch, variant: self.variant_for(launch) };
+        let share = Share::new(&self.0, launch, progress);
+        let variant = self.variant_for(launch);
+        let job = Job { code: &self.0, launch, variant, share: share.as_ref() };
         let outcome = if self.0.may_wait {
             // SAFETY: the caller vouches for the launch.
             unsafe { resident::run(job, progress, workspace) }
@@ -224,7 +238,11 @@ impl Kernel {
             })
         };
         workspace.slots.iter_mut().for_each(|slot| slot.clear(job));
-        outcome.inspect_err(|_| progress.fail())
+        let outcome = outcome.inspect_err(|_| progress.fail());
+        match share {
+            Some(share) => share.finish(outcome),
+            None => outcome,
+        }
     }
 }
 

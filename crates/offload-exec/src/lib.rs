@@ -25,7 +25,7 @@ mod workspace;
 
 use std::fmt;
 
-pub use check::Heap;
+pub use check::{Checker, Checking, DeviceWork, Heap, Suppressions, TrackedMemory};
 pub use kernel::{Executor, Kernel, Launch};
 pub use library::LoadedLibrary;
 pub use module::{Global, LoadOptions, Module, check};
@@ -42,11 +42,14 @@ pub enum LoadError {
     InvalidImage(String),
     /// The system refused memory, a descriptor or a mapping.
     OutOfResources(String),
+    /// The image is checked, and the checker's settings cannot be used.
+    Settings(String),
 }
 
 impl fmt::Display for LoadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self::InvalidImage(message) | Self::OutOfResources(message)) = self;
+        let (Self::InvalidImage(message) | Self::OutOfResources(message) | Self::Settings(message)) =
+            self;
         f.write_str(message)
     }
 }

@@ -1,7 +1,9 @@
 //! A shared library loaded from memory.
 
+use std::ffi::c_void;
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::ops::Range;
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::fs::MetadataExt;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -57,6 +59,24 @@ impl LoadedLibrary {
         // SAFETY: the symbol is only used as an address.
         unsafe { self.library.get::<*mut T>(symbol) }.ok().map(|address| *address)
     }
+}
+
+/// The addresses of the loaded program or library that has `address`.
+pub(crate) fn extent_around(address: usize) -> Range<usize> {
+    unsafe extern "C" fn visit(object: *mut libc::dl_phdr_info, _: usize, out: *mut c_void) -> i32 {
+        // SAFETY: the loader describes a loaded object, and `out` is the range below.
+        let (object, out) = unsafe { (&*object, &mut *out.cast::<Range<usize>>()) };
+        // SAFETY: the same.
+        let segments =
+            unsafe { std::slice::from_raw_parts(object.dlpi_phdr, object.dlpi_phnum.into()) };
+        let end = segments.iter().map(|it| it.p_vaddr + it.p_memsz).max().unwrap_or(0);
+        let extent = object.dlpi_addr as usize..(object.dlpi_addr + end) as usize;
+        extent.contains(&out.start).then(|| *out = extent).is_some().into()
+    }
+    let mut extent = address..address;
+    // SAFETY: `visit` takes such a range.
+    unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut extent).cast()) };
+    extent
 }
 
 impl Drop for LoadedLibrary {

@@ -1,12 +1,10 @@
 //! Turns the bytes of an image into a loaded library with globals of its own.
 
-use std::sync::Arc;
-
 use offload_image::cpu;
-use offload_kernel_abi::{Isa, Manifest, Role, TABLE_SYMBOL, Table};
+use offload_kernel_abi::{Checks, Isa, Manifest, Role, TABLE_SYMBOL, Table};
 
-use crate::library::LoadedLibrary;
-use crate::{Heap, Kernel, LoadError, services};
+use crate::library::{LoadedLibrary, extent_around};
+use crate::{Checking, Kernel, LoadError, services};
 
 /// Which of an image's code to use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,17 +58,17 @@ fn parse(image: &[u8]) -> Result<(&[u8], Manifest), LoadError> {
 impl Module {
     /// Loads a fresh copy of `image`, leaving no file.
     pub fn load(image: &[u8], options: LoadOptions) -> Result<Self, LoadError> {
-        Self::load_with_heap(image, options, || None)
+        Self::load_checked(image, options, || Ok(Checking::default()))
     }
 
-    /// The same. If the image was built with `--check`, its accesses are checked against `heap`.
-    pub fn load_with_heap(
+    /// The same. If the image was built with `--check`, it runs under `checking`.
+    pub fn load_checked(
         image: &[u8],
         options: LoadOptions,
-        heap: impl FnOnce() -> Option<Arc<dyn Heap>>,
+        checking: impl FnOnce() -> Result<Checking, LoadError>,
     ) -> Result<Self, LoadError> {
         let (image, manifest) = parse(image)?;
-        let heap = manifest.is_checked.then(heap).flatten();
+        let checking = (manifest.checks != Checks::Nothing).then(checking).transpose()?;
         // SAFETY: the checksum shows that olcc wrote this library, and those have no initialisers.
         let library = unsafe { LoadedLibrary::open(image, LoadError::OutOfResources) }?;
         let table = library.address_of::<Table>(TABLE_SYMBOL).ok_or_else(|| {
@@ -84,10 +82,17 @@ impl Module {
             std::slice::from_raw_parts(first, manifest.address_count as usize)
         };
 
+        if let Some(Checking { checker, .. }) = &checking {
+            checker.add_image(extent_around(table as usize));
+            if manifest.checks == Checks::Program {
+                checker.guard_device_memory();
+            }
+        }
+
         let isa = (!options.force_reference).then(|| options.isa.min(Isa::detect()));
         let with_role = |role| {
             let infos = manifest.kernels.iter().filter(move |info| info.role == role);
-            infos.map(|info| Kernel::new(info, &manifest, addresses, isa, heap.clone()))
+            infos.map(|info| Kernel::new(info, &manifest, addresses, isa, checking.clone()))
         };
         let globals = manifest.globals.iter().map(|global| Global {
             name: global.name.clone(),

@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_char};
 
-use crate::check::{Mappings, Right};
+use crate::check::{GroupChecker, Mappings, Right};
 
 /// A call of `printf`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,14 +22,18 @@ pub(crate) struct Request {
 /// # Safety
 ///
 /// A format or string that starts in mapped memory ends there.
-pub(crate) unsafe fn print(request: Request, mappings: &mut Mappings) -> Result<i32, usize> {
+pub(crate) unsafe fn print(
+    request: Request,
+    mappings: &mut Mappings,
+    checker: Option<&GroupChecker>,
+) -> Result<i32, usize> {
     if request.format.is_null() {
         return Ok(-1);
     }
-    if !is_readable(request.format as usize, mappings) {
+    let mut arguments = Arguments { request, mappings, checker, bad_address: None };
+    if !arguments.is_readable(request.format as usize) {
         return Err(request.format as usize);
     }
-    let mut arguments = Arguments { request, mappings, bad_address: None };
     // SAFETY: the caller vouches for the format.
     let format = unsafe { CStr::from_ptr(request.format) }.to_bytes();
     let (text, used) = offload_print::format(format, &mut arguments);
@@ -40,14 +44,18 @@ pub(crate) unsafe fn print(request: Request, mappings: &mut Mappings) -> Result<
     Ok(used)
 }
 
-fn is_readable(address: usize, mappings: &mut Mappings) -> bool {
-    mappings.allow(address..address.saturating_add(1), Right::Read)
-}
-
 struct Arguments<'a> {
     request: Request,
     mappings: &'a mut Mappings,
+    checker: Option<&'a GroupChecker>,
     bad_address: Option<usize>,
+}
+
+impl Arguments<'_> {
+    fn is_readable(&mut self, string: usize) -> bool {
+        self.checker.into_iter().for_each(|checker| checker.open(string));
+        self.mappings.allow(string..string.saturating_add(1), Right::Read)
+    }
 }
 
 // SAFETY: by the promise made to `print`, a string that starts in mapped memory ends there.
@@ -64,7 +72,7 @@ unsafe impl offload_print::Arguments for Arguments<'_> {
     }
 
     fn string(&mut self, address: usize) -> Option<*const c_char> {
-        if !is_readable(address, self.mappings) {
+        if !self.is_readable(address) {
             self.bad_address = Some(address);
             return None;
         }

@@ -3,9 +3,11 @@
 use std::ffi::c_char;
 
 use offload_kernel_abi::{
-    CheckedOp, Exchange, Extent, Object, Services, Site, Stop, StopKind, Thread, Warp,
+    ByteMask, Exchange, Extent, Object, PerLane, Services, Site, Stop, StopKind, Thread, WARP_SIZE,
+    Warp, WarpOperands,
 };
 
+use crate::check::Announcement;
 use crate::fiber::{Cause, Switch, Wait, fail, leave, running};
 use crate::print::Request;
 use crate::warp::{self, Round, Yielded};
@@ -27,6 +29,8 @@ pub(crate) static SERVICES: Services = Services {
     next_lanes,
     end_round,
     yield_group,
+    check_thread,
+    check_warp,
 };
 
 unsafe extern "C" fn thread() -> *mut Thread {
@@ -142,22 +146,65 @@ unsafe extern "C" fn check(
     object: *const Object,
     value: u64,
 ) {
-    let op = CheckedOp { site, address, bytes, base, object, value };
-    // SAFETY: called on a fiber of a checked image, which has a checker that only the running fiber
-    // uses. The site and the object are constants of that image.
+    // SAFETY: the caller's promises are passed on.
     unsafe {
-        let inside = running();
-        if (*(*inside).checker).check((*inside).index, &(*inside).thread, &op).is_err() {
-            fail(Cause::Finding);
-        }
-        if (*site).action & Site::MEET != 0 && value as u32 != 0 {
-            leave(Switch::Wait(Wait::Meet(value as u32 | 1 << (*inside).thread.lane)));
-        }
+        check_thread(site, address as u64, bytes as u64, base as u64, object as u64, value, 0)
+    };
+}
+
+extern "C" fn extent(_: usize) -> Extent {
+    Extent { start: 0, bytes: 0 }
+}
+
+unsafe extern "C" fn check_thread(
+    site: *const Site,
+    address: u64,
+    bytes: u64,
+    base: u64,
+    object: u64,
+    value: u64,
+    unwritten: u64,
+) -> ByteMask {
+    let (operands, mut answer) =
+        ([address, bytes, base, object, value, unwritten], PerLane::default());
+    // SAFETY: called on a fiber of a checked image, with a constant of that image.
+    unsafe {
+        let Thread { thread_id: [x, y, z], group: [width, height, _], .. } = (*running()).thread;
+        let thread = (x + width * (y + height * z)) as usize;
+        announce(&Announcement::of_thread(&*site, thread, &operands), &mut answer);
+        answer[thread % answer.len()]
     }
 }
 
-unsafe extern "C" fn extent(base: usize) -> Extent {
-    // SAFETY: as for `check`.
-    let extent = unsafe { (*(*running()).checker).allocation_at(&(*running()).thread, base) };
-    Extent { start: extent.start, bytes: extent.len() }
+unsafe extern "C" fn check_warp(
+    site: *const Site,
+    first: u32,
+    lanes: u32,
+    varying: u32,
+    follows: u32,
+    repeats: u32,
+) {
+    // SAFETY: the same, and the code has finished writing its operands.
+    unsafe {
+        let WarpOperands { varying: each, unwritten, uniform } = &mut *(*running()).thread.operands;
+        let (site, warp) = (&*site, (first / WARP_SIZE) as usize);
+        *unwritten = PerLane::default();
+        announce(
+            &Announcement { site, warp, lanes, uniform, each, varying, follows, repeats },
+            unwritten,
+        );
+    }
+}
+
+/// # Safety
+///
+/// The thread is on a fiber of a checked image, whose checker only the running fiber uses.
+unsafe fn announce(op: &Announcement, unwritten: &mut PerLane) {
+    // SAFETY: the caller vouches for both.
+    unsafe {
+        let inside = running();
+        if op.lanes != 0 && (*(*inside).checker).check(&(*inside).thread, op, unwritten).is_err() {
+            fail(Cause::Finding);
+        }
+    }
 }

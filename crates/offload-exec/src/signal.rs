@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 
 use libc::{SIG_DFL, SIG_IGN, SIGBUS, SIGSEGV, sigaction, siginfo_t, sigset_t};
 
+use crate::check;
 use crate::fiber::{self, Cause, RUNTIME_STACK_BYTES};
 
 const SIGNALS: [c_int; 2] = [SIGSEGV, SIGBUS];
@@ -167,7 +168,17 @@ unsafe extern "C" fn handle<const LEVEL: usize>(
         // A signal that someone has sent has no positive code.
         let is_fault = !info.is_null() && !context.is_null() && (*info).si_code > 0;
         let is_marked = |key: &_| !libc::pthread_getspecific(*key).is_null();
-        if is_fault && HAS_RUN_KERNELS.get().is_some_and(is_marked) && !fiber::running().is_null() {
+        let is_in_kernel =
+            HAS_RUN_KERNELS.get().is_some_and(is_marked) && !fiber::running().is_null();
+        if is_fault
+            && check::handle_fault(
+                (*info).si_addr() as usize,
+                instruction(&*context.cast()),
+                is_in_kernel,
+            )
+        {
+            return;
+        } else if is_fault && is_in_kernel {
             let has_address = (*info).si_code != libc::SI_KERNEL;
             return divert(&mut *context.cast(), (*info).si_addr() as usize, has_address);
         }
@@ -175,6 +186,13 @@ unsafe extern "C" fn handle<const LEVEL: usize>(
             pass_on(theirs, signal, info, context, is_fault);
         }
     }
+}
+
+fn instruction(context: &libc::ucontext_t) -> usize {
+    #[cfg(target_arch = "x86_64")]
+    return context.uc_mcontext.gregs[libc::REG_RIP as usize] as usize;
+    #[cfg(target_arch = "aarch64")]
+    return context.uc_mcontext.pc as usize;
 }
 
 /// Does what the system would have done with `theirs` installed.

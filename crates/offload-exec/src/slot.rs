@@ -8,7 +8,7 @@ use offload_kernel_abi::{
     ASSERTION_REASON, SHARED_MARGIN, StopKind, Thread, Variant, VectorEntry, dynamic_shared_offset,
 };
 
-use crate::check::{Checker, Finding, Mappings};
+use crate::check::{GroupChecker, Kind, Mappings, Share};
 use crate::fiber::{Cause, Failure, Fiber, Wait};
 use crate::kernel::{Code, position};
 use crate::warp::Yielded;
@@ -22,6 +22,8 @@ pub(crate) struct Job<'a> {
     pub launch: &'a Launch,
     /// Absent on the reference executor.
     pub variant: Option<&'a (Variant, VectorEntry)>,
+    /// Present if the code is checked.
+    pub share: Option<&'a Share<'a>>,
 }
 
 impl Job<'_> {
@@ -59,9 +61,9 @@ pub(crate) struct Slot {
     // The fibers come before the memory that they run on, so that they are dropped first.
     vector: Option<Fiber>,
     reference: reference::Group,
-    /// The groups after the running one, on the reference executor.
+    /// The groups after the running ones.
     later: Range<u64>,
-    checker: Checker,
+    checker: Option<Box<GroupChecker>>,
     mappings: Mappings,
     shared: Mapping,
     private: Mapping,
@@ -85,8 +87,8 @@ impl Slot {
         self.vector = None;
         if job.variant.is_none() {
             self.reference.clear();
-            self.checker.end_run();
         }
+        self.checker = None;
         self.mappings = Mappings::default();
     }
 
@@ -106,6 +108,7 @@ impl Slot {
             group_id: position(group, job.launch.grid),
             thread_id: [0; 3],
             lane: 0,
+            operands: ptr::null_mut(),
         }
     }
 
@@ -117,36 +120,37 @@ impl Slot {
     /// until the slot is cleared.
     #[inline]
     pub unsafe fn start(&mut self, job: Job, groups: Range<u64>) -> Result<(), Fault> {
-        let thread = self.thread(job, groups.start);
+        self.later = groups;
+        self.start_next_groups(job);
+        Ok(())
+    }
+
+    /// Returns whether there were any. Only unchecked vector code goes from group to group by itself.
+    #[inline]
+    fn start_next_groups(&mut self, job: Job) -> bool {
+        let Some(group) = self.later.next() else { return false };
+        let (mut thread, mut checker) = (self.thread(job, group), ptr::null_mut());
+        if let Some(share) = job.share {
+            let own = GroupChecker::begin(&mut self.checker, share, &thread, group);
+            (thread.operands, checker) = (own.operands.get(), own);
+        }
         let Some(&(variant, entry)) = job.variant else {
-            if job.code.is_checked {
-                self.checker.begin_run(&thread, job.code.heap.clone())?;
-            }
-            self.later = groups;
-            self.start_next_group(job);
-            return Ok(());
+            // SAFETY: the caller of `start` has reserved the memory, and the slot stays in place.
+            unsafe { self.reference.start(job.code, &thread, self.private.start(), checker) };
+            return true;
         };
         let (stack, size) = (self.private.start(), job.code.stack.for_vector_code());
         let (shared, scratch) = (thread.shared, stack.wrapping_add(size.total()));
-        let count = groups.end - groups.start;
+        let count = if checker.is_null() { std::mem::take(&mut self.later).end - group } else { 1 };
         let fiber = self.vector.insert(Fiber::new(thread));
         fiber.inside.tiles = variant.tile.count(job.launch.group);
         fiber.inside.open_sites = &*job.code.open_sites;
+        fiber.inside.checker = checker;
         // SAFETY: the stack and scratch memory are reserved, and the caller vouches for the launch.
         unsafe {
             fiber
                 .start(stack, size, job.private_bytes(), move |t| entry(t, shared, scratch, count));
         }
-        Ok(())
-    }
-
-    /// On the reference executor. Returns whether there was one.
-    fn start_next_group(&mut self, job: Job) -> bool {
-        let Some(group) = self.later.next() else { return false };
-        let thread = self.thread(job, group);
-        let checker = job.code.is_checked.then_some(&mut self.checker);
-        // SAFETY: the caller of `start` has reserved the memory, and the slot stays in place.
-        unsafe { self.reference.start(job.code, &thread, self.private.start(), checker) };
         true
     }
 
@@ -161,13 +165,14 @@ impl Slot {
             let Some(fiber) = &mut self.vector else {
                 // SAFETY: the caller's promises are passed on.
                 match unsafe { self.reference.resume(job.code, &mut self.mappings) } {
-                    Ok(Turn::Finished) if self.start_next_group(job) => continue,
+                    Ok(Turn::Finished) if self.start_next_groups(job) => continue,
                     Ok(turn) => return Ok(turn),
                     Err(failure) => break failure,
                 }
             };
             // SAFETY: the same, and the slot has not moved.
             match unsafe { fiber.resume(&mut self.mappings) } {
+                Wait::Finished if self.start_next_groups(job) => {}
                 Wait::Finished => return Ok(Turn::Finished),
                 Wait::Yielded(yielded) => return Ok(Turn::Yielded(yielded)),
                 Wait::Failed(failure) => break failure,
@@ -176,7 +181,7 @@ impl Slot {
                 Wait::Stop { stop, .. } if stop.is(StopKind::Yield) => {
                     return Ok(Turn::Yielded(Yielded { has_news: true, blocked_at: None }));
                 }
-                Wait::Stop { .. } | Wait::Meet(_) => {
+                Wait::Stop { .. } => {
                     unreachable!("olcc gives no vector code to a kernel whose callees synchronise")
                 }
             }
@@ -189,28 +194,38 @@ impl Slot {
         let kernel = job.code.title();
         let at =
             |thread_id: [u32; 3]| format!("{kernel}, group {group_id:?}, thread {thread_id:?}");
-        // A finding comes before any other failure, which it may have caused.
-        if let Some(Finding { thread, text }) = self.checker.take_finding() {
-            return Fault::Trap(format!(
-                "{}: {text}",
-                at(position(thread as u64, job.launch.group))
-            ));
-        }
+        let report = |kind, place: &str, detail| {
+            self.checker
+                .iter()
+                .for_each(|it| it.report_fault(kind, thread_id, place, String::clone(detail)));
+        };
         let (address, what) = match cause {
             Cause::Trap(reason) => {
                 // SAFETY: the reason is a C string in the image, which is alive during a run.
                 let reason = unsafe { CStr::from_ptr(reason) }.to_string_lossy();
+                if let Some(place) = reason.strip_prefix("stack overflow at ") {
+                    report(
+                        Kind::StackOverflow,
+                        place,
+                        &format!("the function at {place} has no room"),
+                    );
+                }
                 let is_assertion = reason.starts_with(ASSERTION_REASON);
                 let fault = if is_assertion { Fault::Assertion } else { Fault::Trap };
                 return fault(format!("{}: {reason}", at(thread_id)));
             }
-            Cause::Finding => unreachable!("the checker keeps what it finds"),
+            Cause::Finding => {
+                return Fault::Trap(
+                    self.checker.as_mut().and_then(|it| it.take_failure()).unwrap_or_default(),
+                );
+            }
             Cause::Print(address) => {
                 (address, format!("printf was given no string, but {address:#x}"))
             }
             Cause::Access(Some(address)) => (address, format!("it may not access {address:#x}")),
             Cause::Access(None) => (0, "one is misaligned, or beyond the address space".into()),
         };
+        report(Kind::InvalidAddress, "", &what);
         // Vector code does not know which lane it was, and in version 1 not which of its groups.
         let place = match (job.variant, job.code.version) {
             (None, _) => at(thread_id),
@@ -218,7 +233,7 @@ impl Slot {
             (Some(_), _) => format!("{kernel}, group {group_id:?}"),
         };
         let hint =
-            if job.code.is_checked { "" } else { "; build it with --check to find the line" };
+            if job.share.is_some() { "" } else { "; build it with --check to find the line" };
         Fault::Address(address, format!("{place}: invalid address: {what}{hint}"))
     }
 }

@@ -1,11 +1,10 @@
 //! The CPU device and the host device, which differ only in what they are called.
 
 use crate::machine::{self, Machine};
-use crate::memory::{Allocation, Mapped};
+use crate::memory::{self, Mapped};
 use crate::operation::Operation;
 use crate::plain::{self, PlainProgram};
 use crate::program::HostProgram;
-use crate::quarantine::Quarantine;
 use crate::queue::{FirstFailure, HostQueue};
 use crate::shared_file::SharedFile;
 use crate::workers::Workers;
@@ -27,7 +26,6 @@ pub struct HostDevice {
     info: DeviceInfo,
     options: LoadOptions,
     workers: Arc<Workers>,
-    quarantine: Arc<Quarantine>,
     first_failure: Arc<FirstFailure>,
 }
 
@@ -89,13 +87,8 @@ pub fn describe(
 }
 
 impl HostDevice {
-    pub fn new(
-        info: DeviceInfo,
-        options: LoadOptions,
-        workers: Arc<Workers>,
-        quarantine: Arc<Quarantine>,
-    ) -> Self {
-        Self { info, options, workers, quarantine, first_failure: Arc::default() }
+    pub fn new(info: DeviceInfo, options: LoadOptions, workers: Arc<Workers>) -> Self {
+        Self { info, options, workers, first_failure: Arc::default() }
     }
 
     fn check_room(&self, size: usize) -> Result {
@@ -138,9 +131,9 @@ impl Device for HostDevice {
         Ok(peer.info().shares_host_memory)
     }
 
-    fn allocate(&self, _: MemoryKind, size: usize) -> Result<Box<dyn Memory>> {
+    fn allocate(&self, kind: MemoryKind, size: usize) -> Result<Box<dyn Memory>> {
         self.check_room(size)?;
-        Ok(Box::new(Allocation::new(size, &self.quarantine)?))
+        memory::allocate(kind, size)
     }
 
     fn pin(&self, address: usize, size: usize) -> Result<Box<dyn Memory>> {
@@ -207,13 +200,7 @@ impl Device for HostDevice {
         let cores = self.info.compute_units;
         Ok(match plain::recognize(image) {
             Some(exports) => Box::new(PlainProgram::load(image, exports)?),
-            None => Box::new(HostProgram::load(
-                image,
-                self.options,
-                cores,
-                allocations,
-                &self.quarantine,
-            )?),
+            None => Box::new(HostProgram::load(image, self.options, cores, allocations)?),
         })
     }
 }

@@ -5,6 +5,7 @@
 //! `offload-exec`; this crate decides which thread runs what, and when.
 
 mod cgroup;
+mod checker;
 mod cooperative;
 mod device;
 mod float_mode;
@@ -13,7 +14,6 @@ mod memory;
 mod operation;
 mod plain;
 mod program;
-mod quarantine;
 mod queue;
 mod shared_file;
 mod workers;
@@ -48,12 +48,11 @@ fn start() -> Result<Vec<Platform>> {
     let cpu_devices = env::number("OFFLOAD_CPU_DEVICES", 0..=MAX_DEVICES)?.unwrap_or(1);
     let options = load_options()?;
     let workers = Arc::new(Workers::new(threads, machine.cpus.clone()));
-    let quarantine = Arc::default();
 
     let platform = |family, name: &str, device_kind, count| {
         let device = |index| -> Arc<dyn Device> {
             let info = device::describe(&machine, device_kind, index, threads, options.isa);
-            Arc::new(HostDevice::new(info, options, Arc::clone(&workers), Arc::clone(&quarantine)))
+            Arc::new(HostDevice::new(info, options, Arc::clone(&workers)))
         };
         let info = PlatformInfo {
             family,

@@ -1,7 +1,8 @@
 //! Allocations, which on these devices are all ordinary heap memory.
 
-use crate::quarantine::Quarantine;
-use offload_hal::{Memory, Result, error};
+use crate::checker;
+use offload_exec::{Checker, TrackedMemory};
+use offload_hal::{Memory, MemoryKind, Result, error};
 use std::ops::Range;
 use std::ptr::null_mut;
 use std::sync::Arc;
@@ -26,7 +27,10 @@ pub fn page_bytes() -> usize {
 }
 
 /// A piece of the heap, which is freed when this is dropped.
-pub struct Block(Range<usize>);
+struct Block {
+    extent: Range<usize>,
+    slack: usize,
+}
 
 impl Block {
     fn new(size: usize) -> Result<Self> {
@@ -45,21 +49,11 @@ impl Block {
             // SAFETY: the range is whole pages of this allocation, and the advice changes no byte.
             unsafe { libc::madvise(address, size - size % HUGE_PAGE_BYTES, libc::MADV_HUGEPAGE) };
         }
-        Ok(Self(address as usize..address as usize + size))
+        Ok(Self { extent: address as usize..address as usize + size, slack: room - size })
     }
 
-    pub fn extent(&self) -> Range<usize> {
-        self.0.clone()
-    }
-
-    /// Gives its whole pages back to the system, and keeps their addresses.
-    pub fn discard_contents(&self) {
-        let page = page_bytes();
-        let pages = self.0.start.next_multiple_of(page)..self.0.end / page * page;
-        if !pages.is_empty() {
-            // SAFETY: the range is whole pages of this block, whose contents nobody needs.
-            unsafe { libc::madvise(pages.start as _, pages.len(), libc::MADV_DONTNEED) };
-        }
+    fn track(self, checker: &Arc<Checker>, is_for_device: bool) -> TrackedMemory {
+        checker.track(self.extent.clone(), self.slack, Box::new(self), is_for_device)
     }
 }
 
@@ -67,31 +61,43 @@ impl Drop for Block {
     fn drop(&mut self) {
         BLOCKS.fetch_sub(1, Relaxed);
         // SAFETY: the address came from `posix_memalign`, and no work uses it any more.
-        unsafe { libc::free(self.0.start as *mut libc::c_void) };
+        unsafe { libc::free(self.extent.start as *mut libc::c_void) };
     }
 }
 
-pub struct Allocation {
-    /// Absent only while this is dropped.
-    block: Option<Block>,
-    quarantine: Arc<Quarantine>,
+pub fn allocate(kind: MemoryKind, size: usize) -> Result<Box<dyn Memory>> {
+    let Some(checker) = checker::active() else {
+        return Ok(Box::new(Allocation(Some(Block::new(size)?))));
+    };
+    let is_for_device = kind == MemoryKind::Device;
+    let guarded = is_for_device.then(|| checker.allocate_guarded(size, SLACK_BYTES)).flatten();
+    let tracked = guarded.map_or_else(|| Ok(Block::new(size)?.track(checker, is_for_device)), Ok);
+    tracked.map(|memory| Box::new(Tracked(memory)) as _)
 }
 
-impl Allocation {
-    pub fn new(size: usize, quarantine: &Arc<Quarantine>) -> Result<Self> {
-        Ok(Self { block: Some(Block::new(size)?), quarantine: Arc::clone(quarantine) })
-    }
-}
+/// One from before the checker started. Its block is absent only while this is dropped.
+struct Allocation(Option<Block>);
 
 impl Memory for Allocation {
     fn address(&self) -> usize {
-        self.block.as_ref().map_or(0, |block| block.0.start)
+        self.0.as_ref().map_or(0, |block| block.extent.start)
     }
 }
 
 impl Drop for Allocation {
+    /// The checker keeps freed memory from reuse for a while.
     fn drop(&mut self) {
-        self.block.take().into_iter().for_each(|block| self.quarantine.admit(block));
+        if let Some((checker, block)) = checker::active().zip(self.0.take()) {
+            drop(block.track(checker, false));
+        }
+    }
+}
+
+struct Tracked(TrackedMemory);
+
+impl Memory for Tracked {
+    fn address(&self) -> usize {
+        self.0.address()
     }
 }
 

@@ -2,15 +2,17 @@
 //!
 //! Each is a row of independent *units*: the groups of a launch, or the pieces of a copy or fill.
 
+use crate::checker;
 use crate::float_mode::{DefaultFloatMode, FloatMode};
 use crate::plain::Function;
 use crate::program::{HostKernel, KernelRef, failure};
-use offload_exec::{Launch, Progress, Workspace};
+use offload_exec::{Checker, DeviceWork, Launch, Progress, Workspace};
 use offload_hal::{Command, Executor, Kernel, Result, Strided};
 use std::any::Any;
 use std::cell::Cell;
 use std::ops::Range;
 use std::ptr;
+use std::sync::Arc;
 
 /// The size of a unit of a copy or fill: about ten microseconds, so that a second thread pays.
 /// A model uses a few bytes, to split small buffers.
@@ -105,6 +107,23 @@ impl Operation {
         matches!(self, Self::Launch { on_fibers: true, .. })
     }
 
+    /// Tells the checker that this is about to run. A checked launch does that itself.
+    ///
+    /// # Safety
+    ///
+    /// The program must be valid.
+    #[cold]
+    unsafe fn announce(&self, checker: &Arc<Checker>) -> Option<DeviceWork> {
+        match self {
+            // SAFETY: the caller vouches for it.
+            Self::Launch { kernel, .. } if unsafe { kernel.get() }.is_checked() => None,
+            Self::Launch { .. } | Self::Function { .. } => {
+                Some(DeviceWork::begin_unchecked(checker))
+            }
+            _ => Some(DeviceWork::begin(checker)),
+        }
+    }
+
     /// Runs all the units.
     ///
     /// # Safety
@@ -129,6 +148,9 @@ impl Operation {
         units: impl Iterator<Item = Range<u64>>,
         progress: &Progress,
     ) -> Result {
+        // SAFETY: the caller vouches for the program.
+        let work = checker::active().and_then(|checker| unsafe { self.announce(checker) });
+        let announce = |to, from, size| work.iter().for_each(|it| it.transfer(to, from, size));
         let bytes = |units: Range<u64>, size: usize| {
             let start = units.start as usize * self.piece();
             (start, size.min(units.end as usize * self.piece()) - start)
@@ -136,6 +158,7 @@ impl Operation {
         match *self {
             Self::Copy { to, from, size } => {
                 for (start, length) in units.map(|units| bytes(units, size)) {
+                    announce(to + start, Some(from + start), length);
                     // SAFETY: both ranges lie within the operands.
                     unsafe {
                         ptr::copy((from + start) as *const u8, (to + start) as *mut u8, length)
@@ -150,6 +173,7 @@ impl Operation {
                     .map(|units| bytes(units, rows))
                     .flat_map(|(first, count)| first..first + count);
                 for [to_offset, from_offset] in rows.map(|row| geometry.offsets(row)) {
+                    announce(to + to_offset, Some(from + from_offset), row_size);
                     let (to, from) =
                         ((to + to_offset) as *mut u8, (from + from_offset) as *const u8);
                     // SAFETY: both rows lie within the operands.
@@ -166,6 +190,7 @@ impl Operation {
                 // SAFETY: the payload is the pattern.
                 let pattern = unsafe { std::slice::from_raw_parts(payload, pattern_size) };
                 for (start, length) in units.map(|units| bytes(units, size)) {
+                    announce(to + start, None, length);
                     // SAFETY: the range lies within the operand, and pieces are whole patterns.
                     unsafe { fill((to + start) as *mut u8, pattern, length) };
                 }

@@ -1,7 +1,7 @@
 //! Loaded images and their kernels.
 
+use crate::checker;
 use crate::float_mode::DefaultFloatMode;
-use crate::quarantine::Quarantine;
 use offload_exec::{self as exec, Fault, Launch, LoadError, LoadOptions, Module, Workspace};
 use offload_hal::{
     Allocations, Error, Executor, FailureKind, Global, Kernel, KernelInfo, Parameter, Program,
@@ -27,15 +27,14 @@ impl HostProgram {
         options: LoadOptions,
         cores: u32,
         allocations: &Arc<dyn Allocations>,
-        quarantine: &Arc<Quarantine>,
     ) -> Result<Self> {
         let source = source::for_cpu(image)
             .map_err(|cause| refusal(LoadError::InvalidImage(cause.to_string())))?;
         let built =
             source.map(|it| offload_jit::compile(&it, Target::Cpu(options.isa))).transpose()?;
         let image = built.as_deref().unwrap_or(image);
-        let heap = || Some(quarantine.watch(allocations));
-        let module = Module::load_with_heap(image, options, heap).map_err(refusal)?;
+        let checking = || checker::checking(allocations);
+        let module = Module::load_checked(image, options, checking).map_err(refusal)?;
         run_alone(module.constructor())?;
         let kernels =
             module.kernels().iter().map(|kernel| kernel.name().to_owned()).zip(0..).collect();
@@ -50,6 +49,7 @@ pub fn refusal(cause: LoadError) -> Error {
             error!(InvalidBinary, "cannot be loaded on the CPU: {cause}").about("ProgData")
         }
         LoadError::OutOfResources(_) => error!(OutOfResources, "cannot load: {cause}"),
+        LoadError::Settings(_) => error!(InvalidValue, "cannot start the checker: {cause}"),
     }
 }
 

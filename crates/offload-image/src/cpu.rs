@@ -11,8 +11,8 @@
 use std::ops::Range;
 
 use offload_kernel_abi::{
-    GlobalInfo, Isa, KernelInfo, Layout, MAX_GROUP_THREADS, MAX_SHARED_BYTES, Manifest, Parameter,
-    Role, Tile, VERSION, Variant,
+    Checks, GlobalInfo, Isa, KernelInfo, Layout, MAX_GROUP_THREADS, MAX_SHARED_BYTES, Manifest,
+    Parameter, Role, Tile, VERSION, Variant,
 };
 
 use crate::inventory::inventory;
@@ -30,6 +30,7 @@ const HOST_MACHINE: u16 = if cfg!(target_arch = "aarch64") { elf::AARCH64 } else
 const ROLES: [Role; 3] = [Role::Kernel, Role::Constructor, Role::Destructor];
 const ISAS: [Isa; 3] = [Isa::Baseline, Isa::Avx2, Isa::Avx512];
 const LAYOUTS: [Layout; 4] = [Layout::Rectangle, Layout::Warp, Layout::Flat, Layout::Exact];
+const CHECKS: [Checks; 3] = [Checks::Nothing, Checks::Kernels, Checks::Program];
 const FLAGS: [bool; 2] = [false, true];
 
 /// The member of a bundle that is for this CPU, or else `image` itself if that is no bundle.
@@ -174,7 +175,7 @@ impl Writer {
 
 fn write_manifest(out: &mut Writer, manifest: &Manifest) {
     out.words(&[manifest.address_count, manifest.stack_bytes, manifest.stack_reserve]);
-    out.choice(&FLAGS, manifest.is_checked);
+    out.choice(&CHECKS, manifest.checks);
     out.list(&manifest.kernels, |out, kernel| {
         out.string(&kernel.name);
         out.choice(&ROLES, kernel.role);
@@ -224,7 +225,7 @@ fn read_manifest(reader: &mut Reader, version: u32) -> Result<Manifest, Error> {
         address_count: reader.u32()?,
         stack_bytes: reader.u32()?,
         stack_reserve: reader.u32()?,
-        is_checked: read_choice(reader, &FLAGS)?,
+        checks: read_choice(reader, &CHECKS)?,
         kernels: read_list(reader, |reader| read_kernel(reader, version))?,
         globals: read_list(reader, |reader| {
             Ok(GlobalInfo {

@@ -2,6 +2,8 @@
 
 use std::ffi::c_char;
 
+use crate::WARP_SIZE;
+
 /// One such operation in the code.
 #[repr(C)]
 #[derive(Debug)]
@@ -27,10 +29,10 @@ impl Site {
     pub const RELEASE: u32 = 1 << 4;
     /// It may learn that of other threads.
     pub const ACQUIRE: u32 = 1 << 5;
-    /// It copies bytes, of which some may be padding that nobody wrote. A copy is a read and then
-    /// a write, whose [`CheckedOp::value`] is the address that was read.
+    /// It copies bytes, of which some may be padding that nobody wrote. A copy is a read and then a
+    /// write. Without [`Self::HAS_VALUE`], the write's [`Operand::Value`] is the address that was read.
     pub const COPY: u32 = 1 << 6;
-    /// It is a store, and [`CheckedOp::value`] holds what it stores.
+    /// It is a store, and [`Operand::Value`] is a digest of what it stores.
     pub const HAS_VALUE: u32 = 1 << 7;
     /// It is a fence.
     pub const FENCE: u32 = 1 << 8;
@@ -42,12 +44,29 @@ impl Site {
     pub const SWAP: u32 = 1 << 11;
     /// It calls the function at the address.
     pub const CALL: u32 = 1 << 12;
-    /// It waits for the lanes in [`CheckedOp::value`], wherever they meet. In a kernel that has such
-    /// operations, no other lane operation orders accesses. Version 1 can exchange values only at one
-    /// site, and adds `READ` to the operations that do.
+    /// It waits for the lanes in [`Operand::Value`], and is a shuffle unless it has [`Self::SYNC`] or
+    /// [`Self::VOTE`] too. Before version 3 it did not say which.
     pub const MEET: u32 = 1 << 13;
-    /// With [`Self::BARRIER`]: the other threads may wait at any other place, as PTX allows.
+    /// With [`Self::BARRIER`]: the other threads may wait at any other place, as PTX allows. With
+    /// [`Self::MEET`]: lanes that do not come are no mistake, as in `<gpuintrin.h>`.
     pub const UNALIGNED: u32 = 1 << 14;
+    /// With [`Self::SWAP`]: what it stores does not depend on what it reads.
+    pub const EXCHANGE: u32 = 1 << 15;
+    /// A value that nobody wrote decides a branch, or with [`Self::READ`] an address.
+    pub const UNWRITTEN: u32 = 1 << 16;
+    /// `malloc` has just returned the address.
+    pub const MALLOC: u32 = 1 << 17;
+    /// It stands for `free`, which it leaves to the runtime.
+    pub const FREE: u32 = 1 << 18;
+    /// With [`Self::MEET`]: it orders the accesses of the lanes.
+    pub const SYNC: u32 = 1 << 19;
+    /// With [`Self::MEET`]: it is a vote.
+    pub const VOTE: u32 = 1 << 20;
+    /// With [`Self::FENCE`]: it orders nothing for other groups.
+    pub const IN_GROUP: u32 = 1 << 21;
+
+    /// What follows the line in [`Self::place`] if the code was inlined. A `)` ends it.
+    pub const CALLERS: &str = " (called from ";
 }
 
 /// A variable of the kernel's source.
@@ -67,21 +86,41 @@ impl Object {
     pub const DYNAMIC_SHARED: u64 = u64::MAX;
 }
 
-/// The parameters of [`crate::Services::check`].
-#[derive(Clone, Copy, Debug)]
-pub struct CheckedOp {
-    /// Which operation is next.
-    pub site: *const Site,
+/// What comes with a [`Site`], in the order in which the services take it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
     /// Where it accesses memory.
-    pub address: usize,
+    Address,
     /// How much.
-    pub bytes: usize,
-    /// The pointer that the address was computed from.
-    pub base: usize,
-    /// The variable that starts at `base`, or null if the compiler could not tell.
-    pub object: *const Object,
-    /// The bytes to be stored, the first one lowest.
-    pub value: u64,
+    Bytes,
+    /// The pointer that the address was computed from. It is zero if the address is only an offset in
+    /// the object.
+    Base,
+    /// The [`Object`] that starts at the base, or null if the compiler could not tell.
+    Object,
+    /// What the action says.
+    Value,
+    /// The [`ByteMask`] of what it stores.
+    Unwritten,
+}
+
+/// How many kinds of [`Operand`] there are.
+pub const OPERANDS: usize = Operand::Unwritten as usize + 1;
+
+/// One bit for each byte of a value, the first lowest, that is set if nobody wrote the byte. For a
+/// longer copy it is zero unless more is unwritten than padding explains.
+pub type ByteMask = u32;
+
+/// One operation of a whole warp, as vector code hands it to [`crate::Services::check_warp`].
+#[repr(C, align(64))]
+#[derive(Debug, Default)]
+pub struct WarpOperands {
+    /// Each operand that differs between lanes.
+    pub varying: [[u64; WARP_SIZE as usize]; OPERANDS],
+    /// The answer: for each lane, the mask of what it is about to read.
+    pub unwritten: [ByteMask; WARP_SIZE as usize],
+    /// Each of the other operands.
+    pub uniform: [u64; OPERANDS],
 }
 
 /// A range of addresses, which may be empty.

@@ -14,12 +14,14 @@ mod warp;
 
 use std::ffi::{c_char, c_void};
 
-pub use check::{CheckedOp, Extent, Object, Site};
-pub use manifest::{GlobalInfo, Isa, KernelInfo, Layout, Manifest, Parameter, Role, Tile, Variant};
+pub use check::{ByteMask, Extent, OPERANDS, Object, Operand, Site, WarpOperands};
+pub use manifest::{
+    Checks, GlobalInfo, Isa, KernelInfo, Layout, Manifest, Parameter, Role, Tile, Variant,
+};
 pub use warp::{Exchange, PerLane, Stop, StopKind, Warp, WarpNotes};
 
 /// The version of this contract that `olcc` writes. A runtime loads every version up to its own.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 /// The lanes in a warp.
 pub const WARP_SIZE: u32 = 32;
 /// The most threads in a group.
@@ -80,6 +82,8 @@ pub struct Thread {
     pub thread_id: [u32; 3],
     /// The position of this thread in its warp.
     pub lane: u32,
+    /// For vector code of a checked image.
+    pub operands: *mut WarpOperands,
 }
 
 /// The calls from an image into the runtime.
@@ -100,10 +104,9 @@ pub struct Services {
     /// `printf`, with the arguments after the format as a C struct of `bytes` bytes.
     pub print:
         unsafe extern "C" fn(format: *const c_char, arguments: *const u8, bytes: usize) -> i32,
-    /// Announces a [`CheckedOp`] of a checked image, and returns only if the thread may go on.
+    /// Before version 3: [`Self::check_thread`] without the last operand and the result.
     pub check: unsafe extern "C" fn(*const Site, usize, usize, usize, *const Object, u64),
-    /// The live allocation that holds `base`. A checked image need not announce a plain access
-    /// within it.
+    /// Before version 3: a range around `base` within which a plain access need not be announced.
     pub extent: unsafe extern "C" fn(base: usize) -> Extent,
     /// For scalar code: waits at a stop. The result is valid until the thread next waits.
     pub stop: unsafe extern "C" fn(stop: Stop, value: u32, mask: u32) -> *const Exchange,
@@ -116,6 +119,20 @@ pub struct Services {
     /// For vector code: a tile's threads are in a loop that may wait for another group, and
     /// `has_news` is zero if they have read nothing new since they last said so.
     pub yield_group: unsafe extern "C" fn(has_news: u32),
+    /// For scalar code of a checked image: announces an operation with each [`Operand`], and returns
+    /// only if the thread may go on. The result is for what it is about to read.
+    pub check_thread: unsafe extern "C" fn(*const Site, u64, u64, u64, u64, u64, u64) -> ByteMask,
+    /// The same for vector code, with [`Thread::operands`]. `first` is the number of the warp's first
+    /// thread in its group, and `varying` has a bit for each operand. The address of a lane in
+    /// `follows` is where the access of the lane before it ends, and in `repeats` where that starts.
+    pub check_warp: unsafe extern "C" fn(
+        site: *const Site,
+        first: u32,
+        lanes: u32,
+        varying: u32,
+        follows: u32,
+        repeats: u32,
+    ),
 }
 
 /// Runs one thread of a kernel: the one that [`Services::thread`] returns.

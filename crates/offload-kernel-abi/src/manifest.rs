@@ -13,12 +13,24 @@ pub struct Manifest {
     pub stack_bytes: u32,
     /// The stack that a thread may touch below the limit before it notices.
     pub stack_reserve: u32,
-    /// Whether the code announces its operations through [`crate::Services::check`].
-    pub is_checked: bool,
+    /// Whether the code announces its operations to the checker.
+    pub checks: Checks,
     /// The kernels, the synthesised ones included.
     pub kernels: Vec<KernelInfo>,
     /// The variables that the host can look up.
     pub globals: Vec<GlobalInfo>,
+}
+
+/// What `--check` covers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Checks {
+    /// The image was built without it.
+    #[default]
+    Nothing,
+    /// The kernels.
+    Kernels,
+    /// Also the CUDA or HIP program around them, whose host and device have memory of their own.
+    Program,
 }
 
 /// Why a kernel is in the image.

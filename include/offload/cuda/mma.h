@@ -117,7 +117,6 @@ __OFFLOAD_DEVICE void fill_fragment(_Fragment &__fragment,
 // operations, which cost far less to compile than those for lanes that may be at different calls.
 #ifdef __OFFLOAD_CPU__
 __OFFLOAD_DEVICE void __meet() {
-  __offload_meet(~0u);
   __gpu_sync_lane(~0u);
 }
 template <class _T> __OFFLOAD_DEVICE _T __from_lane(_T __value, unsigned __lane) {

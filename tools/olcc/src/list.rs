@@ -40,7 +40,11 @@ impl Listing {
         let manifest = cpu::parse(image)?;
         self.target(
             "cpu",
-            if manifest.is_checked { "built with --check" } else { std::env::consts::ARCH },
+            if manifest.checks != offload_kernel_abi::Checks::Nothing {
+                "built with --check"
+            } else {
+                std::env::consts::ARCH
+            },
         );
         let mut kernels: Vec<_> =
             manifest.kernels.iter().filter(|it| it.role == Role::Kernel).collect();

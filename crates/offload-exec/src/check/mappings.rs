@@ -21,28 +21,35 @@ pub struct Mappings(Vec<MappedRange>);
 
 impl Mappings {
     pub fn allow(&mut self, access: Range<usize>, right: Right) -> bool {
-        if self.cover(&access, right) {
-            return true;
-        }
-        // The process's own entry is empty once its first thread has ended. With no descriptor
-        // left, the access gets the benefit of the doubt.
-        let Ok(table) = std::fs::read("/proc/thread-self/maps") else { return true };
-        self.0 = String::from_utf8_lossy(&table).lines().filter_map(parse).collect();
-        self.cover(&access, right)
+        self.find(access, right).is_some()
     }
 
-    fn cover(&self, access: &Range<usize>, right: Right) -> bool {
+    /// The mapped memory around an access that is allowed.
+    pub fn find(&mut self, access: Range<usize>, right: Right) -> Option<Range<usize>> {
+        self.cover(&access, right).or_else(|| {
+            // The process's own entry is empty once its first thread has ended. With no descriptor
+            // left, the access gets the benefit of the doubt.
+            let Ok(table) = std::fs::read("/proc/thread-self/maps") else {
+                return Some(access);
+            };
+            self.0 = String::from_utf8_lossy(&table).lines().filter_map(parse).collect();
+            self.cover(&access, right)
+        })
+    }
+
+    fn cover(&self, access: &Range<usize>, right: Right) -> Option<Range<usize>> {
+        let rest = &self.0[self.0.partition_point(|it| it.extent.end <= access.start)..];
         let mut next = access.start;
-        for mapping in &self.0[self.0.partition_point(|it| it.extent.end <= access.start)..] {
+        for mapping in rest {
             if mapping.extent.start > next || mapping.rights[right as usize] == b'-' {
                 break;
             }
             next = mapping.extent.end;
             if next >= access.end {
-                return true;
+                return Some(rest[0].extent.start..next);
             }
         }
-        false
+        None
     }
 }
 

@@ -1,180 +1,255 @@
-//! The latest accesses of each piece of shared memory, which is enough to find races and reads of
-//! what nobody wrote.
+//! Remembers earlier accesses: for each piece of memory, one [`Cell`] for each [`Class`] of access.
+//!
+//! Everything is made when it is first needed, so an array that is only read has cells only for reads,
+//! each for as large a piece as its accesses allow. Threads share global memory's cells without locks.
+//! Two that update a cell at the same instant may miss each other, but never invent an access.
 
-use std::collections::TryReserveError;
+use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
 
-use offload_kernel_abi::{CheckedOp, Site, Thread};
+use super::lock;
 
-use super::order::{Order, Time, in_one_warp};
-
-/// A record covers a word until some access takes less than whole words, and then a byte.
-const WORD_SHIFT: u32 = 2;
-
-/// So many bytes in a row may be the padding of a struct that is copied.
-const MAX_PADDING: usize = 15;
-
-pub enum Problem<'a> {
-    Unwritten,
-    /// With the earlier access.
-    Race {
-        thread: usize,
-        site: &'a Site,
-    },
+/// How far apart the threads of several accesses are, that one cell stands for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Spread {
+    /// There was only the one that the cell describes.
+    Thread,
+    Warp,
+    Group,
+    Grid,
 }
 
-#[derive(Clone, Copy)]
-struct Access {
-    time: Time,
-    /// Dangles once the access is older than the group.
-    site: *const Site,
-    thread: u32,
-    action: u32,
-}
+/// An access, or zero for none. From the top: its time, thread, [`Spread`], a digest of what it stored,
+/// and the number of its site. A *time* is the group's number above the group's clock.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Cell(pub u64);
 
-impl Default for Access {
-    fn default() -> Self {
-        Self { time: 0, site: std::ptr::null(), thread: 0, action: 0 }
+impl Cell {
+    pub const SITES: usize = 1 << Self::DIGEST;
+    const DIGEST: u32 = 12;
+    const SPREAD: u32 = 20;
+    const THREAD: u32 = 22;
+    const TIME: u32 = 32;
+
+    #[inline]
+    pub fn new(time: u32, thread: usize, site: u16) -> Self {
+        Self(u64::from(time) << Self::TIME | (thread as u64) << Self::THREAD | u64::from(site))
+    }
+
+    /// The bits that say who made the access, given those of a time that are its group's.
+    pub fn owner_bits(group_bits: u32) -> u64 {
+        u64::from(group_bits) << Self::TIME | u64::from(u32::MAX << Self::SPREAD)
+    }
+
+    #[inline]
+    pub fn time(self) -> u32 {
+        (self.0 >> Self::TIME) as u32
+    }
+
+    #[inline]
+    pub fn thread(self) -> usize {
+        (self.0 as u32 >> Self::THREAD) as usize
+    }
+
+    pub fn site(self) -> usize {
+        self.0 as usize % Self::SITES
+    }
+
+    #[inline]
+    pub fn spread(self) -> Spread {
+        [Spread::Thread, Spread::Warp, Spread::Group, Spread::Grid]
+            [(self.0 >> Self::SPREAD) as usize % 4]
+    }
+
+    #[inline]
+    pub fn with_spread(self, spread: Spread) -> Self {
+        Self(self.0 & !(3 << Self::SPREAD) | (spread as u64) << Self::SPREAD)
+    }
+
+    /// The same by a later thread.
+    #[inline]
+    pub fn after(self, threads: usize) -> Self {
+        Self(self.0 + ((threads as u64) << Self::THREAD))
+    }
+
+    #[inline]
+    pub fn digest(self) -> u8 {
+        (self.0 >> Self::DIGEST) as u8
+    }
+
+    /// Expects no digest yet. Multiplying by the golden ratio keeps near values apart.
+    #[inline]
+    pub fn storing(self, value: u64) -> Self {
+        Self(
+            self.0
+                | value.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - u8::BITS)
+                    << Self::DIGEST,
+        )
     }
 }
 
-impl Access {
-    fn is_over(&self, order: &Order, later: &Self) -> bool {
-        self.time < order.last_barrier
-            || order.is_over(self.thread as usize, self.time, later.thread as usize)
-    }
-
-    fn races_with(&self, order: &Order, later: &Self) -> bool {
-        let is_marked = |access: &Self| access.action & (Site::ATOMIC | Site::VOLATILE) != 0;
-        let either = self.action | later.action;
-        let is_meant = either & Site::ATOMIC != 0 && is_marked(self) && is_marked(later);
-        either & Site::WRITE != 0 && !is_meant && !self.is_over(order, later)
-    }
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Class {
+    Read,
+    Write,
+    /// In global memory, volatile accesses count as atomic.
+    VolatileRead,
+    VolatileWrite,
+    AtomicRead,
+    AtomicWrite,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Record {
-    written: Time,
-    /// The last write that was not atomic.
-    write: Access,
-    /// An earlier one of the same value, which only a different value races with.
-    twin: Access,
-    /// The last atomic write.
-    atomic: Access,
-    /// Reads and atomic accesses, of which many can be under way at once. Two from different
-    /// threads, and different warps if possible, are enough: a third thread races with one of them.
-    others: [Access; 2],
+const CLASSES: usize = Class::AtomicWrite as usize + 1;
+
+const PAGE_SHIFT: u32 = 12;
+pub const PAGE_BYTES: usize = 1 << PAGE_SHIFT;
+/// A cell covers 1, 2, 4, 8 or 16 bytes.
+const SIZES: usize = 5;
+
+type Cells = Box<[AtomicU64]>;
+
+/// Cells of finished launches, by size. Taking them from the system again would cost a page fault each.
+#[derive(Default)]
+pub struct Spares([Mutex<Vec<Cells>>; SIZES]);
+
+/// A page's cells of one size.
+pub struct Plane {
+    /// A cell covers two to the power of this.
+    pub shift: u32,
+    cells: [OnceLock<Cells>; CLASSES],
 }
 
-impl Record {
-    fn remember(&mut self, order: &Order, access: Access) {
-        if access.action & Site::WRITE != 0 {
-            self.written = access.time;
-            if access.action & Site::ATOMIC != 0 {
-                self.atomic = access;
-            } else if !self.write.is_over(order, &access) {
-                self.twin = self.write;
+impl Plane {
+    /// Absent if there has been no such access.
+    #[inline]
+    pub fn cells(&self, class: Class) -> Option<&[AtomicU64]> {
+        self.cells[class as usize].get().map(|it| &**it)
+    }
+
+    #[inline]
+    pub fn make_cells(&self, class: Class, spares: &Spares) -> &[AtomicU64] {
+        self.cells[class as usize].get_or_init(|| self.empty_cells(spares))
+    }
+
+    fn empty_cells(&self, spares: &Spares) -> Cells {
+        let Some(mut cells) = lock(&spares.0[self.shift as usize]).pop() else {
+            return (0..PAGE_BYTES >> self.shift).map(|_| AtomicU64::new(0)).collect();
+        };
+        cells.fill_with(AtomicU64::default);
+        cells
+    }
+
+    fn split(&self, shift: u32, spares: &Spares) -> Self {
+        let finer = Self { shift, cells: Default::default() };
+        for (old, new) in self.cells.iter().zip(&finer.cells) {
+            let Some(old) = old.get() else { continue };
+            for (index, cell) in new.get_or_init(|| finer.empty_cells(spares)).iter().enumerate() {
+                cell.store(old[index >> (self.shift - shift)].load(Relaxed), Relaxed);
             }
         }
-        let [first, second] = &mut self.others;
-        if access.action & (Site::WRITE | Site::ATOMIC) == Site::WRITE {
-            self.write = access;
-        } else if first.is_over(order, &access) {
-            *first = access;
-        } else if second.is_over(order, &access)
-            || in_one_warp(first.thread as usize, second.thread as usize)
-        {
-            *second = access;
-        }
+        finer
     }
 }
 
 #[derive(Default)]
-pub struct Shadow {
-    /// Has room for a record for each byte.
-    records: Vec<Record>,
-    shift: u32,
-    bytes: usize,
+pub struct Page {
+    /// A bit for each plane that there is. Only the finest is kept up.
+    present: AtomicU8,
+    planes: [OnceLock<Box<Plane>>; SIZES],
 }
 
-impl Shadow {
-    /// Old records may stay: their times make them count for nothing.
-    pub fn resize(&mut self, bytes: usize) -> Result<(), TryReserveError> {
-        let words = bytes.div_ceil(1 << WORD_SHIFT);
-        self.records.try_reserve_exact(bytes.saturating_sub(self.records.len()))?;
-        self.records.resize(words.max(self.records.len()), Record::default());
-        (self.shift, self.bytes) = (WORD_SHIFT, bytes);
-        Ok(())
+impl Page {
+    /// A plane in which no cell straddles a multiple of `alignment`'s lowest bit.
+    #[inline]
+    pub fn plane(&self, alignment: usize, spares: &Spares) -> &Plane {
+        let finest = self.present.load(Relaxed).trailing_zeros() as usize;
+        let wanted = (alignment.trailing_zeros() as usize).min(SIZES - 1);
+        match self.planes.get(finest).and_then(OnceLock::get) {
+            Some(plane) if finest <= wanted => plane,
+            coarser => self.add_plane(wanted, coarser.map(|it| &**it), spares),
+        }
     }
 
     #[cold]
-    fn split_words(&mut self) {
-        self.records.resize(self.bytes.max(self.records.len()), Record::default());
-        for byte in (0..self.bytes).rev() {
-            self.records[byte] = self.records[byte >> WORD_SHIFT];
-        }
-        self.shift = 0;
+    fn add_plane(&self, shift: usize, coarser: Option<&Plane>, spares: &Spares) -> &Plane {
+        let empty = || Plane { shift: shift as u32, cells: Default::default() };
+        let new = || Box::new(coarser.map_or_else(empty, |it| it.split(shift as u32, spares)));
+        let plane = self.planes[shift].get_or_init(new);
+        self.present.fetch_or(1 << shift, Relaxed);
+        plane
     }
 
-    /// Records an operation of the thread with this index.
-    ///
-    /// # Safety
-    ///
-    /// The operation lies within the thread's shared memory, and the sites of this group's
-    /// operations are valid.
-    pub unsafe fn access<'a>(
-        &mut self,
-        order: &Order,
-        index: usize,
-        thread: &Thread,
-        op: &CheckedOp,
-    ) -> Result<(), Problem<'a>> {
-        let offset = op.address - thread.shared as usize;
-        if (offset | op.bytes) & ((1 << self.shift) - 1) != 0 {
-            self.split_words();
-        }
-        // SAFETY: the caller vouches for the site.
-        let action = unsafe { (*op.site).action };
-        let access = Access { time: order.now, site: op.site, thread: index as u32, action };
-        let changes_nothing = || {
-            // SAFETY: the caller vouches for the range, and a copy's source was the operation before.
-            let at =
-                |address| unsafe { std::slice::from_raw_parts(address as *const u8, op.bytes) };
-            match action {
-                _ if action == Site::WRITE | Site::COPY => at(op.value as usize) == at(op.address),
-                _ => {
-                    action & Site::HAS_VALUE != 0
-                        && op.value.to_le_bytes().starts_with(at(op.address))
-                }
+    /// Forgets the accesses to these bytes of it.
+    pub fn clear(&self, bytes: std::ops::Range<usize>) {
+        for plane in self.planes.iter().filter_map(OnceLock::get) {
+            let part = bytes.start >> plane.shift..bytes.end.div_ceil(1 << plane.shift);
+            for cells in plane.cells.iter().filter_map(OnceLock::get) {
+                cells[part.clone()].iter().for_each(|cell| cell.store(0, Relaxed));
             }
-        };
-
-        let end = (offset + op.bytes).min(self.bytes);
-        let records = &mut self.records[offset >> self.shift..end >> self.shift];
-        let (mut gap, mut longest_gap) = (0, 0);
-        for record in records.iter_mut() {
-            let twin = (action & Site::WRITE != 0).then_some(&record.twin);
-            let earlier = [&record.write, &record.atomic].into_iter().chain(twin);
-            if let Some(rival) =
-                earlier.chain(&record.others).find(|it| it.races_with(order, &access))
-            {
-                // Threads that all store the same value, as in `found = true`, do no harm.
-                let is_repeat =
-                    [record.write, record.twin].iter().any(|it| it.races_with(order, &access));
-                if !(is_repeat && changes_nothing()) {
-                    // SAFETY: an access that is not over is of this group.
-                    let site = unsafe { &*rival.site };
-                    return Err(Problem::Race { thread: rival.thread as usize, site });
-                }
-            }
-            gap = if record.written < order.group_start { gap + (1 << self.shift) } else { 0 };
-            longest_gap = longest_gap.max(gap);
-            record.remember(order, access);
-        }
-        let tolerated = if action & Site::COPY != 0 { MAX_PADDING.min(op.bytes - 1) } else { 0 };
-        if action & Site::READ != 0 && longest_gap > tolerated {
-            Err(Problem::Unwritten)
-        } else {
-            Ok(())
         }
     }
+
+    pub fn recycle(self, spares: &Spares) {
+        for plane in self.planes.into_iter().filter_map(OnceLock::into_inner) {
+            let cells = plane.cells.into_iter().filter_map(OnceLock::into_inner);
+            lock(&spares.0[plane.shift as usize]).extend(cells);
+        }
+    }
+}
+
+const LEVEL_BITS: u32 = 9;
+
+/// A level of a table that is indexed as the processor's page tables are.
+struct Level<T>([OnceLock<Box<T>>; 1 << LEVEL_BITS]);
+
+impl<T> Default for Level<T> {
+    fn default() -> Self {
+        Self([const { OnceLock::new() }; 1 << LEVEL_BITS])
+    }
+}
+
+impl<T: Default> Level<T> {
+    #[inline]
+    fn entry(&self, address: usize, depth: u32) -> &T {
+        self.0[(address >> (PAGE_SHIFT + depth * LEVEL_BITS)) % self.0.len()]
+            .get_or_init(Box::default)
+    }
+
+    fn take(&mut self) -> impl Iterator<Item = Box<T>> {
+        self.0.iter_mut().filter_map(OnceLock::take)
+    }
+}
+
+/// The pages of a 48-bit address space.
+#[derive(Default)]
+pub struct PageTable(Box<Level<Level<Level<Level<Page>>>>>);
+
+impl PageTable {
+    #[inline]
+    pub fn page(&self, address: usize) -> &Page {
+        self.0.entry(address, 3).entry(address, 2).entry(address, 1).entry(address, 0)
+    }
+
+    pub fn recycle(&mut self, spares: &Spares) {
+        for mut upper in self.0.take() {
+            for mut middle in upper.take() {
+                for mut lower in middle.take() {
+                    lower.take().for_each(|page| page.recycle(spares));
+                }
+            }
+        }
+    }
+}
+
+/// Cuts a range at the boundaries of pages.
+#[inline]
+pub fn by_page(
+    std::ops::Range { mut start, end }: std::ops::Range<usize>,
+) -> impl Iterator<Item = (usize, usize)> {
+    std::iter::from_fn(move || {
+        let piece =
+            (start < end).then(|| (start, (PAGE_BYTES - start % PAGE_BYTES).min(end - start)))?;
+        start += piece.1;
+        Some(piece)
+    })
 }

@@ -20,9 +20,9 @@ mod partition;
 mod turn;
 mod wait;
 
-use crate::cooperative;
 use crate::operation::Operation;
 use crate::workers::{Pools, ensure_started};
+use crate::{checker, cooperative};
 use batch::{Batch, Step};
 use event::HostEvent;
 use failures::Failures;
@@ -158,7 +158,7 @@ fn translate<'c>(command: Command<'c>, pools: &Pools) -> Result<(Step, &'c [u8])
             (Step::Call(unsafe { cooperative::step(launch, arguments, &pools.blocking) }), &[])
         }
         (Some((operation, payload)), _) => (Step::Run(operation), payload),
-        (None, Command::Call(function)) => (Step::Call(function), &[]),
+        (None, Command::Call(function)) => (Step::Call(checker::as_unchecked(function)), &[]),
         (None, Command::Wait(event)) => (Step::Wait(event), &[]),
         (None, _) => return Err(error!(InvalidDevice, "the command is not for a CPU")),
     })

@@ -30,11 +30,7 @@ extern "C" {
 __device__ void __offload_sync_lanes_masked(unsigned __mask);
 __device__ unsigned __offload_ballot_masked(unsigned __value, unsigned __mask);
 __device__ unsigned __offload_shuffle_masked(unsigned __value, unsigned __lane, unsigned __mask);
-// Tells the checker which lanes meet. olcc removes it from other code.
-__device__ void __offload_meet(unsigned __mask);
 }
-#else
-#define __offload_meet(__mask)
 #endif
 
 namespace __offload {
@@ -96,7 +92,6 @@ template <> struct __words<0> {
 
 template <__pattern _P, class _T>
 __OFFLOAD_DEVICE _T __shuffle(__lanes __mask, _T __value, unsigned __operand, int __width) {
-  __offload_meet(__mask);
   __words<(sizeof(_T) + 3) / 4> __parts = {};
   __builtin_memcpy(&__parts, (const void *)&__value, sizeof(_T));
   __parts.template __move<_P>(__mask, __operand, __width);
@@ -124,15 +119,12 @@ __OFFLOAD_DEVICE __offload::__lanes __activemask() { return __gpu_lane_mask(); }
 __OFFLOAD_DEVICE void __syncwarp(__offload::__lanes __mask = -1) { __gpu_sync_lane(__mask); }
 #else
 __OFFLOAD_DEVICE __offload::__lanes __ballot_sync(__offload::__lanes __mask, int __holds) {
-  __offload_meet(__mask);
   return __offload_ballot_masked(__holds != 0, __mask) & __mask;
 }
 __OFFLOAD_DEVICE __offload::__lanes __activemask() {
-  __offload_meet(0);
   return __gpu_lane_mask();
 }
 __OFFLOAD_DEVICE void __syncwarp(__offload::__lanes __mask = -1) {
-  __offload_meet(__mask);
   __offload_sync_lanes_masked(__mask);
 }
 #endif
@@ -141,7 +133,6 @@ namespace __offload {
 // The lanes that would be active here if the warp ran in lockstep.
 __OFFLOAD_DEVICE __lanes __converged() {
 #ifdef __OFFLOAD_CPU__
-  __offload_meet(0);
   return __gpu_ballot(__whole_warp, 1);
 #else
   return __activemask();

@@ -4,13 +4,13 @@ use std::mem::offset_of;
 
 use offload_image::cpu::{NOTE_SECTION, note, seal};
 use offload_kernel_abi::{
-    GlobalInfo, KernelInfo, Manifest, Services, TABLE_SYMBOL, Table, VERSION, Variant,
+    Checks, GlobalInfo, KernelInfo, Manifest, Services, TABLE_SYMBOL, Table, VERSION, Variant,
 };
 
 use super::reference::{self, StackSize};
 use super::scalar::Program;
 use super::vector::Code;
-use super::{Unit, check, helpers};
+use super::{Unit, helpers};
 use crate::Error;
 use crate::clang::Clang;
 use crate::front::CPU_PRINT;
@@ -68,7 +68,11 @@ pub fn link(
         address_count: addresses.len() as u32,
         stack_bytes: stack.usable,
         stack_reserve: stack.reserve,
-        is_checked: unit.options.check,
+        checks: match unit.options {
+            options if !options.check => Checks::Nothing,
+            options if options.is_for_program => Checks::Program,
+            _ => Checks::Kernels,
+        },
         kernels,
         globals,
     };
@@ -78,16 +82,6 @@ pub fn link(
     module.define_global(TABLE_SYMBOL, table, Linkage::LLVMExternalLinkage).export();
     let print = Type::function(Type::int(32), &[Type::pointer(), Type::pointer(), Type::int(64)]);
     define_service(module, CPU_PRINT, print, offset_of!(Services, print), Type::int(32));
-    let extent = Type::function(check::extent_type(), &[Type::pointer()]);
-    define_service(
-        module,
-        check::EXTENT,
-        extent,
-        offset_of!(Services, extent),
-        check::extent_type(),
-    );
-    let announce = offset_of!(Services, check);
-    define_service(module, check::ANNOUNCE, check::signature(), announce, Type::void());
     helpers::define(module);
     let note =
         module.define_global("note", Value::bytes(&note(&manifest)), Linkage::LLVMInternalLinkage);

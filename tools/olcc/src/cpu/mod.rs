@@ -115,7 +115,6 @@ fn build(
     let (mut reports, mut accepted) = (Vec::new(), Vec::new());
     for kernel in program.user_kernels() {
         let fallback = match options.optimise {
-            _ if options.check => Some("compiled with --check".into()),
             true => legality.obstacle(unit.function(&kernel.symbol)),
             false => Some("compiled with -O0".into()),
         };

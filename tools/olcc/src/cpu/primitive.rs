@@ -45,6 +45,8 @@ pub enum Primitive {
     YieldGroup,
     /// Whether its argument is not zero in some thread that runs in lockstep with this one.
     AnyLane,
+    /// Announces an operation to the checker, as [`offload_kernel_abi::Services::check_thread`] does.
+    Check,
     /// The start of shared memory.
     Shared,
     /// The start of dynamic shared memory.
@@ -69,7 +71,7 @@ pub enum Primitive {
 use Partners::{Converged, Masked};
 use Primitive::*;
 
-const NAMES: [(&str, Primitive); 39] = [
+const NAMES: [(&str, Primitive); 40] = [
     ("num_blocks_x", GridSize(0)),
     ("num_blocks_y", GridSize(1)),
     ("num_blocks_z", GridSize(2)),
@@ -103,6 +105,7 @@ const NAMES: [(&str, Primitive); 39] = [
     ("pause", Pause),
     ("exit", Exit),
     ("trap", Trap),
+    ("check", Check),
     ("shared", Shared),
     ("dynamic_shared", DynamicShared),
     ("shared_end", SharedEnd),
@@ -209,6 +212,8 @@ impl Primitive {
         }
         match self {
             Exit | Trap => function.add_attributes(&["noreturn"]),
+            // Each call keeps a constant site.
+            Check => function.add_attributes(&["nomerge"]),
             Barrier | SyncLanes(_) | Pause | Yield | YieldGroup => {
                 function.add_attributes(&["convergent"])
             }

@@ -137,6 +137,9 @@ impl Lowering<'_> {
             Primitive::Barrier => service(offset_of!(Services, barrier)),
             Primitive::Exit => service(offset_of!(Services, exit)),
             Primitive::Trap => service(offset_of!(Services, trap)),
+            Primitive::Check => {
+                call_service(&b, offset_of!(Services, check_thread), ty, &instruction.arguments())
+            }
             Primitive::AnyLane => instruction.operand(0),
             Primitive::YieldGroup => return self.stop(&b, instruction, StopKind::Yield),
             _ if primitive.is_lane_operation() => {

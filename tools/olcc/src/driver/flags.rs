@@ -333,6 +333,10 @@ impl Parser {
             request.options.debug_info |= request.host_flags.iter().any(|flag| flag == "-g");
             request.options.fuses &= request.host_flags.iter().all(|it| it != "-ffp-contract=off");
         }
+        // The checker names the line at which the host touches device memory. A later flag wins.
+        if request.options.check {
+            request.host_flags.insert(0, "-g1".into());
+        }
         architectures::tidy(&mut request.gpus);
         request.rule = self.wants_rule.then_some(self.rule);
         request.run_arguments = self.wants_run.then_some(self.run_arguments);

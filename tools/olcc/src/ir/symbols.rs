@@ -147,6 +147,11 @@ impl Value {
         !matches!(order, LLVMAtomicOrderingMonotonic | LLVMAtomicOrderingAcquire)
     }
 
+    /// Whether a fence orders nothing for other system threads.
+    pub fn is_single_threaded(self) -> bool {
+        llvm!(LLVMIsAtomicSingleThread(self.0)) != 0
+    }
+
     /// The text of inline assembly.
     pub fn assembly(self) -> Option<String> {
         self.is_inline_assembly().then(|| {

@@ -1,107 +1,95 @@
-//! Makes code announce each access, fence and barrier to the runtime's checker.
+//! Makes code announce its accesses and its synchronisation to the runtime's checker.
 //!
-//! Expects functions marked for inlining, and shared variables that are still globals. It runs before
-//! optimisation, which would move, merge and invent accesses, and drop the very ones that are bugs.
+//! [`instrument`] adds the announcements before optimisation, which would move, merge and invent
+//! accesses, and drop the very ones that are bugs. Each is a call of [`Primitive::Check`], so checked
+//! code is optimised and vectorised like any other. [`follow_unwritten_values`] comes afterwards.
 
-mod ops;
+mod action;
+mod announce;
 mod provenance;
 mod shortcut;
+mod unwritten;
 
-use offload_kernel_abi::Site;
+use offload_kernel_abi::{Operand, Site};
 
-use self::ops::CheckedOp;
 use self::provenance::Provenance;
 use self::shortcut::Shortcuts;
-pub use self::shortcut::{EXTENT, extent_type};
+use self::unwritten::Marks;
+pub use self::unwritten::{MARK_PREFIX, follow_unwritten_values};
 use super::Unit;
+use super::primitive::Primitive;
 use super::scalar::{functions_using, is_shared};
 use crate::Error;
+use crate::define::polls;
 use crate::ir::{Builder, Function, Linkage, Module, Type, Value};
-
-/// The function that stands for [`offload_kernel_abi::Services::check`].
-pub const ANNOUNCE: &str = "offload.check";
-/// The places of its arguments.
-const SITE: usize = 0;
-const ADDRESS: usize = 1;
-const BYTES: usize = 2;
-const BASE: usize = 3;
-const OBJECT: usize = 4;
-
-/// What CUDA's lane operations call first, with their mask.
-const MEET: &str = "__offload_meet";
 
 /// The most calls that a report lists behind a line.
 const MAX_CALLERS: usize = 4;
 
-pub fn signature() -> Type {
-    let (pointer, number) = (Type::pointer(), Type::int(64));
-    Type::function(Type::void(), &[pointer, pointer, number, pointer, pointer, number])
-}
-
-/// Removes what the headers tell only the checker.
+/// Removes a hint for the checker, which relocatable objects of earlier releases have.
 pub fn drop_hints(module: Module) {
-    module.function(MEET).into_iter().flat_map(Function::calls).for_each(Value::erase);
+    module.function("__offload_meet").into_iter().flat_map(Function::calls).for_each(Value::erase);
 }
 
+/// Expects functions marked for inlining, and shared variables that are still globals.
 pub fn instrument(unit: &Unit) -> Result<(), Error> {
     let module = unit.module;
     unit.run("always-inline,globaldce,function(unreachableblockelim,mem2reg)");
-    let announce = module.add_function(ANNOUNCE, signature());
+    // A loop that only polls no longer looks like one once it has calls.
+    polls::run(module);
+    let mut marks = Marks::new(module);
     for function in module.defined_functions() {
+        announce::all_of(function, &mut marks);
         if !function.calls().is_empty() {
             // Otherwise runaway recursion could become a loop that never ends, or vanish.
             function.set_option("disable-tail-calls", Some("true"));
-            emit(
-                &Builder::at_start(function),
-                announce,
-                "",
-                CheckedOp::without_access(Site::DECLARE),
-            );
-        }
-        for instruction in function.instructions() {
-            let Some(place) = place(instruction) else { continue };
-            let b = Builder::before(instruction);
-            ops::of(&b, instruction).into_iter().for_each(|it| emit(&b, announce, &place, it));
+            Announcement::new(Site::DECLARE).emit(&Builder::at_start(function), "");
         }
     }
     for variable in module.globals().into_iter().filter(|&variable| is_shared(variable)) {
         for function in functions_using(variable)? {
-            let op = CheckedOp { address: variable, ..CheckedOp::without_access(Site::DECLARE) };
-            emit(&Builder::at_start(function), announce, "", op);
+            let declaration =
+                Announcement { address: variable, ..Announcement::new(Site::DECLARE) };
+            declaration.emit(&Builder::at_start(function), "");
         }
     }
 
-    drop_hints(module);
-
-    // This finds the pointers that pass through structs, such as a lambda's captures.
-    unit.run("function(sroa<preserve-cfg>)");
-    let (mut provenance, calls) = (Provenance::new(module), announce.calls());
-    let shortcuts = Shortcuts::new(module, announce);
-    for call in calls {
-        let (base, object) = provenance.of(call.operand(ADDRESS), call.block().function());
-        call.set_operand(BASE, base);
-        call.set_operand(OBJECT, object);
-        try_shortcut(&shortcuts, call);
+    // An announcement keeps its variable in memory. Each one that goes may let SROA find the pointers
+    // that pass through a struct, such as a lambda's captures, and so more that can go.
+    let shortcuts = Shortcuts::new(module);
+    loop {
+        unit.run("function(sroa<preserve-cfg>)");
+        let plain = announcements(module).into_iter().filter(|&call| shortcuts.drop_if_idle(call));
+        if plain.count() == 0 {
+            break;
+        }
+    }
+    let mut provenance = Provenance::new(module);
+    for call in announcements(module).into_iter().filter(|&call| !shortcuts.owns(call)) {
+        let (base, object) =
+            provenance.of(operand(call, Operand::Address), call.block().function());
+        call.set_operand(1 + Operand::Base as usize, base);
+        call.set_operand(1 + Operand::Object as usize, object);
+        shortcuts.take(call);
     }
     unit.checkpoint("checked")
 }
 
-fn try_shortcut(shortcuts: &Shortcuts, call: Value) {
-    let field = |constant: Value, index| constant.initializer()?.element(index)?.as_int();
-    let [Some(action), Some(alignment)] = [1, 2].map(|index| field(call.operand(SITE), index))
-    else {
-        return;
-    };
-    let (action, object) = (action as u32, call.operand(OBJECT));
-    if action & !(Site::READ | Site::WRITE | Site::COPY | Site::HAS_VALUE) != 0 {
-        return;
-    }
-    let size = object.is_global().then(|| field(object, 1)).flatten();
-    let is_refused = action & Site::WRITE != 0 && object.is_global() && field(object, 2) == Some(0);
-    let is_in_shared = size.is_some() && is_shared(call.operand(BASE).without_constant_casts());
-    if !is_refused && !is_in_shared {
-        shortcuts.take(call, size.map(|size| size as u64), alignment as u32);
-    }
+fn announcements(module: Module) -> Vec<Value> {
+    let mut functions = module.functions().into_iter();
+    functions
+        .find(|&it| Primitive::of(it) == Some(Primitive::Check))
+        .map_or(vec![], Function::calls)
+}
+
+fn operand(announcement: Value, operand: Operand) -> Value {
+    announcement.operand(1 + operand as usize)
+}
+
+/// A number in a [`constant`].
+fn field(constant: Value, index: u32) -> Option<u64> {
+    let record = constant.is_global().then(|| constant.initializer())??;
+    Some(record.element(index)?.as_int()? as u64)
 }
 
 /// An instruction with no line is one that olcc added.
@@ -110,17 +98,48 @@ fn place(instruction: Value) -> Option<String> {
     let lines: Vec<_> = lines.map(|(file, line)| format!("{file}:{line}")).collect();
     Some(match lines.split_first()? {
         (line, []) => line.clone(),
-        (line, callers) => format!("{line} (called from {})", callers.join(", from ")),
+        (line, callers) => format!("{line}{}{})", Site::CALLERS, callers.join(", from ")),
     })
 }
 
-fn emit(b: &Builder, announce: Function, place: &str, op: CheckedOp) {
-    let (module, null) = (b.module(), Type::pointer().zero());
-    // No access of a GPU needs more, and CUB keeps types that ask for 32 bytes in storage that has 16.
-    let alignment = op.alignment.min(16);
-    let fields = [module.string(place), Value::i32(op.action), Value::i32(alignment)];
-    let address = b.cast_pointer(op.address, Type::pointer());
-    b.call(announce, &[constant(module, &fields), address, op.bytes, null, null, op.value]);
+/// A [`Site`] and its operands. Base and object are filled in later.
+struct Announcement {
+    action: u32,
+    alignment: u32,
+    address: Value,
+    bytes: Value,
+    value: Value,
+    unwritten: Value,
+}
+
+impl Announcement {
+    fn new(action: u32) -> Self {
+        let (address, zero) = (Type::pointer().zero(), Value::i64(0));
+        Self { action, alignment: 1, address, bytes: zero, value: zero, unwritten: zero }
+    }
+
+    /// Gives the mask of the unwritten bytes that the operation will read.
+    fn emit(&self, b: &Builder, place: &str) -> Value {
+        self.emit_for(b, self.site(b.module(), place))
+    }
+
+    fn site(&self, module: Module, place: &str) -> Value {
+        // No access of a GPU needs more, and CUB keeps types that ask for 32 bytes in storage that has 16.
+        let alignment = self.alignment.min(16);
+        constant(module, &[module.string(place), Value::i32(self.action), Value::i32(alignment)])
+    }
+
+    fn emit_for(&self, b: &Builder, site: Value) -> Value {
+        let (address, null) =
+            (b.cast_pointer(self.address, Type::pointer()), Type::pointer().zero());
+        let [bytes, value, unwritten] =
+            [self.bytes, self.value, self.unwritten].map(|it| b.resize(it, Type::int(64), false));
+        Primitive::Check.call(
+            b,
+            Type::int(32),
+            &[site, address, bytes, null, null, value, unwritten],
+        )
+    }
 }
 
 /// A pointer to a struct. Its address is significant, so equal ones are not merged.
@@ -128,4 +147,13 @@ fn constant(module: Module, fields: &[Value]) -> Value {
     let global = module.define_global("check", Value::record(fields), Linkage::LLVMPrivateLinkage);
     global.set_read_only(true);
     global
+}
+
+/// Starts a function that returns nothing and is always inlined. That adds a branch to its caller
+/// without splitting a block under the pass that is at work there.
+fn helper(module: Module, name: &str, parameters: &[Type]) -> (Function, Builder) {
+    let function = module.add_function(name, Type::function(Type::void(), parameters));
+    function.0.set_linkage(Linkage::LLVMInternalLinkage);
+    function.add_attributes(&["alwaysinline"]);
+    (function, Builder::at_end(function.append_block()))
 }

@@ -1,63 +1,92 @@
-//! Skips the runtime for a plain access that is plainly within its variable or allocation.
+//! Skips the runtime for accesses that can be neither a race nor a read of unwritten memory: those of
+//! private variables, and reads of constants.
 //!
-//! LLVM then hoists the bounds out of loops, and folds the test away for a private array whose loop
-//! it unrolls. Shared memory has no shortcut, since the checker records each access of it.
+//! Their bounds are tested inline. LLVM folds the test away for a loop that it unrolls, so such a
+//! variable can still live in registers.
 
-use super::{ADDRESS, BASE, BYTES};
-use crate::ir::{Builder, Function, Linkage, Module, Type, Value};
+use offload_kernel_abi::{Operand, Site};
 
-/// The function that stands for [`offload_kernel_abi::Services::extent`].
-pub const EXTENT: &str = "offload.extent";
+use super::unwritten::Marks;
+use super::{field, helper, operand};
+use crate::cpu::primitive::Primitive;
+use crate::ir::{Builder, Function, Module, Opcode, Type, Value};
 
-pub fn extent_type() -> Type {
-    Type::structure(&[Type::int(64); 2])
+/// Whether an access is at a constant place within a private variable.
+pub fn is_plainly_private(mut pointer: Value, bytes: Value) -> bool {
+    let mut offset = 0i64;
+    while pointer.is(Opcode::LLVMGetElementPtr) {
+        let (constant, terms) = pointer.address_terms();
+        if !terms.is_empty() {
+            return false;
+        }
+        (pointer, offset) = (pointer.operand(0), offset.wrapping_add(constant));
+    }
+    let size = pointer.is(Opcode::LLVMAlloca).then(|| pointer.allocated_bytes()).flatten();
+    let bytes = bytes.as_int().and_then(|bytes| u64::try_from(bytes).ok());
+    let end = u64::try_from(offset).ok().zip(bytes).map(|(start, bytes)| start + bytes);
+    size.zip(end).is_some_and(|(size, end)| end <= size)
+}
+
+/// The action of an announcement, if it is an access.
+fn access_of(call: Value) -> Option<u32> {
+    let action = field(call.operand(0), 1)? as u32;
+    (action & (Site::READ | Site::WRITE) != 0).then_some(action)
 }
 
 pub struct Shortcuts {
-    /// Takes the arguments of an announcement, then a start, a size and an alignment.
+    /// Takes a site, an object, its size, and the offset, size and alignment of an access.
     announce_unless_within: Function,
-    extent: Function,
 }
 
 impl Shortcuts {
-    pub fn new(module: Module, announce: Function) -> Self {
-        let extent = module.add_function(EXTENT, Type::function(extent_type(), &[Type::pointer()]));
-        extent.add_attributes(&["memory", "speculatable", "willreturn", "nosync"]);
-
-        let number = Type::int(64);
-        let mut types: Vec<_> = announce.parameters().into_iter().map(Value::ty).collect();
-        let count = types.len();
-        types.extend([number; 3]);
-        let function = module.add_function("check.shortcut", Type::function(Type::void(), &types));
-        function.0.set_linkage(Linkage::LLVMInternalLinkage);
-        function.add_attributes(&["alwaysinline"]);
-        let (b, parameters) = (Builder::at_end(function.append_block()), function.parameters());
-        let (op, &[start, size, alignment]) = parameters.split_at(count) else {
-            unreachable!("three were added");
+    pub fn new(module: Module) -> Self {
+        let (pointer, number) = (Type::pointer(), Type::int(64));
+        let (function, b) =
+            helper(module, "check.bounds", &[pointer, pointer, number, number, number, number]);
+        let [site, object, size, offset, bytes, alignment] = function.parameters()[..] else {
+            unreachable!("it has six")
         };
-        let (address, bytes) = (b.cast_pointer(op[ADDRESS], number), op[BYTES]);
-        let is_outside =
-            b.or(b.below(size, bytes), b.below(b.sub(size, bytes), b.sub(address, start)));
-        let is_misaligned = b.non_zero(b.and(address, b.add_constant(alignment, -1)));
+        let is_outside = b.or(b.below(size, bytes), b.below(b.sub(size, bytes), offset));
+        let is_misaligned = b.non_zero(b.and(offset, b.add_constant(alignment, -1)));
         b.when(b.or(is_outside, is_misaligned), || {
-            b.call(announce, op);
+            let (address, zero) = (b.reinterpret(offset, pointer), number.zero());
+            let arguments = [site, address, bytes, pointer.zero(), object, zero, zero];
+            Primitive::Check.call(&b, Type::int(32), &arguments);
         });
         b.finish(None);
-        Self { announce_unless_within: function, extent }
+        Self { announce_unless_within: function }
     }
 
-    /// Replaces an announcement. `size` is that of the variable at its base, if there is one.
-    pub fn take(&self, call: Value, size: Option<u64>, alignment: u32) {
-        let (b, base) = (Builder::before(call), call.operand(BASE));
-        let [start, size] = match size {
-            Some(size) => [b.cast_pointer(base, Type::int(64)), Value::i64(size as i64)],
-            None => {
-                let extent = b.call(self.extent, &[base]);
-                [0, 1].map(|field| b.part(extent, field))
-            }
-        };
-        let bounds = [start, size, Value::i64(alignment.into())];
-        b.call(self.announce_unless_within, &[&call.arguments()[..], &bounds].concat());
-        call.erase();
+    /// Whether this announcement is the one in the inline test.
+    pub fn owns(&self, call: Value) -> bool {
+        call.block().function() == self.announce_unless_within
+    }
+
+    /// Removes an announcement that has turned out to be plainly private, and says whether it was.
+    pub fn drop_if_idle(&self, call: Value) -> bool {
+        let is_idle = access_of(call).is_some()
+            && is_plainly_private(operand(call, Operand::Address), operand(call, Operand::Bytes));
+        if is_idle {
+            Marks::erase_with_marks(call);
+        }
+        is_idle
+    }
+
+    /// Replaces an announcement by the inline test, if that is enough. Its base and object are set.
+    pub fn take(&self, call: Value) {
+        let [address, bytes, base, object] =
+            [Operand::Address, Operand::Bytes, Operand::Base, Operand::Object]
+                .map(|it| operand(call, it));
+        let (Some(action), Some(size)) = (access_of(call), field(object, 1)) else { return };
+        let variable = base.without_constant_casts();
+        let reads_constant = action & Site::WRITE == 0 && field(object, 2) == Some(0);
+        if !variable.is(Opcode::LLVMAlloca) && !reads_constant {
+            return;
+        }
+        let (b, site, number) = (Builder::before(call), call.operand(0), Type::int(64));
+        let offset = b.sub(b.cast_pointer(address, number), b.cast_pointer(base, number));
+        let [size, alignment] = [size, field(site, 2).unwrap_or(1)].map(|it| Value::i64(it as i64));
+        b.call(self.announce_unless_within, &[site, object, size, offset, bytes, alignment]);
+        Marks::erase_with_marks(call);
     }
 }

@@ -70,10 +70,9 @@ pub fn prepare(unit: &Unit, clang: &Clang) -> Result<Program, Error> {
     lockstep::mark_volatile_accesses(module);
     inline::mark(module, unit.options.optimise || unit.options.check);
     recover_pointers(unit);
+    check::drop_hints(module);
     if unit.options.check {
         check::instrument(unit)?;
-    } else {
-        check::drop_hints(module);
     }
     let shared = shared::detach(module)?;
     unit.checkpoint("retargeted")?;
@@ -87,6 +86,9 @@ pub fn prepare(unit: &Unit, clang: &Clang) -> Result<Program, Error> {
     } else {
         shared_address::wrap(module, Some(is_in_shared_memory));
         polls::run(module);
+    }
+    if unit.options.check {
+        check::follow_unwritten_values(unit)?;
     }
     support::check(module, &wanted)?;
     if unit.options.optimise {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use offload_kernel_abi::MAX_PRIVATE_BYTES;
 
 use crate::Error;
-use crate::cpu::check::{ANNOUNCE, EXTENT};
+use crate::cpu::check::MARK_PREFIX;
 use crate::cpu::primitive::Primitive;
 use crate::cpu::{SHARED_SPACE, source_error};
 use crate::front::CPU_PRINT;
@@ -25,7 +25,8 @@ pub fn undefined_symbols(module: Module) -> HashSet<String> {
     let is_provided = |name: &str| {
         let mut library = LIBRARY.split_whitespace();
         name.starts_with("llvm.")
-            || [CPU_PRINT, ANNOUNCE, EXTENT, FAILED_ASSERTION].contains(&name)
+            || name.starts_with(MARK_PREFIX)
+            || [CPU_PRINT, FAILED_ASSERTION].contains(&name)
             || library.any(|known| name == known || name.strip_suffix('f') == Some(known))
     };
     let functions = module.functions().into_iter().filter(|&f| Primitive::of(f).is_none());

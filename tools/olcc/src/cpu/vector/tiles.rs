@@ -33,7 +33,9 @@ pub fn choose(kernel: &Prepared, isa: Isa, all_shapes: bool) -> Vec<Tile> {
     let has_rows = primitives.contains(&Primitive::ThreadId(1));
     let tile = |columns, rows, layout| Tile { columns, rows, layout };
 
-    if primitives.iter().any(|&p| p.is_lane_operation() || p == Primitive::LaneId) {
+    let needs_warps =
+        |p: &Primitive| p.is_lane_operation() || matches!(p, Primitive::LaneId | Primitive::Check);
+    if primitives.iter().any(needs_warps) {
         let half_rows = (has_rows && isa > Isa::Baseline).then(|| tile(16, 2, Layout::Warp));
         return [Some(ROW_WARP), half_rows, all_shapes.then_some(FLAT_WARP)]
             .into_iter()

@@ -138,7 +138,7 @@ impl Analysis {
         let Scope::Tile(tile) = self.scope else {
             let differs = matches!(
                 primitive,
-                ThreadId(_) | GlobalX | LaneId | TileLane | Private | Warp | AnyLane
+                ThreadId(_) | GlobalX | LaneId | TileLane | Private | Warp | AnyLane | Check
             );
             return (differs || primitive.is_lane_operation()).then_some(Varying);
         };
@@ -148,6 +148,7 @@ impl Analysis {
             ThreadId(0) | GlobalX => Some(Linear { stride: 1, by_row: false }),
             ThreadId(1) => Some(Linear { stride: 0, by_row }),
             LaneId | TileLane => Some(Linear { stride: 1, by_row }),
+            Check => Some(Varying),
             Ballot(_) | AnyLane => Some(Shape::UNIFORM),
             Shuffle(_) => Some(if operands[1].is_uniform() { Shape::UNIFORM } else { Varying }),
             _ => None,

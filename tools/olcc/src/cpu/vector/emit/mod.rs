@@ -7,6 +7,7 @@
 mod address;
 mod arithmetic;
 mod atomic;
+mod check;
 mod control;
 mod driver;
 mod frame;

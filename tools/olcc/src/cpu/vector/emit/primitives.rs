@@ -32,6 +32,7 @@ impl Emitter<'_> {
                 Some(Wide::uniform(b.and(self.non_zero_bits(call.operand(0)), mask.bits)))
             }
             Primitive::Shuffle(_) => Some(self.shuffle(call, mask)),
+            Primitive::Check => self.check(call, mask),
             Primitive::Trap => {
                 let lane = frame.first_lane(mask.bits);
                 self.publish_identity(&self.identity(), lane);

@@ -1,84 +1,14 @@
-//! What the checker has to hear of an instruction.
+//! What an access means to the checker: whether it reads or writes, and whether it synchronises.
 
 use std::collections::HashSet;
 
 use offload_kernel_abi::Site;
 
 use crate::cpu::primitive::Primitive;
-use crate::ir::{AtomicOp, Block, Builder, Opcode, Ordering, Type, Value};
+use crate::ir::{AtomicOp, Block, Opcode, Ordering, Value};
 
-pub struct CheckedOp {
-    pub action: u32,
-    pub address: Value,
-    pub bytes: Value,
-    pub alignment: u32,
-    pub value: Value,
-}
-
-impl CheckedOp {
-    pub fn without_access(action: u32) -> Self {
-        let (address, zero) = (Type::pointer().zero(), Value::i64(0));
-        Self { action, address, bytes: zero, alignment: 1, value: zero }
-    }
-}
-
-/// Whatever it takes to compute the operations goes to `b`.
-pub fn of(b: &Builder, instruction: Value) -> Vec<CheckedOp> {
-    let range = |action, operand: u32| CheckedOp {
-        address: instruction.operand(operand as usize),
-        bytes: b.resize(instruction.operand(2), Type::int(64), false),
-        alignment: instruction.argument_alignment(operand),
-        ..CheckedOp::without_access(action)
-    };
-    let mut ops = match instruction.intrinsic().as_deref() {
-        Some("memcpy" | "memcpy.inline" | "memmove") => {
-            let mut write = range(Site::WRITE | Site::COPY, 0);
-            if !is_plainly_private(&write) {
-                write.value = b.cast_pointer(instruction.operand(1), Type::int(64));
-            }
-            vec![range(Site::READ | Site::COPY, 1), write]
-        }
-        Some("memset" | "memset.inline") => vec![range(Site::WRITE, 0)],
-        _ if instruction.is(Opcode::LLVMFence) => {
-            return vec![CheckedOp::without_access(Site::FENCE)];
-        }
-        _ if Primitive::called_by(instruction) == Some(Primitive::Barrier) => {
-            let is_unaligned = instruction.called_value().name().ends_with("unaligned");
-            let action = Site::BARRIER | if is_unaligned { Site::UNALIGNED } else { 0 };
-            return vec![CheckedOp::without_access(action)];
-        }
-        _ if instruction.callee().is_some_and(|callee| callee.name() == super::MEET) => {
-            let value = b.resize(instruction.operand(0), Type::int(64), false);
-            return vec![CheckedOp { value, ..CheckedOp::without_access(Site::MEET) }];
-        }
-        _ if instruction.is_real_call() && instruction.callee().is_none() => {
-            let address = instruction.called_value();
-            let call = CheckedOp { address, ..CheckedOp::without_access(Site::CALL) };
-            return (!address.is_inline_assembly()).then_some(call).into_iter().collect();
-        }
-        _ => access(b, instruction).into_iter().collect(),
-    };
-    ops.retain(|op| !is_plainly_private(op));
-    ops
-}
-
-fn access(b: &Builder, instruction: Value) -> Option<CheckedOp> {
-    let (address, ty) = instruction.memory_access()?;
-    let mut op = CheckedOp {
-        address,
-        bytes: Value::i64(ty.bits().div_ceil(8).into()),
-        alignment: instruction.alignment(),
-        ..CheckedOp::without_access(action(instruction))
-    };
-    if instruction.is(Opcode::LLVMStore) && ty.is_machine_scalar() && !is_plainly_private(&op) {
-        let bits = b.reinterpret(instruction.operand(0), Type::int(ty.bits()));
-        op.value = b.resize(bits, Type::int(64), false);
-        op.action |= Site::HAS_VALUE;
-    }
-    Some(op)
-}
-
-fn action(access: Value) -> u32 {
+/// The [`Site::action`] of a load, a store or an atomic operation.
+pub fn of(access: Value) -> u32 {
     use Ordering::{LLVMAtomicOrderingAcquire, LLVMAtomicOrderingMonotonic};
     let (is_load, is_store) = (access.is(Opcode::LLVMLoad), access.is(Opcode::LLVMStore));
     let is_atomic = access.is_atomic()
@@ -97,6 +27,8 @@ fn action(access: Value) -> u32 {
             is_atomic && !is_load && if is_cas { access.is_ordered_swap() } else { is_ordered() },
         ),
         (Site::SWAP, is_cas || is_exchange(access)),
+        (Site::EXCHANGE, is_exchange(access)),
+        (Site::HAS_VALUE, !is_load),
     ];
     flags.into_iter().filter(|(_, holds)| *holds).map(|(flag, _)| flag).sum()
 }
@@ -182,20 +114,4 @@ fn is_awaited(load: Value) -> bool {
         }
     }
     false
-}
-
-/// Whether the operation is at a constant place within a private variable, which can stay in a register.
-fn is_plainly_private(op: &CheckedOp) -> bool {
-    let (mut pointer, mut offset) = (op.address, 0i64);
-    while pointer.is(Opcode::LLVMGetElementPtr) {
-        let (constant, terms) = pointer.address_terms();
-        if !terms.is_empty() {
-            return false;
-        }
-        (pointer, offset) = (pointer.operand(0), offset.wrapping_add(constant));
-    }
-    let size = pointer.is(Opcode::LLVMAlloca).then(|| pointer.allocated_bytes()).flatten();
-    let bytes = op.bytes.as_int().and_then(|bytes| u64::try_from(bytes).ok());
-    let end = u64::try_from(offset).ok().zip(bytes).map(|(start, bytes)| start + bytes);
-    size.zip(end).is_some_and(|(size, end)| end <= size)
 }

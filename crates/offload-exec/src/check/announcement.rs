@@ -1,0 +1,103 @@
+//! What some lanes of a warp are about to do, from either executor.
+
+use offload_kernel_abi::{OPERANDS, Operand, Site, WARP_SIZE};
+
+use crate::warp::those;
+
+pub const LANES: usize = WARP_SIZE as usize;
+
+pub struct Announcement<'a> {
+    pub site: &'a Site,
+    pub warp: usize,
+    pub lanes: u32,
+    pub uniform: &'a [u64; OPERANDS],
+    /// The rest is as for [`offload_kernel_abi::Services::check_warp`].
+    pub each: &'a [[u64; LANES]; OPERANDS],
+    pub varying: u32,
+    pub follows: u32,
+    pub repeats: u32,
+}
+
+/// Neighbouring lanes that access consecutive memory, or all the same, from one base.
+#[derive(Clone, Copy)]
+pub struct Run {
+    pub first: usize,
+    pub count: usize,
+    pub address: usize,
+    /// What each lane accesses.
+    pub bytes: usize,
+    pub is_repeated: bool,
+}
+
+impl Run {
+    /// All that it accesses.
+    #[inline]
+    pub fn total(self) -> usize {
+        if self.is_repeated { self.bytes } else { self.bytes * self.count }
+    }
+
+    /// One of its lanes.
+    #[inline]
+    pub fn only(self, lane: usize) -> Self {
+        let offset = if self.is_repeated { 0 } else { (lane - self.first) * self.bytes };
+        Self { first: lane, count: 1, address: self.address.wrapping_add(offset), ..self }
+    }
+
+    pub fn each_lane(self) -> impl Iterator<Item = Self> {
+        (self.first..self.first + self.count).map(move |lane| self.only(lane))
+    }
+}
+
+impl<'a> Announcement<'a> {
+    /// For the thread with this number in its group.
+    #[inline]
+    pub fn of_thread(site: &'a Site, thread: usize, uniform: &'a [u64; OPERANDS]) -> Self {
+        let (warp, lanes, each) = (thread / LANES, 1 << (thread % LANES), &[[0; LANES]; OPERANDS]);
+        Self { site, warp, lanes, uniform, each, varying: 0, follows: 0, repeats: 0 }
+    }
+
+    #[inline]
+    pub fn varies(&self, operand: Operand) -> bool {
+        self.varying >> operand as u32 & 1 != 0
+    }
+
+    #[inline]
+    pub fn get(&self, operand: Operand, lane: usize) -> usize {
+        let index = operand as usize;
+        (if self.varies(operand) { self.each[index][lane % LANES] } else { self.uniform[index] })
+            as usize
+    }
+
+    #[inline]
+    pub fn has(&self, action: u32) -> bool {
+        self.site.action & action != 0
+    }
+
+    #[inline]
+    pub fn thread(&self, lane: usize) -> usize {
+        self.warp * LANES + lane
+    }
+
+    /// Cuts its lanes into runs.
+    #[inline]
+    pub fn runs(&self) -> impl Iterator<Item = Run> {
+        let mut joined = self.lanes & self.lanes << 1;
+        for operand in [Operand::Bytes, Operand::Base, Operand::Object] {
+            if self.varies(operand) {
+                let values = &self.each[operand as usize];
+                joined &= those(u32::MAX, |lane| values[lane] == values[lane.saturating_sub(1)]);
+            }
+        }
+        let (follows, repeats, mut rest) =
+            (self.follows & joined, self.repeats & joined, self.lanes);
+        std::iter::from_fn(move || {
+            let first = (rest != 0).then(|| rest.trailing_zeros() as usize)?;
+            let [following, repeating] =
+                [follows, repeats].map(|it| (it >> first >> 1).trailing_ones());
+            let count = 1 + following.max(repeating) as usize;
+            rest &= (u64::MAX << (first + count)) as u32;
+            let [address, bytes] = [Operand::Address, Operand::Bytes].map(|it| self.get(it, first));
+            Some(Run { first, count, address, bytes, is_repeated: repeating > 0 })
+        })
+    }
+}
