@@ -1,101 +1,92 @@
-//! `olcc --check`: it finds each planted bug, and nothing in kernels that only look like one.
+//! `olcc --check`: it finds each planted bug, and nothing once that is fixed or in kernels that only
+//! look like one.
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use offload_exec::{Heap, LoadOptions, Module};
+use offload_exec::{Checker, Checking, DeviceWork, Executor, Kernel, LoadOptions, Module};
 use olcc::Options;
 
 use crate::harness::{Shape, run};
-use crate::support::{assert_has, build, kernel_file, quick};
+use crate::support::{build, kernel_file, quick};
 
-/// Three allocations 16 bytes apart, of which the last was freed.
-#[derive(Debug)]
-struct Neighbours([Range<usize>; 3]);
-
-impl Heap for Neighbours {
-    fn live(&self, address: usize) -> Option<Range<usize>> {
-        self.0[..2].iter().find(|extent| extent.contains(&address)).cloned()
-    }
-
-    fn freed(&self, address: usize) -> Option<Range<usize>> {
-        self.0[2].contains(&address).then(|| self.0[2].clone())
-    }
+/// A kernel of `planted.cu`, with all that the report of its bug has to say. A correct one has nothing.
+struct Planted {
+    name: String,
+    words: Vec<String>,
 }
 
-/// Each kernel of `planted.cu` that has a bug: the group and thread to blame, and what to say.
-const BUGS: [(&str, [u32; 2], &[&str]); 36] = [
-    ("past_the_end", [1, 63], &["out of bounds: the write of 4 bytes", "offset 256 of the alloc"]),
-    ("into_a_neighbour", [0, 0], &["out of bounds", "offset 272 of the allocation"]),
-    ("before_the_start", [0, 0], &["out of bounds: the read", "offset -4 of", "(256 bytes)"]),
-    ("through_a_struct", [0, 32], &["out of bounds: the atomic write"]),
-    ("wide_copy", [0, 63], &["out of bounds: the read of 12 bytes", "offset 252"]),
-    ("misaligned", [0, 0], &["misaligned address", "a multiple of 16"]),
-    ("null_pointer", [0, 0], &["invalid address", "null pointer"]),
-    ("freed", [0, 0], &["use of freed memory: the read"]),
-    ("shared_neighbour", [0, 63], &["offset 256 of shared variable `first`"]),
-    ("shared_through_memory", [0, 63], &["offset 256 of shared variable `first`"]),
-    ("dynamic_too_small", [0, 32], &["offset 256 of dynamic shared memory (256 bytes)"]),
-    ("private_array", [0, 4], &["offset 16 of variable `own` (16 bytes)"]),
-    ("global_array", [0, 8], &["offset 32 of variable `table`"]),
-    ("constant_written", [0, 0], &["write to a constant"]),
-    ("missing_barrier", [0, 32], &["race", "the write of", "the read by thread [31, 0, 0]"]),
-    ("missing_second_barrier", [0, 32], &["race", "`tile`", "the write by thread [0, 0, 0]"]),
-    ("warp_barrier_for_two_warps", [0, 32], &["race", "the read by thread [0, 0, 0]"]),
-    ("half_a_warp_meets", [0, 0], &["race", "the write by thread [16, 0, 0]"]),
-    ("lockstep", [0, 1], &["race", "the read by thread [0, 0, 0]"]),
-    ("fence_for_a_barrier", [0, 1], &["race", "the write by thread [0, 0, 0]"]),
-    ("two_writers", [0, 1], &["race", "the write of 1 byte at", "the write by thread [0, 0, 0]"]),
-    ("atomic_and_plain", [0, 1], &["race", "the atomic write of", "the write by thread [0, 0, 0]"]),
-    ("never_written", [1, 60], &["uninitialised shared memory", "offset 240", "nobody wrote"]),
-    ("different_barriers", [0, 0], &["threads wait at different barriers", "thread [40, 0, 0]"]),
-    ("masks_of_halves", [0, 0], &["race", "the write by thread [16, 0, 0]"]),
-    ("active_mask_for_a_barrier", [0, 0], &["race", "the write by thread [1, 0, 0]"]),
-    ("shuffle_against_vote", [0, 0], &["a lane that never comes", "thread [1, 0, 0]"]),
-    ("mask_too_wide", [0, 0], &["a lane that never comes", "thread [16, 0, 0]"]),
-    ("read_after_an_atomic", [0, 1], &["race", "the atomic write by thread [0, 0, 0]"]),
-    ("swap_for_a_barrier", [0, 1], &["race", "the write by thread [0, 0, 0]"]),
-    ("volatile_search", [0, 1], &["race", "the write by thread [0, 0, 0]"]),
-    ("same_then_different", [0, 63], &["race", "the write by thread [62, 0, 0]"]),
-    ("copy_of_little", [0, 0], &["uninitialised shared memory: the read of 256 bytes"]),
-    ("null_function", [0, 0], &["goes to 0x0, which is no code"]),
-    ("bad_string", [0, 0], &["printf was given no string"]),
-    ("runaway", [0, 0], &["stack overflow"]),
-];
+fn planted() -> Vec<Planted> {
+    let source = std::fs::read_to_string(kernel_file("planted.cu")).unwrap();
+    let lines: Vec<_> = source.lines().zip(1..).collect();
+    let parse = |paragraph: &[(&str, u32)]| {
+        let header = paragraph.iter().find_map(|(line, _)| line.strip_prefix("BUG("))?;
+        let said = paragraph[0].0.strip_prefix("// ").into_iter().flat_map(|it| it.split(" | "));
+        let marked = paragraph.iter().filter(|(line, _)| line.ends_with("// here"));
+        let places = marked.map(|(_, number)| format!("planted.cu:{number}"));
+        let words = said.map(String::from).chain(places).collect();
+        Some(Planted { name: header.split(')').next()?.into(), words })
+    };
+    lines.split(|(line, _)| line.is_empty()).filter_map(parse).collect()
+}
+
+/// Runs a kernel on memory of its own, and gives the new findings and whether the launch failed.
+fn launch(checker: &Arc<Checker>, kernel: &Kernel, is_fixed: bool) -> (Vec<String>, bool) {
+    #[repr(align(16))]
+    struct Memory([[u32; 68]; 4]);
+    let mut memory = Box::new(Memory([[0; 68]; 4]));
+    memory.0[0] = std::array::from_fn(|index| index as u32);
+    let start = memory.0.as_mut_ptr() as usize;
+    let (owner, starts) = (Arc::new(memory), [0, 1, 2, 3].map(|index| start + 272 * index));
+    let track = |start| checker.track(start..start + 256, 0, Box::new(Arc::clone(&owner)), true);
+    let [_input, _output, _fresh, gone] = starts.map(track);
+    drop(gone);
+    starts[..2].iter().for_each(|&it| DeviceWork::begin(checker).transfer(it, None, 256));
+
+    let arguments: Vec<_> = starts.iter().map(|&it| it as u64).chain([is_fixed.into()]).collect();
+    let shape = Shape { dynamic_shared_bytes: 256, ..Shape::line(2, 64) };
+    let known = checker.findings().len();
+    let has_failed = run(kernel, shape, &arguments).is_err();
+    (checker.findings().split_off(known), has_failed)
+}
+
+fn check_all(options: &Options, executors: &[Executor]) {
+    let image = build(&kernel_file("planted.cu"), options).image;
+    let (planted, mut mistakes) = (planted(), Vec::new());
+    assert!(planted.iter().filter(|it| !it.words.is_empty()).count() >= 60);
+    for &executor in executors {
+        let checking = Checking::default();
+        let options = LoadOptions { force_reference: executor == Executor::Reference, ..Default::default() };
+        let module = Module::load_checked(&image, options, || Ok(checking.clone())).unwrap();
+        assert_eq!(module.kernels().len(), planted.len());
+        for Planted { name, words } in &planted {
+            let kernel = module.kernels().iter().find(|kernel| kernel.name() == name).unwrap();
+            assert_eq!(kernel.executor(), executor, "{name}");
+            // A finding is reported only once, so the fixed form goes first.
+            let fixed = launch(&checking.checker, kernel, true);
+            if fixed != (Vec::new(), false) {
+                mistakes.push(format!("{executor:?}: {name} is correct, but {fixed:?}"));
+            } else if !words.is_empty() {
+                let (found, has_failed) = launch(&checking.checker, kernel, false);
+                let is_error = !words[0].starts_with("plain read");
+                let is_it = |text: &String| words.iter().all(|word| text.contains(word));
+                if !found.iter().any(is_it) || has_failed != is_error {
+                    mistakes.push(format!("{executor:?}: {name} has {words:?}, but {found:#?}"));
+                }
+            }
+        }
+    }
+    assert!(mistakes.is_empty(), "{}", mistakes.join("\n"));
+}
 
 #[test]
 fn each_planted_bug_is_found_and_nothing_else() {
-    #[repr(align(16))]
-    struct Memory([u32; 200]);
-    let mut memory = Memory([0; 200]);
-    let start = memory.0.as_mut_ptr() as usize;
-    let extents = [0, 272, 544].map(|offset| start + offset..start + offset + 256);
-    let arguments: Vec<_> = extents.iter().map(|extent| extent.start as u64).chain([0]).collect();
-    let heap: Arc<dyn Heap> = Arc::new(Neighbours(extents));
-    let source = std::fs::read_to_string(kernel_file("planted.cu")).unwrap();
+    let mut options = Options { check: true, isa: olcc::isa_named("native"), ..quick() };
+    options.shortcuts.quick_machine_code = true;
+    check_all(&options, &[Executor::Vector, Executor::Reference]);
+}
 
-    for optimise in [true, false] {
-        let options = Options { check: true, optimise, debug_info: !optimise, ..quick() };
-        let image = build(&kernel_file("planted.cu"), &options).image;
-        let module = Module::load_with_heap(&image, LoadOptions::default(), || Some(heap.clone()));
-        let module = module.unwrap();
-        assert_eq!(module.kernels().len(), BUGS.len() + 4);
-        for kernel in module.kernels() {
-            let (name, shape) =
-                (kernel.name(), Shape { dynamic_shared_bytes: 256, ..Shape::line(2, 64) });
-            let report = run(kernel, shape, &arguments).err().map(|fault| fault.to_string());
-            let Some((_, [group, thread], words)) = BUGS.iter().find(|bug| bug.0 == name) else {
-                assert_eq!(report, None);
-                continue;
-            };
-            let report = report.unwrap_or_else(|| panic!("{name} passed"));
-            let who = format!("kernel {name}, group [{group}, 0, 0], thread [{thread}, 0, 0]: ");
-            assert_has(&report, &[&[&*who], *words].concat());
-            let marked =
-                source.lines().zip(1..).filter(|(line, _)| line.ends_with(&format!("// {name}")));
-            let places: Vec<_> = marked.map(|(_, number)| format!("planted.cu:{number}")).collect();
-            assert!(!places.is_empty() || name == "bad_string");
-            assert_has(&report, &places.iter().map(String::as_str).collect::<Vec<_>>());
-        }
-    }
+#[test]
+fn they_are_found_without_optimisation_too() {
+    let options = Options { check: true, optimise: false, debug_info: true, ..quick() };
+    check_all(&options, &[Executor::Reference]);
 }
