@@ -10,7 +10,7 @@ use crate::check::{GroupChecker, Mappings};
 use crate::fiber::{Failure, Fiber, Wait};
 use crate::kernel::{Code, position};
 use crate::slot::Turn;
-use crate::warp::{self, Release, Round, members};
+use crate::warp::{self, Round, members};
 
 const LANES: usize = WARP_SIZE as usize;
 
@@ -89,7 +89,7 @@ impl Group {
                     unsafe { self.run_wide_warp(warp & !1, code, mappings)? };
                     continue;
                 }
-                while let Some(Release { lanes, .. }) =
+                while let Some(lanes) =
                     warp::next_lanes(&mut self.warps[warp], &code.open_sites)
                 {
                     // SAFETY: the same.
@@ -122,9 +122,9 @@ impl Group {
             self.exchanges = Default::default();
             for (half, warp) in self.warps[halves.clone()].iter_mut().enumerate() {
                 if warp::earliest_stop(warp) == earliest
-                    && let Some(release) = warp::next_lanes(warp, &code.open_sites)
+                    && let Some(released) = warp::next_lanes(warp, &code.open_sites)
                 {
-                    (lanes[half], self.exchanges[half]) = (release.lanes, warp.exchange);
+                    (lanes[half], self.exchanges[half]) = (released, warp.exchange);
                 }
             }
             if lanes == [0; 2] {

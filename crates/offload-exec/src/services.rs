@@ -85,7 +85,7 @@ unsafe extern "C" fn next_lanes(warp: *mut Warp) -> u32 {
     }
     // SAFETY: called on a fiber. The kernel outlives its run.
     let open = unsafe { &*(*running()).open_sites };
-    warp::next_lanes(warp, open).map_or(0, |release| release.lanes)
+    warp::next_lanes(warp, open).unwrap_or(0)
 }
 
 unsafe extern "C" fn end_round(first: *mut Warp, stride: usize) -> u32 {

@@ -57,12 +57,16 @@ pub enum Primitive {
     GlobalX,
     /// The start of the private variables of all the lanes of the tile.
     Private,
+    /// The start of memory in which a tile may keep vectors until its next barrier or stop.
+    Staging,
     /// The number of the lane in its tile.
     TileLane,
     /// The number of lanes in a tile.
     TileLanes,
     /// The tile's [`offload_kernel_abi::Warp`].
     Warp,
+    /// Starts to fetch what lies at a distance, its second argument, from an address that has a plan.
+    Prefetch,
     /// Passes on its argument, whether the lanes can do without a stop. In a region that starts at a
     /// stop it is false instead, so that the region ends at the next one.
     SkipsStop,
@@ -71,7 +75,7 @@ pub enum Primitive {
 use Partners::{Converged, Masked};
 use Primitive::*;
 
-const NAMES: [(&str, Primitive); 40] = [
+const NAMES: [(&str, Primitive); 42] = [
     ("num_blocks_x", GridSize(0)),
     ("num_blocks_y", GridSize(1)),
     ("num_blocks_z", GridSize(2)),
@@ -111,6 +115,8 @@ const NAMES: [(&str, Primitive); 40] = [
     ("shared_end", SharedEnd),
     ("global_x", GlobalX),
     ("private", Private),
+    ("staging", Staging),
+    ("prefetch", Prefetch),
     ("tile_lane", TileLane),
     ("tile_lanes", TileLanes),
 ];
@@ -170,7 +176,7 @@ impl Primitive {
     /// Whether this takes nothing and gives the same answer throughout a thread's life.
     pub fn is_query(self) -> bool {
         self.thread_field().is_some()
-            || matches!(self, GlobalX | Private | TileLane | TileLanes | Warp)
+            || matches!(self, GlobalX | Private | Staging | TileLane | TileLanes | Warp)
     }
 
     /// Where a query's answer lies in a [`Thread`].
@@ -216,6 +222,10 @@ impl Primitive {
             Check => function.add_attributes(&["nomerge"]),
             Barrier | SyncLanes(_) | Pause | Yield | YieldGroup => {
                 function.add_attributes(&["convergent"])
+            }
+            Prefetch => {
+                function.add_attributes(&["willreturn"]);
+                function.touches_only_hidden_memory();
             }
             Ballot(_) | Shuffle(_) | Lockstep | AnyLane => {
                 function.add_attributes(&["convergent", "willreturn"]);

@@ -28,11 +28,15 @@ impl Emitter<'_> {
                 call_service(b, offset_of!(Services, yield_group), Type::void(), &[has_news]);
                 None
             }
+            Primitive::Prefetch => {
+                self.prefetch(call.operand(0), call.operand(1), mask);
+                None
+            }
             Primitive::Ballot(_) => {
                 Some(Wide::uniform(b.and(self.non_zero_bits(call.operand(0)), mask.bits)))
             }
             Primitive::Shuffle(_) => Some(self.shuffle(call, mask)),
-            Primitive::Check => self.check(call, mask),
+            Primitive::Check => self.announce(call, mask),
             Primitive::Trap => {
                 let lane = frame.first_lane(mask.bits);
                 self.publish_identity(&self.identity(), lane);
@@ -90,6 +94,7 @@ impl Emitter<'_> {
                 b.load(ty, b.offset(frame.thread, offset_of!(Thread, shared_end) as i64))
             }
             Primitive::Private => self.storage.private(frame, self.instance),
+            Primitive::Staging => frame.staging(),
             Primitive::Warp => self.instance.scratch,
             _ => unreachable!("{query:?} does not survive until here"),
         })

@@ -3,11 +3,13 @@
 //! Guarantees functions in loop-closed form with one preheader and latch to a loop, and without
 //! barriers, stack allocations or calls of [`Primitive::Exit`](crate::cpu::primitive::Primitive).
 
+mod coalesce;
 mod fission;
-mod grid_stride;
+mod flatten;
 mod induction;
 mod joins;
 mod merge;
+mod prefetch;
 mod private;
 mod recompute;
 mod regions;
@@ -18,12 +20,14 @@ mod unroll;
 
 use std::collections::{BTreeSet, HashSet};
 
-use offload_kernel_abi::{Isa, Tile};
+use offload_kernel_abi::{Isa, Tile, WARP_SIZE};
 
+pub use self::fission::STAGING_BYTES;
 use self::together::Waits;
-use super::analysis::{Analysis, Scope};
+use super::analysis::{Analysis, Scope, capacity};
 use super::tiles;
 use crate::cpu::Unit;
+use crate::cpu::primitive::Primitive;
 use crate::ir::{Builder, Function, Opcode, Type, Value};
 
 /// The form that the analysis needs.
@@ -97,14 +101,17 @@ impl Prepared {
 
 /// Only for `all_shapes` of group is there a form for each tile.
 pub fn run(unit: &Unit, kernel: Function, isa: Isa, all_shapes: bool) -> Forms {
+    unroll::private_arrays(unit, kernel);
     merge::run(kernel);
     simplify::run(kernel);
     unit.run_on(kernel, "scalarizer<load-store>,instsimplify");
     let private_bytes = private::run(kernel);
     unit.run_on(kernel, CANONICALISE);
+    flatten::run(kernel);
+    unit.run_on(kernel, CANONICALISE);
     induction::run(kernel);
-    grid_stride::run(kernel);
     reshape_loops(unit, kernel, isa);
+    prefetch::run(kernel);
     let partings = stops::find_partings(kernel, tiles::ROW_WARP);
     let other =
         (all_shapes && stops::find_partings(kernel, tiles::FLAT_WARP) != partings).then(|| {
@@ -147,6 +154,7 @@ fn cut(unit: &Unit, kernel: Function, partings: Vec<Value>, private_bytes: u64) 
         makes_calls,
         starts_at_stop,
     };
+    let mut kept = Vec::new();
     if !barriers.is_empty() {
         let waits = Waits { barriers: &barriers, stops: &stops };
         unit.run_on(kernel, "lcssa");
@@ -162,27 +170,33 @@ fn cut(unit: &Unit, kernel: Function, partings: Vec<Value>, private_bytes: u64) 
         if prepared.gathers_whole_tiles {
             let set_once = waits.variables_set_once(kernel);
             prepared.settled =
-                slots.iter().filter(|it| set_once.contains(&it.1)).map(|it| it.0).collect();
+                slots.iter().filter(|it| set_once.contains(&it.variable)).map(|it| it.slot).collect();
         }
         prepared.regions = regions;
-        prepared.slots = [next_region].into_iter().chain(slots.iter().map(|it| it.0)).collect();
+        prepared.slots = [next_region].into_iter().chain(slots.iter().map(|it| it.slot)).collect();
+        kept = slots;
     }
     prepared.regions.iter().for_each(|&region| unit.run_on(region, CANONICALISE));
     prepared.settled.retain(|&slot| together::is_stored_alike(slot));
+    coalesce::run(&mut prepared, kept);
     prepared
 }
 
-/// Splits or unrolls the uniform loops of one block that write nothing, where that pays.
+/// Splits or unrolls the uniform loops of one block, where that pays.
 fn reshape_loops(unit: &Unit, kernel: Function, isa: Isa) {
     let analysis = Analysis::new(kernel, Scope::Tile(tiles::TYPICAL), &Default::default());
-    let registers = if isa == Isa::Avx512 { 32 } else { 16 };
+    let mut primitives = kernel.instructions().into_iter().filter_map(Primitive::called_by);
+    let capacity = capacity(isa, if primitives.any(tiles::needs_warps) { WARP_SIZE } else { 1 });
     let (mut has_split, mut has_requests) = (false, false);
     for (found, &diverges) in analysis.cfg.loops.iter().zip(&analysis.control.divergent_loop) {
         let block = analysis.cfg.blocks[found.header];
         let is_simple = !diverges && found.header == found.last;
-        if is_simple && block.instructions().into_iter().all(Value::only_reads) {
+        let body = block.instructions();
+        let is_plain = |it: &Value| it.only_reads() || it.is(Opcode::LLVMStore) && !it.is_volatile() && !it.is_atomic();
+        if is_simple && body.iter().all(|it| it.only_reads()) && fission::run(block, &analysis, capacity) {
+            has_split = true;
+        } else if is_simple && body.iter().all(is_plain) {
             has_requests |= unroll::request(block, &analysis);
-            has_split |= fission::run(block, &analysis, registers);
         }
     }
     if has_split {
