@@ -89,9 +89,7 @@ impl Group {
                     unsafe { self.run_wide_warp(warp & !1, code, mappings)? };
                     continue;
                 }
-                while let Some(lanes) =
-                    warp::next_lanes(&mut self.warps[warp], &code.open_sites)
-                {
+                while let Some(lanes) = warp::next_lanes(&mut self.warps[warp], &code.open_sites) {
                     // SAFETY: the same.
                     unsafe { self.run_lanes(warp, lanes, code, mappings)? };
                 }

@@ -7,7 +7,7 @@ use offload_kernel_abi::{
     Warp, WarpOperands,
 };
 
-use crate::check::Announcement;
+use crate::check::{Announcement, Answer};
 use crate::fiber::{Cause, Switch, Wait, fail, leave, running};
 use crate::print::Request;
 use crate::warp::{self, Round, Yielded};
@@ -171,7 +171,10 @@ unsafe extern "C" fn check_thread(
     unsafe {
         let Thread { thread_id: [x, y, z], group: [width, height, _], .. } = (*running()).thread;
         let thread = (x + width * (y + height * z)) as usize;
-        announce(&Announcement::of_thread(&*site, thread, &operands), &mut answer);
+        announce(
+            &Announcement::of_thread(&*site, thread, &operands),
+            Answer { unwritten: &mut answer, quiet: &mut [] },
+        );
         answer[thread % answer.len()]
     }
 }
@@ -186,12 +189,13 @@ unsafe extern "C" fn check_warp(
 ) {
     // SAFETY: the same, and the code has finished writing its operands.
     unsafe {
-        let WarpOperands { varying: each, unwritten, uniform } = &mut *(*running()).thread.operands;
+        let WarpOperands { varying: each, unwritten, uniform, quiet } =
+            &mut *(*running()).thread.operands;
         let (site, warp) = (&*site, (first / WARP_SIZE) as usize);
         *unwritten = PerLane::default();
         announce(
             &Announcement { site, warp, lanes, uniform, each, varying, follows, repeats },
-            unwritten,
+            Answer { unwritten, quiet },
         );
     }
 }
@@ -199,11 +203,12 @@ unsafe extern "C" fn check_warp(
 /// # Safety
 ///
 /// The thread is on a fiber of a checked image, whose checker only the running fiber uses.
-unsafe fn announce(op: &Announcement, unwritten: &mut PerLane) {
+unsafe fn announce(op: &Announcement, mut answer: Answer) {
     // SAFETY: the caller vouches for both.
     unsafe {
         let inside = running();
-        if op.lanes != 0 && (*(*inside).checker).check(&(*inside).thread, op, unwritten).is_err() {
+        if op.lanes != 0 && (*(*inside).checker).check(&(*inside).thread, op, &mut answer).is_err()
+        {
             fail(Cause::Finding);
         }
     }

@@ -38,7 +38,8 @@ impl Site {
     pub const FENCE: u32 = 1 << 8;
     /// It is a barrier.
     pub const BARRIER: u32 = 1 << 9;
-    /// It accesses nothing, and only says where a shared variable is, if it names one.
+    /// It accesses nothing, and only says where a shared variable is, if it names one. With
+    /// [`Self::WRITE`] it says that the kernel may write through this argument.
     pub const DECLARE: u32 = 1 << 10;
     /// It is an exchange or a compare-and-swap, of which locks are made.
     pub const SWAP: u32 = 1 << 11;
@@ -64,9 +65,19 @@ impl Site {
     pub const VOTE: u32 = 1 << 20;
     /// With [`Self::FENCE`]: it orders nothing for other groups.
     pub const IN_GROUP: u32 = 1 << 21;
+    /// It is a plain read that no write of the kernel can race with, unless its allocation is one that
+    /// was declared. Vector code need not announce it within a [`QuietRange`].
+    pub const QUIET: u32 = 1 << 22;
 
     /// What follows the line in [`Self::place`] if the code was inlined. A `)` ends it.
     pub const CALLERS: &str = " (called from ";
+
+    /// Whether this action accesses memory. One with no flags reads only the bits beside a bit field.
+    pub const fn is_access(action: u32) -> bool {
+        let waits = Self::FENCE | Self::BARRIER | Self::MEET;
+        let tells = Self::DECLARE | Self::CALL | Self::UNWRITTEN | Self::MALLOC | Self::FREE;
+        action & (waits | tells) == 0
+    }
 }
 
 /// A variable of the kernel's source.
@@ -121,6 +132,27 @@ pub struct WarpOperands {
     pub unwritten: [ByteMask; WARP_SIZE as usize],
     /// Each of the other operands.
     pub uniform: [u64; OPERANDS],
+    /// Each is at the index of its base.
+    pub quiet: [QuietRange; 1 << QuietRange::INDEX_BITS],
+}
+
+/// Memory that is written, and that quiet reads from one base may access.
+#[repr(C, align(32))]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct QuietRange {
+    /// That base.
+    pub base: u64,
+    /// Its first address.
+    pub start: u64,
+    /// Its size.
+    pub bytes: u64,
+}
+
+impl QuietRange {
+    /// A base's index is so many bits from the top of its product with [`Self::FACTOR`].
+    pub const INDEX_BITS: u32 = 5;
+    /// Spreads bases over the indices.
+    pub const FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;
 }
 
 /// A range of addresses, which may be empty.

@@ -14,7 +14,7 @@ mod warp;
 
 use std::ffi::{c_char, c_void};
 
-pub use check::{ByteMask, Extent, OPERANDS, Object, Operand, Site, WarpOperands};
+pub use check::{ByteMask, Extent, OPERANDS, Object, Operand, QuietRange, Site, WarpOperands};
 pub use manifest::{
     Checks, GlobalInfo, Isa, KernelInfo, Layout, Manifest, Parameter, Role, Tile, Variant,
 };

@@ -1,8 +1,8 @@
 //! Takes an access through its three checks: its bounds, the bytes that were written, and races.
 
-use offload_kernel_abi::{ByteMask, Operand, Site, Thread};
+use offload_kernel_abi::{ByteMask, Operand, QuietRange, Site, Thread};
 
-use super::announcement::{Announcement, LANES, Run};
+use super::announcement::{Announcement, LANES, Run, Runs};
 use super::bounds::{Access, Region, Space};
 use super::findings::Kind;
 use super::group::{Abort, GroupChecker, SiteRef};
@@ -21,6 +21,16 @@ pub struct SiteState {
     number: u16,
     /// That of its last access, and nearly always of its next.
     region: Region,
+    /// Whether its accesses there need no cells.
+    is_quiet: bool,
+}
+
+/// What the code learns from an announcement.
+pub struct Answer<'a> {
+    /// For each lane, the mask of what it reads. They start as zero.
+    pub unwritten: &'a mut [ByteMask; LANES],
+    /// Empty for scalar code.
+    pub quiet: &'a mut [QuietRange],
 }
 
 /// The likely source of an unwritten value.
@@ -69,11 +79,11 @@ impl GroupChecker {
         &mut self,
         thread: &Thread,
         op: &Announcement,
-        unwritten: &mut [ByteMask; LANES],
+        answer: &mut Answer,
     ) -> Result<(), Abort> {
-        let mut runs = op.runs();
-        while let Some((run, remainder)) = self.pass(op, &mut runs) {
-            self.finish(thread, op, run, remainder, unwritten)?;
+        let mut runs = op.runs(op.lanes);
+        while let Some((run, remainder)) = self.pass(op, &mut runs, answer) {
+            self.finish(thread, op, run, remainder, answer)?;
         }
         if op.has(Site::ATOMIC | Site::VOLATILE) {
             self.synchronise(thread, op);
@@ -85,17 +95,23 @@ impl GroupChecker {
     fn pass(
         &mut self,
         op: &Announcement,
-        runs: &mut impl Iterator<Item = Run>,
+        runs: &mut Runs,
+        answer: &mut Answer,
     ) -> Option<(Run, Remainder)> {
         let launch = &*self.launch;
-        let new = || SiteState { number: launch.number_of(op.site), region: Region::nothing() };
-        let SiteState { number, region } =
+        let new = || SiteState {
+            number: launch.number_of(op.site),
+            region: Region::nothing(),
+            is_quiet: false,
+        };
+        let SiteState { number, region, is_quiet } =
             self.sites.entry(SiteRef::new(op.site)).or_insert_with(new);
         let is_shared = region.space == Space::Shared;
         let class = Class::of(op.site.action, is_shared);
         let cell = Cell::new(self.order.time_of_access(class.is_atomic()), op.thread(0), *number);
         let has_races = (is_shared || region.space == Space::Global && !launch.is_old)
-            && !self.order.has_run_out();
+            && !self.order.has_run_out()
+            && !*is_quiet;
         let written = written(region, &self.shared_written, &self.group);
         let mut recorder = Recorder {
             op,
@@ -112,6 +128,7 @@ impl GroupChecker {
         let may_store_unwritten =
             op.varies(Operand::Unwritten) || op.get(Operand::Unwritten, 0) != 0;
 
+        let mut is_to_offer = *is_quiet;
         for run in runs.filter(|run| run.bytes != 0) {
             let access = Access { bytes: run.total(), ..op.access(run.first) };
             let strides = if run.count > 1 && !run.is_repeated { run.bytes } else { 0 };
@@ -132,6 +149,9 @@ impl GroupChecker {
                     false => {}
                 }
             }
+            if std::mem::take(&mut is_to_offer) {
+                offer_quiet_range(answer, access.base, region, written);
+            }
             if has_unwritten || !recorder.races.is_empty() {
                 return Some((run, Remainder::Reports { has_unwritten }));
             }
@@ -146,7 +166,7 @@ impl GroupChecker {
         op: &Announcement,
         run: Run,
         remainder: Remainder,
-        unwritten: &mut [ByteMask; LANES],
+        answer: &mut Answer,
     ) -> Result<(), Abort> {
         let site = SiteRef::new(op.site);
         if let Remainder::Reports { has_unwritten } = remainder {
@@ -154,8 +174,11 @@ impl GroupChecker {
             std::mem::take(&mut self.races)
                 .into_iter()
                 .for_each(|it| self.report_race(op, &region, &it));
+            if has_unwritten && op.has(Site::WRITE) {
+                answer.quiet.fill(QuietRange::default());
+            }
             for lane in run.each_lane().filter(|_| has_unwritten) {
-                unwritten[lane.first] = self.follow_unwritten(op, &region, lane);
+                answer.unwritten[lane.first] = self.follow_unwritten(op, &region, lane);
             }
             return Ok(());
         }
@@ -178,8 +201,8 @@ impl GroupChecker {
                 ));
             }
             // Another thread may have freed the block meanwhile, and then this judges it again.
-            if let Some((lane, remainder)) = self.pass(op, &mut [lane].into_iter()) {
-                self.finish(thread, op, lane, remainder, unwritten)?;
+            if let Some((lane, remainder)) = self.pass(op, &mut op.runs(1 << lane.first), answer) {
+                self.finish(thread, op, lane, remainder, answer)?;
             }
         }
         Ok(())
@@ -208,7 +231,10 @@ impl GroupChecker {
             self.report(trouble.kind, op.thread(lane), op.site, None, |_| detail());
         }
         let is_served = region.serves(&access);
-        self.sites.entry(SiteRef::new(op.site)).and_modify(|it| it.region = region);
+        let is_quiet = op.has(Site::QUIET) && self.bounds.is_quiet(&self.launch, &region);
+        self.sites
+            .entry(SiteRef::new(op.site))
+            .and_modify(|it| (it.region, it.is_quiet) = (region, is_quiet));
         Ok(is_served)
     }
 
@@ -246,7 +272,7 @@ impl GroupChecker {
             self.unwritten_reads.resize(self.warps.len() * LANES, None);
             let read = UnwrittenRead {
                 site: SiteRef::new(op.site),
-                address: lane.address,
+                address: lane.address + read.trailing_zeros() as usize,
                 region: region.clone(),
             };
             self.unwritten_reads[op.thread(lane.first)] = Some(read);
@@ -332,4 +358,24 @@ fn written<'a>(
         Space::Shared => Some((shared, group.shared as usize)),
         _ => Some((region.block()?.written()?, region.extent.start)),
     }
+}
+
+/// Lets vector code skip the quiet reads from `base` that are in the written start of its region.
+fn offer_quiet_range(
+    answer: &mut Answer,
+    base: usize,
+    region: &Region,
+    written: Option<(&Written, usize)>,
+) {
+    let (base, extent) = (base as u64, &region.extent);
+    let index = base.wrapping_mul(QuietRange::FACTOR) >> (u64::BITS - QuietRange::INDEX_BITS);
+    let Some(range) = answer.quiet.get_mut(index as usize) else { return };
+    let bytes = match (region.block(), written) {
+        (Some(block), _) => block.written_prefix(),
+        (_, Some((written, start))) => {
+            written.end_of_written(extent.start - start..extent.end - start) + start - extent.start
+        }
+        _ => extent.len(),
+    };
+    *range = QuietRange { base, start: extent.start as u64, bytes: bytes as u64 };
 }

@@ -78,26 +78,49 @@ impl<'a> Announcement<'a> {
         self.warp * LANES + lane
     }
 
-    /// Cuts its lanes into runs.
+    /// Cuts some of its lanes into runs.
     #[inline]
-    pub fn runs(&self) -> impl Iterator<Item = Run> {
-        let mut joined = self.lanes & self.lanes << 1;
+    pub fn runs(&self, lanes: u32) -> Runs<'_> {
+        let mut joined = lanes & lanes << 1;
         for operand in [Operand::Bytes, Operand::Base, Operand::Object] {
             if self.varies(operand) {
-                let values = &self.each[operand as usize];
-                joined &= those(u32::MAX, |lane| values[lane] == values[lane.saturating_sub(1)]);
+                joined &= self.like_the_lane_before(operand);
             }
         }
-        let (follows, repeats, mut rest) =
-            (self.follows & joined, self.repeats & joined, self.lanes);
-        std::iter::from_fn(move || {
-            let first = (rest != 0).then(|| rest.trailing_zeros() as usize)?;
-            let [following, repeating] =
-                [follows, repeats].map(|it| (it >> first >> 1).trailing_ones());
-            let count = 1 + following.max(repeating) as usize;
-            rest &= (u64::MAX << (first + count)) as u32;
-            let [address, bytes] = [Operand::Address, Operand::Bytes].map(|it| self.get(it, first));
-            Some(Run { first, count, address, bytes, is_repeated: repeating > 0 })
-        })
+        Runs {
+            op: self,
+            rest: lanes,
+            follows: self.follows & joined,
+            repeats: self.repeats & joined,
+        }
+    }
+
+    #[inline(never)]
+    fn like_the_lane_before(&self, operand: Operand) -> u32 {
+        let values = &self.each[operand as usize];
+        those(u32::MAX, |lane| values[lane] == values[lane.saturating_sub(1)])
+    }
+}
+
+pub struct Runs<'a> {
+    op: &'a Announcement<'a>,
+    rest: u32,
+    follows: u32,
+    repeats: u32,
+}
+
+impl Iterator for Runs<'_> {
+    type Item = Run;
+
+    #[inline]
+    fn next(&mut self) -> Option<Run> {
+        let first = (self.rest != 0).then(|| self.rest.trailing_zeros() as usize)?;
+        let length = |joined: u32| (joined >> first >> 1).trailing_ones();
+        let (following, repeating) = (length(self.follows), length(self.repeats));
+        let count = 1 + following.max(repeating) as usize;
+        self.rest &= (u64::MAX << (first + count)) as u32;
+        let (address, bytes) =
+            (self.op.get(Operand::Address, first), self.op.get(Operand::Bytes, first));
+        Some(Run { first, count, address, bytes, is_repeated: repeating > 0 })
     }
 }

@@ -160,6 +160,7 @@ pub fn place_in_block(address: usize, block: &Block) -> String {
 #[derive(Default)]
 pub struct Bounds {
     shared_variables: Vec<Region>,
+    written_bases: Vec<usize>,
     mappings: Mappings,
 }
 
@@ -182,13 +183,36 @@ fn variable(object: &Object, base: usize, thread: &Thread) -> Region {
 }
 
 impl Bounds {
-    /// Learns of a shared variable, for pointers that the compiler cannot trace.
-    #[inline]
+    /// Learns of a shared variable, for pointers that the compiler cannot trace, or of an argument that
+    /// the kernel writes through.
     pub fn declare(&mut self, thread: &Thread, access: &Access) {
-        if let Some(object) = access.object()
+        if access.writes && !self.written_bases.contains(&access.base) {
+            self.written_bases.push(access.base);
+        } else if let Some(object) = access.object()
             && !self.shared_variables.iter().any(|it| it.extent.start == access.base)
         {
             self.shared_variables.push(variable(object, access.base, thread));
+        }
+    }
+
+    /// Whether a read that the compiler takes for quiet is so in this region.
+    pub fn is_quiet(&self, launch: &LaunchChecker, region: &Region) -> bool {
+        let is_elsewhere = |&base: &usize| {
+            let is_known = || launch.heap.as_ref().is_some_and(|heap| heap.live(base).is_some());
+            // A pointer that is in no allocation may lead into any.
+            base == 0
+                || !region.extent.contains(&base)
+                    && (launch
+                        .checker
+                        .memory
+                        .find(base)
+                        .is_some_and(|it| it.extent.contains(&base))
+                        || is_known())
+        };
+        match &region.owner {
+            Owner::Block(block) if matches!(block.storage, Storage::Kernel(_)) => false,
+            Owner::Block(_) | Owner::Runtime => self.written_bases.iter().all(is_elsewhere),
+            _ => region.space == Space::Shared,
         }
     }
 

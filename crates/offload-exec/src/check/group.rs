@@ -5,9 +5,9 @@ use std::hash::{BuildHasherDefault, Hasher};
 use std::ops::Deref;
 use std::sync::Arc;
 
-use offload_kernel_abi::{ByteMask, Operand, Site, Thread, WarpOperands};
+use offload_kernel_abi::{Operand, Site, Thread, WarpOperands};
 
-use super::access::{SiteState, UnwrittenRead};
+use super::access::{Answer, SiteState, UnwrittenRead};
 use super::announcement::{Announcement, LANES};
 use super::bounds::{self, Bounds};
 use super::findings::{Finding, Kind};
@@ -120,26 +120,31 @@ impl GroupChecker {
         this.order.begin_group(number, launch.groups, threads);
         this.warps.clear();
         this.warps.resize(threads.div_ceil(LANES), Warp::default());
-        forget(&this.shared_shadow, shared);
+        forget(&this.shared_shadow, shared.clone());
         this.shared_written.clear();
         this.unwritten_reads.clear();
+        this.operands
+            .get_mut()
+            .quiet
+            .iter_mut()
+            .filter(|it| shared.contains(&(it.start as usize)))
+            .for_each(|it| it.bytes = 0);
         this
     }
 
-    /// Judges what some lanes of `thread`'s warp are about to do. If they read, `unwritten` gets a mask
-    /// for each lane that has any such bytes.
+    /// Judges what some lanes of `thread`'s warp are about to do.
     #[inline]
     pub fn check(
         &mut self,
         thread: &Thread,
         op: &Announcement,
-        unwritten: &mut [ByteMask; LANES],
+        answer: &mut Answer,
     ) -> Result<(), Abort> {
         if self.warps[op.warp].waiting & op.lanes != 0 {
             self.go_on(op.warp, op.lanes);
         }
-        if op.has(Site::READ | Site::WRITE) && !op.has(Site::MEET | Site::UNWRITTEN) {
-            return self.access(thread, op, unwritten);
+        if Site::is_access(op.site.action) {
+            return self.access(thread, op, answer);
         }
         if self.order.has_run_out() {
             self.report(Kind::Unchecked, op.thread(0), op.site, None, |_| {
@@ -157,7 +162,7 @@ impl GroupChecker {
                 let what = if op.has(Site::READ) { "the address" } else { "the branch" };
                 self.report_unwritten(op, op.lanes.trailing_zeros() as usize, what);
             }
-            Site::DECLARE => {
+            _ if op.has(Site::DECLARE) => {
                 self.bounds.declare(thread, &op.access(op.lanes.trailing_zeros() as usize))
             }
             Site::MALLOC => members(op.lanes).for_each(|lane| self.malloc(op, lane)),

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use super::guard::{Pages, page_bytes};
@@ -34,6 +34,8 @@ pub struct Block {
     is_freed: AtomicBool,
     /// Absent for memory that the host may write directly.
     written: Option<Written>,
+    /// Where the search for the first unwritten byte goes on.
+    written_prefix: AtomicUsize,
     /// Whether all of it counts as written.
     is_trusted: AtomicBool,
     /// [`Memory::unchecked_runs`] when it was allocated.
@@ -50,6 +52,16 @@ impl Block {
     #[inline]
     pub fn written(&self) -> Option<&Written> {
         self.written.as_ref().filter(|_| !self.is_trusted.load(Relaxed))
+    }
+
+    /// How many bytes at its start are written.
+    pub fn written_prefix(&self) -> usize {
+        let (known, size) = (self.written_prefix.load(Relaxed), self.extent.len());
+        let prefix = self.written().map_or(size, |it| it.end_of_written(known..size));
+        if prefix != known {
+            self.written_prefix.store(prefix, Relaxed);
+        }
+        prefix
     }
 
     pub fn trust(&self) {
@@ -102,6 +114,7 @@ impl Memory {
             storage,
             is_freed: AtomicBool::new(false),
             is_trusted: AtomicBool::new(false),
+            written_prefix: AtomicUsize::new(0),
             birth: self.unchecked_runs.load(Relaxed),
         });
         lock(&self.blocks).by_address.insert(block.extent.start, Arc::clone(&block));
@@ -204,7 +217,10 @@ impl Checker {
             .zip(from)
             .and_then(|(it, from)| Some((it.written()?, it.part(from, part.len()))))
         {
-            Some((source, from)) => written.copy(part.start, source, from),
+            Some((source, from)) => {
+                target.written_prefix.fetch_min(part.start, Relaxed);
+                written.copy(part.start, source, from);
+            }
             None => written.mark(part),
         }
     }

@@ -36,6 +36,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+pub(crate) use self::access::Answer;
 pub(crate) use self::announcement::Announcement;
 pub(crate) use self::findings::Kind;
 use self::findings::{Finding, Findings};

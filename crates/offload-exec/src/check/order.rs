@@ -68,6 +68,30 @@ pub struct Order {
     recent: [cell::Cell<(Time, u64)>; 16],
 }
 
+/// What decides the commonest cases of an access being over, in a form that stays in registers.
+#[derive(Clone, Copy)]
+pub struct Horizon {
+    /// The group's time before its last barrier.
+    start: Time,
+    length: Time,
+    owner_bits: u64,
+}
+
+impl Horizon {
+    /// There was no access, or a barrier came after it.
+    #[inline]
+    pub fn is_over_for_all(self, old: Cell) -> bool {
+        old.0 == 0
+            || old.time().wrapping_sub(self.start) < self.length && old.spread() != Spread::Grid
+    }
+
+    /// That, or it was the same thread's.
+    #[inline]
+    pub fn is_plainly_over(self, old: Cell, new: Cell) -> bool {
+        (old.0 ^ new.0) & self.owner_bits == 0 || self.is_over_for_all(old)
+    }
+}
+
 impl Order {
     /// For the group with this number, of `groups`.
     pub fn begin_group(&mut self, number: u64, groups: u64, threads: usize) {
@@ -188,15 +212,13 @@ impl Order {
         cell.time() & self.group_bits == self.start
     }
 
-    /// The commonest cases of [`Self::distance`] being none: there was no access, or it was the same
-    /// thread's, or a barrier came between.
     #[inline]
-    pub fn is_plainly_over(&self, old: Cell, new: Cell) -> bool {
-        let is_before_barrier =
-            old.time().wrapping_sub(self.start) < self.last_barrier - self.start;
-        old.0 == 0
-            || (old.0 ^ new.0) & self.owner_bits == 0
-            || is_before_barrier && old.spread() != Spread::Grid
+    pub fn horizon(&self) -> Horizon {
+        Horizon {
+            start: self.start,
+            length: self.last_barrier - self.start,
+            owner_bits: self.owner_bits,
+        }
     }
 
     /// How far `thread` is from the farthest thread of an earlier access, unless that is over.

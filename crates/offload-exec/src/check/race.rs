@@ -31,17 +31,18 @@ impl Class {
         matches!(self, Self::Write | Self::VolatileWrite)
     }
 
-    /// The other classes that it races with.
+    /// The other classes that it races with, as a bit for each.
     #[inline]
-    fn rivals(self) -> &'static [Self] {
+    fn rivals(self) -> u8 {
         use Class::*;
+        let bit = |class: Class| 1 << class as u8;
         match self {
-            Read => &[Write, VolatileWrite, AtomicWrite],
-            Write => &[Read, VolatileRead, VolatileWrite, AtomicRead, AtomicWrite],
-            VolatileRead => &[Write, VolatileWrite],
-            VolatileWrite => &[Read, Write, VolatileRead],
-            AtomicRead => &[Write],
-            AtomicWrite => &[Read, Write],
+            Read => bit(Write) | bit(VolatileWrite) | bit(AtomicWrite),
+            Write => !bit(Write),
+            VolatileRead => bit(Write) | bit(VolatileWrite),
+            VolatileWrite => bit(Read) | bit(Write) | bit(VolatileRead),
+            AtomicRead => bit(Write),
+            AtomicWrite => bit(Read) | bit(Write),
         }
     }
 }
@@ -69,53 +70,117 @@ pub struct Recorder<'a> {
     pub races: &'a mut Vec<Race>,
 }
 
+/// The cells of a run within one page, and the lanes that they belong to.
+#[derive(Clone, Copy)]
+struct Span {
+    address: usize,
+    /// Two to the power of these are the bytes of a cell, and the cells of a lane.
+    cell_shift: u32,
+    lane_shift: u32,
+    /// The run's first lane, and how many of its cells come before this page.
+    first: usize,
+    skipped: usize,
+}
+
+impl Span {
+    #[inline]
+    fn lane(self, index: usize) -> usize {
+        self.first + ((self.skipped + index) >> self.lane_shift)
+    }
+
+    fn address(self, index: usize) -> usize {
+        self.address + (index << self.cell_shift)
+    }
+}
+
+/// The first of some cells, if all are of one time and one warp. So they are when one run made them.
+#[inline]
+fn common(cells: &[AtomicU64]) -> Option<Cell> {
+    let first = cells.first()?.load(Relaxed);
+    let differences = cells.iter().fold(0, |all, cell| all | cell.load(Relaxed) ^ first);
+    (differences & Cell::TIME_AND_WARP == 0).then_some(Cell(first))
+}
+
 impl Recorder<'_> {
     /// Records a run that is within bounds.
     #[inline]
     pub fn record(&mut self, run: Run) {
         let may_differ = self.class.is_exclusive() && self.op.varies(Operand::Value);
         if run.count == 1 || !run.is_repeated && run.bytes.is_power_of_two() {
-            self.record_consecutive(run);
-        } else if run.is_repeated && !may_differ {
-            // Whichever thread made an earlier access, one of these two is another.
-            self.record_consecutive(run.only(run.first));
-            self.record_consecutive(run.only(run.first + run.count - 1));
-        } else {
-            run.each_lane().for_each(|lane| self.record_consecutive(lane));
+            return self.record_consecutive(run);
         }
+        // Whichever thread made an earlier access of the same place, the first or the last is another.
+        let step = if run.is_repeated && !may_differ { run.count - 1 } else { 1 };
+        run.each_lane().step_by(step).for_each(|lane| self.record_consecutive(lane));
     }
 
     fn record_consecutive(&mut self, run: Run) {
-        let lane_shift = run.bytes.next_power_of_two().ilog2();
-        let copied = self.copied_value(run);
-        for (start, bytes) in by_page(run.address..run.address + run.total()) {
-            let plane = self.shadow.page(start).plane(run.address | run.bytes, self.spares);
-            let first = (start % PAGE_BYTES) >> plane.shift;
-            let part = first..first + (bytes >> plane.shift);
-            let address = |index: usize| start + (index << plane.shift);
-            let lane = |index: usize| run.first + ((address(index) - run.address) >> lane_shift);
-
-            for &class in self.class.rivals() {
-                let Some(cells) = plane.cells(class) else { continue };
-                for (index, old) in cells[part.clone()].iter().enumerate() {
-                    let (old, new) = (Cell(old.load(Relaxed)), self.cell.after(lane(index)));
-                    if !self.order.is_plainly_over(old, new) {
-                        self.compare(old, class, new, address(index));
-                    }
-                }
+        for (address, bytes) in by_page(run.address..run.address + run.total()) {
+            let plane = self.shadow.page(address).plane(run.address | run.bytes, self.spares);
+            let (cell_shift, start) = (plane.shift, (address % PAGE_BYTES) >> plane.shift);
+            let part = start..start + (bytes >> cell_shift);
+            let span = Span {
+                address,
+                cell_shift,
+                lane_shift: usize::BITS - ((run.bytes >> cell_shift) - 1).leading_zeros(),
+                first: run.first,
+                skipped: (address - run.address) >> cell_shift,
+            };
+            for (class, cells) in plane.cells(self.class.rivals()) {
+                self.compare_all(&cells[part.clone()], class, span);
             }
-            let is_exclusive = self.class.is_exclusive();
-            for (index, place) in plane.make_cells(self.class, self.spares)[part].iter().enumerate()
-            {
-                let (old, mut new) = (Cell(place.load(Relaxed)), self.cell.after(lane(index)));
-                if is_exclusive {
-                    new = new
-                        .storing(copied.unwrap_or(self.op.get(Operand::Value, lane(index)) as u64));
-                }
-                match self.order.is_plainly_over(old, new) {
-                    true => place.store(new.0, Relaxed),
-                    false => self.merge(place, old, new, address(index)),
-                }
+            let own = &plane.make_cells(self.class, self.spares)[part];
+            if self.class.is_exclusive() {
+                let (op, copied) = (self.op, self.copied_value(run));
+                let value = |lane| copied.unwrap_or_else(|| op.get(Operand::Value, lane) as u64);
+                self.add_all(own, span, |cell, lane| cell.storing(value(lane)));
+            } else {
+                self.add_all(own, span, |cell, _| cell);
+            }
+        }
+    }
+
+    #[inline]
+    fn compare_all(&mut self, cells: &[AtomicU64], class: Class, span: Span) {
+        let (horizon, cell) = (self.order.horizon(), self.cell);
+        if common(cells).is_some_and(|old| horizon.is_over_for_all(old)) {
+            return;
+        }
+        for (index, old) in cells.iter().enumerate() {
+            let (old, new) = (Cell(old.load(Relaxed)), cell.after(span.lane(index)));
+            if !horizon.is_plainly_over(old, new) {
+                self.compare(old, class, new, span.address(index));
+            }
+        }
+    }
+
+    /// `finish` adds to the cell of a lane what that stores.
+    #[inline]
+    fn add_all(&mut self, cells: &[AtomicU64], span: Span, finish: impl Fn(Cell, usize) -> Cell) {
+        let (horizon, cell) = (self.order.horizon(), self.cell);
+        let new = |index| finish(cell.after(span.lane(index)), span.lane(index));
+        let places = cells.iter().enumerate();
+        let common = common(cells);
+        if common.is_some_and(|old| horizon.is_over_for_all(old)) {
+            return places.for_each(|(index, place)| place.store(new(index).0, Relaxed));
+        }
+        // One more reader of what other warps read is the same for each lane.
+        if let Some(old) = common.filter(|_| !self.class.is_exclusive())
+            && let Some(spread) = self.order.distance(old, new(0).thread(), self.releases)
+            && spread > Spread::Warp
+        {
+            if spread != old.spread() {
+                cells
+                    .iter()
+                    .for_each(|it| it.store(Cell(it.load(Relaxed)).with_spread(spread).0, Relaxed));
+            }
+            return;
+        }
+        for (index, place) in places {
+            let (old, new) = (Cell(place.load(Relaxed)), new(index));
+            match horizon.is_plainly_over(old, new) {
+                true => place.store(new.0, Relaxed),
+                false => self.merge(place, old, new, span.address(index)),
             }
         }
     }
@@ -152,7 +217,6 @@ impl Recorder<'_> {
     }
 
     /// Adds an access to a cell of its own class, which may hold one that is not over.
-    #[inline]
     fn merge(&mut self, place: &AtomicU64, old: Cell, new: Cell, address: usize) {
         let thread = new.thread();
         let merged = match self.order.distance(old, thread, self.releases) {

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 
 use super::lock;
+use crate::warp::members;
 
 /// How far apart the threads of several accesses are, that one cell stands for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,6 +27,8 @@ pub struct Cell(pub u64);
 
 impl Cell {
     pub const SITES: usize = 1 << Self::DIGEST;
+    /// The bits of the time, the thread's warp and the spread.
+    pub const TIME_AND_WARP: u64 = u64::MAX << (Self::THREAD + 5) | 3 << Self::SPREAD;
     const DIGEST: u32 = 12;
     const SPREAD: u32 = 20;
     const THREAD: u32 = 22;
@@ -99,7 +102,14 @@ pub enum Class {
     AtomicWrite,
 }
 
-const CLASSES: usize = Class::AtomicWrite as usize + 1;
+const CLASSES: [Class; 6] = [
+    Class::Read,
+    Class::Write,
+    Class::VolatileRead,
+    Class::VolatileWrite,
+    Class::AtomicRead,
+    Class::AtomicWrite,
+];
 
 const PAGE_SHIFT: u32 = 12;
 pub const PAGE_BYTES: usize = 1 << PAGE_SHIFT;
@@ -113,22 +123,29 @@ type Cells = Box<[AtomicU64]>;
 pub struct Spares([Mutex<Vec<Cells>>; SIZES]);
 
 /// A page's cells of one size.
+#[derive(Default)]
 pub struct Plane {
     /// A cell covers two to the power of this.
     pub shift: u32,
-    cells: [OnceLock<Cells>; CLASSES],
+    /// A bit for each class that has cells.
+    present: AtomicU8,
+    cells: [OnceLock<Cells>; CLASSES.len()],
 }
 
 impl Plane {
-    /// Absent if there has been no such access.
+    /// Those that it has of some classes, which are given as a bit for each.
     #[inline]
-    pub fn cells(&self, class: Class) -> Option<&[AtomicU64]> {
-        self.cells[class as usize].get().map(|it| &**it)
+    pub fn cells(&self, classes: u8) -> impl Iterator<Item = (Class, &[AtomicU64])> {
+        let present = members((self.present.load(Relaxed) & classes).into());
+        present.filter_map(|index| Some((*CLASSES.get(index)?, &**self.cells[index].get()?)))
     }
 
     #[inline]
     pub fn make_cells(&self, class: Class, spares: &Spares) -> &[AtomicU64] {
-        self.cells[class as usize].get_or_init(|| self.empty_cells(spares))
+        self.cells[class as usize].get_or_init(|| {
+            self.present.fetch_or(1 << class as u8, Relaxed);
+            self.empty_cells(spares)
+        })
     }
 
     fn empty_cells(&self, spares: &Spares) -> Cells {
@@ -140,10 +157,9 @@ impl Plane {
     }
 
     fn split(&self, shift: u32, spares: &Spares) -> Self {
-        let finer = Self { shift, cells: Default::default() };
-        for (old, new) in self.cells.iter().zip(&finer.cells) {
-            let Some(old) = old.get() else { continue };
-            for (index, cell) in new.get_or_init(|| finer.empty_cells(spares)).iter().enumerate() {
+        let finer = Self { shift, ..Self::default() };
+        for (class, old) in self.cells(u8::MAX) {
+            for (index, cell) in finer.make_cells(class, spares).iter().enumerate() {
                 cell.store(old[index >> (self.shift - shift)].load(Relaxed), Relaxed);
             }
         }
@@ -172,7 +188,7 @@ impl Page {
 
     #[cold]
     fn add_plane(&self, shift: usize, coarser: Option<&Plane>, spares: &Spares) -> &Plane {
-        let empty = || Plane { shift: shift as u32, cells: Default::default() };
+        let empty = || Plane { shift: shift as u32, ..Plane::default() };
         let new = || Box::new(coarser.map_or_else(empty, |it| it.split(shift as u32, spares)));
         let plane = self.planes[shift].get_or_init(new);
         self.present.fetch_or(1 << shift, Relaxed);

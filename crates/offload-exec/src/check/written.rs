@@ -45,6 +45,16 @@ impl Written {
         self.words(range).all(|(word, bits)| word.load(Relaxed) & bits == bits)
     }
 
+    /// Where the written bytes at the start of a range end.
+    pub fn end_of_written(&self, range: Range<usize>) -> usize {
+        let mut words = (range.start / BITS..).zip(self.words(range.clone()));
+        let gap = words.find_map(|(index, (word, bits))| {
+            let missing = !word.load(Relaxed) & bits;
+            (missing != 0).then(|| index * BITS + missing.trailing_zeros() as usize)
+        });
+        gap.unwrap_or(range.end)
+    }
+
     #[inline]
     pub fn mark(&self, range: Range<usize>) {
         for (word, bits) in self.words(range) {

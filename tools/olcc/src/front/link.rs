@@ -76,7 +76,7 @@ pub fn run(
     if device.vendor == Vendor::Amd {
         amd::print::link(module, clang, device)?;
     }
-    define::run(module, options.optimise);
+    define::run(module, options.optimise || options.check);
     if device.vendor != Vendor::Nvidia {
         ptx::inline::run(module, device.vendor)?;
         ptx::library::link(module, clang, device)?;

@@ -223,7 +223,12 @@ impl Builder {
     }
 
     /// Leaves poison where there is no pick.
-    pub fn shuffle_some(&self, first: Value, second: Value, picks: impl Iterator<Item = Option<u32>>) -> Value {
+    pub fn shuffle_some(
+        &self,
+        first: Value,
+        second: Value,
+        picks: impl Iterator<Item = Option<u32>>,
+    ) -> Value {
         let picks = picks.map(|pick| pick.map_or(Type::int(32).poison(), Value::i32));
         let picks = Value::vector(&picks.collect::<Vec<_>>());
         Value(llvm!(LLVMBuildShuffleVector(self.0, first.0, second.0, picks.0, UNNAMED)))

@@ -55,7 +55,8 @@ fn check_all(options: &Options, executors: &[Executor]) {
     assert!(planted.iter().filter(|it| !it.words.is_empty()).count() >= 60);
     for &executor in executors {
         let checking = Checking::default();
-        let options = LoadOptions { force_reference: executor == Executor::Reference, ..Default::default() };
+        let options =
+            LoadOptions { force_reference: executor == Executor::Reference, ..Default::default() };
         let module = Module::load_checked(&image, options, || Ok(checking.clone())).unwrap();
         assert_eq!(module.kernels().len(), planted.len());
         for Planted { name, words } in &planted {

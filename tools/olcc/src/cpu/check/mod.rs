@@ -7,6 +7,7 @@
 mod action;
 mod announce;
 mod provenance;
+mod quiet;
 mod shortcut;
 mod unwritten;
 
@@ -46,12 +47,9 @@ pub fn instrument(unit: &Unit) -> Result<(), Error> {
             Announcement::new(Site::DECLARE).emit(&Builder::at_start(function), "");
         }
     }
+    let mut declarations = Vec::new();
     for variable in module.globals().into_iter().filter(|&variable| is_shared(variable)) {
-        for function in functions_using(variable)? {
-            let declaration =
-                Announcement { address: variable, ..Announcement::new(Site::DECLARE) };
-            declaration.emit(&Builder::at_start(function), "");
-        }
+        declarations.extend(functions_using(variable)?.into_iter().map(|it| (it, variable)));
     }
 
     // An announcement keeps its variable in memory. Each one that goes may let SROA find the pointers
@@ -65,14 +63,48 @@ pub fn instrument(unit: &Unit) -> Result<(), Error> {
         }
     }
     let mut provenance = Provenance::new(module);
-    for call in announcements(module).into_iter().filter(|&call| !shortcuts.owns(call)) {
+    for call in announcements(module).into_iter().filter(|&call| action_of(call).is_some()) {
         let (base, object) =
             provenance.of(operand(call, Operand::Address), call.block().function());
         call.set_operand(1 + Operand::Base as usize, base);
         call.set_operand(1 + Operand::Object as usize, object);
         shortcuts.take(call);
     }
+    let declare = declarer(module);
+    for (function, variable) in declarations {
+        let (base, object) = provenance.of(variable, function);
+        let site = Announcement::new(Site::DECLARE).site(module, "");
+        Builder::at_start(function)
+            .call(declare, &[site, base, object, Value::bool(function.0.is_used())]);
+    }
+    let kernels = module.defined_functions().into_iter().filter(|it| !it.0.is_local_symbol());
+    for kernel in kernels {
+        for argument in quiet::mark(kernel, &[declare, shortcuts.function]) {
+            let b = argument
+                .opcode()
+                .map_or_else(|| Builder::at_start(kernel), |_| Builder::before(argument.next()));
+            let site = Announcement::new(Site::DECLARE | Site::WRITE).site(module, "");
+            let base = b.cast_pointer(argument, Type::pointer());
+            b.call(declare, &[site, base, Type::pointer().zero(), Value::bool(false)]);
+        }
+    }
     unit.checkpoint("checked")
+}
+
+/// Takes a site, a base, an object and whether any thread may be the first to come. At the start of a
+/// kernel only the first thread of a group is, so most others announce nothing.
+fn declarer(module: Module) -> Function {
+    let (pointer, zero) = (Type::pointer(), Value::i64(0));
+    let (function, b) = helper(module, "check.declare", &[pointer, pointer, pointer, Type::int(1)]);
+    let [site, base, object, is_for_all] = function.parameters()[..] else {
+        unreachable!("it has four")
+    };
+    let is_first = b.not(b.non_zero(Primitive::ThreadId(0).call(&b, Type::int(32), &[])));
+    b.when(b.or(is_for_all, is_first), || {
+        Primitive::Check.call(&b, Type::int(32), &[site, base, zero, base, object, zero, zero]);
+    });
+    b.finish(None);
+    function
 }
 
 fn announcements(module: Module) -> Vec<Value> {
@@ -82,8 +114,17 @@ fn announcements(module: Module) -> Vec<Value> {
         .map_or(vec![], Function::calls)
 }
 
-fn operand(announcement: Value, operand: Operand) -> Value {
+pub fn operand(announcement: Value, operand: Operand) -> Value {
     announcement.operand(1 + operand as usize)
+}
+
+/// Absent in a helper, whose site is a parameter.
+pub fn action_of(announcement: Value) -> Option<u32> {
+    field(announcement.operand(0), 1).map(|action| action as u32)
+}
+
+pub fn alignment_of(announcement: Value) -> u64 {
+    field(announcement.operand(0), 2).unwrap_or(1)
 }
 
 /// A number in a [`constant`].

@@ -7,7 +7,7 @@
 use offload_kernel_abi::{Operand, Site};
 
 use super::unwritten::Marks;
-use super::{field, helper, operand};
+use super::{action_of, alignment_of, field, helper, operand};
 use crate::cpu::primitive::Primitive;
 use crate::ir::{Builder, Function, Module, Opcode, Type, Value};
 
@@ -29,13 +29,12 @@ pub fn is_plainly_private(mut pointer: Value, bytes: Value) -> bool {
 
 /// The action of an announcement, if it is an access.
 fn access_of(call: Value) -> Option<u32> {
-    let action = field(call.operand(0), 1)? as u32;
-    (action & (Site::READ | Site::WRITE) != 0).then_some(action)
+    action_of(call).filter(|&action| Site::is_access(action))
 }
 
 pub struct Shortcuts {
-    /// Takes a site, an object, its size, and the offset, size and alignment of an access.
-    announce_unless_within: Function,
+    /// The inline test. It takes a site, an object, its size, and the offset, size and alignment of an access.
+    pub function: Function,
 }
 
 impl Shortcuts {
@@ -54,12 +53,7 @@ impl Shortcuts {
             Primitive::Check.call(&b, Type::int(32), &arguments);
         });
         b.finish(None);
-        Self { announce_unless_within: function }
-    }
-
-    /// Whether this announcement is the one in the inline test.
-    pub fn owns(&self, call: Value) -> bool {
-        call.block().function() == self.announce_unless_within
+        Self { function }
     }
 
     /// Removes an announcement that has turned out to be plainly private, and says whether it was.
@@ -85,8 +79,8 @@ impl Shortcuts {
         }
         let (b, site, number) = (Builder::before(call), call.operand(0), Type::int(64));
         let offset = b.sub(b.cast_pointer(address, number), b.cast_pointer(base, number));
-        let [size, alignment] = [size, field(site, 2).unwrap_or(1)].map(|it| Value::i64(it as i64));
-        b.call(self.announce_unless_within, &[site, object, size, offset, bytes, alignment]);
+        let [size, alignment] = [size, alignment_of(call)].map(|it| Value::i64(it as i64));
+        b.call(self.function, &[site, object, size, offset, bytes, alignment]);
         Marks::erase_with_marks(call);
     }
 }

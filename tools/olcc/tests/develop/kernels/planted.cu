@@ -321,7 +321,7 @@ BUG(barrier_for_two_groups) {
     out[blockIdx.x] = in[fixed ? blockIdx.x : 0]; // here
 }
 
-// race on global memory | the read by several groups
+// race on global memory | the read by group [0, 0, 0]
 BUG(overwritten_while_others_read) {
   int scale = in[0]; // here
   __syncthreads();
@@ -387,7 +387,7 @@ BUG(device_variable) {
   counts[T >> !fixed] = T; // here
 }
 
-// race on global memory: the write of 1 byte
+// race on global memory | of the allocation
 BUG(byte_within_a_word) {
   FIRST_GROUP_ONLY;
   out[T] = in[T]; // here
@@ -455,7 +455,7 @@ BUG(unwritten_field) {
   out[T] = fixed ? pair.x : pair.y; // here
 }
 
-// uninitialised device memory
+// uninitialised shared memory | offset 240
 BUG(through_shared_memory) {
   FIRST_GROUP_ONLY;
   __shared__ int tile[64];

@@ -37,7 +37,10 @@ pub fn blocks<T: Copy + Eq + Hash>(inputs: &[Vec<T>], size: usize) -> Vec<Vec<us
                 // Among equals, the inputs that have had the least use grow the shorter side.
                 let cost = |&place: &usize| {
                     let counts = inputs[left[place]].iter().map(|input| uses.get(input));
-                    (counts.clone().filter(Option::is_none).count(), counts.flatten().sum::<usize>())
+                    (
+                        counts.clone().filter(Option::is_none).count(),
+                        counts.flatten().sum::<usize>(),
+                    )
                 };
                 let best = left.remove((0..left.len()).min_by_key(cost).expect("some are left"));
                 inputs[best].iter().for_each(|&input| *uses.entry(input).or_default() += 1);
@@ -55,7 +58,8 @@ mod tests {
     fn the_sums_of_a_product_form_squares() {
         let inputs: Vec<_> = (0..64).map(|sum| vec![sum / 8, 8 + sum % 8]).collect();
         for block in super::blocks(&inputs, 16) {
-            let read: std::collections::HashSet<_> = block.iter().flat_map(|&it| &inputs[it]).collect();
+            let read: std::collections::HashSet<_> =
+                block.iter().flat_map(|&it| &inputs[it]).collect();
             assert_eq!((block.len(), read.len()), (16, 8));
         }
     }

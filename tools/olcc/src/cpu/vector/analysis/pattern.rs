@@ -104,7 +104,8 @@ impl Search<'_> {
         let constant = operands.get(1).and_then(|operand| operand.as_int());
         let shift = constant.filter(|shift| (0..24).contains(shift));
         let first = parts[0];
-        let linear = |terms: &[(Weights, i64)]| Variation { weights: sum(terms), is_bitwise: false };
+        let linear =
+            |terms: &[(Weights, i64)]| Variation { weights: sum(terms), is_bitwise: false };
         let bitwise = |change: &dyn Fn(i64) -> i64| Variation {
             weights: sum(&[(first.weights.map(|weight| weight.map(change)), 1)]),
             is_bitwise: true,
@@ -147,7 +148,8 @@ impl Search<'_> {
     fn assume_no_wrap(&mut self, extension: Value, index: Variation) {
         let signed = signedness(extension);
         let index_value = extension.operand(0);
-        if let Some(signed) = signed.filter(|&it| !self.is_local && !self.is_exact(index_value, it)) {
+        if let Some(signed) = signed.filter(|&it| !self.is_local && !self.is_exact(index_value, it))
+        {
             let step = index.weights.iter().flatten().map(|weight| weight.abs()).sum();
             self.pattern.assumptions.push(Assumption { index: index_value, signed, step });
         }

@@ -140,7 +140,8 @@ impl Analysis {
                 primitive,
                 ThreadId(_) | GlobalX | LaneId | TileLane | Private | Staging | Warp | AnyLane
             );
-            return (differs || primitive == Check || primitive.is_lane_operation()).then_some(Varying);
+            return (differs || primitive == Check || primitive.is_lane_operation())
+                .then_some(Varying);
         };
         let by_row = tile.rows > 1;
         match primitive {
@@ -193,7 +194,8 @@ impl Analysis {
     fn is_aligned_within(&self, value: Value, fits: bool, depth: u32) -> bool {
         use Opcode::*;
         let Scope::Tile(tile) = self.scope else { return false };
-        let operand = |index| depth > 0 && self.is_aligned_within(value.operand(index), fits, depth - 1);
+        let operand =
+            |index| depth > 0 && self.is_aligned_within(value.operand(index), fits, depth - 1);
         match (Primitive::called_by(value), value.opcode()) {
             (Some(Primitive::ThreadId(0) | Primitive::LaneId | Primitive::TileLane), _) => true,
             (Some(Primitive::GlobalX | Primitive::GroupSize(0)), _) => fits || tile.fits_exactly(),

@@ -43,7 +43,10 @@ impl Emitter<'_> {
             b.and(lanes, if wanted { holds } else { b.not(holds) })
         });
         let is_full = b.equal(lanes, self.frame.full_mask().bits);
-        trace.hazards.iter().fold(is_full, |holds, hazard| b.and(holds, b.not(self.strikes(hazard))))
+        trace
+            .hazards
+            .iter()
+            .fold(is_full, |holds, hazard| b.and(holds, b.not(self.strikes(hazard))))
     }
 
     /// Compares addresses modulo 2^32, so that it does not matter whether an index wraps around.

@@ -73,7 +73,8 @@ impl Control<'_> {
             return self.leave(node, full);
         }
         // A trace's own test serves for this one.
-        let is_tested = is_divergent_loop || headed.is_none() && self.schedule.traces[node].is_some();
+        let is_tested =
+            is_divergent_loop || headed.is_none() && self.schedule.traces[node].is_some();
         if mask.coverage == Coverage::Untested && gains_from_full_mask && !is_tested {
             let partial = || self.tree(node, Mask::partial(mask.bits));
             return match self.can_afford(size) {
@@ -163,7 +164,8 @@ impl Control<'_> {
             e.steps(&self.schedule.bodies[node], mask);
             self.leave(node, mask);
         };
-        let trace = self.schedule.traces[node].as_ref().filter(|_| mask.coverage != Coverage::Partial);
+        let trace =
+            self.schedule.traces[node].as_ref().filter(|_| mask.coverage != Coverage::Partial);
         match trace.filter(|_| self.can_afford(self.size_within_loop(node))) {
             Some(trace) => b.usually(
                 e.follows(trace, mask),
@@ -177,7 +179,8 @@ impl Control<'_> {
     fn follow(&self, trace: &Trace) {
         let (full, path) = (self.e.frame.full_mask(), &trace.path);
         self.e.steps(&trace.steps, full);
-        let with_next = path.iter().enumerate().map(|(at, &node)| (node, path.get(at + 1).copied()));
+        let with_next =
+            path.iter().enumerate().map(|(at, &node)| (node, path.get(at + 1).copied()));
         self.traced.borrow_mut().extend(with_next);
         self.leave(path[0], full);
         self.traced.borrow_mut().retain(|node, _| !path.contains(node));
@@ -187,7 +190,8 @@ impl Control<'_> {
     fn leave(&self, node: usize, mask: Mask) {
         let (e, b) = (self.e, self.e.b);
         let traced = self.traced.borrow().get(&node).copied().flatten();
-        let successors = if traced.is_some() { traced.as_slice() } else { &self.cfg.successors[node] };
+        let successors =
+            if traced.is_some() { traced.as_slice() } else { &self.cfg.successors[node] };
         self.clear(&self.nodes[node].merges);
         match (self.cfg.blocks[node].condition(), successors) {
             (Some(condition), &[yes, no]) if e.analysis.control.divergent_branch[node] => {

@@ -190,7 +190,17 @@ impl Emitter<'_> {
         use Opcode::*;
         let is_cheap = matches!(
             value.opcode(),
-            Some(LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMZExt | LLVMSExt | LLVMAnd | LLVMOr | LLVMLShr)
+            Some(
+                LLVMAdd
+                    | LLVMSub
+                    | LLVMMul
+                    | LLVMShl
+                    | LLVMZExt
+                    | LLVMSExt
+                    | LLVMAnd
+                    | LLVMOr
+                    | LLVMLShr
+            )
         );
         self.shape(value).stride().is_some()
             || depth > 0

@@ -189,12 +189,20 @@ impl Emitter<'_> {
         const CACHE_LINE: usize = 64;
         let b = self.b;
         let guess = self.guess(address, mask, |stride| stride > 0).map(|guess| guess.addresses);
-        let (Some(Wide::Linear { starts, stride }), Wide::Linear { starts: distances, .. }) = (guess, self.wide(distance)) else { return };
+        let (Some(Wide::Linear { starts, stride }), Wide::Linear { starts: distances, .. }) =
+            (guess, self.wide(distance))
+        else {
+            return;
+        };
         for start in starts {
             for offset in (0..stride * i64::from(self.tile.columns)).step_by(CACHE_LINE) {
                 let line = b.offset(b.index(Type::int(8), start, distances[0]), offset);
                 // For reading, into the second level of cache, as data.
-                b.intrinsic("prefetch", &[line.ty()], &[line, Value::i32(0), Value::i32(2), Value::i32(1)]);
+                b.intrinsic(
+                    "prefetch",
+                    &[line.ty()],
+                    &[line, Value::i32(0), Value::i32(2), Value::i32(1)],
+                );
             }
         }
     }

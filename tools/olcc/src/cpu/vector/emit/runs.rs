@@ -55,8 +55,11 @@ impl Geometry {
         let distances: Vec<_> = run.members.iter().map(|&(distance, _)| distance).collect();
         let fills = |size: &i64| {
             let per_word = (size / own) as usize;
-            let is_full = |word: &[i64]| word.len() == per_word && word[per_word - 1] - word[0] == size - own;
-            distances.chunks(per_word).all(|word| is_full(word) && (word[0] - distances[0]) % size == 0)
+            let is_full =
+                |word: &[i64]| word.len() == per_word && word[per_word - 1] - word[0] == size - own;
+            distances
+                .chunks(per_word)
+                .all(|word| is_full(word) && (word[0] - distances[0]) % size == 0)
         };
         let size = [4, 2].into_iter().filter(|&size| size > own).find(fills).unwrap_or(own);
         let starts = distances.iter().step_by((size / own) as usize);
@@ -91,7 +94,9 @@ impl Geometry {
     /// The places in memory of the first unit, each with the field and the last lane that use it.
     fn users(&self) -> BTreeMap<Cell, Cell> {
         let of_lane = |lane: u32| {
-            (0..).zip(&self.fields).map(move |(number, &field)| (self.cell(field, lane), (number, lane.into())))
+            (0..)
+                .zip(&self.fields)
+                .map(move |(number, &field)| (self.cell(field, lane), (number, lane.into())))
         };
         (0..self.lanes).flat_map(of_lane).collect()
     }
@@ -101,12 +106,17 @@ impl Geometry {
         let cells = self.users();
         let (mut pieces, mut next) = (Vec::new(), cells.keys().next().copied());
         while let Some((leader, first)) = next {
-            let within = |from: i64, count: i64| cells.range((leader, from)..(leader, from + count));
-            let last = within(first, self.width.into()).next_back().map_or(first, |(cell, _)| cell.1);
-            let (span, round) = (last - first + 1, ((last - first + 1) as u64).next_power_of_two() as i64);
+            let within =
+                |from: i64, count: i64| cells.range((leader, from)..(leader, from + count));
+            let last =
+                within(first, self.width.into()).next_back().map_or(first, |(cell, _)| cell.1);
+            let (span, round) =
+                (last - first + 1, ((last - first + 1) as u64).next_power_of_two() as i64);
             let (start, length) = match () {
                 () if within(first + round - 1, round).next().is_some() => (first, round),
-                () if within(last + 2 - 2 * round, round).next().is_some() => (last + 1 - round, round),
+                () if within(last + 2 - 2 * round, round).next().is_some() => {
+                    (last + 1 - round, round)
+                }
                 () => (first, span),
             };
             pieces.push(Piece { leader, start, length: length as u32 });
@@ -119,7 +129,8 @@ impl Geometry {
     fn stretches(&self) -> Vec<Piece> {
         let cells: Vec<_> = self.users().into_keys().collect();
         let chains = cells.chunk_by(|low, high| (low.0, low.1 + 1) == *high);
-        let piece = |it: &[Cell]| Piece { leader: it[0].0, start: it[0].1, length: it.len() as u32 };
+        let piece =
+            |it: &[Cell]| Piece { leader: it[0].0, start: it[0].1, length: it.len() as u32 };
         chains.flat_map(|chain| chain.chunks(self.width as usize)).map(piece).collect()
     }
 
@@ -147,14 +158,18 @@ struct Transfer<'a> {
 
 impl Emitter<'_> {
     pub fn run(&self, run: &Run, mask: Mask) {
-        let is_gathered = run.anchor.is(Opcode::LLVMLoad) && self.has_gather(member_type(run.anchor));
+        let is_gathered =
+            run.anchor.is(Opcode::LLVMLoad) && self.has_gather(member_type(run.anchor));
         if mask.is_full() {
             self.transfer(run, mask);
         } else if is_gathered {
             run.members.iter().for_each(|&(_, load)| self.instruction(load, mask));
         } else {
             let loaded = self.lane_by_lane(run, mask);
-            run.members.iter().zip(loaded).for_each(|(it, vector)| self.define(it.1, Wide::Varying(vector)));
+            run.members
+                .iter()
+                .zip(loaded)
+                .for_each(|(it, vector)| self.define(it.1, Wide::Varying(vector)));
         }
     }
 
@@ -165,7 +180,8 @@ impl Emitter<'_> {
                 Some(stride) => linear_weights(stride, true, self.tile.columns),
                 None => self.analysis.pattern(address_of(access)).weights,
             };
-            let geometry = Geometry::new(&Run::of_one(access), weights, self.frame.isa, self.tile.lanes());
+            let geometry =
+                Geometry::new(&Run::of_one(access), weights, self.frame.isa, self.tile.lanes());
             geometry.pieces(access).len() * LANES_PER_PIECE <= geometry.lanes as usize
         }
     }
@@ -183,10 +199,13 @@ impl Emitter<'_> {
     /// Emits a run for a tile whose lanes are all on.
     pub fn transfer(&self, run: &Run, mask: Mask) {
         let (b, frame, address) = (self.b, self.frame, address_of(run.anchor));
-        let guess = self.record_stride(run.anchor).and_then(|_| self.guess(address, mask, |_| true));
+        let guess =
+            self.record_stride(run.anchor).and_then(|_| self.guess(address, mask, |_| true));
         let (weights, addresses, holds) = match guess {
             Some(guess) => {
-                let Wide::Linear { ref starts, stride } = guess.addresses else { unreachable!("it is linear") };
+                let Wide::Linear { ref starts, stride } = guess.addresses else {
+                    unreachable!("it is linear")
+                };
                 let weights = linear_weights(stride, starts.len() > 1, self.tile.columns);
                 (weights, Recipe::new(frame, address.ty(), guess.addresses), guess.holds)
             }
@@ -202,14 +221,22 @@ impl Emitter<'_> {
         };
         let geometry = Geometry::new(run, weights, frame.isa, self.tile.lanes());
         let is_load = run.anchor.is(Opcode::LLVMLoad);
-        if self.analysis.is_scattered(run.anchor) && geometry.pieces(run.anchor).len() >= geometry.lanes as usize {
-            self.remark(run.anchor, if is_load { SlowOperation::Gather } else { SlowOperation::Scatter });
+        if self.analysis.is_scattered(run.anchor)
+            && geometry.pieces(run.anchor).len() >= geometry.lanes as usize
+        {
+            self.remark(
+                run.anchor,
+                if is_load { SlowOperation::Gather } else { SlowOperation::Scatter },
+            );
         }
 
         let transfer = Transfer { e: self, run, geometry, addresses };
         let loads = run.members.iter().map(|&(_, load)| load).filter(|_| is_load);
-        let results: Vec<_> = loads.clone().map(|load| b.variable(frame.wide_type(load.ty()))).collect();
-        let keep = |vectors: Vec<Value>| results.iter().zip(vectors).for_each(|(&it, vector)| b.set(it, vector));
+        let results: Vec<_> =
+            loads.clone().map(|load| b.variable(frame.wide_type(load.ty()))).collect();
+        let keep = |vectors: Vec<Value>| {
+            results.iter().zip(vectors).for_each(|(&it, vector)| b.set(it, vector))
+        };
         b.usually(
             b.and(holds, self.all_hold(&run.assumptions, mask)),
             || if is_load { keep(transfer.load()) } else { transfer.store() },
@@ -226,7 +253,9 @@ impl Emitter<'_> {
             let own = (!run.assumptions.is_empty()).then(|| self.recipe(address_of(member)));
             let buffer = match member.is(Opcode::LLVMLoad) {
                 true => Buffer::new(frame, member.ty()),
-                false => Buffer::holding(frame, member_type(member), self.vector(member.operand(0))),
+                false => {
+                    Buffer::holding(frame, member_type(member), self.vector(member.operand(0)))
+                }
             };
             (distance, member, own, buffer)
         };
@@ -234,7 +263,9 @@ impl Emitter<'_> {
         frame.for_each_lane(mask, |lane| {
             let anchor = anchor.read(frame, lane);
             for (distance, member, own, buffer) in &members {
-                let address = own.as_ref().map_or_else(|| b.offset(anchor, *distance), |it| it.read(frame, lane));
+                let address = own
+                    .as_ref()
+                    .map_or_else(|| b.offset(anchor, *distance), |it| it.read(frame, lane));
                 match member.is(Opcode::LLVMLoad) {
                     true => buffer.write(frame, lane, b.load(member.ty(), address).aligned(1)),
                     false => _ = b.store(buffer.read(frame, lane), address).aligned(1),
@@ -271,30 +302,43 @@ impl Transfer<'_> {
         let bits = member_type(self.run.anchor).bits();
         let per_field = (self.geometry.element.bits() / bits) as usize;
         let members = self.run.members.iter().enumerate();
-        members.map(move |(index, it)| (it.1, index / per_field, (index % per_field) as i64 * i64::from(bits)))
+        members.map(move |(index, it)| {
+            (it.1, index / per_field, (index % per_field) as i64 * i64::from(bits))
+        })
     }
 
     fn load(&self) -> Vec<Value> {
         let (b, geometry, shuffler) = (self.e.b, &self.geometry, self.shuffler());
         let pieces = geometry.windows();
-        let lanes_of = |&field: &i64| (0..geometry.lanes).map(|lane| geometry.cell(field, lane)).collect();
+        let lanes_of =
+            |&field: &i64| (0..geometry.lanes).map(|lane| geometry.cell(field, lane)).collect();
         let targets: Vec<_> = geometry.fields.iter().map(lanes_of).collect();
         let register = |firsts: &Vec<u32>| {
             let source = |&piece: &Piece| {
-                let length = if firsts.len() > 1 { geometry.width } else { piece.length.next_power_of_two() };
+                let length = if firsts.len() > 1 {
+                    geometry.width
+                } else {
+                    piece.length.next_power_of_two()
+                };
                 let load = |&first: &u32| {
-                    let elements = b.load(geometry.element.vector(piece.length), self.address(piece, first));
+                    let elements =
+                        b.load(geometry.element.vector(piece.length), self.address(piece, first));
                     shuffler.pad(elements.aligned(1), length)
                 };
-                Vector { value: b.concatenate(&Vec::from_iter(firsts.iter().map(load))), cells: piece.cells() }
+                Vector {
+                    value: b.concatenate(&Vec::from_iter(firsts.iter().map(load))),
+                    cells: piece.cells(),
+                }
             };
             shuffler.rearrange(&Vec::from_iter(pieces.iter().map(source)), &targets)
         };
         let registers: Vec<_> = self.registers().iter().map(register).collect();
-        let field = |number: usize| b.concatenate(&Vec::from_iter(registers.iter().map(|it| it[number])));
+        let field =
+            |number: usize| b.concatenate(&Vec::from_iter(registers.iter().map(|it| it[number])));
         let fields: Vec<_> = (0..targets.len()).map(field).collect();
         let member = |(load, field, shift): (Value, usize, i64)| {
-            let [bits, own] = [Type::int(load.ty().bits()), load.ty()].map(|ty| self.e.frame.wide_type(ty));
+            let [bits, own] =
+                [Type::int(load.ty().bits()), load.ty()].map(|ty| self.e.frame.wide_type(ty));
             let shifted = b.lshr(fields[field], fields[field].ty().constant(shift));
             b.bitcast(b.resize(shifted, bits, false), own)
         };

@@ -61,7 +61,8 @@ impl Shuffler<'_> {
         let places: Vec<_> = targets.iter().map(assign).collect();
 
         // In the order of the sources, a shuffle takes one half of its result from each operand.
-        let in_order = |cells: &HashSet<Cell>| all.iter().copied().filter(|it| cells.contains(it)).collect();
+        let in_order =
+            |cells: &HashSet<Cell>| all.iter().copied().filter(|it| cells.contains(it)).collect();
         let mixed = packs.iter().filter(|(_, owners)| owners.len() > 1);
         let wanted: Vec<Vec<_>> = mixed.map(|(cells, _)| in_order(cells)).collect();
         let values = if wanted.is_empty() { Vec::new() } else { self.rearrange(sources, &wanted) };
@@ -94,7 +95,11 @@ impl Shuffler<'_> {
     pub fn pad(&self, vector: Value, length: u32) -> Value {
         match vector.ty().length() {
             own if own == length => vector,
-            own => self.b.shuffle_some(vector, vector.ty().poison(), (0..length).map(|it| (it < own).then_some(it))),
+            own => self.b.shuffle_some(
+                vector,
+                vector.ty().poison(),
+                (0..length).map(|it| (it < own).then_some(it)),
+            ),
         }
     }
 }

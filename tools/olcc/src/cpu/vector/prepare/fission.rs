@@ -30,7 +30,8 @@ pub fn run(block: Block, analysis: &Analysis, capacity: usize) -> bool {
     }
     let slow: Vec<_> = body.iter().copied().filter(|&it| analysis.gains_from_run(it)).collect();
     let bytes = slow.iter().map(|load| load.ty().size().max(4)).sum::<u64>();
-    let fits = trip_count(block, block).is_some_and(|count| count.saturating_mul(bytes) <= STAGING_BYTES);
+    let fits =
+        trip_count(block, block).is_some_and(|count| count.saturating_mul(bytes) <= STAGING_BYTES);
     let staged = if fits && carried(&needed_for(&slow, &[], block)) == 0 { &slow[..] } else { &[] };
     if staged.is_empty() && body.iter().any(|&it| analysis.is_scattered(it)) {
         return false;

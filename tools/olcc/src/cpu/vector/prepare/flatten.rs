@@ -18,7 +18,9 @@ pub fn run(kernel: Function) {
     // Inner branches come first, so that an outer one finds its sides free of them.
     blocks.rev().filter(|(_, diverges)| **diverges).for_each(|(&head, _)| _ = flatten(head));
     for &head in &analysis.cfg.blocks {
-        while let Some(tail) = sole_successor(head).filter(|&it| is_private(it) && it.phis().is_empty()) {
+        while let Some(tail) =
+            sole_successor(head).filter(|&it| is_private(it) && it.phis().is_empty())
+        {
             head.terminator().erase();
             tail.as_value().replace_uses(head.as_value());
             let b = Builder::at_end(head);
@@ -49,7 +51,9 @@ struct Side {
 impl Side {
     fn new(head: Block, first: Block) -> Self {
         let mut side = Self { blocks: Vec::new(), end: first, last: head, cost: 0 };
-        while let Some(next) = sole_successor(side.end).filter(|_| is_private(side.end) && side.cost <= MAX_COST) {
+        while let Some(next) =
+            sole_successor(side.end).filter(|_| is_private(side.end) && side.cost <= MAX_COST)
+        {
             let costs = body(side.end).into_iter().map(cost);
             side.cost += costs.sum::<Option<usize>>().unwrap_or(MAX_COST + 1);
             side.blocks.push(side.end);

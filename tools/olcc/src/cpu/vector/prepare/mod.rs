@@ -169,8 +169,11 @@ fn cut(unit: &Unit, kernel: Function, partings: Vec<Value>, private_bytes: u64) 
         }
         if prepared.gathers_whole_tiles {
             let set_once = waits.variables_set_once(kernel);
-            prepared.settled =
-                slots.iter().filter(|it| set_once.contains(&it.variable)).map(|it| it.slot).collect();
+            prepared.settled = slots
+                .iter()
+                .filter(|it| set_once.contains(&it.variable))
+                .map(|it| it.slot)
+                .collect();
         }
         prepared.regions = regions;
         prepared.slots = [next_region].into_iter().chain(slots.iter().map(|it| it.slot)).collect();
@@ -192,8 +195,13 @@ fn reshape_loops(unit: &Unit, kernel: Function, isa: Isa) {
         let block = analysis.cfg.blocks[found.header];
         let is_simple = !diverges && found.header == found.last;
         let body = block.instructions();
-        let is_plain = |it: &Value| it.only_reads() || it.is(Opcode::LLVMStore) && !it.is_volatile() && !it.is_atomic();
-        if is_simple && body.iter().all(|it| it.only_reads()) && fission::run(block, &analysis, capacity) {
+        let is_plain = |it: &Value| {
+            it.only_reads() || it.is(Opcode::LLVMStore) && !it.is_volatile() && !it.is_atomic()
+        };
+        if is_simple
+            && body.iter().all(|it| it.only_reads())
+            && fission::run(block, &analysis, capacity)
+        {
             has_split = true;
         } else if is_simple && body.iter().all(is_plain) {
             has_requests |= unroll::request(block, &analysis);

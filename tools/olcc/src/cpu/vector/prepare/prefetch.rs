@@ -39,12 +39,21 @@ pub fn run(kernel: Function) {
                 continue;
             }
             let line = Address::of(address);
-            let is_near = |it: &Address| it.terms == line.terms && it.offset.abs_diff(line.offset) < CACHE_LINE as u64;
-            let is_far = |step: &Value| step.as_int().is_none_or(|it| it.unsigned_abs() >= MIN_STEP);
-            if let Some(step) = steps.of(address, MAX_DEPTH).filter(is_far).filter(|_| !lines.iter().any(is_near)) {
+            let is_near = |it: &Address| {
+                it.terms == line.terms && it.offset.abs_diff(line.offset) < CACHE_LINE as u64
+            };
+            let is_far =
+                |step: &Value| step.as_int().is_none_or(|it| it.unsigned_abs() >= MIN_STEP);
+            if let Some(step) =
+                steps.of(address, MAX_DEPTH).filter(is_far).filter(|_| !lines.iter().any(is_near))
+            {
                 let distance = steps.b.mul_constant(step, lead as i64);
                 let b = Builder::before(access.block().terminator());
-                Primitive::Prefetch.call(&b, Type::void(), &[b.cast_pointer(address, Type::pointer()), distance]);
+                Primitive::Prefetch.call(
+                    &b,
+                    Type::void(),
+                    &[b.cast_pointer(address, Type::pointer()), distance],
+                );
                 lines.push(line);
             }
         }
@@ -89,10 +98,16 @@ impl Steps<'_> {
             LLVMPHI if value.block() == self.analysis.cfg.blocks[self.found.header] => {
                 self.increment(value, operands.into_iter().find(|&it| !self.is_invariant(it))?)
             }
-            LLVMZExt | LLVMSExt | LLVMTrunc | LLVMFreeze | LLVMAddrSpaceCast => self.of(operands[0], depth),
+            LLVMZExt | LLVMSExt | LLVMTrunc | LLVMFreeze | LLVMAddrSpaceCast => {
+                self.of(operands[0], depth)
+            }
             opcode @ (LLVMAdd | LLVMSub | LLVMOr) if opcode != LLVMOr || value.is_disjoint_or() => {
                 let (left, right) = (self.of(operands[0], depth)?, self.of(operands[1], depth)?);
-                Some(if opcode == LLVMSub { self.b.sub(left, right) } else { self.b.add(left, right) })
+                Some(if opcode == LLVMSub {
+                    self.b.sub(left, right)
+                } else {
+                    self.b.add(left, right)
+                })
             }
             LLVMMul => {
                 let moving = usize::from(self.is_invariant(operands[0]));

@@ -82,7 +82,8 @@ pub fn trip_count(header: Block, latch: Block) -> Option<u64> {
     let value = |repeats| counter.incoming().into_iter().find(|it| (it.1 == latch) == repeats);
     let (start, next) = (small(value(false)?.0)?, value(true)?.0);
     let sum = Some(next).filter(|it| it.is(Opcode::LLVMAdd) && it.operand(0) == counter)?;
-    let step = small(sum.operand(1)).filter(|&step| step > 0 && [counter, next].contains(&tested))?;
+    let step =
+        small(sum.operand(1)).filter(|&step| step > 0 && [counter, next].contains(&tested))?;
     let distance = limit.checked_sub(if tested == next { start + step } else { start })?;
     match (test.predicate(), latch.successors()[0] == header) {
         (LLVMIntEQ, false) | (LLVMIntNE, true) if distance % step == 0 => Some(distance / step + 1),

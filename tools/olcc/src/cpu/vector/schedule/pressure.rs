@@ -36,11 +36,13 @@ struct Graph {
 
 pub(super) fn reorder(region: Region, steps: Vec<Step>) -> Vec<Step> {
     let mut graph = Graph::new(region, &steps);
-    let is_varying = |index: usize| region.analysis.shape(steps[index].instructions()[0]).stride().is_none();
+    let is_varying =
+        |index: usize| region.analysis.shape(steps[index].instructions()[0]).stride().is_none();
     let effects = (0..steps.len()).filter(|&index| graph.kinds[index] == Kind::Effect);
     let mut start = 0;
     for end in Vec::from_iter(effects.chain([steps.len()])) {
-        let results = (start..end).filter(|&index| graph.is_result(index, end) && is_varying(index));
+        let results =
+            (start..end).filter(|&index| graph.is_result(index, end) && is_varying(index));
         graph.place_in_blocks(results.collect(), start..end, region.capacity);
         for index in start..steps.len().min(end + 1) {
             if graph.kinds[index] != Kind::SlotLoad {
@@ -71,7 +73,8 @@ impl Graph {
                 None => Kind::Arithmetic,
             });
             let operands = step.operands().into_iter();
-            needs.push(Vec::from_iter(operands.filter_map(|it| Some((it, *definitions.get(&it)?)))));
+            needs
+                .push(Vec::from_iter(operands.filter_map(|it| Some((it, *definitions.get(&it)?)))));
             needs[index].iter().for_each(|&(_, needed): &(_, usize)| users[needed].push(index));
             definitions.extend(instructions.into_iter().chain(slot).map(|it| (it, index)));
         }
@@ -135,7 +138,9 @@ impl Graph {
     fn inputs(&self, result: usize, start: usize) -> (usize, Vec<Value>) {
         let (mut seen, mut loads, mut work) = (HashSet::new(), Vec::new(), vec![result]);
         while let Some(index) = work.pop() {
-            for &(value, from) in self.needs[index].iter().filter(|it| it.1 >= start && seen.insert(it.0)) {
+            for &(value, from) in
+                self.needs[index].iter().filter(|it| it.1 >= start && seen.insert(it.0))
+            {
                 match self.kinds[from] {
                     Kind::Load => loads.push(value),
                     Kind::Arithmetic => work.push(from),

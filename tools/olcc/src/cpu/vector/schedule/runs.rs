@@ -150,7 +150,9 @@ fn candidates(region: Region, accesses: &[Access]) -> Vec<(Vec<usize>, Run)> {
         };
         for chain in family.chunk_by(is_next) {
             let line = |index: usize| offset(index).wrapping_sub(offset(chain[0])) / MAX_BYTES;
-            runs.extend(chain.chunk_by(|&a, &b| line(a) == line(b)).filter_map(|it| run_of(accesses, it)));
+            runs.extend(
+                chain.chunk_by(|&a, &b| line(a) == line(b)).filter_map(|it| run_of(accesses, it)),
+            );
         }
     }
     runs.sort_by_key(|(members, _)| members[0]);
@@ -191,7 +193,8 @@ fn find_hazards(
             {
                 continue;
             }
-            let distance = |from: &Access, to: &Access| to.address.offset.wrapping_sub(from.address.offset);
+            let distance =
+                |from: &Access, to: &Access| to.address.offset.wrapping_sub(from.address.offset);
             if own.address.terms == access.address.terms {
                 let apart = i64::from(distance(own, access) as i32);
                 if -access.size < apart && apart < own.size {

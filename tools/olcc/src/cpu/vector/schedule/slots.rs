@@ -12,10 +12,12 @@ use crate::ir::{Cfg, Opcode, Value};
 /// A slot is accessed only where all lanes pass: elsewhere others may have stored it already.
 pub(super) fn move_inwards(region: Region, bodies: &mut [Vec<Value>]) {
     let (analysis, cfg) = (region.analysis, &region.analysis.cfg);
-    let is_vector = |i: &Value| region.slot(*i).is_some_and(|it| region.slots[&it].stride().is_none());
+    let is_vector =
+        |i: &Value| region.slot(*i).is_some_and(|it| region.slots[&it].stride().is_none());
     let is_open = |node: usize| cfg.loop_of[node].is_none() && analysis.is_for_all(node);
     let accesses: Vec<_> = bodies.iter().flatten().copied().filter(is_vector).collect();
-    let (loads, stores): (Vec<_>, Vec<_>) = accesses.into_iter().partition(|it| it.is(Opcode::LLVMLoad));
+    let (loads, stores): (Vec<_>, Vec<_>) =
+        accesses.into_iter().partition(|it| it.is(Opcode::LLVMLoad));
     if loads.len().max(stores.len()) <= region.capacity / 2 {
         return;
     }
@@ -34,7 +36,10 @@ pub(super) fn move_inwards(region: Region, bodies: &mut [Vec<Value>]) {
     }
     for &store in &stores {
         let (value, slot) = (store.operand(0), store.operand(1));
-        let home = value.opcode().filter(|_| !targets.contains_key(&value)).and_then(|_| cfg.node(value.block()));
+        let home = value
+            .opcode()
+            .filter(|_| !targets.contains_key(&value))
+            .and_then(|_| cfg.node(value.block()));
         let (Some(home), Some(own)) = (home, cfg.node(store.block())) else { continue };
         let is_loaded = loaded_in.get(&slot).is_none_or(|&node| node <= home);
         if is_open(home) && is_open(own) && is_loaded && always_leads_to(cfg, home, own) {

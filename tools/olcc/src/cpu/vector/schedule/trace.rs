@@ -91,7 +91,8 @@ impl<'a> Path<'a> {
         for &instruction in &self.bodies[node] {
             self.has_effects |= !instruction.only_reads();
             let is_cheap_load = instruction.is(Opcode::LLVMLoad)
-                && (self.region.slot(instruction).is_some() || analysis.shape(instruction).is_uniform())
+                && (self.region.slot(instruction).is_some()
+                    || analysis.shape(instruction).is_uniform())
                 && self.nodes.is_empty()
                 && !self.has_effects;
             let is_early = (instruction.is_arithmetic() || is_cheap_load)
@@ -110,7 +111,8 @@ impl<'a> Path<'a> {
                 && cfg.loop_headed_by(next).is_none()
                 && self.nodes.contains(&cfg.dominator[next])
         };
-        let (Some(condition), &[yes, no]) = (cfg.blocks[node].condition(), &cfg.successors[node][..])
+        let (Some(condition), &[yes, no]) =
+            (cfg.blocks[node].condition(), &cfg.successors[node][..])
         else {
             return cfg.successors[node].first().copied().filter(|&next| may_enter(next));
         };
@@ -137,11 +139,13 @@ impl<'a> Path<'a> {
     fn useful_part(&self) -> Option<(usize, usize)> {
         let cfg = &self.region.analysis.cfg;
         let Formed { steps, hazards } = self.form();
-        let place = |access: Value| self.nodes.iter().position(|&it| cfg.blocks[it] == access.block());
+        let place =
+            |access: Value| self.nodes.iter().position(|&it| cfg.blocks[it] == access.block());
         let runs = steps.iter().filter(|step| matches!(step, Step::Run(_))).map(Step::instructions);
         let needed = runs.filter(|members| {
             let pointer = |member: &Value| member.memory_access().map(|(pointer, _)| pointer);
-            let is_at_risk = |it| hazards.iter().any(|hazard| [hazard.from, hazard.to].contains(&it));
+            let is_at_risk =
+                |it| hazards.iter().any(|hazard| [hazard.from, hazard.to].contains(&it));
             members.iter().any(|it| it.block() != members[0].block())
                 || members.iter().filter_map(pointer).any(is_at_risk)
         });
@@ -179,7 +183,9 @@ impl<'a> Path<'a> {
 fn is_bounds_check(condition: Value) -> bool {
     use Opcode::*;
     match condition.opcode() {
-        Some(LLVMICmp) => !matches!(condition.predicate(), Predicate::LLVMIntEQ | Predicate::LLVMIntNE),
+        Some(LLVMICmp) => {
+            !matches!(condition.predicate(), Predicate::LLVMIntEQ | Predicate::LLVMIntNE)
+        }
         Some(LLVMAnd | LLVMOr | LLVMSelect) => {
             let mut parts = condition.operands().into_iter();
             parts.all(|part| part.is_constant() || !part.is(LLVMICmp) || is_bounds_check(part))
