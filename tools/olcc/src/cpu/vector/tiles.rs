@@ -27,25 +27,30 @@ const fn line(columns: u32) -> Tile {
     Tile { columns, rows: 1, layout: Layout::Rectangle }
 }
 
+/// One register of 32-bit values, or two for the baseline.
+pub fn narrowest(isa: Isa) -> Tile {
+    line(if isa == Isa::Avx512 { 16 } else { 8 })
+}
+
 pub fn needs_warps(primitive: Primitive) -> bool {
     primitive.is_lane_operation() || matches!(primitive, Primitive::LaneId | Primitive::Check)
 }
 
-/// The preferred tile comes first. Unless they are for `all_shapes`, some groups may fit none.
-pub fn choose(kernel: &Prepared, isa: Isa, all_shapes: bool) -> Vec<Tile> {
+/// The preferred tile comes first.
+pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
     let primitives: Vec<_> = kernel.instructions().filter_map(Primitive::called_by).collect();
     let has_rows = primitives.contains(&Primitive::ThreadId(1));
     let tile = |columns, rows, layout| Tile { columns, rows, layout };
 
     if primitives.iter().copied().any(needs_warps) {
         let half_rows = (has_rows && isa > Isa::Baseline).then(|| tile(16, 2, Layout::Warp));
-        return [Some(ROW_WARP), half_rows, all_shapes.then_some(FLAT_WARP)]
+        return [Some(ROW_WARP), half_rows, Some(FLAT_WARP)]
             .into_iter()
             .flatten()
             .collect();
     }
-    // The lanes in a register, and the bytes in the three quarters of them that we aim to fill.
-    let (narrowest, room) = if isa == Isa::Avx512 { (16, 24 * 64) } else { (8, 12 * 32) };
+    // We aim to fill three quarters of the registers.
+    let (narrowest, room) = (narrowest(isa).columns, if isa == Isa::Avx512 { 24 * 64 } else { 12 * 32 });
     if isa == Isa::Baseline || kernel.instructions().count() > LARGE_KERNEL {
         return vec![line(narrowest)];
     }

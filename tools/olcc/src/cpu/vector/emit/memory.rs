@@ -46,6 +46,10 @@ impl Emitter<'_> {
         self.frame.isa > Isa::Baseline && ty.is_machine_scalar() && ty.size() >= 4
     }
 
+    pub fn has_scatter(&self, ty: Type) -> bool {
+        self.frame.isa == Isa::Avx512 && self.has_gather(ty)
+    }
+
     fn has_masked_moves(&self, ty: Type) -> bool {
         self.frame.isa == Isa::Avx512 || self.has_gather(ty)
     }
@@ -189,20 +193,12 @@ impl Emitter<'_> {
         const CACHE_LINE: usize = 64;
         let b = self.b;
         let guess = self.guess(address, mask, |stride| stride > 0).map(|guess| guess.addresses);
-        let (Some(Wide::Linear { starts, stride }), Wide::Linear { starts: distances, .. }) =
-            (guess, self.wide(distance))
-        else {
-            return;
-        };
+        let (Some(Wide::Linear { starts, stride }), Wide::Linear { starts: distances, .. }) = (guess, self.wide(distance)) else { return };
         for start in starts {
             for offset in (0..stride * i64::from(self.tile.columns)).step_by(CACHE_LINE) {
                 let line = b.offset(b.index(Type::int(8), start, distances[0]), offset);
                 // For reading, into the second level of cache, as data.
-                b.intrinsic(
-                    "prefetch",
-                    &[line.ty()],
-                    &[line, Value::i32(0), Value::i32(2), Value::i32(1)],
-                );
+                b.intrinsic("prefetch", &[line.ty()], &[line, Value::i32(0), Value::i32(2), Value::i32(1)]);
             }
         }
     }
@@ -227,7 +223,7 @@ impl Emitter<'_> {
             if mask.is_full() || self.analysis.is_scattered(instruction) {
                 self.remark(instruction, SlowOperation::Scatter);
             }
-            return self.scatter(access);
+            return self.scatter(instruction, mask);
         };
         let fast = || self.store_rows(access, &guess.addresses);
         if guess.is_near_certain {
@@ -235,7 +231,7 @@ impl Emitter<'_> {
                 drop(self.repeat_per_lane(instruction, Mask::partial(mask.bits)))
             });
         } else {
-            b.either(guess.holds, fast, || self.scatter(access));
+            b.either(guess.holds, fast, || self.scatter(instruction, mask));
         }
     }
 
@@ -266,8 +262,9 @@ impl Emitter<'_> {
         }
     }
 
-    fn scatter(&self, access: Access) {
-        if self.frame.isa == Isa::Avx512 && self.has_gather(access.ty) {
+    pub fn scatter(&self, store: Value, mask: Mask) {
+        let access = Access::new(store, mask);
+        if self.has_scatter(access.ty) {
             let values = self.vector(access.instruction.operand(0));
             let (addresses, flags) =
                 (self.gather_addresses(access.address), self.frame.flags(access.mask.bits));

@@ -20,7 +20,7 @@ mod unroll;
 
 use std::collections::{BTreeSet, HashSet};
 
-use offload_kernel_abi::{Isa, Tile, WARP_SIZE};
+use offload_kernel_abi::{Isa, Tile};
 
 pub use self::fission::STAGING_BYTES;
 use self::together::Waits;
@@ -169,11 +169,8 @@ fn cut(unit: &Unit, kernel: Function, partings: Vec<Value>, private_bytes: u64) 
         }
         if prepared.gathers_whole_tiles {
             let set_once = waits.variables_set_once(kernel);
-            prepared.settled = slots
-                .iter()
-                .filter(|it| set_once.contains(&it.variable))
-                .map(|it| it.slot)
-                .collect();
+            prepared.settled =
+                slots.iter().filter(|it| set_once.contains(&it.variable)).map(|it| it.slot).collect();
         }
         prepared.regions = regions;
         prepared.slots = [next_region].into_iter().chain(slots.iter().map(|it| it.slot)).collect();
@@ -187,21 +184,18 @@ fn cut(unit: &Unit, kernel: Function, partings: Vec<Value>, private_bytes: u64) 
 
 /// Splits or unrolls the uniform loops of one block, where that pays.
 fn reshape_loops(unit: &Unit, kernel: Function, isa: Isa) {
-    let analysis = Analysis::new(kernel, Scope::Tile(tiles::TYPICAL), &Default::default());
+    // A kernel with so many sums gets the narrowest tile that it can have.
     let mut primitives = kernel.instructions().into_iter().filter_map(Primitive::called_by);
-    let capacity = capacity(isa, if primitives.any(tiles::needs_warps) { WARP_SIZE } else { 1 });
+    let tile = if primitives.any(tiles::needs_warps) { tiles::ROW_WARP } else { tiles::narrowest(isa) };
+    let analysis = Analysis::new(kernel, Scope::Tile(tile), &Default::default());
+    let capacity = capacity(isa, tile.lanes());
     let (mut has_split, mut has_requests) = (false, false);
     for (found, &diverges) in analysis.cfg.loops.iter().zip(&analysis.control.divergent_loop) {
         let block = analysis.cfg.blocks[found.header];
         let is_simple = !diverges && found.header == found.last;
         let body = block.instructions();
-        let is_plain = |it: &Value| {
-            it.only_reads() || it.is(Opcode::LLVMStore) && !it.is_volatile() && !it.is_atomic()
-        };
-        if is_simple
-            && body.iter().all(|it| it.only_reads())
-            && fission::run(block, &analysis, capacity)
-        {
+        let is_plain = |it: &Value| it.only_reads() || it.is(Opcode::LLVMStore) && !it.is_volatile() && !it.is_atomic();
+        if is_simple && body.iter().all(|it| it.only_reads()) && fission::run(block, &analysis, capacity) {
             has_split = true;
         } else if is_simple && body.iter().all(is_plain) {
             has_requests |= unroll::request(block, &analysis);
@@ -212,5 +206,7 @@ fn reshape_loops(unit: &Unit, kernel: Function, isa: Isa) {
     }
     if has_requests {
         unit.run_on(kernel, &format!("{},{CANONICALISE}", unroll::PIPELINE));
+        // LLVM has left hints about the remainders.
+        simplify::run(kernel);
     }
 }

@@ -49,7 +49,7 @@ pub struct Formed {
     pub hazards: Vec<Hazard>,
 }
 
-/// A plain load or store.
+/// A load or store that is not atomic.
 struct Access {
     instruction: Value,
     pointer: Value,
@@ -99,11 +99,15 @@ pub(super) fn form(
 }
 
 fn accesses(region: Region, steps: &[Step]) -> Vec<Access> {
-    let (mut accesses, mut epoch) = (Vec::new(), 0);
+    let (mut accesses, mut epoch, mut last_volatile) = (Vec::new(), 0, None);
     for (place, step) in steps.iter().enumerate() {
         let &Step::One(instruction) = step else { continue };
-        let is_plain = !instruction.is_atomic() && !instruction.is_volatile();
-        match instruction.memory_access().filter(|_| is_plain) {
+        if instruction.memory_access().is_some() {
+            // Volatile loads, or stores, that follow each other are one wide access to a GPU.
+            let volatile = instruction.opcode().filter(|_| instruction.is_volatile());
+            epoch += usize::from(std::mem::replace(&mut last_volatile, volatile) != volatile);
+        }
+        match instruction.memory_access().filter(|_| !instruction.is_atomic()) {
             Some(_) if region.slot(instruction).is_some() => {}
             Some((pointer, ty)) => accesses.push(Access {
                 instruction,
@@ -150,9 +154,7 @@ fn candidates(region: Region, accesses: &[Access]) -> Vec<(Vec<usize>, Run)> {
         };
         for chain in family.chunk_by(is_next) {
             let line = |index: usize| offset(index).wrapping_sub(offset(chain[0])) / MAX_BYTES;
-            runs.extend(
-                chain.chunk_by(|&a, &b| line(a) == line(b)).filter_map(|it| run_of(accesses, it)),
-            );
+            runs.extend(chain.chunk_by(|&a, &b| line(a) == line(b)).filter_map(|it| run_of(accesses, it)));
         }
     }
     runs.sort_by_key(|(members, _)| members[0]);
@@ -193,8 +195,7 @@ fn find_hazards(
             {
                 continue;
             }
-            let distance =
-                |from: &Access, to: &Access| to.address.offset.wrapping_sub(from.address.offset);
+            let distance = |from: &Access, to: &Access| to.address.offset.wrapping_sub(from.address.offset);
             if own.address.terms == access.address.terms {
                 let apart = i64::from(distance(own, access) as i32);
                 if -access.size < apart && apart < own.size {
