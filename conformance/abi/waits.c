@@ -1,4 +1,4 @@
-// The source of waits-v1.bin and waits-v2.bin. Those were released, so they are never rebuilt.
+// The source of the waits-*.bin files. Those were released, so they are never rebuilt.
 // In each kernel, every thread adds one to `Words[0]`.
 
 #include <gpuintrin.h>

@@ -45,6 +45,9 @@ struct Arguments {
     /// Time the kernels with and without olcc --check, which must find nothing in them
     #[arg(long, conflicts_with = "write")]
     check: bool,
+    /// With --check: time Oclgrind in its place, which takes minutes for each kernel
+    #[arg(long, requires = "check")]
+    oclgrind: bool,
     /// Time the kernels as they are built directly, and by way of PTX
     #[arg(long, conflicts_with_all = ["write", "check"])]
     ptx: bool,
@@ -98,7 +101,8 @@ fn main() -> Result<()> {
         peers: Vec::new(),
         peer_times: PeerTimes::read(arguments.peer_times.clone())?,
     };
-    let variant = (arguments.check.then_some((Contender::Checked, "with --check")))
+    let variant = (arguments.oclgrind.then_some((Contender::Oclgrind, "in Oclgrind")))
+        .or(arguments.check.then_some((Contender::Checked, "with --check")))
         .or(arguments.ptx.then_some((Contender::Lifted, "from PTX")));
     if let Some((contender, way)) = variant {
         return comparison.slowdown(&measures, contender, way);

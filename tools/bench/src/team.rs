@@ -32,6 +32,7 @@ impl Team {
         command.arg("--prefix").arg(prefix).arg("--olcc").arg(&olcc.program);
         command.args(olcc.flags.iter().map(|flag| format!("--olcc-flag={flag}")));
         command.env("OCL_ICD_VENDORS", prefix.join("etc/OpenCL/vendors"));
+        command.envs(["OCLGRIND_DATA_RACES", "OCLGRIND_UNINITIALIZED"].map(|name| (name, "1")));
         command.envs(threads.map(|threads| ("OFFLOAD_CPU_THREADS", threads.to_string())));
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
         Ok(Self { contender, command, workers: Vec::new() })

@@ -19,6 +19,10 @@ const TURN: Duration = Duration::from_millis(60);
 const CROWDED_TURN: Duration = Duration::from_millis(300);
 /// The size of each array in the bandwidth lines: far beyond the caches.
 pub const LARGE_WORDS: usize = 32 << 20;
+/// Where Debian's package has its OpenCL library.
+const OCLGRIND: &str = "/usr/lib/oclgrind/liboclgrind-rt.so";
+/// One run of this length is measure enough.
+const LONG_RUN: Duration = Duration::from_secs(5);
 /// How many short operations are timed as one run.
 const BATCH: u64 = 1000;
 const SUBMITTERS: u64 = 20;
@@ -36,6 +40,8 @@ pub enum Contender {
     Lifted,
     Intel,
     Pocl,
+    /// An interpreter of OpenCL kernels that checks them, with all its checks on.
+    Oclgrind,
     /// Loops on threads, with no runtime.
     Plain,
 }
@@ -155,8 +161,11 @@ pub fn serve(contender: Contender, prefix: &Path, olcc: &Compiler) -> Result<()>
         Contender::Offload => ours(&[]),
         Contender::Checked => ours(&["--check"]),
         Contender::Lifted => ours(&["--target=compute_90"]),
-        Contender::Intel | Contender::Pocl => {
-            let runtime = OpenCl::open(prefix)?;
+        Contender::Intel | Contender::Pocl | Contender::Oclgrind => {
+            let runtime = OpenCl::open(&match contender {
+                Contender::Oclgrind => OCLGRIND.into(),
+                _ => prefix.join("lib/libOpenCL.so.1"),
+            })?;
             // A peer's own bug must not end the run, and the time of a wrong answer means nothing.
             answer(|measure| match job(&runtime, measure) {
                 Err(error) if error.is::<WrongResults>() => {
@@ -228,7 +237,7 @@ fn answer<'a>(prepare: impl Fn(Measure) -> Result<Option<Job<'a>>>) -> Result<()
 
 fn best_time(run: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
     let (turn, mut best, mut runs) = (Instant::now(), Duration::MAX, 0);
-    while runs < 3 || turn.elapsed() < TURN {
+    while runs < 3 && turn.elapsed() < LONG_RUN || turn.elapsed() < TURN {
         let start = Instant::now();
         run()?;
         (best, runs) = (best.min(start.elapsed()), runs + 1);

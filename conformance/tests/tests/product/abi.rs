@@ -78,5 +78,10 @@ fn released_images_run() -> Result<()> {
         }
         println!("the images of format version {version} run");
     }
+    for version in [2, 3] {
+        let mut checked = command(&load_waits);
+        checked.arg(folder().join(format!("waits-checked-v{version}.bin")));
+        checked.args(versions[1].1).env("OFFLOAD_DEVICES", "cpu").run()?;
+    }
     Ok(())
 }

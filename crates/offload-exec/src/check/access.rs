@@ -228,7 +228,7 @@ impl GroupChecker {
                     detail(),
                 ));
             }
-            self.report(trouble.kind, op.thread(lane), op.site, None, |_| detail());
+            self.report(trouble.kind, op.thread(lane), op.site, None, &|_| detail());
         }
         let is_served = region.serves(&access);
         let is_quiet = op.has(Site::QUIET) && self.bounds.is_quiet(&self.launch, &region);
@@ -301,7 +301,7 @@ impl GroupChecker {
     /// Reports that `what` depends on a value that nobody wrote.
     #[cold]
     pub(super) fn report_unwritten(&mut self, op: &Announcement, lane: usize, what: &str) {
-        self.report(Kind::Unwritten, op.thread(lane), op.site, None, |this| {
+        self.report(Kind::Unwritten, op.thread(lane), op.site, None, &|this| {
             let start = format!("{what} at {} depends on", text(op.site.place));
             // A shuffle may have brought it from another lane, and shared memory from another warp.
             let threads = [op.thread(lane)].into_iter().chain(op.thread(0)..op.thread(LANES)).chain(0..this.unwritten_reads.len());
@@ -326,7 +326,7 @@ impl GroupChecker {
             true => Kind::SharedRace,
             false => Kind::GlobalRace,
         };
-        self.report(kind, race.thread, op.site, other, |this| {
+        self.report(kind, race.thread, op.site, other, &|this| {
             let is_near = this.order.is_of_this_group(earlier);
             let who = match earlier.thread() {
                 thread if !is_near => {

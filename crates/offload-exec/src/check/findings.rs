@@ -88,11 +88,9 @@ impl Finding {
     }
 
     /// What makes two findings the same: a template's instances and a race's two directions are.
-    fn identity(&self) -> (Kind, Vec<String>) {
-        let mut places = self.places.clone();
-        places.extend(places.is_empty().then(|| self.kernel.clone()));
-        places.sort_unstable();
-        (self.kind, places)
+    fn identity(&self) -> String {
+        let (first, last) = (self.places.first().unwrap_or(&self.kernel), self.places.last().unwrap_or(&self.kernel));
+        format!("{}\0{}\0{}", self.kind.title(), first.min(last), first.max(last))
     }
 }
 
@@ -115,8 +113,8 @@ pub struct Findings {
 #[derive(Default)]
 struct State {
     reported: Vec<Finding>,
-    known: HashSet<(Kind, Vec<String>)>,
-    suppressed: HashSet<(Kind, Vec<String>)>,
+    known: HashSet<String>,
+    suppressed: HashSet<String>,
 }
 
 impl Findings {

@@ -147,7 +147,7 @@ impl GroupChecker {
             return self.access(thread, op, answer);
         }
         if self.order.has_run_out() {
-            self.report(Kind::Unchecked, op.thread(0), op.site, None, |_| {
+            self.report(Kind::Unchecked, op.thread(0), op.site, None, &|_| {
                 "this group has synchronised too often for its races to be followed further".into()
             });
         }
@@ -200,9 +200,9 @@ impl GroupChecker {
             extent.start == address && matches!(storage, Storage::Kernel(_))
         };
         if address != 0 && !block.as_ref().filter(is_own).is_some_and(|it| memory.free(it)) {
-            self.report(Kind::InvalidFree, op.thread(lane), op.site, None, |_| {
-                let place = block
-                    .map_or(format!("is {address:#x}"), |it| bounds::place_in_block(address, &it));
+            self.report(Kind::InvalidFree, op.thread(lane), op.site, None, &|_| {
+                let place = block.as_ref()
+                    .map_or(format!("is {address:#x}"), |it| bounds::place_in_block(address, it));
                 let expected = "expected the start of a live block from a kernel's `malloc`";
                 format!("the pointer at {} {place}; {expected}", text(op.site.place))
             });
@@ -217,7 +217,7 @@ impl GroupChecker {
         thread: usize,
         site: &Site,
         other: Option<&Site>,
-        detail: impl FnOnce(&Self) -> String,
+        detail: &dyn Fn(&Self) -> String,
     ) {
         if self.reported.insert((kind, SiteRef::new(site), other.map(SiteRef::new))) {
             let places =

@@ -86,7 +86,7 @@ impl GroupChecker {
 
     #[cold]
     fn report_apart(&mut self, kind: Kind, here: (SiteRef, usize), there: (SiteRef, usize)) {
-        self.report(kind, here.1, &here.0, Some(&there.0), |this| {
+        self.report(kind, here.1, &here.0, Some(&there.0), &|this| {
             let (first, second) = (text(here.0.place), text(there.0.place));
             format!("this one at {first}, and thread {:?} at {second}", this.position(there.1))
         });

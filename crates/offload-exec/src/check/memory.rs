@@ -158,12 +158,13 @@ impl Memory {
     }
 
     /// For each line with a kernel's `malloc`, its live blocks and their bytes.
-    pub fn kernel_blocks(&self) -> BTreeMap<String, (usize, usize)> {
-        let mut totals = BTreeMap::<_, (usize, usize)>::new();
+    pub fn kernel_blocks(&self) -> Vec<(String, usize, usize)> {
+        let mut totals = Vec::<(String, usize, usize)>::new();
         for block in lock(&self.blocks).by_address.values().filter(|it| !it.is_freed()) {
-            if let Storage::Kernel(place) = &block.storage {
-                let total = totals.entry(place.clone()).or_default();
-                *total = (total.0 + 1, total.1 + block.extent.len());
+            let Storage::Kernel(place) = &block.storage else { continue };
+            match totals.iter_mut().find(|it| it.0 == *place) {
+                Some(total) => (total.1, total.2) = (total.1 + 1, total.2 + block.extent.len()),
+                None => totals.push((place.clone(), 1, block.extent.len())),
             }
         }
         totals

@@ -28,7 +28,6 @@ mod shadow;
 mod suppressions;
 mod written;
 
-use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char};
 use std::fmt;
 use std::ops::Range;
@@ -79,7 +78,7 @@ pub struct Checker {
     spare_cells: shadow::Spares,
     launches: AtomicU64,
     /// Where checked images have been loaded. Their constants and static variables are the device's.
-    images: Mutex<BTreeMap<usize, usize>>,
+    images: Mutex<Vec<Range<usize>>>,
 }
 
 impl Checker {
@@ -94,7 +93,7 @@ impl Checker {
 
     /// Reports what kernels have left allocated, prints the summary, and gives the number of errors.
     pub fn finish(&self) -> usize {
-        for (place, (blocks, bytes)) in self.memory.kernel_blocks() {
+        for (place, blocks, bytes) in self.memory.kernel_blocks() {
             let (bytes, blocks) = (counted(bytes, "byte"), counted(blocks, "block"));
             let detail =
                 format!("the `malloc` at {place} gave {bytes} in {blocks} that nobody freed");
@@ -104,11 +103,14 @@ impl Checker {
     }
 
     pub(crate) fn add_image(&self, extent: Range<usize>) {
-        lock(&self.images).insert(extent.start, extent.end);
+        let mut images = lock(&self.images);
+        // Those that it overlaps have been unloaded.
+        images.retain(|it| it.end <= extent.start || extent.end <= it.start);
+        images.push(extent);
     }
 
     fn is_in_image(&self, address: usize) -> bool {
-        lock(&self.images).range(..=address).any(|(_, &end)| address < end)
+        lock(&self.images).iter().any(|it| it.contains(&address))
     }
 
     /// The text of each finding so far that was not suppressed.

@@ -1,4 +1,4 @@
-//! The CPU device of the one OpenCL runtime in a conda prefix, with its default options.
+//! The CPU device of the one OpenCL runtime behind a library, with its default options.
 
 use std::ffi::{CString, c_char, c_void};
 use std::path::Path;
@@ -74,8 +74,8 @@ impl Drop for Buffer {
 }
 
 impl OpenCl {
-    pub fn open(prefix: &Path) -> Result<Self> {
-        let api = Api::open(&prefix.join("lib/libOpenCL.so.1"))?;
+    pub fn open(library: &Path) -> Result<Self> {
+        let api = Api::open(library)?;
         let (mut platform, mut device) = (null_mut(), null_mut());
         call!(api, clGetPlatformIDs(1, &mut platform, null()))?;
         call!(api, clGetDeviceIDs(platform, DEVICE_TYPE_CPU, 1, &mut device, null()))?;

@@ -39,6 +39,8 @@ pub struct Budget {
     needed_isa: Isa,
     is_only_isa: bool,
     is_unlimited: bool,
+    /// Announcements take most of such a kernel's time, so forms that are only faster gain little.
+    is_checked: bool,
 }
 
 impl Budget {
@@ -55,6 +57,7 @@ impl Budget {
             needed_isa: options.isa.unwrap_or(Isa::detect().min(Isa::Avx2)),
             is_only_isa: options.isa.is_some(),
             is_unlimited,
+            is_checked: options.check,
         }
     }
 
@@ -71,6 +74,7 @@ impl Budget {
     pub fn allows_isa(self, isa: Isa) -> bool {
         match isa {
             _ if isa == self.needed_isa || self.is_unlimited => true,
+            _ if self.is_checked => false,
             Isa::Baseline => self.is_within(SMALL) && self.is_in_small_module,
             Isa::Avx2 => true,
             Isa::Avx512 => self.is_within(HUGE),
@@ -81,7 +85,7 @@ impl Budget {
     pub fn allows_tile(self, tile: Tile, isa: Isa) -> bool {
         match tile.layout {
             Layout::Flat if isa == Isa::Avx512 && !self.is_only_isa => self.is_unlimited,
-            Layout::Flat => self.reads_y || self.is_within(SMALL),
+            Layout::Flat => self.reads_y || self.is_within(if self.is_checked { LARGE } else { SMALL }),
             Layout::Exact | Layout::Warp => self.is_within(MEDIUM),
             Layout::Rectangle => true,
         }
@@ -96,7 +100,7 @@ impl Budget {
 
     /// How many times a region's size its second copies may add.
     pub fn copies(self) -> usize {
-        [(LARGE, 3), (HUGE, 1)].into_iter().find(|it| self.is_within(it.0)).map_or(0, |it| it.1)
+        [(LARGE, 3), (HUGE, 1)].into_iter().find(|it| self.is_within(it.0) && !self.is_checked).map_or(0, |it| it.1)
     }
 }
 
