@@ -35,6 +35,8 @@ fn a_launch_fails_for_memory_that_is_not_the_kernels_to_use() {
     let options = olcc::Options { check: true, ..Default::default() };
     let image = olcc::compile(&source, &options).unwrap().image;
     let (mut pair, mut program, mut kernel) = ([null_mut(); 2], null_mut(), null_mut());
+    // SAFETY: no other thread of this process reads the environment yet.
+    unsafe { std::env::set_var("OFFLOAD_CHECK_EXIT_CODE", "0") };
     succeed!(olInit());
     succeed!(olIterateDevices(Some(keep_last_two), (&raw mut pair).cast()));
     let [cpu, host] = pair;
@@ -62,7 +64,7 @@ fn a_launch_fails_for_memory_that_is_not_the_kernels_to_use() {
         outcome.unwrap_or_default()
     };
     let expect = |report: String, words: &str| {
-        let who = "(_Z5storePcl), group [0, 0, 0], thread [0, 0, 0]: ";
+        let who = "kernel store, group [0, 0, 0], thread [0, 0, 0]: ";
         assert!([who, words, "store.cu:1"].iter().all(|part| report.contains(part)), "{report}");
     };
 

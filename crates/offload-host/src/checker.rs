@@ -6,10 +6,11 @@ use offload_hal::{Allocations, HostFunction, env};
 use std::ffi::{OsString, c_int, c_void};
 use std::ops::Range;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::ptr::null_mut;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 
 const SUPPRESSIONS: &str = "OFFLOAD_CHECK_SUPPRESSIONS";
 const SARIF: &str = "OFFLOAD_CHECK_SARIF";
@@ -22,6 +23,9 @@ struct Session {
 
 /// It is never freed. The child of a fork starts without one, since its locks may be held.
 static SESSION: AtomicPtr<Session> = AtomicPtr::new(null_mut());
+
+/// A program that ignores that error has not been checked, and must not seem to have passed.
+static HAS_FAILED_TO_START: AtomicBool = AtomicBool::new(false);
 
 #[inline]
 fn session() -> Option<&'static Session> {
@@ -54,7 +58,9 @@ impl Heap for CoreHeap {
 
 /// What a checked image is to run under.
 pub fn checking(allocations: &Arc<dyn Allocations>) -> Result<Checking, LoadError> {
-    let session = session().map_or_else(start, Ok).map_err(LoadError::Settings)?;
+    let session = session().map_or_else(start, Ok);
+    HAS_FAILED_TO_START.store(session.is_err(), Ordering::Relaxed);
+    let session = session.map_err(LoadError::Settings)?;
     let heap = Arc::new(CoreHeap(Arc::clone(allocations)));
     Ok(Checking { checker: Arc::clone(&session.checker), heap: Some(heap) })
 }
@@ -99,17 +105,19 @@ static AT_EXIT: extern "C" fn() = {
         fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
     }
     extern "C" fn finish(status: c_int, _: *mut c_void) {
-        let Some(Session { checker, exit_code }) = session() else { return };
         // SAFETY: null stands for all streams. The summary then comes after the program's own output.
         unsafe { libc::fflush(null_mut()) };
-        let errors = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| checker.finish()));
-        if !matches!(errors, Ok(0)) && status & 0xff == 0 && *exit_code != 0 {
+        let code = session().map_or(1, |Session { checker, exit_code }| {
+            let errors = catch_unwind(AssertUnwindSafe(|| checker.finish()));
+            if matches!(errors, Ok(0)) { 0 } else { *exit_code }
+        });
+        if code != 0 && status & 0xff == 0 {
             // SAFETY: nothing of the exit is left to do.
-            unsafe { libc::_exit(*exit_code) };
+            unsafe { libc::_exit(code) };
         }
     }
     extern "C" fn register() {
-        if session().is_some() {
+        if session().is_some() || HAS_FAILED_TO_START.load(Ordering::Relaxed) {
             // SAFETY: this library is never unloaded.
             unsafe { on_exit(finish, null_mut()) };
         }

@@ -29,9 +29,10 @@ fn cudas_operations_mean_the_same_on_each_executor() {
 #[test]
 fn they_mean_the_same_unoptimised_and_checked() {
     let debug = Options { optimise: false, debug_info: true, ..quick() };
-    for options in [debug, Options { check: true, ..quick() }] {
+    let checked = Options { check: true, isa: Some(Isa::detect()), ..quick() };
+    for (options, executor) in [(debug, Executor::Reference), (checked, Executor::Vector)] {
         let image = build(&kernel_file("spelling.cu"), &options).image;
-        run_all(&Target::vector(&image, Isa::detect()), Executor::Reference);
+        run_all(&Target::vector(&image, Isa::detect()), executor);
     }
 }
 

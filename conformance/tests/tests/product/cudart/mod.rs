@@ -2,6 +2,7 @@
 
 mod builds;
 mod cccl;
+mod checker;
 mod driver;
 mod header;
 mod libraries;
