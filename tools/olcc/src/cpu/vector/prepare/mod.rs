@@ -101,8 +101,8 @@ impl Prepared {
 
 /// Only for `all_shapes` of group is there a form for each tile.
 pub fn run(unit: &Unit, kernel: Function, isa: Isa, all_shapes: bool) -> Forms {
-    unroll::private_arrays(unit, kernel);
     merge::run(kernel);
+    unroll::short_loops(unit, kernel);
     simplify::run(kernel);
     unit.run_on(kernel, "scalarizer<load-store>,instsimplify");
     let private_bytes = private::run(kernel);
@@ -165,12 +165,16 @@ fn cut(unit: &Unit, kernel: Function, partings: Vec<Value>, private_bytes: u64) 
         let (regions, slots) = regions::extract(unit.module, kernel, next_region, &waits);
         for &region in &regions {
             unit.run_on(region, "mem2reg,instsimplify");
+            recompute::hoist(region);
             regions::drop_unchanged_slots(region);
         }
         if prepared.gathers_whole_tiles {
             let set_once = waits.variables_set_once(kernel);
-            prepared.settled =
-                slots.iter().filter(|it| set_once.contains(&it.variable)).map(|it| it.slot).collect();
+            prepared.settled = slots
+                .iter()
+                .filter(|it| set_once.contains(&it.variable))
+                .map(|it| it.slot)
+                .collect();
         }
         prepared.regions = regions;
         prepared.slots = [next_region].into_iter().chain(slots.iter().map(|it| it.slot)).collect();
@@ -186,7 +190,8 @@ fn cut(unit: &Unit, kernel: Function, partings: Vec<Value>, private_bytes: u64) 
 fn reshape_loops(unit: &Unit, kernel: Function, isa: Isa) {
     // A kernel with so many sums gets the narrowest tile that it can have.
     let mut primitives = kernel.instructions().into_iter().filter_map(Primitive::called_by);
-    let tile = if primitives.any(tiles::needs_warps) { tiles::ROW_WARP } else { tiles::narrowest(isa) };
+    let tile =
+        if primitives.any(tiles::needs_warps) { tiles::ROW_WARP } else { tiles::narrowest(isa) };
     let analysis = Analysis::new(kernel, Scope::Tile(tile), &Default::default());
     let capacity = capacity(isa, tile.lanes());
     let (mut has_split, mut has_requests) = (false, false);
@@ -194,8 +199,13 @@ fn reshape_loops(unit: &Unit, kernel: Function, isa: Isa) {
         let block = analysis.cfg.blocks[found.header];
         let is_simple = !diverges && found.header == found.last;
         let body = block.instructions();
-        let is_plain = |it: &Value| it.only_reads() || it.is(Opcode::LLVMStore) && !it.is_volatile() && !it.is_atomic();
-        if is_simple && body.iter().all(|it| it.only_reads()) && fission::run(block, &analysis, capacity) {
+        let is_plain = |it: &Value| {
+            it.only_reads() || it.is(Opcode::LLVMStore) && !it.is_volatile() && !it.is_atomic()
+        };
+        if is_simple
+            && body.iter().all(|it| it.only_reads())
+            && fission::run(block, &analysis, capacity)
+        {
             has_split = true;
         } else if is_simple && body.iter().all(is_plain) {
             has_requests |= unroll::request(block, &analysis);

@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::{Region, Step};
 use crate::cpu::primitive::Primitive;
 use crate::cpu::vector::analysis::{Address, Assumption, Terms, is_local};
-use crate::ir::{Opcode, Value};
+use crate::ir::{Opcode, Type, Value};
 
 /// The most bytes of a run, a cache line, and the most accesses that its members lie among.
 const MAX_BYTES: i64 = 64;
@@ -30,6 +30,11 @@ pub struct Run {
 }
 
 impl Run {
+    /// The members' types have its size.
+    pub fn member_type(&self) -> Type {
+        self.anchor.memory_access().expect("it is a load or a store").1
+    }
+
     pub fn of_one(access: Value) -> Self {
         Self { anchor: access, members: vec![(0, access)], assumptions: Vec::new() }
     }
@@ -154,7 +159,9 @@ fn candidates(region: Region, accesses: &[Access]) -> Vec<(Vec<usize>, Run)> {
         };
         for chain in family.chunk_by(is_next) {
             let line = |index: usize| offset(index).wrapping_sub(offset(chain[0])) / MAX_BYTES;
-            runs.extend(chain.chunk_by(|&a, &b| line(a) == line(b)).filter_map(|it| run_of(accesses, it)));
+            runs.extend(
+                chain.chunk_by(|&a, &b| line(a) == line(b)).filter_map(|it| run_of(accesses, it)),
+            );
         }
     }
     runs.sort_by_key(|(members, _)| members[0]);
@@ -195,7 +202,8 @@ fn find_hazards(
             {
                 continue;
             }
-            let distance = |from: &Access, to: &Access| to.address.offset.wrapping_sub(from.address.offset);
+            let distance =
+                |from: &Access, to: &Access| to.address.offset.wrapping_sub(from.address.offset);
             if own.address.terms == access.address.terms {
                 let apart = i64::from(distance(own, access) as i32);
                 if -access.size < apart && apart < own.size {
