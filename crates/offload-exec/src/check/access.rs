@@ -290,6 +290,7 @@ impl GroupChecker {
             self.report_unwritten(op, lane.first, &format!("the {}", verb(op.site)));
             stored = 0;
         }
+        self.has_kept_unwritten |= stored != 0;
         match written(region, &self.shared_written, &self.group) {
             Some((written, start)) if is_long => written.mark(range(start)),
             Some((written, start)) => written.set_missing(range(start), stored.into()),
@@ -310,7 +311,8 @@ impl GroupChecker {
             };
             let memory = if read.region.space == Space::Shared { "shared" } else { "device" };
             let (line, place) = (text(read.site.place), read.region.place(read.address));
-            format!("{start} uninitialised {memory} memory: the read at {line} {place}, which nobody wrote")
+            let copied = if this.has_kept_unwritten { ", or which got such a value" } else { "" };
+            format!("{start} uninitialised {memory} memory: the read at {line} {place}, which nobody wrote{copied}")
         });
     }
 

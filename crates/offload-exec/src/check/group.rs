@@ -85,6 +85,8 @@ pub struct GroupChecker {
     pub(super) shared_written: Written,
     /// For each thread, its latest. Empty until there is one.
     pub(super) unwritten_reads: Vec<Option<UnwrittenRead>>,
+    /// Whether the launch has stored such a value, so that its read may not be the source.
+    pub(super) has_kept_unwritten: bool,
 }
 
 impl GroupChecker {
@@ -113,6 +115,7 @@ impl GroupChecker {
                 shared_shadow: PageTable::default(),
                 shared_written: Written::new(shared.len()),
                 unwritten_reads: Vec::new(),
+has_kept_unwritten: false,
             })
         });
         let threads = group.group.iter().product::<u32>() as usize;

@@ -22,7 +22,7 @@ use super::primitive::Primitive;
 use super::scalar::{functions_using, is_shared};
 use crate::Error;
 use crate::define::polls;
-use crate::ir::{Builder, Function, Linkage, Module, Type, Value};
+use crate::ir::{Builder, Function, Linkage, Module, Opcode, Type, Value};
 
 /// The most calls that a report lists behind a line.
 const MAX_CALLERS: usize = 4;
@@ -88,7 +88,16 @@ pub fn instrument(unit: &Unit) -> Result<(), Error> {
             b.call(declare, &[site, base, Type::pointer().zero(), Value::bool(false)]);
         }
     }
+    module.defined_functions().into_iter().for_each(put_variables_first);
     unit.checkpoint("checked")
+}
+
+/// Inlining a helper ends the entry block, and variables that came after it would stay in memory.
+fn put_variables_first(function: Function) {
+    let is_variable = |it: &Value| it.is(Opcode::LLVMAlloca) && it.allocated_bytes().is_some();
+    let (variables, others): (Vec<_>, Vec<_>) = function.entry().instructions().into_iter().partition(is_variable);
+    let b = Builder::before(others[0]);
+    variables.into_iter().for_each(|variable| b.adopt(variable));
 }
 
 /// Takes a site, a base, an object and whether any thread may be the first to come. At the start of a
