@@ -53,7 +53,8 @@ impl Site {
     pub const UNALIGNED: u32 = 1 << 14;
     /// With [`Self::SWAP`]: what it stores does not depend on what it reads.
     pub const EXCHANGE: u32 = 1 << 15;
-    /// A value that nobody wrote decides a branch, or with [`Self::READ`] an address.
+    /// A value that nobody wrote decides a branch. With [`Self::READ`] it is an address, and with
+    /// [`Self::WRITE`] it is printed.
     pub const UNWRITTEN: u32 = 1 << 16;
     /// `malloc` has just returned the address.
     pub const MALLOC: u32 = 1 << 17;

@@ -81,9 +81,15 @@ impl GroupChecker {
         op: &Announcement,
         answer: &mut Answer,
     ) -> Result<(), Abort> {
-        let mut runs = op.runs(op.lanes);
+        let mut runs = op.runs();
         while let Some((run, remainder)) = self.pass(op, &mut runs, answer) {
-            self.finish(thread, op, run, remainder, answer)?;
+            match remainder {
+                Remainder::Everything => {
+                    let is_served = self.find_region(thread, op, run.first)?;
+                    runs.put_back(run, is_served);
+                }
+                Remainder::Reports { has_unwritten } => self.finish(op, run, has_unwritten, answer),
+            }
         }
         if op.has(Site::ATOMIC | Site::VOLATILE) {
             self.synchronise(thread, op);
@@ -160,55 +166,21 @@ impl GroupChecker {
     }
 
     #[cold]
-    fn finish(
-        &mut self,
-        thread: &Thread,
-        op: &Announcement,
-        run: Run,
-        remainder: Remainder,
-        answer: &mut Answer,
-    ) -> Result<(), Abort> {
-        let site = SiteRef::new(op.site);
-        if let Remainder::Reports { has_unwritten } = remainder {
-            let region = self.sites[&site].region.clone();
-            std::mem::take(&mut self.races)
-                .into_iter()
-                .for_each(|it| self.report_race(op, &region, &it));
-            if has_unwritten && op.has(Site::WRITE) {
-                answer.quiet.fill(QuietRange::default());
-            }
-            for lane in run.each_lane().filter(|_| has_unwritten) {
-                answer.unwritten[lane.first] = self.follow_unwritten(op, &region, lane);
-            }
-            return Ok(());
+    fn finish(&mut self, op: &Announcement, run: Run, has_unwritten: bool, answer: &mut Answer) {
+        let region = self.sites[&SiteRef::new(op.site)].region.clone();
+        std::mem::take(&mut self.races)
+            .into_iter()
+            .for_each(|it| self.report_race(op, &region, &it));
+        if has_unwritten && op.has(Site::WRITE) {
+            answer.quiet.fill(QuietRange::default());
         }
-        for lane in run.each_lane() {
-            let access = op.access(lane.first);
-            let is_served = self.sites[&site].region.serves(&access);
-            if !is_served && !self.find_region(thread, op, lane.first)? {
-                continue;
-            } else if !lane.address.is_multiple_of(op.site.alignment.max(1) as usize) {
-                let (access, alignment) = (op.describe(lane.first), op.site.alignment);
-                let detail = format!(
-                    "{access} is at {:#x}, and needs a multiple of {alignment}",
-                    lane.address
-                );
-                return Err(self.abort(
-                    Kind::Misaligned,
-                    op.thread(lane.first),
-                    &text(op.site.place),
-                    detail,
-                ));
-            }
-            // Another thread may have freed the block meanwhile, and then this judges it again.
-            if let Some((lane, remainder)) = self.pass(op, &mut op.runs(1 << lane.first), answer) {
-                self.finish(thread, op, lane, remainder, answer)?;
-            }
+        for lane in run.each_lane().filter(|_| has_unwritten) {
+            answer.unwritten[lane.first] = self.follow_unwritten(op, &region, lane);
         }
-        Ok(())
     }
 
     /// Gives the site the region of this lane's access, and says whether that lies within it.
+    #[cold]
     fn find_region(
         &mut self,
         thread: &Thread,
@@ -229,6 +201,17 @@ impl GroupChecker {
                 ));
             }
             self.report(trouble.kind, op.thread(lane), op.site, None, &|_| detail());
+        }
+        let alignment = op.site.alignment.max(1) as usize;
+        if !access.address.is_multiple_of(alignment) {
+            let (what, address) = (op.describe(lane), access.address);
+            let detail = format!("{what} is at {address:#x}, and needs a multiple of {alignment}");
+            return Err(self.abort(
+                Kind::Misaligned,
+                op.thread(lane),
+                &text(op.site.place),
+                detail,
+            ));
         }
         let is_served = region.serves(&access);
         let is_quiet = op.has(Site::QUIET) && self.bounds.is_quiet(&self.launch, &region);

@@ -78,9 +78,10 @@ impl<'a> Announcement<'a> {
         self.warp * LANES + lane
     }
 
-    /// Cuts some of its lanes into runs.
+    /// Cuts its lanes into runs.
     #[inline]
-    pub fn runs(&self, lanes: u32) -> Runs<'_> {
+    pub fn runs(&self) -> Runs<'_> {
+        let lanes = self.lanes;
         let mut joined = lanes & lanes << 1;
         for operand in [Operand::Bytes, Operand::Base, Operand::Object] {
             if self.varies(operand) {
@@ -107,6 +108,16 @@ pub struct Runs<'a> {
     rest: u32,
     follows: u32,
     repeats: u32,
+}
+
+impl Runs<'_> {
+    /// Has a run come again without its first lane, and that lane by itself if it `is_kept`.
+    pub fn put_back(&mut self, run: Run, is_kept: bool) {
+        let first = 1 << run.first;
+        self.rest |= u32::MAX >> (LANES - run.count) << run.first;
+        self.rest &= if is_kept { u32::MAX } else { !first };
+        (self.follows, self.repeats) = (self.follows & !(first << 1), self.repeats & !(first << 1));
+    }
 }
 
 impl Iterator for Runs<'_> {

@@ -198,7 +198,10 @@ impl Bounds {
     /// Whether a read that the compiler takes for quiet is so in this region.
     pub fn is_quiet(&self, launch: &LaunchChecker, region: &Region) -> bool {
         let is_elsewhere = |&base: &usize| {
-            let is_known = || launch.heap.as_ref().is_some_and(|heap| heap.live(base).is_some());
+            let is_known = || {
+                launch.heap.as_ref().is_some_and(|heap| heap.live(base).is_some())
+                    || launch.checker.is_in_image(base)
+            };
             // A pointer that is in no allocation may lead into any.
             base == 0
                 || !region.extent.contains(&base)

@@ -89,7 +89,10 @@ impl Finding {
 
     /// What makes two findings the same: a template's instances and a race's two directions are.
     fn identity(&self) -> String {
-        let (first, last) = (self.places.first().unwrap_or(&self.kernel), self.places.last().unwrap_or(&self.kernel));
+        let (first, last) = (
+            self.places.first().unwrap_or(&self.kernel),
+            self.places.last().unwrap_or(&self.kernel),
+        );
         format!("{}\0{}\0{}", self.kind.title(), first.min(last), first.max(last))
     }
 }

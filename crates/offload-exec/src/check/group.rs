@@ -115,7 +115,7 @@ impl GroupChecker {
                 shared_shadow: PageTable::default(),
                 shared_written: Written::new(shared.len()),
                 unwritten_reads: Vec::new(),
-has_kept_unwritten: false,
+                has_kept_unwritten: false,
             })
         });
         let threads = group.group.iter().product::<u32>() as usize;
@@ -162,7 +162,11 @@ has_kept_unwritten: false,
                 self.order.fence(op.warp, op.lanes, !op.has(Site::IN_GROUP))
             }
             _ if op.has(Site::UNWRITTEN) => {
-                let what = if op.has(Site::READ) { "the address" } else { "the branch" };
+                let what = match op.site.action & !Site::UNWRITTEN {
+                    Site::READ => "the address",
+                    Site::WRITE => "the output",
+                    _ => "the branch",
+                };
                 self.report_unwritten(op, op.lanes.trailing_zeros() as usize, what);
             }
             _ if op.has(Site::DECLARE) => {
@@ -204,7 +208,8 @@ has_kept_unwritten: false,
         };
         if address != 0 && !block.as_ref().filter(is_own).is_some_and(|it| memory.free(it)) {
             self.report(Kind::InvalidFree, op.thread(lane), op.site, None, &|_| {
-                let place = block.as_ref()
+                let place = block
+                    .as_ref()
                     .map_or(format!("is {address:#x}"), |it| bounds::place_in_block(address, it));
                 let expected = "expected the start of a live block from a kernel's `malloc`";
                 format!("the pointer at {} {place}; {expected}", text(op.site.place))

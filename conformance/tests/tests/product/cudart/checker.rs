@@ -52,10 +52,18 @@ fn a_checked_program_reports_its_bugs_and_carries_on() -> Result<()> {
     let clean = run("c")?;
     let summary = "liboffload: --check found nothing in 2 launches\n";
     assert_eq!((clean.succeeded, &*clean.output, &*clean.errors), (true, "2", summary));
-    assert_says(&run("h")?, false, &["kernel add<...>, group", "kernel uses host memory", "b.cu:2"]);
+    assert_says(
+        &run("h")?,
+        false,
+        &["kernel add<...>, group", "kernel uses host memory", "b.cu:2"],
+    );
     assert_says(&run("cd")?, false, &["host uses device memory", "b.cu:16 is at offset 12"]);
     assert_says(&run("m")?, false, &["host uses device memory", "b.cu:17"]);
-    assert_says(&run("u")?, false, &["uninitialised device memory", "offset 4", "thread [1, 0, 0]"]);
+    assert_says(
+        &run("u")?,
+        false,
+        &["uninitialised device memory", "offset 4", "thread [1, 0, 0]"],
+    );
     assert_says(&run("fu")?, true, &["found nothing"]);
     assert_says(&run("pl")?, true, &["warning: kernel peek", "24 bytes in 1 block", "2 warnings"]);
     assert_says(&run("x")?, false, &["race on global memory"]);
@@ -65,9 +73,15 @@ fn a_checked_program_reports_its_bugs_and_carries_on() -> Result<()> {
     let log: Value = serde_json::from_str(&it.read("found.sarif")?)?;
     let results = log["runs"][0]["results"].as_array().into_iter().flatten().map(|it| {
         let place = &it["locations"][0]["physicalLocation"];
-        json!([it["ruleId"], it["level"], place["artifactLocation"]["uri"], place["region"]["startLine"]])
+        json!([
+            it["ruleId"],
+            it["level"],
+            place["artifactLocation"]["uri"],
+            place["region"]["startLine"]
+        ])
     });
-    let expected = [("race", "error", 3), ("host-memory", "error", 2), ("plain-read", "warning", 4)];
+    let expected =
+        [("race", "error", 3), ("host-memory", "error", 2), ("plain-read", "warning", 4)];
     let expected = expected.map(|(rule, level, line)| json!([rule, level, "a%20b.cu", line]));
     assert_eq!(results.collect::<Vec<_>>(), expected);
 

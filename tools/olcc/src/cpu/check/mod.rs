@@ -6,6 +6,7 @@
 
 mod action;
 mod announce;
+mod arrays;
 mod provenance;
 mod quiet;
 mod shortcut;
@@ -79,7 +80,7 @@ pub fn instrument(unit: &Unit) -> Result<(), Error> {
     }
     let kernels = module.defined_functions().into_iter().filter(|it| !it.0.is_local_symbol());
     for kernel in kernels {
-        for argument in quiet::mark(kernel, &[declare, shortcuts.function]) {
+        for argument in quiet::mark(module, kernel, &[declare, shortcuts.function]) {
             let b = argument
                 .opcode()
                 .map_or_else(|| Builder::at_start(kernel), |_| Builder::before(argument.next()));
@@ -95,7 +96,8 @@ pub fn instrument(unit: &Unit) -> Result<(), Error> {
 /// Inlining a helper ends the entry block, and variables that came after it would stay in memory.
 fn put_variables_first(function: Function) {
     let is_variable = |it: &Value| it.is(Opcode::LLVMAlloca) && it.allocated_bytes().is_some();
-    let (variables, others): (Vec<_>, Vec<_>) = function.entry().instructions().into_iter().partition(is_variable);
+    let (variables, others): (Vec<_>, Vec<_>) =
+        function.entry().instructions().into_iter().partition(is_variable);
     let b = Builder::before(others[0]);
     variables.into_iter().for_each(|variable| b.adopt(variable));
 }

@@ -11,15 +11,16 @@ use offload_kernel_abi::{Operand, Site};
 use super::{action_of, operand};
 use crate::cpu::primitive::Primitive;
 use crate::cpu::scalar::is_shared;
-use crate::ir::{Block, Function, Opcode, Value};
+use crate::ir::{Block, Function, Module, Opcode, Value};
 
 /// What a base may point to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Target {
     /// All `extern` arrays are one, which has no variable.
     Shared(Option<Value>),
+    /// Or a global variable, which one may point to.
     Argument(Value),
-    /// A variable, or a block of the kernel's own.
+    /// Memory that no quiet read is in.
     Other,
     Unknown,
 }
@@ -48,7 +49,8 @@ fn targets(announcement: Value, kernel: Function) -> HashSet<Target> {
             None if base.is_global() && is_shared(base) => {
                 Target::Shared(Some(base).filter(|it| !it.is_declaration()))
             }
-            None if base.is_global() || base.is_zero() => Target::Other,
+            None if base.is_global() => Target::Argument(base),
+            None if base.is_zero() => Target::Other,
             _ => Target::Unknown,
         };
         targets.insert(target);
@@ -61,7 +63,7 @@ fn action(instruction: Value) -> Option<u32> {
 }
 
 /// Marks the reads, and gives the arguments that the kernel has to declare.
-pub fn mark(kernel: Function, helpers: &[Function]) -> Vec<Value> {
+pub fn mark(module: Module, kernel: Function, helpers: &[Function]) -> Vec<Value> {
     let instructions = kernel.instructions();
     let is_opaque =
         |it: &Value| it.is_real_call() && !it.callee().is_some_and(|it| helpers.contains(&it));
@@ -100,6 +102,7 @@ pub fn mark(kernel: Function, helpers: &[Function]) -> Vec<Value> {
         site.set_initializer(fields.map(|fields| Value::record(&fields)));
     }
     let candidates = kernel.parameters().into_iter().chain(kernel.entry().instructions());
+    let candidates = candidates.chain(module.globals());
     candidates.filter(|&it| written.contains(&Target::Argument(it))).collect()
 }
 

@@ -4,16 +4,18 @@
 //! after optimisation, when arrays have become registers and most conditions selects, which pass a mask
 //! on and decide nothing. Until then, [`Marks`] tie them to their loads and stores.
 //!
-//! A mask is lost, and its value counts as written, in private memory and in calls that are left.
+//! A mask is lost, and its value counts as written, in calls that are left and in private memory other
+//! than plain [`arrays`].
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use offload_kernel_abi::{ByteMask, Operand, Site};
 
-use super::{Announcement, helper, operand, place};
+use super::{Announcement, arrays, helper, operand, place};
 use crate::Error;
 use crate::cpu::Unit;
 use crate::cpu::primitive::Primitive;
+use crate::front::CPU_PRINT;
 use crate::ir::{Builder, Function, Kind, Module, Opcode, Type, Value};
 
 /// What the names of the marks start with.
@@ -94,15 +96,17 @@ fn is_shuffle(call: Value) -> bool {
 
 /// Replaces the marks by code that computes the masks, and announces where those decide something.
 pub fn follow_unwritten_values(unit: &Unit) -> Result<(), Error> {
-    let functions = unit.module.defined_functions();
+    let (functions, mut marks) = (unit.module.defined_functions(), Marks::new(unit.module));
     let (announce_if_set, b) = helper(unit.module, "check.use", &[Type::pointer(), Type::int(32)]);
     let [site, mask] = announce_if_set.parameters()[..] else { unreachable!("it has two") };
     b.when(b.non_zero(mask), || _ = Announcement::new(0).emit_for(&b, site));
     b.finish(None);
 
     for function in functions {
+        let mut arrays = HashSet::new();
+        while arrays::add_twins(function, &suspects(function), &mut arrays, &mut marks) {}
         let instructions = function.instructions();
-        let masks = Masks::compute(&instructions);
+        let masks = Masks::compute(suspects(function));
         for &instruction in &instructions {
             let Some((action, value)) = decision(instruction) else { continue };
             let Some(&mask) = masks.0.get(&value) else { continue };
@@ -130,9 +134,37 @@ fn decision(instruction: Value) -> Option<(u32, Value)> {
     match instruction.opcode()? {
         Opcode::LLVMBr => Some((Site::UNWRITTEN, instruction.block().condition()?)),
         Opcode::LLVMSwitch => Some((Site::UNWRITTEN, instruction.operand(0))),
+        Opcode::LLVMStore => {
+            let (buffer, is_print) =
+                (instruction.operand(1).base_object(), |it: Function| it.name() == CPU_PRINT);
+            let is_printed = buffer.is(Opcode::LLVMAlloca)
+                && buffer.users().into_iter().filter_map(Value::callee).any(is_print);
+            is_printed.then(|| (Site::UNWRITTEN | Site::WRITE, instruction.operand(0)))
+        }
         _ => (Primitive::called_by(instruction) == Some(Primitive::Check))
             .then(|| (Site::UNWRITTEN | Site::READ, operand(instruction, Operand::Address))),
     }
+}
+
+/// The values that may be unwritten.
+fn suspects(function: Function) -> Vec<Value> {
+    let passes_on = |it: &Value| {
+        let is_opaque = it.memory_access().is_some()
+            || it.is_real_call()
+            || it.is(Opcode::LLVMAlloca)
+            || is_mark(*it, MASK)
+            || Primitive::called_by(*it) == Some(Primitive::Check);
+        !it.ty().is_void() && !is_opaque
+    };
+    let (mut work, mut seen, mut found) = (function.instructions(), HashSet::new(), Vec::new());
+    work.retain(|&it| is_mark(it, TAINT) || is_shuffle(it));
+    while let Some(value) = work.pop() {
+        if seen.insert(value) {
+            work.extend(value.users().into_iter().filter(passes_on));
+            found.push(value);
+        }
+    }
+    found
 }
 
 /// The mask with a bit for each byte of a type.
@@ -144,29 +176,13 @@ fn whole(ty: Type) -> Value {
 struct Masks(HashMap<Value, Value>);
 
 impl Masks {
-    fn compute(instructions: &[Value]) -> Self {
-        let passes_on = |it: &Value| {
-            let is_opaque = it.memory_access().is_some()
-                || it.is_real_call()
-                || it.is(Opcode::LLVMAlloca)
-                || is_mark(*it, MASK)
-                || Primitive::called_by(*it) == Some(Primitive::Check);
-            !it.ty().is_void() && !is_opaque
-        };
+    fn compute(found: Vec<Value>) -> Self {
         // Placeholders come first, since loops make the rules circular.
-        let (mut masks, mut work) = (Self(HashMap::new()), instructions.to_vec());
-        work.retain(|&it| is_mark(it, TAINT) || is_shuffle(it));
-        let mut found = Vec::new();
-        while let Some(value) = work.pop() {
-            masks.0.entry(value).or_insert_with(|| {
-                work.extend(value.users().into_iter().filter(passes_on));
-                found.push(value);
-                match value.is(Opcode::LLVMPHI) {
-                    true => Builder::before(value).phi(Type::int(32), &[]),
-                    false => Builder::before(value.next()).freeze(Type::int(32).poison()),
-                }
-            });
-        }
+        let placeholder = |&value: &Value| match value.is(Opcode::LLVMPHI) {
+            true => (value, Builder::before(value).phi(Type::int(32), &[])),
+            false => (value, Builder::before(value.next()).freeze(Type::int(32).poison())),
+        };
+        let masks = Self(found.iter().map(placeholder).collect());
         for value in found {
             let mask = masks.0[&value];
             if value.is(Opcode::LLVMPHI) {

@@ -1,9 +1,9 @@
-// One bug in each kernel, which is gone if `fixed` is true. A comment before the kernel has the parts
-// of its report, and the lines that the report must name end in `// here`.
+// One bug in each kernel, which is gone if `fixed` is true. A comment before the kernel has the
+// parts of its report, and the lines that the report must name end in `// here`.
 //
 // `in` and `out` are neighbours of 64 written numbers each, `fresh` has 64 that nobody wrote, and
-// `gone` was freed. `in[i]` is `i`, and `out[i]` zero. There are two groups of 64 threads, each with
-// 256 dynamic bytes.
+// `gone` was freed. `in[i]` is `i`, and `out[i]` zero. There are two groups of 64 threads, each
+// with 256 dynamic bytes.
 
 #define BUG(name)                                                                                  \
   extern "C" __global__ void name(int *in, int *out, int *fresh, int *gone, int fixed, int zero)
@@ -478,6 +478,20 @@ BUG(through_a_shuffle) {
   }
   if (T == (fixed ? 1 : 31))
     out[0] = sum; // here
+}
+
+// uninitialised device memory
+BUG(through_a_private_array) {
+  FIRST_GROUP_ONLY;
+  int own[40] = {};
+  own[T % 40] = fresh[T];         // here
+  out[T] = own[(T + fixed) % 40]; // here
+}
+
+// the output at | uninitialised device memory
+BUG(printed) {
+  if (T == 0 && blockIdx.x == 0)
+    printf("%.0d", (fixed ? out : fresh)[0]); // here
 }
 
 // a shuffle from a lane that took no part
