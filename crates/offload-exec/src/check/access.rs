@@ -290,7 +290,7 @@ impl GroupChecker {
             // A shuffle may have brought it from another lane, and shared memory from another warp.
             let threads = [op.thread(lane)].into_iter().chain(op.thread(0)..op.thread(LANES)).chain(0..this.unwritten_reads.len());
             let Some(read) = threads.into_iter().find_map(|it| this.unwritten_reads.get(it)?.as_ref()) else {
-                return format!("{start} a variable that was never set, or a shuffle from a lane that took no part");
+                return format!("{start} a variable that was never set");
             };
             let memory = if read.region.space == Space::Shared { "shared" } else { "device" };
             let (line, place) = (text(read.site.place), read.region.place(read.address));

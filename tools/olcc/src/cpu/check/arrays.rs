@@ -5,6 +5,7 @@
 use std::collections::HashSet;
 
 use super::unwritten::Marks;
+use crate::cpu::primitive::Primitive;
 use crate::ir::{Builder, Function, Opcode, Type, Value};
 
 /// Gives a twin to each array that one of `suspects` is stored in, unless it is `done`, and says whether
@@ -34,6 +35,7 @@ fn accesses(array: Value) -> Option<Vec<Value>> {
                 Opcode::LLVMStore if user.operand(0) != pointer => accesses.push(user),
                 _ if user.intrinsic().is_some_and(|it| it.starts_with("lifetime")) => {}
                 _ if user.intrinsic().as_deref() == Some("memset") => accesses.push(user),
+                _ if Primitive::called_by(user) == Some(Primitive::IsShared) => {}
                 // The inline test of bounds computes an offset.
                 Opcode::LLVMPtrToInt if user.users().iter().all(|it| it.is(Opcode::LLVMSub)) => {}
                 _ => return None,

@@ -157,6 +157,7 @@ fn suspects(function: Function) -> Vec<Value> {
         !it.ty().is_void() && !is_opaque
     };
     let (mut work, mut seen, mut found) = (function.instructions(), HashSet::new(), Vec::new());
+    // Lanes may meet at different shuffles, so each needs a second one for the masks.
     work.retain(|&it| is_mark(it, TAINT) || is_shuffle(it));
     while let Some(value) = work.pop() {
         if seen.insert(value) {
@@ -219,10 +220,8 @@ impl Masks {
         let within = |mask| b.and(mask, whole(ty));
         Some(match opcode {
             LLVMCall if is_mark(value, TAINT) => within(value.operand(1)),
-            // A lane that takes no part gives zero, and on a GPU anything.
             LLVMCall if is_shuffle(value) => {
-                let written = b.copy(value, &[b.not(of(0))]);
-                b.or(within(b.not(written)), self.all_if_any(b, &[value.operand(1)], ty))
+                b.or(b.copy(value, &[of(0)]), self.all_if_any(b, &[value.operand(1)], ty))
             }
             LLVMFreeze | LLVMBitCast | LLVMAddrSpaceCast => of(0),
             LLVMExtractValue | LLVMExtractElement => {

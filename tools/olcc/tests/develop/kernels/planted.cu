@@ -494,13 +494,6 @@ BUG(printed) {
     printf("%.0d", (fixed ? out : fresh)[0]); // here
 }
 
-// a shuffle from a lane that took no part
-BUG(shuffle_from_a_lane_that_returned) {
-  if (T >= 16)
-    return;
-  out[T] = __shfl_xor_sync(0xffff, 1, fixed ? 8 : 16); // here
-}
-
 // a variable that was never set
 BUG(sum_never_cleared) {
   int sum;
