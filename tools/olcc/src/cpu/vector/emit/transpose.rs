@@ -27,7 +27,7 @@ pub struct Shuffler<'a> {
 }
 
 impl Shuffler<'_> {
-    /// A vector for each of `targets`. No cell is in two sources.
+    /// A vector for each of `targets`. Sources may overlap, as the last piece of a run does.
     pub fn rearrange(&self, sources: &[Vector], targets: &[Vec<Cell>]) -> Vec<Value> {
         if sources.len() <= 2 {
             return targets.iter().map(|cells| self.select(sources, cells)).collect();
@@ -43,7 +43,8 @@ impl Shuffler<'_> {
 
     /// For each target, a vector with all that it needs of `sources`, if that is anything.
     fn collect(&self, sources: &[Vector], targets: &[Vec<Cell>]) -> Vec<Option<Vector>> {
-        let all: Vec<_> = sources.iter().flat_map(|source| &source.cells).copied().collect();
+        let (cells, mut seen) = (sources.iter().flat_map(|source| &source.cells), HashSet::new());
+        let all: Vec<_> = cells.copied().filter(|&cell| seen.insert(cell)).collect();
         let owner = |cell: &Cell| sources.iter().position(|source| source.cells.contains(cell));
         // The cells of each vector to make, with the sources that they are in.
         let mut packs = Vec::<(HashSet<Cell>, HashSet<usize>)>::new();
