@@ -83,6 +83,22 @@ unsafe impl GlobalAlloc for HeapWithReserve {
         if block.is_null() { draw(layout) } else { block }
     }
 
+    /// The system backs a large block's pages only as they are touched.
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: as for `alloc`, and a block of the reserve has that size.
+        unsafe {
+            let block = System.alloc_zeroed(layout);
+            if !block.is_null() {
+                return block;
+            }
+            let block = draw(layout);
+            if !block.is_null() {
+                block.write_bytes(0, layout.size());
+            }
+            block
+        }
+    }
+
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         if !in_reserve(block) {

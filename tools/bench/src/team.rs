@@ -13,6 +13,11 @@ use crate::worker::{Contender, Measure};
 /// Long enough for the threads of the runtime that went before to stop spinning.
 const SETTLE: Duration = Duration::from_millis(20);
 
+/// Oclgrind has OpenCL 1.2, which has no sub-groups. So each thread is one.
+const OCLGRIND_OPTIONS: &str = "-cl-std=CL1.2 -Dget_max_sub_group_size()=1 \
+    -Dget_sub_group_local_id()=0 -Dget_sub_group_id()=THREAD(0) -Dget_num_sub_groups()=THREADS(0) \
+    -Dsub_group_reduce_add(x)=(x) -Dsub_group_shuffle_xor(x,distance)=(x)";
+
 pub struct Team {
     contender: Contender,
     command: Command,
@@ -34,6 +39,7 @@ impl Team {
         command.args(olcc.flags.iter().map(|flag| format!("--olcc-flag={flag}")));
         command.env("OCL_ICD_VENDORS", prefix.join("etc/OpenCL/vendors"));
         command.envs(["OCLGRIND_DATA_RACES", "OCLGRIND_UNINITIALIZED"].map(|name| (name, "1")));
+        command.env("OCLGRIND_BUILD_OPTIONS", OCLGRIND_OPTIONS);
         command.envs(threads.map(|threads| ("OFFLOAD_CPU_THREADS", threads.to_string())));
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
         Ok(Self { contender, command, workers: Vec::new() })

@@ -191,7 +191,9 @@ pub fn handle_fault(address: usize, instruction: usize, is_in_kernel: bool) -> b
     let Some(checker) = (unsafe { GUARDING.load(Ordering::Acquire).as_ref() }) else {
         return false;
     };
-    let Some(block) = checker.memory.find(address) else { return false };
+    // Opening a block does not make it code.
+    let block = checker.memory.find(address).filter(|_| address != instruction);
+    let Some(block) = block else { return false };
     let Some(pages) = pages(&block) else { return false };
     let mut state = lock(&checker.guard.state);
     if is_in_kernel || state.unchecked > 0 {

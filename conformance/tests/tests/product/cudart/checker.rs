@@ -29,6 +29,8 @@ int main(int, char **steps) {
     if (*step == 'l') leak<<<1, 1>>>((void **)other);
     if (*step == 'x') return race<<<2, 32>>>(device), 0;
     if (*step == '7') return 7;
+    if (*step == 'b') cudaMalloc(&other, 1 << 30), add<<<1, 32>>>(other, device);
+    if (*step == 'k') system("grep VmHWM /proc/$PPID/status");
   }
 }"#;
 
@@ -67,6 +69,10 @@ fn a_checked_program_reports_its_bugs_and_carries_on() -> Result<()> {
     assert_says(&run("fu")?, true, &["found nothing"]);
     assert_says(&run("pl")?, true, &["warning: kernel peek", "24 bytes in 1 block", "2 warnings"]);
     assert_says(&run("x")?, false, &["race on global memory"]);
+
+    let peak = run("bk")?.output;
+    let kibibytes: u32 = peak.split_whitespace().nth(1).unwrap_or_default().parse()?;
+    assert!(kibibytes < 64 << 10, "memory that nobody touches costs some: {peak}");
 
     let many = with("crrhp", &[("OFFLOAD_CHECK_SARIF", "found.sarif")])?;
     assert_says(&many, false, &["found 2 errors and 1 warning in 6 launches\n"]);
