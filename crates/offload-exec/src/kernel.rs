@@ -240,7 +240,7 @@ impl Kernel {
                 slot.reserve(job)?;
                 // SAFETY: the caller vouches for the launch, and the slot is cleared below.
                 unsafe {
-                    slot.start(job, groups)?;
+                    slot.start(job, groups);
                     // An image of format version 1 yields whether it waits or not.
                     while slot.resume(job)? != Turn::Finished && !progress.has_failed() {}
                 }

@@ -171,7 +171,7 @@ impl Residents<'_> {
         }
         let Some(group) = self.progress.claim(groups, limit) else { return Ok(false) };
         // SAFETY: the slot is reserved, and the caller of `run` vouches for the job.
-        unsafe { slot.start(self.job, group..group + 1)? };
+        unsafe { slot.start(self.job, group..group + 1) };
         self.count += 1;
         Ok(true)
     }

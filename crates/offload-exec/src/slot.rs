@@ -119,10 +119,9 @@ impl Slot {
     /// [`Self::reserve`] has just succeeded for `job`, whose code may run with its launch and lives
     /// until the slot is cleared.
     #[inline]
-    pub unsafe fn start(&mut self, job: Job, groups: Range<u64>) -> Result<(), Fault> {
+    pub unsafe fn start(&mut self, job: Job, groups: Range<u64>) {
         self.later = groups;
         self.start_next_groups(job);
-        Ok(())
     }
 
     /// Returns whether there were any. Only unchecked vector code goes from group to group by itself.

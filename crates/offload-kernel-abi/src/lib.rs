@@ -20,7 +20,7 @@ pub use manifest::{
 };
 pub use warp::{Exchange, PerLane, Stop, StopKind, Warp, WarpNotes};
 
-/// The version of this contract that `olcc` writes. A runtime loads every version up to its own.
+/// The latest version of this contract. A runtime loads every version up to its own.
 pub const VERSION: u32 = 3;
 /// The lanes in a warp.
 pub const WARP_SIZE: u32 = 32;

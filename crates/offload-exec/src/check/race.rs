@@ -242,7 +242,8 @@ impl Recorder<'_> {
     #[cold]
     fn found(&mut self, race: Race, distance: Spread) {
         let is_known = self.races.iter().any(|it| it.earlier.site() == race.earlier.site());
-        if !is_known && !(self.trusts_warps && distance == Spread::Warp) {
+        let is_trusted = self.trusts_warps && distance == Spread::Warp;
+        if !is_known && !is_trusted {
             self.races.push(race);
         }
     }
