@@ -80,15 +80,6 @@ pub(crate) struct Yielded {
     pub blocked_at: Option<u32>,
 }
 
-/// Lanes that go on together.
-pub(crate) struct Release {
-    pub lanes: u32,
-    /// Whether they have exchanged values with whichever lanes were at their site.
-    pub have_converged: bool,
-    /// The lanes that their mask names, and that will never come.
-    pub absent: u32,
-}
-
 /// How a round has ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Round {
@@ -138,22 +129,22 @@ fn union_of_masks(warp: &Warp, lanes: u32) -> u32 {
 }
 
 /// Lets the next lanes go, if any can in this round. No lane of the warp is running.
-pub(crate) fn next_lanes(warp: &mut Warp, open: &OpenSites) -> Option<Release> {
-    let release = match std::mem::take(&mut warp.notes.ready) {
+pub(crate) fn next_lanes(warp: &mut Warp, open: &OpenSites) -> Option<u32> {
+    let lanes = match std::mem::take(&mut warp.notes.ready) {
         0 => {
-            let release = choose(warp, |site| open.contains(site))?;
-            let given = |lane| if release.lanes >> lane & 1 == 1 { warp.values[lane] } else { 0 };
+            let lanes = choose(warp, |site| open.contains(site))?;
+            let given = |lane| if lanes >> lane & 1 == 1 { warp.values[lane] } else { 0 };
             warp.exchange.values = std::array::from_fn(given);
             warp.exchange.ballot = those(u32::MAX, |lane| warp.exchange.values[lane] != 0);
-            release
+            lanes
         }
-        lanes => Release { lanes, have_converged: false, absent: 0 },
+        lanes => lanes,
     };
-    warp.stopped &= !release.lanes;
-    Some(release)
+    warp.stopped &= !lanes;
+    Some(lanes)
 }
 
-fn choose(warp: &Warp, is_open: impl Fn(u32) -> bool) -> Option<Release> {
+fn choose(warp: &Warp, is_open: impl Fn(u32) -> bool) -> Option<u32> {
     let mut rest = Some(at_lane_operations(warp)).filter(|&lanes| lanes != 0)?;
     let yielded = yielded(warp);
     let (mut behind, mut first_unmet) = (yielded, None);
@@ -169,16 +160,14 @@ fn choose(warp: &Warp, is_open: impl Fn(u32) -> bool) -> Option<Release> {
             complete_meetings(warp, stop, here)
         };
         if lanes != 0 {
-            return Some(Release { lanes, have_converged: stop.is(Converge), absent: 0 });
+            return Some(lanes);
         }
         if yielded != 0 {
             behind |= here;
         }
     }
     // A GPU may hang here or not. The lanes go on with those that have come.
-    let lanes = first_unmet.filter(|_| yielded == 0)?;
-    let absent = union_of_masks(warp, lanes) & warp.stopped & !lanes;
-    Some(Release { lanes, have_converged: false, absent })
+    first_unmet.filter(|_| yielded == 0)
 }
 
 /// The lanes, at any site, of each meeting that one of `here` is at and that nobody is missing from.
@@ -230,7 +219,7 @@ fn count_blocked_round(warp: &mut Warp, read_news: bool, open: &OpenSites) -> Op
     let openings = open.openings.load(Relaxed) << OPENINGS_SHIFT;
     // If a site has been opened since the last round, the rounds start again.
     let rounds = Some(warp.notes.impatience ^ openings).filter(|it| it >> OPENINGS_SHIFT == 0);
-    let Some(Release { lanes, .. }) = choose(warp, |_| true) else {
+    let Some(lanes) = choose(warp, |_| true) else {
         if rounds >= Some(CANDIDATE_FROM) {
             // Any other candidate is named again in its next round.
             open.candidate.store(0, Relaxed);

@@ -4,17 +4,20 @@ use std::mem::offset_of;
 
 use offload_image::cpu::{NOTE_SECTION, note, seal};
 use offload_kernel_abi::{
-    GlobalInfo, KernelInfo, Manifest, Services, TABLE_SYMBOL, Table, VERSION, Variant,
+    Checks, GlobalInfo, KernelInfo, Manifest, Services, TABLE_SYMBOL, Table, VERSION, Variant,
 };
 
 use super::reference::{self, StackSize};
 use super::scalar::Program;
 use super::vector::Code;
-use super::{Unit, check, helpers};
+use super::{Unit, helpers};
 use crate::Error;
 use crate::clang::Clang;
 use crate::front::CPU_PRINT;
 use crate::ir::{Builder, Linkage, Module, Type, Value};
+
+/// Later versions add only what checked code uses, so other images still load in an earlier release.
+const UNCHECKED_VERSION: u32 = 2;
 
 /// No start files, so that loading runs no code. The C library supplies `memcpy` and rare maths.
 const LINKER_FLAGS: [&str; 8] = [
@@ -64,11 +67,15 @@ pub fn link(
     });
     let globals = globals.collect();
     let manifest = Manifest {
-        version: VERSION,
+        version: if unit.options.check { VERSION } else { UNCHECKED_VERSION },
         address_count: addresses.len() as u32,
         stack_bytes: stack.usable,
         stack_reserve: stack.reserve,
-        is_checked: unit.options.check,
+        checks: match unit.options {
+            options if !options.check => Checks::Nothing,
+            options if options.is_for_program => Checks::Program,
+            _ => Checks::Kernels,
+        },
         kernels,
         globals,
     };
@@ -78,16 +85,6 @@ pub fn link(
     module.define_global(TABLE_SYMBOL, table, Linkage::LLVMExternalLinkage).export();
     let print = Type::function(Type::int(32), &[Type::pointer(), Type::pointer(), Type::int(64)]);
     define_service(module, CPU_PRINT, print, offset_of!(Services, print), Type::int(32));
-    let extent = Type::function(check::extent_type(), &[Type::pointer()]);
-    define_service(
-        module,
-        check::EXTENT,
-        extent,
-        offset_of!(Services, extent),
-        check::extent_type(),
-    );
-    let announce = offset_of!(Services, check);
-    define_service(module, check::ANNOUNCE, check::signature(), announce, Type::void());
     helpers::define(module);
     let note =
         module.define_global("note", Value::bytes(&note(&manifest)), Linkage::LLVMInternalLinkage);

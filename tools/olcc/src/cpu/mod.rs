@@ -123,7 +123,6 @@ fn build(
     for kernel in program.user_kernels() {
         let function = unit.function(&kernel.symbol);
         let fallback = match options.optimise {
-            _ if options.check => Some("compiled with --check".into()),
             true if size(kernel) > budget::MAX_SIZE => {
                 Some(format!("it has more than {} instructions", budget::MAX_SIZE))
             }

@@ -37,7 +37,7 @@ pub fn narrowest(isa: Isa) -> Tile {
 }
 
 pub fn needs_warps(primitive: Primitive) -> bool {
-    primitive.is_lane_operation() || primitive == Primitive::LaneId
+    primitive.is_lane_operation() || matches!(primitive, Primitive::LaneId | Primitive::Check)
 }
 
 /// The preferred tile comes first.

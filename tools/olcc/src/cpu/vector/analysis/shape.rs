@@ -140,7 +140,8 @@ impl Analysis {
                 primitive,
                 ThreadId(_) | GlobalX | LaneId | TileLane | Private | Staging | Warp | AnyLane
             );
-            return (differs || primitive.is_lane_operation()).then_some(Varying);
+            return (differs || primitive == Check || primitive.is_lane_operation())
+                .then_some(Varying);
         };
         let by_row = tile.rows > 1;
         match primitive {
@@ -148,6 +149,7 @@ impl Analysis {
             ThreadId(0) | GlobalX => Some(Linear { stride: 1, by_row: false }),
             ThreadId(1) => Some(Linear { stride: 0, by_row }),
             LaneId | TileLane => Some(Linear { stride: 1, by_row }),
+            Check => Some(Varying),
             Ballot(_) | AnyLane => Some(Shape::UNIFORM),
             Shuffle(_) => Some(if operands[1].is_uniform() { Shape::UNIFORM } else { Varying }),
             _ => None,

@@ -5,6 +5,7 @@
 //! and leaves dead code behind; LLVM cleans up both.
 
 mod address;
+mod announce;
 mod arithmetic;
 mod atomic;
 mod checks;
