@@ -327,3 +327,36 @@ fn one_flat_warp_serves_both_avx2_and_avx512() {
     );
     assert_eq!(out, std::array::from_fn(|t| t as u32 / 32 * 32));
 }
+
+#[test]
+fn records_with_gaps_are_read_up_to_their_last_byte() {
+    let forms =
+        [(1, 3, 2), (2, 2, 1), (2, 3, 2), (2, 5, 3), (2, 7, 5), (4, 3, 1), (4, 5, 3), (8, 3, 2)];
+    let kernel = |(number, (bytes, stride, fields)): (usize, (usize, usize, usize))| {
+        format!(
+            "KERNEL k{number}(u32 *out, const uint{}_t *in) {{ u32 x = 0;
+            for (int j = 0; j < {fields}; j++) x = x * 7 + in[(int)TX * {stride} + j];
+            out[TX] = x; }}\n",
+            8 * bytes
+        )
+    };
+    let source: String = forms.into_iter().enumerate().map(kernel).collect();
+    for target in Target::all(&compile("k.c", &source, &Options::default()).image) {
+        for (number, (bytes, stride, fields)) in forms.into_iter().enumerate() {
+            let (mut out, mut input) =
+                ([0u32; 64], Fenced::<u8>::new((63 * stride + fields) * bytes));
+            input
+                .iter_mut()
+                .step_by(bytes)
+                .zip(0..)
+                .for_each(|(byte, i): (_, u32)| *byte = i as u8);
+            target.run(
+                &format!("k{number}"),
+                Shape::line(1, 64),
+                &[address(&mut out), address(&mut input)],
+            );
+            let sum = |t: usize| (0..fields).fold(0, |x, j| x * 7 + (t * stride + j) as u32 % 256);
+            assert_eq!(out, std::array::from_fn(sum), "k{number} on {}", target.label);
+        }
+    }
+}

@@ -87,7 +87,9 @@ impl Budget {
     pub fn allows_tile(self, tile: Tile, isa: Isa) -> bool {
         match tile.layout {
             Layout::Flat if isa == Isa::Avx512 && !self.is_only_isa => self.is_unlimited,
-            Layout::Flat => self.reads_y || self.is_within(if self.is_checked { LARGE } else { SMALL }),
+            Layout::Flat => {
+                self.reads_y || self.is_within(if self.is_checked { LARGE } else { SMALL })
+            }
             Layout::Exact | Layout::Warp => self.is_within(MEDIUM),
             Layout::Rectangle => true,
         }
@@ -106,7 +108,10 @@ impl Budget {
 
     /// How many times a region's size its second copies may add.
     pub fn copies(self) -> usize {
-        [(LARGE, 3), (HUGE, 1)].into_iter().find(|it| self.is_within(it.0) && !self.is_checked).map_or(0, |it| it.1)
+        [(LARGE, 3), (HUGE, 1)]
+            .into_iter()
+            .find(|it| self.is_within(it.0) && !self.is_checked)
+            .map_or(0, |it| it.1)
     }
 }
 
