@@ -79,6 +79,10 @@ impl Function {
         self.add_at(WHOLE_FUNCTION, "memory", READS_AND_WRITES_INACCESSIBLE);
     }
 
+    pub fn is_inlined_always(self) -> bool {
+        self.find_at(WHOLE_FUNCTION, "alwaysinline").is_some()
+    }
+
     /// Whether a call has no effect but its result.
     pub fn is_speculatable(self) -> bool {
         self.find_at(WHOLE_FUNCTION, "speculatable").is_some()

@@ -365,6 +365,18 @@ impl Value {
             .then(|| llvm!(LLVMGetFastMathFlags(self.0)))
     }
 
+    /// Whether both give the same result for the same operands, if they keep their promises.
+    pub fn computes_like(self, other: Self) -> bool {
+        let traits = |i: Self| {
+            let comparisons = (
+                i.is(Opcode::LLVMICmp).then(|| i.predicate()),
+                i.is(Opcode::LLVMFCmp).then(|| llvm!(LLVMGetFCmpPredicate(i.0))),
+            );
+            (i.opcode(), i.callee(), comparisons)
+        };
+        traits(self) == traits(other)
+    }
+
     pub fn is_division(self) -> bool {
         use Opcode::*;
         matches!(self.opcode(), Some(LLVMUDiv | LLVMSDiv | LLVMURem | LLVMSRem))

@@ -133,6 +133,12 @@ fn a_kernel_past_the_limit_on_size_is_refused() {
         panic!("it was not refused");
     };
     assert!(message.contains("k.c:2") && message.contains("at most 1000000"), "{message}");
+
+    let doubling = "template <int N> __device__ __forceinline__ float f(float x) {
+        if constexpr (N == 0) return x * x; else return f<N - 1>(f<N - 1>(x)); }
+    __global__ void k(float *out) { *out = f<70>(*out); }";
+    let refusal = try_compile("k.cu", doubling, &Options::default()).err().unwrap().to_string();
+    assert!(refusal.contains("at most 1000000"), "{refusal}");
 }
 
 #[test]

@@ -48,7 +48,8 @@ impl Generator {
         match self.rng.u8(..32) {
             0..=6 => format!("{guard}{{ {} }}", self.loads()),
             7..=11 => format!("{guard}{{ {} }}", self.stores()),
-            12..=19 => format!("{guard}{{ {} }}", self.updates()),
+            12..=15 => format!("{guard}{{ {} }}", self.elementwise()),
+            16..=19 => format!("{guard}{{ {} }}", self.updates()),
             20..=22 => self.exchange(),
             23..=26 => self.sums(),
             27..=28 => format!("{guard}{{ {} }}", self.walk()),
@@ -166,6 +167,28 @@ impl Generator {
         format!(
             "{element} *p = ({element} *)area, *q = p + {distance}; {index} i = {place} * {stride};
             for (u32 j = 0; j < {stride} + n / 2000; j++) p[i + j] = in[tid + j]; {body}"
+        )
+    }
+
+    /// The same arithmetic on each field of consecutive records.
+    fn elementwise(&mut self) -> String {
+        let (element, bytes) = self.pick(&ELEMENTS);
+        let (index, count) = (self.index_type(), self.pick(&[2, 2, 3, 4, 4, 8]));
+        let result = self.pick(&[
+            "v[j] + w[j]",
+            "v[j] * (j + n) - x",
+            "v[j] < w[j] ? v[j] : w[j] ^ 5",
+            "v[j] + w[COUNT - 1 - j]",
+            "(u32)((float)(v[j] & 255) * 0.5f + (w[j] & 7))",
+            "(x += v[j])",
+            "(uint16_t)(v[j] * 3) | (u32)(uint16_t)((uint16_t)((u32)v[j] >> 16) * 3) << 16",
+        ]);
+        let second = 16384 / bytes - 128 * count;
+        format!(
+            "enum {{ COUNT = {count} }}; {element} v[COUNT], w[COUNT], *p = ({element} *)area;
+            const {element} *from = (const {element} *)in; {index} i = tid % 128 * COUNT;
+            UNROLL for (int j = 0; j < COUNT; j++) v[j] = from[i + j], w[j] = from[{second} + i + j];
+            UNROLL for (int j = 0; j < COUNT; j++) p[({index})tid * COUNT + j] = {result};"
         )
     }
 

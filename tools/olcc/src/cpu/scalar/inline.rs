@@ -1,7 +1,7 @@
 //! Chooses the functions that are always inlined.
 //!
 //! Vector code runs a call lane by lane, so every function is inlined, `noinline` or not, unless
-//! it is recursive or its copies would swamp the module. Without optimisation only functions with
+//! it is recursive or its copies would swamp the module and its source does not insist. Without optimisation only functions with
 //! lane operations are, because the reference executor orders those by their place in a kernel.
 
 use std::collections::{HashMap, HashSet};
@@ -64,14 +64,17 @@ impl Sizes {
         let mut size = instructions.len();
         for callee in instructions.iter().filter_map(|i| i.callee()).filter(|f| f.is_defined()) {
             self.visit(callee);
-            size += self.inlined.get(&callee).unwrap_or(&0);
+            size = size.saturating_add(*self.inlined.get(&callee).unwrap_or(&0));
         }
         self.on_path.remove(&function);
         self.largest = self.largest.into_iter().chain([(size, function)]).max_by_key(|it| it.0);
 
         // Small functions are exempt: their copies grow only in step with the source.
         let copies = function.calls().len().saturating_sub(1);
-        if !self.recursive.contains(&function) && (size < 2000 || size * copies <= GROWTH_LIMIT) {
+        let is_wanted = size < 2000
+            || size.saturating_mul(copies) <= GROWTH_LIMIT
+            || function.is_inlined_always();
+        if !self.recursive.contains(&function) && is_wanted {
             self.inlined.insert(function, size);
         }
     }

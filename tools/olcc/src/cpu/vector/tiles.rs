@@ -54,10 +54,13 @@ pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
     let (narrowest, room) =
         (narrowest(isa).columns, if isa == Isa::Avx512 { 24 * 64 } else { 12 * 32 });
     let size = kernel.instructions().count();
-    if isa == Isa::Baseline || size > LARGE_KERNEL {
+    if isa == Isa::Baseline {
         return vec![line(narrowest)];
     }
     let typical = Survey::new(kernel, TYPICAL);
+    if size > LARGE_KERNEL {
+        return vec![line(if typical.has_many_streams() { 8 } else { narrowest })];
+    }
     let fitting = (1 << (room / typical.live_bytes().max(1)).max(1).ilog2()).max(narrowest);
     // The runtime keeps track of no more lanes than a warp has.
     let fitting = if kernel.has_stops() { fitting.min(WARP_SIZE) } else { fitting };

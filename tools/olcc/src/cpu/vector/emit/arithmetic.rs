@@ -14,6 +14,10 @@ const WITH_OPTION: [&str; 4] = ["abs", "ctlz", "cttz", "is.fpclass"];
 /// The same, but named after their result's type as well.
 const CONVERTING: [&str; 4] = ["fptosi.sat", "fptoui.sat", "scmp", "ucmp"];
 
+pub fn is_elementwise(intrinsic: &str) -> bool {
+    ELEMENTWISE.split_whitespace().any(|known| known == intrinsic)
+}
+
 /// Repeats an integer or address computation on other operands, without its promises not to
 /// overflow: those hold only for the lanes that are on.
 pub fn recompute(b: &Builder, instruction: Value, operands: &[Value]) -> Value {
@@ -157,7 +161,7 @@ impl Emitter<'_> {
         let (name, arguments) = (call.intrinsic()?, call.arguments());
         let vectors =
             || arguments.iter().map(|&argument| self.vector(argument)).collect::<Vec<_>>();
-        if ELEMENTWISE.split_whitespace().any(|known| known == name) {
+        if is_elementwise(&name) {
             Some(self.b.apply(&name, &vectors()))
         } else if WITH_OPTION.contains(&&*name) {
             Some(self.b.apply(&name, &[self.vector(arguments[0]), arguments[1]]))

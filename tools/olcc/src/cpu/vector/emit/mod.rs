@@ -11,6 +11,7 @@ mod atomic;
 mod checks;
 mod control;
 mod driver;
+mod elementwise;
 mod frame;
 mod geometry;
 mod lanes;
@@ -31,6 +32,7 @@ use offload_kernel_abi::Tile;
 
 pub use driver::kernel;
 
+use self::elementwise::Records;
 use self::frame::Frame;
 use self::mask::Mask;
 use self::storage::Storage;
@@ -62,6 +64,8 @@ struct Emitter<'a> {
     /// A block may be emitted several times, each time before all that it dominates, so the
     /// latest entry for a value is always the right one.
     values: RefCell<HashMap<Value, Wide>>,
+    /// The runs among those that have loaded consecutive records, by their first field.
+    records: RefCell<HashMap<Value, Records>>,
 }
 
 impl Emitter<'_> {
@@ -84,6 +88,7 @@ impl Emitter<'_> {
 
     fn define(&self, value: Value, wide: Wide) {
         self.values.borrow_mut().insert(value, wide);
+        self.records.borrow_mut().remove(&value);
     }
 
     fn remark(&self, instruction: Value, operation: SlowOperation) {

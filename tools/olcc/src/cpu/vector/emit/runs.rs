@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::Emitter;
+use super::elementwise::Records;
 use super::geometry::{Geometry, Piece};
 use super::lanes::{Buffer, Recipe};
 use super::mask::Mask;
@@ -98,18 +99,40 @@ impl Emitter<'_> {
         }
 
         let transfer = Transfer { e: self, run, geometry, addresses };
-        let loads = run.members.iter().map(|&(_, load)| load).filter(|_| is_load);
-        let results: Vec<_> =
-            loads.clone().map(|load| b.variable(frame.wide_type(load.ty()))).collect();
-        let keep = |vectors: Vec<Value>| {
-            results.iter().zip(vectors).for_each(|(&it, vector)| b.set(it, vector))
+        let holds = b.and(holds, self.all_hold(&run.assumptions, mask));
+        let slowly = || self.one_by_one(run, Mask::partial(mask.bits));
+        if !is_load {
+            return b.usually(holds, || transfer.store(), || drop(slowly()));
+        }
+        // Each field, and then perhaps all in the order of memory. LLVM drops the form that is not used.
+        let (loads, has_records) = (run.accesses(), transfer.has_records());
+        let all = transfer.bits().vector(loads.len() as u32 * self.tile.lanes());
+        let types =
+            loads.iter().map(|load| frame.wide_type(load.ty())).chain(has_records.then_some(all));
+        let results: Vec<_> = types.map(|ty| b.variable(ty)).collect();
+        let keep = |fields: Vec<Value>, records: &dyn Fn(&[Value]) -> Value| {
+            let records = has_records.then(|| records(&fields));
+            results
+                .iter()
+                .zip(fields.into_iter().chain(records))
+                .for_each(|(&it, vector)| b.set(it, vector));
+        };
+        let interleave = |fields: &[Value]| {
+            let bits = fields.iter().map(|&it| b.bitcast(it, frame.wide_type(transfer.bits())));
+            self.interleave(&Vec::from_iter(bits))
         };
         b.usually(
-            b.and(holds, self.all_hold(&run.assumptions, mask)),
-            || if is_load { keep(transfer.load()) } else { transfer.store() },
-            || keep(self.one_by_one(run, Mask::partial(mask.bits))),
+            holds,
+            || keep(transfer.load(), &|_| transfer.load_records()),
+            || keep(slowly(), &interleave),
         );
-        loads.zip(&results).for_each(|(load, &it)| self.define(load, Wide::Varying(b.get(it))));
+        loads
+            .iter()
+            .zip(&results)
+            .for_each(|(&load, &it)| self.define(load, Wide::Varying(b.get(it))));
+        if let Some(&records) = results.get(loads.len()) {
+            self.records.borrow_mut().insert(loads[0], Records { loads, elements: b.get(records) });
+        }
     }
 
     /// The slow way: gathers, scatters, or one loop over the lanes. Returns what it loads.
@@ -176,6 +199,45 @@ impl Transfer<'_> {
         self.e.b.offset(anchor, self.run.members[0].0 + elements)
     }
 
+    /// An integer of the members' size.
+    fn bits(&self) -> Type {
+        Type::int(self.run.member_type().bits())
+    }
+
+    /// Whether each row of the tile has consecutive records, all of whose fields are in the run.
+    fn has_records(&self) -> bool {
+        let (members, size) = (&self.run.members, self.run.member_type().size() as i64);
+        let bytes = members.len() as i64 * size;
+        let follows = |lane: u32| {
+            self.geometry.place(lane)
+                == (0, i64::from(lane) * bytes / self.geometry.element.size() as i64)
+        };
+        members.len() > 1
+            && members[members.len() - 1].0 - members[0].0 == bytes - size
+            && (0..self.e.tile.columns).all(follows)
+    }
+
+    fn row_addresses(&self) -> impl Iterator<Item = Value> {
+        let (tile, first) = (self.e.tile, Piece { leader: 0, start: 0, length: 1 });
+        (0..tile.rows).map(move |row| self.address(first, row * tile.columns))
+    }
+
+    fn load_records(&self) -> Value {
+        let row = self.bits().vector(self.run.members.len() as u32 * self.e.tile.columns);
+        let rows = self.row_addresses().map(|address| self.e.b.load(row, address).aligned(1));
+        self.e.b.concatenate(&Vec::from_iter(rows))
+    }
+
+    fn store_records(&self, elements: Value) {
+        let length = elements.ty().length() / self.e.tile.rows;
+        for (address, row) in self.row_addresses().zip(0..) {
+            self.e
+                .b
+                .store(self.e.b.pick(elements, row * length..(row + 1) * length), address)
+                .aligned(1);
+        }
+    }
+
     /// For each member, its field and the lowest of its bits there.
     fn parts(&self) -> impl Iterator<Item = (Value, usize, i64)> {
         let bits = self.run.member_type().bits();
@@ -228,6 +290,11 @@ impl Transfer<'_> {
     }
 
     fn store(&self) {
+        if let Some(elements) =
+            self.has_records().then(|| self.e.elementwise(&self.run.accesses())).flatten()
+        {
+            return self.store_records(elements);
+        }
         let (b, frame, geometry) = (self.e.b, self.e.frame, &self.geometry);
         let wide = frame.wide_type(geometry.element);
         let mut fields = vec![wide.zero(); geometry.fields.len() / geometry.rows as usize];

@@ -28,7 +28,7 @@ impl Step {
     fn instructions(&self) -> Vec<Value> {
         match self {
             Self::One(instruction) | Self::Phi(instruction, _) => vec![*instruction],
-            Self::Run(run) => run.members.iter().map(|&(_, member)| member).collect(),
+            Self::Run(run) => run.accesses(),
         }
     }
 

@@ -30,6 +30,10 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn accesses(&self) -> Vec<Value> {
+        self.members.iter().map(|&(_, access)| access).collect()
+    }
+
     /// The members' types have its size.
     pub fn member_type(&self) -> Type {
         self.anchor.memory_access().expect("it is a load or a store").1

@@ -1,0 +1,154 @@
+//! Computes what a run stores in the order of memory, along each thread's elements and not across threads.
+//!
+//! That works where every element comes by the same arithmetic from the same element of loaded runs, as in
+//! the sum of two `float4`. Neither the loads nor the stores then need a shuffle.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Emitter;
+use super::arithmetic::is_elementwise;
+use crate::ir::{Opcode, Type, Value, nth_operands};
+
+const MAX_DEPTH: u32 = 48;
+
+/// A run of loads, and what it has loaded in the order of memory.
+pub struct Records {
+    pub loads: Vec<Value>,
+    pub elements: Value,
+}
+
+struct Packer<'a> {
+    e: &'a Emitter<'a>,
+    /// For each list of values that has been packed, its elements lane by lane.
+    packed: HashMap<Vec<Value>, Value>,
+    /// The instructions that those take the place of.
+    covered: HashSet<Value>,
+    has_loads: bool,
+}
+
+impl Emitter<'_> {
+    /// What `stores` write, lane by lane. Where that fails, it leaves dead code.
+    pub fn elementwise(&self, stores: &[Value]) -> Option<Value> {
+        let mut packer =
+            Packer { e: self, packed: HashMap::new(), covered: HashSet::new(), has_loads: false };
+        let elements = packer.pack(&nth_operands(stores, 0), MAX_DEPTH)?;
+        // What other code needs too would be computed twice.
+        let mut users = packer.covered.iter().flat_map(|instruction| instruction.users());
+        (packer.has_loads && users.all(|it| packer.covered.contains(&it) || stores.contains(&it)))
+            .then_some(elements)
+    }
+
+    /// The values of `fields`, which are vectors with one for each lane, lane by lane.
+    pub fn interleave(&self, fields: &[Value]) -> Value {
+        let (count, lanes) = (fields.len() as u32, self.tile.lanes());
+        let mut parts = fields.to_vec();
+        parts.resize(fields.len().next_power_of_two(), fields[0].ty().poison());
+        self.b.pick(
+            self.b.concatenate(&parts),
+            (0..count * lanes).map(|at| at % count * lanes + at / count),
+        )
+    }
+}
+
+impl Packer<'_> {
+    fn pack(&mut self, fields: &[Value], depth: u32) -> Option<Value> {
+        if !self.packed.contains_key(fields) {
+            let ty = fields[0].ty();
+            let is_number = ty.is_machine_scalar() && !ty.is_pointer() || ty.is_bool();
+            if !is_number || fields.iter().any(|field| field.ty() != ty) {
+                return None;
+            }
+            let elements =
+                self.source(fields).or_else(|| self.compute(fields, depth.checked_sub(1)?))?;
+            self.packed.insert(fields.to_vec(), elements);
+        }
+        Some(self.packed[fields])
+    }
+
+    fn source(&mut self, fields: &[Value]) -> Option<Value> {
+        let (e, b, first) = (self.e, self.e.b, fields[0]);
+        let (count, lanes) = (fields.len() as u32, e.tile.lanes());
+        if fields.iter().all(|&field| e.shape(field).is_uniform()) {
+            let once = b.assemble(first.ty().vector(count), fields.iter().map(|&it| e.scalar(it)));
+            return Some(b.pick(once, (0..count * lanes).map(|at| at % count)));
+        } else if fields.iter().all(|&field| field == first) {
+            return Some(b.pick(e.vector(first), (0..count * lanes).map(|at| at / count)));
+        }
+        let elements = e.records.borrow().get(&first).filter(|it| it.loads == fields)?.elements;
+        self.has_loads = true;
+        Some(b.bitcast(elements, first.ty().vector(count * lanes)))
+    }
+
+    fn compute(&mut self, fields: &[Value], depth: u32) -> Option<Value> {
+        use Opcode::*;
+        let (b, first) = (self.e.b, fields[0]);
+        let ty = first.ty().vector(fields.len() as u32 * self.e.tile.lanes());
+        let mut parts = Vec::new();
+        let halves: Option<Vec<_>> = fields.iter().map(|&it| halves_of(it, &mut parts)).collect();
+        let regrouped = halves.map(|halves| halves.concat()).or_else(|| {
+            parts.clear();
+            fields.chunks(2).map(|pair| word_of(pair, &mut parts)).collect()
+        });
+        if let Some(elements) = regrouped.and_then(|fields| self.pack(&fields, depth)) {
+            self.covered.extend(parts.into_iter().chain(fields.iter().copied()));
+            return Some(b.bitcast(elements, ty));
+        }
+
+        let opcode = first.opcode().filter(|_| fields.iter().all(|it| it.computes_like(first)))?;
+        let name = first.intrinsic().filter(|name| is_elementwise(name));
+        let is_plain = first.is_binary() && !first.is_division() && opcode != LLVMFRem
+            || first.is_cast()
+            || matches!(opcode, LLVMICmp | LLVMFCmp | LLVMSelect | LLVMFNeg | LLVMFreeze);
+        let arity = if name.is_some() {
+            first.arguments().len()
+        } else {
+            is_plain.then(|| first.operands().len())?
+        };
+        let operands = (0..arity).map(|index| self.pack(&nth_operands(fields, index), depth));
+        let operands = operands.collect::<Option<Vec<_>>>()?;
+        self.covered.extend(fields);
+        Some(match (opcode, &operands[..]) {
+            (LLVMCall, _) => b.apply(&name?, &operands),
+            (LLVMSelect, &[condition, yes, no]) => b.select(condition, yes, no),
+            (LLVMICmp, &[left, right]) => b.compare(first.predicate(), left, right),
+            (LLVMFCmp, &[left, right]) => b.compare_floats_like(first, left, right),
+            (LLVMFNeg, _) => b.negate_float(operands[0]),
+            (LLVMFreeze, _) => b.freeze(operands[0]),
+            (_, &[left, right]) => b.binary(opcode, left, right),
+            _ => b.cast(opcode, operands[0], ty),
+        })
+    }
+}
+
+/// The first operand of `value`, if that is an `opcode` with this `constant`, or with none. It joins `parts`.
+fn inside(
+    value: Value,
+    opcode: Opcode,
+    constant: Option<i64>,
+    parts: &mut Vec<Value>,
+) -> Option<Value> {
+    let matches =
+        value.is(opcode) && constant.is_none_or(|it| value.operand(1).as_int() == Some(it));
+    parts.extend(matches.then_some(value));
+    matches.then(|| value.operand(0))
+}
+
+/// The low and the high 16 bits that a word is put together from.
+fn halves_of(word: Value, parts: &mut Vec<Value>) -> Option<[Value; 2]> {
+    use Opcode::*;
+    let sides = Some(word).filter(|it| it.is(LLVMOr) && it.ty() == Type::int(32))?.operands();
+    let upper = sides.iter().position(|side| side.is(LLVMShl))?;
+    let high = inside(sides[upper], LLVMShl, Some(16), parts)?;
+    let low = inside(sides[1 - upper], LLVMAnd, Some(0xffff), parts).unwrap_or(sides[1 - upper]);
+    let halves = [inside(low, LLVMZExt, None, parts)?, inside(high, LLVMZExt, None, parts)?];
+    halves.iter().all(|half| half.ty() == Type::int(16)).then_some(halves)
+}
+
+/// The word whose low and high 16 bits these are.
+fn word_of(pair: &[Value], parts: &mut Vec<Value>) -> Option<Value> {
+    let &[low, high] = pair else { return None };
+    let word = inside(low, Opcode::LLVMTrunc, None, parts)?;
+    let shifted = inside(high, Opcode::LLVMTrunc, None, parts)?;
+    let is_split = low.ty() == Type::int(16) && word.ty() == Type::int(32);
+    (is_split && inside(shifted, Opcode::LLVMLShr, Some(16), parts)? == word).then_some(word)
+}
