@@ -15,6 +15,8 @@ use crate::ir::{Block, Builder, Cfg, Opcode, Type, Value};
 const MAX_GROWTH: usize = 2;
 /// The vector operations that cost more to repeat than their result does to stage.
 const DEAR: usize = 4;
+/// The operations that a load from scattered addresses counts as.
+const GATHER: usize = 16;
 /// The room for one lane's staged values.
 pub const STAGING_BYTES: u64 = 2048;
 
@@ -35,12 +37,10 @@ pub fn run(block: Block, analysis: &Analysis, capacity: usize) -> bool {
     let fits =
         trip_count(block, block).is_some_and(|count| count.saturating_mul(bytes) <= STAGING_BYTES);
     let staged = if fits { &slow[..] } else { &[] };
-    if needed_for(&block.phis(), staged, block)
-        .into_iter()
-        .any(|it| analysis.is_scattered(it) && !staged.contains(&it))
-    {
-        return false;
-    }
+    // What a load costs in each loop that needs it.
+    let weight = |load: &Value| {
+        if analysis.is_scattered(*load) && !staged.contains(load) { GATHER } else { 1 }
+    };
 
     let exit = block.successors().into_iter().find(|&next| next != block);
     let outputs = exit.map(Block::phis).unwrap_or_default();
@@ -49,15 +49,19 @@ pub fn run(block: Block, analysis: &Analysis, capacity: usize) -> bool {
         .collect();
     let loads = |&result: &Value| {
         let needed = needed_for(&[result], staged, block).into_iter();
-        needed.filter(|it| it.is(Opcode::LLVMLoad) || staged.contains(it)).collect()
+        let inputs = needed.filter(|it| it.is(Opcode::LLVMLoad) || staged.contains(it));
+        inputs.flat_map(|input| (0..weight(&input)).map(move |share| (input, share))).collect()
     };
     let numbers = blocks(&Vec::from_iter(results.iter().map(loads)), capacity / 2).into_iter();
     let shares: Vec<Vec<_>> = numbers.map(|it| it.iter().map(|&n| results[n]).collect()).collect();
     let parts: Vec<_> = shares.iter().map(|share| needed_for(share, staged, block)).collect();
-    let work = |part: &HashSet<Value>| part.iter().filter(|i| !i.is_free()).count();
+    let work =
+        |part: &HashSet<Value>| part.iter().filter(|i| !i.is_free()).map(weight).sum::<usize>();
+    let gathers = |part: &HashSet<Value>| part.iter().filter(|it| weight(it) > 1).count();
     if shares.len() < 2
         || parts.iter().any(|part| carried(part) > capacity * 3 / 4)
         || parts.iter().map(work).sum::<usize>() > MAX_GROWTH * work(&whole)
+        || parts.iter().map(gathers).sum::<usize>() > gathers(&whole) * 5 / 4
     {
         return false;
     }
