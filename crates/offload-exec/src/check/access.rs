@@ -11,6 +11,7 @@ use super::shadow::{Cell, Class, Spread};
 use super::written::Written;
 use super::{counted, text};
 use crate::kernel::position;
+use crate::warp::members;
 
 /// So many unwritten bytes in a row may be the padding of a struct that is copied.
 const MAX_PADDING: usize = 15;
@@ -134,9 +135,27 @@ impl GroupChecker {
         let may_store_unwritten =
             op.varies(Operand::Unwritten) || op.get(Operand::Unwritten, 0) != 0;
 
-        let mut is_to_offer = *is_quiet;
+        // With one base and size, a lane's address is all that tells it from the first.
+        let first = op.access(op.lanes.trailing_zeros() as usize);
+        let is_alike =
+            ![Operand::Base, Operand::Object, Operand::Bytes].iter().any(|&it| op.varies(it));
+        if *is_quiet && is_alike && region.serves(&first) {
+            offer_quiet_range(answer, first.base, region, written);
+            let last_offset = region.extent.len() - first.bytes;
+            let is_fine = |address: usize| {
+                address.wrapping_sub(region.extent.start) <= last_offset
+                    && address & alignment == 0
+                    && written.is_none_or(|(it, start)| {
+                        it.has_all(address - start..address - start + first.bytes)
+                    })
+            };
+            if members(op.lanes).all(|lane| is_fine(op.get(Operand::Address, lane))) {
+                return None;
+            }
+        }
         for run in runs.filter(|run| run.bytes != 0) {
-            let access = Access { bytes: run.total(), ..op.access(run.first) };
+            let lane = if is_alike { first } else { op.access(run.first) };
+            let access = Access { address: run.address, bytes: run.total(), ..lane };
             let strides = if run.count > 1 && !run.is_repeated { run.bytes } else { 0 };
             if !region.serves(&access) || (run.address | strides) & alignment != 0 {
                 return Some((run, Remainder::Everything));
@@ -154,9 +173,6 @@ impl GroupChecker {
                     false if access.writes => written.mark(range),
                     false => {}
                 }
-            }
-            if std::mem::take(&mut is_to_offer) {
-                offer_quiet_range(answer, access.base, region, written);
             }
             if has_unwritten || !recorder.races.is_empty() {
                 return Some((run, Remainder::Reports { has_unwritten }));

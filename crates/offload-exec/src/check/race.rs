@@ -5,8 +5,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use offload_kernel_abi::{Operand, Site};
 
 use super::announcement::{Announcement, LANES, Run};
-use super::order::{Order, Releases};
+use super::order::{Horizon, Order, Releases};
 use super::shadow::{Cell, Class, PAGE_BYTES, PageTable, Spares, Spread, by_page};
+
+/// The action of a write that has no digest, but the address of its source.
+const LONG_COPY: u32 = Site::WRITE | Site::COPY;
 
 impl Class {
     #[inline]
@@ -106,14 +109,46 @@ impl Recorder<'_> {
     #[inline]
     pub fn record(&mut self, run: Run) {
         let may_differ = self.class.is_exclusive() && self.op.varies(Operand::Value);
-        if run.count == 1 || !run.is_repeated && run.bytes.is_power_of_two() {
+        if run.count == 1 {
+            return self.record_lane(run);
+        } else if !run.is_repeated && run.bytes.is_power_of_two() {
             return self.record_consecutive(run);
         }
         // Whichever thread made an earlier access of the same place, the first or the last is another.
         let step = if run.is_repeated && !may_differ { run.count - 1 } else { 1 };
-        run.each_lane().step_by(step).for_each(|lane| self.record_consecutive(lane));
+        run.each_lane().step_by(step).for_each(|lane| self.record_lane(lane));
     }
 
+    /// Scattered lanes mostly have one cell each, which is not worth setting up loops for.
+    #[inline]
+    fn record_lane(&mut self, run: Run) {
+        let plane = self.shadow.page(run.address).plane(run.address | run.bytes, self.spares);
+        if run.bytes != 1 << plane.shift || self.op.site.action == LONG_COPY {
+            return self.record_consecutive(run);
+        }
+        let (index, horizon) = ((run.address % PAGE_BYTES) >> plane.shift, self.order.horizon());
+        let mut new = self.cell.after(run.first);
+        for (class, cells) in plane.cells(self.class.rivals()) {
+            let old = Cell(cells[index].load(Relaxed));
+            if !horizon.is_plainly_over(old, new) {
+                self.compare(old, class, new, run.address);
+            }
+        }
+        if self.class.is_exclusive() {
+            new = new.storing(self.op.get(Operand::Value, run.first) as u64);
+        }
+        self.add(&plane.make_cells(self.class, self.spares)[index], new, horizon, run.address);
+    }
+
+    #[inline]
+    fn add(&mut self, place: &AtomicU64, new: Cell, horizon: Horizon, address: usize) {
+        match Cell(place.load(Relaxed)) {
+            old if horizon.is_plainly_over(old, new) => place.store(new.0, Relaxed),
+            old => self.merge(place, old, new, address),
+        }
+    }
+
+    #[inline(never)]
     fn record_consecutive(&mut self, run: Run) {
         for (address, bytes) in by_page(run.address..run.address + run.total()) {
             let plane = self.shadow.page(address).plane(run.address | run.bytes, self.spares);
@@ -176,19 +211,13 @@ impl Recorder<'_> {
             }
             return;
         }
-        for (index, place) in places {
-            let (old, new) = (Cell(place.load(Relaxed)), new(index));
-            match horizon.is_plainly_over(old, new) {
-                true => place.store(new.0, Relaxed),
-                false => self.merge(place, old, new, span.address(index)),
-            }
-        }
+        places.for_each(|(index, place)| self.add(place, new(index), horizon, span.address(index)));
     }
 
     /// A digest of what a long copy stores.
     #[inline]
     fn copied_value(&self, run: Run) -> Option<u64> {
-        (self.op.site.action == Site::WRITE | Site::COPY).then(|| {
+        (self.op.site.action == LONG_COPY).then(|| {
             let source = self.op.get(Operand::Value, run.first) as *const u8;
             // SAFETY: the source was announced just before, and a launch ends if that cannot be read.
             let bytes = (0..run.bytes).map(|offset| unsafe { source.add(offset).read_volatile() });

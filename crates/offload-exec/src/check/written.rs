@@ -42,6 +42,10 @@ impl Written {
 
     #[inline]
     pub fn has_all(&self, range: Range<usize>) -> bool {
+        let (first, count) = (range.start % BITS, range.len());
+        if (1..=BITS - first).contains(&count) {
+            return !self.0[range.start / BITS].load(Relaxed) >> first & low(count) == 0;
+        }
         self.words(range).all(|(word, bits)| word.load(Relaxed) & bits == bits)
     }
 
