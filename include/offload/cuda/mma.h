@@ -116,9 +116,7 @@ __OFFLOAD_DEVICE void fill_fragment(_Fragment &__fragment,
 // All lanes of a warp make each call together. That lets the CPU device use <gpuintrin.h>'s
 // operations, which cost far less to compile than those for lanes that may be at different calls.
 #ifdef __OFFLOAD_CPU__
-__OFFLOAD_DEVICE void __meet() {
-  __gpu_sync_lane(~0u);
-}
+__OFFLOAD_DEVICE void __meet() { __gpu_sync_lane(~0u); }
 template <class _T> __OFFLOAD_DEVICE _T __from_lane(_T __value, unsigned __lane) {
   return __OFFLOAD_BITS(_T, __offload_read_u32(~0u, __OFFLOAD_BITS(unsigned, __value), __lane));
 }

@@ -121,9 +121,7 @@ __OFFLOAD_DEVICE void __syncwarp(__offload::__lanes __mask = -1) { __gpu_sync_la
 __OFFLOAD_DEVICE __offload::__lanes __ballot_sync(__offload::__lanes __mask, int __holds) {
   return __offload_ballot_masked(__holds != 0, __mask) & __mask;
 }
-__OFFLOAD_DEVICE __offload::__lanes __activemask() {
-  return __gpu_lane_mask();
-}
+__OFFLOAD_DEVICE __offload::__lanes __activemask() { return __gpu_lane_mask(); }
 __OFFLOAD_DEVICE void __syncwarp(__offload::__lanes __mask = -1) {
   __offload_sync_lanes_masked(__mask);
 }
