@@ -168,6 +168,12 @@ fn shared_memory(thread: &Thread) -> Range<usize> {
     thread.shared as usize..thread.shared_end as usize
 }
 
+/// The block that has all of an access.
+fn live_block(launch: &LaunchChecker, access: &Access) -> Option<Arc<Block>> {
+    let block = launch.checker.memory.find(access.address);
+    block.filter(|block| access.is_within(&block.extent) && !block.is_freed())
+}
+
 fn variable(object: &Object, base: usize, thread: &Thread) -> Region {
     let extent = match object.bytes {
         Object::DYNAMIC_SHARED => base..thread.shared_end as usize,
@@ -252,7 +258,15 @@ impl Bounds {
             (_, Space::Global) => region.extent.clone(),
             (_, Space::Private) => 0..0,
         };
+        let neighbour =
+            live_block(launch, access).filter(|_| kind == Kind::OutOfBounds && access.writes);
+        if let Some(block) = &neighbour {
+            launch.checker.guard.open(block);
+            // The write is about to happen, and nothing notes which bytes it covers.
+            block.trust();
+        }
         let is_harmless = access.is_within(&room)
+            || neighbour.is_some()
             || !access.writes
                 && region.space == Space::Global
                 && kind != Kind::InvalidAddress
@@ -313,8 +327,11 @@ impl Bounds {
             .into_iter()
             .filter_map(|it| launch.heap.as_ref()?.live(it));
         let mut others = others.map(|extent| Region::new(extent, Space::Global, Owner::Runtime));
+        // A pointer between two blocks may as well be of the one that it leads into.
+        let is_between = |it: &Region| base > it.extent.end && live_block(launch, access).is_some();
         best(&mut blocks)
             .or_else(|| best(&mut others))
+            .filter(|region| !is_between(region) || access.is_within(&region.extent))
             .unwrap_or_else(|| self.unknown(launch, access))
     }
 

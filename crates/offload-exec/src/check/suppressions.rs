@@ -15,7 +15,9 @@ impl FromStr for Suppressions {
     fn from_str(text: &str) -> Result<Self, String> {
         let mut rules = KINDS.map(|(_, rule, _)| rule).to_vec();
         rules.dedup();
-        let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim).zip(1..);
+        let lines = text.trim_start_matches('\u{feff}').lines();
+        let lines =
+            lines.map(|line| line.split_once(" # ").map_or(line, |it| it.0).trim()).zip(1..);
         let parse = |(line, number): (&str, usize)| {
             let parts = line.split_once(':').map(|(rule, pattern)| (rule.trim(), pattern.trim()));
             let parts =

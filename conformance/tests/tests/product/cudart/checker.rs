@@ -10,7 +10,7 @@ template <class... Ts> __global__ void add(int *to, const int *from) { to[thread
 __global__ void race(int *sum) { *sum += threadIdx.x; }
 __global__ void peek(int *most) { if (*most < int(threadIdx.x)) atomicMax(most, threadIdx.x); }
 __global__ void leak(void **kept) { *kept = malloc(24); }
-struct a_type_whose_name_is_long_enough_to_fill_a_line_of_a_report;
+struct a_type_whose_name_is_long_enough_to_fill_a_line_of_a_report; __global__ void count(int *to, long from) { to[from + threadIdx.x] = threadIdx.x; }
 int main(int, char **steps) {
   int *device, *other, *managed, *pinned, host[32] = {};
   cudaMalloc(&device, sizeof host), cudaMalloc(&other, sizeof host);
@@ -30,6 +30,9 @@ int main(int, char **steps) {
     if (*step == 'x') return race<<<2, 32>>>(device), 0;
     if (*step == '7') return 7;
     if (*step == 'b') cudaMalloc(&other, 1 << 30), add<<<1, 32>>>(other, device);
+    if (*step == '1') count<<<1, 32>>>(other - 1, 1), add<<<1, 32>>>(managed, other);
+    if (*step == 'n') count<<<1, 32>>>(device, other - device), add<<<1, 32>>>(managed, other);
+    if (*step == 'w') cudaDeviceSynchronize(), printf("%d", managed[31]);
     if (*step == 'k') system("grep VmHWM /proc/$PPID/status");
   }
 }"#;
@@ -42,7 +45,8 @@ fn assert_says(ran: &Ended, succeeded: bool, parts: &[&str]) {
 
 #[test]
 fn a_checked_program_reports_its_bugs_and_carries_on() -> Result<()> {
-    let known = "\u{feff}# Ours.\r\n\r\nrace: a b.cu:3\r\nhost-memory:ad*<\r\n*:a b.cu:1\r\n";
+    let known =
+        "\u{feff}# Ours.\r\n\r\nrace: a b.cu:3 # Meant.\r\nhost-memory:ad*<\r\n*:a b.cu:1\r\n";
     let it = Workbench::new(&[("a b.cu", SOURCE), ("known", known), ("bad", "races:a.cu")])?;
     let mut nvcc = it.command("nvcc")?;
     assert_says(&ended(nvcc.arg("a b.cu").env("NVCC_APPEND_FLAGS", "--check"))?, true, &[]);
@@ -68,6 +72,13 @@ fn a_checked_program_reports_its_bugs_and_carries_on() -> Result<()> {
     );
     assert_says(&run("fu")?, true, &["found nothing"]);
     assert_says(&run("pl")?, true, &["warning: kernel peek", "24 bytes in 1 block", "2 warnings"]);
+    for (steps, succeeded, summary) in
+        [("1w", true, "found nothing"), ("nw", false, "found 1 error")]
+    {
+        let ran = run(steps)?;
+        assert_says(&ran, succeeded, &[summary]);
+        assert_eq!(ran.output, "32", "a pointer from outside its allocation, in {steps}");
+    }
     assert_says(&run("x")?, false, &["race on global memory"]);
 
     let peak = run("bk")?.output;
