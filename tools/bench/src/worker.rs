@@ -314,7 +314,7 @@ fn overhead_job<R: Runtime>(runtime: &R, kind: Overhead) -> Result<Option<Job<'_
         let (mut launch, _) = kernel_job(runtime, basic::triad_of(LIGHT_WORDS))?;
         return Ok(Some((Box::new(move || (0..BATCH).try_for_each(|_| launch())), BATCH)));
     }
-    let kernel = runtime.build(include_str!("../kernels/empty.c"))?;
+    let kernel = runtime.build(include_str!("../kernels/basic/empty.c"))?;
     let threads = if kind == Overhead::LaunchFromThreads { SUBMITTERS } else { 1 };
     let queues = (0..threads).map(|_| runtime.queue()).collect::<Result<Vec<_>>>()?;
     let size = match kind {

@@ -83,6 +83,6 @@ fn a_damaged_manifest_with_a_good_checksum_is_still_parsed_safely() {
     assert!(refused > 0);
 
     let mut newer = image.clone();
-    newer[note + 8] += 1;
-    assert!(check(&newer).unwrap_err().to_string().contains("format version 3"));
+    newer[note + 8] = 99;
+    assert!(check(&newer).unwrap_err().to_string().contains("format version 99"));
 }

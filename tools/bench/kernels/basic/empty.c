@@ -2,6 +2,6 @@
 
 #include <gpuintrin.h>
 
-#include "dialect.h"
+#include "../dialect.h"
 
 KERNEL run(void) {}
