@@ -8,7 +8,7 @@ use llvm_sys::target_machine::*;
 use offload_kernel_abi::Isa;
 
 use super::module::take_buffer;
-use super::{Builder, Module, Opcode, c_string, recorded_error, take_message};
+use super::{Builder, Module, Opcode, Type, c_string, recorded_error, take_message};
 
 /// LLVM's global options, which have no other switch.
 const OPTIONS: [&std::ffi::CStr; 4] = [
@@ -83,6 +83,7 @@ impl Machine {
     /// Compiles `module` into a relocatable object.
     pub fn emit(&self, module: Module) -> Result<Vec<u8>, String> {
         hide_divisors(module);
+        hide_truncations(module);
         split_long_blocks(module);
         let (kind, mut error, mut object) =
             (LLVMCodeGenFileType::LLVMObjectFile, ptr::null_mut(), ptr::null_mut());
@@ -109,6 +110,21 @@ fn hide_divisors(module: Module) {
             let fenced =
                 Builder::before(division).apply("arithmetic.fence", &[division.operand(1)]);
             division.set_operand(1, fenced);
+        }
+    }
+}
+
+/// LLVM 22's code generator merges a truncation into a masked store, and then, if the mask turns out to have one
+/// lane on, stores that lane at its old width. A fence, which takes only floats, keeps the two apart.
+fn hide_truncations(module: Module) {
+    for store in module.instructions() {
+        if store.intrinsic().as_deref() == Some("masked.store") {
+            let (b, value) = (Builder::before(store), store.operand(0));
+            let is_at_risk = store.operand(2).is_constant() || value.is(Opcode::LLVMTrunc);
+            if is_at_risk && value.ty().element().is_int() {
+                let floats = b.bitcast(value, Type::float().vector(value.ty().size() as u32 / 4));
+                store.set_operand(0, b.bitcast(b.apply("arithmetic.fence", &[floats]), value.ty()));
+            }
         }
     }
 }

@@ -360,3 +360,30 @@ fn records_with_gaps_are_read_up_to_their_last_byte() {
         }
     }
 }
+
+#[test]
+fn one_lanes_narrowed_store_leaves_its_neighbour_alone() {
+    let kernel = |(from, to): (u32, u32)| {
+        format!(
+            "KERNEL k{from}_{to}(uint{to}_t *out, uint{from}_t *in) {{
+            uint{from}_t x = in[TX] * in[TX] - 2; in[TX] = x;
+            if (TX == 31) out[TX] = x; }}\n"
+        )
+    };
+    let widths = [(16, 8), (32, 8), (32, 16), (64, 32)];
+    for target in
+        Target::all(&compile("k.c", &widths.map(kernel).concat(), &Options::default()).image)
+    {
+        for (from, to) in widths {
+            let (mut out, mut input) = ([0u8; 256], [u64::MAX; 32]);
+            target.run(
+                &format!("k{from}_{to}"),
+                Shape::line(1, 32),
+                &[address(&mut out), address(&mut input)],
+            );
+            let expected =
+                std::array::from_fn(|at| if at as u32 * 8 / to == 31 { u8::MAX } else { 0 });
+            assert_eq!(out, expected, "{from} to {to} bits on {}", target.label);
+        }
+    }
+}
