@@ -70,12 +70,18 @@ pub enum Primitive {
     /// Passes on its argument, whether the lanes can do without a stop. In a region that starts at a
     /// stop it is false instead, so that the region ends at the next one.
     SkipsStop,
+    /// Interleaves the lanes of two values, within each row, and gives the first or the second half.
+    Zip,
+    /// The reverse: gives the even or the odd lanes of two values.
+    Unzip,
+    /// Repeats some lanes of a value; see `vector::analysis::Spread`.
+    Spread,
 }
 
 use Partners::{Converged, Masked};
 use Primitive::*;
 
-const NAMES: [(&str, Primitive); 42] = [
+const NAMES: [(&str, Primitive); 45] = [
     ("num_blocks_x", GridSize(0)),
     ("num_blocks_y", GridSize(1)),
     ("num_blocks_z", GridSize(2)),
@@ -119,12 +125,15 @@ const NAMES: [(&str, Primitive); 42] = [
     ("prefetch", Prefetch),
     ("tile_lane", TileLane),
     ("tile_lanes", TileLanes),
+    ("zip", Zip),
+    ("unzip", Unzip),
+    ("spread", Spread),
 ];
 
 impl Primitive {
     pub fn of(function: Function) -> Option<Self> {
         let name = function.name();
-        let name = name.strip_prefix(PREFIX)?;
+        let name = name.strip_prefix(PREFIX)?.split('.').next()?;
         NAMES.iter().find(|(known, _)| *known == name).map(|&(_, primitive)| primitive)
     }
 
@@ -198,7 +207,11 @@ impl Primitive {
     pub fn call(self, b: &Builder, result: Type, arguments: &[Value]) -> Value {
         let (name, _) = NAMES.iter().find(|(_, known)| *known == self).expect("all are named");
         let parameters: Vec<_> = arguments.iter().map(|argument| argument.ty()).collect();
-        let (module, name) = (b.module(), format!("{PREFIX}{name}"));
+        let (module, mut name) = (b.module(), format!("{PREFIX}{name}"));
+        if matches!(self, Zip | Unzip | Spread) {
+            // Each type needs a declaration of its own.
+            name += &format!(".{result}");
+        }
         let function = module.function(&name).unwrap_or_else(|| {
             let function = module.add_function(&name, Type::function(result, &parameters));
             self.describe(function);

@@ -320,6 +320,12 @@ impl Builder {
         Value(llvm!(LLVMBuildArrayAlloca(self.0, Type::int(8).0, bytes.0, UNNAMED)))
     }
 
+    /// Orders the accesses of this thread, and takes no machine instruction.
+    pub fn compiler_fence(&self) {
+        let order = Ordering::LLVMAtomicOrderingSequentiallyConsistent;
+        llvm!(LLVMBuildFence(self.0, order, 1, c"".as_ptr()));
+    }
+
     pub fn load_relaxed(&self, ty: Type, pointer: Value) -> Value {
         self.load(ty, pointer).ordered(Ordering::LLVMAtomicOrderingMonotonic)
     }

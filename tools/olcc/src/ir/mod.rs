@@ -16,6 +16,7 @@ macro_rules! llvm {
 mod builder;
 mod cfg;
 mod debug;
+mod elementwise;
 mod function;
 mod lines;
 mod machine;

@@ -1,10 +1,12 @@
 //! Types, and their constants.
 
+use std::fmt;
+
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 use llvm_sys::target::*;
 
-use super::{Kind, LAYOUT, Value, context, raw};
+use super::{Kind, LAYOUT, Value, context, raw, take_message};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -180,5 +182,11 @@ impl Type {
         }
         let unused_bits = 64u32.saturating_sub(self.bits());
         Value(llvm!(LLVMConstInt(self.0, (value << unused_bits >> unused_bits) as u64, 1)))
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&take_message(llvm!(LLVMPrintTypeToString(self.0))))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::Spread;
 use crate::cpu::SHARED_SPACE;
 use crate::cpu::primitive::Primitive;
 use crate::ir::{Opcode, Type, Value};
@@ -12,6 +13,7 @@ const MAX_STEPS: u32 = 96;
 /// Whether `address` is in memory that only the running group uses, with margins around it.
 pub fn is_local(address: Value) -> bool {
     use Primitive::{DynamicShared, Private, Shared, Staging, Warp};
+    let address = Spread::of(address).map_or(address, |spread| spread.value);
     address.ty().address_space() == SHARED_SPACE
         || matches!(
             Primitive::called_by(address.base_object()),

@@ -14,6 +14,7 @@ mod plan;
 mod races;
 mod shape;
 pub mod slots;
+mod spread;
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -26,6 +27,7 @@ pub use divergence::Divergence;
 pub use pattern::{Weights, linear_weights};
 pub use plan::Plan;
 pub use shape::{Shape, linear_stride};
+pub use spread::Spread;
 
 use crate::ir::{Cfg, Function, Opcode, Value};
 

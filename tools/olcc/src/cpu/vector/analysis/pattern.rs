@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use offload_kernel_abi::Tile;
 
 use super::address::{Assumption, is_local, signedness};
-use super::{Analysis, Scope};
+use super::{Analysis, Scope, Spread};
 use crate::cpu::primitive::Primitive;
 use crate::ir::{Opcode, Type, Value};
 
@@ -110,6 +110,15 @@ impl Search<'_> {
                 is_bitwise: true,
                 ..linear(from_fn(|bit| Some(row(bit).into())))
             });
+        }
+        if let Some(spread) = Spread::of(value) {
+            let (owners, field_bits) = (self.variation(spread.value, depth), spread.fields.ilog2());
+            return Some(linear(from_fn(|bit| match bit.checked_sub(field_bits as usize) {
+                None => Some(spread.step << bit),
+                Some(lower) => {
+                    owners.weights[if 1 << bit < self.tile.columns { lower } else { bit }]
+                }
+            })));
         }
         let opcode = value.opcode().filter(|_| value.ty().is_int() || value.ty().is_pointer())?;
         let is_formula = value.is_binary()

@@ -25,7 +25,7 @@ impl Analysis {
         self.expected_stride(address, &mut plan, MAX_DEPTH).map(|_| plan)
     }
 
-    fn columns(&self) -> u32 {
+    pub fn columns(&self) -> u32 {
         match self.scope {
             Scope::Tile(tile) => tile.columns,
             Scope::Group => offload_kernel_abi::MAX_GROUP_THREADS,

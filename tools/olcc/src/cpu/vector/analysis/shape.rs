@@ -94,7 +94,7 @@ impl Analysis {
             return Unknown;
         }
         if let Some(primitive) = Primitive::called_by(instruction)
-            && let Some(shape) = self.primitive_shape(primitive, &shapes)
+            && let Some(shape) = self.primitive_shape(primitive, instruction, &shapes)
         {
             return shape;
         }
@@ -133,8 +133,18 @@ impl Analysis {
         }
     }
 
-    fn primitive_shape(&self, primitive: Primitive, operands: &[Shape]) -> Option<Shape> {
+    fn primitive_shape(
+        &self,
+        primitive: Primitive,
+        call: Value,
+        operands: &[Shape],
+    ) -> Option<Shape> {
         use Primitive::*;
+        if matches!(primitive, Zip | Unzip | Spread) {
+            let only_repeats = super::Spread::of(call).is_some_and(|it| it.step == 0);
+            let is_unchanged = only_repeats && operands[0].stride() == Some(0);
+            return Some(if is_unchanged { operands[0] } else { Varying });
+        }
         let Scope::Tile(tile) = self.scope else {
             let differs = matches!(
                 primitive,

@@ -26,7 +26,7 @@ pub struct KernelAnalysis {
 
 impl KernelAnalysis {
     pub fn new(kernel: &Prepared, tile: Tile) -> Self {
-        let all = |shape| kernel.slots.iter().map(|&slot| (slot, shape)).collect::<SlotShapes>();
+        let all = |shape| all_slots(kernel, shape);
         let (whole_group, across_group) = solve(kernel, Scope::Group, all(Shape::Unknown));
         let is_in_step = stays_in_step(kernel, &whole_group, &across_group);
         let hopeful =
@@ -60,6 +60,16 @@ impl KernelAnalysis {
     pub fn is_common(&self, slot: Value) -> bool {
         self.is_in_step && self.across_group[&slot].is_uniform()
     }
+}
+
+/// The regions as a whole group runs them, if it stays in step.
+pub fn analyse_group(kernel: &Prepared) -> Option<Vec<Analysis>> {
+    let (regions, slots) = solve(kernel, Scope::Group, all_slots(kernel, Shape::Unknown));
+    stays_in_step(kernel, &regions, &slots).then_some(regions)
+}
+
+fn all_slots(kernel: &Prepared, shape: Shape) -> SlotShapes {
+    kernel.slots.iter().map(|&slot| (slot, shape)).collect()
 }
 
 /// Whether the threads that were analysed together, and have not returned, always wait at one barrier.

@@ -5,18 +5,10 @@ use super::mask::Mask;
 use super::wide::Wide;
 use crate::ir::{Builder, Opcode, Type, Value};
 
-/// Intrinsics that work on vectors as they do on scalars.
-const ELEMENTWISE: &str = "bitreverse bswap canonicalize ceil copysign ctpop fabs floor fma \
-    fmuladd fshl fshr maximum maximumnum maxnum minimum minimumnum minnum nearbyint rint round \
-    roundeven sadd.sat smax smin sqrt ssub.sat trunc uadd.sat umax umin usub.sat";
-/// The same, but with a second argument that stays a scalar constant.
+/// Intrinsics that work on vectors as on scalars, but whose second argument stays a scalar constant.
 const WITH_OPTION: [&str; 4] = ["abs", "ctlz", "cttz", "is.fpclass"];
-/// The same, but named after their result's type as well.
+/// Those that are named after their result's type as well.
 const CONVERTING: [&str; 4] = ["fptosi.sat", "fptoui.sat", "scmp", "ucmp"];
-
-pub fn is_elementwise(intrinsic: &str) -> bool {
-    ELEMENTWISE.split_whitespace().any(|known| known == intrinsic)
-}
 
 /// Repeats an integer or address computation on other operands, without its promises not to
 /// overflow: those hold only for the lanes that are on.
@@ -161,7 +153,7 @@ impl Emitter<'_> {
         let (name, arguments) = (call.intrinsic()?, call.arguments());
         let vectors =
             || arguments.iter().map(|&argument| self.vector(argument)).collect::<Vec<_>>();
-        if is_elementwise(&name) {
+        if call.is_elementwise() {
             Some(self.b.apply(&name, &vectors()))
         } else if WITH_OPTION.contains(&&*name) {
             Some(self.b.apply(&name, &[self.vector(arguments[0]), arguments[1]]))

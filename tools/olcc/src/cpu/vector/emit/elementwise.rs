@@ -6,7 +6,6 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Emitter;
-use super::arithmetic::is_elementwise;
 use crate::ir::{Opcode, Type, Value, nth_operands};
 
 const MAX_DEPTH: u32 = 48;
@@ -95,20 +94,13 @@ impl Packer<'_> {
         }
 
         let opcode = first.opcode().filter(|_| fields.iter().all(|it| it.computes_like(first)))?;
-        let name = first.intrinsic().filter(|name| is_elementwise(name));
-        let is_plain = first.is_binary() && !first.is_division() && opcode != LLVMFRem
-            || first.is_cast()
-            || matches!(opcode, LLVMICmp | LLVMFCmp | LLVMSelect | LLVMFNeg | LLVMFreeze);
-        let arity = if name.is_some() {
-            first.arguments().len()
-        } else {
-            is_plain.then(|| first.operands().len())?
-        };
+        let first = Some(first).filter(|it| it.is_elementwise())?;
+        let arity = if opcode == LLVMCall { first.arguments() } else { first.operands() }.len();
         let operands = (0..arity).map(|index| self.pack(&nth_operands(fields, index), depth));
         let operands = operands.collect::<Option<Vec<_>>>()?;
         self.covered.extend(fields);
         Some(match (opcode, &operands[..]) {
-            (LLVMCall, _) => b.apply(&name?, &operands),
+            (LLVMCall, _) => b.apply(&first.intrinsic()?, &operands),
             (LLVMSelect, &[condition, yes, no]) => b.select(condition, yes, no),
             (LLVMICmp, &[left, right]) => b.compare(first.predicate(), left, right),
             (LLVMFCmp, &[left, right]) => b.compare_floats_like(first, left, right),

@@ -73,7 +73,7 @@ impl Geometry {
         // Whole registers pay only where a lane or its neighbours fill more than 16 bytes. Without VBMI,
         // even AVX-512 shuffles bytes only within those.
         let bytes = length * i64::from(rows) * size;
-        let is_close = weights[0].is_some_and(|weight| weight.abs() * size <= 64);
+        let is_close = weights[..4].iter().flatten().any(|weight| weight.abs() * size <= 64);
         let fills_register = size > 1 && i64::from(tile_lanes) * size >= 64;
         let unit_bytes =
             if isa == Isa::Avx512 && fills_register && (bytes > 16 || is_close) { 64 } else { 16 };

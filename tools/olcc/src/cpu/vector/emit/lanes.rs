@@ -13,6 +13,7 @@ use super::wide::Wide;
 use super::{Emitter, Frame};
 use crate::SlowOperation;
 use crate::cpu::primitive::Primitive;
+use crate::cpu::vector::analysis::Spread;
 use crate::ir::{Opcode, Type, Value};
 
 /// How many lanes one iteration handles when all are on and speed matters.
@@ -116,6 +117,8 @@ pub enum Recipe {
     Stored(Rc<Buffer>),
     /// Repeats an instruction, which is cheaper than storing its result.
     Computed(Value, Vec<Recipe>),
+    /// An address of the thread that the lane works for.
+    Spread(Spread, Box<Recipe>),
 }
 
 impl Recipe {
@@ -139,6 +142,13 @@ impl Recipe {
                 frame.advance(start, *stride, column)
             }
             Self::Stored(buffer) => buffer.read(frame, lane),
+            Self::Spread(spread, owners) => {
+                let (fields, column) =
+                    (Value::i32(spread.fields), b.urem(lane, Value::i32(columns)));
+                let element = b.add_constant(column, (spread.number * columns).into());
+                let owner = b.add(b.sub(lane, column), b.udiv(element, fields));
+                frame.advance(owners.read(frame, owner), spread.step, b.urem(lane, fields))
+            }
             Self::Computed(instruction, operands) => b.copy(
                 *instruction,
                 &operands.iter().map(|operand| operand.read(frame, lane)).collect::<Vec<_>>(),
@@ -174,6 +184,9 @@ impl Emitter<'_> {
 
     /// `known` has the parts of the recipes that are read in the same loop, which share their buffers.
     pub fn recipe_among(&self, value: Value, known: &mut HashMap<Value, Recipe>) -> Recipe {
+        if let Some(spread) = Spread::of(value) {
+            return Recipe::Spread(spread, Box::new(self.recipe_among(spread.value, known)));
+        }
         let is_address_step = matches!(
             value.opcode(),
             Some(

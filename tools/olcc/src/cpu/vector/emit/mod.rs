@@ -17,6 +17,7 @@ mod geometry;
 mod lanes;
 mod mask;
 mod memory;
+mod packs;
 mod primitives;
 mod runs;
 mod serial;
@@ -37,7 +38,7 @@ use self::frame::Frame;
 use self::mask::Mask;
 use self::storage::Storage;
 use self::wide::Wide;
-use super::analysis::{Analysis, Shape};
+use super::analysis::{Analysis, Shape, Spread};
 use super::schedule::{Run, Step};
 use crate::cpu::primitive::Primitive;
 use crate::cpu::source_line;
@@ -110,6 +111,7 @@ impl Emitter<'_> {
                     self.define(phi, self.frame.reshape(&self.wide(value), self.shape(phi)))
                 }
                 Step::Run(ref run) => self.run(run, mask),
+                Step::Fence => self.b.compiler_fence(),
             }
         }
     }
@@ -131,7 +133,10 @@ impl Emitter<'_> {
             }
             (_, _, Some(primitive)) => self.primitive(primitive, instruction, mask),
             _ if instruction.is_atomic() => self.atomic(instruction, mask),
-            (Some(Opcode::LLVMLoad), ..) => Some(self.load(instruction, mask)),
+            (Some(Opcode::LLVMLoad), ..) => Some(match Spread::of(instruction.operand(0)) {
+                Some(spread) => self.load_spread(instruction, spread, mask),
+                None => self.load(instruction, mask),
+            }),
             (Some(Opcode::LLVMStore), ..) => {
                 self.store(instruction, mask);
                 None

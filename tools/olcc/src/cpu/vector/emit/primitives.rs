@@ -36,6 +36,8 @@ impl Emitter<'_> {
                 Some(Wide::uniform(b.and(self.non_zero_bits(call.operand(0)), mask.bits)))
             }
             Primitive::Shuffle(_) => Some(self.shuffle(call, mask)),
+            Primitive::Zip | Primitive::Unzip => Some(self.reorder(primitive, call)),
+            Primitive::Spread => Some(self.spread(call)),
             Primitive::Check => self.announce(call, mask),
             Primitive::Trap => {
                 let lane = frame.first_lane(mask.bits);

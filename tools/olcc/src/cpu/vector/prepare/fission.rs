@@ -6,6 +6,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::packs::is_packing;
 use super::unroll::trip_count;
 use crate::cpu::primitive::Primitive;
 use crate::cpu::vector::analysis::{Analysis, blocks};
@@ -32,7 +33,9 @@ pub fn run(block: Block, analysis: &Analysis, capacity: usize) -> bool {
     if carried(&whole) <= capacity * 3 / 4 {
         return false;
     }
-    let slow = dear_inputs(block, analysis);
+    // A packed input is as cheap as it gets, and a masked store would lose parts of it.
+    let is_packed = body.iter().copied().any(is_packing);
+    let slow = if is_packed { Vec::new() } else { dear_inputs(block, analysis) };
     let bytes = slow.iter().map(|load| load.ty().size().max(4)).sum::<u64>();
     let fits =
         trip_count(block, block).is_some_and(|count| count.saturating_mul(bytes) <= STAGING_BYTES);

@@ -13,14 +13,14 @@ use crate::ir::{Builder, Cfg, Function, Type, Value};
 
 /// The most regions that reach a block without going round a loop.
 const MAX_COPIES: usize = 4;
+/// A longer block outside any loop, such as the one that stores a tile of sums, is in one region only.
+const MAX_COPIED: usize = 128;
 /// About the most blocks of a region.
 const MAX_BLOCKS: usize = 96;
 
 pub fn run(kernel: Function) {
     let is_barrier = |i: &Value| Primitive::called_by(*i) == Some(Primitive::Barrier);
-    if kernel.instructions().into_iter().filter(is_barrier).count() < MAX_COPIES
-        && kernel.blocks().len() < 2 * MAX_BLOCKS
-    {
+    if !kernel.instructions().iter().any(is_barrier) && kernel.blocks().len() < 2 * MAX_BLOCKS {
         return;
     }
     let analysis = Analysis::new(kernel, Scope::Group, &Default::default());
@@ -75,7 +75,10 @@ pub fn crowded(cfg: &Cfg, ends: &[bool], may: impl Fn(usize) -> bool) -> Vec<usi
     for (node, &ends) in ends.iter().enumerate() {
         let earlier = cfg.predecessors[node].iter().filter(|&&from| from < node);
         let reaching: BTreeSet<_> = earlier.flat_map(|&from| &starts[from]).copied().collect();
-        let is_crowded = reaching.len() > MAX_COPIES && !ends && !is_staged[node] && may(node);
+        let is_long =
+            cfg.loop_of[node].is_none() && cfg.blocks[node].instructions().len() > MAX_COPIED;
+        let most = if is_long { 1 } else { MAX_COPIES };
+        let is_crowded = reaching.len() > most && !ends && !is_staged[node] && may(node);
         crowded.extend(is_crowded.then_some(node));
         starts.push(if node == 0 || ends || is_crowded { [node].into() } else { reaching });
     }

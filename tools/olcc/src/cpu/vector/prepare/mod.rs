@@ -9,6 +9,7 @@ mod flatten;
 mod induction;
 mod joins;
 mod merge;
+mod packs;
 mod prefetch;
 mod private;
 mod recompute;
@@ -102,7 +103,8 @@ impl Prepared {
 /// Only for `all_shapes` of group is there a form for each tile.
 pub fn run(unit: &Unit, kernel: Function, isa: Isa, all_shapes: bool) -> Forms {
     merge::run(kernel);
-    unroll::short_loops(unit, kernel);
+    simplify::expose_quotients(kernel);
+    unroll::short_loops(unit, kernel, likely_tile(kernel, isa));
     simplify::run(kernel);
     unit.run_on(kernel, "scalarizer<load-store>,instsimplify");
     let private_bytes = private::run(kernel);
@@ -110,6 +112,30 @@ pub fn run(unit: &Unit, kernel: Function, isa: Isa, all_shapes: bool) -> Forms {
     flatten::run(kernel);
     unit.run_on(kernel, CANONICALISE);
     induction::run(kernel);
+    let finish = |kernel| finish(unit, kernel, isa, all_shapes, private_bytes);
+    let scopes = [Scope::Tile(likely_tile(kernel, isa)), Scope::Group];
+    let [tile, group] = scopes.map(|scope| Analysis::new(kernel, scope, &Default::default()));
+    let found = packs::find(&tile, &group);
+    if found.packs.is_empty() {
+        return finish(kernel);
+    }
+    let unpacked = duplicate(unit, kernel);
+    packs::rewrite(found);
+    unit.run_on(kernel, CANONICALISE);
+    let forms = finish(kernel);
+    match forms.other.is_none() && packs::are_never_masked(&forms.usual) {
+        true => forms,
+        false => finish(unpacked),
+    }
+}
+
+/// The tile that a kernel gets if it has many sums: the narrowest that it can have.
+fn likely_tile(kernel: Function, isa: Isa) -> Tile {
+    let mut primitives = kernel.instructions().into_iter().filter_map(Primitive::called_by);
+    if primitives.any(tiles::needs_warps) { tiles::ROW_WARP } else { tiles::narrowest(isa) }
+}
+
+fn finish(unit: &Unit, kernel: Function, isa: Isa, all_shapes: bool, private_bytes: u64) -> Forms {
     reshape_loops(unit, kernel, isa);
     prefetch::run(kernel);
     let partings = stops::find_partings(kernel, tiles::ROW_WARP);
@@ -188,10 +214,7 @@ fn cut(unit: &Unit, kernel: Function, partings: Vec<Value>, private_bytes: u64) 
 
 /// Splits or unrolls the uniform loops of one block, where that pays.
 fn reshape_loops(unit: &Unit, kernel: Function, isa: Isa) {
-    // A kernel with so many sums gets the narrowest tile that it can have.
-    let mut primitives = kernel.instructions().into_iter().filter_map(Primitive::called_by);
-    let tile =
-        if primitives.any(tiles::needs_warps) { tiles::ROW_WARP } else { tiles::narrowest(isa) };
+    let tile = likely_tile(kernel, isa);
     let analysis = Analysis::new(kernel, Scope::Tile(tile), &Default::default());
     let capacity = capacity(isa, tile.lanes());
     let (mut has_split, mut has_requests) = (false, false);

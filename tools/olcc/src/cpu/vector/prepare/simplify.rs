@@ -79,6 +79,23 @@ fn expand_bfloat(instruction: Value) {
     instruction.replace_and_erase(result);
 }
 
+/// LLVM makes `t >> 1 & ~7` of `t / 16 * 8`, which hides that 16 lanes agree on it.
+pub fn expose_quotients(kernel: Function) {
+    let ands = kernel.instructions().into_iter().filter(|it| it.is(Opcode::LLVMAnd));
+    ands.for_each(|and| _ = expose_quotient(and));
+}
+
+fn expose_quotient(and: Value) -> Option<()> {
+    let shifted = Some(and.operand(0)).filter(|it| it.is(Opcode::LLVMLShr))?;
+    let (shift, kept) = (shifted.operand(1).as_int()?, and.operand(1).as_int()?);
+    let (b, ty, zeros) = (Builder::before(and), and.ty(), i64::from(kept.trailing_zeros()));
+    let is_id = Primitive::called_by(shifted.operand(0)).is_some();
+    (is_id && zeros > 0 && shift + zeros < ty.bits().into()).then(|| {
+        let quotient = b.lshr(shifted.operand(0), ty.constant(shift + zeros));
+        and.set_operand(0, b.shl(quotient, ty.constant(zeros)));
+    })
+}
+
 /// Matches `group_id.x * group.x + thread_id.x`.
 fn is_global_index(sum: Value) -> bool {
     let either_way = |value: Value, opcode, first: &dyn Fn(Value) -> bool, second: Primitive| {

@@ -4,10 +4,11 @@
 //! become variables. So does one over neighbouring elements, so that its accesses form runs. A longer
 //! walk along a row, as in `a[row * n + k]`, is unrolled by the length of a run.
 
+use offload_kernel_abi::Tile;
+
 use crate::cpu::Unit;
 use crate::cpu::primitive::Primitive;
 use crate::cpu::vector::analysis::{Address, Analysis, Scope, linear_stride};
-use crate::cpu::vector::tiles;
 use crate::ir::{Block, Cfg, Function, Opcode, Predicate, Value};
 
 /// In a longer loop the gathers matter less, and the copies cost more.
@@ -26,11 +27,11 @@ pub const PIPELINE: &str =
     "loop-unroll<no-partial;no-peeling;no-runtime;no-upperbound;full-unroll-max=0>,instsimplify";
 
 /// Works from the innermost loops outwards.
-pub fn short_loops(unit: &Unit, kernel: Function) {
+pub fn short_loops(unit: &Unit, kernel: Function, tile: Tile) {
     let mut room = MAX_GROWTH;
     loop {
         unit.run_on(kernel, "lcssa");
-        let analysis = Analysis::new(kernel, Scope::Tile(tiles::TYPICAL), &Default::default());
+        let analysis = Analysis::new(kernel, Scope::Tile(tile), &Default::default());
         let (cfg, before) = (&analysis.cfg, room);
         for (index, found) in cfg.loops.iter().enumerate() {
             let (header, body) = (cfg.blocks[found.header], Vec::from_iter(cfg.body(index)));

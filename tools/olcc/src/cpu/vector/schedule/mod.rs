@@ -22,6 +22,8 @@ pub enum Step {
     /// A phi within a trace, with the value that it has there.
     Phi(Value, Value),
     Run(Run),
+    /// Keeps LLVM from moving or merging the accesses on its two sides.
+    Fence,
 }
 
 impl Step {
@@ -29,6 +31,7 @@ impl Step {
         match self {
             Self::One(instruction) | Self::Phi(instruction, _) => vec![*instruction],
             Self::Run(run) => run.accesses(),
+            Self::Fence => Vec::new(),
         }
     }
 

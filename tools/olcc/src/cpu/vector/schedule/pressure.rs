@@ -3,11 +3,12 @@
 //! An unrolled matrix product adds one term to each of its sums, then the next term. With more sums than
 //! registers, each term would cost a load and a store. Unrolled dot products come one after another, and
 //! each term would wait for the last. So a block of sums takes turns until those have all their terms.
+//! The next block loads its inputs again, which costs less than keeping them on the stack.
 
 use std::collections::{HashMap, HashSet};
 
 use super::{Region, Step};
-use crate::cpu::vector::analysis::blocks;
+use crate::cpu::vector::analysis::{Spread, blocks};
 use crate::ir::{Opcode, Value};
 
 /// The fewest terms of a sum that is worth moving.
@@ -30,23 +31,28 @@ struct Graph {
     /// For each step, the operands that other steps define, with those steps.
     needs: Vec<Vec<(Value, usize)>>,
     users: Vec<Vec<usize>>,
+    /// Whether a step is a load that takes no shuffle, or only converts such a value.
+    is_cheap: Vec<bool>,
     is_placed: Vec<bool>,
-    order: Vec<usize>,
+    /// A fence has no number.
+    order: Vec<Option<usize>>,
 }
 
 pub(super) fn reorder(region: Region, steps: Vec<Step>) -> Vec<Step> {
     let mut graph = Graph::new(region, &steps);
     let is_addition = |index: usize| {
         let first = steps[index].instructions()[0];
-        let adds = first.is(Opcode::LLVMFAdd)
-            || matches!(first.intrinsic().as_deref(), Some("fma" | "fmuladd"));
+        // What a thread reads from a large array of its own is frozen, so freezes are links of sums too.
+        let adds =
+            matches!(first.opcode(), Some(Opcode::LLVMFAdd | Opcode::LLVMAdd | Opcode::LLVMFreeze))
+                || matches!(first.intrinsic().as_deref(), Some("fma" | "fmuladd"));
         adds && region.analysis.shape(first).stride().is_none()
     };
     let effects = (0..steps.len()).filter(|&index| graph.kinds[index] == Kind::Effect);
     let mut start = 0;
     for end in Vec::from_iter(effects.chain([steps.len()])) {
         let sums = graph.sums((start..end).filter(|&index| is_addition(index)));
-        graph.place_in_blocks(&sums, region.capacity / 2);
+        graph.place_in_blocks(&sums, region.capacity / 2, start);
         for index in start..steps.len().min(end + 1) {
             if graph.kinds[index] != Kind::SlotLoad {
                 graph.place(&[index]);
@@ -55,12 +61,12 @@ pub(super) fn reorder(region: Region, steps: Vec<Step>) -> Vec<Step> {
         start = end + 1;
     }
     graph.place(&Vec::from_iter(0..steps.len()));
-    graph.order.into_iter().map(|index| steps[index].clone()).collect()
+    graph.order.into_iter().map(|it| it.map_or(Step::Fence, |index| steps[index].clone())).collect()
 }
 
 impl Graph {
     fn new(region: Region, steps: &[Step]) -> Self {
-        let (mut kinds, mut needs) = (Vec::new(), Vec::new());
+        let (mut kinds, mut needs, mut is_cheap) = (Vec::new(), Vec::new(), Vec::new());
         let mut users = vec![Vec::new(); steps.len()];
         // A slot stands for its load, which a store of it then needs.
         let mut definitions = HashMap::<Value, usize>::new();
@@ -79,9 +85,29 @@ impl Graph {
             needs
                 .push(Vec::from_iter(operands.filter_map(|it| Some((it, *definitions.get(&it)?)))));
             needs[index].iter().for_each(|&(_, needed): &(_, usize)| users[needed].push(index));
+            is_cheap.push(match (step, kinds[index]) {
+                (Step::One(_), Kind::Load) => {
+                    Spread::of(first.operand(0)).is_some() || !region.analysis.gains_from_run(first)
+                }
+                (Step::One(_), Kind::Arithmetic)
+                    if first.is_cast()
+                        || first.is(Opcode::LLVMFreeze)
+                        || Spread::of(first).is_some() =>
+                {
+                    needs[index].first().is_some_and(|it| is_cheap[it.1])
+                }
+                _ => false,
+            });
             definitions.extend(instructions.into_iter().chain(slot).map(|it| (it, index)));
         }
-        Self { kinds, needs, users, is_placed: vec![false; steps.len()], order: Vec::new() }
+        Self {
+            kinds,
+            needs,
+            users,
+            is_cheap,
+            is_placed: vec![false; steps.len()],
+            order: Vec::new(),
+        }
     }
 
     /// The long chains among `additions`, in each of which one goes on with the result of the last.
@@ -117,7 +143,7 @@ impl Graph {
             if std::mem::replace(&mut self.is_placed[index], true) {
                 continue;
             }
-            self.order.push(index);
+            self.order.push(Some(index));
             for store in self.users[index].clone() {
                 if self.kinds[store] == Kind::SlotStore && self.kinds[index] != Kind::SlotLoad {
                     self.place(&[store]);
@@ -126,7 +152,8 @@ impl Graph {
         }
     }
 
-    fn place_in_blocks(&mut self, sums: &[Vec<usize>], size: usize) {
+    /// No effect lies between the step `start` and the sums.
+    fn place_in_blocks(&mut self, sums: &[Vec<usize>], size: usize, start: usize) {
         // Its first terms tell which other sums one has inputs in common with.
         let inputs = |sum: &Vec<usize>| {
             let operands = sum[..MIN_TERMS].iter().flat_map(|&term| &self.needs[term]);
@@ -139,7 +166,15 @@ impl Graph {
             factors.filter(|it| self.users[it.1].len() > 1).map(|&(value, _)| value).collect()
         };
         let inputs: Vec<_> = sums.iter().map(inputs).collect();
+        let mut last_start = None;
         for block in blocks(&inputs, size).into_iter().filter(|_| sums.len() > 1) {
+            if let Some(last_start) = last_start {
+                let done = self.order[last_start..].iter().flatten();
+                let inputs = done.filter(|&&index| index >= start && self.is_cheap[index]);
+                inputs.for_each(|&index| self.is_placed[index] = false);
+                self.order.push(None);
+            }
+            last_start = Some(self.order.len());
             let longest = block.iter().map(|&it| sums[it].len()).max().unwrap_or(0);
             for term in 0..longest {
                 self.place(&Vec::from_iter(
