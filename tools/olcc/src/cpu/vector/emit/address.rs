@@ -35,6 +35,18 @@ struct Probe<'a> {
 }
 
 impl Emitter<'_> {
+    /// The rows of an address that is linear.
+    pub fn rows(&self, address: Value, mask: Mask) -> Wide {
+        let wide = self.wide(address);
+        let pitch = self.shape(address).is_by_row().then(|| self.pitch(address, mask)).flatten();
+        match (pitch.filter(|it| it.holds == Value::bool(true)), &wide) {
+            (Some(pitch), &Wide::Linear { ref starts, stride }) => {
+                Wide::Linear { starts: self.rows_from(starts[0], &pitch), stride }
+            }
+            _ => wide,
+        }
+    }
+
     /// Emits the check for `address`, if it is likely to have a stride that `is_useful`.
     pub fn guess(
         &self,
@@ -49,14 +61,20 @@ impl Emitter<'_> {
         let first = frame.first_lane(columns);
         let span = b.sub(frame.last_lane(columns), first);
         let mut holds = Value::bool(true);
-        let start = |row| {
+        let mut start = |row| {
             let mut probe =
                 Probe { plan: &plan, row, first, span, mask, values: HashMap::new(), holds };
             let at_first = self.probe(address, &mut probe);
             holds = probe.holds;
             frame.advance(at_first, -stride, first)
         };
-        let starts = (0..if plan.by_row { self.tile.rows } else { 1 }).map(start).collect();
+        let pitch = (plan.by_row && !plan.is_doubtful).then(|| self.pitch(address, mask)).flatten();
+        let starts = match &pitch {
+            // What holds in the first row and the last does in those between.
+            Some(pitch) => self.rows_from([0, self.tile.rows - 1].map(&mut start)[0], pitch),
+            None => (0..if plan.by_row { self.tile.rows } else { 1 }).map(start).collect(),
+        };
+        let holds = pitch.map_or(holds, |pitch| b.and(holds, pitch.holds));
         let holds = if holds.is_constant() { holds } else { b.freeze(holds) };
         Some(Guess {
             addresses: Wide::Linear { starts, stride },

@@ -92,7 +92,7 @@ impl Emitter<'_> {
             stride == 0 || is_regular || self.is_dense(access, stride)
         };
         if self.shape(access.address).stride().is_some_and(is_fast) {
-            return self.load_rows(access, &self.wide(access.address));
+            return self.load_rows(access, &self.rows(access.address, mask));
         }
         let is_useful = |stride: i64| stride == 0 || self.is_dense(access, stride);
         let Some(guess) = self.guess(access.address, mask, is_useful) else {
@@ -224,7 +224,7 @@ impl Emitter<'_> {
             return self.store_last(access);
         }
         if shape.stride().is_some_and(|stride| self.is_dense(access, stride)) {
-            return self.store_rows(access, &self.wide(access.address));
+            return self.store_rows(access, &self.rows(access.address, mask));
         }
         let Some(guess) = self.guess(access.address, mask, |stride| self.is_dense(access, stride))
         else {

@@ -19,6 +19,7 @@ mod mask;
 mod memory;
 mod packs;
 mod primitives;
+mod rows;
 mod runs;
 mod serial;
 mod storage;
