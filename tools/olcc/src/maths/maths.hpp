@@ -72,6 +72,13 @@ template <class T> T scale(T x, Bits<T> n) {
          from_bits<T>((both - half) << Format<T>::fraction);
 }
 
+// The same for 0 < x < 4, or a NaN with a huge n. A product that underflows takes Intel's
+// processors a hundred cycles, and a softmax asks for e^-infinity at every masked place.
+template <class T> T scale_near_one(T x, Bits<T> n) {
+  bool vanishes = n + 2 * Format<T>::bias <= Format<T>::bias - Format<T>::fraction - 2;
+  return scale(pick<T>(vanishes, 0, x), n);
+}
+
 // Limits x to where base^x is just beyond zero and infinity.
 template <class T> T clamp_exponent(T x, double log2_base) {
   constexpr int top = Format<T>::bias + 3, bottom = -Format<T>::bias - Format<T>::fraction - 2;
@@ -87,7 +94,8 @@ template <class T> T minus_ln2_times(T x, T n) {
 template <class T> T exp_of_sum(T x, T extra, int doublings) {
   x = clamp_exponent(x, log2_e);
   Rounded<T> n(x * T(log2_e));
-  return scale(small_expm1(minus_ln2_times(x, n.value) + extra) + 1, n.integer + doublings);
+  return scale_near_one(small_expm1(minus_ln2_times(x, n.value) + extra) + 1,
+                        n.integer + doublings);
 }
 
 template <class T> T exp(T x) { return exp_of_sum(x, T(-0.0), 0); }
@@ -95,14 +103,14 @@ template <class T> T exp(T x) { return exp_of_sum(x, T(-0.0), 0); }
 template <class T> T exp2(T x) {
   x = clamp_exponent(x, 1);
   Rounded<T> n(x);
-  return scale(small_expm1((x - n.value) * T(ln2)) + 1, n.integer);
+  return scale_near_one(small_expm1((x - n.value) * T(ln2)) + 1, n.integer);
 }
 
 template <class T> T exp10(T x) {
   x = clamp_exponent(x, ln10 / ln2);
   Rounded<T> n(x * T(ln10 / ln2));
   T r = x - n.value * Format<T>::log10_2_high - n.value * Format<T>::log10_2_low;
-  return scale(small_expm1(r * T(ln10)) + 1, n.integer);
+  return scale_near_one(small_expm1(r * T(ln10)) + 1, n.integer);
 }
 
 // (e^x - 1) / 2, for |x| up to a little beyond where e^x overflows.
@@ -193,7 +201,8 @@ inline float positive_pow(float x, float y) {
   double power = clamp_exponent<double>((s * log2_ratio(s * s) + split.exponent) * y, 1);
   Rounded<double> n(power);
   float whole = clamp_exponent(float(n.value), 1);
-  return scale(small_expm1(float(power - n.value) * float(ln2)) + 1, Rounded<float>(whole).integer);
+  return scale_near_one(small_expm1(float(power - n.value) * float(ln2)) + 1,
+                        Rounded<float>(whole).integer);
 }
 
 // The same, with the logarithm carried as the sum of two doubles.

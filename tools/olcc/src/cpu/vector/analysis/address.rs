@@ -10,15 +10,36 @@ use crate::ir::{Opcode, Type, Value};
 /// How many instructions of one address are taken apart.
 const MAX_STEPS: u32 = 96;
 
+/// Kinds of memory that never overlap.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Memory {
+    Global,
+    Shared,
+    Private,
+}
+
+impl Memory {
+    /// Where `address` is, if its formula shows that.
+    pub fn of(address: Value) -> Option<Self> {
+        use Primitive::{DynamicShared, Private, Shared, Staging, Warp};
+        let address = Spread::of(address).map_or(address, |spread| spread.value);
+        let base = address.base_object();
+        match Primitive::called_by(base) {
+            Some(Private | Staging) => Some(Self::Private),
+            Some(Shared | DynamicShared | Warp) => Some(Self::Shared),
+            _ if address.ty().address_space() == SHARED_SPACE => Some(Self::Shared),
+            _ => base.is_parameter().then_some(Self::Global),
+        }
+    }
+
+    pub fn may_overlap(one: Option<Self>, other: Option<Self>) -> bool {
+        one.zip(other).is_none_or(|(one, other)| one == other)
+    }
+}
+
 /// Whether `address` is in memory that only the running group uses, with margins around it.
 pub fn is_local(address: Value) -> bool {
-    use Primitive::{DynamicShared, Private, Shared, Staging, Warp};
-    let address = Spread::of(address).map_or(address, |spread| spread.value);
-    address.ty().address_space() == SHARED_SPACE
-        || matches!(
-            Primitive::called_by(address.base_object()),
-            Some(Shared | DynamicShared | Private | Staging | Warp)
-        )
+    Memory::of(address).is_some_and(|memory| memory != Memory::Global)
 }
 
 /// A narrow index to which `step` is taken to be added without wrapping around.

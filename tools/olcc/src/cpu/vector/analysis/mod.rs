@@ -21,7 +21,7 @@ use std::rc::Rc;
 
 use offload_kernel_abi::Tile;
 
-pub use address::{Address, Assumption, Terms, is_local};
+pub use address::{Address, Assumption, Memory, Terms, is_local};
 pub use blocking::{blocks, capacity, register_bytes};
 pub use divergence::Divergence;
 pub use pattern::{Weights, linear_weights};

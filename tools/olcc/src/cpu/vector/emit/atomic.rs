@@ -20,9 +20,9 @@ enum Update {
 }
 
 impl Update {
-    fn of(op: AtomicOp) -> Option<Self> {
+    fn of(instruction: Value) -> Option<Self> {
         use AtomicOp::*;
-        Some(match op {
+        Some(match instruction.is(Opcode::LLVMAtomicRMW).then(|| instruction.atomic_op())? {
             LLVMAtomicRMWBinOpXchg => Self::Replace,
             LLVMAtomicRMWBinOpAdd => Self::Binary(Opcode::LLVMAdd),
             LLVMAtomicRMWBinOpSub => Self::Binary(Opcode::LLVMSub),
@@ -47,6 +47,10 @@ impl Update {
             Self::Intrinsic(name) => b.apply(name, &[old, operand]),
             Self::Replace => operand,
         }
+    }
+
+    fn is_idempotent(self) -> bool {
+        matches!(self, Self::Intrinsic(_) | Self::Binary(Opcode::LLVMAnd | Opcode::LLVMOr))
     }
 
     /// If the order of such updates does not matter: how to combine them, and one with no effect.
@@ -75,20 +79,11 @@ impl Emitter<'_> {
         if instruction.is(Opcode::LLVMLoad) && self.shape(instruction).is_uniform() {
             return Some(Wide::uniform(b.copy(instruction, &[self.scalar(address)])));
         }
-        let update =
-            instruction.is(Opcode::LLVMAtomicRMW).then(|| Update::of(instruction.atomic_op()));
-        let Some(update) = update.flatten() else {
+        let Some(update) = Update::of(instruction) else {
             self.remark(instruction, SlowOperation::Scalarised("atomic operation".into()));
             return self.repeat_per_lane(instruction, Mask::partial(mask.bits));
         };
-        let perform = |instance: Value, operand: Value| {
-            if !is_local(address) {
-                return b.copy(instruction, &[instance, operand]);
-            }
-            let old = b.load(ty, instance);
-            b.store(update.apply(b, old, operand), instance);
-            old
-        };
+        let perform = |instance, operand| self.update(instruction, update, instance, operand);
 
         let reduction = update.reduction(ty).filter(|_| is_uniform);
         if let Some((name, neutral)) = reduction.filter(|_| !instruction.is_used()) {
@@ -121,6 +116,32 @@ impl Emitter<'_> {
             b.not(b.try_replace(instance, old, b.reinterpret(new, bits)))
         });
         Some(Wide::Varying(seen.vector(self.frame)))
+    }
+
+    /// One thread's atomic `instruction`, with these `operands`.
+    pub fn scalar_atomic(&self, instruction: Value, operands: &[Value]) -> Value {
+        match Update::of(instruction) {
+            Some(update) => self.update(instruction, update, operands[0], operands[1]),
+            None => self.b.copy(instruction, operands),
+        }
+    }
+
+    fn update(&self, instruction: Value, update: Update, address: Value, operand: Value) -> Value {
+        let (b, ty) = (self.b, instruction.ty());
+        if is_local(instruction.operand(0)) {
+            let old = b.load(ty, address);
+            b.store(update.apply(b, old, operand), address);
+            return old;
+        } else if !(ty.is_int() && update.is_idempotent()) || instruction.orders_memory() {
+            return b.copy(instruction, &[address, operand]);
+        }
+        // Most of these change nothing. A load then has the same effect, and takes no lock.
+        let (seen, old) = (b.load_relaxed(ty, address), b.variable(ty));
+        b.set(old, seen);
+        b.when(b.not(b.equal(update.apply(b, seen, operand), seen)), || {
+            b.set(old, b.copy(instruction, &[address, operand]))
+        });
+        b.get(old)
     }
 
     /// Applies each lane's update to `start` in turn, noting in `seen` what each found.

@@ -51,7 +51,8 @@ impl Search<'_> {
             return Some(ty.constant(1));
         }
         let (depth, operands) = (depth.checked_sub(1)?, value.operands());
-        let uniform = |index: usize| e.shape(operands[index]).is_uniform().then(|| e.scalar(operands[index]));
+        let uniform =
+            |index: usize| e.shape(operands[index]).is_uniform().then(|| e.scalar(operands[index]));
         Some(match value.opcode()? {
             LLVMAdd | LLVMOr if value.is(LLVMAdd) || value.is_disjoint_or() => {
                 b.add(self.step(operands[0], depth)?, self.step(operands[1], depth)?)
@@ -84,7 +85,8 @@ impl Search<'_> {
         let (last, signed) = (e.tile.rows - 1, extension.is(Opcode::LLVMSExt));
         let is_id = Primitive::called_by(index).is_some();
         if self.may_wrap && shape.is_by_row() && !is_id {
-            let [from, to] = [0, last].map(|row| b.resize(e.wide(index).start(row), step.ty(), signed));
+            let [from, to] =
+                [0, last].map(|row| b.resize(e.wide(index).start(row), step.ty(), signed));
             let is_even = b.equal(b.sub(to, from), b.mul_constant(step, last.into()));
             self.holds = b.and(self.holds, b.freeze(is_even));
         }

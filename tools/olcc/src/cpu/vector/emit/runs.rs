@@ -104,34 +104,36 @@ impl Emitter<'_> {
         if !is_load {
             return b.usually(holds, || transfer.store(), || drop(slowly()));
         }
-        // Each field, and then perhaps all in the order of memory. LLVM drops the form that is not used.
-        let (loads, has_records) = (run.accesses(), transfer.has_records());
-        let all = transfer.bits().vector(loads.len() as u32 * self.tile.lanes());
+        // Each field, and then the records in the order of memory. LLVM drops the form that is not used.
+        let (loads, fields) = (run.accesses(), transfer.record_fields().unwrap_or(usize::MAX));
+        let is_record = |&first: &usize| transfer.are_adjacent(first, fields);
+        let firsts: Vec<_> = (0..loads.len()).filter(is_record).collect();
+        let all = |_| transfer.bits().vector(fields as u32 * self.tile.lanes());
         let types =
-            loads.iter().map(|load| frame.wide_type(load.ty())).chain(has_records.then_some(all));
+            loads.iter().map(|load| frame.wide_type(load.ty())).chain(firsts.iter().map(all));
         let results: Vec<_> = types.map(|ty| b.variable(ty)).collect();
-        let keep = |fields: Vec<Value>, records: &dyn Fn(&[Value]) -> Value| {
-            let records = has_records.then(|| records(&fields));
-            results
-                .iter()
-                .zip(fields.into_iter().chain(records))
-                .for_each(|(&it, vector)| b.set(it, vector));
-        };
-        let interleave = |fields: &[Value]| {
-            let bits = fields.iter().map(|&it| b.bitcast(it, frame.wide_type(transfer.bits())));
-            self.interleave(&Vec::from_iter(bits))
+        let keep = |vectors: &[Value], records: &dyn Fn(usize) -> Value| {
+            let all = vectors.iter().copied().chain(firsts.iter().map(|&first| records(first)));
+            results.iter().zip(all).for_each(|(&it, vector)| b.set(it, vector));
         };
         b.usually(
             holds,
-            || keep(transfer.load(), &|_| transfer.load_records()),
-            || keep(slowly(), &interleave),
+            || keep(&transfer.load(), &|first| transfer.load_records(first, fields)),
+            || {
+                let vectors = slowly();
+                let bits = |&it: &Value| b.bitcast(it, frame.wide_type(transfer.bits()));
+                let bits: Vec<_> = vectors.iter().map(bits).collect();
+                keep(&vectors, &|first| self.interleave(&bits[first..first + fields]))
+            },
         );
         loads
             .iter()
             .zip(&results)
             .for_each(|(&load, &it)| self.define(load, Wide::Varying(b.get(it))));
-        if let Some(&records) = results.get(loads.len()) {
-            self.records.borrow_mut().insert(loads[0], Records { loads, elements: b.get(records) });
+        for (first, &records) in firsts.iter().copied().zip(&results[loads.len()..]) {
+            let records =
+                Records { loads: loads[first..first + fields].to_vec(), elements: b.get(records) };
+            self.records.borrow_mut().insert(loads[first], records);
         }
     }
 
@@ -204,17 +206,22 @@ impl Transfer<'_> {
         Type::int(self.run.member_type().bits())
     }
 
-    /// Whether each row of the tile has consecutive records, all of whose fields are in the run.
-    fn has_records(&self) -> bool {
-        let (members, size) = (&self.run.members, self.run.member_type().size() as i64);
-        let bytes = members.len() as i64 * size;
-        let follows = |lane: u32| {
-            self.geometry.place(lane)
-                == (0, i64::from(lane) * bytes / self.geometry.element.size() as i64)
-        };
-        members.len() > 1
-            && members[members.len() - 1].0 - members[0].0 == bytes - size
-            && (0..self.e.tile.columns).all(follows)
+    /// The members in a record, if each row of the tile has consecutive ones. A run of loads may reach
+    /// into its neighbours' records, as a stencil does.
+    fn record_fields(&self) -> Option<usize> {
+        let (element, size) = (self.geometry.element.size(), self.run.member_type().size());
+        let (_, elements) = self.geometry.place(1);
+        let follows = |lane: u32| self.geometry.place(lane) == (0, i64::from(lane) * elements);
+        let fields = usize::try_from(elements * (element / size) as i64).ok()?;
+        (fields > 1 && (0..self.e.tile.columns).all(follows)).then_some(fields)
+    }
+
+    /// Whether there are `count` members from the one numbered `first` on, with no gap.
+    fn are_adjacent(&self, first: usize, count: usize) -> bool {
+        let (members, size) = (&self.run.members[first..], self.run.member_type().size() as i64);
+        members
+            .get(count - 1)
+            .is_some_and(|last| last.0 - members[0].0 == (count as i64 - 1) * size)
     }
 
     fn row_addresses(&self) -> impl Iterator<Item = Value> {
@@ -222,10 +229,11 @@ impl Transfer<'_> {
         (0..tile.rows).map(move |row| self.address(first, row * tile.columns))
     }
 
-    fn load_records(&self) -> Value {
-        let row = self.bits().vector(self.run.members.len() as u32 * self.e.tile.columns);
-        let rows = self.row_addresses().map(|address| self.e.b.load(row, address).aligned(1));
-        self.e.b.concatenate(&Vec::from_iter(rows))
+    fn load_records(&self, first: usize, fields: usize) -> Value {
+        let (b, members) = (self.e.b, &self.run.members);
+        let row = self.bits().vector(fields as u32 * self.e.tile.columns);
+        let load = |start| b.load(row, b.offset(start, members[first].0 - members[0].0)).aligned(1);
+        b.concatenate(&Vec::from_iter(self.row_addresses().map(load)))
     }
 
     fn store_records(&self, elements: Value) {
@@ -290,8 +298,8 @@ impl Transfer<'_> {
     }
 
     fn store(&self) {
-        if let Some(elements) =
-            self.has_records().then(|| self.e.elementwise(&self.run.accesses())).flatten()
+        if self.record_fields() == Some(self.run.members.len())
+            && let Some(elements) = self.e.elementwise(&self.run.accesses())
         {
             return self.store_records(elements);
         }

@@ -111,7 +111,7 @@ impl Emitter<'_> {
         values.extend(copies.iter().map(|(block, copy)| (block.as_value(), copy.as_value())));
         b.jump(copies[&blocks[0]]);
 
-        let mut phis = Vec::new();
+        let (mut phis, mut ends) = (Vec::new(), HashMap::new());
         for block in blocks {
             b.move_to(copies[block]);
             for instruction in
@@ -123,10 +123,14 @@ impl Emitter<'_> {
                 } else {
                     let operands =
                         instruction.operands().into_iter().map(|v| *values.get(&v).unwrap_or(&v));
-                    b.copy(instruction, &operands.collect::<Vec<_>>())
+                    match instruction.is_atomic() {
+                        true => self.scalar_atomic(instruction, &operands.collect::<Vec<_>>()),
+                        false => b.copy(instruction, &operands.collect::<Vec<_>>()),
+                    }
                 };
                 values.insert(instruction, copy);
             }
+            ends.insert(*block, b.block());
         }
 
         let after = b.new_block();
@@ -148,7 +152,7 @@ impl Emitter<'_> {
             for (value, from) in phi.incoming() {
                 copy.add_incoming(
                     *values.get(&value).unwrap_or(&value),
-                    *copies.get(&from).unwrap_or(&before),
+                    *ends.get(&from).unwrap_or(&before),
                 );
             }
         }

@@ -8,7 +8,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Region, Step};
-use crate::cpu::vector::analysis::{Spread, blocks};
+use crate::cpu::vector::analysis::{Memory, Spread, blocks};
 use crate::ir::{Opcode, Value};
 
 /// The fewest terms of a sum that is worth moving.
@@ -17,8 +17,8 @@ const MIN_TERMS: usize = 4;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
     Arithmetic,
-    /// May move down, as far as the next effect.
-    Load,
+    /// A plain load or store, which may move down as far as the next effect.
+    Access,
     /// Comes as late as it can.
     SlotLoad,
     /// Comes as soon as it can.
@@ -31,11 +31,34 @@ struct Graph {
     /// For each step, the operands that other steps define, with those steps.
     needs: Vec<Vec<(Value, usize)>>,
     users: Vec<Vec<usize>>,
+    /// For each step, the accesses that it must not pass.
+    follows: Vec<Vec<usize>>,
     /// Whether a step is a load that takes no shuffle, or only converts such a value.
     is_cheap: Vec<bool>,
     is_placed: Vec<bool>,
     /// A fence has no number.
     order: Vec<Option<usize>>,
+}
+
+/// For each kind of memory, its last store and the loads since then.
+#[derive(Default)]
+struct History(HashMap<Option<Memory>, (Option<usize>, Vec<usize>)>);
+
+impl History {
+    /// Returns the earlier accesses that this one has to follow.
+    fn add(&mut self, index: usize, memory: Option<Memory>, is_load: bool) -> Vec<usize> {
+        let mut earlier = Vec::new();
+        for (_, (store, loads)) in self.0.iter().filter(|it| Memory::may_overlap(*it.0, memory)) {
+            earlier.extend(store.iter().chain(loads.iter().filter(|_| !is_load)));
+        }
+        let own = self.0.entry(memory).or_default();
+        if is_load {
+            own.1.push(index)
+        } else {
+            *own = (Some(index), Vec::new())
+        }
+        earlier
+    }
 }
 
 pub(super) fn reorder(region: Region, steps: Vec<Step>) -> Vec<Step> {
@@ -68,17 +91,22 @@ impl Graph {
     fn new(region: Region, steps: &[Step]) -> Self {
         let (mut kinds, mut needs, mut is_cheap) = (Vec::new(), Vec::new(), Vec::new());
         let mut users = vec![Vec::new(); steps.len()];
+        let (mut follows, mut history) = (Vec::new(), History::default());
         // A slot stands for its load, which a store of it then needs.
         let mut definitions = HashMap::<Value, usize>::new();
         for (index, step) in steps.iter().enumerate() {
             let instructions = step.instructions();
             let (first, is_load) = (instructions[0], instructions[0].is(Opcode::LLVMLoad));
             let slot = region.slot(first).filter(|slot| region.slots[slot].stride().is_none());
+            let is_plain =
+                !first.is_volatile() && !first.is_atomic() && region.slot(first).is_none();
+            let memory = first.memory_access().filter(|_| is_plain).map(|it| Memory::of(it.0));
+            follows.push(memory.map_or(Vec::new(), |memory| history.add(index, memory, is_load)));
             kinds.push(match slot {
                 Some(_) if is_load => Kind::SlotLoad,
                 Some(_) => Kind::SlotStore,
+                None if memory.is_some() => Kind::Access,
                 None if !first.only_reads() => Kind::Effect,
-                None if is_load => Kind::Load,
                 None => Kind::Arithmetic,
             });
             let operands = step.operands().into_iter();
@@ -86,7 +114,7 @@ impl Graph {
                 .push(Vec::from_iter(operands.filter_map(|it| Some((it, *definitions.get(&it)?)))));
             needs[index].iter().for_each(|&(_, needed): &(_, usize)| users[needed].push(index));
             is_cheap.push(match (step, kinds[index]) {
-                (Step::One(_), Kind::Load) => {
+                (Step::One(_), Kind::Access) if is_load => {
                     Spread::of(first.operand(0)).is_some() || !region.analysis.gains_from_run(first)
                 }
                 (Step::One(_), Kind::Arithmetic)
@@ -100,10 +128,13 @@ impl Graph {
             });
             definitions.extend(instructions.into_iter().chain(slot).map(|it| (it, index)));
         }
+        // A load that a store follows cannot be done again later.
+        follows.iter().flatten().for_each(|&index| is_cheap[index] = false);
         Self {
             kinds,
             needs,
             users,
+            follows,
             is_cheap,
             is_placed: vec![false; steps.len()],
             order: Vec::new(),
@@ -131,6 +162,7 @@ impl Graph {
         while let Some(index) = work.pop() {
             if !self.is_placed[index] && cone.insert(index) {
                 work.extend(self.needs[index].iter().map(|&(_, needed)| needed));
+                work.extend(&self.follows[index]);
             }
         }
         let mut cone = Vec::from_iter(cone);

@@ -7,8 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::{Region, Step};
-use crate::cpu::primitive::Primitive;
-use crate::cpu::vector::analysis::{Address, Assumption, Terms, is_local};
+use crate::cpu::vector::analysis::{Address, Assumption, Memory, Terms};
 use crate::ir::{Opcode, Type, Value};
 
 /// The most bytes of a run, a cache line, and the most accesses that its members lie among.
@@ -202,7 +201,7 @@ fn find_hazards(
             let is_passed = |place: usize| (other < member) != (place < target);
             if !(own.is_store || access.is_store)
                 || !(is_passed(other) || is_passed(moves[other].1))
-                || are_in_different_memory(own.pointer, access.pointer)
+                || !Memory::may_overlap(Memory::of(own.pointer), Memory::of(access.pointer))
             {
                 continue;
             }
@@ -242,20 +241,6 @@ fn include(hazards: &mut Vec<Hazard>, new: Hazard) {
         return;
     }
     hazards.push(new);
-}
-
-fn are_in_different_memory(one: Value, other: Value) -> bool {
-    let is_argument = |pointer: Value| pointer.base_object().is_parameter();
-    let is_private = |pointer: Value| {
-        let base = Primitive::called_by(pointer.base_object());
-        matches!(base, Some(Primitive::Private | Primitive::Staging))
-    };
-    match (is_local(one), is_local(other)) {
-        (true, true) => is_private(one) != is_private(other),
-        (true, false) => is_argument(other),
-        (false, true) => is_argument(one),
-        (false, false) => false,
-    }
 }
 
 struct Mover<'a> {

@@ -8,8 +8,7 @@ use std::collections::{HashMap, HashSet};
 use indexmap::IndexMap;
 
 use super::super::unroll::trip_count;
-use crate::cpu::primitive::Primitive;
-use crate::cpu::vector::analysis::{Address, Analysis, Terms};
+use crate::cpu::vector::analysis::{Address, Analysis, Memory, Terms};
 use crate::ir::{Block, Opcode, Value, nth_operands};
 
 /// No tile has fewer columns.
@@ -290,9 +289,6 @@ fn is_alike(one: Value, other: Value) -> bool {
 
 /// Whether another lane may do this load for a thread. Private memory is interleaved by lanes already.
 fn is_movable(load: Value) -> bool {
-    let base = Primitive::called_by(load.operand(0).base_object());
-    load.only_reads()
-        && load.ty().is_machine_scalar()
-        && !load.ty().is_pointer()
-        && base != Some(Primitive::Private)
+    let is_private = Memory::of(load.operand(0)) == Some(Memory::Private);
+    load.only_reads() && load.ty().is_machine_scalar() && !load.ty().is_pointer() && !is_private
 }
