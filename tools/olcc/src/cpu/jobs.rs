@@ -1,14 +1,15 @@
 //! Spreads the building of vector code over the cores.
 
 use std::cmp::Reverse;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
 use offload_kernel_abi::Isa;
+use rayon::ThreadPoolBuilder;
+use rayon::prelude::*;
 
 use super::scalar::Kernel;
 use super::vector::budget::Budget;
-use super::{spawn, vector};
+use super::{STACK_BYTES, vector};
 use crate::ir::Machine;
 use crate::progress::Progress;
 use crate::{Error, Options};
@@ -63,25 +64,24 @@ pub fn run<T>(
     other: impl FnOnce() -> Result<T, Error>,
 ) -> Result<(T, Vec<vector::Code>), Error> {
     progress.start("generating code", jobs.iter().map(|job| job.size).sum());
-    let next = AtomicUsize::new(0);
-    let work = || {
-        let numbers = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
-        let compile = |(number, job): (usize, &Job)| {
-            let code = vector::compile(bitcode, &job.kernels, job.isa, options)?;
-            progress.advance(job.size);
-            Ok((number, code))
-        };
-        numbers.map_while(|number| Some((number, jobs.get(number)?))).map(compile).collect()
+    let compile = |(number, job): (usize, &Job)| {
+        let code = vector::compile(bitcode, &job.kernels, job.isa, options)?;
+        progress.advance(job.size);
+        Ok((number, code))
     };
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    thread::scope(|scope| {
-        let workers: Vec<_> = (0..cores.min(jobs.len())).map(|_| spawn(scope, work)).collect();
-        let result = other();
-        let shares: Vec<Result<Vec<_>, _>> = workers.into_iter().map(|wait| wait()).collect();
-        let result = result?;
-        let mut codes: Vec<_> =
-            shares.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
-        codes.sort_by_key(|(number, _)| *number);
-        Ok((result, codes.into_iter().map(|(_, code)| code).collect()))
-    })
+    let pool =
+        ThreadPoolBuilder::new().num_threads(cores.min(jobs.len()).max(1)).stack_size(STACK_BYTES);
+    let pool = pool
+        .build()
+        .map_err(|cause| Error::Environment(format!("cannot start a thread: {cause}")))?;
+    let mut codes: Result<Vec<_>, Error> = Ok(Vec::new());
+    let result = pool.in_place_scope(|scope| {
+        // A bridge starts the jobs in their order.
+        scope.spawn(|_| codes = jobs.iter().enumerate().par_bridge().map(compile).collect());
+        other()
+    })?;
+    let mut codes = codes?;
+    codes.sort_by_key(|(number, _)| *number);
+    Ok((result, codes.into_iter().map(|(_, code)| code).collect()))
 }

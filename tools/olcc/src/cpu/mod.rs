@@ -15,7 +15,7 @@ mod reference;
 mod scalar;
 mod vector;
 
-use std::thread::{self, Scope};
+use std::thread;
 
 use offload_kernel_abi::Isa;
 
@@ -85,24 +85,15 @@ impl<'a> Unit<'a> {
 /// The passes recurse as deep as a kernel's branches and calls follow each other.
 const STACK_BYTES: usize = 256 << 20;
 
-fn spawn<'scope, T: Send + 'scope>(
-    scope: &'scope Scope<'scope, '_>,
-    work: impl FnOnce() -> Result<T, Error> + Send + 'scope,
-) -> impl FnOnce() -> Result<T, Error> {
-    let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-    move || match thread {
-        Ok(thread) => {
-            thread.join().unwrap_or_else(|_| Err(Error::Internal("a pass panicked".into())))
-        }
-        Err(cause) => Err(Error::Environment(format!("cannot start a thread: {cause}"))),
-    }
-}
-
 pub fn compile(inputs: &[Input], options: &Options, progress: &Progress) -> Result<Output, Error> {
     let clang = &Clang::new(options)?;
     let translation = front::translate(clang, inputs, options, &device())?;
     let (image, kernels) = thread::scope(|scope| {
-        spawn(scope, || build(clang, &translation.bitcode, options, progress))()
+        let work = || build(clang, &translation.bitcode, options, progress);
+        let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread = thread
+            .map_err(|cause| Error::Environment(format!("cannot start a thread: {cause}")))?;
+        thread.join().unwrap_or_else(|_| Err(Error::Internal("a pass panicked".into())))
     })?;
     Ok(Output { kernels, ..translation.finish(image, "") })
 }

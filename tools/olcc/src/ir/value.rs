@@ -377,6 +377,14 @@ impl Value {
         traits(self) == traits(other)
     }
 
+    /// Whether this repeats one scalar, as [`Builder::splat`](super::Builder::splat) has it.
+    pub fn is_splat(self) -> bool {
+        self.is(Opcode::LLVMShuffleVector)
+            && self.operand(0).is(Opcode::LLVMInsertElement)
+            && self.operand(0).operand(2).is_zero()
+            && (0..self.ty().length()).all(|lane| llvm!(LLVMGetMaskValue(self.0, lane)) == 0)
+    }
+
     pub fn is_division(self) -> bool {
         use Opcode::*;
         matches!(self.opcode(), Some(LLVMUDiv | LLVMSDiv | LLVMURem | LLVMSRem))
@@ -411,6 +419,11 @@ impl Value {
 
     pub fn is_volatile(self) -> bool {
         self.memory_access().is_some() && llvm!(LLVMGetVolatile(self.0)) != 0
+    }
+
+    /// Whether this is a load or a store that is neither atomic nor volatile.
+    pub fn is_plain_access(self) -> bool {
+        self.memory_access().is_some() && !self.is_atomic() && !self.is_volatile()
     }
 
     /// Whether a load may be moved across this: it writes nothing, orders nothing, and returns.

@@ -111,6 +111,59 @@ fn an_index_may_wrap_around_within_a_run_or_between_its_lanes() {
 }
 
 #[test]
+fn an_index_may_wrap_around_between_the_rows_of_a_tile_or_within_a_stretch() {
+    // The loop gives the first a tile of many rows.
+    let source = "KERNEL rows(u32 *out, uint8_t *ring, u64 start, u32 n) {
+        u32 x = 0;
+        for (u32 k = 0; k < n / 16; k++) x += ring[(u32)start + TY * n + TX + k] * ring[k + 0x1000 + TX];
+        out[TID] = x;
+    }
+    KERNEL stretches(u32 *out, uint8_t *ring, u64 start, u32 n) {
+        u32 t = TID;
+        out[t] = ring[(u32)start + t / (n + 8) * (u32)(start >> 32) + t % (n + 8)];
+    }";
+    let mut ring = Fenced::<u8>::new(1 << 32);
+    ring[0x1000..0x1010].fill(1);
+    for target in Target::all(&compile("k.c", source, &Options::default()).image) {
+        for before in [3, 16, 48, 53] {
+            let start = u32::wrapping_neg(before);
+            (0..128).for_each(|at| ring[start.wrapping_add(at) as usize] = at as u8);
+            for (name, group) in [("rows", [16, 8, 1]), ("stretches", [128, 1, 1])] {
+                let mut out = [0u32; 128];
+                let arguments =
+                    [address(&mut out), address(&mut ring), 24 << 32 | u64::from(start), 16];
+                target.run(name, Shape::new([1, 1, 1], group), &arguments);
+                assert!(out.into_iter().eq(0..128), "{name} from {start} on {}", target.label);
+            }
+        }
+    }
+}
+
+#[test]
+fn lanes_may_be_further_apart_than_32_bits_reach() {
+    let source = "KERNEL k(u32 *out, u32 *far, u64 step) {
+        u32 *own = far + out[TX] * step + TX % 24;
+        out[TX] = *own;
+        *own += 1000;
+    }";
+    let mut far = Fenced::<u32>::new((1 << 30) + 64);
+    for target in Target::all(&compile("k.c", source, &Options::default()).image) {
+        for step in [32, 1 << 29, 1 << 30] {
+            let place = |t: usize| t / 24 * step + t % 24;
+            (0..48).for_each(|t| far[place(t)] = t as u32);
+            let mut out: [u32; 48] = std::array::from_fn(|t| t as u32 / 24);
+            target.run(
+                "k",
+                Shape::line(1, 48),
+                &[address(&mut out), address(&mut far), step as u64],
+            );
+            assert!(out.into_iter().eq(0..48), "{step} on {}", target.label);
+            assert!((0..48).map(|t| far[place(t)]).eq(1000..1048), "{step} on {}", target.label);
+        }
+    }
+}
+
+#[test]
 fn the_global_index_may_wrap_around_in_a_huge_grid() {
     let source = "KERNEL k(u64 *out) { out[TX] = I; out[100 + TX] = (int)I; }";
     for target in Target::all(&compile("k.c", &[INDEX, source].concat(), &Options::default()).image)

@@ -45,7 +45,7 @@ impl Generator {
 
     fn statement(&mut self) -> String {
         let guard = self.pick(&["", "", "", "if (tid < n) ", "if (x & 5) ", "if (tid / 32 != 1) "]);
-        match self.rng.u8(..32) {
+        match self.rng.u8(..44) {
             0..=6 => format!("{guard}{{ {} }}", self.loads()),
             7..=11 => format!("{guard}{{ {} }}", self.stores()),
             12..=15 => format!("{guard}{{ {} }}", self.elementwise()),
@@ -54,6 +54,9 @@ impl Generator {
             23..=26 => self.sums(),
             27..=28 => format!("{guard}{{ {} }}", self.walk()),
             29..=30 => self.warps_apart(),
+            31..=35 => format!("{guard}{{ {} }}", self.packed_sums()),
+            36..=40 => format!("{guard}{{ {} }}", self.stretches()),
+            41..=42 => format!("{guard}{{ {} }}", self.scan()),
             _ => format!("{guard}{{ {} }}", self.branches()),
         }
     }
@@ -179,6 +182,7 @@ impl Generator {
             "v[j] * (j + n) - x",
             "v[j] < w[j] ? v[j] : w[j] ^ 5",
             "v[j] + w[COUNT - 1 - j]",
+            "v[j] + from[i + j + 1] * 3 + from[i + j + 2]",
             "(u32)((float)(v[j] & 255) * 0.5f + (w[j] & 7))",
             "(x += v[j])",
             "(uint16_t)(v[j] * 3) | (u32)(uint16_t)((uint16_t)((u32)v[j] >> 16) * 3) << 16",
@@ -223,6 +227,78 @@ impl Generator {
               }} {wait} }}
             for (int i = 0; i < {rows}; i++) for (int j = 0; j < {columns}; j++)
               area[tid * 64 + i * {columns} + j] = s[i][j]; SYNC;"
+        )
+    }
+
+    /// Sums of neighbouring elements, in a loop that all lanes may or may not leave together.
+    fn packed_sums(&mut self) -> String {
+        let ((element, bytes), count) = (self.pick(&ELEMENTS), self.pick(&[2, 4, 4, 6, 8, 8, 16]));
+        let ty = self.pick(&["float", "double", "u32", "u64"]);
+        let start = match self.rng.u8(..4) {
+            0 => format!("{} - tid % 32 * {count}", 16384 / bytes - 7 * 32 - count - 1),
+            1 => self.pattern(),
+            _ => format!("tid % {} * {count}", self.pick(&[4, 16, 64])),
+        };
+        let first = self.pick(&["0", "j", "x % 8", "in[tid + j] & 7", "(x >> j) & 1"]);
+        let trips = self.pick(&["n % 9", "n % 9", "n % 9", "tid / 32 % 4", "x % 5"]);
+        let term =
+            self.pick(&["v", "v * w", "(v < w ? v : w)", "v * j", "v + (p[at + j + 1] & 7)"]);
+        let (factor, index) = (self.pattern(), self.index_type());
+        let after = self.pick(&[
+            "",
+            "",
+            "x += s[1];",
+            "if (x >> k & 1) s[0] += 1;",
+            "area[tid * 64 + 32 + k] = s[0];",
+        ]);
+        format!(
+            "const {element} *p = (const {element} *)in; {ty} s[{count}];
+            UNROLL for (int j = 0; j < {count}; j++) s[j] = {first};
+            for (int k = 0; k < ({trips}) % 8; k++) {{
+              {index} at = {start} + k * 32; {ty} w = in[{factor} + k] & 7;
+              UNROLL for (int j = 0; j < {count}; j++) {{ {ty} v = p[at + j] & 15; s[j] += {term}; }}
+              {after} }}
+            UNROLL for (int j = 0; j < {count}; j++) area[tid * 64 + j] = s[j];"
+        )
+    }
+
+    /// Rows whose length only the launch knows, and rows that a few lanes share.
+    fn stretches(&mut self) -> String {
+        let ((element, bytes), index) = (self.pick(&ELEMENTS), self.index_type());
+        let (width, step) =
+            (self.pick(&["n % 50 + 1", "n % 50 + 1", "8", "16"]), self.pick(&[1, 1, 1, 2, 3]));
+        let source = self.pick(&[
+            "row % 8 * 60 + column",
+            "in[row] % 300 + column",
+            "row % 500",
+            "(column + row) % 400 * (n % 2 + 1)",
+            "LAST - 319 + row * width + column",
+        ]);
+        let last = (16384 / bytes - 1) / step;
+        let last = if source.starts_with('L') { last } else { 0 };
+        let wrap = if source.starts_with('L') { "" } else { "% 512" };
+        format!(
+            "enum {{ LAST = {last} }}; {index} width = {width}, row = tid / width, column = tid % width;
+            {element} value = ((const {element} *)in)[({source}){wrap} * {step}];
+            x = x * 3 + value % 1000003;
+            if (value % 7 != n) (({element} *)area)[(row * (width + n % 3) + column) * {step}] = x;"
+        )
+    }
+
+    /// Along a thread's row, with branches that may write that row or leave the loop.
+    fn scan(&mut self) -> String {
+        let (index, place) = (self.index_type(), self.place());
+        let row = self.pick(&["in + 4096 - n % 37 - tid % 32 * 64", "own"]);
+        let action = self.pick(&[
+            "best[v % 4] = j;",
+            "own[j + 1] = v + 1;",
+            "if (v % 16 == 3) break;",
+            "while (best[x % 4] > v % 8) best[x++ % 4] /= 2;",
+        ]);
+        format!(
+            "u32 *own = area + {place} * 64, best[4] = {{9, 8, 7, 6}}; const u32 *row = {row};
+            for ({index} j = 0; j < n % 37; j++) {{ u32 v = row[j]; x += v; if (x & 2) {{ {action} }} }}
+            x += best[0] + best[x % 4];"
         )
     }
 

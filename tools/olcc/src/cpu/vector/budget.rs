@@ -6,19 +6,21 @@
 
 use offload_kernel_abi::{Isa, Layout, Tile, Variant};
 
+use super::analysis::Spread;
 use super::prepare::Prepared;
 use crate::Options;
 use crate::cpu::primitive::Primitive;
-use crate::ir::Function;
+use crate::ir::{Function, Opcode, Value};
 
 /// The sizes, in instructions of one thread, up to which a kernel gets...
 ///
-/// Baseline code, which its narrow registers make the dearest, and warps in groups of any width.
-const SMALL: usize = 256;
+/// Baseline code, which its narrow registers make the dearest, warps in groups of any width, and a tile of 128.
+pub const SMALL: usize = 256;
 /// Tiles that only make groups of some shapes faster.
 const MEDIUM: usize = 640;
-/// Unmasked copies of its nested branches.
-const LARGE: usize = 1500;
+/// Unmasked copies of its nested branches, and tiles of several registers. A larger kernel has
+/// parallelism enough of its own.
+pub const LARGE: usize = 1500;
 /// AVX-512 code beside its AVX2 code, and any unmasked copies of its branches.
 const HUGE: usize = 6000;
 /// Vector code.
@@ -29,6 +31,11 @@ const SMALL_MODULE: usize = 2048;
 /// Each stop costs the code to keep and restore all of a thread's values, for each tile. With regions of
 /// more instructions than this, LLVM would take minutes over a kernel that mostly waits anyway.
 const MAX_SIZE_WITH_STOPS: usize = 20_000;
+
+/// How many of `instructions` make machine code, near enough.
+pub fn size(instructions: impl Iterator<Item = Value>) -> usize {
+    instructions.filter(|&it| !it.is(Opcode::LLVMFreeze) && Spread::of(it).is_none()).count()
+}
 
 #[derive(Clone, Copy)]
 pub struct Budget {
@@ -51,7 +58,7 @@ impl Budget {
         #[cfg(feature = "testing")]
         let is_unlimited = is_unlimited || !options.shortcuts.keeps_budget;
         Self {
-            size: body.len(),
+            size: size(body.iter().copied()),
             reads_y: body
                 .iter()
                 .any(|&it| Primitive::called_by(it) == Some(Primitive::ThreadId(1))),
@@ -65,7 +72,7 @@ impl Budget {
 
     /// The same once regions have copied parts of the kernel. There is none if that made too much.
     pub fn for_regions(self, kernel: &Prepared) -> Option<Self> {
-        let size = kernel.instructions().count();
+        let size = size(kernel.instructions());
         (!kernel.has_stops() || size <= MAX_SIZE_WITH_STOPS).then_some(Self { size, ..self })
     }
 

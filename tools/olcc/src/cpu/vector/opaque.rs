@@ -6,7 +6,7 @@
 
 use offload_kernel_abi::Isa;
 
-use crate::ir::{Builder, Module, Type, Value};
+use crate::ir::{Builder, Module, Opcode, Type, Value};
 
 const PREFIX: &str = "mask.";
 const ADDRESSES: &str = "addresses.";
@@ -86,6 +86,7 @@ pub fn expand(module: Module, isa: Isa) {
     let functions =
         module.functions().into_iter().filter(|function| function.name().starts_with(ADDRESSES));
     functions.flat_map(|function| function.calls()).for_each(expand_addresses);
+    module.instructions().into_iter().for_each(|it| _ = widen_half_as_vector(it));
     let calls: Vec<_> =
         module.instructions().into_iter().filter(|&call| is_conversion(call)).collect();
     let (to_flags, to_bits): (Vec<_>, Vec<_>) =
@@ -103,6 +104,20 @@ pub fn expand(module: Module, isa: Isa) {
         let b = Builder::before(call);
         call.replace_and_erase(b.bitcast(b.freeze(call.operand(0)), call.ty()));
     }
+}
+
+/// LLVM widens a `half` before it broadcasts it, which takes twice the instructions.
+fn widen_half_as_vector(splat: Value) -> Option<()> {
+    let first = Some(splat).filter(|it| it.is_splat())?.operand(0).operand(1);
+    let half = Some(first).filter(|it| it.is(Opcode::LLVMFPExt))?.operand(0);
+    let b = Builder::before(splat);
+    (half.ty() == Type::half()).then(|| {
+        splat.replace_and_erase(b.cast(
+            Opcode::LLVMFPExt,
+            b.splat(half, splat.ty().length()),
+            splat.ty(),
+        ))
+    })
 }
 
 /// A broadcast and two instructions for each register, where a bit cast would go bit by bit.

@@ -8,7 +8,8 @@ use std::collections::HashSet;
 use offload_kernel_abi::{Isa, Layout, Tile, WARP_SIZE};
 
 use super::analysis::slots::KernelAnalysis;
-use super::analysis::{Analysis, is_local};
+use super::analysis::{Analysis, MAX_RECORD_BYTES, is_local};
+use super::budget;
 use super::prepare::Prepared;
 use crate::cpu::primitive::Primitive;
 use crate::ir::{Opcode, Value};
@@ -19,12 +20,6 @@ pub const TYPICAL: Tile = line(32);
 /// A warp in a group whose rows are whole warps, and one in a group of any shape.
 pub const ROW_WARP: Tile = Tile { columns: WARP_SIZE, rows: 1, layout: Layout::Warp };
 pub const FLAT_WARP: Tile = Tile { layout: Layout::Flat, ..ROW_WARP };
-
-/// A kernel with more instructions gets one narrow tile. It has parallelism enough of its own,
-/// and code generation takes time for each register of each tile.
-const LARGE_KERNEL: usize = 1500;
-/// Only one with no more gets a tile of 128.
-const SMALL_KERNEL: usize = 256;
 
 /// One row, for groups of any shape.
 const fn line(columns: u32) -> Tile {
@@ -53,12 +48,12 @@ pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
     // We aim to fill three quarters of the registers.
     let (narrowest, room) =
         (narrowest(isa).columns, if isa == Isa::Avx512 { 24 * 64 } else { 12 * 32 });
-    let size = kernel.instructions().count();
+    let size = budget::size(kernel.instructions());
     if isa == Isa::Baseline {
         return vec![line(narrowest)];
     }
     let typical = Survey::new(kernel, TYPICAL);
-    if size > LARGE_KERNEL {
+    if size > budget::LARGE {
         return vec![line(if typical.has_many_streams() { 8 } else { narrowest })];
     }
     let fitting = (1 << (room / typical.live_bytes().max(1)).max(1).ilog2()).max(narrowest);
@@ -68,10 +63,13 @@ pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
     // A kernel that splits its one-dimensional id into rows needs a tile no wider than those.
     let widest = if typical.has_long_chains() { 64 } else { 32 };
     let widths = [64, 32, 16, 8].into_iter().filter(|&width| width <= fitting.min(widest));
-    let surveys = widths.map(|width| (width, Survey::new(kernel, line(width))));
+    let surveys = widths.map(|width| (width, Survey::new(kernel, tile(width, 1, Layout::Exact))));
     let (width, survey) = surveys.min_by_key(|(_, survey)| survey.gathers()).expect("8 fits");
+    // Only where rows are whole tiles do all lanes agree on a quotient of the global id.
+    let needs_fit = || survey.divergence() < Survey::new(kernel, line(width)).divergence();
     match width {
         _ if survey.has_many_streams() => vec![line(8)],
+        ..64 if !has_rows && needs_fit() => vec![tile(width, 1, Layout::Exact), line(width)],
         8 => vec![line(8)],
         _ if has_rows && fitting == 16 => vec![line(16), tile(8, 2, Layout::Exact)],
         _ if has_rows => {
@@ -81,7 +79,11 @@ pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
             let usual = tile(16, rows, Layout::Exact);
             match with_rows.shares_loads() || !is_deep {
                 // Eight sums keep both of a core's multipliers busy.
-                true if isa == Isa::Avx512 && is_deep && fitting >= 128 && size <= SMALL_KERNEL => {
+                true if isa == Isa::Avx512
+                    && is_deep
+                    && fitting >= 128
+                    && size <= budget::SMALL =>
+                {
                     vec![tile(16, 8, Layout::Exact), usual, tile(8, 4, Layout::Exact), line(16)]
                 }
                 true => vec![usual, tile(8, 4, Layout::Exact), line(16)],
@@ -110,6 +112,12 @@ impl Survey {
         let count =
             |region: &Analysis| region.instructions().filter(|&i| region.is_scattered(i)).count();
         self.0.iter().map(count).sum()
+    }
+
+    /// The gathers and the divergent loops.
+    fn divergence(&self) -> usize {
+        self.gathers()
+            + self.loops().filter(|(region, l)| region.control.divergent_loop[*l]).count()
     }
 
     fn addresses(&self) -> impl Iterator<Item = (&Analysis, Value, Value)> {
@@ -153,7 +161,11 @@ impl Survey {
     fn has_many_streams(&self) -> bool {
         self.loops().any(|(region, l)| {
             let is_stream = |i: Value| {
-                i.memory_access().is_some_and(|(it, _)| !is_local(it)) && region.is_scattered(i)
+                region.is_scattered(i)
+                    && i.memory_access().is_some_and(|(it, _)| {
+                        !is_local(it)
+                            && region.trend(it).is_none_or(|it| it.abs() > MAX_RECORD_BYTES)
+                    })
             };
             region.is_gather_bound(l)
                 && !region.prefers_serial(l)

@@ -167,16 +167,17 @@ impl Address {
     /// Whether the difference of the two, modulo 2^32, is made only of values for which `test` holds.
     pub fn differs_by(&self, other: &Self, test: &impl Fn(Value) -> bool) -> bool {
         let mut difference = BTreeMap::new();
-        spread(&self.terms, 1, &mut difference);
-        spread(&other.terms, -1, &mut difference);
+        expand(&self.terms, 1, &mut difference);
+        expand(&other.terms, -1, &mut difference);
         difference.into_iter().all(|(value, factor)| factor as i32 == 0 || test(value))
     }
 }
 
-fn spread(terms: &Terms, scale: i64, values: &mut BTreeMap<Value, i64>) {
+/// Adds the values in `terms` to `values`, also those within indices.
+pub(super) fn expand(terms: &Terms, scale: i64, values: &mut BTreeMap<Value, i64>) {
     for (term, factor) in terms {
         match term {
-            Term::Index(inner) => spread(inner, scale.wrapping_mul(*factor), values),
+            Term::Index(inner) => expand(inner, scale.wrapping_mul(*factor), values),
             Term::Value(value) => {
                 let total = values.entry(*value).or_default();
                 *total = total.wrapping_add(scale.wrapping_mul(*factor));

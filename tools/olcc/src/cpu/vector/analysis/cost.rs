@@ -71,8 +71,10 @@ impl Analysis {
         };
         // Where neighbouring lanes read neighbouring memory, one lane alone would skip through it.
         let is_coalesced = |i: Value| {
-            i.memory_access().is_some_and(|(address, _)| self.shape(address).stride() != Some(0))
-                && !self.is_scattered(i)
+            i.memory_access().is_some_and(|(address, ty)| {
+                self.shape(address).stride() != Some(0) && !self.is_scattered(i)
+                    || self.trend(address) == Some(ty.size() as i64)
+            })
         };
         self.control.divergent_loop[index]
             && self.is_gather_bound(index)

@@ -9,12 +9,14 @@ mod address;
 mod blocking;
 mod cost;
 mod divergence;
+mod growth;
 mod pattern;
 mod plan;
 mod races;
 mod shape;
 pub mod slots;
 mod spread;
+mod trend;
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -24,7 +26,8 @@ use offload_kernel_abi::Tile;
 pub use address::{Address, Assumption, Memory, Terms, is_local};
 pub use blocking::{blocks, capacity, register_bytes};
 pub use divergence::Divergence;
-pub use pattern::{Weights, linear_weights};
+pub use growth::Growth;
+pub use pattern::{Pattern, Weights, linear_weights};
 pub use plan::Plan;
 pub use shape::{Shape, linear_stride};
 pub use spread::Spread;
@@ -33,6 +36,8 @@ use crate::ir::{Cfg, Function, Opcode, Value};
 
 /// The largest stride at which the lanes' accesses still count as close together.
 pub const MAX_RECORD_BYTES: i64 = 32;
+
+pub const CACHE_LINE: u64 = 64;
 
 /// The threads that are compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

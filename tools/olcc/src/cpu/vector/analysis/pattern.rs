@@ -145,6 +145,20 @@ impl Search<'_> {
             (LLVMLShr | LLVMAShr, _, Some(shift)) if first.is_bitwise => {
                 self.take_apart(first, |it| it >> shift)
             }
+            (LLVMSDiv | LLVMSRem, Some(divisor), _)
+                if first.is_bitwise
+                    && divisor > 0
+                    && divisor.count_ones() == 1
+                    && value.ty().bits() == 32 =>
+            {
+                // It is a shift or a mask only if the sign is clear.
+                let (index, step) = (operands[0], 1 << 31);
+                self.pattern.assumptions.push(Assumption { index, signed: false, step });
+                self.take_apart(
+                    first,
+                    |it| if opcode == LLVMSDiv { it / divisor } else { it % divisor },
+                )
+            }
             (LLVMShl, _, Some(shift)) => {
                 Variation { weights: sum(&[(first.weights, 1 << shift)]), ..first }
             }

@@ -9,9 +9,7 @@ use super::Emitter;
 use super::arithmetic::recompute;
 use super::mask::Mask;
 use super::wide::Wide;
-use crate::cpu::SHARED_SPACE;
-use crate::cpu::vector::analysis::{Plan, is_local, linear_stride};
-use crate::cpu::vector::opaque::addresses;
+use crate::cpu::vector::analysis::{Plan, linear_stride};
 use crate::ir::{Opcode, Predicate, Type, Value};
 
 /// Addresses that are linear in the lanes that are on, provided that `holds`.
@@ -188,61 +186,5 @@ impl Emitter<'_> {
             }
             (Wide::Varying(pointers), _) => b.cast_pointer(pointers, wide),
         }
-    }
-
-    /// `address` as a vector, in the form that lets a gather use 32-bit indices where it can.
-    pub fn gather_addresses(&self, address: Value) -> Value {
-        let (b, bytes, lanes) = (self.b, Type::int(8), self.tile.lanes());
-        let (mut base, mut offset, mut terms) = (address, 0i64, Vec::new());
-        while base.is(Opcode::LLVMGetElementPtr) && !self.shape(base).is_uniform() {
-            let (more, indices) = base.address_terms();
-            (base, offset) = (base.operand(0), offset.wrapping_add(more));
-            terms.extend(indices);
-        }
-        if !self.shape(base).is_uniform() {
-            return self.vector(address);
-        }
-        let (mut start, mut varying) = (b.offset(self.scalar(base), offset), Vec::new());
-        while let Some((index, scale)) = terms.pop() {
-            if self.shape(index).is_uniform() {
-                let index = b.resize(self.scalar(index), Type::int(64), true);
-                start = b.index(bytes, start, b.mul_constant(index, scale));
-            } else if index.is(Opcode::LLVMAdd)
-                && index.ty().bits() == 64
-                && varying.len() + terms.len() < 8
-            {
-                terms.extend(index.operands().into_iter().map(|operand| (operand, scale)));
-            } else {
-                varying.push((index, scale));
-            }
-        }
-
-        let words = Type::int(32).vector(lanes);
-        if is_local(address) {
-            // Local memory is small, so offsets from its start are right modulo 2^32.
-            let origin = if base.ty().address_space() == SHARED_SPACE {
-                self.frame.shared
-            } else {
-                self.scalar(base.base_object())
-            };
-            let [from, to] = [origin, start].map(|pointer| b.cast_pointer(pointer, Type::int(32)));
-            let scaled = varying.iter().map(|&(index, scale)| {
-                b.mul_constant(b.resize(self.vector(index), words, true), scale)
-            });
-            let offsets =
-                scaled.fold(b.splat(b.sub(to, from), lanes), |sum, term| b.add(sum, term));
-            return addresses(b, origin, offsets, 1);
-        }
-        let [(index, scale)] = varying[..] else { return self.vector(address) };
-        let is_signed = index.is(Opcode::LLVMSExt) || index.extends_non_negative();
-        if !(is_signed || index.is(Opcode::LLVMZExt)) || index.operand(0).ty().bits() > 32 {
-            return b.index(bytes.array(scale as u64), start, self.vector(index));
-        }
-        let narrow = b.resize(self.vector(index.operand(0)), words, index.is(Opcode::LLVMSExt));
-        if is_signed || index.operand(0).ty().bits() < 32 {
-            return addresses(b, start, narrow, scale);
-        }
-        // Gathers take signed indices, so the start moves up by half of their range.
-        addresses(b, b.offset(start, scale << 31), b.xor(narrow, words.constant(1 << 31)), scale)
     }
 }

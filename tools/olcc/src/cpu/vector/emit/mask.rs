@@ -163,29 +163,40 @@ impl Emitter<'_> {
         }
         let predicate = comparison.predicate();
         let signed = matches!(predicate, LLVMIntSLT | LLVMIntSLE | LLVMIntSGT | LLVMIntSGE);
-        let [start, bound] = [index, bound].map(|value| {
-            let value = b.freeze(self.scalar(value));
+        let [start, bound] = [index, bound].map(|value| b.freeze(self.scalar(value)));
+        if !self.analysis.never_crosses_limit(index) && !matches!(predicate, LLVMIntEQ | LLVMIntNE)
+        {
+            // This is a halo's or a loop's bounds check, which all lanes usually pass.
+            let (last, bits) = (
+                b.add_constant(start, i64::from(self.tile.columns) - 1),
+                b.variable(frame.mask_type()),
+            );
+            let passes = |end| {
+                if swapped {
+                    b.compare(predicate, bound, end)
+                } else {
+                    b.compare(predicate, end, bound)
+                }
+            };
+            let is_ascending = b.compare(if signed { LLVMIntSLT } else { LLVMIntULT }, start, last);
+            b.usually(
+                b.and(is_ascending, b.and(passes(start), passes(last))),
+                || b.set(bits, frame.full_mask().bits),
+                || b.set(bits, frame.bits(self.vector(comparison))),
+            );
+            return Some(b.get(bits));
+        }
+        let [start, bound] = [start, bound].map(|value| {
             if signed { b.xor(value, ty.constant(1 << (ty.bits() - 1))) } else { value }
         });
 
         let (row, columns) = (frame.row_type(), ty.constant(self.tile.columns.into()));
-        // The bits of `pattern`, moved up to the column in which the index is `value`.
-        let from_value = |value: Value, pattern: Value| {
-            let column = b.sub(value, start);
-            b.select(
-                b.below(column, columns),
-                b.shl(pattern, b.resize(column, row, false)),
-                row.zero(),
-            )
+        let equal = || {
+            let column = b.sub(bound, start);
+            let bit = b.shl(row.constant(1), b.resize(column, row, false));
+            b.select(b.below(column, columns), bit, row.zero())
         };
-        let equal = || from_value(bound, row.constant(1));
-        let below = || {
-            let before_wrap = frame.first_columns(b.apply("usub.sat", &[bound, start]));
-            match self.analysis.never_crosses_limit(index) {
-                true => before_wrap,
-                false => b.or(before_wrap, from_value(ty.zero(), frame.first_columns(bound))),
-            }
-        };
+        let below = || frame.first_columns(b.apply("usub.sat", &[bound, start]));
         Some(frame.in_every_row(match (predicate, swapped) {
             (LLVMIntEQ, _) => equal(),
             (LLVMIntNE, _) => b.not(equal()),

@@ -9,7 +9,7 @@ use super::Emitter;
 use super::mask::Mask;
 use super::wide::Wide;
 use crate::SlowOperation;
-use crate::cpu::vector::analysis::is_local;
+use crate::cpu::vector::analysis::{CACHE_LINE, is_local};
 use crate::ir::{Type, Value};
 
 /// A load or a store.
@@ -50,8 +50,8 @@ impl Emitter<'_> {
         self.frame.isa == Isa::Avx512 && self.has_gather(ty)
     }
 
-    fn has_masked_moves(&self, ty: Type) -> bool {
-        self.frame.isa == Isa::Avx512 || self.has_gather(ty)
+    pub fn has_masked_moves(&self, ty: Type) -> bool {
+        self.frame.isa == Isa::Avx512 && ty.is_machine_scalar() || self.has_gather(ty)
     }
 
     /// Whether a row with this stride can be moved as one vector.
@@ -96,17 +96,19 @@ impl Emitter<'_> {
         }
         let is_useful = |stride: i64| stride == 0 || self.is_dense(access, stride);
         let Some(guess) = self.guess(access.address, mask, is_useful) else {
-            return self.gather(access);
+            return Wide::Varying(self.gather(instruction, mask, true));
         };
         let result = b.variable(self.frame.wide_type(access.ty));
         let keep = |wide: Wide| b.set(result, self.frame.to_vector(&wide));
         let fast = || keep(self.load_rows(access, &guess.addresses));
         if guess.is_near_certain {
             b.usually(guess.holds, fast, || {
-                keep(self.load_per_lane(access, Mask::partial(mask.bits)))
+                self.repeat_per_lane(instruction, Mask::partial(mask.bits))
+                    .into_iter()
+                    .for_each(keep)
             });
         } else {
-            b.either(guess.holds, fast, || keep(self.gather(access)));
+            b.either(guess.holds, fast, || b.set(result, self.gather(instruction, mask, true)));
         }
         Wide::Varying(b.get(result))
     }
@@ -167,30 +169,8 @@ impl Emitter<'_> {
         if stride < 0 { self.b.pick(row, (0..self.tile.columns).rev()) } else { row }
     }
 
-    fn gather(&self, access: Access) -> Wide {
-        if !self.has_gather(access.ty) {
-            return self.load_per_lane(access, access.mask);
-        }
-        Wide::Varying(self.gather_from(
-            access.ty,
-            self.gather_addresses(access.address),
-            access.mask,
-        ))
-    }
-
-    pub fn gather_from(&self, ty: Type, addresses: Value, mask: Mask) -> Value {
-        let result = self.frame.wide_type(ty);
-        self.b.masked("gather", result, addresses, 1, &[self.frame.flags(mask.bits), result.zero()])
-    }
-
-    fn load_per_lane(&self, access: Access, mask: Mask) -> Wide {
-        let unused = || Wide::Varying(self.frame.wide_type(access.ty).poison());
-        self.repeat_per_lane(access.instruction, mask).unwrap_or_else(unused)
-    }
-
     /// A wrong guess at the addresses does no harm here, so nothing checks it.
     pub fn prefetch(&self, address: Value, distance: Value, mask: Mask) {
-        const CACHE_LINE: usize = 64;
         // The processor takes a longer row for a stream, and fetches it ahead itself.
         const LONGEST_ROW: i64 = 256;
         let b = self.b;
@@ -205,7 +185,7 @@ impl Emitter<'_> {
             return;
         };
         for start in starts {
-            for offset in (0..stride * i64::from(self.tile.columns)).step_by(CACHE_LINE) {
+            for offset in (0..stride * i64::from(self.tile.columns)).step_by(CACHE_LINE as usize) {
                 let line = b.offset(b.index(Type::int(8), start, distances[0]), offset);
                 // For reading, into the second level of cache, as data.
                 b.intrinsic(
@@ -232,7 +212,7 @@ impl Emitter<'_> {
             if mask.is_full() || self.analysis.is_scattered(instruction) {
                 self.remark(instruction, SlowOperation::Scatter);
             }
-            return self.scatter(instruction, mask);
+            return self.scatter(instruction, mask, true);
         };
         let fast = || self.store_rows(access, &guess.addresses);
         if guess.is_near_certain {
@@ -240,7 +220,7 @@ impl Emitter<'_> {
                 drop(self.repeat_per_lane(instruction, Mask::partial(mask.bits)))
             });
         } else {
-            b.either(guess.holds, fast, || self.scatter(instruction, mask));
+            b.either(guess.holds, fast, || self.scatter(instruction, mask, true));
         }
     }
 
@@ -287,18 +267,6 @@ impl Emitter<'_> {
                 // A masked store costs AMD's processors a dozen cycles, even if it stores nothing.
                 if self.tile.rows > 1 { b.when(b.non_zero(lanes), store) } else { store() }
             }
-        }
-    }
-
-    pub fn scatter(&self, store: Value, mask: Mask) {
-        let access = Access::new(store, mask);
-        if self.has_scatter(access.ty) {
-            let values = self.vector(access.instruction.operand(0));
-            let (addresses, flags) =
-                (self.gather_addresses(access.address), self.frame.flags(access.mask.bits));
-            self.b.masked("scatter", values.ty(), addresses, 1, &[values, flags]);
-        } else {
-            self.repeat_per_lane(access.instruction, access.mask);
         }
     }
 }

@@ -13,6 +13,7 @@ mod control;
 mod driver;
 mod elementwise;
 mod frame;
+mod gather;
 mod geometry;
 mod lanes;
 mod mask;
@@ -24,6 +25,7 @@ mod runs;
 mod serial;
 mod storage;
 mod structure;
+mod transfer;
 mod transpose;
 mod wide;
 
@@ -40,7 +42,7 @@ use self::mask::Mask;
 use self::storage::Storage;
 use self::wide::Wide;
 use super::analysis::{Analysis, Shape, Spread};
-use super::schedule::{Run, Step};
+use super::schedule::Step;
 use crate::cpu::primitive::Primitive;
 use crate::cpu::source_line;
 use crate::ir::{Builder, Opcode, Value};
@@ -104,10 +106,9 @@ impl Emitter<'_> {
     fn steps(&self, steps: &[Step], mask: Mask) {
         for step in steps {
             match *step {
-                Step::One(access) if self.is_patterned(access, mask) => {
-                    self.transfer(&Run::of_one(access), mask)
-                }
-                Step::One(instruction) => self.instruction(instruction, mask),
+                Step::One(instruction) => self
+                    .as_run(instruction, mask)
+                    .unwrap_or_else(|| self.instruction(instruction, mask)),
                 Step::Phi(phi, value) => {
                     self.define(phi, self.frame.reshape(&self.wide(value), self.shape(phi)))
                 }

@@ -10,12 +10,10 @@ use offload_kernel_abi::Warp;
 use super::mask::Mask;
 use super::wide::Wide;
 use super::{Frame, TileInstance};
-use crate::cpu::vector::analysis::Shape;
 use crate::cpu::vector::analysis::slots::KernelAnalysis;
+use crate::cpu::vector::analysis::{CACHE_LINE, Shape};
 use crate::cpu::vector::prepare::Prepared;
 use crate::ir::{Type, Value};
-
-const CACHE_LINE: u64 = 64;
 
 pub struct Slot {
     shape: Shape,

@@ -3,6 +3,8 @@
 //! A varying scalar is a vector with the rows one after another. A varying struct, array or short
 //! vector is a struct with the wide form of each of its parts.
 
+use offload_kernel_abi::Isa;
+
 use super::Frame;
 use crate::cpu::vector::analysis::Shape;
 use crate::ir::{Type, Value};
@@ -120,6 +122,18 @@ impl Frame {
         } else {
             self.b.pick(vector, row * columns..(row + 1) * columns)
         }
+    }
+
+    /// The element of `vector` in a lane. LLVM would take it through the stack, where a load from the upper
+    /// half of a 64-byte store has to wait until that is in the cache.
+    pub fn element(&self, vector: Value, lane: Value) -> Value {
+        let (b, ty) = (&self.b, vector.ty());
+        if self.isa != Isa::Avx512 || lane.is_constant() || ty.size() != 64 || ty.length() > 16 {
+            return b.extract(vector, lane);
+        }
+        let bits = Type::int(ty.length());
+        let from_lane = self.flags(b.shl(bits.ones(), b.resize(lane, bits, false)));
+        b.part(b.apply("experimental.vector.compress", &[vector, from_lane, ty.zero()]), 0)
     }
 
     /// Chooses between two varying values of any type, lane by lane.

@@ -21,16 +21,19 @@ const GATHER: usize = 16;
 /// The room for one lane's staged values.
 pub const STAGING_BYTES: u64 = 2048;
 
-/// Splits the loop that is `block` if it has more sums than the registers' `capacity`, and says whether
+/// Splits the loop with this index if it has more sums than the registers' `capacity`, and says whether
 /// it did. Expects loop-closed form, and leaves dead code behind.
-pub fn run(block: Block, analysis: &Analysis, capacity: usize) -> bool {
+pub fn run(index: usize, analysis: &Analysis, capacity: usize) -> bool {
+    let found = &analysis.cfg.loops[index];
+    let block = analysis.cfg.blocks[found.header];
     let is_vector = |value: &&Value| analysis.shape(**value).stride().is_none();
     let carried = |part: &HashSet<Value>| {
         block.phis().iter().filter(is_vector).filter(|phi| part.contains(phi)).count()
     };
     let body = block.instructions();
     let whole = body.iter().copied().collect();
-    if carried(&whole) <= capacity * 3 / 4 {
+    let is_simple = found.header == found.last && body.iter().all(|it| it.only_reads());
+    if !is_simple || carried(&whole) <= capacity * 3 / 4 {
         return false;
     }
     // A packed input is as cheap as it gets, and a masked store would lose parts of it.

@@ -29,7 +29,7 @@ use super::analysis::{Analysis, Scope, capacity};
 use super::tiles;
 use crate::cpu::Unit;
 use crate::cpu::primitive::Primitive;
-use crate::ir::{Builder, Function, Opcode, Type, Value};
+use crate::ir::{Builder, Cfg, Function, Opcode, Type, Value};
 
 /// The form that the analysis needs.
 const CANONICALISE: &str = "early-cse,adce,unreachableblockelim,loop-simplify,lcssa";
@@ -111,8 +111,15 @@ pub fn run(unit: &Unit, kernel: Function, isa: Isa, all_shapes: bool) -> Forms {
     unit.run_on(kernel, CANONICALISE);
     flatten::run(kernel);
     unit.run_on(kernel, CANONICALISE);
+    if Cfg::new(kernel).loops.is_empty() {
+        return forms(unit, kernel, all_shapes, private_bytes);
+    }
     induction::run(kernel);
-    let finish = |kernel| finish(unit, kernel, isa, all_shapes, private_bytes);
+    let finish = |kernel| {
+        reshape_loops(unit, kernel, isa);
+        prefetch::run(kernel);
+        forms(unit, kernel, all_shapes, private_bytes)
+    };
     let scopes = [Scope::Tile(likely_tile(kernel, isa)), Scope::Group];
     let [tile, group] = scopes.map(|scope| Analysis::new(kernel, scope, &Default::default()));
     let found = packs::find(&tile, &group);
@@ -135,9 +142,7 @@ fn likely_tile(kernel: Function, isa: Isa) -> Tile {
     if primitives.any(tiles::needs_warps) { tiles::ROW_WARP } else { tiles::narrowest(isa) }
 }
 
-fn finish(unit: &Unit, kernel: Function, isa: Isa, all_shapes: bool, private_bytes: u64) -> Forms {
-    reshape_loops(unit, kernel, isa);
-    prefetch::run(kernel);
+fn forms(unit: &Unit, kernel: Function, all_shapes: bool, private_bytes: u64) -> Forms {
     let partings = stops::find_partings(kernel, tiles::ROW_WARP);
     let other =
         (all_shapes && stops::find_partings(kernel, tiles::FLAT_WARP) != partings).then(|| {
@@ -212,34 +217,24 @@ fn cut(unit: &Unit, kernel: Function, partings: Vec<Value>, private_bytes: u64) 
     prepared
 }
 
-/// Splits or unrolls the uniform loops of one block, where that pays.
+/// Splits or unrolls uniform loops, where that pays.
 fn reshape_loops(unit: &Unit, kernel: Function, isa: Isa) {
     let tile = likely_tile(kernel, isa);
-    let analysis = Analysis::new(kernel, Scope::Tile(tile), &Default::default());
-    let capacity = capacity(isa, tile.lanes());
-    let (mut has_split, mut has_requests) = (false, false);
-    for (found, &diverges) in analysis.cfg.loops.iter().zip(&analysis.control.divergent_loop) {
-        let block = analysis.cfg.blocks[found.header];
-        let is_simple = !diverges && found.header == found.last;
-        let body = block.instructions();
-        let is_plain = |it: &Value| {
-            it.only_reads() || it.is(Opcode::LLVMStore) && !it.is_volatile() && !it.is_atomic()
-        };
-        if is_simple
-            && body.iter().all(|it| it.only_reads())
-            && fission::run(block, &analysis, capacity)
-        {
-            has_split = true;
-        } else if is_simple && body.iter().all(is_plain) {
-            has_requests |= unroll::request(block, &analysis);
-        }
-    }
-    if has_split {
+    let analyse = || Analysis::new(kernel, Scope::Tile(tile), &Default::default());
+    let changes_some = |analysis: &Analysis, change: &dyn Fn(usize) -> bool| {
+        let loops = 0..analysis.cfg.loops.len();
+        loops.filter(|&index| !analysis.control.divergent_loop[index] && change(index)).count() > 0
+    };
+    let mut analysis = analyse();
+    if changes_some(&analysis, &|index| fission::run(index, &analysis, capacity(isa, tile.lanes())))
+    {
         unit.run_on(kernel, CANONICALISE);
+        analysis = analyse();
     }
-    if has_requests {
+    if changes_some(&analysis, &|index| unroll::request(index, &analysis)) {
         unit.run_on(kernel, &format!("{},{CANONICALISE}", unroll::PIPELINE));
         // LLVM has left hints about the remainders.
         simplify::run(kernel);
+        unroll::hoist_loads(&analyse());
     }
 }

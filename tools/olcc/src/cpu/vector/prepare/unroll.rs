@@ -4,15 +4,17 @@
 //! become variables. So does one over neighbouring elements, so that its accesses form runs. A longer
 //! walk along a row, as in `a[row * n + k]`, is unrolled by the length of a run.
 
+use std::collections::HashSet;
+
 use offload_kernel_abi::Tile;
 
 use crate::cpu::Unit;
 use crate::cpu::primitive::Primitive;
-use crate::cpu::vector::analysis::{Address, Analysis, Scope, linear_stride};
-use crate::ir::{Block, Cfg, Function, Opcode, Predicate, Value};
+use crate::cpu::vector::analysis::{Analysis, Memory, Scope};
+use crate::ir::{Block, Builder, Cfg, Function, Opcode, Predicate, Value};
 
 /// In a longer loop the gathers matter less, and the copies cost more.
-const MAX_INSTRUCTIONS: usize = 64;
+const MAX_INSTRUCTIONS: usize = 96;
 const RUN_BYTES: u32 = 16;
 const MAX_DEPTH: u32 = 8;
 
@@ -29,7 +31,7 @@ pub const PIPELINE: &str =
 /// Works from the innermost loops outwards.
 pub fn short_loops(unit: &Unit, kernel: Function, tile: Tile) {
     let mut room = MAX_GROWTH;
-    loop {
+    while !Cfg::new(kernel).loops.is_empty() {
         unit.run_on(kernel, "lcssa");
         let analysis = Analysis::new(kernel, Scope::Tile(tile), &Default::default());
         let (cfg, before) = (&analysis.cfg, room);
@@ -44,7 +46,7 @@ pub fn short_loops(unit: &Unit, kernel: Function, tile: Tile) {
                 && let Some(left) = room.checked_sub(count * body.len() as u64)
                 && cfg.loops.get(index + 1).is_none_or(|next| next.parent != Some(index))
                 && body.iter().any(|&access| {
-                    indexes_private_array(access, header) || walks(access, header, &analysis)
+                    indexes_private_array(access, header) || walks(access, index, &analysis)
                 })
                 && !body.iter().any(waits)
             {
@@ -107,37 +109,66 @@ fn count_by(test: Value, header: Block, latch: Block) -> Option<u64> {
     }
 }
 
-/// Marks the loop that is `block` if it gains from unrolling, and says whether it does.
-pub fn request(block: Block, analysis: &Analysis) -> bool {
-    let body = block.instructions();
-    let walkers =
-        body.iter().filter(|&&it| body.len() <= MAX_INSTRUCTIONS && walks(it, block, analysis));
-    let sizes = walkers.filter_map(|it| it.memory_access()).map(|(_, ty)| ty.size() as u32);
+/// Marks the loop with this index if it gains from unrolling, and says whether it does.
+pub fn request(index: usize, analysis: &Analysis) -> bool {
+    let (cfg, body) = (&analysis.cfg, Vec::from_iter(analysis.cfg.body(index)));
+    let is_one_block = cfg.loops[index].header == cfg.loops[index].last;
+    let is_plain = |it: &Value| it.only_reads() || it.is_plain_access();
+    if body.len() > MAX_INSTRUCTIONS || !body.iter().all(is_plain) {
+        return false;
+    }
+    let candidates = if is_one_block { body } else { early_loads(index, analysis) };
+    let walkers = candidates.into_iter().filter(|&it| walks(it, index, analysis));
+    let sizes = walkers.filter_map(Value::memory_access).map(|(_, ty)| ty.size() as u32);
     let count = sizes.map(|size| (RUN_BYTES / size).min(8)).max();
-    count.inspect(|&count| block.terminator().request_unrolling(count)).is_some()
+    let latch = cfg.blocks[cfg.latches(index).next().expect("a loop has a latch")];
+    count.inspect(|&count| latch.terminator().request_unrolling(count)).is_some()
 }
 
-/// Whether each thread's `access` goes from one element to the next in the loop with this `header`.
-fn walks(access: Value, header: Block, analysis: &Analysis) -> bool {
+/// The loads that each iteration does once, and that could as well be the first thing that it does.
+fn early_loads(index: usize, analysis: &Analysis) -> Vec<Value> {
+    let (cfg, found) = (&analysis.cfg, &analysis.cfg.loops[index]);
+    // Anything but a plain access may stand for a write anywhere.
+    let memory = |it: Value| Memory::of(it.memory_access().filter(|_| it.is_plain_access())?.0);
+    let written: HashSet<_> = cfg.body(index).filter(|it| !it.only_reads()).map(memory).collect();
+    let leaves = |node: usize| cfg.successors[node].iter().any(|&next| !found.contains(next));
+    let leaves_early = (found.header..=found.last)
+        .any(|it| leaves(it) && !cfg.successors[it].contains(&found.header));
+    let is_early = |&load: &Value| {
+        load.is(Opcode::LLVMLoad)
+            && cfg.node(load.block()).is_some_and(|node| cfg.loop_of[node] == Some(index))
+            && cfg.runs_each_time(index, load)
+            && !written.iter().any(|&it| Memory::may_overlap(it, memory(load)))
+            && analysis.growth(load.operand(0), index).is_some()
+    };
+    cfg.body(index).filter(|_| !leaves_early).filter(is_early).collect()
+}
+
+/// Brings the copies of each load together, in loops with branches that have been unrolled.
+pub fn hoist_loads(analysis: &Analysis) {
+    let cfg = &analysis.cfg;
+    for (index, found) in cfg.loops.iter().enumerate() {
+        let is_late = |it: &Value| {
+            it.opcode().and_then(|_| cfg.node(it.block())).is_some_and(|node| node > found.header)
+        };
+        let b = Builder::before(cfg.blocks[found.header].terminator());
+        let loads = early_loads(index, analysis).into_iter();
+        let mut work: Vec<_> = loads.rev().filter(|&it| analysis.gains_from_run(it)).collect();
+        // An address that grows steadily is all arithmetic.
+        while let Some(value) = work.pop() {
+            match value.operands().into_iter().find(is_late) {
+                _ if !is_late(&value) => {}
+                Some(operand) => work.extend([value, operand]),
+                None => b.adopt(value),
+            }
+        }
+    }
+}
+
+/// Whether each thread's `access` goes from one element to the next in the loop with this index.
+fn walks(access: Value, index: usize, analysis: &Analysis) -> bool {
     access.memory_access().is_some_and(|(address, ty)| {
-        let step = step_of(address, header, &analysis.cfg, MAX_DEPTH);
+        let step = analysis.growth(address, index).and_then(|growth| growth.constant());
         step.is_some_and(|step| step.unsigned_abs() == ty.size()) && analysis.gains_from_run(access)
     })
-}
-
-/// How much `value` grows with each iteration, if nothing wraps around.
-fn step_of(value: Value, header: Block, cfg: &Cfg, depth: u32) -> Option<i64> {
-    let of = |operand| step_of(operand, header, cfg, depth.checked_sub(1)?);
-    let is_inside =
-        |value: Value| value.opcode().is_some() && cfg.node(value.block()) >= cfg.node(header);
-    match value.opcode().filter(|_| is_inside(value)) {
-        None => Some(0),
-        Some(Opcode::LLVMPHI) if value.block() == header => {
-            let next = value.operands().into_iter().find(|&it| is_inside(it))?;
-            let [from, to] = [value, next].map(Address::of);
-            (from.terms == to.terms).then_some(to.offset - from.offset)
-        }
-        Some(Opcode::LLVMZExt | Opcode::LLVMSExt) => of(value.operand(0)),
-        _ => linear_stride(value, of),
-    }
 }

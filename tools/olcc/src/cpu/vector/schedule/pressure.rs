@@ -98,8 +98,7 @@ impl Graph {
             let instructions = step.instructions();
             let (first, is_load) = (instructions[0], instructions[0].is(Opcode::LLVMLoad));
             let slot = region.slot(first).filter(|slot| region.slots[slot].stride().is_none());
-            let is_plain =
-                !first.is_volatile() && !first.is_atomic() && region.slot(first).is_none();
+            let is_plain = first.is_plain_access() && region.slot(first).is_none();
             let memory = first.memory_access().filter(|_| is_plain).map(|it| Memory::of(it.0));
             follows.push(memory.map_or(Vec::new(), |memory| history.add(index, memory, is_load)));
             kinds.push(match slot {

@@ -1,0 +1,93 @@
+//! Guesses the stride of an address that has neither a [`Plan`](super::Plan) nor a pattern.
+//!
+//! An index that is put together from quotients and remainders, or from a row's start and a lane's number,
+//! is still consecutive in long stretches. That stride is its *trend*. Nothing rests on the guess: the code
+//! compares the addresses themselves.
+
+use std::collections::HashMap;
+
+use super::{Analysis, linear_stride};
+use crate::ir::{Opcode, Value};
+
+const MAX_DEPTH: u32 = 20;
+/// The fewest lanes of a stretch that is worth looking for.
+const MIN_STRETCH: i64 = 8;
+
+struct Search<'a> {
+    analysis: &'a Analysis,
+    known: HashMap<Value, Option<i64>>,
+}
+
+impl Analysis {
+    pub fn trend(&self, address: Value) -> Option<i64> {
+        Search { analysis: self, known: HashMap::new() }.of(address, MAX_DEPTH)
+    }
+}
+
+impl Search<'_> {
+    fn of(&mut self, value: Value, depth: u32) -> Option<i64> {
+        if let Some(stride) = self.analysis.shape(value).stride() {
+            return Some(stride);
+        } else if !self.known.contains_key(&value) {
+            let trend = self.derive(value, depth.checked_sub(1)?);
+            self.known.insert(value, trend);
+        }
+        self.known[&value]
+    }
+
+    fn derive(&mut self, value: Value, depth: u32) -> Option<i64> {
+        use Opcode::*;
+        let opcode = value.opcode().filter(|_| value.ty().is_int() || value.ty().is_pointer())?;
+        match opcode {
+            LLVMPHI => return self.of_phi(value, depth),
+            // A slot.
+            LLVMLoad if value.operand(0).is_global() => return value.ty().is_int().then_some(1),
+            LLVMSelect => {
+                self.of(value.operand(0), depth)?;
+                return self.of(self.analysis.likely_choice(value), depth);
+            }
+            _ if opcode == LLVMLoad || value.is_arithmetic() || value.is_division() => {}
+            _ => return None,
+        }
+        let operands = value.operands();
+        let trends = operands.iter().map(|&it| self.of(it, depth)).collect::<Option<Vec<_>>>()?;
+        let trend_of = |operand| Some(trends[operands.iter().position(|&it| it == operand)?]);
+        if trends.iter().all(|&trend| trend == 0) || opcode == LLVMICmp {
+            return Some(0);
+        } else if let Some(stride) = linear_stride(value, trend_of) {
+            return Some(stride);
+        }
+        let moving = trends.iter().position(|&trend| trend != 0)?;
+        let trend =
+            Some(trends[moving]).filter(|_| trends[moving + 1..].iter().all(|&it| it == 0))?;
+        // Whether what `period` makes of a constant operand leaves stretches that are long enough.
+        let is_slow = |period: fn(i64) -> i64| {
+            let constant = operands.get(1).and_then(|it| it.as_int());
+            moving == 0 && constant.is_none_or(|it| period(it) / MIN_STRETCH >= trend.abs())
+        };
+        match opcode {
+            LLVMZExt | LLVMSExt | LLVMOr => Some(trend),
+            LLVMCall if value.is_clamp() => Some(trend),
+            LLVMUDiv | LLVMSDiv if is_slow(|divisor| divisor) => Some(0),
+            LLVMURem | LLVMSRem if is_slow(|divisor| divisor) => Some(trend),
+            LLVMLShr | LLVMAShr if is_slow(|shift| 1 << shift.clamp(0, 62)) => Some(0),
+            LLVMAnd if operands[1].as_int().is_none() => Some(trend),
+            LLVMAnd if is_slow(|kept| kept & kept.wrapping_neg()) => Some(0),
+            LLVMAnd if is_slow(|kept| kept.saturating_add(kept & kept.wrapping_neg())) => {
+                Some(trend)
+            }
+            // The step of a convolution is often one. The length of a thread's own row never is.
+            LLVMMul if self.analysis.shape(operands[moving]).stride().is_none() => Some(trend),
+            _ => None,
+        }
+    }
+
+    /// That of its first value, if the others agree.
+    fn of_phi(&mut self, phi: Value, depth: u32) -> Option<i64> {
+        let mut incoming = phi.incoming();
+        incoming.sort_by_key(|&(_, from)| self.analysis.cfg.node(from));
+        let trend = self.of(incoming[0].0, depth)?;
+        self.known.insert(phi, Some(trend));
+        incoming.iter().all(|it| self.of(it.0, depth) == Some(trend)).then_some(trend)
+    }
+}
