@@ -503,6 +503,12 @@ impl Value {
         llvm!(LLVMSetMetadata(self.0, kind, LLVMMetadataAsValue(context(), node)));
     }
 
+    pub fn mark_unpredictable(self) {
+        let kind = llvm!(LLVMGetMDKindIDInContext(context(), c"unpredictable".as_ptr(), 13));
+        let empty = llvm!(LLVMMDNodeInContext2(context(), std::ptr::null_mut(), 0));
+        llvm!(LLVMSetMetadata(self.0, kind, LLVMMetadataAsValue(context(), empty)));
+    }
+
     /// Asks for `count` copies of the body of the loop that this branch closes.
     pub fn request_unrolling(self, count: u32) {
         use llvm_sys::debuginfo::{LLVMMetadataReplaceAllUsesWith, LLVMTemporaryMDNode};

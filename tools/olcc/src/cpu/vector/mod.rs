@@ -12,6 +12,7 @@ mod opaque;
 mod prepare;
 mod schedule;
 mod tiles;
+mod tune;
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -120,7 +121,8 @@ pub fn compile(
     unit.run("elim-avail-extern");
     unit.checkpoint(&stage("emitted"))?;
     unit.run(CLEAN_UP);
-    opaque::expand(unit.module, style);
+    opaque::expand(unit.module, style, isa);
+    tune::run(unit.module, style);
     if options.dump_folder.is_some() {
         unit.checkpoint(&stage("final"))?;
     }

@@ -6,10 +6,11 @@
 
 use offload_kernel_abi::Isa;
 
-use crate::ir::{Builder, Module, Opcode, Type, Value};
+use crate::ir::{Builder, Module, Type, Value};
 
 const PREFIX: &str = "mask.";
 const ADDRESSES: &str = "addresses.";
+const PERMUTE: &str = "permute.";
 const WORD: u32 = 32;
 
 /// Either form of a mask as the other. A lane that holds poison does not spoil the rest.
@@ -37,6 +38,34 @@ pub fn addresses(b: &Builder, start: Value, indices: Value, scale: i64) -> Value
         start.ty().vector(lanes),
         &[start, indices, Value::i64(scale)],
     )
+}
+
+/// For each of `lanes`, that element of `words`. Both are vectors of 32-bit integers, in AVX2 or AVX-512 code.
+pub fn permute(b: &Builder, words: Value, lanes: Value) -> Value {
+    opaque(b, &format!("{PERMUTE}{}", words.ty().length()), words.ty(), &[words, lanes])
+}
+
+/// LLVM has no portable way to say this. An instruction picks from one register, by an index's low bits.
+fn expand_permute(call: Value, isa: Isa) {
+    let (name, width) =
+        if isa == Isa::Avx512 { ("x86.avx512.permvar.si.512", 16) } else { ("x86.avx2.permd", 8) };
+    let b = Builder::before(call);
+    let [words, lanes] = [0, 1].map(|index| {
+        let vector = b.freeze(call.operand(index));
+        let firsts = (0..vector.ty().length()).step_by(width as usize);
+        Vec::from_iter(firsts.map(|first| b.pick(vector, first..first + width)))
+    });
+    let pick = |&lanes: &Value| {
+        let from = |&words: &Value| b.intrinsic(name, &[], &[words, lanes]);
+        words[1..].iter().zip(1..).fold(from(&words[0]), |lower, (words, number)| {
+            b.select(
+                b.below(lanes, lanes.ty().constant((number * width).into())),
+                lower,
+                from(words),
+            )
+        })
+    };
+    call.replace_and_erase(b.concatenate(&Vec::from_iter(lanes.iter().map(pick))));
 }
 
 fn opaque(b: &Builder, name: &str, result: Type, arguments: &[Value]) -> Value {
@@ -82,11 +111,15 @@ fn is_conversion(call: Value) -> bool {
     call.callee().is_some_and(|callee| callee.name().starts_with(PREFIX))
 }
 
-pub fn expand(module: Module, isa: Isa) {
-    let functions =
-        module.functions().into_iter().filter(|function| function.name().starts_with(ADDRESSES));
-    functions.flat_map(|function| function.calls()).for_each(expand_addresses);
-    module.instructions().into_iter().for_each(|it| _ = widen_half_as_vector(it));
+/// The code was emitted as for `style`, which differs from `isa` only in tests.
+pub fn expand(module: Module, style: Isa, isa: Isa) {
+    let calls_of = |prefix| {
+        let functions =
+            module.functions().into_iter().filter(move |it| it.name().starts_with(prefix));
+        functions.flat_map(|function| function.calls())
+    };
+    calls_of(ADDRESSES).for_each(expand_addresses);
+    calls_of(PERMUTE).for_each(|call| expand_permute(call, isa));
     let calls: Vec<_> =
         module.instructions().into_iter().filter(|&call| is_conversion(call)).collect();
     let (to_flags, to_bits): (Vec<_>, Vec<_>) =
@@ -94,7 +127,7 @@ pub fn expand(module: Module, isa: Isa) {
     for call in to_flags {
         let (b, bits) = (Builder::before(call), call.operand(0));
         let is_round_trip = is_conversion(bits) && bits.block() == call.block();
-        call.replace_and_erase(match isa {
+        call.replace_and_erase(match style {
             _ if is_round_trip => bits.operand(0),
             Isa::Avx512 => b.bitcast(bits, call.ty()),
             _ => spread(&b, bits),
@@ -104,20 +137,6 @@ pub fn expand(module: Module, isa: Isa) {
         let b = Builder::before(call);
         call.replace_and_erase(b.bitcast(b.freeze(call.operand(0)), call.ty()));
     }
-}
-
-/// LLVM widens a `half` before it broadcasts it, which takes twice the instructions.
-fn widen_half_as_vector(splat: Value) -> Option<()> {
-    let first = Some(splat).filter(|it| it.is_splat())?.operand(0).operand(1);
-    let half = Some(first).filter(|it| it.is(Opcode::LLVMFPExt))?.operand(0);
-    let b = Builder::before(splat);
-    (half.ty() == Type::half()).then(|| {
-        splat.replace_and_erase(b.cast(
-            Opcode::LLVMFPExt,
-            b.splat(half, splat.ty().length()),
-            splat.ty(),
-        ))
-    })
 }
 
 /// A broadcast and two instructions for each register, where a bit cast would go bit by bit.

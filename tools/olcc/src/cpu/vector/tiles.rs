@@ -38,7 +38,9 @@ pub fn needs_warps(primitive: Primitive) -> bool {
 /// The preferred tile comes first.
 pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
     let primitives: Vec<_> = kernel.instructions().filter_map(Primitive::called_by).collect();
-    let has_rows = primitives.contains(&Primitive::ThreadId(1));
+    let has_rows = kernel
+        .instructions()
+        .any(|it| Primitive::called_by(it) == Some(Primitive::ThreadId(1)) && !is_only_ranked(it));
     let tile = |columns, rows, layout| Tile { columns, rows, layout };
 
     if primitives.iter().copied().any(needs_warps) {
@@ -94,6 +96,21 @@ pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
         64 => vec![tile(64, 1, Layout::Exact), line(32)],
         _ => vec![line(width)],
     }
+}
+
+/// Whether a thread's `y` only goes into its rank, `(z * height + y) * width + x`. Libraries compute that for
+/// groups of any shape, and nearly all are then a single row.
+fn is_only_ranked(y: Value) -> bool {
+    let is_plane = |it: Value| {
+        it.is(Opcode::LLVMMul)
+            && it
+                .operands()
+                .into_iter()
+                .any(|it| Primitive::called_by(it) == Some(Primitive::ThreadId(2)))
+    };
+    y.users()
+        .into_iter()
+        .all(|sum| sum.is(Opcode::LLVMAdd) && sum.operands().into_iter().any(is_plane))
 }
 
 /// What a kernel would be like with one tile.

@@ -4,7 +4,7 @@ use offload_kernel_abi::Layout;
 
 use super::{Analysis, Scope};
 use crate::cpu::primitive::Primitive;
-use crate::ir::{Opcode, Type, Value};
+use crate::ir::{Opcode, Predicate, Type, Value};
 
 /// How far the questions below look into an expression.
 const MAX_DEPTH: u32 = 8;
@@ -175,6 +175,7 @@ impl Analysis {
         match opcode {
             LLVMSelect if stride(0) == Some(0) && stride(1) == stride(2) => return stride(1),
             LLVMZExt | LLVMSExt => return self.exact_extension(instruction).and(stride(0)),
+            LLVMICmp => return self.parts_only_rows(instruction, tile.columns).then_some(0),
             LLVMAnd | LLVMOr | LLVMXor | LLVMLShr | LLVMAShr | LLVMUDiv | LLVMURem => {}
             // Tiles that fit exactly serve only launches in which this is not negative.
             LLVMSDiv | LLVMSRem if Primitive::called_by(first) == Some(Primitive::GlobalX) => {}
@@ -203,6 +204,20 @@ impl Analysis {
             (LLVMAnd, bits) if bits == low_bits => Some(step),
             _ => None,
         }
+    }
+
+    /// Whether a comparison such as `t < 64` has its bound between two rows.
+    fn parts_only_rows(&self, comparison: Value, columns: u32) -> bool {
+        use Predicate::*;
+        let (index, bound) = (comparison.operand(0), comparison.operand(1).as_int());
+        let first_beyond = match comparison.predicate() {
+            LLVMIntEQ | LLVMIntNE => None,
+            LLVMIntULT | LLVMIntSLT | LLVMIntUGE | LLVMIntSGE => bound,
+            _ => bound.map(|bound| bound.wrapping_add(1)),
+        };
+        first_beyond.is_some_and(|it| it % i64::from(columns) == 0)
+            && self.shape(index).stride() == Some(1)
+            && self.is_aligned(index, false)
     }
 
     /// Whether each row of a linear value starts at a multiple of the number of columns. The

@@ -73,7 +73,7 @@ impl Emitter<'_> {
         );
     }
 
-    pub fn gather_from(&self, ty: Type, addresses: Value, mask: Mask) -> Value {
+    fn gather_from(&self, ty: Type, addresses: Value, mask: Mask) -> Value {
         let result = self.frame.wide_type(ty);
         self.b.masked("gather", result, addresses, 1, &[self.frame.flags(mask.bits), result.zero()])
     }
@@ -90,6 +90,7 @@ impl Emitter<'_> {
         let (b, is_load) = (self.b, access.is(Opcode::LLVMLoad));
         let (address, ty) = access.memory_access().expect("it is a load or a store");
         let has_instruction = if is_load { self.has_gather(ty) } else { self.has_scatter(ty) };
+        let is_worthwhile = is_worthwhile && self.inspects_gathers;
         let is_movable = |&stride: &i64| match stride {
             0 => is_load && ty.is_machine_scalar(),
             _ => {

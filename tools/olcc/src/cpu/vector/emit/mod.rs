@@ -65,6 +65,8 @@ struct Emitter<'a> {
     analysis: &'a Analysis,
     storage: &'a Storage,
     instance: TileInstance,
+    /// Whether the budget has room for code that looks at a gather's addresses.
+    inspects_gathers: bool,
     /// A block may be emitted several times, each time before all that it dominates, so the
     /// latest entry for a value is always the right one.
     values: RefCell<HashMap<Value, Wide>>,

@@ -11,6 +11,7 @@ use super::wide::Wide;
 use crate::cpu::image::call_service;
 use crate::cpu::primitive::Primitive;
 use crate::cpu::reference::classify_pointer;
+use crate::cpu::vector::opaque::permute;
 use crate::ir::{Opcode, Type, Value};
 
 /// How many steps back the source of a shuffle is followed.
@@ -153,7 +154,7 @@ impl Emitter<'_> {
         let values = self.vector(call.operand(0));
         let values = frame.blend(mask, values, values.ty().zero());
         if self.shape(source).is_uniform() {
-            return Wide::uniform(b.extract(values, self.scalar(source)));
+            return Wide::uniform(frame.element(values, self.scalar(source)));
         }
         let sources = self.vector(source);
         let constant = |lane| {
@@ -170,8 +171,6 @@ impl Emitter<'_> {
             let shuffled = self.per_lane(call, mask, |_, operands| table.read(frame, operands[1]));
             return shuffled.unwrap_or(Wide::Varying(values));
         }
-        let table = b.variable(values.ty());
-        b.set(table, values);
-        Wide::Varying(self.gather_from(ty, b.index(ty, table, sources), mask))
+        Wide::Varying(permute(b, values, sources))
     }
 }

@@ -128,6 +128,10 @@ impl Emitter<'_> {
                         false => b.copy(instruction, &operands.collect::<Vec<_>>()),
                     }
                 };
+                // LLVM would make a branch of it, which a binary search takes at random.
+                if copy.is(Opcode::LLVMSelect) {
+                    copy.mark_unpredictable();
+                }
                 values.insert(instruction, copy);
             }
             ends.insert(*block, b.block());

@@ -7,6 +7,7 @@ use offload_kernel_abi::Isa;
 
 use super::Frame;
 use crate::cpu::vector::analysis::Shape;
+use crate::cpu::vector::opaque::permute;
 use crate::ir::{Type, Value};
 
 #[derive(Clone, Debug)]
@@ -124,16 +125,14 @@ impl Frame {
         }
     }
 
-    /// The element of `vector` in a lane. LLVM would take it through the stack, where a load from the upper
+    /// The element of a `vector` of 32-bit integers in a lane. LLVM would take it through the stack, where a load from the upper
     /// half of a 64-byte store has to wait until that is in the cache.
     pub fn element(&self, vector: Value, lane: Value) -> Value {
         let (b, ty) = (&self.b, vector.ty());
-        if self.isa != Isa::Avx512 || lane.is_constant() || ty.size() != 64 || ty.length() > 16 {
+        if self.isa != Isa::Avx512 || lane.is_constant() || ty.size() < 64 {
             return b.extract(vector, lane);
         }
-        let bits = Type::int(ty.length());
-        let from_lane = self.flags(b.shl(bits.ones(), b.resize(lane, bits, false)));
-        b.part(b.apply("experimental.vector.compress", &[vector, from_lane, ty.zero()]), 0)
+        b.part(permute(b, vector, b.splat(lane, ty.length())), 0)
     }
 
     /// Chooses between two varying values of any type, lane by lane.

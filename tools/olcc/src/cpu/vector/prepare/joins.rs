@@ -9,11 +9,12 @@ use std::collections::BTreeSet;
 use super::fission::holds_staged_values;
 use crate::cpu::primitive::Primitive;
 use crate::cpu::vector::analysis::{Analysis, Scope};
-use crate::ir::{Builder, Cfg, Function, Type, Value};
+use crate::ir::{Builder, Cfg, Function, Opcode, Type, Value};
 
 /// The most regions that reach a block without going round a loop.
 const MAX_COPIES: usize = 4;
-/// A longer block outside any loop, such as the one that stores a tile of sums, is in one region only.
+/// A longer block, such as the one that stores a tile of sums, is in one region only. In a loop, where the
+/// barrier costs more, it has to be four times as long.
 const MAX_COPIED: usize = 128;
 /// About the most blocks of a region.
 const MAX_BLOCKS: usize = 96;
@@ -36,7 +37,12 @@ pub fn run(kernel: Function) {
     let (leads, is_staged) = (leaders(cfg), holds_staged_values(cfg));
     let may_wait =
         |node: usize| !is_staged[node] && (is_for_all(node) || are_independent && leads[node]);
-    let mut nodes = BTreeSet::from_iter(crowded(cfg, &waits, is_for_all));
+    let is_long = |node: usize| {
+        let top = cfg.blocks[node].instructions().into_iter().take_while(|it| !is_barrier(it));
+        let longest = if cfg.loop_of[node].is_some() { 4 * MAX_COPIED } else { MAX_COPIED };
+        top.filter(|it| !it.is(Opcode::LLVMPHI)).count() > longest
+    };
+    let mut nodes = BTreeSet::from_iter(crowded(cfg, &waits, is_for_all, is_long));
     let mut last = 0;
     for (node, &waits) in waits.iter().enumerate() {
         if node >= last + MAX_BLOCKS && !waits && may_wait(node) {
@@ -67,20 +73,28 @@ fn leaders(cfg: &Cfg) -> Vec<bool> {
     (0..cfg.blocks.len()).map(leads).collect()
 }
 
-/// The nodes at which to start another region, given those that `end` one and those that `may`.
-pub fn crowded(cfg: &Cfg, ends: &[bool], may: impl Fn(usize) -> bool) -> Vec<usize> {
+/// The nodes at which to start another region, given those that `end` one, those that `may`, and those that
+/// are too long to copy.
+pub fn crowded(
+    cfg: &Cfg,
+    ends: &[bool],
+    may: impl Fn(usize) -> bool,
+    is_long: impl Fn(usize) -> bool,
+) -> Vec<usize> {
     // For the end of each node, the nodes in which the regions that reach it start.
     let (mut starts, mut crowded) = (Vec::<BTreeSet<usize>>::new(), Vec::new());
     let is_staged = holds_staged_values(cfg);
-    for (node, &ends) in ends.iter().enumerate() {
+    for node in 0..ends.len() {
         let earlier = cfg.predecessors[node].iter().filter(|&&from| from < node);
         let reaching: BTreeSet<_> = earlier.flat_map(|&from| &starts[from]).copied().collect();
-        let is_long =
-            cfg.loop_of[node].is_none() && cfg.blocks[node].instructions().len() > MAX_COPIED;
-        let most = if is_long { 1 } else { MAX_COPIES };
-        let is_crowded = reaching.len() > most && !ends && !is_staged[node] && may(node);
+        // A region that starts within a loop has the top of that loop too.
+        let found = cfg.loop_headed_by(node).map(|index| &cfg.loops[index]);
+        let restarts = found.is_some_and(|it| ends[it.header..=it.last].contains(&true));
+        let is_crowded = reaching.len() > MAX_COPIES && !ends[node]
+            || is_long(node) && (reaching.len() > 1 || restarts);
+        let is_crowded = is_crowded && !is_staged[node] && may(node);
         crowded.extend(is_crowded.then_some(node));
-        starts.push(if node == 0 || ends || is_crowded { [node].into() } else { reaching });
+        starts.push(if node == 0 || ends[node] || is_crowded { [node].into() } else { reaching });
     }
     crowded
 }

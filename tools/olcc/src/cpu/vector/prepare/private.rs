@@ -86,12 +86,25 @@ fn visible_accesses(variable: Value) -> Option<Vec<Value>> {
 /// Replaces `access` by accesses of `granule` bytes each to the interleaved copies at `area`.
 fn interleave(access: Value, area: Value, granule: u64) {
     let b = Builder::before(access);
-    let (pointer, ty) = access.memory_access().expect("it is a load or a store");
+    let (mut pointer, ty) = access.memory_access().expect("it is a load or a store");
+    // Neighbouring elements then have all but the last step in common.
+    let mut constant = 0i64;
+    while pointer.is(Opcode::LLVMGetElementPtr)
+        && let (more, indices) = pointer.address_terms()
+        && indices.is_empty()
+    {
+        (pointer, constant) = (pointer.operand(0), constant.wrapping_add(more));
+    }
     let [address, start] = [pointer, area].map(|pointer| b.cast_pointer(pointer, Type::int(64)));
+    let lanes = wide(&b, Primitive::TileLanes);
+    let element = b.index(Type::int(8), area, b.mul(b.sub(address, start), lanes));
+    let own = step(&b, element, Primitive::TileLane, granule);
     let place = |piece: u64| {
-        let offset = b.add_constant(b.sub(address, start), (piece * granule) as i64);
-        let element = b.index(Type::int(8), area, b.mul(offset, wide(&b, Primitive::TileLanes)));
-        step(&b, element, Primitive::TileLane, granule)
+        b.index(
+            Type::int(8),
+            own,
+            b.mul_constant(lanes, constant.wrapping_add((piece * granule) as i64)),
+        )
     };
     let is_load = access.is(Opcode::LLVMLoad);
     if ty.size() == granule {

@@ -164,7 +164,7 @@ pub fn lower(kernel: Function, mut partings: Vec<Value>) -> Vec<Value> {
         body.any(|it| kind_of(it) == Some(StopKind::Barrier) || stops.iter().any(|s| s.0 == it))
     };
     let ends: Vec<_> = (0..cfg.blocks.len()).map(ends_region).collect();
-    for node in joins::crowded(&cfg, &ends, |_| true) {
+    for node in joins::crowded(&cfg, &ends, |_| true, |_| false) {
         let b = Builder::before(cfg.blocks[node].first_after_phis());
         partings.push(Primitive::Lockstep.call(&b, Type::void(), &[]));
     }

@@ -254,6 +254,7 @@ impl Driver<'_> {
             analysis: &self.analysis.regions[region],
             storage: self.storage,
             instance,
+            inspects_gathers: self.copies > 1 && frame.tile.layout != Layout::Flat,
             records: RefCell::default(),
             values: RefCell::new(
                 parameters.zip(frame.arguments.iter().map(|&a| Wide::uniform(a))).collect(),
