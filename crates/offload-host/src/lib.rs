@@ -4,6 +4,7 @@
 //! All of them share one set of workers. Loading an image and running its groups is left to
 //! `offload-exec`; this crate decides which thread runs what, and when.
 
+mod bytes;
 mod cgroup;
 mod checker;
 mod cooperative;

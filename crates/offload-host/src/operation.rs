@@ -2,6 +2,7 @@
 //!
 //! Each is a row of independent *units*: the groups of a launch, or the pieces of a copy or fill.
 
+use crate::bytes::{fill, stream};
 use crate::checker;
 use crate::float_mode::{DefaultFloatMode, FloatMode};
 use crate::plain::Function;
@@ -18,8 +19,9 @@ use std::sync::Arc;
 /// A model uses a few bytes, to split small buffers.
 const PIECE_BYTES: usize = if cfg!(loom) { 4 } else { 128 << 10 };
 
-/// A fill copies its first bytes over the rest. This many stay in the first-level cache.
-const FILL_BLOCK_BYTES: usize = 8 << 10;
+/// A larger copy would push itself out of the cache, so it writes past that. The C library does the same,
+/// but sees only one thread's share.
+const STREAMED_BYTES: usize = 32 << 20;
 
 /// A fill's pattern, a launch's arguments and the geometry of rows are kept beside it, as its *payload*.
 #[derive(Clone, Copy)]
@@ -159,9 +161,11 @@ impl Operation {
             Self::Copy { to, from, size } => {
                 for (start, length) in units.map(|units| bytes(units, size)) {
                     announce(to + start, Some(from + start), length);
-                    // SAFETY: both ranges lie within the operands.
+                    let is_huge = size >= STREAMED_BYTES && to.abs_diff(from) >= size;
+                    let (to, from) = ((to + start) as *mut u8, (from + start) as *const u8);
+                    // SAFETY: both ranges lie within the operands, and huge ones are apart.
                     unsafe {
-                        ptr::copy((from + start) as *const u8, (to + start) as *mut u8, length)
+                        if is_huge { stream(from, to, length) } else { ptr::copy(from, to, length) }
                     };
                 }
                 Ok(())
@@ -218,26 +222,4 @@ fn with_workspace<R>(action: impl FnOnce(&mut Workspace) -> R) -> R {
     let result = action(&mut workspace);
     let _ = WORKSPACE.try_with(|slot| slot.set(Some(workspace)));
     result
-}
-
-/// # Safety
-///
-/// `to` must be writable for `size` bytes, a positive multiple of the pattern's size.
-unsafe fn fill(to: *mut u8, pattern: &[u8], size: usize) {
-    if pattern.iter().all(|&byte| byte == pattern[0]) {
-        // SAFETY: the caller vouches for the range.
-        return unsafe { to.write_bytes(pattern[0], size) };
-    }
-    // SAFETY: the pattern is our own copy, and fits at least once.
-    unsafe { ptr::copy_nonoverlapping(pattern.as_ptr(), to, pattern.len()) };
-    let (mut block, mut done) = (pattern.len(), pattern.len());
-    while done < size {
-        let length = block.min(size - done);
-        // SAFETY: `block <= done`, so the ranges are apart, and both end within `size`.
-        unsafe { ptr::copy_nonoverlapping(to, to.add(done), length) };
-        done += length;
-        if block < FILL_BLOCK_BYTES {
-            block = done;
-        }
-    }
 }

@@ -73,7 +73,13 @@ pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
         _ if survey.has_many_streams() => vec![line(8)],
         ..64 if !has_rows && needs_fit() => vec![tile(width, 1, Layout::Exact), line(width)],
         8 => vec![line(8)],
-        _ if has_rows && fitting == 16 => vec![line(16), tile(8, 2, Layout::Exact)],
+        _ if has_rows && fitting == 16 => {
+            match Survey::new(kernel, tile(16, 4, Layout::Exact)).transposes() {
+                // Whole cache lines are worth more than registers.
+                true => vec![tile(8, 4, Layout::Exact), line(16)],
+                false => vec![line(16), tile(8, 2, Layout::Exact)],
+            }
+        }
         _ if has_rows => {
             let with_rows = Survey::new(kernel, tile(16, 4, Layout::Exact));
             let is_deep = typical.live_bytes() > 0 || with_rows.transposes();
@@ -143,12 +149,14 @@ impl Survey {
         accesses.filter_map(|(region, i)| Some((region, i, i.memory_access()?.0)))
     }
 
-    /// Whether some access of global memory finds the rows of the tile next to each other.
+    /// Whether some access of global memory finds the rows of the tile next to each other. For a store whose
+    /// lanes lie far apart, that is likely unless its pattern says otherwise.
     fn transposes(&self) -> bool {
         self.addresses().any(|(region, access, address)| {
             !is_local(address)
                 && region.is_scattered(access)
-                && region.pattern(address).weights[4].is_some_and(|it| (1..=8).contains(&it))
+                && region.pattern(address).weights[4]
+                    .map_or(access.is(Opcode::LLVMStore), |it| (1..=16).contains(&it))
         })
     }
 
