@@ -2,225 +2,335 @@
 //!
 //! That holds only while nobody tunes the compiler with them, so they run only when asked for.
 
-use half::bf16;
+use half::f16;
 
 use super::{
-    Case, Kernel, attend, bits, coordinates, dot, floats, integers, line, nearest, pairs, points,
-    ragged_starts,
+    Case, Kernel, bits, coordinates, dot, floats, integers, line, nearest, pairs, ragged_starts,
 };
 use crate::runtime::Size;
 
 pub const KERNELS: &[Kernel] = &[
-    Kernel::new("linear layer", linear).doing(LINEAR_FLOPS),
-    Kernel::new("double-buffered linear layer", || {
-        let size = Size { grid: [6, 4], group: [16, 16] };
-        linear().done_by(source!("held_out/linear_buffered"), size)
+    Kernel::new("weight gradient", weight_gradient).doing(GRADIENT_FLOPS),
+    Kernel::new("register-tiled weight gradient", || {
+        let size = Size { grid: [3, 16], group: [16, 8] };
+        weight_gradient().done_by(source!("held_out/weight_gradient_registers"), size)
     })
-    .doing(LINEAR_FLOPS)
-    .tuned_from("linear layer"),
-    Kernel::new("SwiGLU", gate),
-    Kernel::new("SwiGLU by fours", || Case { source: source!("held_out/gate_vectors"), ..gate() })
-        .tuned_from("SwiGLU"),
-    Kernel::new("RMS norm", rms_norm),
-    Kernel::new("RMS norm in registers", || Case {
-        source: source!("held_out/rms_norm_cached"),
-        ..rms_norm()
+    .doing(GRADIENT_FLOPS)
+    .tuned_from("weight gradient"),
+    Kernel::new("gain gradient", gain_gradient),
+    Kernel::new("float4 gain gradient", || {
+        let size = Size { grid: [3, 32], group: [128, 1] };
+        gain_gradient().done_by(source!("held_out/gain_gradient_float4"), size)
     })
-    .tuned_from("RMS norm"),
-    Kernel::new("cast to bfloat16", narrow),
-    Kernel::new("packed cast to bfloat16", || Case {
-        source: source!("held_out/narrow_packed"),
-        ..narrow()
+    .tuned_from("gain gradient"),
+    Kernel::new("causal filter", causal_filter),
+    Kernel::new("8-item causal filter", || {
+        let size = Size { grid: [2, 1024], group: [128, 1] };
+        causal_filter().done_by(source!("held_out/causal_filter_items"), size)
     })
-    .tuned_from("cast to bfloat16"),
-    Kernel::new("delta coding", deltas),
-    Kernel::new("16-item delta coding", || {
-        deltas().done_by(source!("held_out/deltas_blocked"), line(1 << 18, 128))
+    .tuned_from("causal filter"),
+    Kernel::new("rotary embedding", rotary),
+    Kernel::new("packed rotary embedding", || Case {
+        source: source!("held_out/rotary_packed"),
+        ..rotary()
     })
-    .tuned_from("delta coding"),
-    Kernel::new("3-D wave", wave),
-    Kernel::new("coarsened 3-D wave", || {
-        let size = Size { grid: [16, 128], group: [32, 8] };
-        wave().done_by(source!("held_out/wave_coarsened"), size)
+    .tuned_from("rotary embedding"),
+    Kernel::new("block-quantised matvec", block_matvec),
+    Kernel::new("block-quantised matvec by words", || Case {
+        source: source!("held_out/block_matvec_words"),
+        ..block_matvec()
     })
-    .tuned_from("3-D wave"),
-    Kernel::new("4-bit matvec", nibble_matvec),
-    Kernel::new("decoding attention", decode_attention),
-    Kernel::new("sort by splits", split_sort),
-    Kernel::new("bottom-up search", bottom_up),
-    Kernel::new("channel variance", channel_variance),
-    Kernel::new("embedding bags", embedding_bag),
-    Kernel::new("two nearest descriptors", two_nearest),
-    Kernel::new("joint histogram", joint_histogram),
+    .tuned_from("block-quantised matvec"),
+    Kernel::new("27-point residual", multigrid),
+    Kernel::new("27-point residual in bricks", || {
+        let size = Size { grid: [4, 12 * 10], group: [32, 8] };
+        multigrid().done_by(source!("held_out/multigrid_bricks"), size)
+    })
+    .tuned_from("27-point residual"),
+    Kernel::new("window attention", window_attention),
+    Kernel::new("group norm", group_norm),
+    Kernel::new("key-value radix pass", radix_pairs),
+    Kernel::new("shortest-path step", relax),
+    Kernel::new("triangle count", triangles),
+    Kernel::new("edge softmax", edge_softmax),
+    Kernel::new("product-quantised search", code_search),
+    Kernel::new("gradient histogram", gradient_histogram),
 ];
 
-/// Tokens, inputs and outputs.
-const LINEAR: [usize; 3] = [512, 384, 768];
-const LINEAR_FLOPS: usize = 2 * LINEAR[0] * LINEAR[1] * LINEAR[2];
+/// Experts, tokens for each, outputs and inputs.
+const GRADIENT: [usize; 4] = [4, 300, 248, 376];
+const GRADIENT_FLOPS: usize = 2 * GRADIENT[0] * GRADIENT[1] * GRADIENT[2] * GRADIENT[3];
 
-fn linear() -> Case {
-    let [tokens, inputs, outputs] = LINEAR;
-    let [x, weights, bias] = [(1, tokens * inputs), (2, outputs * inputs), (3, outputs)]
+/// Values below 256, four to a word.
+fn bytes(values: &[u32]) -> Vec<u32> {
+    values.chunks(4).map(|four| four.iter().rfold(0, |word, byte| word << 8 | byte)).collect()
+}
+
+/// The indices of a row's elements, from the result of `ragged_starts`.
+fn span(starts: &[u32], row: usize) -> std::ops::Range<usize> {
+    starts[row] as usize..starts[row + 1] as usize
+}
+
+fn add_scaled(sums: &mut [f32], scale: f32, values: &[f32]) {
+    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += scale * value);
+}
+
+fn weight_gradient() -> Case {
+    let [experts, tokens, outputs, inputs] = GRADIENT;
+    let dy = floats(1, experts * tokens * outputs, -1.0, 1.0);
+    let x = floats(2, experts * tokens * inputs, -1.0, 1.0);
+    let mut dw = vec![0.0; experts * outputs * inputs];
+    for (token, (dy, x)) in dy.chunks(outputs).zip(x.chunks(inputs)).enumerate() {
+        let rows = dw.chunks_mut(inputs).skip(token / tokens * outputs);
+        rows.zip(dy).for_each(|(row, &dy)| add_scaled(row, dy, x));
+    }
+    let grid = [inputs.div_ceil(16), experts * outputs.div_ceil(16)].map(|groups| groups as u32);
+    let (source, size) = (source!("held_out/weight_gradient"), Size { grid, group: [16, 16] });
+    Case::of_floats(source, size, &[tokens, outputs, inputs], &[&dy, &x], dw)
+}
+
+fn gain_gradient() -> Case {
+    let (rows, width, slice) = (2000, 1536, 64);
+    let [dy, x] = [1, 2].map(|seed| floats(seed, rows * width, -1.0, 1.0));
+    let (means, scales) = (floats(3, rows, -0.2, 0.2), floats(4, rows, 1.0, 2.0));
+    let mut sums = vec![0.0; rows.div_ceil(slice) * 2 * width];
+    for (i, (dy, x)) in dy.iter().zip(&x).enumerate() {
+        let (row, column) = (i / width, i % width);
+        let at = row / slice * 2 * width + column;
+        sums[at] += dy * (x - means[row]) * scales[row];
+        sums[at + width] += dy;
+    }
+    let (source, size) =
+        (source!("held_out/gain_gradient"), Size { grid: [12, 32], group: [128, 1] });
+    Case::of_floats(source, size, &[rows, width, slice], &[&dy, &x, &means, &scales], sums)
+}
+
+fn causal_filter() -> Case {
+    let (channels, steps) = (1024, 2048);
+    let [input, weights, bias] = [(1, channels * steps), (2, channels * 4), (3, channels)]
         .map(|(seed, length)| floats(seed, length, -1.0, 1.0));
-    let expected = x
-        .chunks(inputs)
-        .flat_map(|x| weights.chunks(inputs).zip(&bias).map(|(row, bias)| dot(x, row) + bias));
-    let size = Size { grid: [outputs as u32 / 32, tokens as u32 / 32], group: [32, 32] };
-    let source = source!("held_out/linear");
-    Case::of_floats(source, size, &[inputs, outputs], &[&x, &weights, &bias], expected)
-}
-
-fn gate() -> Case {
-    let (tokens, width) = (512, 2816);
-    let input = floats(1, tokens * 2 * width, -4.0, 4.0);
-    let expected = input.chunks(2 * width).flat_map(|row| {
-        row.iter().zip(&row[width..]).map(|(gate, value)| gate / (1.0 + (-gate).exp()) * value)
+    let expected = (0..input.len()).map(|i| {
+        let (channel, past) = (i / steps, (i % steps).min(3));
+        let sum = bias[channel] + dot(&input[i - past..=i], &weights[channel * 4 + 3 - past..]);
+        sum / (1.0 + (-sum).exp())
     });
-    Case::of_floats(
-        source!("held_out/gate"),
-        line(tokens * 256, 256),
-        &[width],
-        &[&input],
-        expected,
-    )
+    let (source, size) =
+        (source!("held_out/causal_filter"), Size { grid: [8, 1024], group: [256, 1] });
+    Case::of_floats(source, size, &[steps], &[&input, &weights, &bias], expected)
 }
 
-fn rms_norm() -> Case {
-    let (rows, width) = (2048, 1024);
-    let (input, gain) = (floats(1, rows * width, -2.0, 2.0), floats(2, width, 0.5, 1.5));
-    let expected = input.chunks(width).flat_map(|row| {
-        let size = (dot(row, row) / width as f32 + 1e-6).sqrt();
-        row.iter().zip(&gain).map(move |(x, gain)| x / size * gain)
-    });
-    let source = source!("held_out/rms_norm");
-    Case::of_floats(source, line(rows * 128, 128), &[width], &[&input, &gain], expected)
-}
-
-fn narrow() -> Case {
-    let n = 1 << 22;
-    let input = floats(1, n, -8.0, 8.0);
-    let expected = pairs(input.iter().map(|x| bf16::from_f32(0.5 * x).to_bits()));
-    Case::new(source!("held_out/narrow"), line(1 << 18, 512), &[n], vec![bits(input)], expected)
-}
-
-fn deltas() -> Case {
-    let input = integers(1, 1 << 22, 1 << 20);
-    let fold = |(&now, &before): (&u32, &u32)| 2 * now.abs_diff(before) - u32::from(now < before);
-    let (n, expected) =
-        (input.len(), input.iter().zip([&0].into_iter().chain(&input)).map(fold).collect());
-    Case::new(source!("held_out/deltas"), line(n, 128), &[n], vec![input], expected)
-}
-
-fn wave() -> Case {
-    let (n, pitch) = (128, 132);
-    let u = floats(1, pitch * pitch * pitch, -1.0, 1.0);
-    let expected = (0..n * n * n).map(|i| {
-        let at = ((i / n / n + 2) * pitch + i / n % n + 2) * pitch + i % n + 2;
-        let ring = |reach: usize| -> f32 {
-            [1, pitch, pitch * pitch]
-                .iter()
-                .map(|step| u[at - reach * step] + u[at + reach * step])
-                .sum()
-        };
-        -7.5 * u[at] + ring(1) * 4.0 / 3.0 - ring(2) / 12.0
-    });
-    let size = Size { grid: [64, 128], group: [128, 2] };
-    Case::of_floats(source!("held_out/wave"), size, &[n], &[&u], expected)
-}
-
-fn nibble_matvec() -> Case {
-    let n = 4096;
-    let weights = integers(1, n * n / 8, u32::MAX);
-    let (scales, x) = (floats(2, n * n / 128, 0.0, 0.1), floats(3, n, -1.0, 1.0));
-    let mut sums = vec![0.0; n];
-    for (row, column) in points(n) {
-        let weight = (weights[row / 8 * n + column] >> (row % 8 * 4)) % 16;
-        sums[column] += (weight as f32 - 8.0) * scales[row / 128 * n + column] * x[row];
-    }
-    Case::of_floats(source!("held_out/nibble_matvec"), line(n, 256), &[n, n], &[&scales, &x], sums)
-        .after(weights)
-}
-
-fn decode_attention() -> Case {
-    let (heads, length, width) = (96, 500, 64);
-    let queries = floats(1, heads * width, -2.0, 2.0);
-    let [keys, values] = [2, 3].map(|seed| floats(seed, heads * length * width, -2.0, 2.0));
-    let caches = keys.chunks(length * width).zip(values.chunks(length * width));
-    let expected = queries.chunks(width).zip(caches).flat_map(|(q, (k, v))| attend(q, k, v));
-    let (source, size) = (source!("held_out/decode_attention"), line(heads * 64, 64));
-    Case::of_floats(source, size, &[length], &[&queries, &keys, &values], expected)
-}
-
-fn split_sort() -> Case {
-    let keys = integers(1, 1 << 19, 1 << 30);
-    let mut expected = keys.clone();
-    expected.chunks_mut(256).for_each(|group| group.sort_by_key(|key| key % 16));
-    Case::new(source!("held_out/split_sort"), line(keys.len(), 256), &[], vec![keys], expected)
-}
-
-/// Half of the vertices have been reached, and an eighth are in the frontier.
-fn bottom_up() -> Case {
-    let n = 1 << 18;
-    let offsets = ragged_starts(n, 4.0, 200.0);
-    let edges = integers(1, offsets[n] as usize, n as u32);
-    let [reached, a, b] = [2, 3, 4].map(|seed| integers(seed, n / 32, u32::MAX));
-    let frontier: Vec<_> = (0..n / 32).map(|word| reached[word] & a[word] & b[word]).collect();
-    let has = |set: &[u32], vertex: usize| (set[vertex / 32] >> (vertex % 32)) & 1 == 1;
-    let parent = |v: usize| {
-        let others = edges[offsets[v] as usize..offsets[v + 1] as usize].iter().copied();
-        others.filter(|_| !has(&reached, v)).find(|&u| has(&frontier, u as usize))
+/// The product of two half floats is exact as a float, so fusing it with the sum changes no result.
+fn rotary() -> Case {
+    let (tokens, heads, width, context) = (768, 32, 128, 2048);
+    let angles = width / 2;
+    let input: Vec<_> =
+        floats(1, tokens * heads * width, -4.0, 4.0).into_iter().map(f16::from_f32).collect();
+    let entry = |i: usize| {
+        let angle = (i / width) as f32 / 1e4f32.powf((i % angles) as f32 / angles as f32);
+        f16::from_f32(if i % width < angles { angle.cos() } else { angle.sin() })
     };
-    let expected = (0..n).map(|v| parent(v).unwrap_or(u32::MAX)).collect();
-    let inputs = vec![offsets, edges, reached, frontier];
-    Case::new(source!("held_out/bottom_up"), line(1 << 16, 256), &[n], inputs, expected)
-}
-
-fn channel_variance() -> Case {
-    let (samples, channels) = (3000, 1280);
-    let input = floats(1, samples * channels, 0.0, 2.0);
-    let expected = (0..channels).map(|channel| {
-        let column = || input[channel..].iter().step_by(channels);
-        let mean = column().sum::<f32>() / samples as f32;
-        column().map(|x| (x - mean).powi(2)).sum::<f32>() / samples as f32
+    let table: Vec<_> = (0..context * width).map(entry).collect();
+    let positions = integers(2, tokens, context as u32);
+    let turned = (0..input.len()).map(|i| {
+        let at = positions[i / (heads * width)] as usize * width + i % angles;
+        let other = if i % width < angles { -input[i + angles] } else { input[i - angles] };
+        let [own, cosine, other, sine] =
+            [input[i], table[at], other, table[at + angles]].map(f16::to_f32);
+        f16::from_f32(own * cosine + other * sine)
     });
-    let source = source!("held_out/channel_variance");
-    Case::of_floats(source, line(channels, 64), &[samples, channels], &[&input], expected)
+    let [expected, input, table] =
+        [turned.collect(), input, table].map(|halves| pairs(halves.into_iter().map(f16::to_bits)));
+    let (source, size) = (source!("held_out/rotary"), line(tokens * 256, 256));
+    Case::new(source, size, &[heads, width], vec![input, table, positions], expected)
 }
 
-fn embedding_bag() -> Case {
-    let (bags, rows, width) = (1 << 14, 20_000, 32);
-    let offsets = ragged_starts(bags, 4.0, 100.0);
-    let ids = integers(1, offsets[bags] as usize, rows as u32);
-    let table = floats(2, rows * width, -1.0, 1.0);
-    let expected = (0..bags * width).map(|i| {
-        let bag = &ids[offsets[i / width] as usize..offsets[i / width + 1] as usize];
-        bag.iter().map(|&id| table[id as usize * width + i % width]).sum::<f32>() / bag.len() as f32
-    });
-    let source = source!("held_out/embedding_bag");
-    let case = Case::of_floats(source, line(bags * 8, 128), &[bags], &[&table], expected);
-    case.after(ids).after(offsets)
-}
-
-fn two_nearest() -> Case {
-    let (count, n) = (2048, 1500);
-    let (queries, train) = (coordinates(1, count * 16), coordinates(2, n * 16));
-    let expected =
-        queries.chunks(16).flat_map(|query| nearest(2, query, train.chunks(16))).collect();
-    let inputs = vec![bits(queries), bits(train)];
-    Case::new(source!("held_out/two_nearest"), line(count, 64), &[n], inputs, expected)
-}
-
-/// The two values of a pair are close, so a few bins get most of them.
-fn joint_histogram() -> Case {
-    let n = 1 << 21;
-    let xs = floats(1, n, -0.05, 1.05);
-    let ys: Vec<_> = xs.iter().zip(floats(2, n, -0.1, 0.1)).map(|(x, noise)| x + noise).collect();
-    let mut bins = vec![0; 32 * 32];
-    for (x, y) in
-        xs.iter().zip(&ys).filter(|(x, y)| [x, y].iter().all(|it| (0.0..1.0).contains(**it)))
+fn block_matvec() -> Case {
+    let (rows, blocks) = (3072, 128);
+    let (mut x, mut vector) = (Vec::new(), Vec::new());
+    for (codes, scale) in integers(1, blocks * 32, 256).chunks(32).zip(floats(2, blocks, 0.0, 0.02))
     {
-        bins[(y * 32.0) as usize * 32 + (x * 32.0) as usize] += 1;
+        let values: Vec<_> = codes.iter().map(|&code| scale * f32::from(code as i8)).collect();
+        vector.extend([bits([scale, values.iter().sum()]), bytes(codes)].concat());
+        x.push(values);
     }
-    let inputs = vec![bits(xs), bits(ys)];
-    Case::new(source!("held_out/joint_histogram"), line(64 * 512, 512), &[n], inputs, bins)
+    let (mut sums, mut matrix) = (vec![0.0; rows], Vec::new());
+    let (nibbles, scales) =
+        (integers(3, rows * blocks * 16, 256), floats(4, rows * blocks, 0.01, 0.1));
+    for (block, (nibbles, scale)) in nibbles.chunks(16).zip(scales).enumerate() {
+        let header = [scale, -7.0 * scale].map(f16::from_f32);
+        matrix.extend([pairs(header.map(f16::to_bits)), bytes(nibbles)].concat());
+        let [scale, least] = header.map(f16::to_f32);
+        let weights: [f32; 32] = std::array::from_fn(|i| {
+            scale * ((nibbles[i % 16] >> (i / 16 * 4)) % 16) as f32 + least
+        });
+        sums[block / blocks] += dot(&weights, &x[block % blocks]);
+    }
+    let (source, size) = (source!("held_out/block_matvec"), line(rows / 16 * 128, 128));
+    Case::of_floats(source, size, &[blocks], &[], sums).after(vector).after(matrix)
+}
+
+fn multigrid() -> Case {
+    let (nx, ny, nz) = (128, 96, 80);
+    let [f, u] = [1, 2].map(|seed| floats(seed, nx * ny * nz, -1.0, 1.0));
+    let coefficients = [128.0, -14.0, -3.0, -1.0].map(|whole| whole / 30.0);
+    let around = |at: usize, n: usize| [(at, 0), ((at + 1) % n, 1), ((at + n - 1) % n, 1)];
+    let expected = (0..f.len()).map(|i| {
+        let mut residual = f[i];
+        for (z, off_z) in around(i / nx / ny, nz) {
+            for (y, off_y) in around(i / nx % ny, ny) {
+                for (x, off_x) in around(i % nx, nx) {
+                    residual -= coefficients[off_x + off_y + off_z] * u[(z * ny + y) * nx + x];
+                }
+            }
+        }
+        residual
+    });
+    let size = Size { grid: [nx as u32 / 64, (ny * nz) as u32 / 4], group: [64, 4] };
+    let source = source!("held_out/multigrid");
+    Case::of_floats(source, size, &[nx, ny, nz], &[&f, &u, &coefficients], expected)
+}
+
+fn window_attention() -> Case {
+    let (windows, heads, tokens, width) = (64, 3, 49, 32);
+    let [queries, keys, values] =
+        [1, 2, 3].map(|seed| floats(seed, windows * heads * tokens * width, -2.0, 2.0));
+    let bias = floats(4, heads * 13 * 13, -1.0, 1.0);
+    let expected = queries.chunks(width).enumerate().flat_map(|(row, query)| {
+        let (group, from) = (row / tokens, row % tokens);
+        let (mut sums, mut total) = (vec![0.0; width], 0.0);
+        for to in 0..tokens {
+            let at = (group * tokens + to) * width;
+            let (down, right) = (from / 7 + 6 - to / 7, from % 7 + 6 - to % 7);
+            let score = dot(query, &keys[at..]) / (width as f32).sqrt();
+            let weight = (score + bias[(group % heads * 13 + down) * 13 + right]).exp();
+            add_scaled(&mut sums, weight, &values[at..]);
+            total += weight;
+        }
+        sums.into_iter().map(move |sum| sum / total)
+    });
+    let (source, size) = (source!("held_out/window_attention"), line(windows * heads * 128, 128));
+    Case::of_floats(source, size, &[heads], &[&queries, &keys, &values, &bias], expected)
+}
+
+fn group_norm() -> Case {
+    let (images, channels, together, pixels) = (6, 320, 10, 40 * 40);
+    let input = floats(1, images * channels * pixels, -1.0, 3.0);
+    let [gain, bias] = [2, 3].map(|seed| floats(seed, channels, 0.5, 1.5));
+    let mut expected = Vec::new();
+    for group in input.chunks(together * pixels) {
+        let count = group.len() as f32;
+        let mean = group.iter().sum::<f32>() / count;
+        let spread = (group.iter().map(|x| (x - mean).powi(2)).sum::<f32>() / count + 1e-5).sqrt();
+        for x in group {
+            let channel = expected.len() / pixels % channels;
+            expected.push((x - mean) / spread * gain[channel] + bias[channel]);
+        }
+    }
+    let (source, size) =
+        (source!("held_out/group_norm"), line(images * channels / together * 256, 256));
+    Case::of_floats(source, size, &[channels, together, pixels], &[&input, &gain, &bias], expected)
+}
+
+fn radix_pairs() -> Case {
+    let (n, tiles, shift) = (1 << 18, 16, 8);
+    let [keys, values] = [1, 2].map(|seed| integers(seed, n, u32::MAX));
+    let digit = |i: usize| (keys[i] >> shift) as usize % 256;
+    let mut order: Vec<_> = (0..n).collect();
+    order.sort_by_key(|&i| digit(i));
+    let mut starts = vec![0; n / tiles];
+    for (place, &i) in order.iter().enumerate().rev() {
+        starts[i / (tiles * 256) * 256 + digit(i)] = place as u32;
+    }
+    let expected = [&keys, &values].iter().flat_map(|all| order.iter().map(|&i| all[i])).collect();
+    let (source, size) = (source!("held_out/radix_pairs"), line(n / tiles, 256));
+    Case::new(source, size, &[n, tiles, shift], vec![keys, values, starts], expected)
+}
+
+/// A quarter of the vertices changed in the last step.
+fn relax() -> Case {
+    let n = 50_000;
+    let starts = ragged_starts(n, 3.0, 300.0);
+    let edges = starts[n] as usize;
+    let (sources, weights) = (integers(1, edges, n as u32), integers(2, edges, 256));
+    let costs = integers(3, n, 1000);
+    let changed: Vec<_> = integers(4, n, 4).iter().map(|&draw| u32::from(draw == 0)).collect();
+    let best = |vertex: usize| {
+        let offers = span(&starts, vertex)
+            .filter(|&edge| changed[sources[edge] as usize] == 1)
+            .map(|edge| (costs[sources[edge] as usize] + weights[edge], sources[edge]));
+        let stay = (costs[vertex], u32::MAX);
+        offers.fold(stay, |best, offer| if offer.0 < best.0 { offer } else { best })
+    };
+    let (new_costs, parents): (Vec<_>, Vec<_>) = (0..n).map(best).unzip();
+    let inputs = vec![starts, sources, weights, costs, bytes(&changed)];
+    Case::new(source!("held_out/relax"), line(n, 256), &[n], inputs, [new_costs, parents].concat())
+}
+
+/// A vertex's neighbours are among the 128 after it, so that many are shared.
+fn triangles() -> Case {
+    let n = 4096;
+    let starts = ragged_starts(n, 4.0, 64.0);
+    let mut rng = fastrand::Rng::with_seed(1);
+    let (mut sources, mut targets) = (Vec::new(), Vec::new());
+    for vertex in 0..n {
+        let near = (1..=128).map(|ahead| ((vertex + ahead) % n) as u32);
+        let mut chosen = rng.choose_multiple(near, span(&starts, vertex).len());
+        chosen.sort_unstable();
+        targets.extend(chosen);
+        sources.resize(targets.len(), vertex as u32);
+    }
+    let neighbours = |vertex: u32| &targets[span(&starts, vertex as usize)];
+    let shared = |(&u, &v)| neighbours(u).iter().filter(|w| neighbours(v).contains(w)).count();
+    let expected = sources.iter().zip(&targets).map(|edge| shared(edge) as u32).collect();
+    let (source, edges) = (source!("held_out/triangles"), targets.len());
+    Case::new(source, line(1 << 14, 128), &[edges], vec![starts, sources, targets], expected)
+}
+
+fn edge_softmax() -> Case {
+    let (vertices, heads) = (12_000, 4);
+    let starts = ragged_starts(vertices, 3.0, 256.0);
+    let scores = floats(1, starts[vertices] as usize * heads, -3.0, 3.0);
+    let mut weights: Vec<_> = scores.iter().map(|score| score.exp()).collect();
+    for i in 0..vertices * heads {
+        let row = || span(&starts, i / heads).map(|edge| edge * heads + i % heads);
+        let total: f32 = row().map(|at| weights[at]).sum();
+        row().for_each(|at| weights[at] /= total);
+    }
+    let (source, size) = (source!("held_out/edge_softmax"), line(vertices * heads, 256));
+    Case::of_floats(source, size, &[vertices, heads], &[&scores], weights).after(starts)
+}
+
+fn code_search() -> Case {
+    let (count, n, parts, part_size) = (96, 5000, 8, 4);
+    let width = parts * part_size;
+    let (queries, centroids) = (coordinates(1, count * width), coordinates(2, 256 * width));
+    let codes = integers(3, n * parts, 256);
+    let centroid = |i: usize| (i % parts * 256 + codes[i] as usize) * part_size;
+    let decoded: Vec<_> =
+        (0..n * width).map(|i| centroids[centroid(i / part_size) + i % part_size]).collect();
+    let expected =
+        queries.chunks(width).flat_map(|query| nearest(1, query, decoded.chunks(width))).collect();
+    let inputs = vec![bits(queries), bits(centroids), bytes(&codes)];
+    Case::new(source!("held_out/code_search"), line(count * 128, 128), &[n], inputs, expected)
+}
+
+/// The node has a third of the samples, and low bins are the more common.
+fn gradient_histogram() -> Case {
+    let (samples, features) = (1 << 18, 16);
+    let draws = integers(1, samples, 3);
+    let members: Vec<_> = (0..samples as u32).filter(|&i| draws[i as usize] == 0).collect();
+    let bins: Vec<_> =
+        integers(2, samples * features, 256).iter().map(|draw| draw * draw / 1024).collect();
+    let gradients: Vec<_> = integers(3, samples, 255).iter().map(|x| x.wrapping_sub(127)).collect();
+    let mut slots = vec![0u32; features * 64 * 2];
+    for sample in members.iter().map(|&sample| sample as usize) {
+        for feature in 0..features {
+            let slot = (feature * 64 + bins[sample * features + feature] as usize) * 2;
+            slots[slot] = slots[slot].wrapping_add(gradients[sample]);
+            slots[slot + 1] += 1;
+        }
+    }
+    let size = Size { grid: [16, features as u32 / 4], group: [256, 1] };
+    let (source, numbers) = (source!("held_out/gradient_histogram"), [members.len(), features]);
+    Case::new(source, size, &numbers, vec![members, bytes(&bins), gradients], slots)
 }
