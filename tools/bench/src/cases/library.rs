@@ -4,7 +4,7 @@ use half::{bf16, f16};
 
 use super::basic::{PRODUCT_FLOPS, matmul, scan, triad_of};
 use super::{
-    Case, Kernel, attend, bits, coordinates, dot, floats, integers, line, nearest, pairs,
+    Case, Kernel, attend, bits, coordinates, dot, floats, integers, line, nearest, pairs, points,
     ragged_starts,
 };
 use crate::runtime::Size;
@@ -22,6 +22,13 @@ pub const KERNELS: &[Kernel] = &[
     })
     .doing(PRODUCT_FLOPS)
     .tuned_from("tiled matrix product"),
+    Kernel::new("linear layer", linear).doing(LINEAR_FLOPS),
+    Kernel::new("double-buffered linear layer", || {
+        let size = Size { grid: [6, 4], group: [16, 16] };
+        linear().done_by(source!("library/linear_buffered"), size)
+    })
+    .doing(LINEAR_FLOPS)
+    .tuned_from("linear layer"),
     Kernel::new("float4 triad", || {
         triad_of(1 << 22).done_by(source!("library/triad_float4"), line(1 << 20, 256))
     })
@@ -81,6 +88,8 @@ pub const KERNELS: &[Kernel] = &[
     Kernel::new("graph frontier", frontier),
     Kernel::new("nearest centre", nearest_centre),
     Kernel::new("nearest eight", nearest_eight),
+    Kernel::new("least eight", least_eight),
+    Kernel::new("im2col", im2col),
     Kernel::new("byte histogram", byte_histogram),
 ];
 
@@ -249,4 +258,53 @@ fn byte_histogram() -> Case {
     words.iter().flat_map(|word| word.to_le_bytes()).for_each(|byte| bins[usize::from(byte)] += 1);
     let source = source!("library/byte_histogram");
     Case::new(source, line(240 * 192, 192), &[words.len()], vec![words], bins)
+}
+
+/// Tokens, inputs and outputs.
+const LINEAR: [usize; 3] = [512, 384, 768];
+const LINEAR_FLOPS: usize = 2 * LINEAR[0] * LINEAR[1] * LINEAR[2];
+
+fn linear() -> Case {
+    let [tokens, inputs, outputs] = LINEAR;
+    let [x, weights, bias] = [(1, tokens * inputs), (2, outputs * inputs), (3, outputs)]
+        .map(|(seed, length)| floats(seed, length, -1.0, 1.0));
+    let expected = x
+        .chunks(inputs)
+        .flat_map(|x| weights.chunks(inputs).zip(&bias).map(|(row, bias)| dot(x, row) + bias));
+    let size = Size { grid: [outputs as u32 / 32, tokens as u32 / 32], group: [32, 32] };
+    let source = source!("library/linear");
+    Case::of_floats(source, size, &[inputs, outputs], &[&x, &weights, &bias], expected)
+}
+
+fn least_eight() -> Case {
+    let (rows, n) = (1024, 2000);
+    let distances = integers(1, rows * n, 1 << 20);
+    let expected = distances.chunks(n).flat_map(|row| {
+        let mut ranked: Vec<_> = row.iter().zip(0..).collect();
+        ranked.select_nth_unstable(8).0.sort_unstable();
+        ranked.into_iter().take(8).map(|(_, index)| index)
+    });
+    let inputs = vec![bits(distances.iter().map(|&x| x as f32))];
+    Case::new(source!("library/least_eight"), line(rows, 64), &[n], inputs, expected.collect())
+}
+
+fn im2col() -> Case {
+    let (channels, side) = (96, 56);
+    let n = channels * side * side;
+    let image = floats(1, n, -1.0, 1.0);
+    let expected = (0..channels * 9).flat_map(|row| {
+        let plane = &image[row / 9 * side * side..];
+        points(side).map(move |(y, x)| {
+            let (y, x) = ((y + row / 3 % 3).wrapping_sub(1), (x + row % 3).wrapping_sub(1));
+            if y < side && x < side { plane[y * side + x] } else { 0.0 }
+        })
+    });
+    let expected = bits(expected);
+    Case::new(
+        source!("library/im2col"),
+        line(n, 1024),
+        &[n, side, 3, 1, 1, side],
+        vec![bits(image)],
+        expected,
+    )
 }

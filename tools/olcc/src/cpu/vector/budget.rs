@@ -102,17 +102,6 @@ impl Budget {
         }
     }
 
-    /// The tile to build in the place of a kernel's only one. A large kernel with barriers is written for
-    /// groups of a round size, and one that fits exactly needs no masked copy of each region.
-    pub fn narrow(self, tile: Tile, kernel: &Prepared) -> Tile {
-        let is_tuned = !self.is_within(MEDIUM) && kernel.regions.len() > 1 && !self.reads_y;
-        if is_tuned && tile.layout == Layout::Rectangle {
-            Tile { layout: Layout::Exact, ..tile }
-        } else {
-            tile
-        }
-    }
-
     /// How many times a region's size its second copies may add.
     pub fn copies(self) -> usize {
         [(LARGE, 3), (HUGE, 1)]

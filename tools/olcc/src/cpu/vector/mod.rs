@@ -85,9 +85,6 @@ pub fn compile(
         tiles.retain(|&tile| {
             tile == preferred || [budget, within].iter().all(|it| it.allows_tile(tile, style))
         });
-        if let [only] = &mut tiles[..] {
-            *only = within.narrow(*only, &forms.usual);
-        }
         #[cfg(feature = "testing")]
         let tiles = match options.shortcuts.one_tile {
             true => vec![tiles[kernel.name.bytes().map(usize::from).sum::<usize>() % tiles.len()]],
