@@ -99,10 +99,11 @@ impl Kernel {
     ) -> Self {
         let isas = info.variants.iter().map(|variant| Some(variant.isa));
         let best = isas.filter(|isa| *isa <= ceiling).max().flatten();
-        // A flat tile is seldom used, so one instruction set's may have to serve a later one too.
+        // AVX2's code also serves AVX-512, whose tiles may be missing or too wide for a group.
+        let serves = |isa: Isa| Some(isa) == best || isa == Isa::Avx2 && best > Some(isa);
         let is_flat = |it: &&Variant| it.tile.layout == Layout::Flat;
         let flat = info.variants.iter().filter(is_flat).filter(|it| Some(it.isa) <= best);
-        let variants = info.variants.iter().filter(|it| Some(it.isa) == best && !is_flat(it));
+        let variants = info.variants.iter().filter(|it| serves(it.isa) && !is_flat(it));
         let variants = variants.chain(flat.max_by_key(|it| it.isa));
         let variants = variants.map(|variant| {
             let address = addresses[variant.entry as usize];
@@ -187,14 +188,19 @@ impl Kernel {
         self.variant_for(launch).map(|(variant, _)| variant.isa)
     }
 
-    /// The variant that wastes the fewest lanes. Flat tiles gather everything, so they come last.
+    /// The variant that takes the fewest registers to cover a group, and of those the one that wastes the
+    /// fewest lanes. Flat tiles gather everything, so they come last.
     fn variant_for(&self, launch: &Launch) -> Option<&(Variant, VectorEntry)> {
+        let cost = |(Variant { tile, isa, .. }, _): &&(Variant, VectorEntry)| {
+            let lanes = tile.count(launch.group) * tile.lanes();
+            (
+                tile.layout == Layout::Flat,
+                if *isa == Isa::Avx512 { lanes } else { 2 * lanes },
+                lanes,
+            )
+        };
         let variants = self.0.variants.iter();
-        variants.filter(|(variant, _)| variant.tile.serves(launch.grid, launch.group)).min_by_key(
-            |(Variant { tile, .. }, _)| {
-                (tile.layout == Layout::Flat, tile.count(launch.group) * tile.lanes())
-            },
-        )
+        variants.filter(|(it, _)| it.tile.serves(launch.grid, launch.group)).min_by_key(cost)
     }
 
     /// Runs a whole launch on this thread.

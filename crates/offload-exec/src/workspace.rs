@@ -2,6 +2,8 @@
 
 use std::{fmt, io, ptr};
 
+use offload_kernel_abi::{SHARED_ALIGNMENT, SHARED_MARGIN};
+
 use crate::Fault;
 use crate::slot::Slot;
 
@@ -40,21 +42,25 @@ impl fmt::Debug for Workspace {
 
 /// A multiple of every page size in use.
 const GUARD_BYTES: usize = 64 << 10;
+/// What a mapping takes beyond its own bytes: its guards, and room to align it.
+const SPARE_BYTES: usize = 2 * GUARD_BYTES + SHARED_ALIGNMENT;
 
 /// Anonymous memory between two inaccessible guards. Only the pages that are touched cost memory.
 pub(crate) struct Mapping {
+    /// Of the lower guard.
+    base: *mut u8,
     start: *mut u8,
     bytes: usize,
 }
 
 impl Default for Mapping {
     fn default() -> Self {
-        Self { start: ptr::null_mut(), bytes: 0 }
+        Self { base: ptr::null_mut(), start: ptr::null_mut(), bytes: 0 }
     }
 }
 
 impl Mapping {
-    /// Aligned to a page.
+    /// It lies [`SHARED_MARGIN`] before a multiple of [`SHARED_ALIGNMENT`].
     pub fn start(&self) -> *mut u8 {
         self.start
     }
@@ -74,19 +80,24 @@ impl Mapping {
     #[cold]
     fn new(bytes: usize) -> io::Result<Self> {
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | libc::MAP_STACK;
-        let total = bytes + 2 * GUARD_BYTES;
+        let total = bytes + SPARE_BYTES;
         // SAFETY: a new anonymous mapping disturbs no other.
         let base = unsafe { libc::mmap(ptr::null_mut(), total, libc::PROT_NONE, flags, -1, 0) };
         if base == libc::MAP_FAILED {
             return Err(io::Error::last_os_error());
         }
-        let mapping = Self { start: base.cast::<u8>().wrapping_add(GUARD_BYTES), bytes };
+        let align =
+            |at: usize| (at + SHARED_MARGIN).next_multiple_of(SHARED_ALIGNMENT) - SHARED_MARGIN;
+        let start = base.cast::<u8>().map_addr(|base| align(base + GUARD_BYTES));
+        let mapping = Self { base: base.cast(), start, bytes };
+        // SAFETY: `sysconf` has no preconditions.
+        let before = start.addr() % unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
         let access = libc::PROT_READ | libc::PROT_WRITE;
         // A stack touches a page or two, and would otherwise get a huge one.
         // SAFETY: this is only advice, about the new mapping.
         unsafe { libc::madvise(base, total, libc::MADV_NOHUGEPAGE) };
         // SAFETY: the range lies inside the new mapping.
-        match unsafe { libc::mprotect(mapping.start.cast(), bytes, access) } {
+        match unsafe { libc::mprotect(start.sub(before).cast(), before + bytes, access) } {
             0 => Ok(mapping),
             _ => Err(io::Error::last_os_error()),
         }
@@ -96,9 +107,8 @@ impl Mapping {
 impl Drop for Mapping {
     fn drop(&mut self) {
         if !self.start.is_null() {
-            let base = self.start.wrapping_sub(GUARD_BYTES);
             // SAFETY: this is the range that `new` mapped, and nothing runs on it any more.
-            unsafe { libc::munmap(base.cast(), self.bytes + 2 * GUARD_BYTES) };
+            unsafe { libc::munmap(self.base.cast(), self.bytes + SPARE_BYTES) };
         }
     }
 }

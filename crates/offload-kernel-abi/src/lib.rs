@@ -34,8 +34,11 @@ pub const MAX_PRIVATE_BYTES: usize = 512 << 10;
 pub const CALL_STACK_BYTES: u64 = 256 << 10;
 /// What the reason for a trap starts with if an assertion has failed.
 pub const ASSERTION_REASON: &str = "assertion";
-/// Shared memory starts at a multiple of this, and so much is mapped on either side of it, so
-/// that vector code may read and rewrite the neighbours of an element.
+/// Shared memory starts at a multiple of this. Tuned kernels switch between two buffers by
+/// flipping a bit of an address.
+pub const SHARED_ALIGNMENT: usize = 64 << 10;
+/// So much is mapped on either side of shared memory, so that vector code may read and rewrite the
+/// neighbours of an element.
 pub const SHARED_MARGIN: usize = 4096;
 /// The name of an image's only exported symbol, a [`Table`].
 pub const TABLE_SYMBOL: &str = "offload_table";

@@ -164,6 +164,39 @@ fn lanes_may_be_further_apart_than_32_bits_reach() {
 }
 
 #[test]
+fn a_shared_variable_may_be_aligned_to_64_kibibytes() {
+    let source = "static __gpu_local u32 before[3];
+    static __gpu_local __attribute__((aligned(BYTES))) u32 buffers[2][4096];
+    KERNEL k(u32 *out, u64 flip) {
+        before[TX % 3] = 7, buffers[1][TX] = TX;
+        SYNC;
+        out[TX] = *(u32 *)((u64)(u32 *)&buffers[0][TX] ^ flip) + before[1];
+    }";
+    for bytes in ["32768", "65536"] {
+        let output = compile("k.c", &source.replace("BYTES", bytes), &Options::default());
+        for target in Target::all(&output.image) {
+            let mut out = [0u32; 64];
+            target.run("k", Shape::line(1, 64), &[address(&mut out), 16384]);
+            assert!(out.into_iter().eq(7..71), "{bytes} on {}", target.label);
+        }
+    }
+}
+
+#[test]
+fn narrow_groups_run_the_avx2_code_of_a_kernel_that_has_only_wide_tiles() {
+    let source = "KERNEL k(u32 *out) {
+        u32 x = TX + TY;
+        _Pragma(\"unroll\") for (int i = 0; i < 900; i++) x = (x ^ i) * 3;
+        out[TY * 16 + TX] = x;
+    }";
+    let (image, best) = (compile("k.c", source, &Options::default()).image, Isa::detect());
+    let kernel = Target::vector(&image, best).kernel("k");
+    for (width, isa) in [(8, best.min(Isa::Avx2)), (16, best)] {
+        assert_eq!(kernel.isa_for(&Shape::new([1, 1, 1], [width, 8, 1]).launch(&[])), Some(isa));
+    }
+}
+
+#[test]
 fn the_global_index_may_wrap_around_in_a_huge_grid() {
     let source = "KERNEL k(u64 *out) { out[TX] = I; out[100 + TX] = (int)I; }";
     for target in Target::all(&compile("k.c", &[INDEX, source].concat(), &Options::default()).image)

@@ -6,7 +6,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use offload_kernel_abi::{MAX_SHARED_BYTES, SHARED_MARGIN};
+use offload_kernel_abi::{MAX_SHARED_BYTES, SHARED_ALIGNMENT};
 
 use super::Kernel;
 use crate::Error;
@@ -42,8 +42,8 @@ pub fn detach(module: Module) -> Result<Variables, Error> {
             Some(value) if !value.is_zero() && !value.is_undefined() => {
                 return refuse("has an initial value, which shared memory cannot have");
             }
-            Some(_) if variable.alignment() as usize > SHARED_MARGIN => {
-                return refuse("asks for an alignment above a page");
+            Some(_) if variable.alignment() as usize > SHARED_ALIGNMENT => {
+                return refuse("asks for an alignment above 64 KiB");
             }
             Some(_) => {
                 variable.set_initializer(None);

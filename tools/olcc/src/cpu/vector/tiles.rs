@@ -26,6 +26,11 @@ const fn line(columns: u32) -> Tile {
     Tile { columns, rows: 1, layout: Layout::Rectangle }
 }
 
+/// For groups that it fits exactly.
+const fn exact(columns: u32, rows: u32) -> Tile {
+    Tile { columns, rows, layout: Layout::Exact }
+}
+
 /// One register of 32-bit values, or two for the baseline.
 pub fn narrowest(isa: Isa) -> Tile {
     line(if isa == Isa::Avx512 { 16 } else { 8 })
@@ -37,14 +42,11 @@ pub fn needs_warps(primitive: Primitive) -> bool {
 
 /// The preferred tile comes first.
 pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
-    let primitives: Vec<_> = kernel.instructions().filter_map(Primitive::called_by).collect();
-    let has_rows = kernel
-        .instructions()
-        .any(|it| Primitive::called_by(it) == Some(Primitive::ThreadId(1)) && !is_only_ranked(it));
-    let tile = |columns, rows, layout| Tile { columns, rows, layout };
-
-    if primitives.iter().copied().any(needs_warps) {
-        let half_rows = (has_rows && isa > Isa::Baseline).then(|| tile(16, 2, Layout::Warp));
+    let ys = kernel.instructions().filter(|&it| calls(it, Primitive::ThreadId(1)));
+    let use_of_y = ys.flat_map(Value::users).map(UseOfY::by).max();
+    if kernel.instructions().filter_map(Primitive::called_by).any(needs_warps) {
+        let has_rows = use_of_y > Some(UseOfY::AnyRank) && isa > Isa::Baseline;
+        let half_rows = has_rows.then_some(Tile { columns: 16, rows: 2, ..ROW_WARP });
         return [Some(ROW_WARP), half_rows, Some(FLAT_WARP)].into_iter().flatten().collect();
     }
     // We aim to fill three quarters of the registers.
@@ -65,58 +67,75 @@ pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
     // A kernel that splits its one-dimensional id into rows needs a tile no wider than those.
     let widest = if typical.has_long_chains() { 64 } else { 32 };
     let widths = [64, 32, 16, 8].into_iter().filter(|&width| width <= fitting.min(widest));
-    let surveys = widths.map(|width| (width, Survey::new(kernel, tile(width, 1, Layout::Exact))));
+    let surveys = widths.map(|width| (width, Survey::new(kernel, exact(width, 1))));
     let (width, survey) = surveys.min_by_key(|(_, survey)| survey.gathers()).expect("8 fits");
-    // Only where rows are whole tiles do all lanes agree on a quotient of the global id.
+    // Only where rows are whole tiles do all lanes agree on a quotient of the global id, or of the rank.
     let needs_fit = || survey.divergence() < Survey::new(kernel, line(width)).divergence();
-    match width {
+    match (use_of_y, width) {
         _ if survey.has_many_streams() => vec![line(8)],
-        ..64 if !has_rows && needs_fit() => vec![tile(width, 1, Layout::Exact), line(width)],
-        8 => vec![line(8)],
-        _ if has_rows && fitting == 16 => {
-            match Survey::new(kernel, tile(16, 4, Layout::Exact)).transposes() {
-                // Whole cache lines are worth more than registers.
-                true => vec![tile(8, 4, Layout::Exact), line(16)],
-                false => vec![line(16), tile(8, 2, Layout::Exact)],
-            }
+        (Some(UseOfY::Coordinate), 8) => vec![line(8)],
+        (Some(UseOfY::Coordinate), _) => {
+            let has_room = isa == Isa::Avx512 && size <= budget::SMALL;
+            with_rows(kernel, &typical, fitting.min(if has_room { 128 } else { 64 }))
         }
-        _ if has_rows => {
-            let with_rows = Survey::new(kernel, tile(16, 4, Layout::Exact));
-            let is_deep = typical.live_bytes() > 0 || with_rows.transposes();
-            let rows = if fitting >= 64 && is_deep { 4 } else { 2 };
-            let usual = tile(16, rows, Layout::Exact);
-            match with_rows.shares_loads() || !is_deep {
-                // Eight sums keep both of a core's multipliers busy.
-                true if isa == Isa::Avx512
-                    && is_deep
-                    && fitting >= 128
-                    && size <= budget::SMALL =>
-                {
-                    vec![tile(16, 8, Layout::Exact), usual, tile(8, 4, Layout::Exact), line(16)]
-                }
-                true => vec![usual, tile(8, 4, Layout::Exact), line(16)],
-                // With nothing to share, longer rows make better use of memory.
-                false => vec![tile(32, rows / 2, Layout::Exact), usual, line(16)],
-            }
-        }
-        64 => vec![tile(64, 1, Layout::Exact), line(32)],
-        _ => vec![line(width)],
+        (Some(_), ..=16) => vec![exact(width, 1), line(width)],
+        (Some(_), _) => vec![exact(width, 1), exact(16, 1), line(16)],
+        (None, 64) => vec![exact(64, 1), line(32)],
+        (None, _) if needs_fit() => vec![exact(width, 1), line(width)],
+        (None, _) => vec![line(width)],
     }
 }
 
-/// Whether a thread's `y` only goes into its rank, `(z * height + y) * width + x`. Libraries compute that for
-/// groups of any shape, and nearly all are then a single row.
-fn is_only_ranked(y: Value) -> bool {
-    let is_plane = |it: Value| {
-        it.is(Opcode::LLVMMul)
-            && it
-                .operands()
-                .into_iter()
-                .any(|it| Primitive::called_by(it) == Some(Primitive::ThreadId(2)))
-    };
-    y.users()
-        .into_iter()
-        .all(|sum| sum.is(Opcode::LLVMAdd) && sum.operands().into_iter().any(is_plane))
+/// For a two-dimensional kernel whose tiles may have so many `lanes`.
+fn with_rows(kernel: &Prepared, typical: &Survey, lanes: u32) -> Vec<Tile> {
+    let survey = Survey::new(kernel, exact(16, 4));
+    let is_deep = typical.live_bytes() > 0 || survey.transposes();
+    let rows = if lanes >= 64 && is_deep { 4 } else { 2 };
+    match lanes {
+        // Whole cache lines are worth more than registers.
+        16 if survey.transposes() => vec![exact(8, 4), line(16)],
+        16 => vec![line(16), exact(8, 2)],
+        // With nothing to share, longer rows make better use of memory.
+        _ if is_deep && !survey.shares_loads() => {
+            vec![exact(32, rows / 2), exact(16, rows), line(16)]
+        }
+        // Eight sums keep both of a core's multipliers busy.
+        128 if is_deep => vec![exact(16, 8), exact(16, 4), exact(8, 4), line(16)],
+        _ => vec![exact(16, rows), exact(8, 4), line(16)],
+    }
+}
+
+fn calls(value: Value, primitive: Primitive) -> bool {
+    Primitive::called_by(value) == Some(primitive)
+}
+
+/// What a thread's `y` goes into.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum UseOfY {
+    /// `(z * height + y) * width + x`, which libraries compute for any group. Nearly all are then one row.
+    AnyRank,
+    /// `y * width + x`.
+    Rank,
+    Coordinate,
+}
+
+impl UseOfY {
+    fn by(user: Value) -> Self {
+        let has = |value: Value, opcode, primitive| {
+            value.is(opcode) && value.operands().into_iter().any(|it| calls(it, primitive))
+        };
+        let is_plane = |it: Value| has(it, Opcode::LLVMMul, Primitive::ThreadId(2));
+        let adds_x = |it: Value| has(it, Opcode::LLVMAdd, Primitive::ThreadId(0));
+        if user.is(Opcode::LLVMAdd) && user.operands().into_iter().any(is_plane) {
+            Self::AnyRank
+        } else if has(user, Opcode::LLVMMul, Primitive::GroupSize(0))
+            && user.users().into_iter().all(adds_x)
+        {
+            Self::Rank
+        } else {
+            Self::Coordinate
+        }
+    }
 }
 
 /// What a kernel would be like with one tile.
@@ -149,14 +168,16 @@ impl Survey {
         accesses.filter_map(|(region, i)| Some((region, i, i.memory_access()?.0)))
     }
 
-    /// Whether some access of global memory finds the rows of the tile next to each other. For a store whose
-    /// lanes lie far apart, that is likely unless its pattern says otherwise.
+    /// Whether some access of global memory finds the rows of the tile next to each other. In a kernel with no
+    /// loop, that is likely of any store whose lanes lie far apart, unless its pattern says otherwise.
     fn transposes(&self) -> bool {
         self.addresses().any(|(region, access, address)| {
             !is_local(address)
                 && region.is_scattered(access)
                 && region.pattern(address).weights[4]
-                    .map_or(access.is(Opcode::LLVMStore), |it| (1..=16).contains(&it))
+                    .map_or(access.is(Opcode::LLVMStore) && self.loops().next().is_none(), |it| {
+                        (1..=16).contains(&it)
+                    })
         })
     }
 

@@ -19,6 +19,8 @@ pub enum Memory {
 }
 
 impl Memory {
+    pub const ALL: [Self; 3] = [Self::Global, Self::Shared, Self::Private];
+
     /// Where `address` is, if its formula shows that.
     pub fn of(address: Value) -> Option<Self> {
         use Primitive::{DynamicShared, Private, Shared, Staging, Warp};

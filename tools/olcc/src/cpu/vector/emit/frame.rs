@@ -3,7 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 
-use offload_kernel_abi::{Isa, SHARED_MARGIN, Tile, dynamic_shared_offset};
+use offload_kernel_abi::{Isa, SHARED_ALIGNMENT, Tile, dynamic_shared_offset};
 
 use crate::Remark;
 use crate::cpu::primitive::Primitive;
@@ -36,7 +36,7 @@ pub fn add_function(module: Module, symbol: &str, prepared: &Prepared, more: &[T
     let function = module.add_function(symbol, Type::function(Type::void(), &parameters));
     function.set_option("no-builtins", Some(""));
     function.set_option("min-legal-vector-width", Some("512"));
-    for (index, alignment) in [(1, SHARED_MARGIN as u64), (2, 64)] {
+    for (index, alignment) in [(1, SHARED_ALIGNMENT as u64), (2, 64)] {
         function.add_parameter_attribute(index, "align", alignment);
         // Scalar code finds shared memory through the thread.
         if !prepared.makes_calls {

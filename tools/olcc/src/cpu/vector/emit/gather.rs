@@ -229,9 +229,9 @@ impl Emitter<'_> {
                     at.start,
                     b.resize(index, Type::int(64), true),
                 );
-                // A unit that is off may have any address.
+                // A unit that is off may have any address. Even a masked access is slow if its page is missing.
                 let start =
-                    b.select(b.non_zero(on), start, b.cast_pointer(frame.shared, start.ty()));
+                    b.select(b.non_zero(on), start, b.cast_pointer(frame.thread, start.ty()));
                 Stretch { lanes: b.and(frame.bits(is_same), on), start }
             });
             holds = b.and(holds, b.equal(b.or(ends[0].lanes, ends[1].lanes), on));

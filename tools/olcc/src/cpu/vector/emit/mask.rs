@@ -166,25 +166,15 @@ impl Emitter<'_> {
         let [start, bound] = [index, bound].map(|value| b.freeze(self.scalar(value)));
         if !self.analysis.never_crosses_limit(index) && !matches!(predicate, LLVMIntEQ | LLVMIntNE)
         {
-            // This is a halo's or a loop's bounds check, which all lanes usually pass.
-            let (last, bits) = (
-                b.add_constant(start, i64::from(self.tile.columns) - 1),
-                b.variable(frame.mask_type()),
-            );
-            let passes = |end| {
-                if swapped {
-                    b.compare(predicate, bound, end)
-                } else {
-                    b.compare(predicate, end, bound)
-                }
-            };
-            let is_ascending = b.compare(if signed { LLVMIntSLT } else { LLVMIntULT }, start, last);
-            b.usually(
-                b.and(is_ascending, b.and(passes(start), passes(last))),
-                || b.set(bits, frame.full_mask().bits),
-                || b.set(bits, frame.bits(self.vector(comparison))),
-            );
-            return Some(b.get(bits));
+            return Some(self.bounds_check(
+                comparison,
+                start,
+                |end| match swapped {
+                    true => b.compare(predicate, bound, end),
+                    false => b.compare(predicate, end, bound),
+                },
+                signed,
+            ));
         }
         let [start, bound] = [start, bound].map(|value| {
             if signed { b.xor(value, ty.constant(1 << (ty.bits() - 1))) } else { value }
@@ -207,5 +197,26 @@ impl Emitter<'_> {
             }
             _ => b.not(b.or(below(), equal())),
         }))
+    }
+
+    /// A comparison of an index that may wrap around, as at a halo or in a loop. Usually it does not, and
+    /// both ends of the row give the same answer.
+    fn bounds_check(
+        &self,
+        comparison: Value,
+        first: Value,
+        answer: impl Fn(Value) -> Value,
+        signed: bool,
+    ) -> Value {
+        let (b, ty) = (self.b, self.frame.mask_type());
+        let (last, bits) =
+            (b.add_constant(first, i64::from(self.tile.columns) - 1), b.variable(ty));
+        let order = if signed { Predicate::LLVMIntSLT } else { Predicate::LLVMIntULT };
+        b.usually(
+            b.and(b.compare(order, first, last), b.equal(answer(first), answer(last))),
+            || b.either(answer(first), || b.set(bits, ty.ones()), || b.set(bits, ty.zero())),
+            || b.set(bits, self.frame.bits(self.vector(comparison))),
+        );
+        b.get(bits)
     }
 }

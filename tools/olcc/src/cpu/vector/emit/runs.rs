@@ -2,6 +2,7 @@
 //! else one element at a time.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use super::Emitter;
 use super::elementwise::Records;
@@ -105,35 +106,33 @@ impl Emitter<'_> {
             return b.usually(holds, || transfer.store(), || drop(slowly()));
         }
         // Each field, and then the records in the order of memory. LLVM drops the form that is not used.
-        let (loads, fields) = (run.accesses(), transfer.record_fields().unwrap_or(usize::MAX));
-        let is_record = |&first: &usize| transfer.are_adjacent(first, fields);
-        let firsts: Vec<_> = (0..loads.len()).filter(is_record).collect();
-        let all = |_| transfer.bits().vector(fields as u32 * self.tile.lanes());
+        let (loads, records) = (run.accesses(), transfer.records());
+        let whole =
+            |record: &Range<usize>| transfer.bits().vector(record.len() as u32 * self.tile.lanes());
         let types =
-            loads.iter().map(|load| frame.wide_type(load.ty())).chain(firsts.iter().map(all));
+            loads.iter().map(|load| frame.wide_type(load.ty())).chain(records.iter().map(whole));
         let results: Vec<_> = types.map(|ty| b.variable(ty)).collect();
-        let keep = |vectors: &[Value], records: &dyn Fn(usize) -> Value| {
-            let all = vectors.iter().copied().chain(firsts.iter().map(|&first| records(first)));
+        let keep = |fields: &[Value], elements: &dyn Fn(Range<usize>) -> Value| {
+            let all = fields.iter().copied().chain(records.iter().cloned().map(elements));
             results.iter().zip(all).for_each(|(&it, vector)| b.set(it, vector));
         };
         b.usually(
             holds,
-            || keep(&transfer.load(), &|first| transfer.load_records(first, fields)),
+            || keep(&transfer.load(), &|record| transfer.load_records(record)),
             || {
-                let vectors = slowly();
+                let fields = slowly();
                 let bits = |&it: &Value| b.bitcast(it, frame.wide_type(transfer.bits()));
-                let bits: Vec<_> = vectors.iter().map(bits).collect();
-                keep(&vectors, &|first| self.interleave(&bits[first..first + fields]))
+                keep(&fields, &|record| {
+                    self.interleave(&Vec::from_iter(fields[record].iter().map(bits)))
+                })
             },
         );
-        loads
-            .iter()
-            .zip(&results)
-            .for_each(|(&load, &it)| self.define(load, Wide::Varying(b.get(it))));
-        for (first, &records) in firsts.iter().copied().zip(&results[loads.len()..]) {
-            let records =
-                Records { loads: loads[first..first + fields].to_vec(), elements: b.get(records) };
-            self.records.borrow_mut().insert(loads[first], records);
+        for (&load, &result) in loads.iter().zip(&results) {
+            self.define(load, Wide::Varying(b.get(result)));
+        }
+        for (record, &result) in records.into_iter().zip(&results[loads.len()..]) {
+            let (first, loads) = (loads[record.start], loads[record].to_vec());
+            self.records.borrow_mut().insert(first, Records { loads, elements: b.get(result) });
         }
     }
 

@@ -1,5 +1,7 @@
 //! Moves the elements of a run, for all lanes, with a few vector accesses and shuffles.
 
+use std::ops::Range;
+
 use super::Emitter;
 use super::geometry::{Geometry, Piece};
 use super::lanes::Recipe;
@@ -41,22 +43,21 @@ impl Transfer<'_> {
         Type::int(self.run.member_type().bits())
     }
 
-    /// The members in a record, if each row of the tile has consecutive ones. A run of loads may reach
-    /// into its neighbours' records, as a stencil does.
-    pub fn record_fields(&self) -> Option<usize> {
-        let (element, size) = (self.geometry.element.size(), self.run.member_type().size());
+    /// The members that make up a record, if each row of the tile has consecutive ones. A run of loads may
+    /// have several, which reach into its neighbours' as a stencil does.
+    pub fn records(&self) -> Vec<Range<usize>> {
+        let (members, size) = (&self.run.members, self.run.member_type().size() as i64);
         let (_, elements) = self.geometry.place(1);
         let follows = |lane: u32| self.geometry.place(lane) == (0, i64::from(lane) * elements);
-        let fields = usize::try_from(elements * (element / size) as i64).ok()?;
-        (fields > 1 && (0..self.e.tile.columns).all(follows)).then_some(fields)
-    }
-
-    /// Whether there are `count` members from the one numbered `first` on, with no gap.
-    pub fn are_adjacent(&self, first: usize, count: usize) -> bool {
-        let (members, size) = (&self.run.members[first..], self.run.member_type().size() as i64);
-        members
-            .get(count - 1)
-            .is_some_and(|last| last.0 - members[0].0 == (count as i64 - 1) * size)
+        let fields = elements * self.geometry.element.size() as i64 / size;
+        if fields < 2 || !(0..self.e.tile.columns).all(follows) {
+            return Vec::new();
+        }
+        let has_no_gap = |record: &Range<usize>| {
+            let last = members.get(record.end - 1);
+            last.is_some_and(|last| last.0 - members[record.start].0 == (fields - 1) * size)
+        };
+        (0..members.len()).map(|first| first..first + fields as usize).filter(has_no_gap).collect()
     }
 
     fn row_addresses(&self) -> impl Iterator<Item = Value> {
@@ -64,10 +65,11 @@ impl Transfer<'_> {
         (0..tile.rows).map(move |row| self.address(first, row * tile.columns))
     }
 
-    pub fn load_records(&self, first: usize, fields: usize) -> Value {
+    pub fn load_records(&self, record: Range<usize>) -> Value {
         let (b, members) = (self.e.b, &self.run.members);
-        let row = self.bits().vector(fields as u32 * self.e.tile.columns);
-        let load = |start| b.load(row, b.offset(start, members[first].0 - members[0].0)).aligned(1);
+        let row = self.bits().vector(record.len() as u32 * self.e.tile.columns);
+        let load =
+            |start| b.load(row, b.offset(start, members[record.start].0 - members[0].0)).aligned(1);
         b.concatenate(&Vec::from_iter(self.row_addresses().map(load)))
     }
 
@@ -133,7 +135,7 @@ impl Transfer<'_> {
     }
 
     pub fn store(&self) {
-        if self.record_fields() == Some(self.run.members.len())
+        if self.records().contains(&(0..self.run.members.len()))
             && let Some(elements) = self.e.elementwise(&self.run.accesses())
         {
             return self.store_records(elements);

@@ -89,8 +89,7 @@ fn expose_quotient(and: Value) -> Option<()> {
     let shifted = Some(and.operand(0)).filter(|it| it.is(Opcode::LLVMLShr))?;
     let (shift, kept) = (shifted.operand(1).as_int()?, and.operand(1).as_int()?);
     let (b, ty, zeros) = (Builder::before(and), and.ty(), i64::from(kept.trailing_zeros()));
-    let is_id = Primitive::called_by(shifted.operand(0)).is_some();
-    (is_id && zeros > 0 && shift + zeros < ty.bits().into()).then(|| {
+    (zeros > 0 && shift + zeros < ty.bits().into()).then(|| {
         let quotient = b.lshr(shifted.operand(0), ty.constant(shift + zeros));
         and.set_operand(0, b.shl(quotient, ty.constant(zeros)));
     })

@@ -42,20 +42,21 @@ struct Graph {
 
 /// For each kind of memory, its last store and the loads since then.
 #[derive(Default)]
-struct History(HashMap<Option<Memory>, (Option<usize>, Vec<usize>)>);
+struct History([(Option<usize>, Vec<usize>); Memory::ALL.len()]);
 
 impl History {
     /// Returns the earlier accesses that this one has to follow.
     fn add(&mut self, index: usize, memory: Option<Memory>, is_load: bool) -> Vec<usize> {
         let mut earlier = Vec::new();
-        for (_, (store, loads)) in self.0.iter().filter(|it| Memory::may_overlap(*it.0, memory)) {
-            earlier.extend(store.iter().chain(loads.iter().filter(|_| !is_load)));
-        }
-        let own = self.0.entry(memory).or_default();
-        if is_load {
-            own.1.push(index)
-        } else {
-            *own = (Some(index), Vec::new())
+        for kind in Memory::ALL.into_iter().filter(|&it| Memory::may_overlap(Some(it), memory)) {
+            let (store, loads) = &mut self.0[kind as usize];
+            earlier.extend(*store);
+            if is_load {
+                loads.push(index);
+            } else {
+                earlier.append(loads);
+                *store = Some(index);
+            }
         }
         earlier
     }
