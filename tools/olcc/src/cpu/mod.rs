@@ -150,6 +150,6 @@ fn complete(report: &mut KernelReport, codes: &[vector::Code], options: &Options
     };
     let variants: Vec<_> =
         built.iter().flat_map(|(_, code)| &code.variants).map(|it| it.1).collect();
-    report.omissions = budget::omissions(&variants, code.copies, options);
+    report.omissions = budget::omissions(&variants, code.budget, options);
     report.remarks.extend(code.remarks.iter().cloned());
 }

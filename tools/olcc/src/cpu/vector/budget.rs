@@ -16,7 +16,7 @@ use crate::ir::{Function, Opcode, Value};
 ///
 /// Baseline code, which its narrow registers make the dearest, warps in groups of any width, and a tile of 128.
 pub const SMALL: usize = 256;
-/// Tiles that only make groups of some shapes faster.
+/// Tiles that only make groups of some shapes faster, and unmasked code for groups of any width.
 const MEDIUM: usize = 640;
 /// Unmasked copies of its nested branches, and tiles of several registers. A larger kernel has
 /// parallelism enough of its own.
@@ -90,16 +90,30 @@ impl Budget {
         }
     }
 
-    /// Whether to build a tile other than the preferred one. AVX2's flat warp serves AVX-512 too.
-    pub fn allows_tile(self, tile: Tile, isa: Isa) -> bool {
+    /// Whether to build a tile other than the preferred one.
+    pub fn allows_tile(self, tile: Tile) -> bool {
         match tile.layout {
-            Layout::Flat if isa == Isa::Avx512 && !self.is_only_isa => self.is_unlimited,
             Layout::Flat => {
                 self.reads_y || self.is_within(if self.is_checked { LARGE } else { SMALL })
             }
             Layout::Exact | Layout::Warp => self.is_within(MEDIUM),
             Layout::Rectangle => true,
         }
+    }
+
+    /// Whether groups that no tile fits exactly get only masked code, and AVX2's.
+    pub fn is_lean(self) -> bool {
+        !self.is_within(MEDIUM)
+    }
+
+    /// Whether that is all that `tile` is for. Flat tiles are never worth a second copy of anything.
+    pub fn is_last_resort(self, tile: Tile) -> bool {
+        tile.layout == Layout::Flat || tile.layout == Layout::Rectangle && self.is_lean()
+    }
+
+    /// Whether `isa` goes without `tile`, since AVX2's serves it too.
+    pub fn borrows(self, tile: Tile, isa: Isa) -> bool {
+        self.is_last_resort(tile) && isa == Isa::Avx512 && !self.is_only_isa && !self.is_unlimited
     }
 
     /// How many times a region's size its second copies may add.
@@ -112,7 +126,7 @@ impl Budget {
 }
 
 /// What a kernel that has these `variants` goes without, as `olcc -v` says it.
-pub fn omissions(variants: &[Variant], copies: usize, options: &Options) -> Vec<&'static str> {
+pub fn omissions(variants: &[Variant], within: Budget, options: &Options) -> Vec<&'static str> {
     let lacks = |isa| {
         options.isa.is_none()
             && crate::ir::Machine::ISAS.contains(&isa)
@@ -131,7 +145,11 @@ pub fn omissions(variants: &[Variant], copies: usize, options: &Options) -> Vec<
             lacks(Isa::Avx512),
             "AVX2 code on a processor with AVX-512, unless built with --isa avx512",
         ),
-        (copies == 0, "branches run under masks even where all lanes agree"),
+        (
+            within.is_lean() && variants.iter().any(|it| it.tile.layout == Layout::Rectangle),
+            "masked code in some groups whose width is no multiple of 32",
+        ),
+        (within.copies() == 0, "branches run under masks even where all lanes agree"),
     ];
     all.into_iter().filter(|(applies, _)| *applies).map(|(_, what)| what).collect()
 }

@@ -42,8 +42,8 @@ pub struct KernelCode {
     /// Each with the symbol of its entry point, the preferred first. There is none if the kernel is
     /// over its budget.
     pub variants: Vec<(String, Variant)>,
-    /// See [`Budget::copies`].
-    pub copies: usize,
+    /// For its regions.
+    pub budget: Budget,
     /// The slow operations of the preferred variant.
     pub remarks: BTreeSet<Remark>,
 }
@@ -65,7 +65,8 @@ pub fn compile(
     let prepared: Vec<_> = kernels
         .iter()
         .map(|(kernel, budget)| {
-            let all_shapes = budget.allows_tile(tiles::FLAT_WARP, style);
+            let all_shapes =
+                budget.allows_tile(tiles::FLAT_WARP) && !budget.borrows(tiles::FLAT_WARP, style);
             prepare::run(&unit, unit.function(&kernel.symbol), style, all_shapes)
         })
         .collect();
@@ -75,16 +76,21 @@ pub fn compile(
     let scalar_functions = unit.module.defined_functions();
 
     let compile_kernel = |(&(kernel, budget), forms): (&(&Kernel, Budget), &prepare::Forms)| {
-        let mut code = KernelCode { variants: Vec::new(), copies: 0, remarks: BTreeSet::new() };
-        let Some(within) = budget.for_regions(&forms.usual).filter(|it| it.allows_isa(isa)) else {
+        let mut code = KernelCode { variants: Vec::new(), budget, remarks: BTreeSet::new() };
+        let best = forms.packed.as_ref().unwrap_or(&forms.usual);
+        let Some(within) = budget.for_regions(best).filter(|it| it.allows_isa(isa)) else {
             return (kernel.name.clone(), code);
         };
-        code.copies = within.copies();
-        let mut tiles = tiles::choose(&forms.usual, style);
+        code.budget = within;
+        let mut tiles = tiles::choose(best, style);
         let preferred = tiles[0];
         tiles.retain(|&tile| {
-            tile == preferred || [budget, within].iter().all(|it| it.allows_tile(tile, style))
+            tile == preferred || budget.allows_tile(tile) && within.allows_tile(tile)
         });
+        if within.is_lean() || forms.packed.is_some() {
+            tiles = tiles::with_exact_twins(&tiles);
+        }
+        tiles.retain(|&tile| !within.borrows(tile, style));
         #[cfg(feature = "testing")]
         let tiles = match options.shortcuts.one_tile {
             true => vec![tiles[kernel.name.bytes().map(usize::from).sum::<usize>() % tiles.len()]],
@@ -93,8 +99,7 @@ pub fn compile(
         for (index, tile) in tiles.into_iter().enumerate() {
             let symbol = stage(&index.to_string()) + "." + &kernel.symbol;
             let prepared = forms.for_tile(tile);
-            let emitted =
-                emit::kernel(unit.module, &symbol, kernel, prepared, tile, style, code.copies);
+            let emitted = emit::kernel(unit.module, &symbol, kernel, prepared, tile, style, within);
             let has_barriers = prepared.regions.len() > 1;
             let tile_bytes = emitted.tile_bytes;
             code.variants.push((symbol, Variant { isa, tile, entry: 0, tile_bytes, has_barriers }));

@@ -86,6 +86,15 @@ pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
     }
 }
 
+/// Puts a tile that fits exactly before each one for any group.
+pub fn with_exact_twins(tiles: &[Tile]) -> Vec<Tile> {
+    let twin = |tile: Tile| {
+        Some(exact(tile.columns, tile.rows))
+            .filter(|it| tile.layout == Layout::Rectangle && !tiles.contains(it))
+    };
+    tiles.iter().flat_map(|&tile| twin(tile).into_iter().chain([tile])).collect()
+}
+
 /// For a two-dimensional kernel whose tiles may have so many `lanes`.
 fn with_rows(kernel: &Prepared, typical: &Survey, lanes: u32) -> Vec<Tile> {
     let survey = Survey::new(kernel, exact(16, 4));

@@ -39,11 +39,14 @@ pub struct Forms {
     pub usual: Prepared,
     /// For the tiles other than [`tiles::ROW_WARP`], if it takes more stops to be right for those.
     other: Option<Prepared>,
+    /// With [`packs`], for tiles that fit exactly. In any other most packed loads would be gathers.
+    pub packed: Option<Prepared>,
 }
 
 impl Forms {
     pub fn for_tile(&self, tile: Tile) -> &Prepared {
-        self.other.as_ref().filter(|_| tile != tiles::ROW_WARP).unwrap_or(&self.usual)
+        let packed = self.packed.as_ref().filter(|_| tile.fits_exactly());
+        packed.or(self.other.as_ref().filter(|_| tile != tiles::ROW_WARP)).unwrap_or(&self.usual)
     }
 }
 
@@ -126,14 +129,13 @@ pub fn run(unit: &Unit, kernel: Function, isa: Isa, all_shapes: bool) -> Forms {
     if found.packs.is_empty() {
         return finish(kernel);
     }
-    let unpacked = duplicate(unit, kernel);
+    let unpacked = finish(duplicate(unit, kernel));
+    if unpacked.other.is_some() {
+        return unpacked;
+    }
     packs::rewrite(found);
     unit.run_on(kernel, CANONICALISE);
-    let forms = finish(kernel);
-    match forms.other.is_none() && packs::are_never_masked(&forms.usual) {
-        true => forms,
-        false => finish(unpacked),
-    }
+    Forms { packed: Some(finish(kernel).usual).filter(packs::are_never_masked), ..unpacked }
 }
 
 /// The tile that a kernel gets if it has many sums: the narrowest that it can have.
@@ -149,7 +151,7 @@ fn forms(unit: &Unit, kernel: Function, all_shapes: bool, private_bytes: u64) ->
             let copy = duplicate(unit, kernel);
             cut(unit, copy, stops::find_partings(copy, tiles::FLAT_WARP), private_bytes)
         });
-    Forms { usual: cut(unit, kernel, partings, private_bytes), other }
+    Forms { usual: cut(unit, kernel, partings, private_bytes), other, packed: None }
 }
 
 /// LLVM's C API copies a function only by inlining it.

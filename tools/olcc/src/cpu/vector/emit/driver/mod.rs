@@ -18,6 +18,7 @@ use crate::Remark;
 use crate::cpu::primitive::Primitive;
 use crate::cpu::scalar::Kernel;
 use crate::cpu::vector::analysis::slots::KernelAnalysis;
+use crate::cpu::vector::budget::Budget;
 use crate::cpu::vector::prepare::Prepared;
 use crate::cpu::vector::schedule::Schedule;
 use crate::ir::{Builder, Linkage, Module, Type, Value};
@@ -35,7 +36,7 @@ pub fn kernel(
     prepared: &Prepared,
     tile: Tile,
     isa: Isa,
-    copies: usize,
+    budget: Budget,
 ) -> Emitted {
     let entry = add_function(module, symbol, prepared, &[Type::int(64)]);
     entry.0.set_linkage(Linkage::LLVMExternalLinkage);
@@ -55,7 +56,7 @@ pub fn kernel(
         analysis: &analysis,
         storage: &storage,
         are_apart,
-        copies,
+        budget,
     };
     driver.groups(read_axes(&frame.b, frame.thread, Primitive::GroupId), entry.parameters()[3]);
     frame.b.finish(None);
@@ -119,8 +120,7 @@ struct Driver<'a> {
     storage: &'a Storage,
     /// Whether the regions after the first are functions of their own.
     are_apart: bool,
-    /// See [`Budget::copies`](crate::cpu::vector::budget::Budget::copies).
-    copies: usize,
+    budget: Budget,
 }
 
 impl Driver<'_> {
@@ -186,10 +186,9 @@ impl Driver<'_> {
         b.store(id, b.offset(self.frame.thread, field as i64)).set_volatile(true);
     }
 
-    /// Flat tiles are a fallback, and not worth a second copy of anything.
     fn likely_full(&self, bits: Value) -> Mask {
-        let is_fallback = self.frame.tile.layout == Layout::Flat;
-        Mask { bits, coverage: if is_fallback { Coverage::Partial } else { Coverage::Untested } }
+        let is_last_resort = self.budget.is_last_resort(self.frame.tile);
+        Mask { bits, coverage: if is_last_resort { Coverage::Partial } else { Coverage::Untested } }
     }
 
     /// The box that tiles cover.
@@ -254,12 +253,12 @@ impl Driver<'_> {
             analysis: &self.analysis.regions[region],
             storage: self.storage,
             instance,
-            inspects_gathers: self.copies > 1 && frame.tile.layout != Layout::Flat,
+            inspects_gathers: self.budget.copies() > 1 && !self.budget.is_last_resort(frame.tile),
             records: RefCell::default(),
             values: RefCell::new(
                 parameters.zip(frame.arguments.iter().map(|&a| Wide::uniform(a))).collect(),
             ),
         };
-        emit_region(&emitter, &self.schedules[region], self.copies, mask);
+        emit_region(&emitter, &self.schedules[region], self.budget.copies(), mask);
     }
 }
