@@ -91,11 +91,13 @@ impl Emitter<'_> {
         let (address, ty) = access.memory_access().expect("it is a load or a store");
         let has_instruction = if is_load { self.has_gather(ty) } else { self.has_scatter(ty) };
         let is_worthwhile = is_worthwhile && self.inspects_gathers;
+        // Gaps take shuffles, which pay only against a loop over the lanes.
+        let longest = if has_instruction { ty.size() as i64 } else { MAX_STRIDE };
         let is_movable = |&stride: &i64| match stride {
             0 => is_load && ty.is_machine_scalar(),
             _ => {
                 self.has_masked_moves(ty)
-                    && (1..=MAX_STRIDE).contains(&stride)
+                    && (1..=longest).contains(&stride)
                     && stride % ty.size() as i64 == 0
             }
         };

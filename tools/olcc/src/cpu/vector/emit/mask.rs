@@ -212,11 +212,13 @@ impl Emitter<'_> {
         let (last, bits) =
             (b.add_constant(first, i64::from(self.tile.columns) - 1), b.variable(ty));
         let order = if signed { Predicate::LLVMIntSLT } else { Predicate::LLVMIntULT };
-        b.usually(
-            b.and(b.compare(order, first, last), b.equal(answer(first), answer(last))),
-            || b.either(answer(first), || b.set(bits, ty.ones()), || b.set(bits, ty.zero())),
-            || b.set(bits, self.frame.bits(self.vector(comparison))),
-        );
+        let all = |of: &dyn Fn(Value) -> Value| {
+            b.and(b.compare(order, first, last), b.and(of(first), of(last)))
+        };
+        let by_lanes = || b.set(bits, self.frame.bits(self.vector(comparison)));
+        let otherwise =
+            || b.usually(all(&|end| b.not(answer(end))), || b.set(bits, ty.zero()), by_lanes);
+        b.usually(all(&answer), || b.set(bits, ty.ones()), otherwise);
         b.get(bits)
     }
 }
