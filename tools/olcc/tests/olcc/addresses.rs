@@ -190,7 +190,8 @@ fn narrow_groups_run_the_avx2_code_of_a_kernel_that_has_only_wide_tiles() {
         out[TY * 16 + TX] = x;
     }";
     let (image, best) = (compile("k.c", source, &Options::default()).image, Isa::detect());
-    let kernel = Target::vector(&image, best).kernel("k");
+    let target = Target::vector(&image, best);
+    let kernel = target.kernel("k");
     for (width, isa) in [(8, best.min(Isa::Avx2)), (16, best)] {
         assert_eq!(kernel.isa_for(&Shape::new([1, 1, 1], [width, 8, 1]).launch(&[])), Some(isa));
     }
