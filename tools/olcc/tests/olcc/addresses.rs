@@ -198,6 +198,46 @@ fn narrow_groups_run_the_avx2_code_of_a_kernel_that_has_only_wide_tiles() {
 }
 
 #[test]
+fn reordering_keeps_what_each_thread_computes() {
+    let source = "#define FOUR _Pragma(\"unroll\") for (int j = 0; j < 4; j++)
+    #define SUMS(test, guard) u32 s[4] = {}; for (u32 k = 0; k < test; k++) if (guard) FOUR s[j] += in[k * 256 + TX * 4 + j]; \\
+        FOUR own[TX * 4 + j] = s[j];
+    KERNEL packs_that_leave_apart(u32 *own, u32 *in, u32 n) { SUMS(in[TX] % n, 1) }
+    KERNEL packs_that_skip_a_term(u32 *own, u32 *in, u32 n) { SUMS(n, in[TX + k] & 2) }
+    KERNEL packs_of_some_lanes(u32 *own, u32 *in, u32 n) { if (in[TX] & 2) { SUMS(n, 1) } }
+    KERNEL a_walk_that_writes_ahead(u32 *own, u32 *in, u32 n) {
+        u32 x = 0, *row = own + TX * 16;
+        for (int k = 0; k < n; k++) { x += row[k] + in[k]; if (x & 2) row[k + n / 8] = x; }
+        own[TX * 16] = x;
+    }
+    #define SUM(from) (((from[0] * 3 + from[64]) + from[128] * 5) + from[192] * 7 + from[256] * 9 + from[320] * 11)
+    KERNEL a_sum_that_reads_another(u32 *own, u32 *in, u32 n) {
+        own[TX + n / 8 * 64] = SUM((in + TX));
+        own[TX + 512] = SUM((own + TX));
+    }";
+    let output = compile("k.c", source, &Options::default());
+    let mut input: Vec<u32> = (0..4096u32).map(|at| at.wrapping_mul(2_654_435_761) >> 9).collect();
+    for kernel in &output.kernels {
+        let mut expected = None;
+        for target in Target::all(&output.image) {
+            let mut own = vec![0u32; 1024];
+            target.run(
+                &kernel.name,
+                Shape::line(1, 64),
+                &[address(&mut own), address(&mut input), 13],
+            );
+            assert!(own.iter().any(|&it| it != 0), "{}", kernel.name);
+            assert!(
+                *expected.get_or_insert(own.clone()) == own,
+                "{} on {}",
+                kernel.name,
+                target.label
+            );
+        }
+    }
+}
+
+#[test]
 fn the_global_index_may_wrap_around_in_a_huge_grid() {
     let source = "KERNEL k(u64 *out) { out[TX] = I; out[100 + TX] = (int)I; }";
     for target in Target::all(&compile("k.c", &[INDEX, source].concat(), &Options::default()).image)
