@@ -42,7 +42,8 @@ struct Stretches {
 }
 
 impl Emitter<'_> {
-    /// Loads a vector, and first looks for stretches if that `is_worthwhile`.
+    /// Loads a vector, and first looks at the addresses if that `is_worthwhile`. It is not where a faster
+    /// path usually serves.
     pub fn gather(&self, load: Value, mask: Mask, is_worthwhile: bool) -> Value {
         let (b, frame, ty) = (self.b, self.frame, load.ty());
         let result = b.variable(frame.wide_type(ty));

@@ -108,7 +108,7 @@ impl Emitter<'_> {
                     .for_each(keep)
             });
         } else {
-            b.either(guess.holds, fast, || b.set(result, self.gather(instruction, mask, true)));
+            b.either(guess.holds, fast, || b.set(result, self.gather(instruction, mask, false)));
         }
         Wide::Varying(b.get(result))
     }
@@ -220,7 +220,7 @@ impl Emitter<'_> {
                 drop(self.repeat_per_lane(instruction, Mask::partial(mask.bits)))
             });
         } else {
-            b.either(guess.holds, fast, || self.scatter(instruction, mask, true));
+            b.either(guess.holds, fast, || self.scatter(instruction, mask, false));
         }
     }
 
