@@ -238,6 +238,24 @@ fn reordering_keeps_what_each_thread_computes() {
 }
 
 #[test]
+fn the_two_rows_of_a_warp_meet_across_a_branch_within_the_budget() {
+    let source = "extern \"C\" __global__ void k(unsigned *out) {
+        unsigned t = threadIdx.y * 16 + threadIdx.x, v;
+        if (threadIdx.y & 1) v = __shfl_xor_sync(~0u, t * 3, 16);
+        else out[t] = 1, v = __shfl_xor_sync(~0u, t + 100, 16) + 1000;
+        out[t] = v;
+    }";
+    let mut options = Options::default();
+    options.shortcuts.keeps_budget = true;
+    for target in Target::all(&compile("k.cu", source, &options).image) {
+        let mut out = [0u32; 32];
+        target.run("k", Shape::new([1; 3], [16, 2, 1]), &[address(&mut out)]);
+        let expected = (0..32).map(|t| if t < 16 { (t + 16) * 3 + 1000 } else { t - 16 + 100 });
+        assert!(out.into_iter().eq(expected), "{out:?} on {}", target.label);
+    }
+}
+
+#[test]
 fn the_global_index_may_wrap_around_in_a_huge_grid() {
     let source = "KERNEL k(u64 *out) { out[TX] = I; out[100 + TX] = (int)I; }";
     for target in Target::all(&compile("k.c", &[INDEX, source].concat(), &Options::default()).image)

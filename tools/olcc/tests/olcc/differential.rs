@@ -102,7 +102,11 @@ fn compare_file(family: &Family, file: u64, seeds: Range<u64>) {
         };
         for target in &vector {
             let count = shapes.iter().filter(|&&shape| serves(target, shape)).count();
-            let least = if options.shortcuts.one_tile { 1 } else { shapes.len() };
+            let least = match options.shortcuts {
+                ref it if it.keeps_budget => usize::from(target.label != "Baseline"),
+                ref it if it.one_tile => 1,
+                _ => shapes.len(),
+            };
             assert!(count >= least, "seed {seed}: {} runs {count} shapes", target.label);
         }
         for shape in shapes {

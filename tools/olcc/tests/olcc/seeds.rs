@@ -131,11 +131,12 @@ pub fn options_for(file: u64) -> Options {
         let shortcuts = Shortcuts { one_tile: true, ..Shortcuts::default() };
         return Options { shortcuts, ..Options::default() };
     }
+    let keeps_budget = file % 10 == 6;
     let shortcuts = Shortcuts {
-        keeps_budget: false,
+        keeps_budget,
         best_isa: Some(Isa::detect()),
-        emulate_avx512: Isa::detect() == Isa::Avx2 && file % 6 == 2,
-        one_tile: !file.is_multiple_of(40),
+        emulate_avx512: Isa::detect() == Isa::Avx2 && file % 6 == 2 && !keeps_budget,
+        one_tile: !(file.is_multiple_of(40) || keeps_budget),
         quick_machine_code: !file.is_multiple_of(8),
     };
     Options { debug_info: file % 7 == 3, shortcuts, ..Options::default() }

@@ -65,8 +65,8 @@ pub fn compile(
     let prepared: Vec<_> = kernels
         .iter()
         .map(|(kernel, budget)| {
-            let all_shapes =
-                budget.allows_tile(tiles::FLAT_WARP) && !budget.borrows(tiles::FLAT_WARP, style);
+            // A kernel that may get a warp of two rows may get a flat one too.
+            let all_shapes = budget.allows_tile(tiles::FLAT_WARP);
             prepare::run(&unit, unit.function(&kernel.symbol), style, all_shapes)
         })
         .collect();
