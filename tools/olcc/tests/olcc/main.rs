@@ -1,6 +1,7 @@
 //! Compiles kernels and runs them through `offload-exec`.
 
 mod addresses;
+mod budget;
 mod command;
 mod control_flow;
 mod differential;
