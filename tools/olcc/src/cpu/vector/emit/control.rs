@@ -198,7 +198,10 @@ impl Control<'_> {
         match (self.cfg.blocks[node].condition(), successors) {
             (Some(condition), &[yes, no]) if e.analysis.control.divergent_branch[node] => {
                 let holds = e.condition_bits(condition);
-                for (target, lanes) in [(yes, holds), (no, b.not(holds))] {
+                let mut sides = [(yes, holds), (no, b.not(holds))];
+                // The first value that a phi gets needs no blend, and a nested side may be skipped.
+                sides.sort_by_key(|&(target, _)| self.is_nested(node, target));
+                for (target, lanes) in sides {
                     let side = mask.narrowed(b.and(mask.bits, lanes));
                     // Other edges only blend, which costs less than a test that is hard to predict.
                     let is_rare = mask.is_full() && self.leaves_loop(node, target);

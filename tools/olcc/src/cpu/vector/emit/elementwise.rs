@@ -9,6 +9,8 @@ use super::Emitter;
 use crate::ir::{Opcode, Type, Value, nth_operands};
 
 const MAX_DEPTH: u32 = 48;
+/// Keeps the search for other users from growing with the kernel.
+const MAX_VALUES: usize = 2048;
 
 /// A run of loads, and what it has loaded in the order of memory.
 pub struct Records {
@@ -32,20 +34,24 @@ impl Emitter<'_> {
             Packer { e: self, packed: HashMap::new(), covered: HashSet::new(), has_loads: false };
         let elements = packer.pack(&nth_operands(stores, 0), MAX_DEPTH)?;
         // What other code needs too would be computed twice.
-        let mut users = packer.covered.iter().flat_map(|instruction| instruction.users());
-        (packer.has_loads && users.all(|it| packer.covered.contains(&it) || stores.contains(&it)))
-            .then_some(elements)
+        (packer.has_loads && self.are_only_stored(packer.covered)).then_some(elements)
     }
 
-    /// The values of `fields`, which are vectors with one for each lane, lane by lane.
-    pub fn interleave(&self, fields: &[Value]) -> Value {
-        let (count, lanes) = (fields.len() as u32, self.tile.lanes());
-        let mut parts = fields.to_vec();
-        parts.resize(fields.len().next_power_of_two(), fields[0].ty().poison());
-        self.b.pick(
-            self.b.concatenate(&parts),
-            (0..count * lanes).map(|at| at % count * lanes + at / count),
-        )
+    /// Whether all that comes of `values` goes, element by element, into stores that may be of runs too.
+    fn are_only_stored(&self, mut values: HashSet<Value>) -> bool {
+        let mut work = Vec::from_iter(values.iter().copied());
+        while let Some(value) = work.pop() {
+            for user in value.users() {
+                let is_stored = user.is(Opcode::LLVMStore) && user.operand(0) == value;
+                if is_stored && self.analysis.gains_from_run(user) {
+                    continue;
+                } else if !user.is_elementwise() || values.len() > MAX_VALUES {
+                    return false;
+                }
+                work.extend(values.insert(user).then_some(user));
+            }
+        }
+        true
     }
 }
 

@@ -9,6 +9,7 @@ use crate::Remark;
 use crate::cpu::primitive::Primitive;
 use crate::cpu::scalar::Kernel;
 use crate::cpu::vector::prepare::{Prepared, STAGING_BYTES};
+use crate::cpu::vector::schedule::Run;
 use crate::ir::{Builder, Function, Module, Type, Value};
 
 /// What all the regions of the function being written have in common.
@@ -28,6 +29,7 @@ pub struct Frame {
     pub group: [Value; 3],
     pub remarks: RefCell<BTreeSet<Remark>>,
     pub staging: OnceCell<Value>,
+    pub relay: OnceCell<Value>,
 }
 
 /// Adds a function that takes the thread, shared memory, scratch memory and then `more`.
@@ -79,13 +81,23 @@ impl Frame {
             group: read_axes(&b, thread, Primitive::GroupSize),
             remarks: RefCell::default(),
             staging: OnceCell::new(),
+            relay: OnceCell::new(),
             b,
         }
     }
 
     /// The answer to [`Primitive::Staging`].
     pub fn staging(&self) -> Value {
-        let ty = Type::int(8).array(STAGING_BYTES * u64::from(self.tile.lanes()));
-        *self.staging.get_or_init(|| self.b.variable(ty).aligned(64))
+        *self.staging.get_or_init(|| self.buffer(STAGING_BYTES))
+    }
+
+    /// The buffer of every [`Relay`](super::relay::Relay).
+    pub fn relay(&self) -> Value {
+        *self.relay.get_or_init(|| self.buffer(Run::MAX_BYTES as u64))
+    }
+
+    /// With so many `bytes` for each lane.
+    fn buffer(&self, bytes: u64) -> Value {
+        self.b.variable(Type::int(8).array(bytes * u64::from(self.tile.lanes()))).aligned(64)
     }
 }

@@ -11,7 +11,7 @@ use offload_kernel_abi::{Isa, Tile};
 use super::transpose::Cell;
 use crate::cpu::vector::analysis::{Weights, register_bytes};
 use crate::cpu::vector::schedule::Run;
-use crate::ir::{Opcode, Type, Value};
+use crate::ir::{Opcode, Type};
 
 /// Where the elements of a run lie.
 pub struct Geometry {
@@ -140,7 +140,23 @@ impl Geometry {
         chains.flat_map(|chain| chain.chunks(self.width as usize)).map(piece).collect()
     }
 
-    pub fn pieces(&self, access: Value) -> Vec<Piece> {
-        if access.is(Opcode::LLVMLoad) { self.windows() } else { self.stretches() }
+    /// Whether a piece serves two lanes or more, on average.
+    pub fn shares_pieces(&self, run: &Run) -> bool {
+        let pieces = if run.anchor.is(Opcode::LLVMLoad) { self.windows() } else { self.stretches() };
+        2 * pieces.len() <= (self.lanes * self.rows) as usize
+    }
+
+    /// Whether no two lanes of a unit use one place.
+    pub fn keeps_lanes_apart(&self) -> bool {
+        self.users().len() == self.fields.len() * self.lanes as usize
+    }
+
+    /// The lanes of the first unit that use `cell`, with a bit for each.
+    pub fn lanes_using(&self, (leader, element): Cell) -> u32 {
+        let uses = |&lane: &u32| {
+            let (own, distance) = self.place(lane);
+            own == leader && self.fields.contains(&(element - distance))
+        };
+        (0..self.lanes).filter(uses).map(|lane| 1 << lane).sum()
     }
 }

@@ -20,6 +20,7 @@ mod mask;
 mod memory;
 mod packs;
 mod primitives;
+mod relay;
 mod rows;
 mod runs;
 mod serial;

@@ -5,9 +5,13 @@ use std::ops::Range;
 use super::Emitter;
 use super::geometry::{Geometry, Piece};
 use super::lanes::Recipe;
+use super::mask::Mask;
 use super::transpose::{Shuffler, Vector};
 use crate::cpu::vector::schedule::Run;
 use crate::ir::{Type, Value};
+
+/// The most lanes whose records one access moves.
+const MAX_BATCH: u32 = 16;
 
 /// A run as it is emitted for a whole tile.
 pub struct Transfer<'a> {
@@ -16,6 +20,8 @@ pub struct Transfer<'a> {
     pub geometry: Geometry,
     /// For the anchor's address in each lane.
     pub addresses: Recipe,
+    /// Unless it is full, the elements must have masked moves.
+    pub mask: Mask,
 }
 
 impl Transfer<'_> {
@@ -43,44 +49,77 @@ impl Transfer<'_> {
         Type::int(self.run.member_type().bits())
     }
 
-    /// The members that make up a record, if each row of the tile has consecutive ones. A run of loads may
-    /// have several, which reach into its neighbours' as a stencil does.
+    /// Moves `count` elements. Each is for the lanes that `users` gives, as bits from the lane `first` on.
+    fn access(
+        &self,
+        address: Value,
+        stored: Option<Value>,
+        count: u32,
+        first: u32,
+        users: impl Fn(u32) -> u32,
+    ) -> Value {
+        let (b, bits, ty) = (self.e.b, self.mask.bits, self.geometry.element.vector(count));
+        let flags = || {
+            let on = b.resize(b.lshr(bits, bits.ty().constant(first.into())), Type::int(32), false);
+            let users = Vec::from_iter((0..count).map(|index| Value::i32(users(index))));
+            b.non_zero(b.and(b.splat(on, count), Value::vector(&users)))
+        };
+        match (stored.map(|it| b.bitcast(it, ty)), self.mask.is_full()) {
+            (None, true) => b.load(ty, address).aligned(1),
+            (None, false) => b.masked("load", ty, address, 1, &[flags(), ty.zero()]),
+            (Some(elements), true) => b.store(elements, address).aligned(1),
+            (Some(elements), false) => b.masked("store", ty, address, 1, &[elements, flags()]),
+        }
+    }
+
+    fn access_piece(&self, piece: Piece, first: u32, stored: Option<Value>) -> Value {
+        let users = |at: u32| self.geometry.lanes_using((piece.leader, piece.start + i64::from(at)));
+        self.access(self.address(piece, first), stored, piece.length, first, users)
+    }
+
+    /// The members that make up a record: as many as lie between one lane and the next, or else all. A run of
+    /// loads may have several, which reach into its neighbours' as a stencil does.
     pub fn records(&self) -> Vec<Range<usize>> {
         let (members, size) = (&self.run.members, self.run.member_type().size() as i64);
         let (_, elements) = self.geometry.place(1);
-        let follows = |lane: u32| self.geometry.place(lane) == (0, i64::from(lane) * elements);
-        let fields = elements * self.geometry.element.size() as i64 / size;
-        if fields < 2 || !(0..self.e.tile.columns).all(follows) {
-            return Vec::new();
-        }
-        let has_no_gap = |record: &Range<usize>| {
-            let last = members.get(record.end - 1);
-            last.is_some_and(|last| last.0 - members[record.start].0 == (fields - 1) * size)
+        let fields = match elements * self.geometry.element.size() as i64 / size {
+            fields if (1..members.len() as i64).contains(&fields) => fields as usize,
+            _ => members.len(),
         };
-        (0..members.len()).map(|first| first..first + fields as usize).filter(has_no_gap).collect()
+        let has_no_gap = |record: &Range<usize>| {
+            let span = |last: &(i64, Value)| last.0 - members[record.start].0;
+            members.get(record.end - 1).is_some_and(|it| span(it) == (fields as i64 - 1) * size)
+        };
+        let records = (0..members.len()).map(|first| first..first + fields);
+        records.filter(|record| fields > 1 && has_no_gap(record)).collect()
     }
 
-    fn row_addresses(&self) -> impl Iterator<Item = Value> {
-        let (tile, first) = (self.e.tile, Piece { leader: 0, start: 0, length: 1 });
-        (0..tile.rows).map(move |row| self.address(first, row * tile.columns))
+    /// Moves a record of each lane, in batches of the lanes whose records follow each other. Both `stored`
+    /// and the result have all fields of one lane, and then those of the next.
+    fn access_records(&self, record: Range<usize>, stored: Option<Value>) -> Vec<Value> {
+        let (b, geometry, members) = (self.e.b, &self.geometry, &self.run.members);
+        let (fields, bytes) = (record.len() as u32, self.run.member_type().size() as u32);
+        let elements = fields * bytes / geometry.element.size() as u32;
+        let follows = |&lane: &u32| geometry.place(lane) == (0, (lane * elements).into());
+        let longest = MAX_BATCH.min(self.e.tile.columns);
+        let batch = 1 << (0..longest).take_while(follows).count().ilog2();
+        let offset = members[record.start].0 - members[0].0;
+        let access = |first: u32| {
+            let start = self.address(Piece { leader: 0, start: 0, length: 1 }, first);
+            let stored = stored.map(|it| b.pick(it, first * fields..(first + batch) * fields));
+            let users = |index: u32| 1u32 << (index / elements);
+            self.access(b.offset(start, offset), stored, batch * elements, first, users)
+        };
+        (0..self.e.tile.lanes()).step_by(batch as usize).map(access).collect()
     }
 
     pub fn load_records(&self, record: Range<usize>) -> Value {
-        let (b, members) = (self.e.b, &self.run.members);
-        let row = self.bits().vector(record.len() as u32 * self.e.tile.columns);
-        let load =
-            |start| b.load(row, b.offset(start, members[record.start].0 - members[0].0)).aligned(1);
-        b.concatenate(&Vec::from_iter(self.row_addresses().map(load)))
+        let (b, ty) = (self.e.b, self.bits().vector(record.len() as u32 * self.e.tile.lanes()));
+        b.bitcast(b.concatenate(&self.access_records(record, None)), ty)
     }
 
-    fn store_records(&self, elements: Value) {
-        let length = elements.ty().length() / self.e.tile.rows;
-        for (address, row) in self.row_addresses().zip(0..) {
-            self.e
-                .b
-                .store(self.e.b.pick(elements, row * length..(row + 1) * length), address)
-                .aligned(1);
-        }
+    pub fn store_records(&self, elements: Value) {
+        self.access_records(0..self.run.members.len(), Some(elements));
     }
 
     /// For each member, its field and the lowest of its bits there.
@@ -106,11 +145,7 @@ impl Transfer<'_> {
                 } else {
                     piece.length.next_power_of_two()
                 };
-                let load = |&first: &u32| {
-                    let elements =
-                        b.load(geometry.element.vector(piece.length), self.address(piece, first));
-                    shuffler.pad(elements.aligned(1), length)
-                };
+                let load = |&first| shuffler.pad(self.access_piece(piece, first, None), length);
                 Vector {
                     value: b.concatenate(&Vec::from_iter(firsts.iter().map(load))),
                     cells: piece.cells(),
@@ -135,11 +170,6 @@ impl Transfer<'_> {
     }
 
     pub fn store(&self) {
-        if self.records().contains(&(0..self.run.members.len()))
-            && let Some(elements) = self.e.elementwise(&self.run.accesses())
-        {
-            return self.store_records(elements);
-        }
         let (b, frame, geometry) = (self.e.b, self.e.frame, &self.geometry);
         let wide = frame.wide_type(geometry.element);
         let mut fields = vec![wide.zero(); geometry.fields.len() / geometry.rows as usize];
@@ -168,7 +198,7 @@ impl Transfer<'_> {
                 for (&piece, &vector) in pieces.iter().zip(&vectors) {
                     let start = unit * geometry.width;
                     let elements = b.pick(vector, start..start + piece.length);
-                    b.store(elements, self.address(piece, first)).aligned(1);
+                    self.access_piece(piece, first, Some(elements));
                 }
             }
         }

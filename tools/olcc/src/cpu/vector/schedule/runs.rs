@@ -10,8 +10,7 @@ use super::{Region, Step};
 use crate::cpu::vector::analysis::{Address, Assumption, Memory, Terms};
 use crate::ir::{Opcode, Type, Value};
 
-/// The most bytes of a run, a cache line, and the most accesses that its members lie among.
-const MAX_BYTES: i64 = 64;
+/// The most accesses that the members of a run lie among.
 const MAX_SPAN: usize = 128;
 /// Loads may leave out so many bytes between them.
 const MAX_GAP: i64 = 12;
@@ -29,6 +28,20 @@ pub struct Run {
 }
 
 impl Run {
+    /// A cache line.
+    pub const MAX_BYTES: i64 = 64;
+
+    /// That of the anchor.
+    pub fn address(&self) -> Value {
+        self.anchor.memory_access().expect("it is a load or a store").0
+    }
+
+    /// From its first byte to its last, with any gaps.
+    pub fn bytes(&self) -> i64 {
+        let (first, last) = (self.members[0].0, self.members[self.members.len() - 1].0);
+        last - first + self.member_type().size() as i64
+    }
+
     pub fn accesses(&self) -> Vec<Value> {
         self.members.iter().map(|&(_, access)| access).collect()
     }
@@ -161,7 +174,7 @@ fn candidates(region: Region, accesses: &[Access]) -> Vec<(Vec<usize>, Run)> {
             (0..=if is_store { 0 } else { MAX_GAP }).contains(&gap) && gap % size == 0
         };
         for chain in family.chunk_by(is_next) {
-            let line = |index: usize| offset(index).wrapping_sub(offset(chain[0])) / MAX_BYTES;
+            let line = |index: usize| offset(index).wrapping_sub(offset(chain[0])) / Run::MAX_BYTES;
             runs.extend(
                 chain.chunk_by(|&a, &b| line(a) == line(b)).filter_map(|it| run_of(accesses, it)),
             );
