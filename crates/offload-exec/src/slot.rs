@@ -77,7 +77,13 @@ impl Slot {
         if job.variant.is_none() {
             self.reference.reserve(job.launch.group_threads())?;
         }
-        self.shared.reserve(job.shared_bytes() + 2 * SHARED_MARGIN, "shared memory")?;
+        let bytes = job.shared_bytes() + 2 * SHARED_MARGIN;
+        self.shared.reserve(bytes, "shared memory")?;
+        // A masked access that reaches into a page that was never touched takes hundreds of cycles, each time.
+        for margin in [0, bytes - 1] {
+            // SAFETY: that byte has just been reserved.
+            unsafe { self.shared.start().add(margin).read_volatile() };
+        }
         self.private.reserve(job.private_bytes(), "private memory")
     }
 

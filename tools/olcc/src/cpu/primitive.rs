@@ -76,12 +76,14 @@ pub enum Primitive {
     Unzip,
     /// Repeats some lanes of a value; see `vector::analysis::Spread`.
     Spread,
+    /// Its argument as the first lane that is on has it; see `vector::prepare::waterfall`.
+    First,
 }
 
 use Partners::{Converged, Masked};
 use Primitive::*;
 
-const NAMES: [(&str, Primitive); 45] = [
+const NAMES: [(&str, Primitive); 46] = [
     ("num_blocks_x", GridSize(0)),
     ("num_blocks_y", GridSize(1)),
     ("num_blocks_z", GridSize(2)),
@@ -128,6 +130,7 @@ const NAMES: [(&str, Primitive); 45] = [
     ("zip", Zip),
     ("unzip", Unzip),
     ("spread", Spread),
+    ("first", First),
 ];
 
 impl Primitive {
@@ -208,7 +211,7 @@ impl Primitive {
         let (name, _) = NAMES.iter().find(|(_, known)| *known == self).expect("all are named");
         let parameters: Vec<_> = arguments.iter().map(|argument| argument.ty()).collect();
         let (module, mut name) = (b.module(), format!("{PREFIX}{name}"));
-        if matches!(self, Zip | Unzip | Spread) {
+        if matches!(self, Zip | Unzip | Spread | First) {
             // Each type needs a declaration of its own.
             name += &format!(".{result}");
         }
@@ -240,7 +243,7 @@ impl Primitive {
                 function.add_attributes(&["willreturn"]);
                 function.touches_only_hidden_memory();
             }
-            Ballot(_) | Shuffle(_) | Lockstep | AnyLane => {
+            Ballot(_) | Shuffle(_) | Lockstep | AnyLane | First => {
                 function.add_attributes(&["convergent", "willreturn"]);
                 function.touches_only_hidden_memory();
             }

@@ -263,9 +263,12 @@ impl Value {
         self.is(Opcode::LLVMCall) && self.callee().is_none_or(Function::is_defined)
     }
 
-    /// Whether this keeps an integer from going beyond a bound.
+    /// Whether this keeps an integer from going beyond a bound, and leaves it alone within that.
     pub fn is_clamp(self) -> bool {
-        matches!(self.intrinsic().as_deref(), Some("smin" | "smax" | "umin" | "umax" | "usub.sat"))
+        matches!(
+            self.intrinsic().as_deref(),
+            Some("smin" | "smax" | "umin" | "umax" | "usub.sat" | "abs")
+        )
     }
 
     /// The alignment that a call states for a pointer argument.

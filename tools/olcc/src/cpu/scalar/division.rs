@@ -1,9 +1,10 @@
 //! Keeps integer division from trapping.
 //!
 //! On x86 the one signed overflow kills the process, as does a divisor of zero. The module has none of
-//! those, unless the optimiser took a product not to overflow. Both divide by one instead.
+//! those, unless the optimiser took a product not to overflow. One takes the place of a divisor of 0 or -1,
+//! whatever the dividend, so that a divisor that all lanes share stays so.
 
-use crate::ir::{Builder, Module, Opcode};
+use crate::ir::{Builder, Module, Opcode, Type};
 
 pub fn run(module: Module) {
     for division in module.instructions() {
@@ -17,13 +18,13 @@ pub fn run(module: Module) {
         }
         let (b, ty) = (Builder::before(division), division.ty());
         let divisor = b.freeze(division.operand(1));
-        let mut traps = b.equal(divisor, ty.zero());
-        if signed {
-            let dividend = b.freeze(division.operand(0));
-            let lowest = b.shl(ty.constant(1), ty.constant(i64::from(ty.scalar().bits()) - 1));
-            traps = b.or(traps, b.and(b.equal(divisor, ty.ones()), b.equal(dividend, lowest)));
-            division.set_operand(0, dividend);
+        let negates =
+            if signed { b.equal(divisor, ty.ones()) } else { ty.with_scalar(Type::int(1)).zero() };
+        let may_trap = b.or(b.equal(divisor, ty.zero()), negates);
+        division.set_operand(1, b.select(may_trap, ty.constant(1), divisor));
+        if division.is(Opcode::LLVMSDiv) {
+            let sign = b.select(negates, ty.ones(), ty.constant(1));
+            division.wrap_uses(|b| b.mul(division, sign));
         }
-        division.set_operand(1, b.select(traps, ty.constant(1), divisor));
     }
 }

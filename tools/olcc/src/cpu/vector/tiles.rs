@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use offload_kernel_abi::{Isa, Layout, Tile, WARP_SIZE};
 
 use super::analysis::slots::KernelAnalysis;
-use super::analysis::{Analysis, MAX_RECORD_BYTES, is_local};
+use super::analysis::{Analysis, CACHE_LINE, MAX_RECORD_BYTES, is_local};
 use super::budget;
 use super::prepare::Prepared;
 use crate::cpu::primitive::Primitive;
@@ -101,6 +101,10 @@ fn with_rows(kernel: &Prepared, typical: &Survey, lanes: u32) -> Vec<Tile> {
     let is_deep = typical.live_bytes() > 0 || survey.transposes();
     let rows = if lanes >= 64 && is_deep { 4 } else { 2 };
     match lanes {
+        // Each row has a loop of its own length.
+        _ if survey.ragged_loops() > typical.ragged_loops() => {
+            vec![exact(lanes.min(32), 1), line(16)]
+        }
         // Whole cache lines are worth more than registers.
         16 if survey.transposes() => vec![exact(8, 4), line(16)],
         16 => vec![line(16), exact(8, 2)],
@@ -216,16 +220,21 @@ impl Survey {
     fn has_many_streams(&self) -> bool {
         self.loops().any(|(region, l)| {
             let is_stream = |i: Value| {
+                let step = |it| region.growth(it, l).and_then(|growth| growth.constant());
                 region.is_scattered(i)
                     && i.memory_access().is_some_and(|(it, _)| {
                         !is_local(it)
+                            && step(it)
+                                .is_some_and(|it| (1..=CACHE_LINE).contains(&it.unsigned_abs()))
                             && region.trend(it).is_none_or(|it| it.abs() > MAX_RECORD_BYTES)
                     })
             };
-            region.is_gather_bound(l)
-                && !region.prefers_serial(l)
-                && region.cfg.body(l).any(is_stream)
+            region.is_gather_bound(l) && !region.is_ragged(l) && region.cfg.body(l).any(is_stream)
         })
+    }
+
+    fn ragged_loops(&self) -> usize {
+        self.loops().filter(|&(region, l)| region.is_ragged(l)).count()
     }
 
     /// The most that a lane holds at once: around a loop, across a barrier, or as the fields of

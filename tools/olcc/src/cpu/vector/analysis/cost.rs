@@ -1,7 +1,6 @@
 //! Rough judgements of what is slow as vector code. They affect only speed.
 
 use super::Analysis;
-use crate::cpu::primitive::Primitive;
 use crate::ir::{Type, Value};
 
 /// The scalar instructions that run in the time a gather or scatter spends on one useful lane.
@@ -60,24 +59,5 @@ impl Analysis {
             .filter(|&phi| self.is_blended(phi));
         let phis = self.cfg.blocks[found.header].phis().into_iter().chain(results);
         phis.filter(|&phi| self.shape(phi).stride().is_none()).map(|phi| phi.ty().size()).sum()
-    }
-
-    /// Whether the loop with this index can, and had better, run for one lane after another.
-    pub fn prefers_serial(&self, index: usize) -> bool {
-        let is_plain = |i: Value| {
-            !i.is_real_call()
-                && !i.is_volatile()
-                && Primitive::called_by(i).is_none_or(Primitive::is_query)
-        };
-        // Where neighbouring lanes read neighbouring memory, one lane alone would skip through it.
-        let is_coalesced = |i: Value| {
-            i.memory_access().is_some_and(|(address, ty)| {
-                self.shape(address).stride() != Some(0) && !self.is_scattered(i)
-                    || self.trend(address) == Some(ty.size() as i64)
-            })
-        };
-        self.control.divergent_loop[index]
-            && self.is_gather_bound(index)
-            && self.cfg.body(index).all(|i| is_plain(i) && !is_coalesced(i))
     }
 }

@@ -13,6 +13,7 @@ mod growth;
 mod pattern;
 mod plan;
 mod races;
+mod serial;
 mod shape;
 pub mod slots;
 mod spread;
@@ -29,6 +30,7 @@ pub use divergence::Divergence;
 pub use growth::Growth;
 pub use pattern::{Pattern, Weights, linear_weights};
 pub use plan::Plan;
+pub use serial::is_independent;
 pub use shape::{Shape, linear_stride};
 pub use spread::Spread;
 

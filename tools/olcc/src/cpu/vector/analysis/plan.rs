@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use super::{Analysis, Scope, linear_stride};
-use crate::ir::{Opcode, Value};
+use crate::ir::{Opcode, Predicate, Value};
 
 const MAX_DEPTH: u32 = 12;
 
@@ -96,8 +96,14 @@ impl Analysis {
         })
     }
 
-    /// The side of a selection that is not the edge case: the one that varies, or else the first.
+    /// The side of a selection that is not the edge case. An edge is a constant, a mirror image, or equal to something.
     pub fn likely_choice(&self, select: Value) -> Value {
-        select.operand(if self.shape(select.operand(1)).stride() == Some(0) { 2 } else { 1 })
+        let rank = |side: usize| match self.shape(select.operand(side)).stride() {
+            Some(stride) => [1, 0, 3][(stride.signum() + 1) as usize],
+            None => 2,
+        };
+        let test = select.operand(0);
+        let is_rare = test.is(Opcode::LLVMICmp) && test.predicate() == Predicate::LLVMIntEQ;
+        select.operand(if (rank(2), is_rare) > (rank(1), false) { 2 } else { 1 })
     }
 }

@@ -148,7 +148,15 @@ impl Analysis {
         let Scope::Tile(tile) = self.scope else {
             let differs = matches!(
                 primitive,
-                ThreadId(_) | GlobalX | LaneId | TileLane | Private | Staging | Warp | AnyLane
+                ThreadId(_)
+                    | GlobalX
+                    | LaneId
+                    | TileLane
+                    | Private
+                    | Staging
+                    | Warp
+                    | AnyLane
+                    | First
             );
             return (differs || primitive == Check || primitive.is_lane_operation())
                 .then_some(Varying);
@@ -160,7 +168,7 @@ impl Analysis {
             ThreadId(1) => Some(Linear { stride: 0, by_row }),
             LaneId | TileLane => Some(Linear { stride: 1, by_row }),
             Check => Some(Varying),
-            Ballot(_) | AnyLane => Some(Shape::UNIFORM),
+            Ballot(_) | AnyLane | First => Some(Shape::UNIFORM),
             Shuffle(_) => Some(if operands[1].is_uniform() { Shape::UNIFORM } else { Varying }),
             _ => None,
         }

@@ -19,6 +19,9 @@ pub fn recompute(b: &Builder, instruction: Value, operands: &[Value]) -> Value {
         _ if instruction.is_disjoint_or() => b.add(operands[0], operands[1]),
         Some(opcode) if instruction.is_binary() => b.binary(opcode, operands[0], operands[1]),
         Some(opcode) if instruction.is_cast() => b.cast(opcode, operands[0], instruction.ty()),
+        _ if instruction.intrinsic().as_deref() == Some("abs") => {
+            b.apply("abs", &[operands[0], Value::bool(false)])
+        }
         _ => b.copy(instruction, operands),
     }
 }
@@ -107,9 +110,6 @@ impl Emitter<'_> {
             {
                 return None;
             }
-            LLVMUDiv | LLVMSDiv | LLVMURem | LLVMSRem if !instruction.operand(1).is_constant() => {
-                return (ty.bits() <= 32).then(|| self.divide(opcode, operand(0), operand(1)));
-            }
             LLVMFRem => return None,
             LLVMFNeg => b.negate_float(operand(0)),
             LLVMICmp => b.compare(instruction.predicate(), operand(0), operand(1)),
@@ -131,22 +131,6 @@ impl Emitter<'_> {
             _ if instruction.is_cast() => b.cast(opcode, operand(0), self.frame.wide_type(ty)),
             _ => return None,
         })
-    }
-
-    /// There is no vector division of integers, but that of doubles is exact for 32-bit ones.
-    fn divide(&self, opcode: Opcode, dividend: Value, divisor: Value) -> Value {
-        use Opcode::*;
-        let (b, doubles) = (self.b, self.frame.wide_type(Type::double()));
-        let signed = matches!(opcode, LLVMSDiv | LLVMSRem);
-        let (to_double, back) =
-            if signed { (LLVMSIToFP, LLVMFPToSI) } else { (LLVMUIToFP, LLVMFPToUI) };
-        let [top, bottom] = [dividend, divisor].map(|value| b.cast(to_double, value, doubles));
-        let quotient = b.cast(back, b.binary(LLVMFDiv, top, bottom), dividend.ty());
-        if matches!(opcode, LLVMUDiv | LLVMSDiv) {
-            quotient
-        } else {
-            b.sub(dividend, b.mul(quotient, divisor))
-        }
     }
 
     fn vector_intrinsic(&self, call: Value) -> Option<Value> {

@@ -12,6 +12,7 @@ use super::mask::{Coverage, Mask};
 use super::serial::Departure;
 use super::structure::{Node, arrange};
 use super::wide::Wide;
+use crate::cpu::primitive::Primitive;
 use crate::cpu::vector::schedule::{Schedule, Trace};
 use crate::ir::{Block, Cfg, Value};
 
@@ -42,6 +43,19 @@ pub fn emit_region(emitter: &Emitter, schedule: &Schedule, copies: usize, mask: 
         phis: RefCell::default(),
     }
     .tree(0, mask);
+}
+
+/// If `block` ends with a waterfall, its instructions that depend on the first lane.
+fn predictions(block: Block) -> Vec<Value> {
+    let mut found = Vec::new();
+    for instruction in block.instructions().into_iter().filter(|it| !it.ty().is_void()) {
+        if Primitive::called_by(instruction) == Some(Primitive::First)
+            || !found.is_empty() && instruction.operands().iter().any(|it| found.contains(it))
+        {
+            found.push(instruction);
+        }
+    }
+    found
 }
 
 struct Control<'a> {
@@ -89,9 +103,7 @@ impl Control<'_> {
         }
         let Some(l) = headed else { return self.block(node, mask) };
         self.clear(after_loop);
-        if self.e.analysis.prefers_serial(l) {
-            self.serial_loop(l, mask);
-        } else if is_divergent_loop {
+        if is_divergent_loop {
             self.divergent_loop(l, mask);
         } else {
             let header = b.new_block();
@@ -120,23 +132,35 @@ impl Control<'_> {
         self.e.b.get(self.repeating[l])
     }
 
-    /// Runs without masks for as long as all lanes stay in the loop, and with them from then on.
+    /// Runs without masks for as long as all lanes stay in the loop, and then with them. The last few lanes, or
+    /// all, may be better off one after another.
     fn divergent_loop(&self, l: usize, mask: Mask) {
-        let (b, full) = (self.e.b, self.e.frame.full_mask());
+        let (e, b, full) = (self.e, self.e.b, self.e.frame.full_mask());
         let size = self.size_within_loop(self.cfg.loops[l].header);
+        let few = e.analysis.serial_lanes(l, e.tile.lanes(), e.frame.isa);
+        let are_many = |lanes: Value| match few {
+            0 => b.non_zero(lanes),
+            _ => b.below(lanes.ty().constant(few.into()), b.apply("ctpop", &[lanes])),
+        };
+        let left = || b.get(self.repeating[l]);
         b.set(self.repeating[l], mask.bits);
-        if mask.coverage != Coverage::Partial && self.can_afford(size) {
-            let unmasked = || b.repeat(|| b.equal(self.iteration(l, full), full.bits));
-            b.when(b.equal(mask.bits, full.bits), unmasked);
+        if few < e.tile.lanes() {
+            if mask.coverage != Coverage::Partial && self.can_afford(size) {
+                let unmasked = || b.repeat(|| b.equal(self.iteration(l, full), full.bits));
+                b.when(b.equal(mask.bits, full.bits), unmasked);
+            }
+            let masked = || b.repeat(|| are_many(self.iteration(l, Mask::partial(left()))));
+            b.when(are_many(left()), masked);
         }
-        b.when(b.non_zero(b.get(self.repeating[l])), || {
-            b.repeat(|| b.non_zero(self.iteration(l, Mask::partial(b.get(self.repeating[l])))));
-        });
+        if few > 0 {
+            b.when(b.non_zero(left()), || self.serial_loop(l, Mask::partial(left())));
+        }
     }
 
     fn serial_loop(&self, l: usize, mask: Mask) {
-        let (e, b) = (self.e, self.e.b);
-        for Departure { exit, lanes, phis } in e.run_serially(&self.cfg.loops[l], mask) {
+        let (e, b, found) = (self.e, self.e.b, &self.cfg.loops[l]);
+        self.read_phis(found.header);
+        for Departure { exit, lanes, phis } in e.run_serially(found, mask) {
             // An exit that also leaves an outer loop may already have lanes from earlier rounds.
             b.set(self.waiting[exit], b.or(b.get(self.waiting[exit]), lanes));
             phis.iter().for_each(|(phi, wide)| self.assign(*phi, wide, Mask::partial(lanes)));
@@ -156,12 +180,16 @@ impl Control<'_> {
         }
     }
 
-    fn block(&self, node: usize, mask: Mask) {
-        let (e, b, block) = (self.e, self.e.b, self.cfg.blocks[node]);
-        for phi in block.phis() {
-            let registers = self.variables(phi).into_iter().map(|v| b.get(v)).collect();
-            e.define(phi, Wide::from_registers(registers, e.shape(phi)));
+    fn read_phis(&self, node: usize) {
+        for phi in self.cfg.blocks[node].phis() {
+            let registers = self.variables(phi).into_iter().map(|v| self.e.b.get(v)).collect();
+            self.e.define(phi, Wide::from_registers(registers, self.e.shape(phi)));
         }
+    }
+
+    fn block(&self, node: usize, mask: Mask) {
+        let (e, b) = (self.e, self.e.b);
+        self.read_phis(node);
         let plainly = |mask| {
             e.steps(&self.schedule.bodies[node], mask);
             self.leave(node, mask);
@@ -194,9 +222,14 @@ impl Control<'_> {
         let traced = self.traced.borrow().get(&node).copied().flatten();
         let successors =
             if traced.is_some() { traced.as_slice() } else { &self.cfg.successors[node] };
+        let is_divergent = e.analysis.control.divergent_branch[node];
+        let predictions = predictions(self.cfg.blocks[node]);
         self.clear(&self.nodes[node].merges);
         match (self.cfg.blocks[node].condition(), successors) {
-            (Some(condition), &[yes, no]) if e.analysis.control.divergent_branch[node] => {
+            (Some(condition), &[yes, no]) if is_divergent && !predictions.is_empty() => {
+                self.waterfall(node, [yes, no], condition, &predictions, mask)
+            }
+            (Some(condition), &[yes, no]) if is_divergent => {
                 let holds = e.condition_bits(condition);
                 let mut sides = [(yes, holds), (no, b.not(holds))];
                 // The first value that a phi gets needs no blend, and a nested side may be skipped.
@@ -222,6 +255,32 @@ impl Control<'_> {
             (_, targets) => targets.iter().for_each(|&target| self.edge(node, target, mask)),
         }
         self.resume(&self.nodes[node].merges, mask);
+    }
+
+    /// Sends lanes to `yes` for as long as new `predictions` hold for some.
+    fn waterfall(
+        &self,
+        node: usize,
+        [yes, no]: [usize; 2],
+        condition: Value,
+        predictions: &[Value],
+        mask: Mask,
+    ) {
+        let (e, b) = (self.e, self.e.b);
+        let send = |target, lanes| {
+            b.when(b.non_zero(lanes), || self.edge(node, target, mask.narrowed(lanes)))
+        };
+        let left = b.variable(mask.bits.ty());
+        b.set(left, mask.bits);
+        b.repeat(|| {
+            let waiting = Mask::partial(b.get(left));
+            predictions.iter().for_each(|&instruction| e.instruction(instruction, waiting));
+            let lanes = b.and(waiting.bits, e.condition_bits(condition));
+            send(yes, lanes);
+            b.set(left, b.xor(waiting.bits, lanes));
+            b.and(b.non_zero(lanes), b.non_zero(b.get(left)))
+        });
+        send(no, b.get(left));
     }
 
     fn is_nested(&self, from: usize, to: usize) -> bool {

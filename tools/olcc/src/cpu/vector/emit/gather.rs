@@ -1,77 +1,72 @@
 //! Accesses memory at addresses of which nothing is known for certain.
 //!
-//! A gather or scatter takes about two cycles for each lane, on or off, and twice that with 64-bit indices.
-//! So the code first looks at the addresses: whether 32 bits hold their offsets, and whether they follow
-//! their [trend](crate::cpu::vector::analysis::Analysis::trend) in so few *stretches* that masked vector
-//! accesses will do.
+//! A gather or scatter takes a cycle or two for each lane, on or off, and twice that with 64-bit indices.
+//! So the code may first *inspect* the addresses: whether 32 bits hold their offsets, and whether they form
+//! [stretches](super::stretches).
+
+use offload_kernel_abi::Isa;
 
 use super::Emitter;
 use super::mask::Mask;
+use super::stretches::Stretches;
 use crate::cpu::SHARED_SPACE;
 use crate::cpu::vector::analysis::is_local;
 use crate::cpu::vector::opaque::addresses;
-use crate::ir::{Opcode, Predicate, Type, Value};
+use crate::ir::{Opcode, Type, Value};
 
-/// So many lanes may have two stretches, such as the end of one row and the start of the next.
-const UNIT: u32 = 16;
 /// The longest stride of a stretch.
 const MAX_STRIDE: i64 = 16;
 
 /// The addresses `start + scale * index`, for a vector of signed 32-bit indices, provided that `holds`.
 #[derive(Clone, Copy)]
-struct Indexed {
-    start: Value,
-    indices: Value,
-    scale: i64,
-    holds: Value,
+pub struct Indexed {
+    pub start: Value,
+    pub indices: Value,
+    pub scale: i64,
+    pub holds: Value,
 }
 
-/// Some lanes of a unit, and the address that the unit's first would have among them.
-#[derive(Clone, Copy)]
-struct Stretch {
-    lanes: Value,
-    start: Value,
-}
-
-/// The stretches of each unit, which cover the lanes that are on if `holds`.
-struct Stretches {
-    units: Vec<[Stretch; 2]>,
-    /// In elements.
-    stride: u32,
-    holds: Value,
+/// How an access reaches its lanes' addresses.
+enum Way {
+    Stretches(Stretches),
+    Indices(Indexed),
+    Addresses,
+    LaneByLane,
 }
 
 impl Emitter<'_> {
-    /// Loads a vector, and first looks at the addresses if that `is_worthwhile`. It is not where a faster
-    /// path usually serves.
-    pub fn gather(&self, load: Value, mask: Mask, is_worthwhile: bool) -> Value {
+    pub fn gather(&self, load: Value, mask: Mask, inspects: bool) -> Value {
         let (b, frame, ty) = (self.b, self.frame, load.ty());
         let result = b.variable(frame.wide_type(ty));
-        self.access_anywhere(
-            load,
-            mask,
-            is_worthwhile,
-            |found| b.set(result, self.load_stretches(ty, found)),
-            |addresses| b.set(result, self.gather_from(ty, addresses, mask)),
-            || {
-                self.repeat_per_lane(load, mask)
-                    .iter()
-                    .for_each(|it| b.set(result, frame.to_vector(it)))
-            },
-        );
+        self.access_anywhere(load, mask, inspects, |way| {
+            let vector = match way {
+                Way::Stretches(found) => self.load_stretches(ty, &found),
+                Way::Indices(at) if !self.has_gather(ty) => self.gather_within_words(ty, at, mask),
+                Way::Indices(at) => {
+                    self.gather_from(ty, addresses(b, at.start, at.indices, at.scale), mask)
+                }
+                Way::Addresses => self.gather_from(ty, self.vector(load.operand(0)), mask),
+                Way::LaneByLane => match self.repeat_per_lane(load, mask) {
+                    Some(wide) => frame.to_vector(&wide),
+                    None => return,
+                },
+            };
+            b.set(result, vector)
+        });
         b.get(result)
     }
 
-    pub fn scatter(&self, store: Value, mask: Mask, is_worthwhile: bool) {
-        let (values, flags) = (self.vector(store.operand(0)), self.frame.flags(mask.bits));
-        self.access_anywhere(
-            store,
-            mask,
-            is_worthwhile,
-            |found| self.store_stretches(values, found),
-            |addresses| _ = self.b.masked("scatter", values.ty(), addresses, 1, &[values, flags]),
-            || drop(self.repeat_per_lane(store, mask)),
-        );
+    pub fn scatter(&self, store: Value, mask: Mask, inspects: bool) {
+        let (b, values, flags) =
+            (self.b, self.vector(store.operand(0)), self.frame.flags(mask.bits));
+        let scatter =
+            |addresses| _ = b.masked("scatter", values.ty(), addresses, 1, &[values, flags]);
+        self.access_anywhere(store, mask, inspects, |way| match way {
+            Way::Stretches(found) => self.store_stretches(values, &found),
+            Way::Indices(at) => scatter(addresses(b, at.start, at.indices, at.scale)),
+            Way::Addresses => scatter(self.vector(store.operand(1))),
+            Way::LaneByLane => drop(self.repeat_per_lane(store, mask)),
+        });
     }
 
     fn gather_from(&self, ty: Type, addresses: Value, mask: Mask) -> Value {
@@ -79,19 +74,33 @@ impl Emitter<'_> {
         self.b.masked("gather", result, addresses, 1, &[self.frame.flags(mask.bits), result.zero()])
     }
 
-    fn access_anywhere(
-        &self,
-        access: Value,
-        mask: Mask,
-        is_worthwhile: bool,
-        by_stretches: impl FnOnce(&Stretches),
-        by_addresses: impl Fn(Value),
-        by_lanes: impl FnOnce(),
-    ) {
+    /// Gathers the aligned word around each byte or half, which lies in the same page.
+    fn gather_within_words(&self, ty: Type, at: Indexed, mask: Mask) -> Value {
+        let (b, word, words) = (self.b, Type::int(32), at.indices.ty());
+        let skew = b.and(b.cast_pointer(at.start, word), word.constant(3));
+        // Whole words and the bytes that are left are added apart, so that no index overflows.
+        let per_word = (4 / at.scale).max(1);
+        let left = b.mul_constant(b.and(at.indices, words.constant(per_word - 1)), at.scale);
+        let bytes = b.add(left, b.splat(skew, words.length()));
+        let whole = b.binary(Opcode::LLVMAShr, at.indices, words.constant(per_word.ilog2().into()));
+        let indices = b.add(whole, b.lshr(bytes, words.constant(2)));
+        let start = b.index(Type::int(8), at.start, b.sub(word.zero(), skew));
+        let loaded = self.gather_from(word, addresses(b, start, indices, at.scale.max(4)), mask);
+        let lowest = b.lshr(loaded, b.mul_constant(b.and(bytes, words.constant(3)), 8));
+        let [bits, own] = [Type::int(ty.bits()), ty].map(|it| self.frame.wide_type(it));
+        b.bitcast(b.resize(lowest, bits, false), own)
+    }
+
+    /// Emits `emit` for each way that `access` may take, and the tests that choose among them.
+    fn access_anywhere(&self, access: Value, mask: Mask, inspects: bool, emit: impl Fn(Way)) {
         let (b, is_load) = (self.b, access.is(Opcode::LLVMLoad));
         let (address, ty) = access.memory_access().expect("it is a load or a store");
         let has_instruction = if is_load { self.has_gather(ty) } else { self.has_scatter(ty) };
-        let is_worthwhile = is_worthwhile && self.inspects_gathers;
+        let is_within_word = is_load
+            && self.frame.isa > Isa::Baseline
+            && ty.is_machine_scalar()
+            && u64::from(access.alignment()) >= ty.size();
+        let takes_indices = has_instruction || is_within_word;
         // Gaps take shuffles, which pay only against a loop over the lanes.
         let longest = if has_instruction { ty.size() as i64 } else { MAX_STRIDE };
         let is_movable = |&stride: &i64| match stride {
@@ -102,27 +111,20 @@ impl Emitter<'_> {
                     && stride % ty.size() as i64 == 0
             }
         };
-        let trend =
-            is_worthwhile.then(|| self.analysis.trend(address)).flatten().filter(is_movable);
-        if trend.is_none() && !has_instruction {
-            return by_lanes();
+        let trend = inspects.then(|| self.analysis.trend(address)).flatten().filter(is_movable);
+        let last_resort = || emit(if has_instruction { Way::Addresses } else { Way::LaneByLane });
+        if trend.is_none() && !takes_indices {
+            return last_resort();
         }
-        let indexed = match self.indexed(address) {
-            Some(indexed) => indexed,
-            None if is_worthwhile => self.offsets(address, mask),
-            None => return by_addresses(self.vector(address)),
-        };
-        let one_by_one = || match has_instruction {
-            true => b.usually(
-                indexed.holds,
-                || by_addresses(addresses(b, indexed.start, indexed.indices, indexed.scale)),
-                || by_addresses(self.vector(address)),
-            ),
-            false => by_lanes(),
+        let inspected = || inspects.then(|| self.offsets(address, mask));
+        let Some(indexed) = self.indexed(address).or_else(inspected) else { return last_resort() };
+        let otherwise = || match takes_indices {
+            true => b.usually(indexed.holds, || emit(Way::Indices(indexed)), last_resort),
+            false => last_resort(),
         };
         match trend.and_then(|stride| self.stretches(indexed, stride, ty, mask)) {
-            Some(found) => b.either(found.holds, || by_stretches(&found), one_by_one),
-            None => one_by_one(),
+            Some(found) => b.either(found.holds, || emit(Way::Stretches(found)), otherwise),
+            None => otherwise(),
         }
     }
 
@@ -203,79 +205,6 @@ impl Emitter<'_> {
             indices: b.resize(offsets, frame.wide_type(Type::int(32)), true),
             scale: 1,
             holds: b.not(b.non_zero(b.and(mask.bits, b.not(frame.bits(fits))))),
-        }
-    }
-
-    /// In each unit, those of its first lane that is on and of its last.
-    fn stretches(&self, at: Indexed, stride: i64, ty: Type, mask: Mask) -> Option<Stretches> {
-        let (b, frame, word) = (self.b, self.frame, Type::int(32));
-        let (step, unit) =
-            ((stride % at.scale == 0).then(|| stride / at.scale)?, UNIT.min(self.tile.lanes()));
-        let steps = (0..self.tile.lanes()).map(|lane| word.constant(step * i64::from(lane % unit)));
-        let starts = b.sub(b.freeze(at.indices), Value::vector(&Vec::from_iter(steps)));
-        let mut holds = at.holds;
-        let of_unit = |first: u32| {
-            let bits = b.lshr(mask.bits, mask.bits.ty().constant(first.into()));
-            let on = if mask.is_full() {
-                Type::int(unit).ones()
-            } else {
-                b.resize(bits, Type::int(unit), false)
-            };
-            let starts = b.pick(starts, first..first + unit);
-            let ends = [frame.first_lane(on), frame.last_lane(on)].map(|lane| {
-                let index = frame.element(starts, b.select(b.non_zero(on), lane, word.zero()));
-                let is_same = b.equal(starts, b.splat(index, unit));
-                let highest = word.constant(i64::from(i32::MAX) - step * i64::from(unit));
-                holds = b.and(holds, b.compare(Predicate::LLVMIntSLE, index, highest));
-                let start = b.index(
-                    Type::int(8).array(at.scale as u64),
-                    at.start,
-                    b.resize(index, Type::int(64), true),
-                );
-                // A unit that is off may have any address. Even a masked access is slow if its page is missing.
-                let start =
-                    b.select(b.non_zero(on), start, b.cast_pointer(frame.thread, start.ty()));
-                Stretch { lanes: b.and(frame.bits(is_same), on), start }
-            });
-            holds = b.and(holds, b.equal(b.or(ends[0].lanes, ends[1].lanes), on));
-            ends
-        };
-        let units = (0..self.tile.lanes()).step_by(unit as usize).map(of_unit).collect();
-        Some(Stretches { units, stride: (stride / ty.size() as i64) as u32, holds })
-    }
-
-    /// A vector with those of `lanes` at every `stride`th place, and zeros between.
-    fn stretched(&self, lanes: Value, stride: u32) -> Value {
-        let length = lanes.ty().length();
-        let picks =
-            (0..length * stride).map(|at| if at % stride == 0 { at / stride } else { length });
-        self.b.shuffle(lanes, lanes.ty().zero(), picks)
-    }
-
-    fn load_stretches(&self, ty: Type, &Stretches { ref units, stride, .. }: &Stretches) -> Value {
-        let (b, unit) = (self.b, self.tile.lanes() / units.len() as u32);
-        let all = ty.vector(unit * stride.max(1));
-        let load = |earlier: Value, &Stretch { lanes, start }: &Stretch| {
-            let flags = self.frame.flags(lanes);
-            match stride {
-                0 => b.select(flags, b.splat(b.load(ty, start).aligned(1), unit), earlier),
-                _ => b.masked("load", all, start, 1, &[self.stretched(flags, stride), earlier]),
-            }
-        };
-        let of_unit = |stretches: &[Stretch; 2]| {
-            b.pick(stretches.iter().fold(all.zero(), load), (0..unit).map(|it| it * stride.max(1)))
-        };
-        b.concatenate(&Vec::from_iter(units.iter().map(of_unit)))
-    }
-
-    fn store_stretches(&self, values: Value, &Stretches { ref units, stride, .. }: &Stretches) {
-        let (b, unit) = (self.b, self.tile.lanes() / units.len() as u32);
-        for (stretches, number) in units.iter().zip(0..) {
-            let values = self.stretched(b.pick(values, number * unit..(number + 1) * unit), stride);
-            for &Stretch { lanes, start } in stretches {
-                let flags = self.stretched(self.frame.flags(lanes), stride);
-                b.masked("store", values.ty(), start, 1, &[values, flags]);
-            }
         }
     }
 }

@@ -142,7 +142,8 @@ impl Geometry {
 
     /// Whether a piece serves two lanes or more, on average.
     pub fn shares_pieces(&self, run: &Run) -> bool {
-        let pieces = if run.anchor.is(Opcode::LLVMLoad) { self.windows() } else { self.stretches() };
+        let pieces =
+            if run.anchor.is(Opcode::LLVMLoad) { self.windows() } else { self.stretches() };
         2 * pieces.len() <= (self.lanes * self.rows) as usize
     }
 

@@ -96,7 +96,7 @@ impl Emitter<'_> {
         }
         let is_useful = |stride: i64| stride == 0 || self.is_dense(access, stride);
         let Some(guess) = self.guess(access.address, mask, is_useful) else {
-            return Wide::Varying(self.gather(instruction, mask, true));
+            return Wide::Varying(self.gather(instruction, mask, self.inspects_gathers));
         };
         let result = b.variable(self.frame.wide_type(access.ty));
         let keep = |wide: Wide| b.set(result, self.frame.to_vector(&wide));
@@ -117,13 +117,9 @@ impl Emitter<'_> {
         let Wide::Linear { starts, stride } = addresses else { unreachable!("they are linear") };
         let rows = starts.iter().zip(0..).map(|(&start, row)| {
             let lanes = self.users_of_row(access.mask, row, starts.len());
-            let is_guarded = starts.len() > 1 && (*stride == 0 || access.may_overreach());
-            self.load_row(
-                access,
-                if is_guarded { self.safe_start(start, lanes) } else { start },
-                *stride,
-                lanes,
-            )
+            // Even a masked access is slow if its page is missing.
+            let start = if starts.len() > 1 { self.safe_start(start, lanes) } else { start };
+            self.load_row(access, start, *stride, lanes)
         });
         let rows = rows.collect();
         if *stride == 0 {
@@ -212,7 +208,7 @@ impl Emitter<'_> {
             if mask.is_full() || self.analysis.is_scattered(instruction) {
                 self.remark(instruction, SlowOperation::Scatter);
             }
-            return self.scatter(instruction, mask, true);
+            return self.scatter(instruction, mask, self.inspects_gathers);
         };
         let fast = || self.store_rows(access, &guess.addresses);
         if guess.is_near_certain {

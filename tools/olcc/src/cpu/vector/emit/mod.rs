@@ -10,6 +10,7 @@ mod arithmetic;
 mod atomic;
 mod checks;
 mod control;
+mod division;
 mod driver;
 mod elementwise;
 mod frame;
@@ -25,6 +26,7 @@ mod rows;
 mod runs;
 mod serial;
 mod storage;
+mod stretches;
 mod structure;
 mod transfer;
 mod transpose;
@@ -151,6 +153,9 @@ impl Emitter<'_> {
                 None
             }
             _ if self.shape(instruction).stride().is_some() => Some(self.linear(instruction, mask)),
+            _ if instruction.is_division() && !instruction.operand(1).is_constant() => {
+                self.divide(instruction, mask)
+            }
             _ => self
                 .varying(instruction)
                 .map(Wide::Varying)

@@ -39,6 +39,10 @@ impl Emitter<'_> {
             Primitive::Shuffle(_) => Some(self.shuffle(call, mask)),
             Primitive::Zip | Primitive::Unzip => Some(self.reorder(primitive, call)),
             Primitive::Spread => Some(self.spread(call)),
+            Primitive::First => {
+                let lane = frame.first_lane(mask.bits);
+                Some(Wide::uniform(self.recipe(call.operand(0)).read(frame, lane)))
+            }
             Primitive::Check => self.announce(call, mask),
             Primitive::Trap => {
                 let lane = frame.first_lane(mask.bits);

@@ -22,7 +22,10 @@ const MAX_RECORD_STRIDE: i64 = 64;
 /// What the lanes' addresses are taken to be.
 enum Spacing {
     /// The stride of their plan, unless their pattern says more.
-    Strided { stride: i64, by_row: bool },
+    Strided {
+        stride: i64,
+        by_row: bool,
+    },
     Patterned(Pattern),
 }
 
@@ -30,7 +33,8 @@ impl Emitter<'_> {
     pub fn run(&self, run: &Run, mask: Mask) {
         let spacing = self.spacing(run.address());
         let geometry = self.geometry(run, &spacing);
-        if mask.is_full() && self.analysis.is_scattered(run.anchor) && !geometry.shares_pieces(run) {
+        if mask.is_full() && self.analysis.is_scattered(run.anchor) && !geometry.shares_pieces(run)
+        {
             let is_load = run.anchor.is(Opcode::LLVMLoad);
             let operation = if is_load { SlowOperation::Gather } else { SlowOperation::Scatter };
             self.remark(run.anchor, operation);

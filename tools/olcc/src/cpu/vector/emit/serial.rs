@@ -1,7 +1,7 @@
-//! Runs a whole divergent loop for one lane after another.
+//! Runs the rest of a divergent loop for one lane after another.
 //!
-//! A loop that mostly gathers, such as the walk along a sparse row, gains nothing from vectors and
-//! pays for the lanes that have finished. As scalar code each lane also reads memory in order.
+//! Vector code pays for the lanes that have finished, and a loop that mostly gathers gains nothing from it
+//! anyway. As scalar code each lane also reads memory in order.
 
 use std::collections::HashMap;
 
@@ -20,7 +20,7 @@ pub struct Departure {
     pub phis: Vec<(Value, Wide)>,
 }
 
-/// An exit while the lanes run: a variable with those that took it, and its varying phis.
+/// An exit while the lanes run: a variable with those that took it, and its blended phis.
 struct SerialExit {
     block: Block,
     lanes: Value,
@@ -28,7 +28,7 @@ struct SerialExit {
 }
 
 impl Emitter<'_> {
-    /// Expects a loop of plain instructions and queries.
+    /// Starts at the header, whose phis have their values. The loop's instructions must be independent.
     pub fn run_serially(&self, found: &Loop, mask: Mask) -> Vec<Departure> {
         let (b, frame, cfg) = (self.b, self.frame, &self.analysis.cfg);
         let blocks = &cfg.blocks[found.header..=found.last];
@@ -39,23 +39,26 @@ impl Emitter<'_> {
         let exit = |&node: &usize| {
             let (block, lanes) = (cfg.blocks[node], b.variable(mask.bits.ty()));
             b.set(lanes, mask.bits.ty().zero());
-            let varying =
-                block.phis().into_iter().filter(|&phi| self.shape(phi).stride().is_none());
+            let blended = block.phis().into_iter().filter(|&phi| self.analysis.is_blended(phi));
             SerialExit {
                 block,
                 lanes,
-                phis: varying.map(|phi| (phi, Buffer::new(frame, phi.ty()))).collect(),
+                phis: blended.map(|phi| (phi, Buffer::new(frame, phi.ty()))).collect(),
             }
         };
         let exits: Vec<_> = found.exits.iter().map(exit).collect();
         let inputs = self.inputs(found, &exits);
-        frame.for_each_lane(Mask::partial(mask.bits), |lane| {
-            let inputs = inputs.iter().map(|(value, recipe)| (*value, recipe.read(frame, lane)));
-            self.copy_loop(blocks, &exits, inputs.collect(), lane);
+        let start = |phi: Value| (phi, Recipe::new(frame, phi.ty(), self.wide(phi)));
+        let starts: Vec<_> = blocks[0].phis().into_iter().map(start).collect();
+        frame.for_each_lane(mask, |lane| {
+            let [inputs, starts] = [&inputs, &starts].map(|recipes| {
+                recipes.iter().map(|(value, recipe)| (*value, recipe.read(frame, lane))).collect()
+            });
+            self.copy_loop(blocks, &exits, inputs, starts, lane);
         });
 
         let depart = |(&node, exit): (&usize, &SerialExit)| {
-            let value = |phi: Value| match exit.phis.iter().find(|(varying, _)| *varying == phi) {
+            let value = |phi: Value| match exit.phis.iter().find(|(blended, _)| *blended == phi) {
                 Some((_, buffer)) => Some((phi, Wide::Varying(buffer.vector(frame)))),
                 // Any other has one value, from before the loop.
                 None => phi
@@ -103,6 +106,7 @@ impl Emitter<'_> {
         blocks: &[Block],
         exits: &[SerialExit],
         mut values: HashMap<Value, Value>,
+        starts: HashMap<Value, Value>,
         lane: Value,
     ) {
         let (b, before) = (self.b, self.b.block());
@@ -154,10 +158,10 @@ impl Emitter<'_> {
         }
         for (phi, copy) in phis {
             for (value, from) in phi.incoming() {
-                copy.add_incoming(
-                    *values.get(&value).unwrap_or(&value),
-                    *ends.get(&from).unwrap_or(&before),
-                );
+                match ends.get(&from) {
+                    Some(&end) => copy.add_incoming(*values.get(&value).unwrap_or(&value), end),
+                    None => copy.add_incoming(starts[&phi], before),
+                }
             }
         }
         b.move_to(after);

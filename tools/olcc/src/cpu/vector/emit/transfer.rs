@@ -73,7 +73,8 @@ impl Transfer<'_> {
     }
 
     fn access_piece(&self, piece: Piece, first: u32, stored: Option<Value>) -> Value {
-        let users = |at: u32| self.geometry.lanes_using((piece.leader, piece.start + i64::from(at)));
+        let users =
+            |at: u32| self.geometry.lanes_using((piece.leader, piece.start + i64::from(at)));
         self.access(self.address(piece, first), stored, piece.length, first, users)
     }
 

@@ -18,6 +18,7 @@ mod simplify;
 mod stops;
 mod together;
 mod unroll;
+mod waterfall;
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -114,6 +115,10 @@ pub fn run(unit: &Unit, kernel: Function, isa: Isa, all_shapes: bool) -> Forms {
     unit.run_on(kernel, CANONICALISE);
     flatten::run(kernel);
     unit.run_on(kernel, CANONICALISE);
+    if waterfall::run(kernel) {
+        merge::run(kernel);
+        unit.run_on(kernel, CANONICALISE);
+    }
     if Cfg::new(kernel).loops.is_empty() {
         return forms(unit, kernel, all_shapes, private_bytes);
     }
