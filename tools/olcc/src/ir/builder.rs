@@ -166,6 +166,14 @@ impl Builder {
         Value(llvm!(LLVMBuildIntCast2(self.0, value.0, ty.0, signed.into(), UNNAMED)))
     }
 
+    /// Promises that `value` fits into `ty` with a sign, and also without one if it `is_unsigned`.
+    pub fn truncate_exactly(&self, value: Value, ty: Type, is_unsigned: bool) -> Value {
+        let narrow = self.cast(Opcode::LLVMTrunc, value, ty);
+        llvm!(LLVMSetNSW(narrow.0, 1));
+        llvm!(LLVMSetNUW(narrow.0, is_unsigned.into()));
+        narrow
+    }
+
     /// Moves a pointer to another address space, or turns it into an integer.
     pub fn cast_pointer(&self, pointer: Value, ty: Type) -> Value {
         Value(llvm!(LLVMBuildPointerCast(self.0, pointer.0, ty.0, UNNAMED)))

@@ -56,6 +56,18 @@ impl Value {
         (is_int && self.ty().bits() <= 64).then(|| llvm!(LLVMConstIntGetSExtValue(self.0)))
     }
 
+    /// Whether this is a floating-point constant, or a vector of those, with no NaN.
+    pub fn is_number(self) -> bool {
+        match self.ty().is_vector() {
+            _ if !self.is_constant() => false,
+            true => (0..self.ty().length()).all(|at| self.element(at).is_some_and(Self::is_number)),
+            false => {
+                !llvm!(LLVMIsAConstantFP(self.0)).is_null()
+                    && !llvm!(LLVMConstRealGetDouble(self.0, &mut 0)).is_nan()
+            }
+        }
+    }
+
     /// An element of a constant vector, array or struct.
     pub fn element(self, index: u32) -> Option<Self> {
         let element = llvm!(LLVMGetAggregateElement(self.0, index));
@@ -386,6 +398,12 @@ impl Value {
             && self.operand(0).is(Opcode::LLVMInsertElement)
             && self.operand(0).operand(2).is_zero()
             && (0..self.ty().length()).all(|lane| llvm!(LLVMGetMaskValue(self.0, lane)) == 0)
+    }
+
+    /// Whether this is a truncation that promises to lose nothing, with a sign or without.
+    pub fn fits_when_cut(self, signed: bool) -> bool {
+        self.is(Opcode::LLVMTrunc)
+            && 0 != if signed { llvm!(LLVMGetNSW(self.0)) } else { llvm!(LLVMGetNUW(self.0)) }
     }
 
     pub fn is_division(self) -> bool {

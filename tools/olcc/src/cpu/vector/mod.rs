@@ -7,6 +7,7 @@
 mod analysis;
 pub mod budget;
 mod emit;
+mod extremes;
 pub mod legality;
 mod opaque;
 mod prepare;
@@ -125,6 +126,9 @@ pub fn compile(
     unit.run(CLEAN_UP);
     opaque::expand(unit.module, style, isa);
     tune::run(unit.module, style);
+    if isa == Isa::Avx512 {
+        extremes::run(unit.module);
+    }
     if options.dump_folder.is_some() {
         unit.checkpoint(&stage("final"))?;
     }

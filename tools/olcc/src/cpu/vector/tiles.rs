@@ -65,7 +65,7 @@ pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
     let fitting = if kernel.has_stops() { fitting.min(WARP_SIZE) } else { fitting };
 
     // A kernel that splits its one-dimensional id into rows needs a tile no wider than those.
-    let widest = if typical.has_long_chains() { 64 } else { 32 };
+    let widest = if typical.has_long_chains() && !typical.has_waterfall() { 64 } else { 32 };
     let widths = [64, 32, 16, 8].into_iter().filter(|&width| width <= fitting.min(widest));
     let surveys = widths.map(|width| (width, Survey::new(kernel, exact(width, 1))));
     let (width, survey) = surveys.min_by_key(|(_, survey)| survey.gathers()).expect("8 fits");
@@ -159,14 +159,20 @@ impl Survey {
         Self(KernelAnalysis::new(kernel, tile).regions)
     }
 
+    /// Those that usually run.
+    fn nodes(&self) -> impl Iterator<Item = (&Analysis, usize)> {
+        self.0.iter().flat_map(|region| {
+            let nodes = region.fallbacks().into_iter().enumerate();
+            nodes.filter(|(_, is_fallback)| !is_fallback).map(move |(node, _)| (region, node))
+        })
+    }
+
     fn loops(&self) -> impl Iterator<Item = (&Analysis, usize)> {
-        self.0.iter().flat_map(|region| (0..region.cfg.loops.len()).map(move |l| (region, l)))
+        self.nodes().filter_map(|(region, node)| Some((region, region.cfg.loop_headed_by(node)?)))
     }
 
     fn gathers(&self) -> usize {
-        let count =
-            |region: &Analysis| region.instructions().filter(|&i| region.is_scattered(i)).count();
-        self.0.iter().map(count).sum()
+        self.addresses().filter(|(region, access, _)| region.is_scattered(*access)).count()
     }
 
     /// The gathers and the divergent loops.
@@ -176,8 +182,9 @@ impl Survey {
     }
 
     fn addresses(&self) -> impl Iterator<Item = (&Analysis, Value, Value)> {
-        let accesses =
-            self.0.iter().flat_map(|region| region.instructions().map(move |i| (region, i)));
+        let accesses = self.nodes().flat_map(|(region, node)| {
+            region.cfg.blocks[node].instructions().into_iter().map(move |i| (region, i))
+        });
         accesses.filter_map(|(region, i)| Some((region, i, i.memory_access()?.0)))
     }
 
@@ -231,6 +238,11 @@ impl Survey {
             };
             region.is_gather_bound(l) && !region.is_ragged(l) && region.cfg.body(l).any(is_stream)
         })
+    }
+
+    /// If so, each end of a row within a tile makes it run once more.
+    fn has_waterfall(&self) -> bool {
+        self.0.iter().any(|region| region.fallbacks().contains(&true))
     }
 
     fn ragged_loops(&self) -> usize {

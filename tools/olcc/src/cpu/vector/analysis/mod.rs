@@ -18,6 +18,7 @@ mod shape;
 pub mod slots;
 mod spread;
 mod trend;
+mod waterfall;
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;

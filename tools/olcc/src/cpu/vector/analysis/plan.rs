@@ -103,7 +103,8 @@ impl Analysis {
             None => 2,
         };
         let test = select.operand(0);
-        let is_rare = test.is(Opcode::LLVMICmp) && test.predicate() == Predicate::LLVMIntEQ;
-        select.operand(if (rank(2), is_rare) > (rank(1), false) { 2 } else { 1 })
+        let is_equality = test.is(Opcode::LLVMICmp) && test.predicate() == Predicate::LLVMIntEQ;
+        let breaks_tie = is_equality || rank(2) == 0;
+        select.operand(if (rank(2), breaks_tie) > (rank(1), false) { 2 } else { 1 })
     }
 }

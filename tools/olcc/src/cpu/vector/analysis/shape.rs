@@ -273,6 +273,13 @@ impl Analysis {
             .find(|&signed| fits && self.extends_exactly(extension.operand(0), signed, MAX_DEPTH))
     }
 
+    /// Whether `value` is cut from a linear one of 64 bits, which extending it gives back.
+    pub fn is_exact_part(&self, value: Value, signed: bool) -> bool {
+        value.fits_when_cut(signed)
+            && value.operand(0).ty() == Type::int(64)
+            && self.shape(value.operand(0)).stride().is_some()
+    }
+
     pub(super) fn extends_exactly(&self, value: Value, signed: bool, depth: u32) -> bool {
         let has_plain_factor = || {
             !value.is(Opcode::LLVMMul)
@@ -280,6 +287,7 @@ impl Analysis {
                 || value.operand(1).as_int().is_some_and(|n| n >= 0)
         };
         self.never_crosses_limit(value)
+            || self.is_exact_part(value, signed)
             || depth > 0
                 && self.shape(value).stride().is_some()
                 && value.never_wraps(signed)

@@ -7,6 +7,7 @@
 use std::collections::HashMap;
 
 use super::{Analysis, linear_stride};
+use crate::cpu::primitive::Primitive;
 use crate::ir::{Opcode, Value};
 
 const MAX_DEPTH: u32 = 20;
@@ -77,9 +78,17 @@ impl Search<'_> {
                 Some(trend)
             }
             // The step of a convolution is often one. The length of a thread's own row never is.
-            LLVMMul if self.analysis.shape(operands[moving]).stride().is_none() => Some(trend),
+            LLVMMul if self.is_column(operands[moving], depth) => Some(trend),
             _ => None,
         }
+    }
+
+    /// Whether `value` comes of taking an index apart, and so is no plain number of a thread.
+    fn is_column(&self, value: Value, depth: u32) -> bool {
+        let is_sum = value.is_cast() || value.is(Opcode::LLVMAdd) || value.is(Opcode::LLVMSub);
+        self.analysis.shape(value).stride().is_none()
+            || Primitive::called_by(value) == Some(Primitive::First)
+            || is_sum && depth > 0 && value.operands().into_iter().any(|it| self.is_column(it, depth / 2))
     }
 
     /// That of its first value, if the others agree.

@@ -78,6 +78,8 @@ impl Emitter<'_> {
     fn extended_start(&self, value: Value, row: u32, ty: Type, signed: bool) -> Value {
         if self.analysis.never_crosses_limit(value) {
             return self.b.resize(self.wide(value).start(row), ty, signed);
+        } else if self.analysis.is_exact_part(value, signed) {
+            return self.b.resize(self.wide(value.operand(0)).start(row), ty, signed);
         }
         let operands =
             value.operands().into_iter().map(|v| self.extended_start(v, row, ty, signed));

@@ -93,9 +93,10 @@ impl Emitter<'_> {
             return None;
         }
         self.remark(instruction, SlowOperation::Scalarised("atomic operation".into()));
-        if !is_uniform || is_local(address) {
-            return self
-                .per_lane(instruction, mask, |_, operands| perform(operands[0], operands[1]));
+        if is_local(address) {
+            return self.update_locally(instruction, update, mask);
+        } else if !is_uniform {
+            return self.update_globally(instruction, update, mask);
         }
         let (instance, seen) = (self.scalar(address), Buffer::new(self.frame, ty));
         if reduction.is_some_and(|(name, _)| name == "add") {
@@ -116,6 +117,33 @@ impl Emitter<'_> {
             b.not(b.try_replace(instance, old, b.reinterpret(new, bits)))
         });
         Some(Wide::Varying(seen.vector(self.frame)))
+    }
+
+    /// With the addresses as offsets, a lane takes two or three instructions.
+    fn update_locally(&self, instruction: Value, update: Update, mask: Mask) -> Option<Wide> {
+        let (b, frame, address) = (self.b, self.frame, instruction.operand(0));
+        let indexed = self.indexed(address, mask, false).filter(|_| self.shape(address).stride().is_none());
+        let offsets = indexed.map(|at| (at.start, Buffer::holding(frame, Type::int(32), at.indices)));
+        self.per_lane(instruction, mask, |lane, operands| {
+            let place = |(start, offsets): &(_, Buffer)| b.index(Type::int(8), *start, offsets.read(frame, lane));
+            self.update(instruction, update, offsets.as_ref().map_or(operands[0], place), operands[1])
+        })
+    }
+
+    /// Each update takes a lock, so those that change nothing are left out, as for the empty bins of a histogram.
+    fn update_globally(&self, instruction: Value, update: Update, mask: Mask) -> Option<Wide> {
+        let (b, operand) = (self.b, instruction.operand(1));
+        let each = |mask| {
+            self.per_lane(instruction, mask, |_, it| self.update(instruction, update, it[0], it[1]))
+        };
+        let is_needed = instruction.is_used() || instruction.orders_memory() || operand.is_constant();
+        let Some((_, neutral)) = update.reduction(instruction.ty()).filter(|_| !is_needed) else {
+            return each(mask);
+        };
+        let are_idle = b.equal(self.vector(operand), b.splat(neutral, self.tile.lanes()));
+        let lanes = b.and(mask.bits, b.not(self.frame.bits(are_idle)));
+        b.when(b.non_zero(lanes), || _ = each(Mask::partial(lanes)));
+        None
     }
 
     /// One thread's atomic `instruction`, with these `operands`.

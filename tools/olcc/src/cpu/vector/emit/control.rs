@@ -12,7 +12,6 @@ use super::mask::{Coverage, Mask};
 use super::serial::Departure;
 use super::structure::{Node, arrange};
 use super::wide::Wide;
-use crate::cpu::primitive::Primitive;
 use crate::cpu::vector::schedule::{Schedule, Trace};
 use crate::ir::{Block, Cfg, Value};
 
@@ -43,19 +42,6 @@ pub fn emit_region(emitter: &Emitter, schedule: &Schedule, copies: usize, mask: 
         phis: RefCell::default(),
     }
     .tree(0, mask);
-}
-
-/// If `block` ends with a waterfall, its instructions that depend on the first lane.
-fn predictions(block: Block) -> Vec<Value> {
-    let mut found = Vec::new();
-    for instruction in block.instructions().into_iter().filter(|it| !it.ty().is_void()) {
-        if Primitive::called_by(instruction) == Some(Primitive::First)
-            || !found.is_empty() && instruction.operands().iter().any(|it| found.contains(it))
-        {
-            found.push(instruction);
-        }
-    }
-    found
 }
 
 struct Control<'a> {
@@ -223,7 +209,7 @@ impl Control<'_> {
         let successors =
             if traced.is_some() { traced.as_slice() } else { &self.cfg.successors[node] };
         let is_divergent = e.analysis.control.divergent_branch[node];
-        let predictions = predictions(self.cfg.blocks[node]);
+        let predictions = e.analysis.predictions(node);
         self.clear(&self.nodes[node].merges);
         match (self.cfg.blocks[node].condition(), successors) {
             (Some(condition), &[yes, no]) if is_divergent && !predictions.is_empty() => {
@@ -232,13 +218,13 @@ impl Control<'_> {
             (Some(condition), &[yes, no]) if is_divergent => {
                 let holds = e.condition_bits(condition);
                 let mut sides = [(yes, holds), (no, b.not(holds))];
-                // The first value that a phi gets needs no blend, and a nested side may be skipped.
-                sides.sort_by_key(|&(target, _)| self.is_nested(node, target));
+                // The first value that a phi gets needs no blend, and a side with code may be skipped.
+                sides.sort_by_key(|&(target, _)| self.has_code(node, target));
                 for (target, lanes) in sides {
                     let side = mask.narrowed(b.and(mask.bits, lanes));
                     // Other edges only blend, which costs less than a test that is hard to predict.
                     let is_rare = mask.is_full() && self.leaves_loop(node, target);
-                    if is_rare || self.is_nested(node, target) {
+                    if is_rare || self.has_code(node, target) {
                         b.when(b.non_zero(side.bits), || self.edge(node, target, side));
                     } else {
                         self.edge(node, target, side);
@@ -285,6 +271,15 @@ impl Control<'_> {
 
     fn is_nested(&self, from: usize, to: usize) -> bool {
         to > from && self.nodes[to].is_nested
+    }
+
+    /// Whether an edge does more than give phis their values. Only then must some lane take it.
+    fn has_code(&self, from: usize, to: usize) -> bool {
+        let only_forwards = match self.cfg.successors[to][..] {
+            [next] => self.nodes[to].size == 1 && self.schedule.bodies[to].is_empty() && next > to,
+            _ => false,
+        };
+        self.is_nested(from, to) && !only_forwards
     }
 
     fn leaves_loop(&self, from: usize, to: usize) -> bool {

@@ -20,8 +20,8 @@ pub struct Records {
 
 struct Packer<'a> {
     e: &'a Emitter<'a>,
-    /// For each list of values that has been packed, its elements lane by lane.
-    packed: HashMap<Vec<Value>, Value>,
+    /// For each list of values that has been tried, its elements lane by lane.
+    packed: HashMap<Vec<Value>, Option<Value>>,
     /// The instructions that those take the place of.
     covered: HashSet<Value>,
     has_loads: bool,
@@ -63,11 +63,23 @@ impl Packer<'_> {
             if !is_number || fields.iter().any(|field| field.ty() != ty) {
                 return None;
             }
-            let elements =
-                self.source(fields).or_else(|| self.compute(fields, depth.checked_sub(1)?))?;
+            let elements = self.source(fields).or_else(|| {
+                let depth = depth.checked_sub(1)?;
+                self.compute(fields, depth).or_else(|| self.zip(fields, depth))
+            });
             self.packed.insert(fields.to_vec(), elements);
         }
-        Some(self.packed[fields])
+        self.packed[fields]
+    }
+
+    /// For fields of which each two come out of one word, in different ways.
+    fn zip(&mut self, fields: &[Value], depth: u32) -> Option<Value> {
+        let share_word = |pair: &[Value]| pair.len() == 2 && word_around(pair[0]) == word_around(pair[1]);
+        let fields = Some(fields).filter(|it| it.chunks(2).all(share_word))?;
+        let mut half = |first| self.pack(&Vec::from_iter(fields[first..].iter().copied().step_by(2)), depth);
+        let (even, odd) = (half(0)?, half(1)?);
+        let length = even.ty().length();
+        Some(self.e.b.shuffle(even, odd, (0..2 * length).map(|at| at % 2 * length + at / 2)))
     }
 
     fn source(&mut self, fields: &[Value]) -> Option<Value> {
@@ -116,6 +128,14 @@ impl Packer<'_> {
             _ => b.cast(opcode, operands[0], ty),
         })
     }
+}
+
+/// What `value` is cut out of, by conversions and by operations with constants.
+fn word_around(mut value: Value) -> Value {
+    while value.is_cast() || value.is_binary() && value.operand(1).is_constant() {
+        value = value.operand(0);
+    }
+    value
 }
 
 /// The first operand of `value`, if that is an `opcode` with this `constant`, or with none. It joins `parts`.

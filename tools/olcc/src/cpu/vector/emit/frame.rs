@@ -38,6 +38,8 @@ pub fn add_function(module: Module, symbol: &str, prepared: &Prepared, more: &[T
     let function = module.add_function(symbol, Type::function(Type::void(), &parameters));
     function.set_option("no-builtins", Some(""));
     function.set_option("min-legal-vector-width", Some("512"));
+    // Otherwise LLVM may spill vectors across cache lines.
+    function.set_option("stackrealign", Some(""));
     for (index, alignment) in [(1, SHARED_ALIGNMENT as u64), (2, 64)] {
         function.add_parameter_attribute(index, "align", alignment);
         // Scalar code finds shared memory through the thread.

@@ -7,24 +7,14 @@
 use offload_kernel_abi::Isa;
 
 use super::Emitter;
+use super::indices::Indexed;
 use super::mask::Mask;
 use super::stretches::Stretches;
-use crate::cpu::SHARED_SPACE;
-use crate::cpu::vector::analysis::is_local;
 use crate::cpu::vector::opaque::addresses;
 use crate::ir::{Opcode, Type, Value};
 
 /// The longest stride of a stretch.
 const MAX_STRIDE: i64 = 16;
-
-/// The addresses `start + scale * index`, for a vector of signed 32-bit indices, provided that `holds`.
-#[derive(Clone, Copy)]
-pub struct Indexed {
-    pub start: Value,
-    pub indices: Value,
-    pub scale: i64,
-    pub holds: Value,
-}
 
 /// How an access reaches its lanes' addresses.
 enum Way {
@@ -116,8 +106,7 @@ impl Emitter<'_> {
         if trend.is_none() && !takes_indices {
             return last_resort();
         }
-        let inspected = || inspects.then(|| self.offsets(address, mask));
-        let Some(indexed) = self.indexed(address).or_else(inspected) else { return last_resort() };
+        let Some(indexed) = self.indexed(address, mask, inspects) else { return last_resort() };
         let otherwise = || match takes_indices {
             true => b.usually(indexed.holds, || emit(Way::Indices(indexed)), last_resort),
             false => last_resort(),
@@ -125,86 +114,6 @@ impl Emitter<'_> {
         match trend.and_then(|stride| self.stretches(indexed, stride, ty, mask)) {
             Some(found) => b.either(found.holds, || emit(Way::Stretches(found)), otherwise),
             None => otherwise(),
-        }
-    }
-
-    /// For an address whose formula shows that 32-bit indices will do.
-    fn indexed(&self, address: Value) -> Option<Indexed> {
-        let (b, bytes, lanes) = (self.b, Type::int(8), self.tile.lanes());
-        let (mut base, mut offset, mut terms) = (address, 0i64, Vec::new());
-        while base.is(Opcode::LLVMGetElementPtr) && !self.shape(base).is_uniform() {
-            let (more, indices) = base.address_terms();
-            (base, offset) = (base.operand(0), offset.wrapping_add(more));
-            terms.extend(indices);
-        }
-        let base = Some(base).filter(|&it| self.shape(it).is_uniform())?;
-        let (mut start, mut varying) = (b.offset(self.scalar(base), offset), Vec::new());
-        while let Some((index, scale)) = terms.pop() {
-            if self.shape(index).is_uniform() {
-                let index = b.resize(self.scalar(index), Type::int(64), true);
-                start = b.index(bytes, start, b.mul_constant(index, scale));
-            } else if index.is(Opcode::LLVMAdd)
-                && index.ty().bits() == 64
-                && varying.len() + terms.len() < 8
-            {
-                terms.extend(index.operands().into_iter().map(|operand| (operand, scale)));
-            } else {
-                varying.push((index, scale));
-            }
-        }
-
-        let words = Type::int(32).vector(lanes);
-        let indexed =
-            |start, indices, scale| Indexed { start, indices, scale, holds: Value::bool(true) };
-        if is_local(address) {
-            // Local memory is small, so offsets from its start are right modulo 2^32.
-            let origin = if base.ty().address_space() == SHARED_SPACE {
-                self.frame.shared
-            } else {
-                self.scalar(base.base_object())
-            };
-            let [from, to] = [origin, start].map(|pointer| b.cast_pointer(pointer, Type::int(32)));
-            let scaled = varying.iter().map(|&(index, scale)| {
-                b.mul_constant(b.resize(self.vector(index), words, true), scale)
-            });
-            let offsets =
-                scaled.fold(b.splat(b.sub(to, from), lanes), |sum, term| b.add(sum, term));
-            return Some(indexed(origin, offsets, 1));
-        }
-        let [(index, scale)] = varying[..] else { return None };
-        let is_signed = index.is(Opcode::LLVMSExt) || index.extends_non_negative();
-        // With another scale the instruction takes 64-bit indices after all.
-        if !(is_signed || index.is(Opcode::LLVMZExt))
-            || index.operand(0).ty().bits() > 32
-            || ![1, 2, 4, 8].contains(&scale)
-        {
-            return None;
-        }
-        let narrow = b.resize(self.vector(index.operand(0)), words, index.is(Opcode::LLVMSExt));
-        Some(match is_signed || index.operand(0).ty().bits() < 32 {
-            true => indexed(start, narrow, scale),
-            // Indices are signed, so the start moves up by half of their range.
-            false => {
-                indexed(b.offset(start, scale << 31), b.xor(narrow, words.constant(1 << 31)), scale)
-            }
-        })
-    }
-
-    /// For any address: the bytes from its array's start, or else from its first lane.
-    fn offsets(&self, address: Value, mask: Mask) -> Indexed {
-        let (b, frame, base) = (self.b, self.frame, address.base_object());
-        let start = match self.shape(base).is_uniform() {
-            true => self.scalar(base),
-            false => self.recipe(address).read(frame, frame.first_lane(mask.bits)),
-        };
-        let origin = b.splat(b.cast_pointer(start, Type::int(64)), self.tile.lanes());
-        let offsets = b.sub(self.address_bits(address), origin);
-        let fits = b.below(b.add_constant(offsets, 1 << 31), offsets.ty().constant(1 << 32));
-        Indexed {
-            start,
-            indices: b.resize(offsets, frame.wide_type(Type::int(32)), true),
-            scale: 1,
-            holds: b.not(b.non_zero(b.and(mask.bits, b.not(frame.bits(fits))))),
         }
     }
 }

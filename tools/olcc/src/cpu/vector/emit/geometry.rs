@@ -83,6 +83,11 @@ impl Geometry {
         Self { element: Type::int(8 * size as u32), fields, rows, weights, lanes, units, width }
     }
 
+    /// How many of the fields are a lane's own, and not those of other rows.
+    pub fn fields_of_lane(&self) -> usize {
+        self.fields.len() / self.rows as usize
+    }
+
     /// The first lane of a lane's segment, and the distance from there.
     pub fn place(&self, lane: u32) -> Cell {
         let bits = self.weights.iter().zip(0..).filter(|&(_, bit)| lane >> bit & 1 == 1);

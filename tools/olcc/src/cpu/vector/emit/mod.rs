@@ -16,6 +16,7 @@ mod elementwise;
 mod frame;
 mod gather;
 mod geometry;
+mod indices;
 mod lanes;
 mod mask;
 mod memory;
@@ -70,6 +71,8 @@ struct Emitter<'a> {
     instance: TileInstance,
     /// Whether the budget has room for code that looks at a gather's addresses.
     inspects_gathers: bool,
+    /// See [`Analysis::fallbacks`].
+    fallbacks: Vec<bool>,
     /// A block may be emitted several times, each time before all that it dominates, so the
     /// latest entry for a value is always the right one.
     values: RefCell<HashMap<Value, Wide>>,
@@ -101,10 +104,10 @@ impl Emitter<'_> {
     }
 
     fn remark(&self, instruction: Value, operation: SlowOperation) {
-        self.frame
-            .remarks
-            .borrow_mut()
-            .insert(Remark { place: source_line(instruction), operation });
+        if self.analysis.cfg.node(instruction.block()).is_none_or(|node| !self.fallbacks[node]) {
+            let remark = Remark { place: source_line(instruction), operation };
+            self.frame.remarks.borrow_mut().insert(remark);
+        }
     }
 
     /// Some lane of `mask` is on.

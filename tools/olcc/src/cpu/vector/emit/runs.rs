@@ -126,9 +126,10 @@ impl Emitter<'_> {
         // Both ways take the same form of the values, or else both forms would be computed.
         let is_whole = transfer.records().contains(&(0..run.members.len()));
         let elements = is_whole.then(|| self.elementwise(&run.accesses())).flatten();
+        let fields = transfer.join();
         let store = |transfer: &Transfer| match elements {
             Some(elements) => transfer.store_records(elements),
-            None => transfer.store(),
+            None => transfer.store(&fields),
         };
         let indirectly = || {
             store(&relay.transfer);
@@ -143,8 +144,8 @@ impl Emitter<'_> {
         let (loads, records) = (transfer.run.accesses(), transfer.records());
         let whole =
             |record: &Range<usize>| transfer.bits().vector(record.len() as u32 * self.tile.lanes());
-        let types =
-            loads.iter().map(|load| frame.wide_type(load.ty())).chain(records.iter().map(whole));
+        let (field, count) = (frame.wide_type(transfer.geometry.element), transfer.geometry.fields_of_lane());
+        let types = std::iter::repeat_n(field, count).chain(records.iter().map(whole));
         let results: Vec<_> = types.map(|ty| b.variable(ty)).collect();
         let load = |transfer: &Transfer| {
             let elements = records.iter().map(|record| transfer.load_records(record.clone()));
@@ -156,10 +157,11 @@ impl Emitter<'_> {
             load(&relay.transfer);
         };
         b.usually(holds, || load(transfer), indirectly);
-        for (&load, &result) in loads.iter().zip(&results) {
-            self.define(load, Wide::Varying(b.get(result)));
+        let fields: Vec<_> = results[..count].iter().map(|&it| b.get(it)).collect();
+        for (&load, vector) in loads.iter().zip(transfer.split(&fields)) {
+            self.define(load, Wide::Varying(vector));
         }
-        for (record, &result) in records.into_iter().zip(&results[loads.len()..]) {
+        for (record, &result) in records.into_iter().zip(&results[count..]) {
             let (first, loads) = (loads[record.start], loads[record].to_vec());
             self.records.borrow_mut().insert(first, Records { loads, elements: b.get(result) });
         }

@@ -2,7 +2,7 @@
 //! *stretches* that masked vector accesses will do.
 
 use super::Emitter;
-use super::gather::Indexed;
+use super::indices::Indexed;
 use super::mask::Mask;
 use crate::ir::{Predicate, Type, Value};
 

@@ -133,6 +133,7 @@ impl Transfer<'_> {
         })
     }
 
+    /// Returns a vector for each field.
     pub fn load(&self) -> Vec<Value> {
         let (b, geometry, shuffler) = (self.e.b, &self.geometry, self.shuffler());
         let pieces = geometry.windows();
@@ -155,12 +156,17 @@ impl Transfer<'_> {
             shuffler.rearrange(&Vec::from_iter(pieces.iter().map(source)), &targets)
         };
         let registers: Vec<_> = self.registers().iter().map(register).collect();
-        let count = targets.len() / geometry.rows as usize;
+        let count = geometry.fields_of_lane();
         let field = |number: usize| {
             let of_row = |field: usize| registers.iter().map(move |it: &Vec<Value>| it[field]);
             b.concatenate(&Vec::from_iter((number..targets.len()).step_by(count).flat_map(of_row)))
         };
-        let fields: Vec<_> = (0..count).map(field).collect();
+        (0..count).map(field).collect()
+    }
+
+    /// The members' values.
+    pub fn split(&self, fields: &[Value]) -> Vec<Value> {
+        let b = self.e.b;
         let member = |(load, field, shift): (Value, usize, i64)| {
             let [bits, own] =
                 [Type::int(load.ty().bits()), load.ty()].map(|ty| self.e.frame.wide_type(ty));
@@ -170,10 +176,11 @@ impl Transfer<'_> {
         self.parts().map(member).collect()
     }
 
-    pub fn store(&self) {
+    /// The fields that the members' values make up.
+    pub fn join(&self) -> Vec<Value> {
         let (b, frame, geometry) = (self.e.b, self.e.frame, &self.geometry);
         let wide = frame.wide_type(geometry.element);
-        let mut fields = vec![wide.zero(); geometry.fields.len() / geometry.rows as usize];
+        let mut fields = vec![wide.zero(); geometry.fields_of_lane()];
         for (store, field, shift) in self.parts() {
             let value = self.e.vector(store.operand(0));
             let bits = b.bitcast(value, frame.wide_type(Type::int(store.operand(0).ty().bits())));
@@ -181,10 +188,16 @@ impl Transfer<'_> {
             let bits = if bits.ty() == wide { bits } else { b.resize(b.freeze(bits), wide, false) };
             fields[field] = b.or(b.shl(bits, wide.constant(shift)), fields[field]);
         }
-        if geometry.rows > 1 {
-            let of_row = |row| fields.iter().map(move |&field| frame.row_of(field, row));
-            fields = (0..geometry.rows).flat_map(of_row).collect();
-        }
+        fields
+    }
+
+    pub fn store(&self, fields: &[Value]) {
+        let (b, frame, geometry) = (self.e.b, self.e.frame, &self.geometry);
+        let of_row = |row| fields.iter().map(move |&field| frame.row_of(field, row));
+        let fields = match geometry.rows {
+            1 => fields.to_vec(),
+            rows => (0..rows).flat_map(of_row).collect(),
+        };
         let (pieces, users) = (geometry.stretches(), geometry.users());
         let cells_of = |piece: &Piece| piece.cells().iter().map(|cell| users[cell]).collect();
         let targets: Vec<_> = pieces.iter().map(cells_of).collect();

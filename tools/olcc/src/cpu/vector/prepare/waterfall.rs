@@ -11,6 +11,7 @@
 use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexSet;
+use offload_kernel_abi::MAX_GROUP_THREADS;
 
 use crate::cpu::primitive::Primitive;
 use crate::cpu::vector::analysis::{Analysis, Scope, Shape, is_independent, linear_stride};
@@ -62,10 +63,9 @@ impl Division {
     }
 
     /// Its value for these operands, in a form that shows its shape, and whether that is right.
-    fn predict(self, b: &Builder, [index, divisor]: [Value; 2]) -> (Value, Value) {
-        let (ty, instruction) = (index.ty(), self.instruction);
-        let [index, given] =
-            [index, divisor].map(|it| if it.is_constant() { it } else { b.freeze(it) });
+    fn predict(self, b: &Builder, [index, divisor]: [Value; 2], x: Column) -> (Value, Value) {
+        let (ty, long, instruction) = (index.ty(), Type::int(64), self.instruction);
+        let [index, given] = [index, divisor].map(|it| if it.is_constant() { it } else { b.freeze(it) });
         let divisor = b.apply("smax", &[given, ty.constant(MIN_DIVISOR)]);
         let first = Primitive::First.call(b, ty, &[index]);
         let second = if instruction.is_division() { divisor } else { instruction.operand(1) };
@@ -74,17 +74,45 @@ impl Division {
         let remainder = b.binary(remainder, first, divisor);
 
         // How much the index may grow before the quotient changes, or the index wraps around.
-        let is_negative = |it| b.compare(Predicate::LLVMIntSLT, it, ty.zero());
         let mut room = b.sub(b.add_constant(divisor, -1), remainder);
         let mut highest = ty.ones();
         if self.is_signed {
-            room = b.select(is_negative(first), b.sub(ty.zero(), remainder), room);
+            let is_negative = b.compare(Predicate::LLVMIntSLT, first, ty.zero());
+            room = b.select(is_negative, b.sub(ty.zero(), remainder), room);
             highest = b.lshr(highest, ty.constant(1));
         }
-        let room = b.apply("umin", &[room, b.sub(highest, first)]);
-        let growth = b.sub(index, first);
-        let value = if self.is_remainder { b.add(growth, at_first) } else { at_first };
-        (value, b.and(b.equal(given, divisor), b.not(b.below(room, growth))))
+        let limits = [b.sub(highest, first), ty.constant(MAX_GROUP_THREADS.into())];
+        let room = limits.into_iter().fold(room, |least, it| b.apply("umin", &[least, it]));
+        let conditions = [
+            b.equal(given, divisor),
+            b.equal(b.sub(index, b.resize(x.distance, ty, false)), first),
+            b.not(b.below(x.own, x.first)),
+            b.not(b.below(b.add(x.first, b.resize(room, x.first.ty(), false)), x.own)),
+        ];
+        let holds = conditions.into_iter().fold(Value::bool(true), |all, it| b.and(all, it));
+        if !self.is_remainder {
+            return (at_first, holds);
+        }
+        // As the low part of a long sum, it stays linear when it is extended again.
+        let sum = b.add(x.distance, b.resize(at_first, long, true));
+        (if ty == long { sum } else { b.truncate_exactly(sum, ty, !self.is_signed) }, holds)
+    }
+}
+
+/// A thread's `x`, that of the first lane, and the distance from there in 64 bits.
+#[derive(Clone, Copy)]
+struct Column {
+    own: Value,
+    first: Value,
+    distance: Value,
+}
+
+impl Column {
+    fn new(b: &Builder) -> Self {
+        let own = Primitive::ThreadId(0).call(b, Type::int(32), &[]);
+        let first = Primitive::First.call(b, own.ty(), &[own]);
+        let [from, to] = [first, own].map(|it| b.resize(it, Type::int(64), false));
+        Self { own, first, distance: b.sub(to, from) }
     }
 }
 
@@ -206,11 +234,12 @@ impl<'a> Area<'a> {
         let b = Builder::at_end(before);
         let (mut early, mut copies, mut holds) =
             (HashMap::new(), HashMap::new(), Value::bool(true));
+        let x = Column::new(&b);
         // Splitting a block may have replaced a phi among their operands.
         for division in divisions.iter().filter_map(|it| Division::of(it.instruction)) {
             let operands = [division.instruction.operand(0), division.divisor];
             let operands = operands.map(|it| self.compute_early(&b, it, &mut early));
-            let (value, is_right) = division.predict(&b, operands);
+            let (value, is_right) = division.predict(&b, operands, x);
             early.insert(division.instruction, value);
             copies.insert(division.instruction, value);
             holds = b.and(holds, is_right);

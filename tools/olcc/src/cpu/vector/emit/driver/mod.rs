@@ -254,6 +254,7 @@ impl Driver<'_> {
             storage: self.storage,
             instance,
             inspects_gathers: self.budget.copies() > 1 && !self.budget.is_last_resort(frame.tile),
+            fallbacks: self.analysis.regions[region].fallbacks(),
             records: RefCell::default(),
             values: RefCell::new(
                 parameters.zip(frame.arguments.iter().map(|&a| Wide::uniform(a))).collect(),
