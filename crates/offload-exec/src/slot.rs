@@ -79,10 +79,10 @@ impl Slot {
         }
         let bytes = job.shared_bytes() + 2 * SHARED_MARGIN;
         self.shared.reserve(bytes, "shared memory")?;
-        // A masked access that reaches into a page that was never touched takes hundreds of cycles, each time.
+        // A masked access that reaches into a page that was never written takes hundreds of cycles, each time.
         for margin in [0, bytes - 1] {
-            // SAFETY: that byte has just been reserved.
-            unsafe { self.shared.start().add(margin).read_volatile() };
+            // SAFETY: that byte has just been reserved, and no variable lies in a margin.
+            unsafe { self.shared.start().add(margin).write_volatile(0) };
         }
         self.private.reserve(job.private_bytes(), "private memory")
     }

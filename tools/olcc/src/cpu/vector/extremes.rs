@@ -19,7 +19,8 @@ pub fn run(module: Module) {
             && !call.arguments().into_iter().any(Value::is_constant)
     };
     let calls: Vec<_> = module.instructions().into_iter().filter(is_served).collect();
-    let are_quiet = Vec::from_iter(calls.iter().map(|it| [0, 1].map(|index| is_quiet(it.operand(index)))));
+    let are_quiet =
+        Vec::from_iter(calls.iter().map(|it| [0, 1].map(|index| is_quiet(it.operand(index)))));
     calls.into_iter().zip(are_quiet).for_each(|(call, are_quiet)| replace(call, are_quiet));
 }
 
@@ -55,19 +56,28 @@ fn replace(call: Value, are_quiet: [bool; 2]) {
     let operands = [0, 1].map(|index| {
         let operand = call.operand(index);
         let quiet = if are_quiet[index] { operand } else { b.apply("canonicalize", &[operand]) };
-        if call.ty().is_vector() { quiet } else { b.with_part(element.vector(1).poison(), quiet, 0) }
+        if call.ty().is_vector() {
+            quiet
+        } else {
+            b.with_part(element.vector(1).poison(), quiet, 0)
+        }
     });
     let letter = if element == Type::float() { 's' } else { 'd' };
     let option = LESSER + u32::from(call.intrinsic().as_deref() == Some("maximumnum"));
     let register = |first: u32| {
         let picks = || (first..first + width).map(|at| (at < length).then_some(at));
         let [left, right] = operands.map(|it| b.shuffle_some(it, it.ty().poison(), picks()));
-        let mut arguments = vec![left, right, Value::i32(option), left, Type::int(width.max(8)).ones()];
+        let mut arguments =
+            vec![left, right, Value::i32(option), left, Type::int(width.max(8)).ones()];
         // Only this width has an option for exceptions, which are as usual.
         arguments.extend((bits == 512).then(|| Value::i32(4)));
         b.intrinsic(&format!("x86.avx512.mask.range.p{letter}.{bits}"), &[], &arguments)
     };
     let registers = (0..length.next_power_of_two()).step_by(width as usize).map(register);
     let all = b.concatenate(&Vec::from_iter(registers));
-    call.replace_and_erase(if call.ty().is_vector() { b.pick(all, 0..length) } else { b.part(all, 0) });
+    call.replace_and_erase(if call.ty().is_vector() {
+        b.pick(all, 0..length)
+    } else {
+        b.part(all, 0)
+    });
 }

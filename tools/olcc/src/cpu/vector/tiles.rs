@@ -65,10 +65,11 @@ pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
     let fitting = if kernel.has_stops() { fitting.min(WARP_SIZE) } else { fitting };
 
     // A kernel that splits its one-dimensional id into rows needs a tile no wider than those.
-    let widest = if typical.has_long_chains() && !typical.has_waterfall() { 64 } else { 32 };
+    let widest = if typical.has_long_chains() && !typical.may_be_ragged() { 64 } else { 32 };
     let widths = [64, 32, 16, 8].into_iter().filter(|&width| width <= fitting.min(widest));
     let surveys = widths.map(|width| (width, Survey::new(kernel, exact(width, 1))));
-    let (width, survey) = surveys.min_by_key(|(_, survey)| survey.gathers()).expect("8 fits");
+    let (width, survey) =
+        surveys.min_by_key(|(_, it)| it.gathers() + it.ragged_loops()).expect("8 fits");
     // Only where rows are whole tiles do all lanes agree on a quotient of the global id, or of the rank.
     let needs_fit = || survey.divergence() < Survey::new(kernel, line(width)).divergence();
     match (use_of_y, width) {
@@ -240,9 +241,9 @@ impl Survey {
         })
     }
 
-    /// If so, each end of a row within a tile makes it run once more.
-    fn has_waterfall(&self) -> bool {
-        self.0.iter().any(|region| region.fallbacks().contains(&true))
+    /// Whether any loop is, even in a fallback. Its slowest lane keeps more others waiting in a wider tile.
+    fn may_be_ragged(&self) -> bool {
+        self.0.iter().any(|region| (0..region.cfg.loops.len()).any(|l| region.is_ragged(l)))
     }
 
     fn ragged_loops(&self) -> usize {

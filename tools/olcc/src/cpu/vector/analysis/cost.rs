@@ -1,10 +1,14 @@
 //! Rough judgements of what is slow as vector code. They affect only speed.
 
+use std::collections::HashSet;
+
 use super::Analysis;
-use crate::ir::{Type, Value};
+use crate::ir::{Opcode, Type, Value};
 
 /// The scalar instructions that run in the time a gather or scatter spends on one useful lane.
 const GATHER_COST: usize = 8;
+/// Keeps the search for users from growing with the kernel.
+const MAX_VALUES: usize = 2048;
 
 impl Analysis {
     /// Whether `instruction` accesses memory that lies far apart from lane to lane.
@@ -29,6 +33,23 @@ impl Analysis {
                 && !(ty.is_pointer() || instruction.is_atomic())
                 && stride().is_none_or(|stride| stride != 0 && stride != ty.size())
         })
+    }
+
+    /// Whether all that comes of `values` goes, element by element, into stores that may be of runs.
+    pub fn are_only_stored(&self, mut values: HashSet<Value>) -> bool {
+        let mut work = Vec::from_iter(values.iter().copied());
+        while let Some(value) = work.pop() {
+            for user in value.users() {
+                let is_stored = user.is(Opcode::LLVMStore) && user.operand(0) == value;
+                if is_stored && self.gains_from_run(user) {
+                    continue;
+                } else if !user.is_elementwise() || values.len() > MAX_VALUES {
+                    return false;
+                }
+                work.extend(values.insert(user).then_some(user));
+            }
+        }
+        true
     }
 
     /// Whether `instruction` accesses one field of consecutive records.

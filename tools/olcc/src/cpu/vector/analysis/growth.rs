@@ -82,6 +82,9 @@ impl Search<'_> {
                 let sign = if opcode == LLVMSub { -1 } else { 1 };
                 self.of(operands[0], depth)?.plus(self.of(operands[1], depth)?.times(sign))
             }
+            LLVMCall if value.is_clamp() => {
+                self.of(operands[usize::from(self.is_invariant(operands[0]))], depth)
+            }
             LLVMMul => {
                 let moving = usize::from(self.is_invariant(operands[0]));
                 let growth = self.of(operands[moving], depth)?;

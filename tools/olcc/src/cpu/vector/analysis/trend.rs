@@ -88,7 +88,9 @@ impl Search<'_> {
         let is_sum = value.is_cast() || value.is(Opcode::LLVMAdd) || value.is(Opcode::LLVMSub);
         self.analysis.shape(value).stride().is_none()
             || Primitive::called_by(value) == Some(Primitive::First)
-            || is_sum && depth > 0 && value.operands().into_iter().any(|it| self.is_column(it, depth / 2))
+            || is_sum
+                && depth > 0
+                && value.operands().into_iter().any(|it| self.is_column(it, depth / 2))
     }
 
     /// That of its first value, if the others agree.

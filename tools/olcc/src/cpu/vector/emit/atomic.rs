@@ -122,11 +122,20 @@ impl Emitter<'_> {
     /// With the addresses as offsets, a lane takes two or three instructions.
     fn update_locally(&self, instruction: Value, update: Update, mask: Mask) -> Option<Wide> {
         let (b, frame, address) = (self.b, self.frame, instruction.operand(0));
-        let indexed = self.indexed(address, mask, false).filter(|_| self.shape(address).stride().is_none());
-        let offsets = indexed.map(|at| (at.start, Buffer::holding(frame, Type::int(32), at.indices)));
+        let indexed =
+            self.indexed(address, mask, false).filter(|_| self.shape(address).stride().is_none());
+        let offsets =
+            indexed.map(|at| (at.start, Buffer::holding(frame, Type::int(32), at.indices)));
         self.per_lane(instruction, mask, |lane, operands| {
-            let place = |(start, offsets): &(_, Buffer)| b.index(Type::int(8), *start, offsets.read(frame, lane));
-            self.update(instruction, update, offsets.as_ref().map_or(operands[0], place), operands[1])
+            let place = |(start, offsets): &(_, Buffer)| {
+                b.index(Type::int(8), *start, offsets.read(frame, lane))
+            };
+            self.update(
+                instruction,
+                update,
+                offsets.as_ref().map_or(operands[0], place),
+                operands[1],
+            )
         })
     }
 
@@ -136,7 +145,8 @@ impl Emitter<'_> {
         let each = |mask| {
             self.per_lane(instruction, mask, |_, it| self.update(instruction, update, it[0], it[1]))
         };
-        let is_needed = instruction.is_used() || instruction.orders_memory() || operand.is_constant();
+        let is_needed =
+            instruction.is_used() || instruction.orders_memory() || operand.is_constant();
         let Some((_, neutral)) = update.reduction(instruction.ty()).filter(|_| !is_needed) else {
             return each(mask);
         };

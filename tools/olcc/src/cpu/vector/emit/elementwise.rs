@@ -9,8 +9,6 @@ use super::Emitter;
 use crate::ir::{Opcode, Type, Value, nth_operands};
 
 const MAX_DEPTH: u32 = 48;
-/// Keeps the search for other users from growing with the kernel.
-const MAX_VALUES: usize = 2048;
 
 /// A run of loads, and what it has loaded in the order of memory.
 pub struct Records {
@@ -34,24 +32,7 @@ impl Emitter<'_> {
             Packer { e: self, packed: HashMap::new(), covered: HashSet::new(), has_loads: false };
         let elements = packer.pack(&nth_operands(stores, 0), MAX_DEPTH)?;
         // What other code needs too would be computed twice.
-        (packer.has_loads && self.are_only_stored(packer.covered)).then_some(elements)
-    }
-
-    /// Whether all that comes of `values` goes, element by element, into stores that may be of runs too.
-    fn are_only_stored(&self, mut values: HashSet<Value>) -> bool {
-        let mut work = Vec::from_iter(values.iter().copied());
-        while let Some(value) = work.pop() {
-            for user in value.users() {
-                let is_stored = user.is(Opcode::LLVMStore) && user.operand(0) == value;
-                if is_stored && self.analysis.gains_from_run(user) {
-                    continue;
-                } else if !user.is_elementwise() || values.len() > MAX_VALUES {
-                    return false;
-                }
-                work.extend(values.insert(user).then_some(user));
-            }
-        }
-        true
+        (packer.has_loads && self.analysis.are_only_stored(packer.covered)).then_some(elements)
     }
 }
 
@@ -74,9 +55,11 @@ impl Packer<'_> {
 
     /// For fields of which each two come out of one word, in different ways.
     fn zip(&mut self, fields: &[Value], depth: u32) -> Option<Value> {
-        let share_word = |pair: &[Value]| pair.len() == 2 && word_around(pair[0]) == word_around(pair[1]);
+        let share_word =
+            |pair: &[Value]| pair.len() == 2 && word_around(pair[0]) == word_around(pair[1]);
         let fields = Some(fields).filter(|it| it.chunks(2).all(share_word))?;
-        let mut half = |first| self.pack(&Vec::from_iter(fields[first..].iter().copied().step_by(2)), depth);
+        let mut half =
+            |first| self.pack(&Vec::from_iter(fields[first..].iter().copied().step_by(2)), depth);
         let (even, odd) = (half(0)?, half(1)?);
         let length = even.ty().length();
         Some(self.e.b.shuffle(even, odd, (0..2 * length).map(|at| at % 2 * length + at / 2)))

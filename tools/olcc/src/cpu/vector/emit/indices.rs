@@ -92,7 +92,9 @@ impl Sum<'_> {
             let bytes = b.mul(b.mul_constant(b.resize(first, long, true), scale), factor);
             self.start = b.index(Type::int(8), self.start, bytes);
             let steps = Wide::Linear { starts: vec![long.zero()], stride };
-            return self.terms.extend((stride != 0).then(|| term(e.frame.to_vector(&steps), Some(true))));
+            return self
+                .terms
+                .extend((stride != 0).then(|| term(e.frame.to_vector(&steps), Some(true))));
         }
         let opcode = index.opcode().filter(|_| self.steps > 0 && index.ty() == long);
         let constant = opcode.filter(|_| index.is_binary()).and_then(|_| index.operand(1).as_int());
@@ -110,12 +112,16 @@ impl Sum<'_> {
             }
             (Some(LLVMZExt | LLVMSExt), _) if index.operand(0).ty().bits() <= 32 => {
                 let (narrow, is_signed) = (index.operand(0), index.is(LLVMSExt));
-                let values = b.resize(e.vector(narrow), e.frame.wide_type(Type::int(32)), is_signed);
-                let is_either = index.extends_non_negative() || !is_signed && narrow.ty().bits() < 32;
+                let values =
+                    b.resize(e.vector(narrow), e.frame.wide_type(Type::int(32)), is_signed);
+                let is_either =
+                    index.extends_non_negative() || !is_signed && narrow.ty().bits() < 32;
                 self.terms.push(term(values, (!is_either).then_some(is_signed)))
             }
             _ if index.ty().bits() == 32 => self.terms.push(term(e.vector(index), Some(true))),
-            _ => self.terms.push(term(b.resize(e.vector(index), e.frame.wide_type(long), true), Some(true))),
+            _ => self
+                .terms
+                .push(term(b.resize(e.vector(index), e.frame.wide_type(long), true), Some(true))),
         }
     }
 
@@ -144,7 +150,9 @@ impl Sum<'_> {
     fn exact(&self) -> Option<Indexed> {
         let (b, holds) = (self.e.b, Value::bool(true));
         let [Term { values, is_signed, scale, factor }] = self.terms[..] else { return None };
-        let fits = values.ty().scalar().bits() == 32 && factor.as_int() == Some(1) && SCALES.contains(&scale);
+        let fits = values.ty().scalar().bits() == 32
+            && factor.as_int() == Some(1)
+            && SCALES.contains(&scale);
         fits.then(|| match is_signed {
             // Indices are signed, so the start moves up by half of their range.
             Some(false) => {
@@ -164,13 +172,22 @@ impl Sum<'_> {
         let fits = |term: &Term| {
             // A shift by the factor's bits stands for a division, since LLVM moves only the first out of a loop.
             let factor = b.apply("abs", &[b.mul_constant(term.factor, term.scale / scale), no]);
-            let bits = b.sub(Value::i64(64), b.apply("ctlz", &[b.apply("usub.sat", &[factor, Value::i64(1)]), no]));
+            let bits = b.sub(
+                Value::i64(64),
+                b.apply("ctlz", &[b.apply("usub.sat", &[factor, Value::i64(1)]), no]),
+            );
             let limit = b.lshr(share, b.apply("umin", &[bits, Value::i64(32)]));
-            let limit = b.splat(b.resize(limit, term.values.ty().scalar(), false), frame.tile.lanes());
-            let size = if term.is_signed == Some(true) { b.apply("abs", &[term.values, no]) } else { term.values };
+            let limit =
+                b.splat(b.resize(limit, term.values.ty().scalar(), false), frame.tile.lanes());
+            let size = if term.is_signed == Some(true) {
+                b.apply("abs", &[term.values, no])
+            } else {
+                term.values
+            };
             frame.bits(b.below(size, limit))
         };
-        let outside = self.terms.iter().fold(mask.bits.ty().zero(), |all, it| b.or(all, b.not(fits(it))));
+        let outside =
+            self.terms.iter().fold(mask.bits.ty().zero(), |all, it| b.or(all, b.not(fits(it))));
         let holds = b.not(b.non_zero(b.and(mask.bits, outside)));
         Indexed { start: self.start, indices: self.indices(scale), scale, holds }
     }

@@ -9,7 +9,7 @@ use super::Emitter;
 use super::mask::Mask;
 use super::wide::Wide;
 use crate::SlowOperation;
-use crate::cpu::vector::analysis::{CACHE_LINE, is_local};
+use crate::cpu::vector::analysis::is_local;
 use crate::ir::{Type, Value};
 
 /// A load or a store.
@@ -163,34 +163,6 @@ impl Emitter<'_> {
     /// Converts between the order of a row's lanes and that of their addresses.
     fn ascending(&self, stride: i64, row: Value) -> Value {
         if stride < 0 { self.b.pick(row, (0..self.tile.columns).rev()) } else { row }
-    }
-
-    /// A wrong guess at the addresses does no harm here, so nothing checks it.
-    pub fn prefetch(&self, address: Value, distance: Value, mask: Mask) {
-        // The processor takes a longer row for a stream, and fetches it ahead itself.
-        const LONGEST_ROW: i64 = 256;
-        let b = self.b;
-        let guess = self
-            .guess(address, mask, |stride| {
-                (1..=LONGEST_ROW).contains(&(stride * i64::from(self.tile.columns)))
-            })
-            .map(|guess| guess.addresses);
-        let (Some(Wide::Linear { starts, stride }), Wide::Linear { starts: distances, .. }) =
-            (guess, self.wide(distance))
-        else {
-            return;
-        };
-        for start in starts {
-            for offset in (0..stride * i64::from(self.tile.columns)).step_by(CACHE_LINE as usize) {
-                let line = b.offset(b.index(Type::int(8), start, distances[0]), offset);
-                // For reading, into the second level of cache, as data.
-                b.intrinsic(
-                    "prefetch",
-                    &[line.ty()],
-                    &[line, Value::i32(0), Value::i32(2), Value::i32(1)],
-                );
-            }
-        }
     }
 
     pub fn store(&self, instruction: Value, mask: Mask) {

@@ -30,7 +30,7 @@ impl Emitter<'_> {
                 None
             }
             Primitive::Prefetch => {
-                self.prefetch(call.operand(0), call.operand(1), mask);
+                self.prefetch_iteration(call.operand(0), call.operand(1), mask);
                 None
             }
             Primitive::Ballot(_) => {

@@ -10,7 +10,6 @@ use super::geometry::Geometry;
 use super::lanes::Recipe;
 use super::mask::Mask;
 use super::transfer::Transfer;
-use super::wide::Wide;
 use crate::cpu::vector::analysis::linear_weights;
 use crate::cpu::vector::schedule::Run;
 use crate::ir::{Opcode, Type, Value};
@@ -28,10 +27,10 @@ impl<'a> Relay<'a> {
             e.b.offset(frame.relay(), i64::from(row * tile.columns) * stride - run.members[0].0)
         };
         let starts = (0..tile.rows).map(anchor).collect();
-        let addresses = Recipe::new(frame, Type::pointer(), Wide::Linear { starts, stride });
+        let leaders = e.own_addresses(Recipe::Linear { starts, stride });
         let weights = linear_weights(stride, false, tile.lanes());
         let geometry = Geometry::new(run, weights, frame.isa, tile);
-        Self { transfer: Transfer { e, run, geometry, addresses, mask: frame.full_mask() }, mask }
+        Self { transfer: Transfer { e, run, geometry, leaders, mask: frame.full_mask() }, mask }
     }
 
     /// Fills the buffer for loads, and empties it for stores.

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::Emitter;
 use super::geometry::{Geometry, Piece};
-use super::lanes::Recipe;
 use super::mask::Mask;
+use super::spacing::Leaders;
 use super::transpose::{Shuffler, Vector};
 use crate::cpu::vector::schedule::Run;
 use crate::ir::{Type, Value};
@@ -18,8 +18,7 @@ pub struct Transfer<'a> {
     pub e: &'a Emitter<'a>,
     pub run: &'a Run,
     pub geometry: Geometry,
-    /// For the anchor's address in each lane.
-    pub addresses: Recipe,
+    pub leaders: Leaders<'a>,
     /// Unless it is full, the elements must have masked moves.
     pub mask: Mask,
 }
@@ -39,7 +38,7 @@ impl Transfer<'_> {
     /// The address of a piece of the unit that starts with the lane `first`.
     fn address(&self, piece: Piece, first: u32) -> Value {
         let (leader, distance) = self.geometry.place(first | piece.leader);
-        let anchor = self.addresses.read(self.e.frame, Value::i32(leader));
+        let anchor = (self.leaders)(leader);
         let elements = (distance + piece.start) * self.geometry.element.size() as i64;
         self.e.b.offset(anchor, self.run.members[0].0 + elements)
     }

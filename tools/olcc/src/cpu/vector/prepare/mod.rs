@@ -17,6 +17,7 @@ mod regions;
 mod simplify;
 mod stops;
 mod together;
+mod turns;
 mod unroll;
 mod waterfall;
 
@@ -125,6 +126,7 @@ pub fn run(unit: &Unit, kernel: Function, isa: Isa, all_shapes: bool) -> Forms {
     induction::run(kernel);
     let finish = |kernel| {
         reshape_loops(unit, kernel, isa);
+        turns::run(kernel);
         prefetch::run(kernel);
         forms(unit, kernel, all_shapes, private_bytes)
     };

@@ -63,11 +63,10 @@ impl Division {
     }
 
     /// Its value for these operands, in a form that shows its shape, and whether that is right.
-    fn predict(self, b: &Builder, [index, divisor]: [Value; 2], x: Column) -> (Value, Value) {
+    fn predict(self, b: &Builder, [index, divisor]: [Value; 2], x: &mut Column) -> (Value, Value) {
         let (ty, long, instruction) = (index.ty(), Type::int(64), self.instruction);
-        let [index, given] = [index, divisor].map(|it| if it.is_constant() { it } else { b.freeze(it) });
+        let ((index, first), given) = (x.follow(b, index), b.freeze(divisor));
         let divisor = b.apply("smax", &[given, ty.constant(MIN_DIVISOR)]);
-        let first = Primitive::First.call(b, ty, &[index]);
         let second = if instruction.is_division() { divisor } else { instruction.operand(1) };
         let at_first = b.binary(instruction.opcode().expect("it is an instruction"), first, second);
         let remainder = if self.is_signed { Opcode::LLVMSRem } else { Opcode::LLVMURem };
@@ -100,11 +99,12 @@ impl Division {
 }
 
 /// A thread's `x`, that of the first lane, and the distance from there in 64 bits.
-#[derive(Clone, Copy)]
 struct Column {
     own: Value,
     first: Value,
     distance: Value,
+    /// Each index, frozen and as the first lane has it. A quotient and its remainder then take one instruction.
+    indices: HashMap<Value, (Value, Value)>,
 }
 
 impl Column {
@@ -112,7 +112,14 @@ impl Column {
         let own = Primitive::ThreadId(0).call(b, Type::int(32), &[]);
         let first = Primitive::First.call(b, own.ty(), &[own]);
         let [from, to] = [first, own].map(|it| b.resize(it, Type::int(64), false));
-        Self { own, first, distance: b.sub(to, from) }
+        Self { own, first, distance: b.sub(to, from), indices: HashMap::new() }
+    }
+
+    fn follow(&mut self, b: &Builder, index: Value) -> (Value, Value) {
+        *self.indices.entry(index).or_insert_with(|| {
+            let frozen = b.freeze(index);
+            (frozen, Primitive::First.call(b, index.ty(), &[frozen]))
+        })
     }
 }
 
@@ -234,12 +241,12 @@ impl<'a> Area<'a> {
         let b = Builder::at_end(before);
         let (mut early, mut copies, mut holds) =
             (HashMap::new(), HashMap::new(), Value::bool(true));
-        let x = Column::new(&b);
+        let mut x = Column::new(&b);
         // Splitting a block may have replaced a phi among their operands.
         for division in divisions.iter().filter_map(|it| Division::of(it.instruction)) {
             let operands = [division.instruction.operand(0), division.divisor];
             let operands = operands.map(|it| self.compute_early(&b, it, &mut early));
-            let (value, is_right) = division.predict(&b, operands, x);
+            let (value, is_right) = division.predict(&b, operands, &mut x);
             early.insert(division.instruction, value);
             copies.insert(division.instruction, value);
             holds = b.and(holds, is_right);

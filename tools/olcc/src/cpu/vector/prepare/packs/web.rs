@@ -55,7 +55,13 @@ pub fn find(analysis: &Analysis, group: &Analysis) -> Packs {
         if seed.iter().all(|load| !search.taken.contains(load)) {
             search.grow(seed);
             let web = std::mem::take(&mut search.web);
-            if search.gain(&web).is_some_and(|gain| gain > 0.0) && !borders(&web, &kept) {
+            // The emitter does without shuffles for what is only stored; see `emit::elementwise`.
+            let is_needed =
+                !analysis.are_only_stored(web.packs.keys().flatten().copied().collect());
+            if is_needed
+                && search.gain(&web).is_some_and(|gain| gain > 0.0)
+                && !borders(&web, &kept)
+            {
                 kept.packs.extend(web.packs);
                 kept.broadcasts.extend(web.broadcasts);
             }
