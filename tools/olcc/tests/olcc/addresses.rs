@@ -18,6 +18,9 @@ fn usual_patterns_are_neither_gathered_nor_scattered() {
     KERNEL records(Point *p) { Point q = p[(int)I]; p[(int)I] = (Point){q.y + 1, q.z * 2, q.x - 3}; }
     KERNEL checked(float *a, float *b, int n) { int i = 4 * I; for (int j = 0; j < 4; j++) if (i + j < n) a[i + j] = b[i + j]; }
     KERNEL pieces(float *a, float *b, int n) { a[TX] = b[TX / 8 * n + TX % 8]; }
+    KERNEL rows_by_division(float *a, float *b, int *starts, u64 n) {
+        u64 i = I; for (int k = starts[i / n]; k < starts[i / n + 1]; k++) a[i] += b[starts[k] * n + i % n]; }
+    KERNEL mirrored(float *a, float *b, int n) { int i = I - 2; a[I] = b[i < 0 ? -i : i >= n ? 2 * n - 2 - i : i]; }
     KERNEL own_array(float *a, int n) { float p[50]; for (int i = 0; i < n; i++) p[i] = a[I] * i; a[I] = p[n / 2]; }
     KERNEL counted(u32 *count, u32 *a) { if (a[I]) __atomic_fetch_add(count, a[I], __ATOMIC_RELAXED); }";
     for kernel in compile("k.c", &[INDEX, source].concat(), &Options::default()).kernels {
@@ -159,6 +162,30 @@ fn lanes_may_be_further_apart_than_32_bits_reach() {
             );
             assert!(out.into_iter().eq(0..48), "{step} on {}", target.label);
             assert!((0..48).map(|t| far[place(t)]).eq(1000..1048), "{step} on {}", target.label);
+        }
+    }
+}
+
+#[test]
+fn a_byte_may_be_gathered_at_any_index_from_any_start() {
+    let source = "KERNEL by_unsigned(u32 *out, uint8_t *bytes) { out[TX] = bytes[out[TX]]; }
+    KERNEL by_signed(u32 *out, uint8_t *bytes) { out[TX] = (bytes + 0x80000000)[(int)(out[TX] ^ 0x80000000)]; }
+    KERNEL by_parts(u32 *out, uint8_t *bytes, u64 n) { u32 i = out[TX]; out[TX] = bytes[(i >> 16) * n + (i & 0xffff)]; }";
+    let mut bytes = Fenced::<u8>::new((1 << 32) + 4096);
+    for target in Target::all(&compile("k.c", source, &Options::default()).image) {
+        for (start, middle) in [(0, 0), (1, 1 << 31), (3, 0), (4095, 1 << 30), (4096, 70_000)] {
+            let indices: [u32; 64] =
+                std::array::from_fn(|t| (t as u32 * 37 % 64 + middle).wrapping_sub(32));
+            indices
+                .iter()
+                .zip(1..)
+                .for_each(|(&index, value)| bytes[start + index as usize] = value);
+            for name in ["by_unsigned", "by_signed", "by_parts"] {
+                let mut out = indices;
+                let arguments = [address(&mut out), address(&mut bytes[start..]), 1 << 16];
+                target.run(name, Shape::line(1, 64), &arguments);
+                assert!(out.into_iter().eq(1..=64), "{name} from {start} on {}", target.label);
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Compiles kernels and runs them through `offload-exec`.
 
 mod addresses;
+mod arithmetic;
 mod budget;
 mod command;
 mod control_flow;
@@ -8,6 +9,7 @@ mod differential;
 mod generator;
 mod idle_lanes;
 mod images;
+mod irregular;
 mod language;
 mod maths;
 mod modelled;
