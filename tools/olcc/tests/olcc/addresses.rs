@@ -191,6 +191,55 @@ fn a_byte_may_be_gathered_at_any_index_from_any_start() {
 }
 
 #[test]
+fn parts_of_an_index_may_add_up_to_more_than_31_bits() {
+    let source = "KERNEL k(u32 *out, uint8_t *bytes, u32 *more) { out[TX] = bytes[(u64)out[TX] + more[TX]]; }";
+    let mut bytes = Fenced::<u8>::new(1 << 32);
+    for target in Target::all(&compile("k.c", source, &Options::default()).image) {
+        for part in [1 << 29, 1 << 30, 3 << 29] {
+            let mut out: [u32; 64] = std::array::from_fn(|t| part + t as u32 * 37 % 64);
+            let mut more = out;
+            out.iter().zip(1..).for_each(|(&half, value)| bytes[2 * half as usize] = value);
+            let arguments = [address(&mut out), address(&mut bytes), address(&mut more)];
+            target.run("k", Shape::line(1, 64), &arguments);
+            assert!(out.into_iter().eq(1..=64), "{part} on {}", target.label);
+        }
+    }
+}
+
+#[test]
+fn an_index_may_wrap_around_among_the_lanes_of_one_quotient() {
+    let source = "#define TAKE_APART(T) T i = start + TX, q = i / (T)n, r = i % (T)n; \\
+        for (u32 k = 0; k < n; k += 100) out[TX] += table[(u32)q % 7 + k] + r;
+    KERNEL by_unsigned(u32 *out, u32 *table, u64 wide, u32 n) { u32 start = wide; TAKE_APART(u32) }
+    KERNEL by_signed(u32 *out, u32 *table, u64 wide, u32 n) { u32 start = wide; TAKE_APART(int) }";
+    let mut table: [u32; 7] = std::array::from_fn(|at| 1000 * at as u32);
+    for target in Target::all(&compile("k.c", source, &Options::default()).image) {
+        for (name, start) in [("by_unsigned", u32::MAX - 10), ("by_signed", i32::MAX as u32 - 10)] {
+            let expected = (0..64).map(|t| start.wrapping_add(t)).map(|i| match name {
+                "by_signed" => ((i as i32 / 100) as u32, (i as i32 % 100) as u32),
+                _ => (i / 100, i % 100),
+            });
+            let mut out = [0u32; 64];
+            let arguments = [address(&mut out), address(&mut table), start.into(), 100];
+            target.run(name, Shape::line(1, 64), &arguments);
+            let expected = expected.map(|(q, r)| (q % 7 * 1000).wrapping_add(r));
+            assert!(out.into_iter().eq(expected), "{name} on {}", target.label);
+        }
+    }
+}
+
+#[test]
+fn a_lane_that_is_off_hides_no_store_to_the_same_place() {
+    let source = "KERNEL k(u32 *out, u32 *flags) { u32 x = flags[TX], *to = out + 2 * (int)TX; if (x) to[0] = to[1] = to[2] = x; }";
+    for target in Target::all(&compile("k.c", source, &Options::default()).image) {
+        let (mut out, mut flags) =
+            ([0u32; 132], std::array::from_fn::<u32, 64, _>(|t| (t % 3 == 0).into()));
+        target.run("k", Shape::line(1, 64), &[address(&mut out), address(&mut flags)]);
+        assert!(out.into_iter().eq((0..132).map(|at| u32::from(at % 6 < 3))), "{}", target.label);
+    }
+}
+
+#[test]
 fn a_shared_variable_may_be_aligned_to_64_kibibytes() {
     let source = "static __gpu_local u32 before[3];
     static __gpu_local __attribute__((aligned(BYTES))) u32 buffers[2][4096];
