@@ -122,7 +122,8 @@ fn hide_truncations(module: Module) {
             let (b, value) = (Builder::before(store), store.operand(0));
             let is_at_risk = store.operand(2).is_constant() || value.is(Opcode::LLVMTrunc);
             if is_at_risk && value.ty().element().is_int() {
-                let floats = b.bitcast(value, Type::float().vector(value.ty().size() as u32 / 4));
+                let words = value.ty().length() * value.ty().element().bits() / 32;
+                let floats = b.bitcast(value, Type::float().vector(words));
                 store.set_operand(0, b.bitcast(b.apply("arithmetic.fence", &[floats]), value.ty()));
             }
         }

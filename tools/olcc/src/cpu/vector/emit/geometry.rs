@@ -152,6 +152,14 @@ impl Geometry {
         2 * pieces.len() <= (self.lanes * self.rows) as usize
     }
 
+    /// Whether all that it takes for granted holds in `other` too.
+    pub fn is_part_of(&self, other: &Self) -> bool {
+        self.weights
+            .iter()
+            .zip(other.weights)
+            .all(|(own, others)| own.is_none_or(|it| others == Some(it)))
+    }
+
     /// Whether no two lanes of a unit use one place.
     pub fn keeps_lanes_apart(&self) -> bool {
         self.users().len() == self.fields.len() * self.lanes as usize

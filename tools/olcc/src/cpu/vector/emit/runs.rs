@@ -13,14 +13,17 @@ use super::transfer::Transfer;
 use super::wide::Wide;
 use crate::SlowOperation;
 use crate::cpu::vector::schedule::Run;
-use crate::ir::{Opcode, Value};
+use crate::ir::{Opcode, Type, Value};
+
+/// With more bytes, an access for each lane is not worth a remark.
+const SHORT_RUN: i64 = 16;
 
 impl Emitter<'_> {
     pub fn run(&self, run: &Run, mask: Mask) {
         let layout = self.layout(run, mask);
         let is_spread_out =
             layout.as_ref().is_some_and(|(_, geometry)| !geometry.shares_pieces(run));
-        if is_spread_out && self.analysis.is_scattered(run.anchor) {
+        if is_spread_out && run.bytes() <= SHORT_RUN && self.analysis.is_scattered(run.anchor) {
             let is_load = run.anchor.is(Opcode::LLVMLoad);
             let operation = if is_load { SlowOperation::Gather } else { SlowOperation::Scatter };
             self.remark(run.anchor, operation);
@@ -51,37 +54,49 @@ impl Emitter<'_> {
     }
 
     fn move_run(&self, run: &Run, layout: Option<(Spacing, Geometry)>, mask: Mask) {
-        let relay = Relay::new(self, run, mask);
-        let direct = layout.map(|(spacing, geometry)| {
-            let (leaders, holds) = self.leaders(run, &spacing, mask);
-            let holds = self.b.and(holds, self.all_hold(&run.assumptions, mask));
-            (Transfer { e: self, run, geometry, leaders, mask }, holds)
-        });
-        let (transfer, holds) = match &direct {
-            Some((transfer, holds)) => (transfer, *holds),
-            None => (&relay.transfer, Value::bool(false)),
+        let (b, relay) = (self.b, Relay::new(self, run, mask));
+        let Some((spacing, geometry)) = layout else {
+            let route = Route {
+                transfer: &relay.transfer,
+                holds: Value::bool(false),
+                relay: &relay,
+                is_shared: true,
+            };
+            return self.take_route(route);
         };
+        let (mut leaders, holds) = self.leaders(run, &spacing, mask);
+        let holds = b.and(holds, self.all_hold(&run.assumptions, mask));
+        let is_shared = geometry.is_part_of(&relay.transfer.geometry);
+        if is_shared && holds != Value::bool(true) {
+            let (in_memory, in_buffer) = (leaders, &relay.transfer.leaders);
+            leaders = Box::new(move |lane| {
+                let [yes, no] = [in_memory(lane), in_buffer(lane)]
+                    .map(|it| b.cast_pointer(it, Type::pointer()));
+                b.select(holds, yes, no)
+            });
+        }
+        let transfer = &Transfer { e: self, run, geometry, leaders, mask };
+        self.take_route(Route { transfer, holds, relay: &relay, is_shared })
+    }
+
+    fn take_route(&self, route: Route) {
+        let (transfer, run) = (route.transfer, route.transfer.run);
         if run.anchor.is(Opcode::LLVMLoad) {
-            return self.load_run(transfer, holds, &relay);
+            return self.load_run(route);
         }
         // Both ways take the same form of the values, or else both forms would be computed.
         let is_whole = transfer.records().contains(&(0..run.members.len()));
         let elements = is_whole.then(|| self.elementwise(&run.accesses())).flatten();
         let fields = transfer.join();
-        let store = |transfer: &Transfer| match elements {
+        route.emit(|transfer| match elements {
             Some(elements) => transfer.store_records(elements),
             None => transfer.store(&fields),
-        };
-        let indirectly = || {
-            store(&relay.transfer);
-            relay.copy();
-        };
-        self.b.usually(holds, || store(transfer), indirectly)
+        })
     }
 
     /// Loads each field, and also the records in the order of memory. LLVM drops the form that is not used.
-    fn load_run(&self, transfer: &Transfer, holds: Value, relay: &Relay) {
-        let (b, frame) = (self.b, self.frame);
+    fn load_run(&self, route: Route) {
+        let (b, frame, transfer) = (self.b, self.frame, route.transfer);
         let (loads, records) = (transfer.run.accesses(), transfer.records());
         let whole =
             |record: &Range<usize>| transfer.bits().vector(record.len() as u32 * self.tile.lanes());
@@ -89,16 +104,11 @@ impl Emitter<'_> {
             (frame.wide_type(transfer.geometry.element), transfer.geometry.fields_of_lane());
         let types = std::iter::repeat_n(field, count).chain(records.iter().map(whole));
         let results: Vec<_> = types.map(|ty| b.variable(ty)).collect();
-        let load = |transfer: &Transfer| {
+        route.emit(|transfer| {
             let elements = records.iter().map(|record| transfer.load_records(record.clone()));
             let vectors = transfer.load().into_iter().chain(elements);
             results.iter().zip(vectors).for_each(|(&it, vector)| b.set(it, vector));
-        };
-        let indirectly = || {
-            relay.copy();
-            load(&relay.transfer);
-        };
-        b.usually(holds, || load(transfer), indirectly);
+        });
         let fields: Vec<_> = results[..count].iter().map(|&it| b.get(it)).collect();
         for (&load, vector) in loads.iter().zip(transfer.split(&fields)) {
             self.define(load, Wide::Varying(vector));
@@ -106,6 +116,39 @@ impl Emitter<'_> {
         for (record, &result) in records.into_iter().zip(&results[count..]) {
             let (first, loads) = (loads[record.start], loads[record].to_vec());
             self.records.borrow_mut().insert(first, Records { loads, elements: b.get(result) });
+        }
+    }
+}
+
+/// A run goes by `transfer` if that `holds`, and otherwise through the `relay`.
+#[derive(Clone, Copy)]
+struct Route<'a> {
+    transfer: &'a Transfer<'a>,
+    holds: Value,
+    relay: &'a Relay<'a>,
+    /// Whether `transfer` then turns to the relay's buffer, which saves a second copy of its shuffles.
+    is_shared: bool,
+}
+
+impl Route<'_> {
+    fn emit(self, by: impl Fn(&Transfer)) {
+        let (b, is_load) = (self.transfer.e.b, self.transfer.run.anchor.is(Opcode::LLVMLoad));
+        let around = |copy: &dyn Fn(), transfer| {
+            if is_load {
+                copy();
+                by(transfer)
+            } else {
+                by(transfer);
+                copy()
+            }
+        };
+        match self.is_shared {
+            true => around(&|| b.usually(self.holds, || {}, || self.relay.copy()), self.transfer),
+            false => b.usually(
+                self.holds,
+                || by(self.transfer),
+                || around(&|| self.relay.copy(), &self.relay.transfer),
+            ),
         }
     }
 }
