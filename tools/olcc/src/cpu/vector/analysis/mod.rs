@@ -42,6 +42,8 @@ pub const MAX_RECORD_BYTES: i64 = 32;
 
 pub const CACHE_LINE: u64 = 64;
 
+const MAX_SOURCES: usize = 128;
+
 /// The threads that are compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
@@ -155,4 +157,19 @@ impl Analysis {
             .chain(starts_undefined.then_some(Shape::UNIFORM));
         shapes.reduce(Shape::join).unwrap_or(Shape::UNIFORM)
     }
+}
+
+/// The instructions that `values` are computed from, themselves included, as far as `follows` holds.
+/// It stops at a fixed number, so that a guess about speed takes no longer in a larger kernel.
+fn sources(
+    values: impl IntoIterator<Item = Value>,
+    follows: impl Fn(Value) -> bool,
+) -> HashSet<Value> {
+    let (mut work, mut found) = (Vec::from_iter(values), HashSet::new());
+    while let Some(value) = work.pop().filter(|_| found.len() < MAX_SOURCES) {
+        if value.opcode().is_some() && follows(value) && found.insert(value) {
+            work.extend(value.operands());
+        }
+    }
+    found
 }

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use offload_kernel_abi::Isa;
 
-use super::{Address, Analysis, register_bytes};
+use super::{Address, Analysis, register_bytes, sources};
 use crate::cpu::primitive::Primitive;
 use crate::ir::{Opcode, Value};
 
@@ -31,6 +31,8 @@ const TRIPS: f32 = 8.0;
 const MOST_TRIPS: f32 = 16.0;
 /// A scalar copy of the loop is not worth its code for fewer lanes.
 const MIN_LANES: u32 = 3;
+/// Nor is that of a longer one, which each loop around it would copy again.
+const MAX_INSTRUCTIONS: usize = 400;
 
 /// Whether it makes no difference to `instruction` which other lanes run with it.
 pub fn is_independent(instruction: Value) -> bool {
@@ -42,7 +44,11 @@ pub fn is_independent(instruction: Value) -> bool {
 impl Analysis {
     /// With up to so many lanes on, the loop with this index can, and had better, run as scalar code.
     pub fn serial_lanes(&self, index: usize, lanes: u32, isa: Isa) -> u32 {
-        if !self.control.divergent_loop[index] || !self.cfg.body(index).all(is_independent) {
+        let is_short = || self.cfg.body(index).nth(MAX_INSTRUCTIONS).is_none();
+        if !self.control.divergent_loop[index]
+            || !is_short()
+            || !self.cfg.body(index).all(is_independent)
+        {
             return 0;
         }
         let most = (self.vector_cost(index, lanes, isa) / self.scalar_cost(index)) as u32;
@@ -133,18 +139,4 @@ impl Analysis {
     fn is_divergent_branch(&self, node: usize, instruction: Value) -> bool {
         instruction.is(Opcode::LLVMBr) && self.control.divergent_branch[node]
     }
-}
-
-/// The instructions that `values` are computed from, themselves included, as far as `follows` holds.
-fn sources(
-    values: impl IntoIterator<Item = Value>,
-    follows: impl Fn(Value) -> bool,
-) -> HashSet<Value> {
-    let (mut work, mut found) = (Vec::from_iter(values), HashSet::new());
-    while let Some(value) = work.pop() {
-        if value.opcode().is_some() && follows(value) && found.insert(value) {
-            work.extend(value.operands());
-        }
-    }
-    found
 }

@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 
-use super::{Analysis, linear_stride};
+use super::{Analysis, linear_stride, sources};
 use crate::cpu::primitive::Primitive;
 use crate::ir::{Opcode, Value};
 
@@ -41,8 +41,9 @@ impl Search<'_> {
         let opcode = value.opcode().filter(|_| value.ty().is_int() || value.ty().is_pointer())?;
         match opcode {
             LLVMPHI => return self.of_phi(value, depth),
-            // A slot.
-            LLVMLoad if value.operand(0).is_global() => return value.ty().is_int().then_some(1),
+            LLVMLoad if value.operand(0).is_global() => {
+                return (value.ty().is_int() && !holds_data(value.operand(0))).then_some(1);
+            }
             LLVMSelect => {
                 self.of(value.operand(0), depth)?;
                 return self.of(self.analysis.likely_choice(value), depth);
@@ -101,4 +102,16 @@ impl Search<'_> {
         self.known.insert(phi, Some(trend));
         incoming.iter().all(|it| self.of(it.0, depth) == Some(trend)).then_some(trend)
     }
+}
+
+/// Whether what `slot` holds comes of a load from a thread's own place. Other regions are not analysed here, so
+/// any other slot is taken to count threads.
+fn holds_data(slot: Value) -> bool {
+    let stored =
+        slot.users().into_iter().filter(|it| it.is(Opcode::LLVMStore)).map(|it| it.operand(0));
+    let is_index = |it: Value| it.ty().is_int() && !it.ty().is_bool() || it.ty().is_pointer();
+    let loads = sources(stored, is_index).into_iter().filter(|it| it.is(Opcode::LLVMLoad));
+    let is_id =
+        |it| matches!(Primitive::called_by(it), Some(Primitive::ThreadId(0) | Primitive::GlobalX));
+    sources(loads.map(|it| it.operand(0)), is_index).into_iter().any(is_id)
 }

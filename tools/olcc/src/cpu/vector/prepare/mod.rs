@@ -126,7 +126,10 @@ pub fn run(unit: &Unit, kernel: Function, isa: Isa, all_shapes: bool) -> Forms {
     induction::run(kernel);
     let finish = |kernel| {
         reshape_loops(unit, kernel, isa);
-        turns::run(kernel);
+        // With a barrier, all the tiles of a group would need their private variables at once.
+        if private_bytes == 0 {
+            turns::run(kernel);
+        }
         prefetch::run(kernel);
         forms(unit, kernel, all_shapes, private_bytes)
     };

@@ -1,9 +1,10 @@
 //! Computes indices and addresses again where they are used, so that they cross no barrier.
 //!
-//! That saves scratch memory and, above all, keeps it known that an address is consecutive.
+//! That saves scratch memory and, above all, keeps it known that an address is consecutive. Where an address
+//! comes of data, only its 32-bit index is kept.
 //! Copies that turn out to lie in the same region as their original are merged again later.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::cpu::primitive::Primitive;
 use crate::cpu::vector::analysis::{Analysis, Scope};
@@ -61,11 +62,13 @@ pub fn hoist(region: Function) {
 struct Recipes {
     /// The cost and original operands of each value that is worth computing again.
     operands: HashMap<Value, (u32, Vec<Value>)>,
+    /// Those that need an index which cannot be computed again.
+    from_data: HashSet<Value>,
     copies: HashMap<(Value, Block), Value>,
 }
 
 impl Recipes {
-    fn cost(&self, instruction: Value, analysis: &Analysis) -> Option<u32> {
+    fn cost(&mut self, instruction: Value, analysis: &Analysis) -> Option<u32> {
         use Opcode::*;
         if Primitive::called_by(instruction).is_some_and(Primitive::is_query) {
             return Some(1);
@@ -86,11 +89,23 @@ impl Recipes {
         {
             return None;
         }
-        let costs =
-            instruction.operands().into_iter().map(|operand| match self.operands.get(&operand) {
-                Some(&(cost, _)) => Some(cost),
-                None => is_uniform(operand).then_some(0),
-            });
+        let is_widened =
+            matches!(instruction.opcode(), Some(LLVMZExt | LLVMSExt)) && ty.bits() == 64;
+        let operands = instruction.operands();
+        let is_data = |it: &Value| {
+            self.from_data.contains(it) || !self.operands.contains_key(it) && !is_uniform(*it)
+        };
+        match operands.iter().filter(|it| is_data(it)).count() {
+            0 => {}
+            1 if ty.bits() == 64 && !instruction.is_division() => {
+                _ = self.from_data.insert(instruction)
+            }
+            _ => return None,
+        }
+        let costs = operands.into_iter().map(|operand| match self.operands.get(&operand) {
+            Some(&(cost, _)) => Some(cost),
+            None => (is_widened || is_uniform(operand)).then_some(0),
+        });
         costs.sum::<Option<u32>>().map(|cost| cost + 1).filter(|&cost| cost <= MAX_COST)
     }
 
