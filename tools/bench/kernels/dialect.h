@@ -50,6 +50,7 @@ static inline f16 to_f16(float x) {
 #else
 
 #include <math.h>
+#include <stddef.h>
 
 #define KERNEL __gpu_kernel void
 #define GLOBAL

@@ -2,335 +2,363 @@
 //!
 //! That holds only while nobody tunes the compiler with them, so they run only when asked for.
 
-use half::f16;
+use half::{bf16, f16};
 
 use super::{
-    Case, Kernel, bits, coordinates, dot, floats, integers, line, nearest, pairs, ragged_starts,
+    Case, Kernel, attend, bits, bytes, coordinates, dot, floats, integers, line, pairs,
+    ragged_starts, span,
 };
 use crate::runtime::Size;
 
 pub const KERNELS: &[Kernel] = &[
-    Kernel::new("weight gradient", weight_gradient).doing(GRADIENT_FLOPS),
-    Kernel::new("register-tiled weight gradient", || {
-        let size = Size { grid: [3, 16], group: [16, 8] };
-        weight_gradient().done_by(source!("held_out/weight_gradient_registers"), size)
+    Kernel::new("complex product", complex_product).doing(COMPLEX_FLOPS),
+    Kernel::new("register-tiled complex product", || {
+        let [batches, m, n, _] = COMPLEX;
+        let size = cover([n / 4, batches * m / 4], [16, 16]);
+        complex_product().done_by(source!("held_out/complex_product_registers"), size)
     })
-    .doing(GRADIENT_FLOPS)
-    .tuned_from("weight gradient"),
-    Kernel::new("gain gradient", gain_gradient),
-    Kernel::new("float4 gain gradient", || {
-        let size = Size { grid: [3, 32], group: [128, 1] };
-        gain_gradient().done_by(source!("held_out/gain_gradient_float4"), size)
+    .doing(COMPLEX_FLOPS)
+    .tuned_from("complex product"),
+    Kernel::new("RMS norm gradient", rms_backward),
+    Kernel::new("packed RMS norm gradient", || Case {
+        source: source!("held_out/rms_backward_packed"),
+        ..rms_backward()
     })
-    .tuned_from("gain gradient"),
-    Kernel::new("causal filter", causal_filter),
-    Kernel::new("8-item causal filter", || {
-        let size = Size { grid: [2, 1024], group: [128, 1] };
-        causal_filter().done_by(source!("held_out/causal_filter_items"), size)
+    .tuned_from("RMS norm gradient"),
+    Kernel::new("3-bit matvec", three_bit_matvec),
+    Kernel::new("int4 3-bit matvec", || {
+        let [slices, columns] = THREE_BIT;
+        let size = cover([columns / 4, slices], [128, 1]);
+        three_bit_matvec().done_by(source!("held_out/three_bit_matvec_int4"), size)
     })
-    .tuned_from("causal filter"),
-    Kernel::new("rotary embedding", rotary),
-    Kernel::new("packed rotary embedding", || Case {
-        source: source!("held_out/rotary_packed"),
-        ..rotary()
+    .tuned_from("3-bit matvec"),
+    Kernel::new("Maxwell step", yee),
+    Kernel::new("float4 Maxwell step", || {
+        let [nx, ny, nz] = YEE;
+        yee().done_by(source!("held_out/yee_float4"), cover([nx / 4, ny * nz], [32, 4]))
     })
-    .tuned_from("rotary embedding"),
-    Kernel::new("block-quantised matvec", block_matvec),
-    Kernel::new("block-quantised matvec by words", || Case {
-        source: source!("held_out/block_matvec_words"),
-        ..block_matvec()
+    .tuned_from("Maxwell step"),
+    Kernel::new("token pooling", token_pooling),
+    Kernel::new("packed token pooling", || {
+        let [sequences, _, width] = POOLING;
+        let size = cover([width / 4, sequences * 8], [32, 8]);
+        token_pooling().done_by(source!("held_out/token_pooling_packed"), size)
     })
-    .tuned_from("block-quantised matvec"),
-    Kernel::new("27-point residual", multigrid),
-    Kernel::new("27-point residual in bricks", || {
-        let size = Size { grid: [4, 12 * 10], group: [32, 8] };
-        multigrid().done_by(source!("held_out/multigrid_bricks"), size)
+    .tuned_from("token pooling"),
+    Kernel::new("sparse scaling", sparse_scaling),
+    Kernel::new("7-item sparse scaling", || {
+        let case = sparse_scaling();
+        let size = line(case.expected.len().div_ceil(7), 128);
+        case.done_by(source!("held_out/sparse_scaling_items"), size)
     })
-    .tuned_from("27-point residual"),
-    Kernel::new("window attention", window_attention),
-    Kernel::new("group norm", group_norm),
-    Kernel::new("key-value radix pass", radix_pairs),
-    Kernel::new("shortest-path step", relax),
-    Kernel::new("triangle count", triangles),
-    Kernel::new("edge softmax", edge_softmax),
-    Kernel::new("product-quantised search", code_search),
-    Kernel::new("gradient histogram", gradient_histogram),
+    .tuned_from("sparse scaling"),
+    Kernel::new("paged attention", paged_attention),
+    Kernel::new("float radix pass", radix_floats),
+    Kernel::new("multi-source frontier", multi_source),
+    Kernel::new("nearest in cells", cell_search),
+    Kernel::new("tile equalisation", equalise),
+    Kernel::new("neighbour mean", neighbour_mean),
+    Kernel::new("cross entropy", cross_entropy),
+    Kernel::new("box overlaps", box_overlaps),
 ];
 
-/// Experts, tokens for each, outputs and inputs.
-const GRADIENT: [usize; 4] = [4, 300, 248, 376];
-const GRADIENT_FLOPS: usize = 2 * GRADIENT[0] * GRADIENT[1] * GRADIENT[2] * GRADIENT[3];
+/// Batches, and then m, n and k.
+const COMPLEX: [usize; 4] = [6, 128, 192, 200];
+const COMPLEX_FLOPS: usize = 8 * COMPLEX[0] * COMPLEX[1] * COMPLEX[2] * COMPLEX[3];
+/// Slices of 320 rows, and columns.
+const THREE_BIT: [usize; 2] = [16, 4096];
+const YEE: [usize; 3] = [120, 90, 72];
+/// Sequences, their padded length, and columns.
+const POOLING: [usize; 3] = [48, 384, 768];
 
-/// Values below 256, four to a word.
-fn bytes(values: &[u32]) -> Vec<u32> {
-    values.chunks(4).map(|four| four.iter().rfold(0, |word, byte| word << 8 | byte)).collect()
+/// Enough groups for so many threads along each axis.
+fn cover(threads: [usize; 2], group: [u32; 2]) -> Size {
+    Size { grid: [0, 1].map(|axis| (threads[axis] as u32).div_ceil(group[axis])), group }
 }
 
-/// The indices of a row's elements, from the result of `ragged_starts`.
-fn span(starts: &[u32], row: usize) -> std::ops::Range<usize> {
-    starts[row] as usize..starts[row + 1] as usize
+/// Random half floats, as floats and packed.
+fn halves(seed: u64, length: usize, low: f32, high: f32) -> (Vec<f32>, Vec<u32>) {
+    let values: Vec<_> = floats(seed, length, low, high).into_iter().map(f16::from_f32).collect();
+    (values.iter().map(|x| x.to_f32()).collect(), pairs(values.into_iter().map(f16::to_bits)))
 }
 
-fn add_scaled(sums: &mut [f32], scale: f32, values: &[f32]) {
-    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += scale * value);
+/// The same for bfloat16.
+fn bfloats(seed: u64, length: usize, low: f32, high: f32) -> (Vec<f32>, Vec<u32>) {
+    let values: Vec<_> = floats(seed, length, low, high).into_iter().map(bf16::from_f32).collect();
+    (values.iter().map(|x| x.to_f32()).collect(), pairs(values.into_iter().map(bf16::to_bits)))
 }
 
-fn weight_gradient() -> Case {
-    let [experts, tokens, outputs, inputs] = GRADIENT;
-    let dy = floats(1, experts * tokens * outputs, -1.0, 1.0);
-    let x = floats(2, experts * tokens * inputs, -1.0, 1.0);
-    let mut dw = vec![0.0; experts * outputs * inputs];
-    for (token, (dy, x)) in dy.chunks(outputs).zip(x.chunks(inputs)).enumerate() {
-        let rows = dw.chunks_mut(inputs).skip(token / tokens * outputs);
-        rows.zip(dy).for_each(|(row, &dy)| add_scaled(row, dy, x));
-    }
-    let grid = [inputs.div_ceil(16), experts * outputs.div_ceil(16)].map(|groups| groups as u32);
-    let (source, size) = (source!("held_out/weight_gradient"), Size { grid, group: [16, 16] });
-    Case::of_floats(source, size, &[tokens, outputs, inputs], &[&dy, &x], dw)
-}
-
-fn gain_gradient() -> Case {
-    let (rows, width, slice) = (2000, 1536, 64);
-    let [dy, x] = [1, 2].map(|seed| floats(seed, rows * width, -1.0, 1.0));
-    let (means, scales) = (floats(3, rows, -0.2, 0.2), floats(4, rows, 1.0, 2.0));
-    let mut sums = vec![0.0; rows.div_ceil(slice) * 2 * width];
-    for (i, (dy, x)) in dy.iter().zip(&x).enumerate() {
-        let (row, column) = (i / width, i % width);
-        let at = row / slice * 2 * width + column;
-        sums[at] += dy * (x - means[row]) * scales[row];
-        sums[at + width] += dy;
-    }
-    let (source, size) =
-        (source!("held_out/gain_gradient"), Size { grid: [12, 32], group: [128, 1] });
-    Case::of_floats(source, size, &[rows, width, slice], &[&dy, &x, &means, &scales], sums)
-}
-
-fn causal_filter() -> Case {
-    let (channels, steps) = (1024, 2048);
-    let [input, weights, bias] = [(1, channels * steps), (2, channels * 4), (3, channels)]
-        .map(|(seed, length)| floats(seed, length, -1.0, 1.0));
-    let expected = (0..input.len()).map(|i| {
-        let (channel, past) = (i / steps, (i % steps).min(3));
-        let sum = bias[channel] + dot(&input[i - past..=i], &weights[channel * 4 + 3 - past..]);
-        sum / (1.0 + (-sum).exp())
+fn complex_product() -> Case {
+    let [batches, m, n, k] = COMPLEX;
+    let a = floats(1, batches * m * k * 2, -1.0, 1.0);
+    let b = floats(2, batches * k * n * 2, -1.0, 1.0);
+    let expected = (0..batches * m * n).flat_map(|at| {
+        let (row, column) = (at / n, at % n);
+        (0..k).fold([0.0; 2], |[re, im], i| {
+            let (x, y) = (&a[(row * k + i) * 2..], &b[((row / m * k + i) * n + column) * 2..]);
+            [re + x[0] * y[0] - x[1] * y[1], im + x[0] * y[1] + x[1] * y[0]]
+        })
     });
-    let (source, size) =
-        (source!("held_out/causal_filter"), Size { grid: [8, 1024], group: [256, 1] });
-    Case::of_floats(source, size, &[steps], &[&input, &weights, &bias], expected)
+    let (source, size) = (source!("held_out/complex_product"), cover([n, batches * m], [32, 8]));
+    Case::of_floats(source, size, &[m, n, k], &[&a, &b], expected)
 }
 
-/// The product of two half floats is exact as a float, so fusing it with the sum changes no result.
-fn rotary() -> Case {
-    let (tokens, heads, width, context) = (768, 32, 128, 2048);
-    let angles = width / 2;
-    let input: Vec<_> =
-        floats(1, tokens * heads * width, -4.0, 4.0).into_iter().map(f16::from_f32).collect();
-    let entry = |i: usize| {
-        let angle = (i / width) as f32 / 1e4f32.powf((i % angles) as f32 / angles as f32);
-        f16::from_f32(if i % width < angles { angle.cos() } else { angle.sin() })
+fn rms_backward() -> Case {
+    let (rows, width) = (2048, 1792);
+    let [(dy, dy_words), (x, x_words)] = [1, 2].map(|seed| bfloats(seed, rows * width, -1.0, 2.0));
+    let (gain, gain_words) = bfloats(3, width, 0.5, 1.5);
+    let expected = dy.chunks(width).zip(x.chunks(width)).flat_map(|(dy, x)| {
+        let gradients: Vec<_> = dy.iter().zip(&gain).map(|(dy, gain)| dy * gain).collect();
+        let square = dot(x, x) / width as f32 + 1e-6;
+        let along = dot(x, &gradients) / width as f32 / square;
+        gradients.into_iter().zip(x).map(move |(own, x)| (own - along * x) / square.sqrt())
+    });
+    let (source, size) = (source!("held_out/rms_backward"), line(rows * 128, 128));
+    let case = Case::of_floats(source, size, &[width], &[], expected);
+    Case { inputs: vec![dy_words, x_words, gain_words], ..case }
+}
+
+fn three_bit_matvec() -> Case {
+    let ([slices, columns], slice, band) = (THREE_BIT, 320, 80);
+    let rows = slices * slice;
+    let weights = integers(1, rows / 10 * columns, 1 << 30);
+    let zeros = integers(2, rows / band * columns, 8);
+    let (scales, x) = (floats(3, zeros.len(), 0.01, 0.1), floats(4, rows, -1.0, 1.0));
+    let mut sums = vec![0.0; slices * columns];
+    for (row, x) in x.iter().enumerate() {
+        for column in 0..columns {
+            let code = (weights[row / 10 * columns + column] >> (row % 10 * 3)) % 8;
+            let at = row / band * columns + column;
+            let weight = scales[at] * (code as f32 - zeros[at] as f32);
+            sums[row / slice * columns + column] += weight * x;
+        }
+    }
+    let (source, size) = (source!("held_out/three_bit_matvec"), cover([columns, slices], [256, 1]));
+    let case = Case::of_floats(source, size, &[columns], &[&scales, &x], sums);
+    case.after(bytes(&zeros)).after(weights)
+}
+
+fn yee() -> Case {
+    let [nx, ny, nz] = YEE;
+    let (cells, strides) = (nx * ny * nz, [1, nx, nx * ny]);
+    let [h, e] = [1, 2].map(|seed| floats(seed, 3 * cells, -1.0, 1.0));
+    let rates = floats(3, cells, 0.2, 0.5);
+    let slope = |component: usize, axis: usize, cell: usize| {
+        let at = component * cells + cell;
+        let is_inside = cell / strides[axis] % YEE[axis] + 1 < YEE[axis];
+        (if is_inside { e[at + strides[axis]] } else { 0.0 }) - e[at]
     };
-    let table: Vec<_> = (0..context * width).map(entry).collect();
-    let positions = integers(2, tokens, context as u32);
-    let turned = (0..input.len()).map(|i| {
-        let at = positions[i / (heads * width)] as usize * width + i % angles;
-        let other = if i % width < angles { -input[i + angles] } else { input[i - angles] };
-        let [own, cosine, other, sine] =
-            [input[i], table[at], other, table[at + angles]].map(f16::to_f32);
-        f16::from_f32(own * cosine + other * sine)
+    let expected = h.iter().enumerate().map(|(i, h)| {
+        let (cell, second, third) = (i % cells, (i / cells + 1) % 3, (i / cells + 2) % 3);
+        h - rates[cell] * (slope(third, second, cell) - slope(second, third, cell))
     });
-    let [expected, input, table] =
-        [turned.collect(), input, table].map(|halves| pairs(halves.into_iter().map(f16::to_bits)));
-    let (source, size) = (source!("held_out/rotary"), line(tokens * 256, 256));
-    Case::new(source, size, &[heads, width], vec![input, table, positions], expected)
+    let size = cover([nx, ny * nz], [32, 8]);
+    Case::of_floats(source!("held_out/yee"), size, &YEE, &[&h, &e, &rates], expected)
 }
 
-fn block_matvec() -> Case {
-    let (rows, blocks) = (3072, 128);
-    let (mut x, mut vector) = (Vec::new(), Vec::new());
-    for (codes, scale) in integers(1, blocks * 32, 256).chunks(32).zip(floats(2, blocks, 0.0, 0.02))
-    {
-        let values: Vec<_> = codes.iter().map(|&code| scale * f32::from(code as i8)).collect();
-        vector.extend([bits([scale, values.iter().sum()]), bytes(codes)].concat());
-        x.push(values);
-    }
-    let (mut sums, mut matrix) = (vec![0.0; rows], Vec::new());
-    let (nibbles, scales) =
-        (integers(3, rows * blocks * 16, 256), floats(4, rows * blocks, 0.01, 0.1));
-    for (block, (nibbles, scale)) in nibbles.chunks(16).zip(scales).enumerate() {
-        let header = [scale, -7.0 * scale].map(f16::from_f32);
-        matrix.extend([pairs(header.map(f16::to_bits)), bytes(nibbles)].concat());
-        let [scale, least] = header.map(f16::to_f32);
-        let weights: [f32; 32] = std::array::from_fn(|i| {
-            scale * ((nibbles[i % 16] >> (i / 16 * 4)) % 16) as f32 + least
-        });
-        sums[block / blocks] += dot(&weights, &x[block % blocks]);
-    }
-    let (source, size) = (source!("held_out/block_matvec"), line(rows / 16 * 128, 128));
-    Case::of_floats(source, size, &[blocks], &[], sums).after(vector).after(matrix)
-}
-
-fn multigrid() -> Case {
-    let (nx, ny, nz) = (128, 96, 80);
-    let [f, u] = [1, 2].map(|seed| floats(seed, nx * ny * nz, -1.0, 1.0));
-    let coefficients = [128.0, -14.0, -3.0, -1.0].map(|whole| whole / 30.0);
-    let around = |at: usize, n: usize| [(at, 0), ((at + 1) % n, 1), ((at + n - 1) % n, 1)];
-    let expected = (0..f.len()).map(|i| {
-        let mut residual = f[i];
-        for (z, off_z) in around(i / nx / ny, nz) {
-            for (y, off_y) in around(i / nx % ny, ny) {
-                for (x, off_x) in around(i % nx, nx) {
-                    residual -= coefficients[off_x + off_y + off_z] * u[(z * ny + y) * nx + x];
+fn token_pooling() -> Case {
+    let [sequences, padded, width] = POOLING;
+    let (values, words) = halves(1, sequences * padded * width, -4.0, 4.0);
+    let lengths: Vec<_> =
+        integers(2, sequences, 320).iter().map(|less| padded as u32 - less).collect();
+    let mut expected = Vec::new();
+    for (sequence, &length) in values.chunks(padded * width).zip(&lengths) {
+        let (mut bests, mut winners) = (vec![f32::NEG_INFINITY; width], vec![0; width]);
+        for (row, token) in sequence.chunks(width).zip(0..length) {
+            for (column, &value) in row.iter().enumerate() {
+                if value > bests[column] {
+                    (bests[column], winners[column]) = (value, token);
                 }
             }
         }
-        residual
-    });
-    let size = Size { grid: [nx as u32 / 64, (ny * nz) as u32 / 4], group: [64, 4] };
-    let source = source!("held_out/multigrid");
-    Case::of_floats(source, size, &[nx, ny, nz], &[&f, &u, &coefficients], expected)
-}
-
-fn window_attention() -> Case {
-    let (windows, heads, tokens, width) = (64, 3, 49, 32);
-    let [queries, keys, values] =
-        [1, 2, 3].map(|seed| floats(seed, windows * heads * tokens * width, -2.0, 2.0));
-    let bias = floats(4, heads * 13 * 13, -1.0, 1.0);
-    let expected = queries.chunks(width).enumerate().flat_map(|(row, query)| {
-        let (group, from) = (row / tokens, row % tokens);
-        let (mut sums, mut total) = (vec![0.0; width], 0.0);
-        for to in 0..tokens {
-            let at = (group * tokens + to) * width;
-            let (down, right) = (from / 7 + 6 - to / 7, from % 7 + 6 - to % 7);
-            let score = dot(query, &keys[at..]) / (width as f32).sqrt();
-            let weight = (score + bias[(group % heads * 13 + down) * 13 + right]).exp();
-            add_scaled(&mut sums, weight, &values[at..]);
-            total += weight;
-        }
-        sums.into_iter().map(move |sum| sum / total)
-    });
-    let (source, size) = (source!("held_out/window_attention"), line(windows * heads * 128, 128));
-    Case::of_floats(source, size, &[heads], &[&queries, &keys, &values, &bias], expected)
-}
-
-fn group_norm() -> Case {
-    let (images, channels, together, pixels) = (6, 320, 10, 40 * 40);
-    let input = floats(1, images * channels * pixels, -1.0, 3.0);
-    let [gain, bias] = [2, 3].map(|seed| floats(seed, channels, 0.5, 1.5));
-    let mut expected = Vec::new();
-    for group in input.chunks(together * pixels) {
-        let count = group.len() as f32;
-        let mean = group.iter().sum::<f32>() / count;
-        let spread = (group.iter().map(|x| (x - mean).powi(2)).sum::<f32>() / count + 1e-5).sqrt();
-        for x in group {
-            let channel = expected.len() / pixels % channels;
-            expected.push((x - mean) / spread * gain[channel] + bias[channel]);
-        }
+        expected.extend([bits(bests), winners].concat());
     }
-    let (source, size) =
-        (source!("held_out/group_norm"), line(images * channels / together * 256, 256));
-    Case::of_floats(source, size, &[channels, together, pixels], &[&input, &gain, &bias], expected)
+    let (source, size) = (source!("held_out/token_pooling"), cover([width, sequences], [256, 1]));
+    Case::new(source, size, &[padded, width], vec![words, lengths], expected)
 }
 
-fn radix_pairs() -> Case {
-    let (n, tiles, shift) = (1 << 18, 16, 8);
-    let [keys, values] = [1, 2].map(|seed| integers(seed, n, u32::MAX));
-    let digit = |i: usize| (keys[i] >> shift) as usize % 256;
+/// Some rows are empty.
+fn sparse_scaling() -> Case {
+    let rows = 80_000;
+    let starts = ragged_starts(rows, 0.9, 2000.0);
+    let entries = starts[rows] as usize;
+    let columns = integers(1, entries, rows as u32);
+    let (values, factors) = (floats(2, entries, -1.0, 1.0), floats(3, rows, 0.5, 1.5));
+    let expected: Vec<_> = (0..rows)
+        .flat_map(|row| span(&starts, row).map(move |entry| (row, entry)))
+        .map(|(row, entry)| factors[row] * values[entry] * factors[columns[entry] as usize])
+        .collect();
+    let (source, size) = (source!("held_out/sparse_scaling"), line(entries, 256));
+    let case = Case::of_floats(source, size, &[rows, entries], &[&values, &factors], expected);
+    case.after(columns).after(starts)
+}
+
+fn paged_attention() -> Case {
+    let (sequences, heads, sharing, width, page, context) = (16, 4, 4, 64, 16, 1024);
+    let queries = floats(1, sequences * heads * sharing * width, -2.0, 2.0);
+    let [(keys, key_words), (values, value_words)] =
+        [2, 3].map(|seed| halves(seed, sequences * context * heads * width, -2.0, 2.0));
+    let lengths: Vec<_> =
+        integers(4, sequences, 900).iter().map(|less| context as u32 - less).collect();
+    let mut tables: Vec<_> = (0..(sequences * context / page) as u32).collect();
+    fastrand::Rng::with_seed(5).shuffle(&mut tables);
+    let mut expected = Vec::new();
+    for (group, queries) in queries.chunks(sharing * width).enumerate() {
+        let (sequence, head) = (group / heads, group % heads);
+        let (mut own_keys, mut own_values) = (Vec::new(), Vec::new());
+        for token in 0..lengths[sequence] as usize {
+            let number = tables[(sequence * context + token) / page] as usize;
+            let (start, slot) = ((number * heads + head) * page * width, token % page);
+            own_keys.extend((0..width).map(|d| keys[start + d * page + slot]));
+            own_values.extend((0..width).map(|d| values[start + slot * width + d]));
+        }
+        expected.extend(queries.chunks(width).flat_map(|it| attend(it, &own_keys, &own_values)));
+    }
+    let size = cover([heads * 256, sequences], [256, 1]);
+    let case = Case::of_floats(source!("held_out/paged_attention"), size, &[heads], &[], expected);
+    Case { inputs: vec![bits(queries), key_words, value_words, tables, lengths], ..case }
+}
+
+fn radix_floats() -> Case {
+    let (n, tile, shift) = (1 << 20, 1024, 14);
+    let keys = bits(floats(1, n, -1000.0, 1000.0));
+    let digit = |i: usize| {
+        let ordered = if keys[i] >> 31 == 1 { !keys[i] } else { keys[i] | 1 << 31 };
+        (ordered >> shift) as usize % 4
+    };
     let mut order: Vec<_> = (0..n).collect();
     order.sort_by_key(|&i| digit(i));
-    let mut starts = vec![0; n / tiles];
+    let mut starts = vec![0; n / tile * 4];
     for (place, &i) in order.iter().enumerate().rev() {
-        starts[i / (tiles * 256) * 256 + digit(i)] = place as u32;
+        starts[i / tile * 4 + digit(i)] = place as u32;
     }
-    let expected = [&keys, &values].iter().flat_map(|all| order.iter().map(|&i| all[i])).collect();
-    let (source, size) = (source!("held_out/radix_pairs"), line(n / tiles, 256));
-    Case::new(source, size, &[n, tiles, shift], vec![keys, values, starts], expected)
+    let expected = order.iter().map(|&i| keys[i]).collect();
+    let (source, size) = (source!("held_out/radix_floats"), line(n / 4, 256));
+    Case::new(source, size, &[shift], vec![keys, starts], expected)
 }
 
-/// A quarter of the vertices changed in the last step.
-fn relax() -> Case {
-    let n = 50_000;
-    let starts = ragged_starts(n, 3.0, 300.0);
-    let edges = starts[n] as usize;
-    let (sources, weights) = (integers(1, edges, n as u32), integers(2, edges, 256));
-    let costs = integers(3, n, 1000);
-    let changed: Vec<_> = integers(4, n, 4).iter().map(|&draw| u32::from(draw == 0)).collect();
-    let best = |vertex: usize| {
-        let offers = span(&starts, vertex)
-            .filter(|&edge| changed[sources[edge] as usize] == 1)
-            .map(|edge| (costs[sources[edge] as usize] + weights[edge], sources[edge]));
-        let stay = (costs[vertex], u32::MAX);
-        offers.fold(stay, |best, offer| if offer.0 < best.0 { offer } else { best })
-    };
-    let (new_costs, parents): (Vec<_>, Vec<_>) = (0..n).map(best).unzip();
-    let inputs = vec![starts, sources, weights, costs, bytes(&changed)];
-    Case::new(source!("held_out/relax"), line(n, 256), &[n], inputs, [new_costs, parents].concat())
-}
-
-/// A vertex's neighbours are among the 128 after it, so that many are shared.
-fn triangles() -> Case {
-    let n = 4096;
-    let starts = ragged_starts(n, 4.0, 64.0);
-    let mut rng = fastrand::Rng::with_seed(1);
-    let (mut sources, mut targets) = (Vec::new(), Vec::new());
-    for vertex in 0..n {
-        let near = (1..=128).map(|ahead| ((vertex + ahead) % n) as u32);
-        let mut chosen = rng.choose_multiple(near, span(&starts, vertex).len());
-        chosen.sort_unstable();
-        targets.extend(chosen);
-        sources.resize(targets.len(), vertex as u32);
-    }
-    let neighbours = |vertex: u32| &targets[span(&starts, vertex as usize)];
-    let shared = |(&u, &v)| neighbours(u).iter().filter(|w| neighbours(v).contains(w)).count();
-    let expected = sources.iter().zip(&targets).map(|edge| shared(edge) as u32).collect();
-    let (source, edges) = (source!("held_out/triangles"), targets.len());
-    Case::new(source, line(1 << 14, 128), &[edges], vec![starts, sources, targets], expected)
-}
-
-fn edge_softmax() -> Case {
-    let (vertices, heads) = (12_000, 4);
-    let starts = ragged_starts(vertices, 3.0, 256.0);
-    let scores = floats(1, starts[vertices] as usize * heads, -3.0, 3.0);
-    let mut weights: Vec<_> = scores.iter().map(|score| score.exp()).collect();
-    for i in 0..vertices * heads {
-        let row = || span(&starts, i / heads).map(|edge| edge * heads + i % heads);
-        let total: f32 = row().map(|at| weights[at]).sum();
-        row().for_each(|at| weights[at] /= total);
-    }
-    let (source, size) = (source!("held_out/edge_softmax"), line(vertices * heads, 256));
-    Case::of_floats(source, size, &[vertices, heads], &[&scores], weights).after(starts)
-}
-
-fn code_search() -> Case {
-    let (count, n, parts, part_size) = (96, 5000, 8, 4);
-    let width = parts * part_size;
-    let (queries, centroids) = (coordinates(1, count * width), coordinates(2, 256 * width));
-    let codes = integers(3, n * parts, 256);
-    let centroid = |i: usize| (i % parts * 256 + codes[i] as usize) * part_size;
-    let decoded: Vec<_> =
-        (0..n * width).map(|i| centroids[centroid(i / part_size) + i % part_size]).collect();
-    let expected =
-        queries.chunks(width).flat_map(|query| nearest(1, query, decoded.chunks(width))).collect();
-    let inputs = vec![bits(queries), bits(centroids), bytes(&codes)];
-    Case::new(source!("held_out/code_search"), line(count * 128, 128), &[n], inputs, expected)
-}
-
-/// The node has a third of the samples, and low bins are the more common.
-fn gradient_histogram() -> Case {
-    let (samples, features) = (1 << 18, 16);
-    let draws = integers(1, samples, 3);
-    let members: Vec<_> = (0..samples as u32).filter(|&i| draws[i as usize] == 0).collect();
-    let bins: Vec<_> =
-        integers(2, samples * features, 256).iter().map(|draw| draw * draw / 1024).collect();
-    let gradients: Vec<_> = integers(3, samples, 255).iter().map(|x| x.wrapping_sub(127)).collect();
-    let mut slots = vec![0u32; features * 64 * 2];
-    for sample in members.iter().map(|&sample| sample as usize) {
-        for feature in 0..features {
-            let slot = (feature * 64 + bins[sample * features + feature] as usize) * 2;
-            slots[slot] = slots[slot].wrapping_add(gradients[sample]);
-            slots[slot + 1] += 1;
+/// A quarter of the vertices have just been reached, each by one or two searches.
+fn multi_source() -> Case {
+    let n = 120_000;
+    let starts = ragged_starts(n, 3.0, 1000.0);
+    let targets = integers(1, starts[n] as usize, n as u32);
+    let arrival = |&draw: &u32| if draw < 1024 { 1 << (draw % 32) | 1 << (draw / 32) } else { 0 };
+    let arrived: Vec<u32> = integers(2, n, 4096).iter().map(arrival).collect();
+    let seen: Vec<_> = integers(3, n, u32::MAX).iter().zip(&arrived).map(|(a, b)| a | b).collect();
+    let frontier: Vec<_> = (0..n as u32).filter(|&vertex| arrived[vertex as usize] != 0).collect();
+    let mut next = vec![0; n];
+    for (vertex, searches) in arrived.iter().enumerate() {
+        for &target in &targets[span(&starts, vertex)] {
+            next[target as usize] |= searches & !seen[target as usize];
         }
     }
-    let size = Size { grid: [16, features as u32 / 4], group: [256, 1] };
-    let (source, numbers) = (source!("held_out/gradient_histogram"), [members.len(), features]);
-    Case::new(source, size, &numbers, vec![members, bytes(&bins), gradients], slots)
+    let (source, count) = (source!("held_out/multi_source"), frontier.len());
+    let inputs = vec![starts, targets, frontier, arrived, seen];
+    Case::new(source, line(count, 128), &[count], inputs, next)
+}
+
+/// A point's fourth number is its intensity, which the search ignores.
+fn cell_search() -> Case {
+    let (count, n, side, cell_width) = (20_000, 100_000, 32, 16);
+    let place = |point: &[f32]| [0, 1, 2].map(|axis| point[axis] as usize / cell_width);
+    let index = |[x, y, z]: [usize; 3]| (z * side + y) * side + x;
+    let (queries, cloud) = (coordinates(1, count * 3), coordinates(2, n * 4));
+    let mut points: Vec<_> = cloud.chunks(4).collect();
+    points.sort_by_key(|point| index(place(point)));
+    let start = |cell| points.partition_point(|point| index(place(point)) < cell) as u32;
+    let starts: Vec<_> = (0..=side * side * side).map(start).collect();
+    let search = |query: &[f32]| {
+        let [xs, ys, zs] = place(query).map(|at| at.saturating_sub(1)..side.min(at + 2));
+        let mut best = ((cell_width * cell_width) as f32, u32::MAX);
+        for (y, z) in zs.flat_map(|z| ys.clone().map(move |y| (y, z))) {
+            for j in xs.clone().flat_map(|x| span(&starts, index([x, y, z]))) {
+                let distance: f32 = query.iter().zip(points[j]).map(|(a, b)| (a - b).powi(2)).sum();
+                if distance < best.0 {
+                    best = (distance, j as u32);
+                }
+            }
+        }
+        best.1
+    };
+    let expected = queries.chunks(3).map(search).collect();
+    let inputs = vec![bits(queries), bits(points.concat()), starts];
+    let (source, size) = (source!("held_out/cell_search"), line(count, 128));
+    Case::new(source, size, &[count, side, cell_width], inputs, expected)
+}
+
+/// The image is noise on a slope, so each tile uses only some of the bins.
+fn equalise() -> Case {
+    let (width, height, tiles, limit) = (1920, 1080, 12, 170);
+    let (tile_width, tile_height) = (width / tiles, height / tiles);
+    let shade = |(i, noise): (usize, u32)| (i % width + i / width) as u32 / 16 + noise * noise / 64;
+    let image: Vec<_> =
+        integers(1, width * height, 64).into_iter().enumerate().map(shade).collect();
+    let mut counts = vec![[0; 256]; tiles * tiles];
+    for (i, &shade) in image.iter().enumerate() {
+        counts[i / width / tile_height * tiles + i % width / tile_width][shade as usize] += 1;
+    }
+    let (mut tables, pixels) = (Vec::new(), tile_width * tile_height);
+    for bins in counts {
+        let excess: usize = bins.iter().map(|&count| limit.max(count) - limit).sum();
+        let mut sum = 0;
+        for (bin, count) in bins.into_iter().enumerate() {
+            sum += limit.min(count) + excess / 256 + usize::from(bin < excess % 256);
+            tables.push(((sum * 255 + pixels / 2) / pixels) as u32);
+        }
+    }
+    let (size, numbers) =
+        (cover([tiles * 32, tiles * 8], [32, 8]), [width, tile_width, tile_height, limit]);
+    Case::new(source!("held_out/equalise"), size, &numbers, vec![bytes(&image)], bytes(&tables))
+}
+
+fn neighbour_mean() -> Case {
+    let (vertices, width) = (9001, 100);
+    let starts = ragged_starts(vertices, 2.0, 500.0);
+    let neighbours = integers(1, starts[vertices] as usize, vertices as u32);
+    let features = floats(2, vertices * width, -1.0, 1.0);
+    let expected = (0..vertices * width).map(|i| {
+        let own = &neighbours[span(&starts, i / width)];
+        let sum: f32 = own.iter().map(|&other| features[other as usize * width + i % width]).sum();
+        sum / own.len().max(1) as f32
+    });
+    let (source, size) = (source!("held_out/neighbour_mean"), line(vertices * 32, 256));
+    let case = Case::of_floats(source, size, &[vertices, width], &[&features], expected);
+    case.after(neighbours).after(starts)
+}
+
+fn cross_entropy() -> Case {
+    let (rows, classes) = (96, 30_522);
+    let (logits, labels) =
+        (floats(1, rows * classes, -6.0, 8.0), integers(2, rows, classes as u32));
+    let expected = logits.chunks(classes).zip(&labels).map(|(row, &label)| {
+        let mean = row.iter().sum::<f32>() / classes as f32;
+        let total: f32 = row.iter().map(|logit| logit.exp()).sum();
+        total.ln() - 0.9 * row[label as usize] - 0.1 * mean
+    });
+    let (source, size) = (source!("held_out/cross_entropy"), line(rows * 256, 256));
+    Case::of_floats(source, size, &[classes], &[&logits], expected).after(labels)
+}
+
+/// Corners are small whole numbers, so that every runtime's arithmetic is exact.
+fn box_overlaps() -> Case {
+    let (count, percent) = (4000, 45);
+    let (corners, sides) = (integers(1, count * 2, 400), integers(2, count * 2, 180));
+    let boxes: Vec<_> = (corners.chunks(2).zip(sides.chunks(2)))
+        .map(|(at, side)| [at[0], at[1], at[0] + side[0] + 20, at[1] + side[1] + 20])
+        .collect();
+    let area = |[left, top, right, bottom]: [u32; 4]| {
+        right.saturating_sub(left) * bottom.saturating_sub(top)
+    };
+    let words = count.div_ceil(64) * 2;
+    let mut masks = vec![0; count * words];
+    for (i, &a) in boxes.iter().enumerate() {
+        for (j, &b) in boxes.iter().enumerate().skip(i + 1) {
+            let common = area([a[0].max(b[0]), a[1].max(b[1]), a[2].min(b[2]), a[3].min(b[3])]);
+            let overlaps = 100 * common > percent as u32 * (area(a) + area(b) - common);
+            masks[i * words + j / 32] |= u32::from(overlaps) << (j % 32);
+        }
+    }
+    let inputs = vec![bits(boxes.concat().into_iter().map(|whole| whole as f32))];
+    let size = cover([count, count.div_ceil(64)], [64, 1]);
+    Case::new(source!("held_out/box_overlaps"), size, &[count, percent], inputs, masks)
 }

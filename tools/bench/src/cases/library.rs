@@ -4,8 +4,8 @@ use half::{bf16, f16};
 
 use super::basic::{PRODUCT_FLOPS, matmul, scan, triad_of};
 use super::{
-    Case, Kernel, attend, bits, coordinates, dot, floats, integers, line, nearest, pairs, points,
-    ragged_starts,
+    Case, Kernel, attend, bits, coordinates, dot, floats, integers, irregular, line, nearest,
+    pairs, points, ragged_starts,
 };
 use crate::runtime::Size;
 
@@ -91,6 +91,16 @@ pub const KERNELS: &[Kernel] = &[
     Kernel::new("least eight", least_eight),
     Kernel::new("im2col", im2col),
     Kernel::new("byte histogram", byte_histogram),
+    Kernel::new("gradient histogram", irregular::gradient_histogram),
+    Kernel::new("rotary embedding", irregular::rotary),
+    Kernel::new("packed rotary embedding", || Case {
+        source: source!("library/rotary_packed"),
+        ..irregular::rotary()
+    })
+    .tuned_from("rotary embedding"),
+    Kernel::new("triangle count", irregular::triangles),
+    Kernel::new("edge softmax", irregular::edge_softmax),
+    Kernel::new("sparse times dense", irregular::sparse_product),
 ];
 
 fn requantise() -> Case {

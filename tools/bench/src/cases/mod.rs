@@ -16,6 +16,7 @@ macro_rules! source {
 
 pub mod basic;
 mod held_out;
+mod irregular;
 mod library;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -188,6 +189,16 @@ fn ragged_starts(rows: usize, shortest: f32, longest: f32) -> Vec<u32> {
         starts.push(starts[row] + (shortest / chance).min(longest) as u32);
     }
     starts
+}
+
+/// Values below 256, four to a word.
+fn bytes(values: &[u32]) -> Vec<u32> {
+    values.chunks(4).map(|four| four.iter().rfold(0, |word, byte| word << 8 | byte)).collect()
+}
+
+/// The indices of a row's elements, from the result of `ragged_starts`.
+fn span(starts: &[u32], row: usize) -> std::ops::Range<usize> {
+    starts[row] as usize..starts[row + 1] as usize
 }
 
 fn dot(a: &[f32], b: &[f32]) -> f32 {
