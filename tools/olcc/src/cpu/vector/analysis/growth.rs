@@ -1,4 +1,4 @@
-//! Finds how much a value grows in each iteration of a loop, if nothing wraps around.
+//! Finds how much a value grows in each iteration of a loop, if nothing wraps around or meets a bound.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -83,7 +83,8 @@ impl Search<'_> {
                 self.of(operands[0], depth)?.plus(self.of(operands[1], depth)?.times(sign))
             }
             LLVMCall if value.is_clamp() => {
-                self.of(operands[usize::from(self.is_invariant(operands[0]))], depth)
+                let moving = usize::from(self.is_invariant(operands[0]));
+                self.of(operands[moving], depth).filter(|_| self.is_invariant(operands[1 - moving]))
             }
             LLVMMul => {
                 let moving = usize::from(self.is_invariant(operands[0]));
