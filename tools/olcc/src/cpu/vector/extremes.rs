@@ -55,23 +55,29 @@ fn replace(call: Value, are_quiet: [bool; 2]) {
     let width = bits / element.bits();
     let operands = [0, 1].map(|index| {
         let operand = call.operand(index);
-        let quiet = if are_quiet[index] { operand } else { b.apply("canonicalize", &[operand]) };
         if call.ty().is_vector() {
-            quiet
+            operand
         } else {
-            b.with_part(element.vector(1).poison(), quiet, 0)
+            b.with_part(element.vector(1).poison(), operand, 0)
         }
     });
     let letter = if element == Type::float() { 's' } else { 'd' };
     let option = LESSER + u32::from(call.intrinsic().as_deref() == Some("maximumnum"));
-    let register = |first: u32| {
-        let picks = || (first..first + width).map(|at| (at < length).then_some(at));
-        let [left, right] = operands.map(|it| b.shuffle_some(it, it.ty().poison(), picks()));
+    let range = |left, right| {
         let mut arguments =
             vec![left, right, Value::i32(option), left, Type::int(width.max(8)).ones()];
         // Only this width has an option for exceptions, which are as usual.
         arguments.extend((bits == 512).then(|| Value::i32(4)));
         b.intrinsic(&format!("x86.avx512.mask.range.p{letter}.{bits}"), &[], &arguments)
+    };
+    let register = |first: u32| {
+        let picks = || (first..first + width).map(|at| (at < length).then_some(at));
+        let [left, right] = [0, 1].map(|index| {
+            let part = b.shuffle_some(operands[index], operands[index].ty().poison(), picks());
+            // A product with one would make it quiet too, but is slow for a denormal.
+            if are_quiet[index] { part } else { range(part, part) }
+        });
+        range(left, right)
     };
     let registers = (0..length.next_power_of_two()).step_by(width as usize).map(register);
     let all = b.concatenate(&Vec::from_iter(registers));

@@ -7,14 +7,15 @@ use std::collections::HashSet;
 
 use offload_kernel_abi::Isa;
 
-use super::{Address, Analysis, register_bytes, sources};
+use super::{Address, Analysis, is_local, register_bytes, sources};
 use crate::cpu::primitive::Primitive;
 use crate::ir::{Opcode, Value};
 
 /// A scalar instruction, and one on a register.
-const SCALAR: f32 = 0.3;
+const SCALAR: f32 = 0.4;
 const VECTOR: f32 = 0.5;
-/// For each lane of a gather, and of a scatter.
+/// For each lane of a gather from local memory, of any other, and of a scatter.
+const LOCAL_GATHER: f32 = 1.0;
 const GATHER: f32 = 1.5;
 const SCATTER: f32 = 2.5;
 /// The look at addresses that have a trend, and the accesses that follow.
@@ -51,9 +52,17 @@ impl Analysis {
         {
             return 0;
         }
-        let most = (self.vector_cost(index, lanes, isa) / self.scalar_cost(index)) as u32;
+        let mut most = (self.vector_cost(index, lanes, isa) / self.scalar_cost(index)) as u32;
+        // An inner loop that starts as vector code sees to its own last lanes, and so costs less than it seems.
+        let mut inner =
+            (0..self.cfg.loops.len()).filter(|&it| self.cfg.loops[it].parent == Some(index));
+        if inner.any(|it| self.is_ragged(it) && self.serial_lanes(it, lanes, isa) < lanes) {
+            most = most.min(lanes / 4);
+        }
         match self.is_ragged(index) {
-            true if most >= MIN_LANES => most.min(lanes),
+            // Vector code that serves only while nearly all lanes are on is not worth having.
+            true if 4 * most >= 3 * lanes => lanes,
+            true if most >= MIN_LANES => most,
             // Nearly all lanes stay to the end. Where they read neighbouring memory, one alone would skip through it.
             false if most >= lanes && !self.cfg.body(index).any(|i| self.is_coalesced(i)) => lanes,
             _ => 0,
@@ -100,6 +109,7 @@ impl Analysis {
                 match self.trend(address) {
                     _ if !runs.insert((Address::of(address).terms, is_load, node)) => registers,
                     Some(_) if !instruction.is_atomic() => STRETCHES,
+                    _ if is_load && is_local(address) => lanes as f32 * LOCAL_GATHER,
                     _ => lanes as f32 * if is_load { GATHER } else { SCATTER },
                 }
             }

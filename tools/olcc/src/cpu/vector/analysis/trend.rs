@@ -16,12 +16,19 @@ const MIN_STRETCH: i64 = 8;
 
 struct Search<'a> {
     analysis: &'a Analysis,
+    /// Whether to take a variable factor for one.
+    is_hopeful: bool,
     known: HashMap<Value, Option<i64>>,
 }
 
 impl Analysis {
     pub fn trend(&self, address: Value) -> Option<i64> {
-        Search { analysis: self, known: HashMap::new() }.of(address, MAX_DEPTH)
+        Search { analysis: self, is_hopeful: true, known: HashMap::new() }.of(address, MAX_DEPTH)
+    }
+
+    /// One that holds whatever the kernel's arguments are, but for the length of its stretches.
+    pub fn firm_trend(&self, address: Value) -> Option<i64> {
+        Search { analysis: self, is_hopeful: false, known: HashMap::new() }.of(address, MAX_DEPTH)
     }
 }
 
@@ -79,7 +86,7 @@ impl Search<'_> {
                 Some(trend)
             }
             // The step of a convolution is often one. The length of a thread's own row never is.
-            LLVMMul if self.is_column(operands[moving], depth) => Some(trend),
+            LLVMMul if self.is_hopeful && self.is_column(operands[moving], depth) => Some(trend),
             _ => None,
         }
     }

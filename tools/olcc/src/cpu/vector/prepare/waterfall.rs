@@ -148,8 +148,7 @@ pub fn run(kernel: Function) -> bool {
         return false;
     }
     let divisions = area.divisions();
-    let is_worthwhile = area.gain(&divisions) >= MIN_GAIN;
-    is_worthwhile.then(|| area.copy(&divisions)).is_some()
+    area.is_worthwhile(&divisions).then(|| area.copy(&divisions)).is_some()
 }
 
 impl<'a> Area<'a> {
@@ -209,24 +208,26 @@ impl<'a> Area<'a> {
                 && value.operands().into_iter().all(|it| self.is_early(it, depth - 1))
     }
 
-    /// How many accesses depend on the divisions, and are likely to become uniform or linear.
-    fn gain(&self, divisions: &[Division]) -> usize {
+    /// Whether enough of the accesses that depend on the divisions become uniform or linear. The others would run
+    /// more often, and under masks.
+    fn is_worthwhile(&self, divisions: &[Division]) -> bool {
         let (analysis, cfg) = (self.analysis, &self.analysis.cfg);
         let mut dependent: HashSet<_> = divisions.iter().map(|it| it.instruction).collect();
-        let mut gain = 0;
+        let (mut gain, mut loss) = (0, 0);
         for &instruction in &self.instructions {
             if instruction.operands().iter().any(|it| dependent.contains(it)) {
                 dependent.insert(instruction);
             }
             if let Some((address, _)) = instruction.memory_access()
                 && dependent.contains(&address)
-                && analysis.trend(address).is_some()
             {
                 let own = cfg.node(instruction.block()).and_then(|node| cfg.loop_of[node]);
-                gain += if own == cfg.loop_of[self.nodes[0]] { 1 } else { MIN_GAIN };
+                let total =
+                    if analysis.firm_trend(address).is_some() { &mut gain } else { &mut loss };
+                *total += if own == cfg.loop_of[self.nodes[0]] { 1 } else { MIN_GAIN };
             }
         }
-        gain
+        gain >= MIN_GAIN.max(loss)
     }
 
     fn copy(&self, divisions: &[Division]) {
