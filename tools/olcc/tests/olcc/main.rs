@@ -9,6 +9,7 @@ mod differential;
 mod generator;
 mod idle_lanes;
 mod images;
+mod indices;
 mod irregular;
 mod language;
 mod maths;

@@ -8,120 +8,22 @@
 //! The emitter repeats this for the lanes that are left, until none takes it. The rest run the first copy, as all do
 //! where rows are short.
 
+mod blocks;
+mod division;
+
 use std::collections::{HashMap, HashSet};
 
-use indexmap::IndexSet;
-use offload_kernel_abi::MAX_GROUP_THREADS;
-
-use crate::cpu::primitive::Primitive;
+use self::blocks::{duplicate, pass_through_phis};
+use self::division::{Column, Division};
 use crate::cpu::vector::analysis::{Analysis, Scope, Shape, is_independent, linear_stride};
 use crate::cpu::vector::tiles;
-use crate::ir::{Block, Builder, Function, Opcode, Predicate, Type, Value};
+use crate::ir::{Block, Builder, Function, Opcode, Value};
 
-/// With shorter rows, too few lanes would be on.
-const MIN_DIVISOR: i64 = 16;
 /// The most instructions that are copied.
 const MAX_SIZE: usize = 320;
 /// How many accesses have to gain. One in a loop is enough.
 const MIN_GAIN: usize = 4;
 const MAX_DEPTH: u32 = 10;
-
-/// An instruction that gives the quotient, or the remainder, of an index.
-#[derive(Clone, Copy)]
-struct Division {
-    instruction: Value,
-    divisor: Value,
-    is_signed: bool,
-    is_remainder: bool,
-}
-
-impl Division {
-    fn of(instruction: Value) -> Option<Self> {
-        use Opcode::*;
-        let (opcode, ty) = (instruction.opcode()?, instruction.ty());
-        if !instruction.is_binary() || ![Type::int(32), Type::int(64)].contains(&ty) {
-            return None;
-        }
-        let power = |exponent: i64| (0..31).contains(&exponent).then(|| ty.constant(1 << exponent));
-        let constant = instruction.operand(1).as_int();
-        let (divisor, is_remainder) = match opcode {
-            LLVMUDiv | LLVMSDiv => (instruction.operand(1), false),
-            LLVMURem | LLVMSRem => (instruction.operand(1), true),
-            // These round a negative index down, as unsigned division does.
-            LLVMLShr | LLVMAShr => (power(constant?)?, false),
-            LLVMAnd => match constant? {
-                mask if mask & mask.wrapping_add(1) == 0 => {
-                    (power(mask.count_ones().into())?, true)
-                }
-                mask => (power(mask.trailing_zeros().into())?, false),
-            },
-            _ => return None,
-        };
-        let is_signed = matches!(opcode, LLVMSDiv | LLVMSRem);
-        let is_long = divisor.as_int().is_none_or(|it| it >= MIN_DIVISOR);
-        is_long.then_some(Self { instruction, divisor, is_signed, is_remainder })
-    }
-
-    /// Its value for these operands, in a form that shows its shape, and whether that is right.
-    fn predict(self, b: &Builder, [index, divisor]: [Value; 2], x: &mut Column) -> (Value, Value) {
-        let (ty, long, instruction) = (index.ty(), Type::int(64), self.instruction);
-        let ((index, first), given) = (x.follow(b, index), b.freeze(divisor));
-        let divisor = b.apply("smax", &[given, ty.constant(MIN_DIVISOR)]);
-        let second = if instruction.is_division() { divisor } else { instruction.operand(1) };
-        let at_first = b.binary(instruction.opcode().expect("it is an instruction"), first, second);
-        let remainder = if self.is_signed { Opcode::LLVMSRem } else { Opcode::LLVMURem };
-        let remainder = b.binary(remainder, first, divisor);
-
-        // How much the index may grow before the quotient changes, or the index wraps around.
-        let mut room = b.sub(b.add_constant(divisor, -1), remainder);
-        let mut highest = ty.ones();
-        if self.is_signed {
-            let is_negative = b.compare(Predicate::LLVMIntSLT, first, ty.zero());
-            room = b.select(is_negative, b.sub(ty.zero(), remainder), room);
-            highest = b.lshr(highest, ty.constant(1));
-        }
-        let limits = [b.sub(highest, first), ty.constant(MAX_GROUP_THREADS.into())];
-        let room = limits.into_iter().fold(room, |least, it| b.apply("umin", &[least, it]));
-        let conditions = [
-            b.equal(given, divisor),
-            b.equal(b.sub(index, b.resize(x.distance, ty, false)), first),
-            b.not(b.below(x.own, x.first)),
-            b.not(b.below(b.add(x.first, b.resize(room, x.first.ty(), false)), x.own)),
-        ];
-        let holds = conditions.into_iter().fold(Value::bool(true), |all, it| b.and(all, it));
-        if !self.is_remainder {
-            return (at_first, holds);
-        }
-        // As the low part of a long sum, it stays linear when it is extended again.
-        let sum = b.add(x.distance, b.resize(at_first, long, true));
-        (if ty == long { sum } else { b.truncate_exactly(sum, ty, !self.is_signed) }, holds)
-    }
-}
-
-/// A thread's `x`, that of the first lane, and the distance from there in 64 bits.
-struct Column {
-    own: Value,
-    first: Value,
-    distance: Value,
-    /// Each index, frozen and as the first lane has it. A quotient and its remainder then take one instruction.
-    indices: HashMap<Value, (Value, Value)>,
-}
-
-impl Column {
-    fn new(b: &Builder) -> Self {
-        let own = Primitive::ThreadId(0).call(b, Type::int(32), &[]);
-        let first = Primitive::First.call(b, own.ty(), &[own]);
-        let [from, to] = [first, own].map(|it| b.resize(it, Type::int(64), false));
-        Self { own, first, distance: b.sub(to, from), indices: HashMap::new() }
-    }
-
-    fn follow(&mut self, b: &Builder, index: Value) -> (Value, Value) {
-        *self.indices.entry(index).or_insert_with(|| {
-            let frozen = b.freeze(index);
-            (frozen, Primitive::First.call(b, index.ty(), &[frozen]))
-        })
-    }
-}
 
 /// The code to copy: all that the first division dominates, within one iteration of the loop around it.
 struct Area<'a> {
@@ -284,53 +186,4 @@ impl<'a> Area<'a> {
         Builder::at_end(latch).jump(tail);
         tail
     }
-}
-
-/// Gives `tail` a phi for each value of `blocks` that is used from there on.
-fn pass_through_phis(blocks: &[Block], latch: Block, tail: Block) {
-    for value in blocks.iter().flat_map(|block| block.instructions()) {
-        let mut phi = None;
-        for user in value.users() {
-            for index in (0..user.operands().len()).filter(|&it| user.operand(it) == value) {
-                let place =
-                    if user.is(Opcode::LLVMPHI) { user.incoming()[index].1 } else { user.block() };
-                if !blocks.contains(&place) {
-                    let b = Builder::before(tail.first_after_phis());
-                    user.set_operand(
-                        index,
-                        *phi.get_or_insert_with(|| b.phi(value.ty(), &[(value, latch)])),
-                    );
-                }
-            }
-        }
-    }
-}
-
-/// Copies `blocks`, but for the instructions that are in `copies` already, and returns the first. Only phis may
-/// use their values elsewhere.
-fn duplicate(blocks: &[Block], mut copies: HashMap<Value, Value>) -> Block {
-    let twins: HashMap<_, _> =
-        blocks.iter().map(|&it| (it, it.function().append_block())).collect();
-    copies.extend(twins.iter().map(|(block, twin)| (block.as_value(), twin.as_value())));
-    let copy_of = |copies: &HashMap<_, _>, value| copies.get(&value).copied().unwrap_or(value);
-    let mut phis = Vec::new();
-    for block in blocks {
-        let b = Builder::at_end(twins[block]);
-        for instruction in block.instructions() {
-            if instruction.is(Opcode::LLVMPHI) {
-                copies.insert(instruction, b.phi(instruction.ty(), &[]));
-                phis.push(instruction);
-            } else if !copies.contains_key(&instruction) {
-                let operands = instruction.operands().into_iter().map(|it| copy_of(&copies, it));
-                copies.insert(instruction, b.copy(instruction, &Vec::from_iter(operands)));
-            }
-        }
-    }
-    let exits = blocks.iter().flat_map(|it| it.successors()).filter(|it| !twins.contains_key(it));
-    for phi in phis.into_iter().chain(IndexSet::<Value>::from_iter(exits.flat_map(Block::phis))) {
-        for (value, from) in phi.incoming().into_iter().filter(|it| twins.contains_key(&it.1)) {
-            copy_of(&copies, phi).add_incoming(copy_of(&copies, value), twins[&from]);
-        }
-    }
-    twins[&blocks[0]]
 }
