@@ -11,10 +11,12 @@ typedef unsigned long Counters;
 
 // Flips bits so that floats are in the order of unsigned integers.
 static inline int digit_of(unsigned key, int shift) {
-  return (key ^ (-(key >> 31) | 0x80000000u)) >> shift & (DIGITS - 1);
+  return (int)((key ^ (-(key >> 31) | 0x80000000u)) >> shift & (DIGITS - 1));
 }
 
-static inline int counter(Counters counters, int digit) { return counters >> 16 * digit & 0xffff; }
+static inline int counter(Counters counters, int digit) {
+  return (int)(counters >> 16 * digit & 0xffff);
+}
 
 KERNEL run(GLOBAL unsigned *out, GLOBAL const unsigned *keys, GLOBAL const int *starts, int shift) {
   SHARED Counters scan[2][GROUP_SIZE];

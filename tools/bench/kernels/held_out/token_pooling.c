@@ -18,6 +18,6 @@ KERNEL run(GLOBAL int *out, GLOBAL const f16 *in, GLOBAL const int *lengths, int
       winner = token;
     }
   }
-  out[sequence * 2 * width + column] = (FloatBits){.value = best}.bits;
+  out[sequence * 2 * width + column] = (int)(FloatBits){.value = best}.bits;
   out[(sequence * 2 + 1) * width + column] = winner;
 }

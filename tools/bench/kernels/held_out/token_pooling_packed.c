@@ -45,7 +45,7 @@ KERNEL run(GLOBAL int *out, GLOBAL const Half4 *in, GLOBAL const int *lengths, i
       }
     }
     out += sequence * 2 * width + GROUP(0) * TILE + t;
-    out[0] = (FloatBits){.value = top}.bits;
+    out[0] = (int)(FloatBits){.value = top}.bits;
     out[width] = first;
   }
 }
