@@ -54,7 +54,7 @@ pub(crate) unsafe fn run(
     workspace: &mut Workspace,
 ) -> Result<(), Fault> {
     progress.join();
-    let mut residents = Residents { job, progress, workspace, count: 0 };
+    let mut residents = Residents { job, progress, workspace, count: 0, is_at_limit: false };
     let outcome = residents.run();
     progress.leave();
     workspace.slots.truncate(KEPT_SLOTS);
@@ -68,6 +68,8 @@ struct Residents<'a> {
     workspace: &'a mut Workspace,
     /// They are in the workspace's first slots, the oldest first.
     count: usize,
+    /// Whether its last attempt to start a group has failed.
+    is_at_limit: bool,
 }
 
 /// What came of giving each group a turn.
@@ -108,7 +110,9 @@ impl Residents<'_> {
             }
             let poll = self.progress.current_poll();
             completed_lap.take_if(|&mut lap| self.progress.is_lap_over(lap));
-            let pass = self.pass(completed_lap.is_none().then_some(gap))?;
+            // Blocked lanes stay patient while their warp may be waiting for a group that can yet start.
+            let is_full = self.is_at_limit || self.progress.started() == self.job.launch.groups();
+            let pass = self.pass((is_full && completed_lap.is_none()).then_some(gap))?;
             passes += usize::from(completed_lap.is_none());
             if passes == PASSES_PER_LAP {
                 (passes, completed_lap) = (0, Some(self.progress.complete_lap()));
@@ -181,6 +185,9 @@ impl Residents<'_> {
         let limit = (RESIDENT_THREADS / self.job.launch.group_threads()).min(MAX_RESIDENT_GROUPS);
         let before = self.count;
         while self.count < before + wanted && self.start_group(limit)? {}
+        if wanted > 0 {
+            self.is_at_limit = self.count == before;
+        }
         Ok(self.count > before)
     }
 

@@ -38,6 +38,13 @@ fn a_condition_that_is_kept_across_stops_stays_each_lanes_own() {
     check_file(4, 1147..1148);
 }
 
+/// A lane spins for a later group, while the others wait for it at a shuffle. On a fast core, that takes
+/// thousands of rounds before the group starts.
+#[test]
+fn lanes_stay_blocked_until_the_awaited_group_has_started() {
+    check_file(134, 2694..2695);
+}
+
 fn check_file(file: u64, seeds: Range<u64>) {
     println!("step: compiling");
     let kernels: Vec<_> = seeds.clone().map(Kernel::new).collect();
