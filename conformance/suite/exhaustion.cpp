@@ -108,6 +108,9 @@ protected:
   // Lets the first 0, 1, 2... requests of that use succeed, until that is enough for it.
   void failAtEveryPoint(std::atomic<long> &Left) {
     Bytes Image = image("basic");
+    // A GPU's driver makes no promise to survive this.
+    if (hasGpu())
+      setVariable("OFFLOAD_DEVICES", "cpu,host");
     shutDown();
     for (long Allowed = 0;; ++Allowed) {
       uint32_t Result = 0;

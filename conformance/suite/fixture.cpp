@@ -30,6 +30,13 @@ void DeviceTest::TearDown() {
     Restorers.back()();
 }
 
+bool hasGpu() {
+  for (ol_device_handle_t Each : allDevices())
+    if (typeOf(Each) == OL_DEVICE_TYPE_GPU)
+      return true;
+  return false;
+}
+
 void DeviceTest::start() {
   REQUIRE_OL(olInit());
   Started = true;

@@ -22,6 +22,9 @@ inline Shape shape(uint32_t Groups, uint32_t Threads, size_t DynamicShared = 0) 
 // The image of a file in conformance/kernels.
 Bytes image(const std::string &Name);
 
+// Whether some device is a GPU, so that a vendor's driver runs in this process.
+bool hasGpu();
+
 // `Quick` in `cargo xtask test`, and `Long` in `cargo xtask stress`.
 size_t rounds(size_t Quick, size_t Long);
 

@@ -199,6 +199,7 @@ TEST_F(Pressure, MakesALoopThatRunsAheadWait) {
 TEST_F(Pressure, LeavesRoomUnderALimitOnTheAddressSpace) {
   NEEDS_CPU();
   NEEDS(Large > size_t{2} << 30, "7 GiB of memory");
+  NEEDS(!hasGpu(), "an address space that no GPU's driver has reserved");
   rlimit Before{};
   ASSERT_EQ(getrlimit(RLIMIT_AS, &Before), 0);
   rlimit Limit = {std::min<rlim_t>(Before.rlim_cur, Large), Before.rlim_max};

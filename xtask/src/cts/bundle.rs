@@ -95,7 +95,7 @@ fn record_random_kernels() -> Result<Vec<PathBuf>> {
     build_release("kernel-runner")?;
     let folder = empty_folder("cts/random-kernels")?;
     let mut test = cargo("test");
-    test.args(["--quiet", "--package", "olcc", "--test", "olcc", "random_kernels_agree"]);
+    test.args(["--quiet", "--package", "olcc", "--test", "olcc", "random_kernels"]);
     // The long form's kernels would not fit.
     test.envs([Length::Quick.variable()]).env("OLCC_RECORD", &folder).run()?;
     files(&folder, &["kernels"])

@@ -29,7 +29,10 @@ pub fn check() -> Result<()> {
     // This GPU is newer than every cubin, and so takes the PTX that no other step loads.
     script("devices=1,arch=sm_130").text()?;
     let report = fs::read_to_string(moved.join("report.txt"))?;
-    for part in ["conformance on CPU-0", "launches of native code", "| scaling of n-body"] {
+    let families =
+        ["differential", "tuned", "irregular", "modelled"].map(|it| format!("random/{it}-"));
+    let parts = ["conformance on CPU-0", "launches of native code", "| scaling of n-body"];
+    for part in parts.into_iter().chain(families.iter().map(String::as_str)) {
         ensure!(report.contains(part), "the report lacks {part:?}");
     }
     println!("{}", report.lines().last().context("the report is empty")?);
