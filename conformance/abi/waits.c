@@ -18,6 +18,15 @@ __gpu_kernel void in_turn(uint32_t *Words) {
   __atomic_store_n(Words, Id + 1, __ATOMIC_RELEASE);
 }
 
+// From version 4 on. Its groups are interleaved, and each has to find its own shared memory.
+__gpu_kernel void side_by_side(uint32_t *Words) {
+  static __gpu_local uint32_t Marks[64] __attribute__((loader_uninitialized));
+  uint32_t Thread = __gpu_thread_id_x() + __gpu_thread_id_y(), Group = __gpu_block_id_x();
+  Marks[Thread] = Group + (Words[1 + Thread] << 16);
+  __gpu_sync_threads();
+  __atomic_fetch_add(Words, (Marks[63 - Thread] & 0xffff) == Group, __ATOMIC_RELAXED);
+}
+
 // The whole group waits for the one before it, with a barrier in the loop.
 __gpu_kernel void by_groups(uint32_t *Words) {
   static __gpu_local uint32_t Seen __attribute__((loader_uninitialized));

@@ -15,6 +15,11 @@ use crate::warp::Yielded;
 use crate::workspace::Mapping;
 use crate::{Fault, Launch, reference};
 
+/// Groups that are interleaved keep their shared and scratch memory within so much, which is a small
+/// part of a core's own caches.
+const INTERLEAVED_BYTES: usize = 64 << 10;
+const MAX_INTERLEAVED_GROUPS: usize = 64;
+
 /// A launch and the code that serves it.
 #[derive(Clone, Copy)]
 pub(crate) struct Job<'a> {
@@ -35,11 +40,28 @@ impl Job<'_> {
         self.dynamic_shared_offset() + self.launch.dynamic_shared_bytes as usize
     }
 
+    /// Each group's shared memory has a margin of its own.
+    fn shared_pitch(self) -> usize {
+        match self.shared_bytes() {
+            0 => 0,
+            bytes => bytes.next_multiple_of(128) + SHARED_MARGIN,
+        }
+    }
+
+    /// How many groups are alive at once, if the code interleaves them.
+    fn interleaved_groups(self) -> Option<usize> {
+        let (variant, _) = self.variant.filter(|(variant, _)| variant.interleaves_groups)?;
+        let bytes = self.shared_bytes() + variant.scratch_bytes(self.launch.group);
+        Some((INTERLEAVED_BYTES / bytes.max(1)).clamp(1, MAX_INTERLEAVED_GROUPS))
+    }
+
     /// For stacks, and after vector code's one stack for its scratch memory.
     fn private_bytes(self) -> usize {
         match self.variant {
             Some((variant, _)) => {
-                self.code.stack.for_vector_code().total() + variant.scratch_bytes(self.launch.group)
+                let groups = self.interleaved_groups().unwrap_or(1);
+                let scratch = groups * variant.scratch_bytes(self.launch.group);
+                self.code.stack.for_vector_code().total() + scratch
             }
             None => self.launch.group_threads() * self.code.stack.total(),
         }
@@ -66,6 +88,8 @@ pub(crate) struct Slot {
     checker: Option<Box<GroupChecker>>,
     mappings: Mappings,
     shared: Mapping,
+    /// The pitch and the number of groups that `shared` is ready for.
+    shared_layout: Option<(usize, usize)>,
     private: Mapping,
 }
 
@@ -77,14 +101,27 @@ impl Slot {
         if job.variant.is_none() {
             self.reference.reserve(job.launch.group_threads())?;
         }
-        let bytes = job.shared_bytes() + 2 * SHARED_MARGIN;
-        self.shared.reserve(bytes, "shared memory")?;
-        // A masked access that reaches into a page that was never written takes hundreds of cycles, each time.
-        for margin in [0, bytes - 1] {
-            // SAFETY: that byte has just been reserved, and no variable lies in a margin.
-            unsafe { self.shared.start().add(margin).write_volatile(0) };
-        }
+        self.reserve_shared(job.shared_pitch(), job.interleaved_groups().unwrap_or(1))?;
         self.private.reserve(job.private_bytes(), "private memory")
+    }
+
+    #[inline]
+    fn reserve_shared(&mut self, pitch: usize, groups: usize) -> Result<(), Fault> {
+        if self.shared_layout == Some((pitch, groups)) {
+            return Ok(());
+        }
+        self.shared_layout = None;
+        self.shared
+            .reserve(SHARED_MARGIN + (groups * pitch).max(SHARED_MARGIN), "shared memory")?;
+        // A masked access that reaches into a page that was never written takes hundreds of cycles, each time.
+        for margin in (0..=groups).map(|group| group * pitch) {
+            for end in [margin, margin + SHARED_MARGIN - 1] {
+                // SAFETY: that byte has just been reserved, and no variable lies in a margin.
+                unsafe { self.shared.start().add(end).write_volatile(0) };
+            }
+        }
+        self.shared_layout = Some((pitch, groups));
+        Ok(())
     }
 
     /// Abandons its group, and lets go of all that belongs to the launch.
@@ -115,6 +152,8 @@ impl Slot {
             thread_id: [0; 3],
             lane: 0,
             operands: ptr::null_mut(),
+            shared_pitch: job.shared_pitch(),
+            vote: 0,
         }
     }
 
@@ -146,7 +185,9 @@ impl Slot {
         };
         let (stack, size) = (self.private.start(), job.code.stack.for_vector_code());
         let (shared, scratch) = (thread.shared, stack.wrapping_add(size.total()));
-        let count = if checker.is_null() { std::mem::take(&mut self.later).end - group } else { 1 };
+        let most = if checker.is_null() { job.interleaved_groups() } else { Some(1) };
+        let count = (self.later.end - group).min(most.map_or(u64::MAX, |most| most as u64));
+        self.later.start = group + count;
         let fiber = self.vector.insert(Fiber::new(thread));
         fiber.inside.tiles = variant.tile.count(job.launch.group);
         fiber.inside.open_sites = &*job.code.open_sites;

@@ -187,6 +187,7 @@ fn write_manifest(out: &mut Writer, manifest: &Manifest) {
             out.choice(&LAYOUTS, variant.tile.layout);
             out.words(&[variant.entry, variant.tile_bytes]);
             out.choice(&FLAGS, variant.has_barriers);
+            out.choice(&FLAGS, variant.interleaves_groups);
         });
         out.choice(&FLAGS, kernel.may_wait);
     });
@@ -246,7 +247,7 @@ fn read_kernel(reader: &mut Reader, version: u32) -> Result<KernelInfo, Error> {
         shared_bytes: reader.u32()?,
         max_group_threads: reader.u32()?,
         reference: reader.u32()?,
-        variants: read_list(reader, read_variant)?.into_iter().flatten().collect(),
+        variants: read_list(reader, |r| read_variant(r, version))?.into_iter().flatten().collect(),
         may_wait: false,
     };
     // Version 1 does not say, but it has no vector code for a kernel in which it saw a wait.
@@ -256,17 +257,19 @@ fn read_kernel(reader: &mut Reader, version: u32) -> Result<KernelInfo, Error> {
 }
 
 /// Gives `None` for code that only a later runtime can use.
-fn read_variant(reader: &mut Reader) -> Result<Option<Variant>, Error> {
+fn read_variant(reader: &mut Reader, version: u32) -> Result<Option<Variant>, Error> {
     let (isa, columns, rows) = (ISAS.get(reader.u32()? as usize), reader.u32()?, reader.u32()?);
     let (layout, entry, tile_bytes) =
         (LAYOUTS.get(reader.u32()? as usize), reader.u32()?, reader.u32()?);
     let has_barriers = read_choice(reader, &FLAGS)?;
+    let interleaves_groups = version >= 4 && read_choice(reader, &FLAGS)?;
     Ok(isa.zip(layout).map(|(&isa, &layout)| Variant {
         isa,
         tile: Tile { columns, rows, layout },
         entry,
         tile_bytes,
         has_barriers,
+        interleaves_groups,
     }))
 }
 
@@ -279,10 +282,10 @@ mod tests {
         let (known, unknown) = (ISAS.len() as u32 - 1, ISAS.len() as u32);
         let mut out = Writer::default();
         out.list(&[(unknown, 5), (known, 6)], |out, &(isa, entry)| {
-            out.words(&[isa, 32, 1, 0, entry, 0, 0]);
+            out.words(&[isa, 32, 1, 0, entry, 0, 0, 0]);
             out.string("a field of the future");
         });
-        let variants = read_list(&mut Reader::at(&out.0, 0), read_variant).unwrap();
+        let variants = read_list(&mut Reader::at(&out.0, 0), |r| read_variant(r, VERSION)).unwrap();
         let entries: Vec<_> = variants.iter().map(|it| it.map(|variant| variant.entry)).collect();
         assert_eq!(entries, [None, Some(6)]);
     }

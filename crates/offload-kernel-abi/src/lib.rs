@@ -21,7 +21,7 @@ pub use manifest::{
 pub use warp::{Exchange, PerLane, Stop, StopKind, Warp, WarpNotes};
 
 /// The latest version of this contract. A runtime loads every version up to its own.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 /// The lanes in a warp.
 pub const WARP_SIZE: u32 = 32;
 /// The most threads in a group.
@@ -34,8 +34,8 @@ pub const MAX_PRIVATE_BYTES: usize = 512 << 10;
 pub const CALL_STACK_BYTES: u64 = 256 << 10;
 /// What the reason for a trap starts with if an assertion has failed.
 pub const ASSERTION_REASON: &str = "assertion";
-/// Shared memory starts at a multiple of this. Tuned kernels switch between two buffers by
-/// flipping a bit of an address.
+/// Shared memory starts at a multiple of this, unless groups are interleaved. Tuned kernels switch
+/// between two buffers by flipping a bit of an address.
 pub const SHARED_ALIGNMENT: usize = 64 << 10;
 /// So much is mapped on either side of shared memory, so that vector code may read and rewrite the
 /// neighbours of an element.
@@ -87,6 +87,11 @@ pub struct Thread {
     pub lane: u32,
     /// For vector code of a checked image.
     pub operands: *mut WarpOperands,
+    /// From version 4 on, for vector code that [interleaves groups](Variant::interleaves_groups): the
+    /// bytes from one group's shared memory to the next one's, a multiple of 128.
+    pub shared_pitch: usize,
+    /// From version 4 on: a word for vector code, which is zero at its start.
+    pub vote: u64,
 }
 
 /// The calls from an image into the runtime.
@@ -144,7 +149,8 @@ pub type ReferenceEntry = unsafe extern "C" fn();
 /// Runs `count` whole groups, at least one, from `thread.group_id` on with x fastest.
 ///
 /// `shared` equals `thread.shared`. `scratch` is aligned to 64 bytes and has the size that
-/// [`Variant::scratch_bytes`] gives. The code sets the ids in `thread` before it traps or calls
+/// [`Variant::scratch_bytes`] gives. If the code [interleaves groups](Variant::interleaves_groups),
+/// there is scratch and shared memory for each of the `count`. The code sets the ids in `thread` before it traps or calls
 /// scalar code, and from version 2 on it always keeps `group_id` current.
 pub type VectorEntry =
     unsafe extern "C" fn(thread: *mut Thread, shared: *mut u8, scratch: *mut u8, count: u64);

@@ -186,10 +186,13 @@ pub struct Variant {
     pub tile_bytes: u32,
     /// Whether tiles are alive at the same time, so that each needs scratch memory of its own.
     pub has_barriers: bool,
+    /// Whether the groups of one call are too. Neighbouring groups then go from barrier to barrier
+    /// together, and so read memory in long rows.
+    pub interleaves_groups: bool,
 }
 
 impl Variant {
-    /// The scratch memory needed for groups of the given shape.
+    /// The scratch memory needed for a group of the given shape.
     pub fn scratch_bytes(&self, group: [u32; 3]) -> usize {
         let live_tiles = if self.has_barriers { self.tile.count(group) } else { 1 };
         self.tile_bytes as usize * live_tiles as usize

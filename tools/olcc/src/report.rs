@@ -17,13 +17,19 @@ impl fmt::Display for SourceLine {
     }
 }
 
-/// An operation that costs time for each lane.
+/// An operation that takes longer here than its source suggests.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum SlowOperation {
     /// A load from addresses that are not consecutive.
     Gather,
     /// A store to addresses that are not consecutive.
     Scatter,
+    /// A thread's access to neighbouring elements, which have to be shuffled into or out of its lane.
+    Transposition,
+    /// An access that lies far from the one in the iteration before.
+    Jump,
+    /// A division of an index, after which accesses gather if the divisor is small.
+    ShortRows,
     /// The named operation, run for one lane after another.
     Scalarised(String),
 }
@@ -64,6 +70,11 @@ impl fmt::Display for KernelReport {
             match operation {
                 SlowOperation::Gather => writeln!(f, "  {place}: gather")?,
                 SlowOperation::Scatter => writeln!(f, "  {place}: scatter")?,
+                SlowOperation::Transposition => writeln!(f, "  {place}: transposition")?,
+                SlowOperation::Jump => writeln!(f, "  {place}: jump")?,
+                SlowOperation::ShortRows => {
+                    writeln!(f, "  {place}: gathers if the divisor is below 16")?
+                }
                 SlowOperation::Scalarised(what) => writeln!(f, "  {place}: scalarised {what}")?,
             }
         }

@@ -56,8 +56,8 @@ fn released_images_run() -> Result<()> {
     };
     let (load, load_waits) = (build("load")?, build("load_waits")?);
     // In version 1, a loop with a barrier in it never lets another group run.
-    let versions: [(u32, &[&str]); 2] =
-        [(1, &["tickets", "in_turn"]), (2, &["tickets", "in_turn", "by_groups"])];
+    let kernels = ["tickets", "in_turn", "by_groups", "side_by_side"];
+    let versions = [(1, &kernels[..2]), (2, &kernels[..3]), (4, &kernels[..])];
     for (version, waiting_kernels) in versions {
         let start = |program, image: &str, devices: &str| {
             let mut start = command(program);
@@ -78,7 +78,7 @@ fn released_images_run() -> Result<()> {
         }
         println!("the images of format version {version} run");
     }
-    for version in [2, 3] {
+    for version in [2, 3, 4] {
         let mut checked = command(&load_waits);
         checked.arg(folder().join(format!("waits-checked-v{version}.bin")));
         checked.args(versions[1].1).env("OFFLOAD_DEVICES", "cpu").run()?;

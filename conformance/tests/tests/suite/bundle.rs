@@ -29,8 +29,8 @@ pub fn check() -> Result<()> {
     // This GPU is newer than every cubin, and so takes the PTX that no other step loads.
     script("devices=1,arch=sm_130").text()?;
     let report = fs::read_to_string(moved.join("report.txt"))?;
-    let families =
-        ["differential", "tuned", "irregular", "modelled"].map(|it| format!("random/{it}-"));
+    let families = ["differential", "tuned", "irregular", "streaming", "modelled"]
+        .map(|it| format!("random/{it}-"));
     let parts = ["conformance on CPU-0", "launches of native code", "| scaling of n-body"];
     for part in parts.into_iter().chain(families.iter().map(String::as_str)) {
         ensure!(report.contains(part), "the report lacks {part:?}");

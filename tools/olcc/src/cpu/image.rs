@@ -16,9 +16,6 @@ use crate::clang::Clang;
 use crate::front::CPU_PRINT;
 use crate::ir::{Builder, Linkage, Module, Type, Value};
 
-/// Later versions add only what checked code uses, so other images still load in an earlier release.
-const UNCHECKED_VERSION: u32 = 2;
-
 /// No start files, so that loading runs no code. The C library supplies `memcpy` and rare maths.
 const LINKER_FLAGS: [&str; 8] = [
     "-shared",
@@ -67,7 +64,7 @@ pub fn link(
     });
     let globals = globals.collect();
     let manifest = Manifest {
-        version: if unit.options.check { VERSION } else { UNCHECKED_VERSION },
+        version: VERSION,
         address_count: addresses.len() as u32,
         stack_bytes: stack.usable,
         stack_reserve: stack.reserve,

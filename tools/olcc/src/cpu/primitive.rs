@@ -65,6 +65,8 @@ pub enum Primitive {
     TileLanes,
     /// The tile's [`offload_kernel_abi::Warp`].
     Warp,
+    /// The address of [`Thread::vote`]; see `vector::prepare::turns`.
+    Vote,
     /// Starts to fetch what lies at a distance, its second argument, from an address that has a plan.
     Prefetch,
     /// Passes on its argument, whether the lanes can do without a stop. In a region that starts at a
@@ -78,12 +80,14 @@ pub enum Primitive {
     Spread,
     /// Its argument as the first lane that is on has it; see `vector::prepare::waterfall`.
     First,
+    /// The greatest of its argument, with a sign, in the lanes that are on; see `vector::prepare::catch_up`.
+    Greatest,
 }
 
 use Partners::{Converged, Masked};
 use Primitive::*;
 
-const NAMES: [(&str, Primitive); 46] = [
+const NAMES: [(&str, Primitive); 48] = [
     ("num_blocks_x", GridSize(0)),
     ("num_blocks_y", GridSize(1)),
     ("num_blocks_z", GridSize(2)),
@@ -111,6 +115,7 @@ const NAMES: [(&str, Primitive); 46] = [
     ("yield_group", YieldGroup),
     ("any_lane", AnyLane),
     ("warp", Warp),
+    ("vote", Vote),
     ("skips_stop", SkipsStop),
     ("is_shared", IsShared),
     ("is_private", IsPrivate),
@@ -131,6 +136,7 @@ const NAMES: [(&str, Primitive); 46] = [
     ("unzip", Unzip),
     ("spread", Spread),
     ("first", First),
+    ("greatest", Greatest),
 ];
 
 impl Primitive {
@@ -143,6 +149,10 @@ impl Primitive {
     /// The primitive that `instruction` calls.
     pub fn called_by(instruction: Value) -> Option<Self> {
         Self::of(instruction.callee()?)
+    }
+
+    pub fn is_called_by(self, instruction: Value) -> bool {
+        Self::called_by(instruction) == Some(self)
     }
 
     /// Whether this involves the lanes that run in step with the thread.
@@ -188,7 +198,7 @@ impl Primitive {
     /// Whether this takes nothing and gives the same answer throughout a thread's life.
     pub fn is_query(self) -> bool {
         self.thread_field().is_some()
-            || matches!(self, GlobalX | Private | Staging | TileLane | TileLanes | Warp)
+            || matches!(self, GlobalX | Private | Staging | TileLane | TileLanes | Warp | Vote)
     }
 
     /// Where a query's answer lies in a [`Thread`].
@@ -211,7 +221,7 @@ impl Primitive {
         let (name, _) = NAMES.iter().find(|(_, known)| *known == self).expect("all are named");
         let parameters: Vec<_> = arguments.iter().map(|argument| argument.ty()).collect();
         let (module, mut name) = (b.module(), format!("{PREFIX}{name}"));
-        if matches!(self, Zip | Unzip | Spread | First) {
+        if matches!(self, Zip | Unzip | Spread | First | Greatest) {
             // Each type needs a declaration of its own.
             name += &format!(".{result}");
         }
@@ -243,7 +253,7 @@ impl Primitive {
                 function.add_attributes(&["willreturn"]);
                 function.touches_only_hidden_memory();
             }
-            Ballot(_) | Shuffle(_) | Lockstep | AnyLane | First => {
+            Ballot(_) | Shuffle(_) | Lockstep | AnyLane | First | Greatest => {
                 function.add_attributes(&["convergent", "willreturn"]);
                 function.touches_only_hidden_memory();
             }

@@ -24,7 +24,23 @@ fn usual_patterns_are_neither_gathered_nor_scattered() {
     KERNEL own_array(float *a, int n) { float p[50]; for (int i = 0; i < n; i++) p[i] = a[I] * i; a[I] = p[n / 2]; }
     KERNEL counted(u32 *count, u32 *a) { if (a[I]) __atomic_fetch_add(count, a[I], __ATOMIC_RELAXED); }";
     for kernel in compile("k.c", &[INDEX, source].concat(), &Options::default()).kernels {
-        assert!(kernel.fallback.is_none() && kernel.remarks.is_empty(), "{kernel}");
+        use SlowOperation::{Gather, Scalarised, Scatter};
+        let is_by_lane =
+            |it: &olcc::Remark| matches!(it.operation, Gather | Scatter | Scalarised(_));
+        assert!(kernel.fallback.is_none() && !kernel.remarks.iter().any(is_by_lane), "{kernel}");
+    }
+}
+
+#[test]
+fn what_stays_slow_in_tuned_code_is_reported() {
+    use SlowOperation::{Jump, ShortRows, Transposition};
+    let source = "KERNEL lengths(float *a, float *b) { b += 4 * I; a[I] = b[0] * b[1] + b[2] * b[3]; }
+    KERNEL columns(float *a, float *b, int n) { float x = 0; for (int k = 0; k < n; k++) x += b[k * n + I]; a[I] = x; }
+    KERNEL rows(float *a, float *b, int *starts, u64 n) { u64 i = I; for (int k = starts[i / n]; k < starts[i / n + 1]; k++) a[i] += b[starts[k] * n + i % n]; }";
+    let kernels = compile("k.c", &[INDEX, source].concat(), &Options::default()).kernels;
+    for (kernel, operation) in kernels.iter().zip([Transposition, Jump, ShortRows]) {
+        let [remark] = &kernel.remarks[..] else { panic!("{kernel}") };
+        assert!(remark.operation == operation && remark.place.is_some(), "{kernel}");
     }
 }
 

@@ -11,7 +11,7 @@ use crate::harness::{
     Fenced, LastArgument, Recording, Shape, Target, Trial, compile, compile_by_way_of_ptx,
 };
 use crate::seeds::{Seeds, announce, keep, options_for};
-use crate::{irregular, tuned};
+use crate::{irregular, streaming, tuned};
 
 const LINES: [u32; 7] = [1, 7, 32, 50, 64, 128, 257];
 const BOXES: [[u32; 3]; 9] = [
@@ -56,6 +56,13 @@ const IRREGULAR: Family = Family {
     output_words: |_| irregular::OUTPUT_WORDS,
 };
 
+const STREAMING: Family = Family {
+    name: "streaming",
+    common: streaming::COMMON,
+    kernel: streaming::kernel,
+    output_words: |_| streaming::OUTPUT_WORDS,
+};
+
 #[test]
 fn random_kernels_agree_with_the_reference_executor() {
     Seeds { quick: 0..300, long: 1000..25_000, per_file: 50 }
@@ -72,6 +79,12 @@ fn random_kernels_in_a_tuned_style_agree_with_the_reference_executor() {
 fn random_kernels_that_are_irregular_agree_with_the_reference_executor() {
     Seeds { quick: 0..48, long: 1000..5000, per_file: 12 }
         .check_each_file(|file, seeds| compare_file(&IRREGULAR, file, seeds));
+}
+
+#[test]
+fn random_kernels_that_stream_agree_with_the_reference_executor() {
+    Seeds { quick: 0..96, long: 1000..7000, per_file: 24 }
+        .check_each_file(|file, seeds| compare_file(&STREAMING, file, seeds));
 }
 
 fn compare_file(family: &Family, file: u64, seeds: Range<u64>) {

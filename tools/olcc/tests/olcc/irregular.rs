@@ -4,6 +4,8 @@
 
 use fastrand::Rng;
 
+use crate::template::expand;
+
 /// The counters, and then areas of 4,096 records of 8 words.
 pub const OUTPUT_WORDS: usize = (2 + MAX_STATEMENTS) * 4096 * 8;
 const MAX_STATEMENTS: usize = 3;
@@ -18,7 +20,6 @@ typedef int64_t i64;
 static inline int mirror(int i, int n) { return i < 0 ? -i : i >= n ? 2 * n - 2 - i : i; }
 ";
 
-/// Each `$` and capital in a piece of code stands for one of the choices under that letter.
 const CHOICES: [(char, &[&str]); 14] = [
     // The type of the index, where it starts, and what it is divided by.
     ('T', &["int", "int", "u32", "u32", "i64", "u64"]),
@@ -179,16 +180,5 @@ pub fn kernel(seed: u64) -> String {
         AREA(0)[gid] = x;
         }}\n"
     );
-    expand(&template, &mut rng)
-}
-
-fn expand(template: &str, rng: &mut Rng) -> String {
-    let mut parts = template.split('$');
-    let mut text = parts.next().unwrap_or_default().to_owned();
-    for part in parts {
-        let (_, choices) = CHOICES.iter().find(|(letter, _)| part.starts_with(*letter)).unwrap();
-        text += &expand(choices[rng.usize(..choices.len())], rng);
-        text += &part[1..];
-    }
-    text
+    expand(&template, &CHOICES, &mut rng)
 }

@@ -16,6 +16,9 @@ mod maths;
 mod modelled;
 mod own_maths;
 mod seeds;
+mod streaming;
+mod strips;
+mod template;
 mod tuned;
 
 use kernel_harness as harness;

@@ -91,9 +91,7 @@ fn may_advance(address: Value) -> bool {
 /// Whether `load` decides whether to go round a loop that does nothing but wait.
 fn is_awaited(load: Value) -> bool {
     let is_idle = |block: &Block| {
-        let is_busy = |i: Value| {
-            i.is(Opcode::LLVMStore) || Primitive::called_by(i) == Some(Primitive::Barrier)
-        };
+        let is_busy = |i: Value| i.is(Opcode::LLVMStore) || Primitive::Barrier.is_called_by(i);
         !block.instructions().into_iter().any(is_busy)
     };
     let comes_back = |from: Block| {

@@ -35,7 +35,7 @@ fn accesses(array: Value) -> Option<Vec<Value>> {
                 Opcode::LLVMStore if user.operand(0) != pointer => accesses.push(user),
                 _ if user.intrinsic().is_some_and(|it| it.starts_with("lifetime")) => {}
                 _ if user.intrinsic().as_deref() == Some("memset") => accesses.push(user),
-                _ if Primitive::called_by(user) == Some(Primitive::IsShared) => {}
+                _ if Primitive::IsShared.is_called_by(user) => {}
                 // The inline test of bounds computes an offset.
                 Opcode::LLVMPtrToInt if user.users().iter().all(|it| it.is(Opcode::LLVMSub)) => {}
                 _ => return None,

@@ -59,7 +59,7 @@ fn targets(announcement: Value, kernel: Function) -> HashSet<Target> {
 }
 
 fn action(instruction: Value) -> Option<u32> {
-    (Primitive::called_by(instruction) == Some(Primitive::Check)).then(|| action_of(instruction))?
+    (Primitive::Check.is_called_by(instruction)).then(|| action_of(instruction))?
 }
 
 /// Marks the reads, and gives the arguments that the kernel has to declare.

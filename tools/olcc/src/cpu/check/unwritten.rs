@@ -141,7 +141,7 @@ fn decision(instruction: Value) -> Option<(u32, Value)> {
                 && buffer.users().into_iter().filter_map(Value::callee).any(is_print);
             is_printed.then(|| (Site::UNWRITTEN | Site::WRITE, instruction.operand(0)))
         }
-        _ => (Primitive::called_by(instruction) == Some(Primitive::Check))
+        _ => (Primitive::Check.is_called_by(instruction))
             .then(|| (Site::UNWRITTEN | Site::READ, operand(instruction, Operand::Address))),
     }
 }
@@ -153,7 +153,7 @@ fn suspects(function: Function) -> Vec<Value> {
             || it.is_real_call()
             || it.is(Opcode::LLVMAlloca)
             || is_mark(*it, MASK)
-            || Primitive::called_by(*it) == Some(Primitive::Check);
+            || Primitive::Check.is_called_by(*it);
         !it.ty().is_void() && !is_opaque
     };
     let (mut work, mut seen, mut found) = (function.instructions(), HashSet::new(), Vec::new());

@@ -59,9 +59,7 @@ impl Budget {
         let is_unlimited = is_unlimited || !options.shortcuts.keeps_budget;
         Self {
             size: size(body.iter().copied()),
-            reads_y: body
-                .iter()
-                .any(|&it| Primitive::called_by(it) == Some(Primitive::ThreadId(1))),
+            reads_y: body.iter().any(|&it| Primitive::ThreadId(1).is_called_by(it)),
             is_in_small_module: module_size <= SMALL_MODULE,
             needed_isa: options.isa.unwrap_or(Isa::detect().min(Isa::Avx2)),
             is_only_isa: options.isa.is_some(),

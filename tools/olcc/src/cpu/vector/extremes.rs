@@ -35,6 +35,12 @@ fn is_quiet(value: Value) -> bool {
         let sources = match (value.opcode(), value.intrinsic().as_deref()) {
             (Some(LLVMFAdd | LLVMFSub | LLVMFMul | LLVMFDiv | LLVMSIToFP | LLVMUIToFP), _)
             | (_, Some("fma" | "fmuladd" | "sqrt")) => continue,
+            // A `bfloat` is widened by a shift, and any other type by arithmetic.
+            (Some(LLVMFPExt), _)
+                if [Type::half(), Type::float()].contains(&value.operand(0).ty().scalar()) =>
+            {
+                continue;
+            }
             _ if value.is_number() || value.is_undefined() => continue,
             // With a constant, LLVM's code may pass on the other operand as it is, but not a NaN.
             _ if is_extreme(value) => continue,

@@ -101,9 +101,15 @@ pub fn compile(
             let symbol = stage(&index.to_string()) + "." + &kernel.symbol;
             let prepared = forms.for_tile(tile);
             let emitted = emit::kernel(unit.module, &symbol, kernel, prepared, tile, style, within);
-            let has_barriers = prepared.regions.len() > 1;
-            let tile_bytes = emitted.tile_bytes;
-            code.variants.push((symbol, Variant { isa, tile, entry: 0, tile_bytes, has_barriers }));
+            let variant = Variant {
+                isa,
+                tile,
+                entry: 0,
+                tile_bytes: emitted.tile_bytes,
+                has_barriers: prepared.regions.len() > 1,
+                interleaves_groups: prepared.interleaves_groups,
+            };
+            code.variants.push((symbol, variant));
             if index == 0 {
                 code.remarks = emitted.remarks;
             }

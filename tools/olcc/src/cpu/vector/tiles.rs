@@ -42,7 +42,7 @@ pub fn needs_warps(primitive: Primitive) -> bool {
 
 /// The preferred tile comes first.
 pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
-    let ys = kernel.instructions().filter(|&it| calls(it, Primitive::ThreadId(1)));
+    let ys = kernel.instructions().filter(|&it| Primitive::ThreadId(1).is_called_by(it));
     let use_of_y = ys.flat_map(Value::users).map(UseOfY::by).max();
     if kernel.instructions().filter_map(Primitive::called_by).any(needs_warps) {
         let has_rows = use_of_y > Some(UseOfY::AnyRank) && isa > Isa::Baseline;
@@ -119,10 +119,6 @@ fn with_rows(kernel: &Prepared, typical: &Survey, lanes: u32) -> Vec<Tile> {
     }
 }
 
-fn calls(value: Value, primitive: Primitive) -> bool {
-    Primitive::called_by(value) == Some(primitive)
-}
-
 /// What a thread's `y` goes into.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum UseOfY {
@@ -135,8 +131,8 @@ enum UseOfY {
 
 impl UseOfY {
     fn by(user: Value) -> Self {
-        let has = |value: Value, opcode, primitive| {
-            value.is(opcode) && value.operands().into_iter().any(|it| calls(it, primitive))
+        let has = |value: Value, opcode, primitive: Primitive| {
+            value.is(opcode) && value.operands().into_iter().any(|it| primitive.is_called_by(it))
         };
         let is_plane = |it: Value| has(it, Opcode::LLVMMul, Primitive::ThreadId(2));
         let adds_x = |it: Value| has(it, Opcode::LLVMAdd, Primitive::ThreadId(0));
@@ -163,8 +159,8 @@ impl Survey {
     /// Those that usually run.
     fn nodes(&self) -> impl Iterator<Item = (&Analysis, usize)> {
         self.0.iter().flat_map(|region| {
-            let nodes = region.fallbacks().into_iter().enumerate();
-            nodes.filter(|(_, is_fallback)| !is_fallback).map(move |(node, _)| (region, node))
+            let nodes = (0..region.cfg.blocks.len()).filter(|&node| !region.is_fallback(node));
+            nodes.map(move |node| (region, node))
         })
     }
 

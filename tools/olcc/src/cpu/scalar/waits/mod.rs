@@ -23,7 +23,7 @@ const PERIOD: u32 = 16;
 pub fn run(module: Module, kernels: &mut [Kernel]) {
     let observers = Observers::new(module);
     module.defined_functions().into_iter().for_each(|function| add_yields(function, &observers));
-    let is_pause = |call: &Value| Primitive::called_by(*call) == Some(Primitive::Pause);
+    let is_pause = |call: &Value| Primitive::Pause.is_called_by(*call);
     module.instructions().into_iter().filter(is_pause).for_each(Value::erase);
 
     let waiting: HashSet<_> =
@@ -101,7 +101,7 @@ fn place_for(cfg: &Cfg, index: usize) -> Value {
 
 /// With a barrier in each iteration, the threads of the group take turns already.
 fn yield_for(cfg: &Cfg, index: usize) -> Primitive {
-    let is_barrier = |call| Primitive::called_by(call) == Some(Primitive::Barrier);
+    let is_barrier = |call| Primitive::Barrier.is_called_by(call);
     let has_barrier =
         cfg.body(index).any(|call| is_barrier(call) && cfg.runs_each_time(index, call));
     if has_barrier { Primitive::YieldGroup } else { Primitive::Yield }

@@ -22,7 +22,7 @@ pub struct Sources {
 pub fn sources(cfg: &Cfg, index: usize) -> Option<Sources> {
     let header = cfg.blocks[cfg.loops[index].header];
     // A loop that sleeps says that it is waiting, and counts only to back off or to give up.
-    let sleeps = cfg.body(index).any(|it| Primitive::called_by(it) == Some(Primitive::Pause));
+    let sleeps = cfg.body(index).any(|it| Primitive::Pause.is_called_by(it));
     let carried = if sleeps { Vec::new() } else { header.phis() };
     let is_opaque_or_counts = |phi: &Value| {
         let steps = |next: Value| {

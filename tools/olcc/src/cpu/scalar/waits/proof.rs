@@ -93,8 +93,7 @@ impl Candidate<'_> {
     /// Whether the loop reads one place again and again that the function also writes, with something
     /// between the reads that keeps LLVM from merging them. That is a race, but it works on GPUs.
     fn polls_plainly(&self) -> bool {
-        let separates =
-            |it: &Value| it.is_atomic() || Primitive::called_by(*it) == Some(Primitive::Barrier);
+        let separates = |it: &Value| it.is_atomic() || Primitive::Barrier.is_called_by(*it);
         let is_written = |base: Value| {
             let everything = self.cfg.blocks.iter().flat_map(|block| block.instructions());
             everything.filter_map(written).any(|place| place.base_object() == base)
@@ -111,10 +110,7 @@ impl Candidate<'_> {
     /// Leaves out those to a trap, which ends the launch and so no wait.
     fn exits(&self) -> Vec<Exit> {
         let traps = |block: &Block| {
-            block
-                .instructions()
-                .into_iter()
-                .any(|it| Primitive::called_by(it) == Some(Primitive::Trap))
+            block.instructions().into_iter().any(|it| Primitive::Trap.is_called_by(it))
         };
         let exit = |block: &Block| {
             let side =
@@ -131,7 +127,7 @@ impl Candidate<'_> {
     /// Follows the conditions of the exits back through values, memory and control flow.
     fn depends_on_others(&self, exits: &[Exit]) -> bool {
         let is_refreshed = self.body.iter().any(|&it| {
-            let is_barrier = Primitive::called_by(it) == Some(Primitive::Barrier);
+            let is_barrier = Primitive::Barrier.is_called_by(it);
             refreshes_memory(it) || is_barrier || it.is_real_call()
         });
         let is_polled = self.polls_plainly();

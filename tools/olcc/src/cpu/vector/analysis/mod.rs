@@ -20,6 +20,7 @@ mod spread;
 mod trend;
 mod waterfall;
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
@@ -31,6 +32,7 @@ pub use divergence::Divergence;
 pub use growth::Growth;
 pub use pattern::{Pattern, Weights, linear_weights};
 pub use plan::Plan;
+pub use races::raced_loads;
 pub use serial::is_independent;
 pub use shape::{Shape, linear_stride};
 pub use spread::Spread;
@@ -50,6 +52,14 @@ pub enum Scope {
     Tile(Tile),
     /// All those of a group. Values are then either uniform or varying.
     Group,
+    /// The same for several groups that are neighbours along x.
+    Strip,
+}
+
+impl Scope {
+    fn is_tile(self) -> bool {
+        matches!(self, Self::Tile(_))
+    }
 }
 
 /// The shape of what each slot holds.
@@ -64,6 +74,8 @@ pub struct Analysis {
     blended: HashSet<Value>,
     /// See [`races`].
     raced: Rc<HashSet<Value>>,
+    /// See [`Self::is_fallback`].
+    fallbacks: OnceCell<Vec<bool>>,
 }
 
 impl Analysis {
@@ -81,8 +93,15 @@ impl Analysis {
         let cfg = Cfg::new(function);
         let bodies: Vec<_> = cfg.blocks.iter().map(|block| block.instructions()).collect();
         let control = Divergence::new(&cfg);
-        let mut analysis =
-            Self { cfg, control, scope, shapes: HashMap::new(), blended: HashSet::new(), raced };
+        let mut analysis = Self {
+            cfg,
+            control,
+            scope,
+            shapes: HashMap::new(),
+            blended: HashSet::new(),
+            raced,
+            fallbacks: OnceCell::new(),
+        };
         while analysis.sweep(&bodies, slots) {}
         analysis
     }
@@ -139,7 +158,7 @@ impl Analysis {
         let is_partly_undefined = values.len() < phi.operands().len();
         // A tile in which no lane brings a value has none, and must not speak for the group.
         let differs = values.iter().any(|&value| value != values[0])
-            || is_partly_undefined && self.scope == Scope::Group;
+            || is_partly_undefined && !self.scope.is_tile();
         let outlives_loop = |value: &Value| {
             let home = value.opcode().and_then(|_| self.cfg.node(value.block()));
             let mut loops = home.into_iter().flat_map(|home| self.cfg.loops_around(home));
@@ -161,7 +180,7 @@ impl Analysis {
 
 /// The instructions that `values` are computed from, themselves included, as far as `follows` holds.
 /// It stops at a fixed number, so that a guess about speed takes no longer in a larger kernel.
-fn sources(
+pub fn sources(
     values: impl IntoIterator<Item = Value>,
     follows: impl Fn(Value) -> bool,
 ) -> HashSet<Value> {

@@ -104,7 +104,7 @@ impl Search<'_> {
 
     fn derive(&mut self, value: Value, depth: u32) -> Option<Variation> {
         use Opcode::*;
-        if Primitive::called_by(value) == Some(Primitive::ThreadId(1)) && self.tile.rows > 1 {
+        if Primitive::ThreadId(1).is_called_by(value) && self.tile.rows > 1 {
             let row = |bit: usize| (1 << bit) / self.tile.columns % self.tile.rows;
             return Some(Variation {
                 is_bitwise: true,

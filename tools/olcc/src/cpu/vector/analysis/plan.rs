@@ -19,6 +19,15 @@ pub struct Plan {
     pub is_doubtful: bool,
 }
 
+/// How a side of a selection varies along a row, from the least likely to be chosen.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Side {
+    Constant,
+    Falling,
+    Unknown,
+    Rising,
+}
+
 impl Analysis {
     pub fn plan(&self, address: Value) -> Option<Plan> {
         let mut plan = Plan::default();
@@ -28,7 +37,7 @@ impl Analysis {
     pub fn columns(&self) -> u32 {
         match self.scope {
             Scope::Tile(tile) => tile.columns,
-            Scope::Group => offload_kernel_abi::MAX_GROUP_THREADS,
+            Scope::Group | Scope::Strip => offload_kernel_abi::MAX_GROUP_THREADS,
         }
     }
 
@@ -99,12 +108,14 @@ impl Analysis {
     /// The side of a selection that is not the edge case. An edge is a constant, a mirror image, or equal to something.
     pub fn likely_choice(&self, select: Value) -> Value {
         let rank = |side: usize| match self.shape(select.operand(side)).stride() {
-            Some(stride) => [1, 0, 3][(stride.signum() + 1) as usize],
-            None => 2,
+            Some(0) => Side::Constant,
+            Some(..0) => Side::Falling,
+            Some(_) => Side::Rising,
+            None => Side::Unknown,
         };
         let test = select.operand(0);
         let is_equality = test.is(Opcode::LLVMICmp) && test.predicate() == Predicate::LLVMIntEQ;
-        let breaks_tie = is_equality || rank(2) == 0;
+        let breaks_tie = is_equality || rank(2) == Side::Constant;
         select.operand(if (rank(2), breaks_tie) > (rank(1), false) { 2 } else { 1 })
     }
 }

@@ -114,11 +114,9 @@ impl Analysis {
     /// Whether the same operands may still give each thread a result of its own.
     fn acts_per_thread(&self, instruction: Value, by_row: bool) -> bool {
         match instruction.opcode() {
-            Some(Opcode::LLVMLoad) if instruction.is_atomic() => {
-                by_row || self.scope == Scope::Group
-            }
+            Some(Opcode::LLVMLoad) if instruction.is_atomic() => by_row || !self.scope.is_tile(),
             Some(Opcode::LLVMLoad) => {
-                self.scope == Scope::Group
+                !self.scope.is_tile()
                     && (instruction.is_volatile() || self.raced.contains(&instruction))
             }
             Some(Opcode::LLVMCall) => {
@@ -157,7 +155,9 @@ impl Analysis {
                     | Warp
                     | AnyLane
                     | First
-            );
+                    | Greatest
+            ) || self.scope == Scope::Strip
+                && matches!(primitive, GroupId(0) | Shared | DynamicShared);
             return (differs || primitive == Check || primitive.is_lane_operation())
                 .then_some(Varying);
         };
@@ -168,7 +168,7 @@ impl Analysis {
             ThreadId(1) => Some(Linear { stride: 0, by_row }),
             LaneId | TileLane => Some(Linear { stride: 1, by_row }),
             Check => Some(Varying),
-            Ballot(_) | AnyLane | First => Some(Shape::UNIFORM),
+            Ballot(_) | AnyLane | First | Greatest => Some(Shape::UNIFORM),
             Shuffle(_) => Some(if operands[1].is_uniform() { Shape::UNIFORM } else { Varying }),
             _ => None,
         }
@@ -186,7 +186,7 @@ impl Analysis {
             LLVMICmp => return self.parts_only_rows(instruction, tile.columns).then_some(0),
             LLVMAnd | LLVMOr | LLVMXor | LLVMLShr | LLVMAShr | LLVMUDiv | LLVMURem => {}
             // Tiles that fit exactly serve only launches in which this is not negative.
-            LLVMSDiv | LLVMSRem if Primitive::called_by(first) == Some(Primitive::GlobalX) => {}
+            LLVMSDiv | LLVMSRem if Primitive::GlobalX.is_called_by(first) => {}
             _ => return None,
         }
         // Along an aligned row only the lowest bits change, and they count the columns.
@@ -256,7 +256,7 @@ impl Analysis {
     /// Whether no row of a linear value crosses the limit of its type, signed or not.
     pub fn never_crosses_limit(&self, value: Value) -> bool {
         match self.shape(value).stride() {
-            Some(1) if Primitive::called_by(value) == Some(Primitive::GlobalX) => true,
+            Some(1) if Primitive::GlobalX.is_called_by(value) => true,
             Some(1) => self.is_aligned(value, false),
             stride => stride == Some(0),
         }

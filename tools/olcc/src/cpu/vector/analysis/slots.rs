@@ -9,7 +9,7 @@ use super::{Analysis, Scope, Shape, SlotShapes};
 use crate::cpu::vector::prepare::Prepared;
 use crate::ir::{Function, Opcode, Value};
 
-/// All the regions of a kernel, analysed for one tile.
+/// All the regions of a kernel, analysed for one tile. Groups that are interleaved count as one here.
 pub struct KernelAnalysis {
     pub regions: Vec<Analysis>,
     pub slots: SlotShapes,
@@ -27,7 +27,8 @@ pub struct KernelAnalysis {
 impl KernelAnalysis {
     pub fn new(kernel: &Prepared, tile: Tile) -> Self {
         let all = |shape| all_slots(kernel, shape);
-        let (whole_group, across_group) = solve(kernel, Scope::Group, all(Shape::Unknown));
+        let together = if kernel.interleaves_groups { Scope::Strip } else { Scope::Group };
+        let (whole_group, across_group) = solve(kernel, together, all(Shape::Unknown));
         let is_in_step = stays_in_step(kernel, &whole_group, &across_group);
         let hopeful =
             (!kernel.has_stops()).then(|| solve(kernel, Scope::Tile(tile), all(Shape::Unknown)));
@@ -62,9 +63,9 @@ impl KernelAnalysis {
     }
 }
 
-/// The regions as a whole group runs them, if it stays in step.
-pub fn analyse_group(kernel: &Prepared) -> Option<Vec<Analysis>> {
-    let (regions, slots) = solve(kernel, Scope::Group, all_slots(kernel, Shape::Unknown));
+/// The regions as all the threads of `scope` run them, if those stay in step.
+pub fn analyse_in_step(kernel: &Prepared, scope: Scope) -> Option<Vec<Analysis>> {
+    let (regions, slots) = solve(kernel, scope, all_slots(kernel, Shape::Unknown));
     stays_in_step(kernel, &regions, &slots).then_some(regions)
 }
 
@@ -106,7 +107,7 @@ fn parks_by_several_ways(
 }
 
 fn solve(kernel: &Prepared, scope: Scope, mut slots: SlotShapes) -> (Vec<Analysis>, SlotShapes) {
-    let can_matter = scope == Scope::Group && kernel.regions.len() > 1;
+    let can_matter = !scope.is_tile() && kernel.regions.len() > 1;
     let raced = Rc::new(if can_matter { raced_loads(&kernel.regions) } else { Default::default() });
     loop {
         let before = slots.clone();

@@ -17,7 +17,7 @@ pub struct Spread {
 
 impl Spread {
     pub fn of(call: Value) -> Option<Self> {
-        let call = Some(call).filter(|&it| Primitive::called_by(it) == Some(Primitive::Spread))?;
+        let call = Some(call).filter(|&it| Primitive::Spread.is_called_by(it))?;
         let [fields, number, step] = [1, 2, 3].map(|index| call.operand(index).as_int());
         let (fields, number) = (fields? as u32, number? as u32);
         Some(Self { value: call.operand(0), fields, number, step: step? })

@@ -95,7 +95,7 @@ impl Search<'_> {
     fn is_column(&self, value: Value, depth: u32) -> bool {
         let is_sum = value.is_cast() || value.is(Opcode::LLVMAdd) || value.is(Opcode::LLVMSub);
         self.analysis.shape(value).stride().is_none()
-            || Primitive::called_by(value) == Some(Primitive::First)
+            || Primitive::First.is_called_by(value)
             || is_sum
                 && depth > 0
                 && value.operands().into_iter().any(|it| self.is_column(it, depth / 2))

@@ -9,7 +9,7 @@ impl Analysis {
     pub fn predictions(&self, node: usize) -> Vec<Value> {
         let mut found = Vec::new();
         for instruction in self.cfg.blocks[node].instructions() {
-            let is_first = Primitive::called_by(instruction) == Some(Primitive::First);
+            let is_first = Primitive::First.is_called_by(instruction);
             let depends = || instruction.operands().iter().any(|it| found.contains(it));
             if is_first || !found.is_empty() && !instruction.ty().is_void() && depends() {
                 found.push(instruction);
@@ -18,8 +18,12 @@ impl Analysis {
         found
     }
 
-    /// For each node, whether it is in the copy for the lanes that a waterfall leaves.
-    pub fn fallbacks(&self) -> Vec<bool> {
+    /// Whether `node` is in the copy for the lanes that a waterfall leaves.
+    pub fn is_fallback(&self, node: usize) -> bool {
+        self.fallbacks.get_or_init(|| self.find_fallbacks())[node]
+    }
+
+    fn find_fallbacks(&self) -> Vec<bool> {
         let cfg = &self.cfg;
         let mut found = vec![false; cfg.blocks.len()];
         for node in 0..found.len() {

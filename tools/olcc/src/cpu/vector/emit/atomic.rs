@@ -122,8 +122,8 @@ impl Emitter<'_> {
     /// With the addresses as offsets, a lane takes two or three instructions.
     fn update_locally(&self, instruction: Value, update: Update, mask: Mask) -> Option<Wide> {
         let (b, frame, address) = (self.b, self.frame, instruction.operand(0));
-        let indexed =
-            self.indexed(address, mask, false).filter(|_| self.shape(address).stride().is_none());
+        let is_varying = self.shape(address).stride().is_none();
+        let indexed = is_varying.then(|| self.indexed(address, mask, false)).flatten();
         let offsets =
             indexed.map(|at| (at.start, Buffer::holding(frame, Type::int(32), at.indices)));
         self.per_lane(instruction, mask, |lane, operands| {

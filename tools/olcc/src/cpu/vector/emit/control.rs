@@ -12,6 +12,7 @@ use super::mask::{Coverage, Mask};
 use super::serial::Departure;
 use super::structure::{Node, arrange};
 use super::wide::Wide;
+use crate::SlowOperation;
 use crate::cpu::vector::schedule::{Schedule, Trace};
 use crate::ir::{Block, Cfg, Value};
 
@@ -209,10 +210,10 @@ impl Control<'_> {
         let successors =
             if traced.is_some() { traced.as_slice() } else { &self.cfg.successors[node] };
         let is_divergent = e.analysis.control.divergent_branch[node];
-        let predictions = e.analysis.predictions(node);
+        let predictions = if is_divergent { e.analysis.predictions(node) } else { Vec::new() };
         self.clear(&self.nodes[node].merges);
         match (self.cfg.blocks[node].condition(), successors) {
-            (Some(condition), &[yes, no]) if is_divergent && !predictions.is_empty() => {
+            (Some(condition), &[yes, no]) if !predictions.is_empty() => {
                 self.waterfall(node, [yes, no], condition, &predictions, mask)
             }
             (Some(condition), &[yes, no]) if is_divergent => {
@@ -253,6 +254,10 @@ impl Control<'_> {
         mask: Mask,
     ) {
         let (e, b) = (self.e, self.e.b);
+        let mut divisions = self.cfg.blocks[no].instructions().into_iter();
+        if let Some(it) = divisions.find(|it| it.is_division() && !it.operand(1).is_constant()) {
+            e.remark(it, SlowOperation::ShortRows);
+        }
         let send = |target, lanes| {
             b.when(b.non_zero(lanes), || self.edge(node, target, mask.narrowed(lanes)))
         };

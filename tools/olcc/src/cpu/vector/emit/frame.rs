@@ -2,8 +2,9 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
+use std::mem::offset_of;
 
-use offload_kernel_abi::{Isa, SHARED_ALIGNMENT, Tile, dynamic_shared_offset};
+use offload_kernel_abi::{Isa, SHARED_ALIGNMENT, Thread, Tile, dynamic_shared_offset};
 
 use crate::Remark;
 use crate::cpu::primitive::Primitive;
@@ -19,8 +20,11 @@ pub struct Frame {
     pub isa: Isa,
     /// The runtime's `Thread`.
     pub thread: Value,
+    /// That of the first group, if they are interleaved.
     pub shared: Value,
-    pub dynamic_shared: Value,
+    pub shared_pitch: Value,
+    pub interleaves_groups: bool,
+    pub dynamic_shared_offset: i64,
     pub scratch: Value,
     /// Where threads in step leave the number of the region that they run next.
     pub next_region: Value,
@@ -74,8 +78,10 @@ impl Frame {
             isa,
             thread,
             shared,
-            dynamic_shared: b
-                .offset(shared, dynamic_shared_offset(kernel.shared_bytes as usize) as i64),
+            shared_pitch: b
+                .load(Type::int(64), b.offset(thread, offset_of!(Thread, shared_pitch) as i64)),
+            interleaves_groups: prepared.interleaves_groups,
+            dynamic_shared_offset: dynamic_shared_offset(kernel.shared_bytes as usize) as i64,
             scratch,
             next_region: b.variable(Type::int(32)),
             arguments: kernel.load_arguments(&b, prepared.regions[0], thread),

@@ -139,7 +139,7 @@ impl Sum<'_> {
     fn wrapping(&self, address: Value) -> Indexed {
         let (e, b) = (self.e, self.e.b);
         let start = match address.ty().address_space() {
-            SHARED_SPACE => e.frame.shared,
+            SHARED_SPACE => e.instance.shared,
             _ => e.scalar(address.base_object()),
         };
         let [from, to] = [start, self.start].map(|pointer| b.cast_pointer(pointer, Type::int(32)));

@@ -82,6 +82,19 @@ impl Frame {
         b.mul(b.resize(columns, ty, false), row_starts)
     }
 
+    /// The mask of the rows whose condition holds. There is one for each row, or one for all.
+    pub fn bits_of_rows(&self, conditions: &[Value]) -> Value {
+        let (b, ty) = (&self.b, self.mask_type());
+        let row_width = self.tile.lanes() / conditions.len() as u32;
+        let rows = conditions.iter().zip(0..).map(|(&holds, row)| {
+            let first_row = b.resize(Type::int(row_width).ones(), ty, false);
+            let lanes = b.shl(first_row, ty.constant((row * row_width).into()));
+            let holds = if holds.is_constant() { holds } else { b.freeze(holds) };
+            b.select(holds, lanes, ty.zero())
+        });
+        rows.reduce(|all, row| b.or(all, row)).expect("a tile has a row")
+    }
+
     /// The lowest `count` bits of a row; all of them if `count` is larger.
     pub fn first_columns(&self, count: Value) -> Value {
         let (b, row) = (&self.b, self.row_type());
@@ -122,16 +135,9 @@ impl Emitter<'_> {
     }
 
     fn scalar_bits(&self, condition: Value, depth: u32) -> Option<Value> {
-        let (b, ty) = (self.b, self.frame.mask_type());
+        let b = self.b;
         if let Wide::Linear { starts, .. } = self.wide(condition) {
-            let row_width = self.tile.lanes() / starts.len() as u32;
-            let rows = starts.iter().zip(0..).map(|(&holds, row)| {
-                let first_row = b.resize(Type::int(row_width).ones(), ty, false);
-                let lanes = b.shl(first_row, ty.constant((row * row_width).into()));
-                let holds = if holds.is_constant() { holds } else { b.freeze(holds) };
-                b.select(holds, lanes, ty.zero())
-            });
-            return rows.reduce(|all, row| b.or(all, row));
+            return Some(self.frame.bits_of_rows(&starts));
         }
         let operands = condition.operands();
         let (opcode, left, right) = match (condition.opcode()?, &operands[..]) {

@@ -61,6 +61,8 @@ struct TileInstance {
     /// The id of its first thread; for a flat tile, that thread's linear id and two zeros.
     origin: [Value; 3],
     scratch: Value,
+    /// The shared memory of its group.
+    shared: Value,
 }
 
 /// Widens the instructions of one region.
@@ -73,8 +75,6 @@ struct Emitter<'a> {
     instance: TileInstance,
     /// Whether the budget has room for code that looks at a gather's addresses.
     inspects_gathers: bool,
-    /// See [`Analysis::fallbacks`].
-    fallbacks: Vec<bool>,
     /// A block may be emitted several times, each time before all that it dominates, so the
     /// latest entry for a value is always the right one.
     values: RefCell<HashMap<Value, Wide>>,
@@ -105,8 +105,12 @@ impl Emitter<'_> {
         self.records.borrow_mut().remove(&value);
     }
 
+    /// A fallback gets one remark for all that is slow in it.
     fn remark(&self, instruction: Value, operation: SlowOperation) {
-        if self.analysis.cfg.node(instruction.block()).is_none_or(|node| !self.fallbacks[node]) {
+        let node = self.analysis.cfg.node(instruction.block());
+        if operation == SlowOperation::ShortRows
+            || !node.is_some_and(|it| self.analysis.is_fallback(it))
+        {
             let remark = Remark { place: source_line(instruction), operation };
             self.frame.remarks.borrow_mut().insert(remark);
         }

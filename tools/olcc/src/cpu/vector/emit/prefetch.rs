@@ -4,6 +4,7 @@
 use super::Emitter;
 use super::mask::Mask;
 use super::wide::Wide;
+use crate::SlowOperation;
 use crate::cpu::vector::analysis::{CACHE_LINE, is_local};
 use crate::cpu::vector::schedule::Run;
 use crate::ir::{Opcode, Type, Value};
@@ -21,8 +22,15 @@ enum Cache {
 }
 
 impl Emitter<'_> {
-    /// For a later iteration, which accesses what lies at `distance` from `address`.
-    pub fn prefetch_iteration(&self, address: Value, distance: Value, mask: Mask) {
+    /// For a later iteration, as a `call` of the primitive asks.
+    pub fn prefetch_iteration(&self, call: Value, mask: Mask) {
+        let (address, distance, cfg) = (call.operand(0), call.operand(1), &self.analysis.cfg);
+        // Where a barrier has cut the loop, interleaved groups make long rows of it.
+        let is_cut = cfg.node(call.block()).is_some_and(|node| cfg.loop_of[node].is_none());
+        if !(is_cut && self.frame.interleaves_groups) {
+            let access = address.users().into_iter().find(|it| it.memory_access().is_some());
+            self.remark(access.unwrap_or(call), SlowOperation::Jump);
+        }
         let is_short =
             |stride| (1..=LONGEST_ROW).contains(&(stride * i64::from(self.tile.columns)));
         if let Some(guess) = self.guess(address, mask, is_short)

@@ -30,7 +30,7 @@ impl Emitter<'_> {
                 None
             }
             Primitive::Prefetch => {
-                self.prefetch_iteration(call.operand(0), call.operand(1), mask);
+                self.prefetch_iteration(call, mask);
                 None
             }
             Primitive::Ballot(_) => {
@@ -42,6 +42,13 @@ impl Emitter<'_> {
             Primitive::First => {
                 let lane = frame.first_lane(mask.bits);
                 Some(Wide::uniform(self.recipe(call.operand(0)).read(frame, lane)))
+            }
+            Primitive::Greatest => {
+                let values = self.vector(call.operand(0));
+                let lowest = values.ty().constant(i64::MIN >> (64 - call.ty().bits()));
+                Some(Wide::uniform(
+                    b.apply("vector.reduce.smax", &[frame.blend(mask, values, lowest)]),
+                ))
             }
             Primitive::Check => self.announce(call, mask),
             Primitive::Trap => {
@@ -95,13 +102,16 @@ impl Emitter<'_> {
             Primitive::GroupSize(axis) => frame.group[axis],
             Primitive::GroupId(axis) => self.instance.group_id[axis],
             Primitive::TileLanes => Value::i32(tile.lanes()),
-            Primitive::Shared => b.cast_pointer(frame.shared, ty),
-            Primitive::DynamicShared => b.cast_pointer(frame.dynamic_shared, ty),
+            Primitive::Shared => b.cast_pointer(self.instance.shared, ty),
+            Primitive::DynamicShared => {
+                b.cast_pointer(b.offset(self.instance.shared, frame.dynamic_shared_offset), ty)
+            }
             Primitive::SharedEnd => {
                 b.load(ty, b.offset(frame.thread, offset_of!(Thread, shared_end) as i64))
             }
             Primitive::Private => self.storage.private(frame, self.instance),
             Primitive::Staging => frame.staging(),
+            Primitive::Vote => b.offset(frame.thread, offset_of!(Thread, vote) as i64),
             Primitive::Warp => self.instance.scratch,
             _ => unreachable!("{query:?} does not survive until here"),
         })
@@ -142,7 +152,7 @@ impl Emitter<'_> {
     fn in_lane(&self, value: Value, lane: u32, depth: u32) -> Option<Value> {
         if value.as_int().is_some() {
             return Some(value);
-        } else if Primitive::called_by(value) == Some(Primitive::LaneId) {
+        } else if Primitive::LaneId.is_called_by(value) {
             return Some(Value::i32(lane));
         }
         let operand = |index| self.in_lane(value.operand(index), lane, depth.checked_sub(1)?);

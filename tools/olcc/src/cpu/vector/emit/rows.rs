@@ -47,7 +47,7 @@ impl Search<'_> {
         let ty = if value.ty().is_pointer() { Type::int(64) } else { value.ty() };
         if shape.stride().is_some() && !shape.is_by_row() {
             return Some(ty.zero());
-        } else if Primitive::called_by(value) == Some(Primitive::ThreadId(1)) {
+        } else if Primitive::ThreadId(1).is_called_by(value) {
             return Some(ty.constant(1));
         }
         let (depth, operands) = (depth.checked_sub(1)?, value.operands());

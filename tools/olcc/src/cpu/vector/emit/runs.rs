@@ -87,6 +87,9 @@ impl Emitter<'_> {
         // Both ways take the same form of the values, or else both forms would be computed.
         let is_whole = transfer.records().contains(&(0..run.members.len()));
         let elements = is_whole.then(|| self.elementwise(&run.accesses())).flatten();
+        if elements.is_none() {
+            self.remark_on_transposition(transfer);
+        }
         let fields = transfer.join();
         route.emit(|transfer| match elements {
             Some(elements) => transfer.store_records(elements),
@@ -94,10 +97,22 @@ impl Emitter<'_> {
         })
     }
 
+    /// Members that fill one word stay in their lane.
+    fn remark_on_transposition(&self, transfer: &Transfer) {
+        if transfer.geometry.fields.len() > 1 {
+            let with_line =
+                transfer.run.accesses().into_iter().find(|it| it.source_line().is_some());
+            self.remark(with_line.unwrap_or(transfer.run.anchor), SlowOperation::Transposition);
+        }
+    }
+
     /// Loads each field, and also the records in the order of memory. LLVM drops the form that is not used.
     fn load_run(&self, route: Route) {
         let (b, frame, transfer) = (self.b, self.frame, route.transfer);
         let (loads, records) = (transfer.run.accesses(), transfer.records());
+        if records.is_empty() || !self.analysis.are_only_stored(loads.iter().copied().collect()) {
+            self.remark_on_transposition(transfer);
+        }
         let whole =
             |record: &Range<usize>| transfer.bits().vector(record.len() as u32 * self.tile.lanes());
         let (field, count) =

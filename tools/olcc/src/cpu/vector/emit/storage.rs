@@ -62,7 +62,9 @@ impl Storage {
             false if kernel.has_stops() => size_of::<Warp>() as u64,
             false => frame.mask_type().size(),
         };
+        let mut largest = alignment(frame.mask_type());
         let mut allocate = |ty: Type| {
+            largest = largest.max(alignment(ty));
             let offset = end.next_multiple_of(alignment(ty));
             end = offset + ty.size();
             (ty, offset)
@@ -86,7 +88,9 @@ impl Storage {
             Home::Common { current, next } => Some((current, next)),
             _ => None,
         });
-        let private_offset = end.next_multiple_of(CACHE_LINE);
+        // Tiles that keep only a few scalars share cache lines.
+        let is_small = kernel.private_bytes == 0 && !kernel.has_stops();
+        let private_offset = end.next_multiple_of(if is_small { largest } else { CACHE_LINE });
         let private_bytes = kernel.private_bytes * u64::from(frame.tile.lanes());
         Self {
             common: common.collect(),

@@ -94,6 +94,10 @@ impl Frame {
             };
             return b.assemble(self.wide_type(ty), (0..parts.len() as u32).map(part));
         }
+        if ty.is_bool() && starts.len() > 1 {
+            // LLVM would join the rows one lane at a time.
+            return self.flags(self.bits_of_rows(starts));
+        }
         let step_type = if ty.is_int() { ty } else { Type::int(64) };
         let steps =
             (0..self.tile.columns).map(|column| step_type.constant(stride * i64::from(column)));

@@ -20,7 +20,7 @@ const MAX_COPIED: usize = 128;
 const MAX_BLOCKS: usize = 96;
 
 pub fn run(kernel: Function) {
-    let is_barrier = |i: &Value| Primitive::called_by(*i) == Some(Primitive::Barrier);
+    let is_barrier = |i: &Value| Primitive::Barrier.is_called_by(*i);
     if !kernel.instructions().iter().any(is_barrier) && kernel.blocks().len() < 2 * MAX_BLOCKS {
         return;
     }

@@ -3,19 +3,23 @@
 //! Guarantees functions in loop-closed form with one preheader and latch to a loop, and without
 //! barriers, stack allocations or calls of [`Primitive::Exit`](crate::cpu::primitive::Primitive).
 
+mod blocks;
+mod catch_up;
 mod coalesce;
+mod counting;
 mod fission;
 mod flatten;
 mod induction;
+mod interleave;
 mod joins;
 mod merge;
 mod packs;
-mod prefetch;
 mod private;
 mod recompute;
 mod regions;
 mod simplify;
 mod stops;
+mod streams;
 mod together;
 mod turns;
 mod unroll;
@@ -27,6 +31,7 @@ use offload_kernel_abi::{Isa, Tile};
 
 pub use self::fission::STAGING_BYTES;
 use self::together::Waits;
+use super::analysis::slots::analyse_in_step;
 use super::analysis::{Analysis, Scope, capacity};
 use super::tiles;
 use crate::cpu::Unit;
@@ -72,6 +77,8 @@ pub struct Prepared {
     pub makes_calls: bool,
     /// For each region, whether it starts at a stop other than a barrier.
     pub starts_at_stop: Vec<bool>,
+    /// See [`interleave`].
+    pub interleaves_groups: bool,
 }
 
 impl Prepared {
@@ -123,14 +130,11 @@ pub fn run(unit: &Unit, kernel: Function, isa: Isa, all_shapes: bool) -> Forms {
     if Cfg::new(kernel).loops.is_empty() {
         return forms(unit, kernel, all_shapes, private_bytes);
     }
+    catch_up::run(unit, kernel);
     induction::run(kernel);
     let finish = |kernel| {
         reshape_loops(unit, kernel, isa);
-        // With a barrier, all the tiles of a group would need their private variables at once.
-        if private_bytes == 0 {
-            turns::run(kernel);
-        }
-        prefetch::run(kernel);
+        streams::run(unit, kernel);
         forms(unit, kernel, all_shapes, private_bytes)
     };
     let scopes = [Scope::Tile(likely_tile(kernel, isa)), Scope::Group];
@@ -178,6 +182,7 @@ fn duplicate(unit: &Unit, kernel: Function) -> Function {
 }
 
 fn cut(unit: &Unit, kernel: Function, partings: Vec<Value>, private_bytes: u64) -> Prepared {
+    let may_interleave = interleave::is_allowed(kernel) && interleave::pays(kernel);
     let stops = stops::lower(kernel, partings);
     // One more barrier could keep a thread from what another is waiting for.
     if stops.is_empty() {
@@ -196,6 +201,7 @@ fn cut(unit: &Unit, kernel: Function, partings: Vec<Value>, private_bytes: u64) 
         private_bytes,
         makes_calls,
         starts_at_stop,
+        interleaves_groups: false,
     };
     let mut kept = Vec::new();
     if !barriers.is_empty() {
@@ -226,6 +232,8 @@ fn cut(unit: &Unit, kernel: Function, partings: Vec<Value>, private_bytes: u64) 
     prepared.regions.iter().for_each(|&region| unit.run_on(region, CANONICALISE));
     prepared.settled.retain(|&slot| together::is_stored_alike(slot));
     coalesce::run(&mut prepared, kept);
+    prepared.interleaves_groups =
+        may_interleave && analyse_in_step(&prepared, Scope::Strip).is_some();
     prepared
 }
 

@@ -131,6 +131,6 @@ impl Recipes {
 fn is_fixed(value: Value) -> bool {
     let is_scaled = value.is_cast()
         || value.is_binary() && value.operands().into_iter().any(Value::is_constant);
-    Primitive::called_by(value) == Some(Primitive::TileLanes)
+    Primitive::TileLanes.is_called_by(value)
         || is_scaled && value.operands().into_iter().all(|it| it.is_constant() || is_fixed(it))
 }

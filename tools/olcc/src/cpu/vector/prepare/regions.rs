@@ -16,7 +16,7 @@ const SKIPPING_COPIES: usize = 2;
 /// Ends a block after each barrier, and returns the barriers.
 pub fn split_at_barriers(kernel: Function) -> Vec<Value> {
     let mut barriers = kernel.instructions();
-    barriers.retain(|&call| Primitive::called_by(call) == Some(Primitive::Barrier));
+    barriers.retain(|&call| Primitive::Barrier.is_called_by(call));
     for barrier in barriers.iter().rev() {
         let head = barrier.block();
         let tail = head.split_before(barrier.next());
@@ -76,7 +76,7 @@ pub fn extract(
 }
 
 fn is_skip(value: Value) -> bool {
-    Primitive::called_by(value) == Some(Primitive::SkipsStop)
+    Primitive::SkipsStop.is_called_by(value)
 }
 
 /// Removes the stores that put back what was loaded from the same slot.
@@ -223,7 +223,7 @@ impl Copier {
     }
 
     fn instruction(&mut self, instruction: Value) {
-        let is_barrier = Primitive::called_by(instruction) == Some(Primitive::Barrier);
+        let is_barrier = Primitive::Barrier.is_called_by(instruction);
         if is_skip(instruction) {
             let condition = self.value(instruction.operand(0));
             self.values.insert(instruction, condition);

@@ -40,7 +40,7 @@ pub fn run(kernel: Function) {
         }
     }
     for block in kernel.blocks() {
-        let is_exit = |call: &Value| Primitive::called_by(*call) == Some(Primitive::Exit);
+        let is_exit = |call: &Value| Primitive::Exit.is_called_by(*call);
         if let Some(exit) = block.instructions().into_iter().find(is_exit) {
             block.split_before(exit);
             Builder::at_end(block).finish(None);
@@ -103,7 +103,7 @@ fn is_global_index(sum: Value) -> bool {
         };
         value.is(opcode) && (matches(0, 1) || matches(1, 0))
     };
-    let is_group_id = |value| Primitive::called_by(value) == Some(Primitive::GroupId(0));
+    let is_group_id = |value| Primitive::GroupId(0).is_called_by(value);
     let is_start =
         |value| either_way(value, Opcode::LLVMMul, &is_group_id, Primitive::GroupSize(0));
     either_way(sum, Opcode::LLVMAdd, &is_start, Primitive::ThreadId(0))

@@ -147,9 +147,8 @@ impl Driver<'_> {
     /// A kernel that streams through an image touches a cache line or two of each row in a group,
     /// which defeats prefetching. Running its groups side by side gives it long rows instead.
     fn runs_in_strips(&self) -> bool {
-        let [analysis] = &self.analysis.regions[..] else { return false };
-        let calls =
-            |wanted| self.kernel.instructions().any(|i| Primitive::called_by(i) == Some(wanted));
+        let [analysis] = &self.analysis.regions[..] else { return self.kernel.interleaves_groups };
+        let calls = |wanted: Primitive| self.kernel.instructions().any(|i| wanted.is_called_by(i));
         calls(Primitive::ThreadId(1))
             && !(calls(Primitive::Shared)
                 || calls(Primitive::DynamicShared)
@@ -163,9 +162,6 @@ impl Driver<'_> {
         self.storage.start_group(frame);
         (0..3).for_each(|axis| self.publish_group(axis, strip.first[axis]));
         self.for_each_tile(strip, |instance| {
-            if self.runs_in_strips() {
-                self.publish_group(0, instance.group_id[0]);
-            }
             if self.storage.tracks_threads {
                 Storage::set_parked(frame, instance, frame.mask_type().zero());
             }
@@ -220,9 +216,23 @@ impl Driver<'_> {
             let origin = [(x, tile.columns), (y, tile.rows), (z, 1)]
                 .map(|(id, step)| b.and(id, Value::i32(MAX_GROUP_THREADS - step)));
             let group_id = [b.add(strip.first[0], group), strip.first[1], strip.first[2]];
-            body(TileInstance { group_id, origin, scratch });
+            if self.runs_in_strips() {
+                self.publish_group(0, group_id[0]);
+            }
+            body(TileInstance { group_id, origin, scratch, shared: self.shared_of(group) });
             tiles.advance(b, steps.map(Value::i32));
         });
+    }
+
+    /// The shared memory of the strip's `group`th group.
+    fn shared_of(&self, group: Value) -> Value {
+        let (frame, b, long) = (self.frame, &self.frame.b, Type::int(64));
+        if !self.kernel.interleaves_groups {
+            return frame.shared;
+        }
+        // The mask changes nothing, but tells LLVM that the result is aligned.
+        let pitch = b.and(frame.shared_pitch, long.constant(-128));
+        b.index(Type::int(8), frame.shared, b.mul(pitch, b.resize(group, long, false)))
     }
 
     /// The lanes of a tile that lie within the group.
@@ -254,7 +264,6 @@ impl Driver<'_> {
             storage: self.storage,
             instance,
             inspects_gathers: self.budget.copies() > 1 && !self.budget.is_last_resort(frame.tile),
-            fallbacks: self.analysis.regions[region].fallbacks(),
             records: RefCell::default(),
             values: RefCell::new(
                 parameters.zip(frame.arguments.iter().map(|&a| Wide::uniform(a))).collect(),

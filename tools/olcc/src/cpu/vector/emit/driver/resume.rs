@@ -41,8 +41,10 @@ impl Driver<'_> {
         dispatch(0);
         for (region, &block) in blocks.iter().enumerate().skip(1) {
             b.move_to(block);
-            self.perhaps_apart(frame.scratch, strip.first, |driver, first| {
-                driver.resume_group(region, Strip { first, ..strip });
+            let Strip { first: [i, j, k], length } = strip;
+            self.perhaps_apart(frame.scratch, [i, j, k, length], |driver, [i, j, k, passed]| {
+                let length = if length.is_constant() { length } else { passed };
+                driver.resume_group(region, Strip { first: [i, j, k], length });
             });
             dispatch(region);
         }
@@ -160,13 +162,16 @@ impl Driver<'_> {
     }
 
     fn resume_tile(&self, region: usize, instance: TileInstance, lanes: Value) {
-        let TileInstance { group_id: [i, j, k], origin: [x, y, z], scratch } = instance;
+        let TileInstance { group_id: [i, j, k], origin: [x, y, z], scratch, .. } = instance;
         self.perhaps_apart(
             scratch,
             [i, j, k, x, y, z, lanes],
             |driver, [i, j, k, x, y, z, lanes]| {
                 let scratch = if self.are_apart { driver.frame.scratch } else { scratch };
-                let instance = TileInstance { group_id: [i, j, k], origin: [x, y, z], scratch };
+                // Groups that are out of step are never interleaved.
+                let shared = driver.frame.shared;
+                let instance =
+                    TileInstance { group_id: [i, j, k], origin: [x, y, z], scratch, shared };
                 let mask = match self.kernel.starts_at_stop[region] {
                     // What follows a stop seldom runs, and is not worth a second copy.
                     true => Mask::partial(lanes),

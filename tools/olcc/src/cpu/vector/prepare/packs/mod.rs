@@ -23,8 +23,9 @@ pub use self::rewrite::rewrite;
 pub use self::web::find;
 use super::Prepared;
 use crate::cpu::primitive::Primitive;
+use crate::cpu::vector::analysis::Scope;
 use crate::cpu::vector::analysis::Spread;
-use crate::cpu::vector::analysis::slots::analyse_group;
+use crate::cpu::vector::analysis::slots::analyse_in_step;
 use crate::ir::{Opcode, Value};
 
 /// Whether `instruction` gives a packed value from others.
@@ -37,7 +38,7 @@ pub fn is_packing(instruction: Value) -> bool {
 /// A lane that is off may hold the fields of a thread that is on. So nothing may mask a packed value, as a
 /// blend or a store does, and a load has to see that its addresses are spread.
 pub fn are_never_masked(kernel: &Prepared) -> bool {
-    let Some(regions) = analyse_group(kernel) else { return false };
+    let Some(regions) = analyse_in_step(kernel, Scope::Group) else { return false };
     let mut work: Vec<_> = kernel.instructions().filter(|&it| is_packing(it)).collect();
     let mut seen = HashSet::new();
     while let Some(value) = work.pop() {
@@ -45,7 +46,7 @@ pub fn are_never_masked(kernel: &Prepared) -> bool {
             match user.opcode() {
                 Some(Opcode::LLVMLoad) => work.push(user),
                 _ if Spread::of(value).is_some() && value.ty().is_pointer() => return false,
-                _ if Primitive::called_by(user) == Some(Primitive::Unzip) => {}
+                _ if Primitive::Unzip.is_called_by(user) => {}
                 Some(Opcode::LLVMStore) if kernel.slots.contains(&user.operand(1)) => {
                     work.push(user.operand(1))
                 }

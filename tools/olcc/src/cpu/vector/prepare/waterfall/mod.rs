@@ -8,13 +8,12 @@
 //! The emitter repeats this for the lanes that are left, until none takes it. The rest run the first copy, as all do
 //! where rows are short.
 
-mod blocks;
 mod division;
 
 use std::collections::{HashMap, HashSet};
 
-use self::blocks::{duplicate, pass_through_phis};
 use self::division::{Column, Division};
+use super::blocks::{duplicate, pass_through_phis};
 use crate::cpu::vector::analysis::{Analysis, Scope, Shape, is_independent, linear_stride};
 use crate::cpu::vector::tiles;
 use crate::ir::{Block, Builder, Function, Opcode, Value};
