@@ -20,5 +20,6 @@ mod streaming;
 mod strips;
 mod template;
 mod tuned;
+mod turns;
 
 use kernel_harness as harness;

@@ -21,7 +21,9 @@ fn each_has_its_own_static_and_dynamic_shared_memory() {
         fixed[TY][TX] = in[GID];
         dynamic[last - TID] = GROUP;
         SYNC;
-        out[GID] = fixed[7 - TY][TX] + (dynamic[last - 127 + TID] << 16);
+        u32 first = dynamic[last];
+        SYNC;
+        out[GID] = fixed[7 - TY][TX] + ((dynamic[last - 127 + TID] + first) << 15);
     }";
     let mut input = Vec::from_iter(0..150 * 2 * 128u32);
     let expected = Vec::from_iter(input.iter().map(|id| (id ^ 0x70) + ((id / 128) << 16)));
