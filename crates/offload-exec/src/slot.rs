@@ -113,12 +113,12 @@ impl Slot {
         self.shared_layout = None;
         self.shared
             .reserve(SHARED_MARGIN + (groups * pitch).max(SHARED_MARGIN), "shared memory")?;
-        // A masked access that reaches into a page that was never written takes hundreds of cycles, each time.
-        for margin in (0..=groups).map(|group| group * pitch) {
-            for end in [margin, margin + SHARED_MARGIN - 1] {
-                // SAFETY: that byte has just been reserved, and no variable lies in a margin.
-                unsafe { self.shared.start().add(end).write_volatile(0) };
-            }
+        // A masked access that reaches into a page that was never written takes hundreds of cycles, each time. Rows
+        // with no lane on are given the start of shared memory, even in a kernel that has none.
+        let margins = (0..=groups).map(|group| group * pitch);
+        for byte in margins.flat_map(|it| [it, it + SHARED_MARGIN - 1]).chain([SHARED_MARGIN]) {
+            // SAFETY: that byte has just been reserved, and no group is running.
+            unsafe { self.shared.start().add(byte).write_volatile(0) };
         }
         self.shared_layout = Some((pitch, groups));
         Ok(())
@@ -281,5 +281,24 @@ impl Slot {
         let hint =
             if job.share.is_some() { "" } else { "; build it with --check to find the line" };
         Fault::Address(address, format!("{place}: invalid address: {what}{hint}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_pages_that_idle_lanes_reach_are_present() {
+        for (pitch, groups, pages) in [(0, 64, &[0, 1][..]), (3 * 4096, 2, &[0, 1, 3, 6])] {
+            let (mut slot, mut present) = (Slot::default(), [0u8; 8]);
+            slot.reserve_shared(pitch, groups).unwrap();
+            // SAFETY: a mapping has at least 64 KiB, and there is a byte for each of these pages.
+            let status = unsafe {
+                libc::mincore(slot.shared.start().cast(), 8 * 4096, present.as_mut_ptr())
+            };
+            assert_eq!(status, 0);
+            assert_eq!(Vec::from_iter((0..8).filter(|&page| present[page] & 1 == 1)), pages);
+        }
     }
 }

@@ -50,8 +50,9 @@ pub fn pays(kernel: Function) -> bool {
         }
     }
     let has_rows = has(Primitive::Barrier) && has(Primitive::ThreadId(1));
-    // What follows a vote, such as a tree of sums, would lose more than the loop gains.
-    (has_rows || (0..cfg.loops.len()).any(jumps))
+    // A one-dimensional group has longer rows, and gains less than its work in shared memory, or after a vote, would lose.
+    let only_streams = ![Primitive::Shared, Primitive::DynamicShared].into_iter().any(has);
+    (has_rows || only_streams && (0..cfg.loops.len()).any(jumps))
         && local <= MAX_REUSE * global
         && !has(Primitive::Vote)
 }
