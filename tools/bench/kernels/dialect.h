@@ -21,6 +21,7 @@
 #define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
 #define ATOMIC_ADD(pointer, value) atomic_add(pointer, value)
 #define ATOMIC_OR(pointer, value) atomic_or(pointer, value)
+#define POPCOUNT(word) ((int)popcount(word))
 #define LANES() ((int)get_max_sub_group_size())
 #define LANE() ((int)get_sub_group_local_id())
 #define WARP() ((int)get_sub_group_id())
@@ -28,7 +29,6 @@
 #define WARP_SUM(value) sub_group_reduce_add(value)
 #define SHUFFLE_XOR(value, distance) sub_group_shuffle_xor(value, distance)
 #define make_float4(x, y, z, w) ((float4)(x, y, z, w))
-#define make_int4(x, y, z, w) ((int4)(x, y, z, w))
 #define expf exp
 #define fabsf fabs
 #define fmaxf fmax
@@ -64,6 +64,7 @@ static inline f16 to_f16(float x) {
 #define SYNC() __gpu_sync_threads()
 #define ATOMIC_ADD(pointer, value) __atomic_fetch_add(pointer, value, __ATOMIC_RELAXED)
 #define ATOMIC_OR(pointer, value) __atomic_fetch_or(pointer, value, __ATOMIC_RELAXED)
+#define POPCOUNT(word) __builtin_popcount(word)
 #define LANES() ((int)__gpu_num_lanes())
 #define LANE() ((int)__gpu_lane_id())
 #define WARP() ((int)(__gpu_thread_id_x() / __gpu_num_lanes()))
@@ -71,7 +72,6 @@ static inline f16 to_f16(float x) {
 #define WARP_SUM(value) __gpu_lane_sum_f32(__gpu_lane_mask(), value)
 #define SHUFFLE_XOR(value, distance) __gpu_shuffle_idx_f32(~0u, LANE() ^ (distance), value, LANES())
 #define make_float4(x, y, z, w) ((float4){x, y, z, w})
-#define make_int4(x, y, z, w) ((int4){x, y, z, w})
 #define rsqrtf(x) (1.0f / sqrtf(x))
 
 // These are aligned structs, as in CUDA.

@@ -2,363 +2,407 @@
 //!
 //! That holds only while nobody tunes the compiler with them, so they run only when asked for.
 
+use std::f32::consts::PI;
+
 use half::{bf16, f16};
 
 use super::{
-    Case, Kernel, attend, bits, bytes, coordinates, dot, floats, integers, line, pairs,
-    ragged_starts, span,
+    Case, Kernel, bits, bytes, coordinates, dot, floats, integers, line, pairs, ragged_starts, span,
 };
 use crate::runtime::Size;
 
 pub const KERNELS: &[Kernel] = &[
-    Kernel::new("complex product", complex_product).doing(COMPLEX_FLOPS),
-    Kernel::new("register-tiled complex product", || {
-        let [batches, m, n, _] = COMPLEX;
-        let size = cover([n / 4, batches * m / 4], [16, 16]);
-        complex_product().done_by(source!("held_out/complex_product_registers"), size)
+    Kernel::new("expert product", expert_product).doing(EXPERT_FLOPS),
+    Kernel::new("register-tiled expert product", || {
+        let (case, [_, n, _]) = (expert_product(), EXPERTS);
+        let size = grid([n / 64, case.expected.len() / n / 64], [128, 1]);
+        case.done_by(source!("held_out/expert_product_registers"), size)
     })
-    .doing(COMPLEX_FLOPS)
-    .tuned_from("complex product"),
-    Kernel::new("RMS norm gradient", rms_backward),
-    Kernel::new("packed RMS norm gradient", || Case {
-        source: source!("held_out/rms_backward_packed"),
-        ..rms_backward()
+    .doing(EXPERT_FLOPS)
+    .tuned_from("expert product"),
+    Kernel::new("group norm", group_norm),
+    Kernel::new("half2 group norm", || {
+        let [images, _, channels] = IMAGES;
+        group_norm()
+            .done_by(source!("held_out/group_norm_half2"), grid([channels / 40, images], [20, 16]))
     })
-    .tuned_from("RMS norm gradient"),
-    Kernel::new("3-bit matvec", three_bit_matvec),
-    Kernel::new("int4 3-bit matvec", || {
-        let [slices, columns] = THREE_BIT;
-        let size = cover([columns / 4, slices], [128, 1]);
-        three_bit_matvec().done_by(source!("held_out/three_bit_matvec_int4"), size)
+    .tuned_from("group norm"),
+    Kernel::new("codebook matvec", codebook_matvec),
+    Kernel::new("int4 codebook matvec", || {
+        codebook_matvec().done_by(
+            source!("held_out/codebook_matvec_int4"),
+            grid([CODEBOOK_ROWS / 8, 1], [128, 1]),
+        )
     })
-    .tuned_from("3-bit matvec"),
-    Kernel::new("Maxwell step", yee),
-    Kernel::new("float4 Maxwell step", || {
-        let [nx, ny, nz] = YEE;
-        yee().done_by(source!("held_out/yee_float4"), cover([nx / 4, ny * nz], [32, 4]))
+    .tuned_from("codebook matvec"),
+    Kernel::new("multigrid residual", multigrid),
+    Kernel::new("bricked multigrid residual", || {
+        let [nx, ny, nz] = MULTIGRID;
+        multigrid().done_by(
+            source!("held_out/multigrid_bricks"),
+            grid([nx / 32, ny / 8 * (nz / 4)], [256, 1]),
+        )
     })
-    .tuned_from("Maxwell step"),
-    Kernel::new("token pooling", token_pooling),
-    Kernel::new("packed token pooling", || {
-        let [sequences, _, width] = POOLING;
-        let size = cover([width / 4, sequences * 8], [32, 8]);
-        token_pooling().done_by(source!("held_out/token_pooling_packed"), size)
+    .tuned_from("multigrid residual"),
+    Kernel::new("column moments", column_moments),
+    Kernel::new("float4 column moments", || {
+        let [slices, _, columns] = MOMENTS;
+        column_moments().done_by(
+            source!("held_out/column_moments_float4"),
+            grid([columns / 64, slices], [16, 16]),
+        )
     })
-    .tuned_from("token pooling"),
-    Kernel::new("sparse scaling", sparse_scaling),
-    Kernel::new("7-item sparse scaling", || {
-        let case = sparse_scaling();
-        let size = line(case.expected.len().div_ceil(7), 128);
-        case.done_by(source!("held_out/sparse_scaling_items"), size)
+    .tuned_from("column moments"),
+    Kernel::new("merge", merge),
+    Kernel::new("9-item merge", || {
+        let case = merge();
+        let size = line(case.expected.len().div_ceil(9), 128);
+        case.done_by(source!("held_out/merge_path"), size)
     })
-    .tuned_from("sparse scaling"),
-    Kernel::new("paged attention", paged_attention),
-    Kernel::new("float radix pass", radix_floats),
-    Kernel::new("multi-source frontier", multi_source),
-    Kernel::new("nearest in cells", cell_search),
-    Kernel::new("tile equalisation", equalise),
-    Kernel::new("neighbour mean", neighbour_mean),
-    Kernel::new("cross entropy", cross_entropy),
-    Kernel::new("box overlaps", box_overlaps),
+    .tuned_from("merge"),
+    Kernel::new("window attention", window_attention),
+    Kernel::new("key-value radix pass", radix_pairs),
+    Kernel::new("bottom-up frontier", bottom_up),
+    Kernel::new("ray compositing", ray_compositing),
+    Kernel::new("nearest by codes", coded_search),
+    Kernel::new("Hough votes", hough),
+    Kernel::new("selective scan", selective_scan),
+    Kernel::new("region align", region_align),
 ];
 
-/// Batches, and then m, n and k.
-const COMPLEX: [usize; 4] = [6, 128, 192, 200];
-const COMPLEX_FLOPS: usize = 8 * COMPLEX[0] * COMPLEX[1] * COMPLEX[2] * COMPLEX[3];
-/// Slices of 320 rows, and columns.
-const THREE_BIT: [usize; 2] = [16, 4096];
-const YEE: [usize; 3] = [120, 90, 72];
-/// Sequences, their padded length, and columns.
-const POOLING: [usize; 3] = [48, 384, 768];
+/// Tokens, each of which goes to two experts, and then n and k.
+const EXPERTS: [usize; 3] = [300, 256, 256];
+const EXPERT_FLOPS: usize = 4 * EXPERTS[0] * EXPERTS[1] * EXPERTS[2];
+/// Images, pixels and channels.
+const IMAGES: [usize; 3] = [4, 1024, 320];
+const CODEBOOK_ROWS: usize = 1536;
+const MULTIGRID: [usize; 3] = [128, 80, 64];
+/// Slices, the rows of each, and columns.
+const MOMENTS: [usize; 3] = [48, 250, 448];
 
-/// Enough groups for so many threads along each axis.
-fn cover(threads: [usize; 2], group: [u32; 2]) -> Size {
-    Size { grid: [0, 1].map(|axis| (threads[axis] as u32).div_ceil(group[axis])), group }
+fn grid(groups: [usize; 2], group: [u32; 2]) -> Size {
+    Size { grid: groups.map(|count| count as u32), group }
 }
 
-/// Random half floats, as floats and packed.
-fn halves(seed: u64, length: usize, low: f32, high: f32) -> (Vec<f32>, Vec<u32>) {
-    let values: Vec<_> = floats(seed, length, low, high).into_iter().map(f16::from_f32).collect();
-    (values.iter().map(|x| x.to_f32()).collect(), pairs(values.into_iter().map(f16::to_bits)))
-}
-
-/// The same for bfloat16.
-fn bfloats(seed: u64, length: usize, low: f32, high: f32) -> (Vec<f32>, Vec<u32>) {
-    let values: Vec<_> = floats(seed, length, low, high).into_iter().map(bf16::from_f32).collect();
-    (values.iter().map(|x| x.to_f32()).collect(), pairs(values.into_iter().map(bf16::to_bits)))
-}
-
-fn complex_product() -> Case {
-    let [batches, m, n, k] = COMPLEX;
-    let a = floats(1, batches * m * k * 2, -1.0, 1.0);
-    let b = floats(2, batches * k * n * 2, -1.0, 1.0);
-    let expected = (0..batches * m * n).flat_map(|at| {
+fn expert_product() -> Case {
+    let ([count, n, k], experts, block) = (EXPERTS, 6, 64);
+    let [x, weights] = [(1, count * k), (2, experts * k * n)].map(|(seed, length)| {
+        floats(seed, length, -1.0, 1.0).into_iter().map(bf16::from_f32).collect::<Vec<_>>()
+    });
+    let (firsts, gaps) =
+        (integers(3, count, experts as u32), integers(4, count, experts as u32 - 1));
+    let (mut tokens, mut owners) = (Vec::new(), Vec::new());
+    for expert in 0..experts as u32 {
+        let choices = |i: usize| [firsts[i], (firsts[i] + 1 + gaps[i]) % experts as u32];
+        tokens.extend((0..count as u32).filter(|&i| choices(i as usize).contains(&expert)));
+        tokens.resize(tokens.len().next_multiple_of(block), u32::MAX);
+        owners.resize(tokens.len() / block, expert);
+    }
+    let gates = floats(5, tokens.len(), 0.1, 0.9);
+    let expected = (0..tokens.len() * n).map(|at| {
         let (row, column) = (at / n, at % n);
-        (0..k).fold([0.0; 2], |[re, im], i| {
-            let (x, y) = (&a[(row * k + i) * 2..], &b[((row / m * k + i) * n + column) * 2..]);
-            [re + x[0] * y[0] - x[1] * y[1], im + x[0] * y[1] + x[1] * y[0]]
+        if tokens[row] == u32::MAX {
+            return 0.0;
+        }
+        let (token, expert) = (tokens[row] as usize, owners[row / block] as usize);
+        let term =
+            |i: usize| x[token * k + i].to_f32() * weights[(expert * k + i) * n + column].to_f32();
+        gates[row] * (0..k).map(term).sum::<f32>()
+    });
+    let size = grid([n / 32, tokens.len() / 8], [32, 8]);
+    let case =
+        Case::of_floats(source!("held_out/expert_product"), size, &[n, k], &[&gates], expected);
+    let [x, weights] = [x, weights].map(|values| pairs(values.into_iter().map(bf16::to_bits)));
+    case.after(weights).after(x).after(owners).after(tokens)
+}
+
+fn group_norm() -> Case {
+    let ([images, pixels, channels], band) = (IMAGES, 10);
+    let x: Vec<_> =
+        floats(1, images * pixels * channels, -2.0, 3.0).into_iter().map(f16::from_f32).collect();
+    let (gain, bias) = (floats(2, channels, 0.5, 1.5), floats(3, channels, -0.5, 0.5));
+    let (bands, count) = (channels / band, (pixels * band) as f64);
+    let owner = |i: usize| i / (pixels * channels) * bands + i % channels / band;
+    let mut moments = vec![(0.0, 0.0); images * bands];
+    for (i, value) in x.iter().enumerate() {
+        moments[owner(i)].0 += value.to_f64() / count;
+        moments[owner(i)].1 += value.to_f64().powi(2) / count;
+    }
+    let expected = x.iter().enumerate().map(|(i, value)| {
+        let (mean, square) = moments[owner(i)];
+        let normal = (value.to_f64() - mean) / (square - mean * mean + 1e-5).sqrt();
+        let y = normal as f32 * gain[i % channels] + bias[i % channels];
+        y / (1.0 + (-y).exp())
+    });
+    let (source, size) = (source!("held_out/group_norm"), grid([bands, images], [256, 1]));
+    let case = Case::of_floats(source, size, &[pixels, channels, band], &[&gain, &bias], expected);
+    case.after(pairs(x.into_iter().map(f16::to_bits)))
+}
+
+fn codebook_matvec() -> Case {
+    let (rows, columns) = (CODEBOOK_ROWS, 3072);
+    let (codes, scales) =
+        (integers(1, rows * columns / 8, u32::MAX), integers(2, rows * columns / 64, 256));
+    let outer_scales = floats(3, scales.len().div_ceil(256), 0.001, 0.002);
+    let levels: Vec<_> = (0..16).map(|code| ((code as f32 - 7.5) / 8.0).atanh()).collect();
+    let x = floats(4, columns, -1.0, 1.0);
+    let weight = |at: usize| {
+        let code = (codes[at / 8] >> (at % 8 * 4)) % 16;
+        levels[code as usize] * scales[at / 64] as f32 * outer_scales[at / 64 / 256]
+    };
+    let expected =
+        (0..rows).map(|row| (0..columns).map(|i| weight(row * columns + i) * x[i]).sum());
+    let (source, size) = (source!("held_out/codebook_matvec"), grid([rows / 4, 1], [128, 1]));
+    let case = Case::of_floats(source, size, &[columns], &[&outer_scales, &levels, &x], expected);
+    case.after(bytes(&scales)).after(codes)
+}
+
+fn multigrid() -> Case {
+    let [nx, ny, nz] = MULTIGRID;
+    let u = floats(1, (nx + 2) * (ny + 2) * (nz + 2), -1.0, 1.0);
+    let rhs = floats(2, nx * ny * nz, -1.0, 1.0);
+    let weights = [-128.0, 14.0, 3.0, 1.0].map(|weight: f32| weight / 30.0);
+    let expected = rhs.iter().enumerate().map(|(at, rhs)| {
+        let (x, y, z) = (at % nx, at / nx % ny, at / (nx * ny));
+        let term = |i: usize| {
+            let [dx, dy, dz] = [i % 3, i / 3 % 3, i / 9];
+            let kind = dx.abs_diff(1) + dy.abs_diff(1) + dz.abs_diff(1);
+            weights[kind] * u[((z + dz) * (ny + 2) + y + dy) * (nx + 2) + x + dx]
+        };
+        rhs - (0..27).map(term).sum::<f32>()
+    });
+    let size = grid([nx / 32, ny * nz / 8], [32, 8]);
+    Case::of_floats(source!("held_out/multigrid"), size, &[nx, ny], &[&u, &rhs, &weights], expected)
+}
+
+fn column_moments() -> Case {
+    let [slices, rows, columns] = MOMENTS;
+    let x = floats(1, slices * rows * columns, -1.0, 4.0);
+    let expected = x.chunks(rows * columns).flat_map(|slice| {
+        let moments = (0..columns).map(|column| {
+            let values = slice[column..].iter().step_by(columns);
+            let mean = values.clone().sum::<f32>() / rows as f32;
+            (mean, values.map(|value| (value - mean).powi(2)).sum::<f32>() / rows as f32)
+        });
+        let (means, variances): (Vec<_>, Vec<_>) = moments.unzip();
+        [means, variances].concat()
+    });
+    let size = grid([columns.div_ceil(128), slices], [128, 1]);
+    Case::of_floats(source!("held_out/column_moments"), size, &[rows, columns], &[&x], expected)
+}
+
+/// Many keys occur in both arrays, or twice in one.
+fn merge() -> Case {
+    let counts = [180_000, 120_001];
+    let mut inputs = vec![integers(1, counts[0], 1 << 19), integers(2, counts[1], 1 << 19)];
+    inputs.iter_mut().for_each(|keys| keys.sort_unstable());
+    let mut expected = inputs.concat();
+    expected.sort_unstable();
+    Case::new(source!("held_out/merge"), line(expected.len(), 256), &counts, inputs, expected)
+}
+
+fn window_attention() -> Case {
+    let (side, heads, width, window, shift) = (42, 4, 32, 7, 3);
+    let (windows, reach) = ((side / window) * (side / window), 2 * window - 1);
+    let qkv = floats(1, side * side * 3 * heads * width, -1.5, 1.5);
+    let biases = floats(2, reach * reach * heads, -1.0, 1.0);
+    // The pixels along one axis that share a window with this one, without wrapping around.
+    let near = |at: usize| {
+        let end = (at + window - shift) / window * window + shift;
+        end.saturating_sub(window)..end.min(side)
+    };
+    let expected = (0..side * side * heads).flat_map(|at| {
+        let (y, x, head) = (at / heads / side, at / heads % side, at % heads);
+        let part =
+            |y, x, which| &qkv[(((y * side + x) * 3 + which) * heads + head) * width..][..width];
+        let (mut sums, mut total) = (vec![0.0; width], 0.0);
+        for (row, column) in near(y).flat_map(|row| near(x).map(move |column| (row, column))) {
+            let offset = (y + window - 1 - row) * reach + x + window - 1 - column;
+            let score = dot(part(y, x, 0), part(row, column, 1)) / (width as f32).sqrt();
+            let weight = (score + biases[offset * heads + head]).exp();
+            total += weight;
+            sums.iter_mut()
+                .zip(part(row, column, 2))
+                .for_each(|(sum, value)| *sum += weight * value);
+        }
+        sums.into_iter().map(move |sum| sum / total)
+    });
+    let (source, size) = (source!("held_out/window_attention"), grid([windows, heads], [128, 1]));
+    Case::of_floats(source, size, &[side, heads], &[&qkv, &biases], expected)
+}
+
+fn radix_pairs() -> Case {
+    let (n, tile, shift) = (400_000_usize, 2048, 8);
+    let [keys, values] = [1, 2].map(|seed| integers(seed, n, u32::MAX));
+    let mut buckets = vec![Vec::new(); 256];
+    for (i, key) in keys.iter().enumerate() {
+        buckets[(key >> shift) as usize % 256].push(i);
+    }
+    let (mut starts, mut order) = (vec![0; n.div_ceil(tile) * 256], Vec::new());
+    for (digit, bucket) in buckets.into_iter().enumerate() {
+        for (group, starts) in starts.chunks_mut(256).enumerate() {
+            starts[digit] = (order.len() + bucket.partition_point(|&i| i < group * tile)) as u32;
+        }
+        order.extend(bucket);
+    }
+    let expected =
+        [&keys, &values].iter().flat_map(|words| order.iter().map(|&i| words[i])).collect();
+    let (source, size) = (source!("held_out/radix_pairs"), grid([n.div_ceil(tile), 1], [256, 1]));
+    Case::new(source, size, &[n, shift], vec![keys, values, starts], expected)
+}
+
+/// Three tenths of the vertices are visited, and a third of those are the frontier.
+fn bottom_up() -> Case {
+    let n = 200_001;
+    let starts = ragged_starts(n, 4.0, 600.0);
+    let (sources, ages) = (integers(1, starts[n] as usize, n as u32), integers(2, n, 10));
+    let parent = |vertex: usize| {
+        let found = sources[span(&starts, vertex)].iter().find(|&&from| ages[from as usize] == 0);
+        found.copied().filter(|_| ages[vertex] >= 3)
+    };
+    let bitmap = |has: &dyn Fn(usize) -> bool| {
+        let mut words = vec![0; n.div_ceil(32)];
+        (0..n).for_each(|vertex| words[vertex / 32] |= u32::from(has(vertex)) << (vertex % 32));
+        words
+    };
+    let mut expected = bitmap(&|vertex| parent(vertex).is_some());
+    expected.extend((0..n).map(|vertex| parent(vertex).unwrap_or(0)));
+    let [frontier, visited] = [1, 3].map(|limit| bitmap(&|vertex| ages[vertex] < limit));
+    let inputs = vec![starts, sources, frontier, visited];
+    Case::new(source!("held_out/bottom_up"), line(n, 256), &[n], inputs, expected)
+}
+
+/// What lies behind an opaque stretch is within the tolerance, so the check need not stop early.
+fn ray_compositing() -> Case {
+    let rays = 20_000;
+    let starts = ragged_starts(rays, 4.0, 512.0);
+    let count = starts[rays] as usize;
+    let (mut samples, steps) = (floats(1, count * 4, 0.0, 1.0), floats(2, count, 0.1, 0.5));
+    samples.chunks_mut(4).for_each(|sample| sample[3] = (2.0 * sample[3] - 0.5).max(0.0));
+    let expected = (0..rays).flat_map(|ray| {
+        span(&starts, ray).rfold([0.0; 4], |behind, i| {
+            let own = [samples[4 * i], samples[4 * i + 1], samples[4 * i + 2], 1.0];
+            let through = (-samples[4 * i + 3] * steps[i]).exp();
+            [0, 1, 2, 3].map(|c| own[c] * (1.0 - through) + behind[c] * through)
         })
     });
-    let (source, size) = (source!("held_out/complex_product"), cover([n, batches * m], [32, 8]));
-    Case::of_floats(source, size, &[m, n, k], &[&a, &b], expected)
+    let (source, size) = (source!("held_out/ray_compositing"), line(rays, 128));
+    Case::of_floats(source, size, &[rays], &[&samples, &steps], expected).after(starts)
 }
 
-fn rms_backward() -> Case {
-    let (rows, width) = (2048, 1792);
-    let [(dy, dy_words), (x, x_words)] = [1, 2].map(|seed| bfloats(seed, rows * width, -1.0, 2.0));
-    let (gain, gain_words) = bfloats(3, width, 0.5, 1.5);
-    let expected = dy.chunks(width).zip(x.chunks(width)).flat_map(|(dy, x)| {
-        let gradients: Vec<_> = dy.iter().zip(&gain).map(|(dy, gain)| dy * gain).collect();
-        let square = dot(x, x) / width as f32 + 1e-6;
-        let along = dot(x, &gradients) / width as f32 / square;
-        gradients.into_iter().zip(x).map(move |(own, x)| (own - along * x) / square.sqrt())
-    });
-    let (source, size) = (source!("held_out/rms_backward"), line(rows * 128, 128));
-    let case = Case::of_floats(source, size, &[width], &[], expected);
-    Case { inputs: vec![dy_words, x_words, gain_words], ..case }
-}
-
-fn three_bit_matvec() -> Case {
-    let ([slices, columns], slice, band) = (THREE_BIT, 320, 80);
-    let rows = slices * slice;
-    let weights = integers(1, rows / 10 * columns, 1 << 30);
-    let zeros = integers(2, rows / band * columns, 8);
-    let (scales, x) = (floats(3, zeros.len(), 0.01, 0.1), floats(4, rows, -1.0, 1.0));
-    let mut sums = vec![0.0; slices * columns];
-    for (row, x) in x.iter().enumerate() {
-        for column in 0..columns {
-            let code = (weights[row / 10 * columns + column] >> (row % 10 * 3)) % 8;
-            let at = row / band * columns + column;
-            let weight = scales[at] * (code as f32 - zeros[at] as f32);
-            sums[row / slice * columns + column] += weight * x;
-        }
-    }
-    let (source, size) = (source!("held_out/three_bit_matvec"), cover([columns, slices], [256, 1]));
-    let case = Case::of_floats(source, size, &[columns], &[&scales, &x], sums);
-    case.after(bytes(&zeros)).after(weights)
-}
-
-fn yee() -> Case {
-    let [nx, ny, nz] = YEE;
-    let (cells, strides) = (nx * ny * nz, [1, nx, nx * ny]);
-    let [h, e] = [1, 2].map(|seed| floats(seed, 3 * cells, -1.0, 1.0));
-    let rates = floats(3, cells, 0.2, 0.5);
-    let slope = |component: usize, axis: usize, cell: usize| {
-        let at = component * cells + cell;
-        let is_inside = cell / strides[axis] % YEE[axis] + 1 < YEE[axis];
-        (if is_inside { e[at + strides[axis]] } else { 0.0 }) - e[at]
-    };
-    let expected = h.iter().enumerate().map(|(i, h)| {
-        let (cell, second, third) = (i % cells, (i / cells + 1) % 3, (i / cells + 2) % 3);
-        h - rates[cell] * (slope(third, second, cell) - slope(second, third, cell))
-    });
-    let size = cover([nx, ny * nz], [32, 8]);
-    Case::of_floats(source!("held_out/yee"), size, &YEE, &[&h, &e, &rates], expected)
-}
-
-fn token_pooling() -> Case {
-    let [sequences, padded, width] = POOLING;
-    let (values, words) = halves(1, sequences * padded * width, -4.0, 4.0);
-    let lengths: Vec<_> =
-        integers(2, sequences, 320).iter().map(|less| padded as u32 - less).collect();
-    let mut expected = Vec::new();
-    for (sequence, &length) in values.chunks(padded * width).zip(&lengths) {
-        let (mut bests, mut winners) = (vec![f32::NEG_INFINITY; width], vec![0; width]);
-        for (row, token) in sequence.chunks(width).zip(0..length) {
-            for (column, &value) in row.iter().enumerate() {
-                if value > bests[column] {
-                    (bests[column], winners[column]) = (value, token);
-                }
-            }
-        }
-        expected.extend([bits(bests), winners].concat());
-    }
-    let (source, size) = (source!("held_out/token_pooling"), cover([width, sequences], [256, 1]));
-    Case::new(source, size, &[padded, width], vec![words, lengths], expected)
-}
-
-/// Some rows are empty.
-fn sparse_scaling() -> Case {
-    let rows = 80_000;
-    let starts = ragged_starts(rows, 0.9, 2000.0);
-    let entries = starts[rows] as usize;
-    let columns = integers(1, entries, rows as u32);
-    let (values, factors) = (floats(2, entries, -1.0, 1.0), floats(3, rows, 0.5, 1.5));
-    let expected: Vec<_> = (0..rows)
-        .flat_map(|row| span(&starts, row).map(move |entry| (row, entry)))
-        .map(|(row, entry)| factors[row] * values[entry] * factors[columns[entry] as usize])
-        .collect();
-    let (source, size) = (source!("held_out/sparse_scaling"), line(entries, 256));
-    let case = Case::of_floats(source, size, &[rows, entries], &[&values, &factors], expected);
-    case.after(columns).after(starts)
-}
-
-fn paged_attention() -> Case {
-    let (sequences, heads, sharing, width, page, context) = (16, 4, 4, 64, 16, 1024);
-    let queries = floats(1, sequences * heads * sharing * width, -2.0, 2.0);
-    let [(keys, key_words), (values, value_words)] =
-        [2, 3].map(|seed| halves(seed, sequences * context * heads * width, -2.0, 2.0));
-    let lengths: Vec<_> =
-        integers(4, sequences, 900).iter().map(|less| context as u32 - less).collect();
-    let mut tables: Vec<_> = (0..(sequences * context / page) as u32).collect();
-    fastrand::Rng::with_seed(5).shuffle(&mut tables);
-    let mut expected = Vec::new();
-    for (group, queries) in queries.chunks(sharing * width).enumerate() {
-        let (sequence, head) = (group / heads, group % heads);
-        let (mut own_keys, mut own_values) = (Vec::new(), Vec::new());
-        for token in 0..lengths[sequence] as usize {
-            let number = tables[(sequence * context + token) / page] as usize;
-            let (start, slot) = ((number * heads + head) * page * width, token % page);
-            own_keys.extend((0..width).map(|d| keys[start + d * page + slot]));
-            own_values.extend((0..width).map(|d| values[start + slot * width + d]));
-        }
-        expected.extend(queries.chunks(width).flat_map(|it| attend(it, &own_keys, &own_values)));
-    }
-    let size = cover([heads * 256, sequences], [256, 1]);
-    let case = Case::of_floats(source!("held_out/paged_attention"), size, &[heads], &[], expected);
-    Case { inputs: vec![bits(queries), key_words, value_words, tables, lengths], ..case }
-}
-
-fn radix_floats() -> Case {
-    let (n, tile, shift) = (1 << 20, 1024, 14);
-    let keys = bits(floats(1, n, -1000.0, 1000.0));
-    let digit = |i: usize| {
-        let ordered = if keys[i] >> 31 == 1 { !keys[i] } else { keys[i] | 1 << 31 };
-        (ordered >> shift) as usize % 4
-    };
-    let mut order: Vec<_> = (0..n).collect();
-    order.sort_by_key(|&i| digit(i));
-    let mut starts = vec![0; n / tile * 4];
-    for (place, &i) in order.iter().enumerate().rev() {
-        starts[i / tile * 4 + digit(i)] = place as u32;
-    }
-    let expected = order.iter().map(|&i| keys[i]).collect();
-    let (source, size) = (source!("held_out/radix_floats"), line(n / 4, 256));
-    Case::new(source, size, &[shift], vec![keys, starts], expected)
-}
-
-/// A quarter of the vertices have just been reached, each by one or two searches.
-fn multi_source() -> Case {
-    let n = 120_000;
-    let starts = ragged_starts(n, 3.0, 1000.0);
-    let targets = integers(1, starts[n] as usize, n as u32);
-    let arrival = |&draw: &u32| if draw < 1024 { 1 << (draw % 32) | 1 << (draw / 32) } else { 0 };
-    let arrived: Vec<u32> = integers(2, n, 4096).iter().map(arrival).collect();
-    let seen: Vec<_> = integers(3, n, u32::MAX).iter().zip(&arrived).map(|(a, b)| a | b).collect();
-    let frontier: Vec<_> = (0..n as u32).filter(|&vertex| arrived[vertex as usize] != 0).collect();
-    let mut next = vec![0; n];
-    for (vertex, searches) in arrived.iter().enumerate() {
-        for &target in &targets[span(&starts, vertex)] {
-            next[target as usize] |= searches & !seen[target as usize];
-        }
-    }
-    let (source, count) = (source!("held_out/multi_source"), frontier.len());
-    let inputs = vec![starts, targets, frontier, arrived, seen];
-    Case::new(source, line(count, 128), &[count], inputs, next)
-}
-
-/// A point's fourth number is its intensity, which the search ignores.
-fn cell_search() -> Case {
-    let (count, n, side, cell_width) = (20_000, 100_000, 32, 16);
-    let place = |point: &[f32]| [0, 1, 2].map(|axis| point[axis] as usize / cell_width);
-    let index = |[x, y, z]: [usize; 3]| (z * side + y) * side + x;
-    let (queries, cloud) = (coordinates(1, count * 3), coordinates(2, n * 4));
-    let mut points: Vec<_> = cloud.chunks(4).collect();
-    points.sort_by_key(|point| index(place(point)));
-    let start = |cell| points.partition_point(|point| index(place(point)) < cell) as u32;
-    let starts: Vec<_> = (0..=side * side * side).map(start).collect();
+fn coded_search() -> Case {
+    let (count, n, parts, width) = (32, 10_000, 16, 4);
+    let (queries, centres) =
+        (coordinates(1, count * parts * width), coordinates(2, parts * 256 * width));
+    let codes = integers(3, n * parts, 256);
     let search = |query: &[f32]| {
-        let [xs, ys, zs] = place(query).map(|at| at.saturating_sub(1)..side.min(at + 2));
-        let mut best = ((cell_width * cell_width) as f32, u32::MAX);
-        for (y, z) in zs.flat_map(|z| ys.clone().map(move |y| (y, z))) {
-            for j in xs.clone().flat_map(|x| span(&starts, index([x, y, z]))) {
-                let distance: f32 = query.iter().zip(points[j]).map(|(a, b)| (a - b).powi(2)).sum();
-                if distance < best.0 {
-                    best = (distance, j as u32);
-                }
-            }
-        }
-        best.1
+        let distance = |&i: &usize| {
+            let gap = |d: usize| {
+                let centre = d / width * 256 + codes[i * parts + d / width] as usize;
+                query[d] - centres[centre * width + d % width]
+            };
+            (0..parts * width).map(|d| gap(d).powi(2) as u32).sum::<u32>()
+        };
+        (0..n).min_by_key(distance).expect("there are vectors") as u32
     };
-    let expected = queries.chunks(3).map(search).collect();
-    let inputs = vec![bits(queries), bits(points.concat()), starts];
-    let (source, size) = (source!("held_out/cell_search"), line(count, 128));
-    Case::new(source, size, &[count, side, cell_width], inputs, expected)
+    let expected = queries.chunks(parts * width).map(search).collect();
+    let inputs = vec![bytes(&codes), bits(centres), bits(queries)];
+    Case::new(source!("held_out/coded_search"), grid([count, 1], [256, 1]), &[n], inputs, expected)
 }
 
-/// The image is noise on a slope, so each tile uses only some of the bins.
-fn equalise() -> Case {
-    let (width, height, tiles, limit) = (1920, 1080, 12, 170);
-    let (tile_width, tile_height) = (width / tiles, height / tiles);
-    let shade = |(i, noise): (usize, u32)| (i % width + i / width) as u32 / 16 + noise * noise / 64;
-    let image: Vec<_> =
-        integers(1, width * height, 64).into_iter().enumerate().map(shade).collect();
-    let mut counts = vec![[0; 256]; tiles * tiles];
-    for (i, &shade) in image.iter().enumerate() {
-        counts[i / width / tile_height * tiles + i % width / tile_width][shade as usize] += 1;
+/// Half the points of an image of 800 x 600 lie on a few lines, and the rest are noise.
+fn hough() -> Case {
+    let (n, angles, bins, threshold) = (12_000, 180, 2048, 16);
+    let (xs, mut ys) = (integers(1, n, 800), integers(2, n, 600));
+    for i in (0..n).step_by(2) {
+        let (left, right) = (i as u32 % 24 * 25, i as u32 % 24 * 170 % 600);
+        ys[i] = (left * (800 - xs[i]) + right * xs[i]) / 800;
     }
-    let (mut tables, pixels) = (Vec::new(), tile_width * tile_height);
-    for bins in counts {
-        let excess: usize = bins.iter().map(|&count| limit.max(count) - limit).sum();
-        let mut sum = 0;
-        for (bin, count) in bins.into_iter().enumerate() {
-            sum += limit.min(count) + excess / 256 + usize::from(bin < excess % 256);
-            tables.push(((sum * 255 + pixels / 2) / pixels) as u32);
+    let (mut directions, mut expected) = (Vec::new(), Vec::new());
+    for angle in (0..angles).map(|step| step as f32 * PI / angles as f32) {
+        let [cosine, sine] = [angle.cos(), angle.sin()].map(|it| (it * 16384.0).round() as i32);
+        directions.extend([cosine as u32, sine as u32]);
+        let mut votes = vec![0; bins + 2];
+        for (&x, &y) in xs.iter().zip(&ys) {
+            let distance = (x as i32 * cosine + y as i32 * sine + 8192) >> 14;
+            votes[(distance + bins as i32 / 2) as usize + 1] += 1;
         }
+        expected.extend(votes.windows(3).map(|it| {
+            let is_peak = it[1] >= threshold as u32 && it[1] > it[0] && it[1] >= it[2];
+            if is_peak { it[1] } else { 0 }
+        }));
     }
-    let (size, numbers) =
-        (cover([tiles * 32, tiles * 8], [32, 8]), [width, tile_width, tile_height, limit]);
-    Case::new(source!("held_out/equalise"), size, &numbers, vec![bytes(&image)], bytes(&tables))
+    let points = xs.iter().zip(&ys).map(|(x, y)| y << 16 | x).collect();
+    let (source, size) = (source!("held_out/hough"), grid([angles, 1], [256, 1]));
+    Case::new(source, size, &[n, threshold], vec![points, directions], expected)
 }
 
-fn neighbour_mean() -> Case {
-    let (vertices, width) = (9001, 100);
-    let starts = ragged_starts(vertices, 2.0, 500.0);
-    let neighbours = integers(1, starts[vertices] as usize, vertices as u32);
-    let features = floats(2, vertices * width, -1.0, 1.0);
-    let expected = (0..vertices * width).map(|i| {
-        let own = &neighbours[span(&starts, i / width)];
-        let sum: f32 = own.iter().map(|&other| features[other as usize * width + i % width]).sum();
-        sum / own.len().max(1) as f32
+fn selective_scan() -> Case {
+    let (sequences, length, channels, states) = (2, 200, 512, 16);
+    let count = sequences * length * channels;
+    let (x, steps) = (floats(1, count, -1.0, 1.0), floats(2, count, 0.01, 0.2));
+    let decays = floats(3, channels * states, -4.0, -0.2);
+    let [into, from] = [4, 5].map(|seed| floats(seed, sequences * length * states, -1.0, 1.0));
+    let mut memory = vec![vec![0.0; states]; sequences * channels];
+    let expected = (0..count).map(|at| {
+        let (token, channel) = (at / channels, at % channels);
+        let own = &mut memory[token / length * channels + channel];
+        for (s, state) in own.iter_mut().enumerate() {
+            *state *= (steps[at] * decays[channel * states + s]).exp();
+            *state += steps[at] * x[at] * into[token * states + s];
+        }
+        dot(own, &from[token * states..])
     });
-    let (source, size) = (source!("held_out/neighbour_mean"), line(vertices * 32, 256));
-    let case = Case::of_floats(source, size, &[vertices, width], &[&features], expected);
-    case.after(neighbours).after(starts)
+    let (source, size) =
+        (source!("held_out/selective_scan"), grid([channels / 64, sequences], [64, 1]));
+    Case::of_floats(
+        source,
+        size,
+        &[length, channels],
+        &[&x, &steps, &decays, &into, &from],
+        expected,
+    )
 }
 
-fn cross_entropy() -> Case {
-    let (rows, classes) = (96, 30_522);
-    let (logits, labels) =
-        (floats(1, rows * classes, -6.0, 8.0), integers(2, rows, classes as u32));
-    let expected = logits.chunks(classes).zip(&labels).map(|(row, &label)| {
-        let mean = row.iter().sum::<f32>() / classes as f32;
-        let total: f32 = row.iter().map(|logit| logit.exp()).sum();
-        total.ln() - 0.9 * row[label as usize] - 0.1 * mean
-    });
-    let (source, size) = (source!("held_out/cross_entropy"), line(rows * 256, 256));
-    Case::of_floats(source, size, &[classes], &[&logits], expected).after(labels)
-}
-
-/// Corners are small whole numbers, so that every runtime's arithmetic is exact.
-fn box_overlaps() -> Case {
-    let (count, percent) = (4000, 45);
-    let (corners, sides) = (integers(1, count * 2, 400), integers(2, count * 2, 180));
-    let boxes: Vec<_> = (corners.chunks(2).zip(sides.chunks(2)))
-        .map(|(at, side)| [at[0], at[1], at[0] + side[0] + 20, at[1] + side[1] + 20])
+/// A region is its left, top, width and height. Some reach beyond the map, whose edge repeats.
+fn region_align() -> Case {
+    let (count, channels, width, height, cells) = (48, 64, 76, 50, 7);
+    let features = floats(1, channels * height * width, -1.0, 1.0);
+    let regions: Vec<_> = (floats(2, count * 4, 0.0, 1.0).chunks(4))
+        .flat_map(|it| [it[0] * 60.0, it[1] * 36.0, 2.0 + it[2] * 22.0, 2.0 + it[3] * 22.0])
         .collect();
-    let area = |[left, top, right, bottom]: [u32; 4]| {
-        right.saturating_sub(left) * bottom.saturating_sub(top)
+    // The pixels along one axis that a cell draws on, with their weights.
+    let taps = |start: f32, extent: f32, cell: usize, limit: usize| {
+        let samples = extent as usize / cells + 1;
+        let neighbours = move |sample: usize| {
+            let within = (sample as f32 + 0.5) / samples as f32;
+            let at = start + extent / cells as f32 * (cell as f32 + within);
+            [(at as usize, 1.0 - at.fract()), (at as usize + 1, at.fract())]
+        };
+        (0..samples)
+            .flat_map(neighbours)
+            .map(move |(at, weight)| (at.min(limit - 1), weight / samples as f32))
     };
-    let words = count.div_ceil(64) * 2;
-    let mut masks = vec![0; count * words];
-    for (i, &a) in boxes.iter().enumerate() {
-        for (j, &b) in boxes.iter().enumerate().skip(i + 1) {
-            let common = area([a[0].max(b[0]), a[1].max(b[1]), a[2].min(b[2]), a[3].min(b[3])]);
-            let overlaps = 100 * common > percent as u32 * (area(a) + area(b) - common);
-            masks[i * words + j / 32] |= u32::from(overlaps) << (j % 32);
-        }
-    }
-    let inputs = vec![bits(boxes.concat().into_iter().map(|whole| whole as f32))];
-    let size = cover([count, count.div_ceil(64)], [64, 1]);
-    Case::new(source!("held_out/box_overlaps"), size, &[count, percent], inputs, masks)
+    let total = count * channels * cells * cells;
+    let expected = (0..total).map(|i| {
+        let map = i / (cells * cells);
+        let (region, plane) =
+            (&regions[map / channels * 4..], &features[map % channels * height * width..]);
+        let row = |y: usize| {
+            taps(region[0], region[2], i % cells, width)
+                .map(|(x, weight)| weight * plane[y * width + x])
+                .sum::<f32>()
+        };
+        taps(region[1], region[3], i / cells % cells, height)
+            .map(|(y, weight)| weight * row(y))
+            .sum()
+    });
+    let (source, size) = (source!("held_out/region_align"), line(total, 512));
+    Case::of_floats(
+        source,
+        size,
+        &[total, channels, width, height],
+        &[&features, &regions],
+        expected,
+    )
 }
