@@ -1,4 +1,4 @@
-//! Grid-stride loops, into which the compiler puts a barrier of its own.
+//! Loops into which the compiler puts a barrier of its own: grid-stride loops, and very long ones.
 
 use olcc::Options;
 
@@ -13,6 +13,7 @@ fn expect(body: &str, expected: impl Fn(&[u32], usize) -> u32) {
         KERNEL k(u32 *out, const u32 *in, u32 n) {{
             u32 x = 0, id = __gpu_block_id_x() * __gpu_num_threads_x() + TX;
             u64 all = __gpu_num_blocks_x() * __gpu_num_threads_x();
+            sums[TX] = 0; SYNC;
             {body}
             out[id] = x;
         }}"
@@ -48,4 +49,15 @@ fn threads_at_different_barriers_are_still_released_together() {
         for (u64 i = id; i < n; i += all) x += in[i];
         if (TX % 2 == 0) { sums[TX] = x; SYNC; }";
     expect(body, |input, id| (id & !1..=id).map(|id| sum(input, id)).sum());
+}
+
+#[test]
+fn a_long_loop_that_only_some_enter_gets_no_barrier() {
+    let branches = (0..120).map(|i| format!("if (in[k + {i}] != 4000 + TX) out[id] = {i};"));
+    let body = format!(
+        "if (TX < 32) {{ for (u32 k = 0; k < n / 1000; k++) {{ {} x += in[k + TX]; }} sums[TX] = x; }}
+        SYNC; x = sums[TX % 32];",
+        String::from_iter(branches)
+    );
+    expect(&body, |input, id| input[id % 32..][..4].iter().sum());
 }

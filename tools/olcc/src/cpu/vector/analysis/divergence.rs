@@ -15,7 +15,8 @@ pub struct Divergence {
     pub divergent_loop: Vec<bool>,
     /// For each node, whether lanes may arrive by different edges or at different times.
     pub is_join: Vec<bool>,
-    /// For each node, the last divergent branch that only some of the lanes go on to it from.
+    /// For each node, the last divergent branch that only some of the lanes go on to it from. Of a later loop, only the
+    /// header says so.
     pub split_by: Vec<Option<usize>>,
 }
 
@@ -85,6 +86,13 @@ impl Divergence {
             }
         }
         true
+    }
+
+    /// Whether some lanes may come to `node` while others do not, or more often.
+    pub fn is_split(&self, cfg: &Cfg, node: usize) -> bool {
+        let splits =
+            |l: usize| self.divergent_loop[l] || self.split_by[cfg.loops[l].header].is_some();
+        self.split_by[node].is_some() || cfg.loops_around(node).any(splits)
     }
 
     /// The first node that every lane at `origin` is sure to reach within the same iteration.

@@ -116,9 +116,7 @@ impl Analysis {
 
     /// Whether all the threads of the scope come to `node` if any does, and equally often.
     pub fn is_for_all(&self, node: usize) -> bool {
-        let Self { cfg, control, .. } = self;
-        control.split_by[node].is_none()
-            && cfg.loops_around(node).all(|l| !control.divergent_loop[l])
+        !self.control.is_split(&self.cfg, node)
     }
 
     /// Whether assigning to `phi` must leave the other lanes as they are.

@@ -55,12 +55,7 @@ pub fn find_partings(kernel: Function, tile: Tile) -> Vec<Value> {
     for branch in (0..cfg.blocks.len()).filter(|&node| control.divergent_branch[node]) {
         let mut alone = Divergence::new(&cfg);
         alone.diverge_at(&cfg, branch);
-        // Whether this branch keeps some lanes away. It marks only the header of a loop after it.
-        let is_split = |node: usize| {
-            let splits =
-                |l: usize| alone.divergent_loop[l] || alone.split_by[cfg.loops[l].header].is_some();
-            alone.split_by[node].is_some() || cfg.loops_around(node).any(splits)
-        };
+        let is_split = |node: usize| alone.is_split(&cfg, node);
         // A mask of the lanes that were active after the branch names none of the others.
         let names_only_own_side = |call: Value| {
             let vote = call.arguments().last().and_then(|&mask| vote_behind(mask));

@@ -112,7 +112,8 @@ fn counter_and_bound(found: &CountingLoop) -> Option<(Value, Value)> {
     Some((found.header.phis().into_iter().find(is_tested)?, test.operand(1)))
 }
 
-/// Emits, in the preheader, whether a thread that counts from zero would need a second turn. Many launches have a thread for each element.
+/// Emits, in the preheader, whether a thread that counts from zero would need a second turn. Many launches have a
+/// thread for each element.
 fn is_long(found: &CountingLoop, length: u32) -> Value {
     let (counter, bound) = counter_and_bound(found).expect("the way was found");
     let (b, test) = (
