@@ -15,9 +15,9 @@ use crate::warp::Yielded;
 use crate::workspace::Mapping;
 use crate::{Fault, Launch, reference};
 
-/// Groups that are interleaved keep their shared and scratch memory within so much, which is a small
-/// part of a core's own caches.
-const INTERLEAVED_BYTES: usize = 64 << 10;
+/// Groups that are interleaved keep their shared and scratch memory within so much, which is about a
+/// core's first cache.
+const INTERLEAVED_BYTES: usize = 32 << 10;
 const MAX_INTERLEAVED_GROUPS: usize = 64;
 
 /// A launch and the code that serves it.
@@ -48,19 +48,20 @@ impl Job<'_> {
         }
     }
 
-    /// How many groups are alive at once, if the code interleaves them.
-    fn interleaved_groups(self) -> Option<usize> {
-        let (variant, _) = self.variant.filter(|(variant, _)| variant.interleaves_groups)?;
+    /// How many groups are alive at once.
+    fn strip_groups(self) -> usize {
+        let Some((variant, _)) = self.variant.filter(|it| it.0.interleaves_groups) else {
+            return 1;
+        };
         let bytes = self.shared_bytes() + variant.scratch_bytes(self.launch.group);
-        Some((INTERLEAVED_BYTES / bytes.max(1)).clamp(1, MAX_INTERLEAVED_GROUPS))
+        (INTERLEAVED_BYTES / bytes.max(1)).clamp(1, MAX_INTERLEAVED_GROUPS)
     }
 
     /// For stacks, and after vector code's one stack for its scratch memory.
     fn private_bytes(self) -> usize {
         match self.variant {
             Some((variant, _)) => {
-                let groups = self.interleaved_groups().unwrap_or(1);
-                let scratch = groups * variant.scratch_bytes(self.launch.group);
+                let scratch = self.strip_groups() * variant.scratch_bytes(self.launch.group);
                 self.code.stack.for_vector_code().total() + scratch
             }
             None => self.launch.group_threads() * self.code.stack.total(),
@@ -101,7 +102,7 @@ impl Slot {
         if job.variant.is_none() {
             self.reference.reserve(job.launch.group_threads())?;
         }
-        self.reserve_shared(job.shared_pitch(), job.interleaved_groups().unwrap_or(1))?;
+        self.reserve_shared(job.shared_pitch(), job.strip_groups())?;
         self.private.reserve(job.private_bytes(), "private memory")
     }
 
@@ -153,6 +154,7 @@ impl Slot {
             lane: 0,
             operands: ptr::null_mut(),
             shared_pitch: job.shared_pitch(),
+            strip_groups: job.strip_groups() as u64,
             vote: 0,
         }
     }
@@ -185,9 +187,7 @@ impl Slot {
         };
         let (stack, size) = (self.private.start(), job.code.stack.for_vector_code());
         let (shared, scratch) = (thread.shared, stack.wrapping_add(size.total()));
-        let most = if checker.is_null() { job.interleaved_groups() } else { Some(1) };
-        let count = (self.later.end - group).min(most.map_or(u64::MAX, |most| most as u64));
-        self.later.start = group + count;
+        let count = if checker.is_null() { std::mem::take(&mut self.later).end - group } else { 1 };
         let fiber = self.vector.insert(Fiber::new(thread));
         fiber.inside.tiles = variant.tile.count(job.launch.group);
         fiber.inside.open_sites = &*job.code.open_sites;

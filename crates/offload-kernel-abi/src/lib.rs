@@ -90,6 +90,8 @@ pub struct Thread {
     /// From version 4 on, for vector code that [interleaves groups](Variant::interleaves_groups): the
     /// bytes from one group's shared memory to the next one's, a multiple of 128.
     pub shared_pitch: usize,
+    /// For the same code: the most groups that there is shared and scratch memory for, at least one.
+    pub strip_groups: u64,
     /// From version 4 on: a word for vector code, which is zero at its start.
     pub vote: u64,
 }
@@ -150,7 +152,7 @@ pub type ReferenceEntry = unsafe extern "C" fn();
 ///
 /// `shared` equals `thread.shared`. `scratch` is aligned to 64 bytes and has the size that
 /// [`Variant::scratch_bytes`] gives. If the code [interleaves groups](Variant::interleaves_groups),
-/// there is scratch and shared memory for each of the `count`. The code sets the ids in `thread` before it traps or calls
+/// there is that much for each of [`Thread::strip_groups`]. The code sets the ids in `thread` before it traps or calls
 /// scalar code, and from version 2 on it always keeps `group_id` current.
 pub type VectorEntry =
     unsafe extern "C" fn(thread: *mut Thread, shared: *mut u8, scratch: *mut u8, count: u64);

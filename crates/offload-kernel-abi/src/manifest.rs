@@ -186,7 +186,7 @@ pub struct Variant {
     pub tile_bytes: u32,
     /// Whether tiles are alive at the same time, so that each needs scratch memory of its own.
     pub has_barriers: bool,
-    /// Whether the groups of one call are too. Neighbouring groups then go from barrier to barrier
+    /// Whether several groups are too. Neighbouring groups then go from barrier to barrier
     /// together, and so read memory in long rows.
     pub interleaves_groups: bool,
 }

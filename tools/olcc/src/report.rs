@@ -28,7 +28,7 @@ pub enum SlowOperation {
     Transposition,
     /// An access that lies far from the one in the iteration before.
     Jump,
-    /// A division of an index, after which accesses gather if the divisor is small.
+    /// An index that is divided by a variable, so that accesses gather if that is small.
     ShortRows,
     /// The named operation, run for one lane after another.
     Scalarised(String),
@@ -72,9 +72,7 @@ impl fmt::Display for KernelReport {
                 SlowOperation::Scatter => writeln!(f, "  {place}: scatter")?,
                 SlowOperation::Transposition => writeln!(f, "  {place}: transposition")?,
                 SlowOperation::Jump => writeln!(f, "  {place}: jump")?,
-                SlowOperation::ShortRows => {
-                    writeln!(f, "  {place}: gathers if the divisor is below 16")?
-                }
+                SlowOperation::ShortRows => writeln!(f, "  {place}: gather if rows are short")?,
                 SlowOperation::Scalarised(what) => writeln!(f, "  {place}: scalarised {what}")?,
             }
         }

@@ -67,7 +67,8 @@ pub enum Primitive {
     Warp,
     /// The address of [`Thread::vote`]; see `vector::prepare::turns`.
     Vote,
-    /// Starts to fetch what lies at a distance, its second argument, from an address that has a plan.
+    /// Starts to fetch what lies at a distance, its second argument, from an address that has a plan. The third
+    /// says whether tiles take turns there.
     Prefetch,
     /// Passes on its argument, whether the lanes can do without a stop. In a region that starts at a
     /// stop it is false instead, so that the region ends at the next one.

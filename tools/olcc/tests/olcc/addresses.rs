@@ -36,9 +36,12 @@ fn what_stays_slow_in_tuned_code_is_reported() {
     use SlowOperation::{Jump, ShortRows, Transposition};
     let source = "KERNEL lengths(float *a, float *b) { b += 4 * I; a[I] = b[0] * b[1] + b[2] * b[3]; }
     KERNEL columns(float *a, float *b, int n) { float x = 0; for (int k = 0; k < n; k++) x += b[k * n + I]; a[I] = x; }
-    KERNEL rows(float *a, float *b, int *starts, u64 n) { u64 i = I; for (int k = starts[i / n]; k < starts[i / n + 1]; k++) a[i] += b[starts[k] * n + i % n]; }";
-    let kernels = compile("k.c", &[INDEX, source].concat(), &Options::default()).kernels;
-    for (kernel, operation) in kernels.iter().zip([Transposition, Jump, ShortRows]) {
+    KERNEL rows(float *a, float *b, int *starts, u64 n) { u64 i = I; for (int k = starts[i / n]; k < starts[i / n + 1]; k++) a[i] += b[starts[k] * n + i % n]; }
+    KERNEL padded(float *a, float *b, u32 n) { a[I] = b[I / n * 999 + I % n]; }
+    KERNEL grid_stride(float *a, u32 n) { for (u32 i = I; i < n; i += __gpu_num_blocks_x() * 64) a[i] += 1; }";
+    let mut kernels = compile("k.c", &[INDEX, source].concat(), &Options::default()).kernels;
+    assert_eq!(kernels.pop().unwrap().remarks, []);
+    for (kernel, operation) in kernels.iter().zip([Transposition, Jump, ShortRows, ShortRows]) {
         let [remark] = &kernel.remarks[..] else { panic!("{kernel}") };
         assert!(remark.operation == operation && remark.place.is_some(), "{kernel}");
     }

@@ -9,6 +9,7 @@ use super::Emitter;
 use super::arithmetic::recompute;
 use super::mask::Mask;
 use super::wide::Wide;
+use crate::SlowOperation;
 use crate::cpu::vector::analysis::{Plan, linear_stride};
 use crate::ir::{Opcode, Predicate, Type, Value};
 
@@ -55,6 +56,14 @@ impl Emitter<'_> {
         let (b, frame) = (self.b, self.frame);
         let plan = self.analysis.plan(address).filter(|plan| is_useful(plan.strides[&address]))?;
         let stride = plan.strides[&address];
+        let cuts_rows = |it: &Value| {
+            it.is_division()
+                && !it.operand(1).is_constant()
+                && plan.strides.get(&it.operand(0)) == Some(&1)
+        };
+        if plan.strides.keys().any(cuts_rows) {
+            self.remark_on_address(address, SlowOperation::ShortRows);
+        }
         let columns = frame.column_bits(mask.bits);
         let first = frame.first_lane(columns);
         let span = b.sub(frame.last_lane(columns), first);

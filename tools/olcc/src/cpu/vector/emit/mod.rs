@@ -116,6 +116,17 @@ impl Emitter<'_> {
         }
     }
 
+    /// At the line of an access that uses it, since the address may have been computed elsewhere.
+    fn remark_on_address(&self, address: Value, operation: SlowOperation) {
+        let (accesses, others): (Vec<_>, Vec<_>) =
+            address.users().into_iter().partition(|it| it.memory_access().is_some());
+        accesses
+            .into_iter()
+            .chain(others)
+            .take(1)
+            .for_each(|it| self.remark(it, operation.clone()));
+    }
+
     /// Some lane of `mask` is on.
     fn steps(&self, steps: &[Step], mask: Mask) {
         for step in steps {

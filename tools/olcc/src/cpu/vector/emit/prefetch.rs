@@ -25,11 +25,10 @@ impl Emitter<'_> {
     /// For a later iteration, as a `call` of the primitive asks.
     pub fn prefetch_iteration(&self, call: Value, mask: Mask) {
         let (address, distance, cfg) = (call.operand(0), call.operand(1), &self.analysis.cfg);
-        // Where a barrier has cut the loop, interleaved groups make long rows of it.
+        // Turns make long rows of it, and so do interleaved groups where a barrier has cut the loop.
         let is_cut = cfg.node(call.block()).is_some_and(|node| cfg.loop_of[node].is_none());
-        if !(is_cut && self.frame.interleaves_groups) {
-            let access = address.users().into_iter().find(|it| it.memory_access().is_some());
-            self.remark(access.unwrap_or(call), SlowOperation::Jump);
+        if call.operand(2).is_zero() && !(is_cut && self.frame.interleaves_groups) {
+            self.remark_on_address(address, SlowOperation::Jump);
         }
         let is_short =
             |stride| (1..=LONGEST_ROW).contains(&(stride * i64::from(self.tile.columns)));

@@ -26,7 +26,7 @@ pub struct Stream {
     access: Value,
     address: Value,
     pub stride: i64,
-    growth: Growth,
+    pub growth: Growth,
     /// Whether it seems to go on where the last thread of a one-dimensional group left off.
     pub steps_by_group: bool,
 }
@@ -37,19 +37,22 @@ pub fn run(unit: &Unit, kernel: Function) {
     let (cfg, turns) = (&analysis.cfg, Turns::find(kernel, &analysis));
     for (index, found) in cfg.loops.iter().enumerate() {
         let has_barrier = cfg.body(index).any(|it| Primitive::Barrier.is_called_by(it));
-        let turn = turns.as_ref().filter(|it| it.index == index).map(|it| it.length);
-        let turn = turn.or(has_barrier.then_some(1));
-        // After a turn, all the other tiles run.
-        let lead =
-            turn.unwrap_or(LEAD_INSTRUCTIONS.div_ceil(cfg.body(index).count()).min(MAX_LEAD));
+        let usual = LEAD_INSTRUCTIONS.div_ceil(cfg.body(index).count()).min(MAX_LEAD);
+        let turns = turns.as_ref().filter(|it| it.index == index);
+        // Across a barrier, all the other tiles run in between.
+        let lead = turns.map_or(if has_barrier { 1 } else { usual }, |it| it.lead(usual));
         let mut streams = of_loop(index, &analysis);
-        streams.retain(|it| it.jumps() && !(turn.is_some() && it.steps_by_group));
+        streams.retain(|it| it.jumps() && !((has_barrier || turns.is_some()) && it.steps_by_group));
         let before = Builder::before(cfg.blocks[cfg.dominator[found.header]].terminator());
         for Stream { access, address, growth, .. } in streams {
             let distance = before.mul_constant(evaluate(&before, growth), lead as i64);
             let b = Builder::before(access.block().terminator());
             let address = b.cast_pointer(address, Type::pointer());
-            Primitive::Prefetch.call(&b, Type::void(), &[address, distance]);
+            Primitive::Prefetch.call(
+                &b,
+                Type::void(),
+                &[address, distance, Value::bool(turns.is_some())],
+            );
         }
     }
     turns.into_iter().for_each(|turns| turns.take(unit, kernel));
@@ -107,7 +110,7 @@ fn distinct(streams: Vec<Stream>) -> Vec<Stream> {
 }
 
 /// In 64 bits.
-fn evaluate(b: &Builder, growth: Growth) -> Value {
+pub fn evaluate(b: &Builder, growth: Growth) -> Value {
     let product = |(amount, factors): (i64, Vec<Value>)| {
         let factors = factors.into_iter().map(|it| b.resize(it, Type::int(64), true));
         factors.fold(Value::i64(amount), |product, factor| b.mul(factor, product))

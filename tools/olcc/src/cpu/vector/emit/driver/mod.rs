@@ -68,7 +68,7 @@ pub fn kernel(
 const MAX_REGIONS_TOGETHER: usize = 24;
 const MAX_BLOCKS_TOGETHER: usize = 256;
 
-/// The most groups that run as one strip.
+/// The most groups that run as one strip, where that takes no memory.
 const STRIP_GROUPS: u32 = 64;
 
 /// Steps through a box, the first axis fastest, without a branch.
@@ -129,10 +129,17 @@ impl Driver<'_> {
         let (b, grid, one) = (&self.frame.b, self.frame.grid, Value::i32(1));
         let (groups, left) = (Odometer::new(b, first, grid), b.variable(count.ty()));
         b.set(left, count);
+        let longest = match self.kernel.interleaves_groups {
+            true => b.load(
+                count.ty(),
+                b.offset(self.frame.thread, offset_of!(Thread, strip_groups) as i64),
+            ),
+            false => Value::i64(STRIP_GROUPS.into()),
+        };
         b.repeat(|| {
             let first = groups.read(b);
             let length = if self.runs_in_strips() {
-                let most = b.apply("umin", &[b.get(left), Value::i64(STRIP_GROUPS.into())]);
+                let most = b.apply("umin", &[b.get(left), longest]);
                 b.apply("umin", &[b.resize(most, one.ty(), false), b.sub(grid[0], first[0])])
             } else {
                 one

@@ -16,7 +16,7 @@ use super::counting::{CountingLoop, redirect};
 use super::streams::{self, Stream};
 use crate::cpu::Unit;
 use crate::cpu::primitive::Primitive;
-use crate::cpu::vector::analysis::{Analysis, Scope, Shape, is_independent, raced_loads};
+use crate::cpu::vector::analysis::{Analysis, Growth, Scope, Shape, is_independent, raced_loads};
 use crate::ir::{Builder, Function, Opcode, Type, Value};
 
 /// With more to do in an iteration, memory keeps up anyway.
@@ -25,15 +25,18 @@ const MAX_INSTRUCTIONS: usize = 400;
 const MAX_STREAMS: usize = 4;
 /// With a longer stride, a tile's own part is so long that a vote costs more than it gains.
 const MAX_STRIDE_FOR_VOTE: i64 = 4;
+/// It also does if there are few tiles to follow each other, or if their steps are shorter than so many bytes.
+const MIN_THREADS_FOR_VOTE: u32 = 128;
+const MIN_STEP_FOR_VOTE: i64 = 4096;
 
 /// A loop in which tiles are to take turns.
 pub struct Turns {
     pub index: usize,
     /// The most iterations of a turn.
-    pub length: usize,
+    length: usize,
     inner: CountingLoop,
-    /// If threads meet.
-    way: Option<Way>,
+    /// If threads meet: the way to the loop, and the step of a stream that gains.
+    vote: Option<(Way, Growth)>,
 }
 
 impl Turns {
@@ -64,27 +67,42 @@ impl Turns {
                 |&phi: &Value| tile.shape(phi).stride().is_some() && !group.shape(phi).is_uniform();
             // Any other variable will vary, since lanes end their turns at different times.
             let keeps_shape = |&phi: &Value| tile.shape(phi) == Shape::Varying || inner.counts(phi);
-            let gains = |it: &Stream| match never_meet {
-                true => it.skips(),
-                false => it.jumps() && !it.steps_by_group && it.stride <= MAX_STRIDE_FOR_VOTE,
+            // There each mask waits for the loads under the last one, and other tiles can fill that time.
+            let is_ragged = tile.is_ragged(index);
+            let is_common = |it: &Growth| {
+                it.0.iter().flat_map(|term| &term.1).all(|&it| group.shape(it).is_uniform())
             };
-            if !(streams.iter().any(gains)
-                && phis.iter().any(deals)
-                && phis.iter().all(keeps_shape))
-            {
+            let gains = |it: &&Stream| match never_meet {
+                true => it.skips() || is_ragged,
+                false => {
+                    it.jumps()
+                        && !it.steps_by_group
+                        && it.stride <= MAX_STRIDE_FOR_VOTE
+                        && is_common(&it.growth)
+                }
+            };
+            let growth = streams.iter().find(gains)?.growth.clone();
+            if !(phis.iter().any(deals) && phis.iter().all(keeps_shape)) {
                 return None;
             }
-            let way = if never_meet { None } else { Some(Way::to(index, kernel, &group)?) };
-            Some(Self { index, length: (MAX_STREAMS / streams.len()).max(1), inner, way })
+            let vote =
+                if never_meet { None } else { Some((Way::to(index, kernel, &group)?, growth)) };
+            let length = if is_ragged { 1 } else { (MAX_STREAMS / streams.len()).max(1) };
+            Some(Self { index, length, inner, vote })
         })
+    }
+
+    /// How many iterations ahead to prefetch: a whole number of turns. A loop whose vote is left out needs the `usual` number.
+    pub fn lead(&self, usual: usize) -> usize {
+        if self.vote.is_some() { usual.next_multiple_of(self.length) } else { self.length }
     }
 
     /// Keeps loop-closed form.
     pub fn take(self, unit: &Unit, kernel: Function) {
         let length = self.length as u32;
-        match self.way {
-            Some(way) => {
-                let is_long = is_long(&self.inner, length);
+        match self.vote {
+            Some((way, growth)) => {
+                let is_long = is_long(&self.inner, length, growth);
                 let outer = nest(&self.inner, length, is_long);
                 unit.run_on(kernel, "lcssa");
                 way.go_round_together(&outer, is_long);
@@ -112,17 +130,21 @@ fn counter_and_bound(found: &CountingLoop) -> Option<(Value, Value)> {
     Some((found.header.phis().into_iter().find(is_tested)?, test.operand(1)))
 }
 
-/// Emits, in the preheader, whether a thread that counts from zero would need a second turn. Many launches have a
-/// thread for each element.
-fn is_long(found: &CountingLoop, length: u32) -> Value {
+/// Emits, in the preheader, whether a vote pays. It does not in a small group or with a short step, nor if a thread that
+/// counts from zero needs only one turn, as in the many launches that have a thread for each element.
+fn is_long(found: &CountingLoop, length: u32, growth: Growth) -> Value {
     let (counter, bound) = counter_and_bound(found).expect("the way was found");
-    let (b, test) = (
-        Builder::before(found.preheader.terminator()),
-        found.latch.condition().expect("it has one"),
-    );
+    let test = found.latch.condition().expect("it has one");
+    let b = Builder::before(found.preheader.terminator());
     let holds =
         b.compare(test.predicate(), found.advance(&b, counter, counter.ty().zero(), length), bound);
-    b.freeze(if found.latch.successors()[0] == found.header { holds } else { b.not(holds) })
+    let [x, y] = [0, 1].map(|axis| Primitive::GroupSize(axis).call(&b, Type::int(32), &[]));
+    let conditions = [
+        if found.latch.successors()[0] == found.header { holds } else { b.not(holds) },
+        b.below(Value::i32(MIN_THREADS_FOR_VOTE - 1), b.mul(x, y)),
+        b.below(Value::i64(MIN_STEP_FOR_VOTE - 1), streams::evaluate(&b, growth)),
+    ];
+    b.freeze(conditions.into_iter().fold(Value::bool(true), |all, it| b.and(all, it)))
 }
 
 /// Puts a loop around `inner`. In each iteration of it `inner` makes at most `length`, if it `is_limited`.
