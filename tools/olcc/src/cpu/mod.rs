@@ -151,5 +151,9 @@ fn complete(report: &mut KernelReport, codes: &[vector::Code], options: &Options
     let variants: Vec<_> =
         built.iter().flat_map(|(_, code)| &code.variants).map(|it| it.1).collect();
     report.omissions = budget::omissions(&variants, code.budget, options);
-    report.remarks.extend(code.remarks.iter().cloned());
+    // A remark with no line says nothing new beside one of its kind that has a line.
+    let has_line = |kind| code.remarks.iter().any(|it| it.place.is_some() && it.operation == kind);
+    let remarks =
+        code.remarks.iter().filter(|it| it.place.is_some() || !has_line(it.operation.clone()));
+    report.remarks.extend(remarks.cloned());
 }
