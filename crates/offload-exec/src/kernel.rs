@@ -236,7 +236,7 @@ impl Kernel {
         let _catching = self.0.handlers.catch_faults();
         let share = Share::new(&self.0, launch, progress);
         let variant = self.variant_for(launch);
-        let job = Job { code: &self.0, launch, variant, share: share.as_ref() };
+        let job = Job::new(&self.0, launch, variant, share.as_ref());
         let outcome = if self.0.may_wait {
             // SAFETY: the caller vouches for the launch.
             unsafe { resident::run(job, progress, workspace) }

@@ -29,9 +29,26 @@ pub(crate) struct Job<'a> {
     pub variant: Option<&'a (Variant, VectorEntry)>,
     /// Present if the code is checked.
     pub share: Option<&'a Share<'a>>,
+    /// How many groups are alive at once.
+    strip_groups: usize,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    #[inline]
+    pub fn new(
+        code: &'a Code,
+        launch: &'a Launch,
+        variant: Option<&'a (Variant, VectorEntry)>,
+        share: Option<&'a Share<'a>>,
+    ) -> Self {
+        let mut job = Self { code, launch, variant, share, strip_groups: 1 };
+        if let Some((variant, _)) = variant.filter(|it| it.0.interleaves_groups) {
+            let bytes = job.shared_bytes() + variant.scratch_bytes(launch.group);
+            job.strip_groups = (INTERLEAVED_BYTES / bytes.max(1)).clamp(1, MAX_INTERLEAVED_GROUPS);
+        }
+        job
+    }
+
     fn dynamic_shared_offset(self) -> usize {
         dynamic_shared_offset(self.code.shared_bytes)
     }
@@ -48,20 +65,11 @@ impl Job<'_> {
         }
     }
 
-    /// How many groups are alive at once.
-    fn strip_groups(self) -> usize {
-        let Some((variant, _)) = self.variant.filter(|it| it.0.interleaves_groups) else {
-            return 1;
-        };
-        let bytes = self.shared_bytes() + variant.scratch_bytes(self.launch.group);
-        (INTERLEAVED_BYTES / bytes.max(1)).clamp(1, MAX_INTERLEAVED_GROUPS)
-    }
-
     /// For stacks, and after vector code's one stack for its scratch memory.
     fn private_bytes(self) -> usize {
         match self.variant {
             Some((variant, _)) => {
-                let scratch = self.strip_groups() * variant.scratch_bytes(self.launch.group);
+                let scratch = self.strip_groups * variant.scratch_bytes(self.launch.group);
                 self.code.stack.for_vector_code().total() + scratch
             }
             None => self.launch.group_threads() * self.code.stack.total(),
@@ -102,7 +110,7 @@ impl Slot {
         if job.variant.is_none() {
             self.reference.reserve(job.launch.group_threads())?;
         }
-        self.reserve_shared(job.shared_pitch(), job.strip_groups())?;
+        self.reserve_shared(job.shared_pitch(), job.strip_groups)?;
         self.private.reserve(job.private_bytes(), "private memory")
     }
 
@@ -154,7 +162,7 @@ impl Slot {
             lane: 0,
             operands: ptr::null_mut(),
             shared_pitch: job.shared_pitch(),
-            strip_groups: job.strip_groups() as u64,
+            strip_groups: job.strip_groups as u64,
             vote: 0,
         }
     }

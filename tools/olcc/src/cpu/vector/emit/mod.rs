@@ -118,13 +118,10 @@ impl Emitter<'_> {
 
     /// At the line of an access that uses it, since the address may have been computed elsewhere.
     fn remark_on_address(&self, address: Value, operation: SlowOperation) {
-        let (accesses, others): (Vec<_>, Vec<_>) =
-            address.users().into_iter().partition(|it| it.memory_access().is_some());
-        accesses
-            .into_iter()
-            .chain(others)
-            .take(1)
-            .for_each(|it| self.remark(it, operation.clone()));
+        let users = address.users().into_iter();
+        if let Some(user) = users.min_by_key(|it| it.memory_access().is_none()) {
+            self.remark(user, operation);
+        }
     }
 
     /// Some lane of `mask` is on.
