@@ -192,31 +192,35 @@ fn with_own_events(calls: impl FnOnce() -> Result) -> Result {
     outcome
 }
 
+fn has_word(call: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| call.contains(word))
+}
+
+/// How many launches, copies and fills a trace has. That does not depend on timing.
+fn commands(calls: &[String]) -> usize {
+    calls.iter().filter(|call| has_word(call, &["Launch", "Memcpy", "Memset"])).count()
+}
+
 /// Whether the program may not hear of the failure in a trace, because all still went as it asked.
-fn may_pass_unreported(calls: &[String]) -> bool {
+/// With no failure it gives the driver `expected` commands.
+fn may_pass_unreported(calls: &[String], expected: usize) -> bool {
     let (before, after) = calls.split_at(calls.iter().position(|it| it.ends_with('!')).unwrap());
-    let has = |call: &str, words: &[&str]| words.iter().any(|word| call.contains(word));
-    let is_harmless = |call: &str| {
-        let undoes = ["Destroy", "Free", "Unload", "Unmap", "Unregister", "Release", "Pop"];
-        has(call, &undoes) || has(call, &["Query", "GetCurrent", "Prefetch", "Captur"])
-    };
-    // What the thread did next shows whether it tried again, or waited in place of making an event.
-    let mut later = after.iter().filter(|call| call.ends_with('+'));
-    let next = later
-        .find(|call| !has(call, &["GetCurrent", "Push", "Pop", "CaptureMode"]))
-        .map_or("", |it| it);
-    let has_another_way = count(before, MARK) % 2 == 1 || next == "cuStreamSynchronize+";
-    // The call was a question about an exposed stream: whether it is being captured, before an event,
-    // or whether it is idle, which only decides which thread makes a release.
-    let follows_question = before.iter().rev().take(3).any(|it| it == "cuStreamIsCapturing");
-    let is_question = has(next, &["cuEventCreate", "cuEventRecord"])
-        || follows_question && next.starts_with(MARK)
-        // Or whether an event has completed, which a wait asks first.
-        || next == "cuEventSynchronize+";
+    let undoes = ["Destroy", "Free", "Unload", "Unmap", "Unregister", "Release", "Pop"];
     match &after[0][..] {
-        "cuCtxPushCurrent_v2!" => has_another_way || is_question || is_harmless(next),
-        "cuEventCreate!" | "cuEventRecord!" => has_another_way,
-        failed => is_harmless(failed),
+        // No trace shows which call this was for: what the thread does next depends on how far the
+        // others have got. The failure takes that call's path, and each call is failed by name too.
+        "cuCtxPushCurrent_v2!" => commands(calls) == expected,
+        "cuEventCreate!" | "cuEventRecord!" => {
+            let is_own = |call: &&String| call.ends_with('+');
+            let surrounds = ["GetCurrent", "Push", "Pop", "CaptureMode"];
+            let next = after.iter().filter(is_own).find(|call| !has_word(call, &surrounds));
+            let waits_instead = next.is_some_and(|call| call == "cuStreamSynchronize+");
+            waits_instead || count(before, MARK) % 2 == 1
+        }
+        failed => {
+            has_word(failed, &undoes)
+                || has_word(failed, &["Query", "GetCurrent", "Prefetch", "Captur"])
+        }
     }
 }
 
@@ -233,6 +237,7 @@ fn fail_each_call(status: u32, limit: usize) {
         };
         let (calls, outcome) = attempt();
         outcome.unwrap();
+        let expected = commands(&calls);
         // These surround every other call from one place, or are made alike by both programs.
         let is_repetitive = |function: &str| {
             ["cuCtxGetCurrent", "cuCtxPopCurrent_v2", "cuThreadExchangeStreamCaptureMode"]
@@ -249,7 +254,11 @@ fn fail_each_call(status: u32, limit: usize) {
                 if !calls.iter().any(|call| call.ends_with('!')) {
                     break;
                 }
-                assert!(outcome.is_err() || may_pass_unreported(&calls), "{calls:?}");
+                assert!(
+                    outcome.is_err() || may_pass_unreported(&calls, expected),
+                    "program {index} did not hear that call {nth} of {function} failed:\n{}",
+                    calls.join("\n")
+                );
                 (failed, reported) = (failed + 1, reported + usize::from(outcome.is_err()));
             }
             fail(&function, 0, 0);
