@@ -406,6 +406,15 @@ impl Value {
             && 0 != if signed { llvm!(LLVMGetNSW(self.0)) } else { llvm!(LLVMGetNUW(self.0)) }
     }
 
+    /// The positive constant that a division, a remainder or a right shift divides by.
+    pub fn constant_divisor(self) -> Option<i64> {
+        let is_shift = self.is(Opcode::LLVMLShr) || self.is(Opcode::LLVMAShr);
+        let constant = Some(self).filter(|it| is_shift || it.is_division())?.operand(1).as_int()?;
+        let divisor =
+            if is_shift { (0..62).contains(&constant).then(|| 1 << constant)? } else { constant };
+        (divisor > 0).then_some(divisor)
+    }
+
     pub fn is_division(self) -> bool {
         use Opcode::*;
         matches!(self.opcode(), Some(LLVMUDiv | LLVMSDiv | LLVMURem | LLVMSRem))

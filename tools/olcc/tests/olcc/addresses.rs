@@ -21,6 +21,7 @@ fn usual_patterns_are_neither_gathered_nor_scattered() {
     KERNEL rows_by_division(float *a, float *b, int *starts, u64 n) {
         u64 i = I; for (int k = starts[i / n]; k < starts[i / n + 1]; k++) a[i] += b[starts[k] * n + i % n]; }
     KERNEL mirrored(float *a, float *b, int n) { int i = I - 2; a[I] = b[i < 0 ? -i : i >= n ? 2 * n - 2 - i : i]; }
+    KERNEL halved(float *a, char *b, int n) { int i = n + 2 * TX; a[TX] = b[i / 2] * b[i / 64]; }
     KERNEL own_array(float *a, int n) { float p[50]; for (int i = 0; i < n; i++) p[i] = a[I] * i; a[I] = p[n / 2]; }
     KERNEL counted(u32 *count, u32 *a) { if (a[I]) __atomic_fetch_add(count, a[I], __ATOMIC_RELAXED); }";
     for kernel in compile("k.c", &[INDEX, source].concat(), &Options::default()).kernels {
@@ -268,6 +269,15 @@ fn guesses_about_addresses_are_checked() {
         "(uint16_t)i",
         "(int)i + (long)v",
         "wide % (v | 1)",
+        "(2 * i + (u32)v) / 2",
+        "(int)(4 * i + (u32)v) / 4 + 100",
+        "((int)((u32)v - 6 * i) / 3 + 100) & 0xfffffff",
+        "(3 * i + (u32)v) / 3 % 0x55555500",
+        "((long)(2 * wide + v) >> 1) + 100",
+        "(2 * i + (u32)v) / 128",
+        "(int)(4 * i + (u32)v) % 256 + 256",
+        "(int)((u32)u + TX / 8 * 100 + TX % 8 * 4) / 4 + 100",
+        "((u32)u + TX / 8 * 102 + TX % 8 * 4) / 4 % 0x3fffff00",
     ];
     agree_at_the_limits(
         &indices.map(|index| format!("u64 j = {index}; if (j < 1024) out[TX] = in[j];")),

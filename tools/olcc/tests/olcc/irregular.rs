@@ -20,7 +20,7 @@ typedef int64_t i64;
 static inline int mirror(int i, int n) { return i < 0 ? -i : i >= n ? 2 * n - 2 - i : i; }
 ";
 
-const CHOICES: [(char, &[&str]); 14] = [
+const CHOICES: [(char, &[&str]); 17] = [
     // The type of the index, where it starts, and what it is divided by.
     ('T', &["int", "int", "u32", "u32", "i64", "u64"]),
     ('F', &["0", "0", "0", "n", "-40", "-1000", "0x7fffffb0", "0xffffffb0u", "0x7fffffffffffffb0"]),
@@ -33,6 +33,7 @@ const CHOICES: [(char, &[&str]); 14] = [
             "(n % 8 + 3)",
             "(n % 3 * 4 + 4)",
             "24",
+            "34",
             "32",
             "100",
             "(in[n] % 70 + 1)",
@@ -85,6 +86,22 @@ const CHOICES: [(char, &[&str]); 14] = [
             "if (tid / 16 != 1) ",
         ],
     ),
+    // A factor of an index, and a divisor that may go into it.
+    ('M', &["2", "3", "4", "8", "-4"]),
+    ('V', &["/ 2", "/ 4", "/ 4", ">> 1", ">> 2", "/ 3", "/ 128", "% 256", "/ 2100"]),
+    // An index that its formula keeps small.
+    (
+        'U',
+        &[
+            "x & 15",
+            "x % 37",
+            "(uint8_t)x",
+            "(x & 3) * 8 + (x >> 4 & 7)",
+            "n + (x & 31)",
+            "r & 63",
+            "x & 1 ? x >> 28 : 33",
+        ],
+    ),
     // A length that differs from lane to lane, now and then by far.
     (
         'L',
@@ -130,6 +147,9 @@ const CHOICES: [(char, &[&str]); 14] = [
             "typedef $E E; enum { N = $N }; const E *from = (const E *)in + (row * 9 + (u32)r % 40) * N; EACH(N) x = x * 5 + from[e];",
             "typedef $E E; int j = $J; if (FITS(E, j + 3, 1) && j >= 0) x += ((const E *)in + n % 4)[j];",
             "typedef $E E; i64 j = (i64)row * (n % 50) + column + (i64)(x & 3) * 8; if (FITS(E, j, 1)) x += ((const E *)in)[j];",
+            "typedef $E E; Index j = (Index)((u64)i * $M + n) $V; if ((u64)j + 1000 < 2000) x += ((const E *)in + 1000)[j];",
+            "typedef $E E; enum { N = $N }; Index j = (Index)((u64)$F + (tid / 8 * 25 + tid % 8) * $M) $V; if ((u64)j + 100 < 200) EACH(N) x = x * 5 + ((const E *)in + 800 + j * N)[e];",
+            "typedef $E E; x = x * 0x9e3779b1 + ((const E *)(in + 990 + n % 40 * 2))[$U];",
             "typedef $E E; enum { N = ($N + 1) / 2 }; EACH(N) ((E *)area)[at * N + e] = x + e;",
             "typedef $E E; enum { N = ($N + 1) / 2 }; EACH(N) ((E *)area + (u64)(at / 20 * 21 + at % 20) * N)[e] = x + e;",
             "enum { N = ($N + 1) / 2 }; u32 *to = area + (u64)(at / (n + 4) * (n + 4) + at % (n + 4)) * N; EACH(N) to[e] = x + e;",

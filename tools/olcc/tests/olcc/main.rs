@@ -18,6 +18,7 @@ mod own_maths;
 mod seeds;
 mod streaming;
 mod strips;
+mod tables;
 mod template;
 mod tuned;
 mod turns;

@@ -14,9 +14,10 @@ use crate::ir::{Function, Opcode, Value};
 
 /// The sizes, in instructions of one thread, up to which a kernel gets...
 ///
-/// Baseline code, which its narrow registers make the dearest, warps in groups of any width, and a tile of 128.
+/// Baseline code, which its narrow registers make the dearest, warps in groups of any width, a tile of 128, and
+/// fast accesses at the edges of an array.
 pub const SMALL: usize = 256;
-/// Tiles that only make groups of some shapes faster, and unmasked code for groups of any width.
+/// Tiles that only make groups of some shapes faster, unmasked code for groups of any width, and large tables in registers.
 const MEDIUM: usize = 640;
 /// Unmasked copies of its nested branches, and tiles of several registers. A larger kernel has
 /// parallelism enough of its own.
@@ -99,6 +100,10 @@ impl Budget {
         }
     }
 
+    pub fn is_small(self) -> bool {
+        self.is_within(SMALL)
+    }
+
     /// Whether groups that no tile fits exactly get only masked code, and AVX2's.
     pub fn is_lean(self) -> bool {
         !self.is_within(MEDIUM)
@@ -112,6 +117,21 @@ impl Budget {
     /// Whether `isa` goes without `tile`, since AVX2's serves it too.
     pub fn borrows(self, tile: Tile, isa: Isa) -> bool {
         self.is_last_resort(tile) && isa == Isa::Avx512 && !self.is_only_isa && !self.is_unlimited
+    }
+
+    /// Whether `tile` has room for code that looks at a gather's addresses.
+    pub fn inspects_gathers(self, tile: Tile) -> bool {
+        self.copies() > 1 && !self.is_last_resort(tile)
+    }
+
+    /// The largest table to pick from in registers. Beyond 16 registers of AVX-512 or 4 of AVX2 a gather is as fast, and
+    /// beyond 128 bytes it is much less code.
+    pub fn table_bytes(self, isa: Isa) -> u64 {
+        match isa {
+            Isa::Baseline => 0,
+            Isa::Avx512 if !self.is_lean() => 1024,
+            _ => 128,
+        }
     }
 
     /// How many times a region's size its second copies may add.

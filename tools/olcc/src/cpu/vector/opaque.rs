@@ -42,30 +42,35 @@ pub fn addresses(b: &Builder, start: Value, indices: Value, scale: i64) -> Value
 
 /// For each of `lanes`, that element of `words`. Both are vectors of 32-bit integers, in AVX2 or AVX-512 code.
 pub fn permute(b: &Builder, words: Value, lanes: Value) -> Value {
-    opaque(b, &format!("{PERMUTE}{}", words.ty().length()), words.ty(), &[words, lanes])
+    let name = format!("{PERMUTE}{}.{}", words.ty().length(), lanes.ty().length());
+    opaque(b, &name, lanes.ty(), &[words, lanes])
 }
 
-/// LLVM has no portable way to say this. An instruction picks from one register, by an index's low bits.
+/// LLVM has no portable way to say this.
 fn expand_permute(call: Value, isa: Isa) {
-    let (name, width) =
-        if isa == Isa::Avx512 { ("x86.avx512.permvar.si.512", 16) } else { ("x86.avx2.permd", 8) };
-    let b = Builder::before(call);
+    let (b, width) = (Builder::before(call), if isa == Isa::Avx512 { 16 } else { 8 });
     let [words, lanes] = [0, 1].map(|index| {
         let vector = b.freeze(call.operand(index));
-        let firsts = (0..vector.ty().length()).step_by(width as usize);
-        Vec::from_iter(firsts.map(|first| b.pick(vector, first..first + width)))
+        let length = vector.ty().length();
+        let register = |first| b.pick(vector, (first..first + width).map(|at| at % length));
+        Vec::from_iter((0..length).step_by(width as usize).map(register))
     });
-    let pick = |&lanes: &Value| {
-        let from = |&words: &Value| b.intrinsic(name, &[], &[words, lanes]);
-        words[1..].iter().zip(1..).fold(from(&words[0]), |lower, (words, number)| {
-            b.select(
-                b.below(lanes, lanes.ty().constant((number * width).into())),
-                lower,
-                from(words),
-            )
-        })
-    };
-    call.replace_and_erase(b.concatenate(&Vec::from_iter(lanes.iter().map(pick))));
+    let picked = Vec::from_iter(lanes.into_iter().map(|lanes| pick(&b, &words, lanes)));
+    call.replace_and_erase(b.pick(b.concatenate(&picked), 0..call.ty().length()));
+}
+
+/// An instruction picks from one or two `registers` by an index's low bits. Each higher bit chooses between halves.
+fn pick(b: &Builder, registers: &[Value], lanes: Value) -> Value {
+    match (lanes.ty().length(), registers) {
+        (8, &[only]) => b.intrinsic("x86.avx2.permd", &[], &[only, lanes]),
+        (16, &[only]) => b.intrinsic("x86.avx512.permvar.si.512", &[], &[only, lanes]),
+        (16, &[low, high]) => b.intrinsic("x86.avx512.vpermi2var.d.512", &[], &[low, lanes, high]),
+        (width, _) => {
+            let (low, high) = registers.split_at(registers.len().next_power_of_two() / 2);
+            let bit = lanes.ty().constant(i64::from(width) * low.len() as i64);
+            b.select(b.non_zero(b.and(lanes, bit)), pick(b, high, lanes), pick(b, low, lanes))
+        }
+    }
 }
 
 fn opaque(b: &Builder, name: &str, result: Type, arguments: &[Value]) -> Value {

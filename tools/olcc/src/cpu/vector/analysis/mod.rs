@@ -17,6 +17,7 @@ mod serial;
 mod shape;
 pub mod slots;
 mod spread;
+mod table;
 mod trend;
 mod waterfall;
 
@@ -36,6 +37,7 @@ pub use races::raced_loads;
 pub use serial::is_independent;
 pub use shape::{Shape, linear_stride};
 pub use spread::Spread;
+pub use table::Table;
 
 use crate::ir::{Cfg, Function, Opcode, Value};
 

@@ -9,6 +9,7 @@ use std::collections::HashMap;
 use offload_kernel_abi::Tile;
 
 use super::address::{Assumption, is_local, signedness};
+use super::plan::exact_quotient;
 use super::{Analysis, Scope, Spread};
 use crate::cpu::primitive::Primitive;
 use crate::ir::{Opcode, Type, Value};
@@ -152,12 +153,15 @@ impl Search<'_> {
                     && value.ty().bits() == 32 =>
             {
                 // It is a shift or a mask only if the sign is clear.
-                let (index, step) = (operands[0], 1 << 31);
-                self.pattern.assumptions.push(Assumption { index, signed: false, step });
+                self.assume_no_sign(operands[0]);
                 self.take_apart(
                     first,
                     |it| if opcode == LLVMSDiv { it / divisor } else { it % divisor },
                 )
+            }
+            _ if value.ty().bits() == 32 && has_exact_quotient(value, first) => {
+                self.assume_no_sign(operands[0]);
+                linear(first.weights.map(|weight| exact_quotient(value, weight?)))
             }
             (LLVMShl, _, Some(shift)) => {
                 Variation { weights: sum(&[(first.weights, 1 << shift)]), ..first }
@@ -188,6 +192,11 @@ impl Search<'_> {
     fn take_apart(&mut self, whole: Variation, change: impl Fn(i64) -> i64) -> Variation {
         self.pattern.needs_exact_fit |= whole.needs_exact_fit;
         Variation { weights: whole.weights.map(|weight| weight.map(&change)), ..whole }
+    }
+
+    /// For an `index` of 32 bits.
+    fn assume_no_sign(&mut self, index: Value) {
+        self.pattern.assumptions.push(Assumption { index, signed: false, step: 1 << 31 });
     }
 
     fn assume_no_wrap(&mut self, extension: Value, variation: Variation) {
@@ -221,6 +230,11 @@ fn linear(weights: Weights) -> Variation {
 
 fn has_weights(variation: &Variation) -> bool {
     variation.weights.iter().flatten().any(|&weight| weight != 0)
+}
+
+/// Whether `value` divides some weight of its `dividend` that is not zero.
+fn has_exact_quotient(value: Value, dividend: Variation) -> bool {
+    dividend.weights.iter().flatten().any(|&it| it != 0 && exact_quotient(value, it).is_some())
 }
 
 /// For any other function of `operands`: a bit that changes none of them does not change it.

@@ -9,6 +9,9 @@ use super::{Analysis, Scope, linear_stride};
 use crate::ir::{Opcode, Predicate, Value};
 
 const MAX_DEPTH: u32 = 12;
+/// A shorter divisor, such as the width of a tile with its halo, ends within so many of the tile's rows that
+/// a [trend](super::trend) serves better.
+const MIN_ROWS: i64 = 16;
 
 /// The expression of an address, with the stride that each part is expected to have.
 #[derive(Default)]
@@ -26,6 +29,14 @@ enum Side {
     Falling,
     Unknown,
     Rising,
+}
+
+/// The stride of a quotient by a constant that divides the `stride` of its dividend, as in `(row * n + 4 * t) / 4`.
+/// It holds unless the dividend changes its sign.
+pub fn exact_quotient(value: Value, stride: i64) -> Option<i64> {
+    let is_remainder = value.is(Opcode::LLVMURem) || value.is(Opcode::LLVMSRem);
+    let divisor = value.constant_divisor().filter(|it| !is_remainder && stride % it == 0)?;
+    Some(stride / divisor)
 }
 
 impl Analysis {
@@ -77,15 +88,24 @@ impl Analysis {
             return Some(strides[0]).filter(|_| ty.bits() <= 64);
         }
 
+        if let Some(stride) = exact_quotient(value, strides[0]) {
+            return Some(stride);
+        }
+
         plan.is_doubtful = true;
         let constant = value.operands().get(1).and_then(|operand| operand.as_int());
         let columns = i64::from(self.columns());
         // With a constant, it is known whether a whole row can pass.
         let allows = |test: &dyn Fn(i64) -> bool| constant.is_none_or(test);
+        let seldom_cuts = |stride: i64| match (value.constant_divisor(), stride * columns) {
+            (Some(divisor), row) => row > 0 && (divisor % row == 0 || divisor / row >= MIN_ROWS),
+            (None, _) => stride == 1 && constant.is_none(),
+        };
         match (opcode, &strides[..]) {
-            (LLVMUDiv | LLVMSDiv, [1, 0]) if allows(&|n| n >= columns) => Some(0),
-            (LLVMLShr | LLVMAShr, [1, 0]) if allows(&|n| n >= columns.ilog2().into()) => Some(0),
-            (LLVMURem | LLVMSRem, [1, 0]) if allows(&|n| n >= columns) => Some(1),
+            (LLVMUDiv | LLVMSDiv | LLVMLShr | LLVMAShr, &[stride, 0]) if seldom_cuts(stride) => {
+                Some(0)
+            }
+            (LLVMURem | LLVMSRem, &[stride, 0]) if seldom_cuts(stride) => Some(stride),
             (LLVMAnd, [1, 0] | [0, 1]) if self.clears_low_bits(value) => Some(0),
             (LLVMAnd, [1, 0] | [0, 1]) if allows(&|n| !n % columns == 0) => Some(1),
             (LLVMOr | LLVMXor, [1, 0] | [0, 1]) if allows(&|n| n % columns == 0) => Some(1),

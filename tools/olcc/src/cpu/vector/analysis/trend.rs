@@ -6,6 +6,7 @@
 
 use std::collections::HashMap;
 
+use super::plan::exact_quotient;
 use super::{Analysis, linear_stride, sources};
 use crate::cpu::primitive::Primitive;
 use crate::ir::{Opcode, Value};
@@ -69,6 +70,9 @@ impl Search<'_> {
         let moving = trends.iter().position(|&trend| trend != 0)?;
         let trend =
             Some(trends[moving]).filter(|_| trends[moving + 1..].iter().all(|&it| it == 0))?;
+        if let Some(trend) = exact_quotient(value, trend) {
+            return Some(trend);
+        }
         // Whether what `period` makes of a constant operand leaves stretches that are long enough.
         let is_slow = |period: fn(i64) -> i64| {
             let constant = operands.get(1).and_then(|it| it.as_int());

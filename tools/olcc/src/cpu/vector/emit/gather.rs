@@ -26,6 +26,19 @@ enum Way {
 
 impl Emitter<'_> {
     pub fn gather(&self, load: Value, mask: Mask, inspects: bool) -> Value {
+        let Some(lookup) = self.lookup(load) else {
+            return self.gather_anywhere(load, mask, inspects);
+        };
+        let (b, result) = (self.b, self.b.variable(self.frame.wide_type(load.ty())));
+        b.usually(
+            lookup.holds,
+            || b.set(result, self.look_up(load.ty(), &lookup)),
+            || b.set(result, self.gather_anywhere(load, mask, false)),
+        );
+        b.get(result)
+    }
+
+    fn gather_anywhere(&self, load: Value, mask: Mask, inspects: bool) -> Value {
         let (b, frame, ty) = (self.b, self.frame, load.ty());
         let result = b.variable(frame.wide_type(ty));
         self.access_anywhere(load, mask, inspects, |way| {
@@ -76,9 +89,7 @@ impl Emitter<'_> {
         let indices = b.add(whole, b.lshr(bytes, words.constant(2)));
         let start = b.index(Type::int(8), at.start, b.sub(word.zero(), skew));
         let loaded = self.gather_from(word, addresses(b, start, indices, at.scale.max(4)), mask);
-        let lowest = b.lshr(loaded, b.mul_constant(b.and(bytes, words.constant(3)), 8));
-        let [bits, own] = [Type::int(ty.bits()), ty].map(|it| self.frame.wide_type(it));
-        b.bitcast(b.resize(lowest, bits, false), own)
+        self.low_bits(ty, b.lshr(loaded, b.mul_constant(b.and(bytes, words.constant(3)), 8)))
     }
 
     /// Emits `emit` for each way that `access` may take, and the tests that choose among them.

@@ -82,9 +82,14 @@ impl Emitter<'_> {
         )
     }
 
+    /// Where a doubtful guess fails, the tile is mostly at an edge, and all but a few lanes still follow each other.
+    fn inspects_edge(&self, mask: Mask) -> bool {
+        mask.is_full() && self.budget.is_small() && self.budget.inspects_gathers(self.tile)
+    }
+
     pub fn load(&self, instruction: Value, mask: Mask) -> Wide {
         let (b, access) = (self.b, Access::new(instruction, mask));
-        if self.analysis.is_scattered(instruction) {
+        if self.analysis.is_scattered(instruction) && self.table(instruction).is_none() {
             self.remark(instruction, SlowOperation::Gather);
         }
         let is_fast = |stride| {
@@ -96,7 +101,11 @@ impl Emitter<'_> {
         }
         let is_useful = |stride: i64| stride == 0 || self.is_dense(access, stride);
         let Some(guess) = self.guess(access.address, mask, is_useful) else {
-            return Wide::Varying(self.gather(instruction, mask, self.inspects_gathers));
+            return Wide::Varying(self.gather(
+                instruction,
+                mask,
+                self.budget.inspects_gathers(self.tile),
+            ));
         };
         let result = b.variable(self.frame.wide_type(access.ty));
         let keep = |wide: Wide| b.set(result, self.frame.to_vector(&wide));
@@ -108,7 +117,9 @@ impl Emitter<'_> {
                     .for_each(keep)
             });
         } else {
-            b.either(guess.holds, fast, || b.set(result, self.gather(instruction, mask, false)));
+            b.either(guess.holds, fast, || {
+                b.set(result, self.gather(instruction, mask, self.inspects_edge(mask)))
+            });
         }
         Wide::Varying(b.get(result))
     }
@@ -180,7 +191,7 @@ impl Emitter<'_> {
             if mask.is_full() || self.analysis.is_scattered(instruction) {
                 self.remark(instruction, SlowOperation::Scatter);
             }
-            return self.scatter(instruction, mask, self.inspects_gathers);
+            return self.scatter(instruction, mask, self.budget.inspects_gathers(self.tile));
         };
         let fast = || self.store_rows(access, &guess.addresses);
         if guess.is_near_certain {
@@ -188,7 +199,9 @@ impl Emitter<'_> {
                 drop(self.repeat_per_lane(instruction, Mask::partial(mask.bits)))
             });
         } else {
-            b.either(guess.holds, fast, || self.scatter(instruction, mask, false));
+            b.either(guess.holds, fast, || {
+                self.scatter(instruction, mask, self.inspects_edge(mask))
+            });
         }
     }
 

@@ -31,6 +31,7 @@ mod spacing;
 mod storage;
 mod stretches;
 mod structure;
+mod table;
 mod transfer;
 mod transpose;
 mod wide;
@@ -48,6 +49,7 @@ use self::mask::Mask;
 use self::storage::Storage;
 use self::wide::Wide;
 use super::analysis::{Analysis, Shape, Spread};
+use super::budget::Budget;
 use super::schedule::Step;
 use crate::cpu::primitive::Primitive;
 use crate::cpu::source_line;
@@ -73,8 +75,7 @@ struct Emitter<'a> {
     analysis: &'a Analysis,
     storage: &'a Storage,
     instance: TileInstance,
-    /// Whether the budget has room for code that looks at a gather's addresses.
-    inspects_gathers: bool,
+    budget: Budget,
     /// A block may be emitted several times, each time before all that it dominates, so the
     /// latest entry for a value is always the right one.
     values: RefCell<HashMap<Value, Wide>>,

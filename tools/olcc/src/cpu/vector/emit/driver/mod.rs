@@ -270,7 +270,7 @@ impl Driver<'_> {
             analysis: &self.analysis.regions[region],
             storage: self.storage,
             instance,
-            inspects_gathers: self.budget.copies() > 1 && !self.budget.is_last_resort(frame.tile),
+            budget: self.budget,
             records: RefCell::default(),
             values: RefCell::new(
                 parameters.zip(frame.arguments.iter().map(|&a| Wide::uniform(a))).collect(),
