@@ -45,6 +45,10 @@ impl<'a> Unit<'a> {
         let optimise = optimise && !options.shortcuts.quick_machine_code;
         let machine = Machine::new(isa, optimise);
         let context = Context::enter(&machine);
+        // The checker calls a private variable by its name.
+        if !options.check {
+            context.discard_local_names();
+        }
         let module = Module::parse(bitcode).map_err(|cause| {
             Error::Environment(format!("cannot read clang's output; is it clang 22? {cause}"))
         })?;

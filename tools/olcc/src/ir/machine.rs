@@ -11,12 +11,14 @@ use super::module::take_buffer;
 use super::{Builder, Module, Opcode, Type, c_string, recorded_error, take_message};
 
 /// LLVM's global options, which have no other switch.
-const OPTIONS: [&std::ffi::CStr; 4] = [
+const OPTIONS: [&std::ffi::CStr; 5] = [
     c"olcc",
     // Partial redundancy elimination turns indices into phis, which hide their strides.
     c"-enable-pre=false",
     // The scheduler takes time quadratic in this many memory accesses of a block.
     c"-dag-maps-huge-region=100",
+    // Unless a function counts as huge, the code generator's first pass starts over after each of some changes.
+    c"-cgpp-huge-func=0",
     // A short loop that straddles two cache lines is slower to fetch.
     c"-x86-experimental-pref-innermost-loop-alignment=5",
 ];

@@ -73,6 +73,11 @@ impl Context {
         LAYOUT.set(machine.data_layout());
         Self(context)
     }
+
+    /// LLVM's passes name what they make, and keeping those names apart takes time.
+    pub fn discard_local_names(&self) {
+        llvm!(LLVMContextSetDiscardValueNames(self.0, 1));
+    }
 }
 
 impl Drop for Context {
