@@ -256,8 +256,7 @@ impl Control<'_> {
         let (e, b) = (self.e, self.e.b);
         let fallback = self.cfg.blocks[no].instructions();
         if fallback.iter().any(|it| it.is_division() && !it.operand(1).is_constant()) {
-            let with_line = fallback.iter().find(|it| it.source_line().is_some());
-            e.remark(*with_line.unwrap_or(&fallback[0]), SlowOperation::ShortRows);
+            e.frame.remark(&fallback, SlowOperation::ShortRows);
         }
         let send = |target, lanes| {
             b.when(b.non_zero(lanes), || self.edge(node, target, mask.narrowed(lanes)))

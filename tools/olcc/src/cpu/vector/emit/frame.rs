@@ -2,16 +2,16 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
-use std::mem::offset_of;
 
-use offload_kernel_abi::{Isa, SHARED_ALIGNMENT, Thread, Tile, dynamic_shared_offset};
+use offload_kernel_abi::{Isa, SHARED_ALIGNMENT, Tile, dynamic_shared_offset};
 
-use crate::Remark;
 use crate::cpu::primitive::Primitive;
 use crate::cpu::scalar::Kernel;
+use crate::cpu::source_line;
 use crate::cpu::vector::prepare::{Prepared, STAGING_BYTES};
 use crate::cpu::vector::schedule::Run;
 use crate::ir::{Builder, Function, Module, Type, Value};
+use crate::{Remark, SlowOperation};
 
 /// What all the regions of the function being written have in common.
 pub struct Frame {
@@ -22,7 +22,6 @@ pub struct Frame {
     pub thread: Value,
     /// That of the first group, if they are interleaved.
     pub shared: Value,
-    pub shared_pitch: Value,
     pub interleaves_groups: bool,
     pub dynamic_shared_offset: i64,
     pub scratch: Value,
@@ -78,8 +77,6 @@ impl Frame {
             isa,
             thread,
             shared,
-            shared_pitch: b
-                .load(Type::int(64), b.offset(thread, offset_of!(Thread, shared_pitch) as i64)),
             interleaves_groups: prepared.interleaves_groups,
             dynamic_shared_offset: dynamic_shared_offset(kernel.shared_bytes as usize) as i64,
             scratch,
@@ -91,6 +88,14 @@ impl Frame {
             staging: OnceCell::new(),
             relay: OnceCell::new(),
             b,
+        }
+    }
+
+    /// Notes what `instructions` make slow, if there are any, at the first line that one of them has.
+    pub fn remark(&self, instructions: &[Value], operation: SlowOperation) {
+        if !instructions.is_empty() {
+            let place = instructions.iter().copied().find_map(source_line);
+            self.remarks.borrow_mut().insert(Remark { place, operation });
         }
     }
 

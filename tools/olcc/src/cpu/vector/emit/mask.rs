@@ -63,9 +63,23 @@ impl Frame {
         convert(&self.b, flags)
     }
 
+    /// Those of `count` lanes from the `first` on.
+    pub fn some_bits(&self, bits: Value, first: u32, count: u32) -> Value {
+        let shifted = self.b.lshr(bits, bits.ty().constant(first.into()));
+        self.b.resize(shifted, Type::int(count), false)
+    }
+
     pub fn row_bits(&self, bits: Value, row: u32) -> Value {
-        let shifted = self.b.lshr(bits, bits.ty().constant((row * self.tile.columns).into()));
-        self.b.resize(shifted, self.row_type(), false)
+        self.some_bits(bits, row * self.tile.columns, self.tile.columns)
+    }
+
+    /// The address that `lanes` start at may be anything if there are none, so a harmless one takes its place. Even a
+    /// masked access is slow if its page is missing.
+    pub fn safe_start(&self, start: Value, lanes: Value) -> Value {
+        if lanes.as_int().is_some_and(|lanes| lanes != 0) {
+            return start;
+        }
+        self.b.select(self.b.non_zero(lanes), start, self.b.cast_pointer(self.shared, start.ty()))
     }
 
     /// The columns in which some lane is on.

@@ -70,18 +70,6 @@ impl Emitter<'_> {
         }
     }
 
-    /// The address of a row with no lane on may be anything, so a harmless one takes its place.
-    fn safe_start(&self, start: Value, lanes: Value) -> Value {
-        if self.tile.rows == 1 || lanes.as_int().is_some_and(|lanes| lanes != 0) {
-            return start;
-        }
-        self.b.select(
-            self.b.non_zero(lanes),
-            start,
-            self.b.cast_pointer(self.frame.shared, start.ty()),
-        )
-    }
-
     /// Where a doubtful guess fails, the tile is mostly at an edge, and all but a few lanes still follow each other.
     fn inspects_edge(&self, mask: Mask) -> bool {
         mask.is_full() && self.budget.is_small() && self.budget.inspects_gathers(self.tile)
@@ -128,8 +116,7 @@ impl Emitter<'_> {
         let Wide::Linear { starts, stride } = addresses else { unreachable!("they are linear") };
         let rows = starts.iter().zip(0..).map(|(&start, row)| {
             let lanes = self.users_of_row(access.mask, row, starts.len());
-            // Even a masked access is slow if its page is missing.
-            let start = if starts.len() > 1 { self.safe_start(start, lanes) } else { start };
+            let start = if starts.len() > 1 { self.frame.safe_start(start, lanes) } else { start };
             self.load_row(access, start, *stride, lanes)
         });
         let rows = rows.collect();
@@ -236,7 +223,8 @@ impl Emitter<'_> {
             if access.mask.is_full() {
                 b.store(value, lowest).aligned(alignment);
             } else if access.may_overreach() && frame.isa != Isa::Avx512 {
-                let lowest = self.safe_start(lowest, lanes);
+                let lowest =
+                    if self.tile.rows > 1 { frame.safe_start(lowest, lanes) } else { lowest };
                 let old = b.load(value.ty(), lowest).aligned(alignment);
                 // Otherwise LLVM recognises the pattern, and makes it a masked store after all.
                 old.set_volatile(true);

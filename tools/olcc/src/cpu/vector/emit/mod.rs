@@ -51,10 +51,9 @@ use self::wide::Wide;
 use super::analysis::{Analysis, Shape, Spread};
 use super::budget::Budget;
 use super::schedule::Step;
+use crate::SlowOperation;
 use crate::cpu::primitive::Primitive;
-use crate::cpu::source_line;
 use crate::ir::{Builder, Opcode, Value};
-use crate::{Remark, SlowOperation};
 
 /// The tile that is running.
 #[derive(Clone, Copy)]
@@ -106,23 +105,22 @@ impl Emitter<'_> {
         self.records.borrow_mut().remove(&value);
     }
 
-    /// A fallback gets one remark for all that is slow in it.
     fn remark(&self, instruction: Value, operation: SlowOperation) {
-        let node = self.analysis.cfg.node(instruction.block());
-        if operation == SlowOperation::ShortRows
-            || !node.is_some_and(|it| self.analysis.is_fallback(it))
-        {
-            let remark = Remark { place: source_line(instruction), operation };
-            self.frame.remarks.borrow_mut().insert(remark);
-        }
+        self.remark_on_any(vec![instruction], operation);
+    }
+
+    /// Those of a fallback are left out, since it gets one for all that is slow in it.
+    fn remark_on_any(&self, mut instructions: Vec<Value>, operation: SlowOperation) {
+        let node = |it: &Value| self.analysis.cfg.node(it.block());
+        instructions.retain(|it| !node(it).is_some_and(|it| self.analysis.is_fallback(it)));
+        self.frame.remark(&instructions, operation);
     }
 
     /// At the line of an access that uses it, since the address may have been computed elsewhere.
     fn remark_on_address(&self, address: Value, operation: SlowOperation) {
-        let users = address.users().into_iter();
-        if let Some(user) = users.min_by_key(|it| it.memory_access().is_none()) {
-            self.remark(user, operation);
-        }
+        let mut users = address.users();
+        users.sort_by_key(|it| it.memory_access().is_none());
+        self.remark_on_any(users, operation);
     }
 
     /// Some lane of `mask` is on.

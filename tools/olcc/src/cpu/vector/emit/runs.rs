@@ -100,9 +100,7 @@ impl Emitter<'_> {
     /// Members that fill one word stay in their lane.
     fn remark_on_transposition(&self, transfer: &Transfer) {
         if transfer.geometry.fields.len() > 1 {
-            let with_line =
-                transfer.run.accesses().into_iter().find(|it| it.source_line().is_some());
-            self.remark(with_line.unwrap_or(transfer.run.anchor), SlowOperation::Transposition);
+            self.remark_on_any(transfer.run.accesses(), SlowOperation::Transposition);
         }
     }
 

@@ -5,7 +5,7 @@ use super::lanes::Recipe;
 use super::mask::Mask;
 use crate::cpu::vector::analysis::{Pattern, Spread, Weights, linear_weights};
 use crate::cpu::vector::schedule::Run;
-use crate::ir::{Type, Value};
+use crate::ir::Value;
 
 /// With a longer stride, no piece serves two lanes.
 const MAX_STRIDE: i64 = 64;
@@ -108,18 +108,14 @@ impl Emitter<'_> {
         mask: Mask,
     ) -> Value {
         let (b, frame) = (self.b, self.frame);
-        let on = b.resize(
-            b.lshr(mask.bits, mask.bits.ty().constant(leader.into())),
-            Type::int(lanes),
-            false,
-        );
+        let on = frame.some_bits(mask.bits, leader, lanes);
         let first = b.select(b.non_zero(on), frame.first_lane(on), Value::i32(0));
         let start = frame.advance(
             addresses.read(frame, b.add_constant(first, leader.into())),
             -stride,
             first,
         );
-        b.select(b.non_zero(on), start, b.cast_pointer(frame.shared, start.ty()))
+        frame.safe_start(start, on)
     }
 
     fn keeps_pattern(&self, pattern: &Pattern, mask: Mask) -> Value {

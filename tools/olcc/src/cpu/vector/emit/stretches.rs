@@ -35,12 +35,7 @@ impl Emitter<'_> {
         let starts = b.sub(b.freeze(at.indices), Value::vector(&Vec::from_iter(steps)));
         let mut holds = at.holds;
         let of_batch = |first: u32| {
-            let bits = b.lshr(mask.bits, mask.bits.ty().constant(first.into()));
-            let on = if mask.is_full() {
-                Type::int(batch).ones()
-            } else {
-                b.resize(bits, Type::int(batch), false)
-            };
+            let on = frame.some_bits(mask.bits, first, batch);
             let starts = b.pick(starts, first..first + batch);
             let ends = [frame.first_lane(on), frame.last_lane(on)].map(|lane| {
                 let index = frame.element(starts, b.select(b.non_zero(on), lane, word.zero()));
@@ -52,10 +47,10 @@ impl Emitter<'_> {
                     at.start,
                     b.resize(index, Type::int(64), true),
                 );
-                // A batch that is off may have any address. Even a masked access is slow if its page is missing.
-                let start =
-                    b.select(b.non_zero(on), start, b.cast_pointer(frame.thread, start.ty()));
-                Stretch { lanes: b.and(frame.bits(is_same), on), start }
+                Stretch {
+                    lanes: b.and(frame.bits(is_same), on),
+                    start: frame.safe_start(start, on),
+                }
             });
             holds = b.and(holds, b.equal(b.or(ends[0].lanes, ends[1].lanes), on));
             ends

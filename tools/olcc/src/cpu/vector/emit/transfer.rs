@@ -59,7 +59,7 @@ impl Transfer<'_> {
     ) -> Value {
         let (b, bits, ty) = (self.e.b, self.mask.bits, self.geometry.element.vector(count));
         let flags = || {
-            let on = b.resize(b.lshr(bits, bits.ty().constant(first.into())), Type::int(32), false);
+            let on = self.e.frame.some_bits(bits, first, 32);
             let users = Vec::from_iter((0..count).map(|index| Value::i32(users(index))));
             b.non_zero(b.and(b.splat(on, count), Value::vector(&users)))
         };

@@ -64,28 +64,47 @@ impl CountingLoop {
 
     /// Whether `phi` makes the same step in each iteration.
     pub fn counts(&self, phi: Value) -> bool {
-        use Opcode::*;
-        let next = self.next(phi);
-        let operands = next.operands();
-        matches!(next.opcode(), Some(LLVMAdd | LLVMSub | LLVMGetElementPtr))
-            && operands.iter().filter(|it| self.contains(**it)).eq([&phi])
-            && (operands[0] == phi || next.is(LLVMAdd))
+        step_operands(phi, self.next(phi))
+            .is_some_and(|it| !it.into_iter().any(|it| self.contains(it)))
     }
 
     /// `value` after `count` of the steps that the counter `phi` makes. The distance is computed in the preheader.
     pub fn advance(&self, b: &Builder, phi: Value, value: Value, count: u32) -> Value {
-        let (next, before) = (self.next(phi), Builder::before(self.preheader.terminator()));
-        if phi.ty().is_pointer() {
-            let ((offset, terms), long) = (next.address_terms(), Type::int(64));
-            let scaled = terms
-                .iter()
-                .map(|&(it, scale)| before.mul_constant(before.resize(it, long, true), scale));
-            let step = scaled.fold(Value::i64(offset), |sum, term| before.add(term, sum));
-            return b.index(Type::int(8), value, before.mul_constant(step, count.into()));
-        }
-        let step = next.operand(usize::from(next.operand(0) == phi));
-        let distance = before.mul_constant(step, count.into());
-        b.binary(next.opcode().expect("it is a sum"), value, distance)
+        let before = Builder::before(self.preheader.terminator());
+        moved(b, value, before.mul_constant(step(&before, phi, self.next(phi)), count.into()))
+    }
+}
+
+/// If `next` only adds to the counter `phi`, or subtracts from it: the other operands.
+pub fn step_operands(phi: Value, next: Value) -> Option<Vec<Value>> {
+    use Opcode::*;
+    let mut operands = next.operands();
+    let place = operands.iter().position(|&it| it == phi)?;
+    operands.remove(place);
+    let is_step =
+        next.is(LLVMAdd) || place == 0 && (next.is(LLVMSub) || next.is(LLVMGetElementPtr));
+    (is_step && !phi.ty().is_vector() && !operands.contains(&phi)).then_some(operands)
+}
+
+/// Emits what such a `next` adds to `phi`. For a pointer that is in bytes.
+pub fn step(b: &Builder, phi: Value, next: Value) -> Value {
+    if phi.ty().is_pointer() {
+        let (offset, terms) = next.address_terms();
+        let scaled = terms
+            .iter()
+            .map(|&(it, scale)| b.mul_constant(b.resize(it, Type::int(64), true), scale));
+        return scaled.fold(Value::i64(offset), |sum, term| b.add(term, sum));
+    }
+    let other = next.operand(usize::from(next.operand(0) == phi));
+    if next.is(Opcode::LLVMSub) { b.sub(other.ty().zero(), other) } else { other }
+}
+
+/// A counter's `value` after steps that add up to `distance`.
+pub fn moved(b: &Builder, value: Value, distance: Value) -> Value {
+    if value.ty().is_pointer() {
+        b.index(Type::int(8), value, distance)
+    } else {
+        b.add(value, distance)
     }
 }
 

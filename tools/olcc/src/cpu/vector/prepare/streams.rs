@@ -34,14 +34,15 @@ pub struct Stream {
 /// Expects and keeps loop-closed form.
 pub fn run(unit: &Unit, kernel: Function) {
     let analysis = Analysis::new(kernel, Scope::Tile(tiles::TYPICAL), &Default::default());
-    let (cfg, turns) = (&analysis.cfg, Turns::find(kernel, &analysis));
-    for (index, found) in cfg.loops.iter().enumerate() {
+    let cfg = &analysis.cfg;
+    let by_loop = Vec::from_iter((0..cfg.loops.len()).map(|index| of_loop(index, &analysis)));
+    let turns = Turns::find(kernel, &analysis, &by_loop);
+    for (index, (found, mut streams)) in cfg.loops.iter().zip(by_loop).enumerate() {
         let has_barrier = cfg.body(index).any(|it| Primitive::Barrier.is_called_by(it));
         let usual = LEAD_INSTRUCTIONS.div_ceil(cfg.body(index).count()).min(MAX_LEAD);
         let turns = turns.as_ref().filter(|it| it.index == index);
         // Across a barrier, all the other tiles run in between.
         let lead = turns.map_or(if has_barrier { 1 } else { usual }, |it| it.lead(usual));
-        let mut streams = of_loop(index, &analysis);
         streams.retain(|it| it.jumps() && !((has_barrier || turns.is_some()) && it.steps_by_group));
         let before = Builder::before(cfg.blocks[cfg.dominator[found.header]].terminator());
         for Stream { access, address, growth, .. } in streams {
@@ -59,7 +60,7 @@ pub fn run(unit: &Unit, kernel: Function) {
 }
 
 /// Those of the loop with this index, but not of the loops within it.
-pub fn of_loop(index: usize, analysis: &Analysis) -> Vec<Stream> {
+fn of_loop(index: usize, analysis: &Analysis) -> Vec<Stream> {
     let cfg = &analysis.cfg;
     let is_own = |it: &Value| cfg.node(it.block()).is_some_and(|it| cfg.loop_of[it] == Some(index));
     let y = Primitive::ThreadId(1);

@@ -237,8 +237,9 @@ impl Driver<'_> {
         if !self.kernel.interleaves_groups {
             return frame.shared;
         }
+        let pitch = b.load(long, b.offset(frame.thread, offset_of!(Thread, shared_pitch) as i64));
         // The mask changes nothing, but tells LLVM that the result is aligned.
-        let pitch = b.and(frame.shared_pitch, long.constant(-128));
+        let pitch = b.and(pitch, long.constant(-128));
         b.index(Type::int(8), frame.shared, b.mul(pitch, b.resize(group, long, false)))
     }
 

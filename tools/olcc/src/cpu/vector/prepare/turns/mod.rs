@@ -40,12 +40,13 @@ pub struct Turns {
 }
 
 impl Turns {
-    /// For the first loop that gains. `tile` is of a kernel in loop-closed form.
-    pub fn find(kernel: Function, tile: &Analysis) -> Option<Self> {
+    /// For the first loop that gains. `tile` is of a kernel in loop-closed form, and `streams` has those of each loop.
+    pub fn find(kernel: Function, tile: &Analysis, streams: &[Vec<Stream>]) -> Option<Self> {
         let cfg = &tile.cfg;
         let is_simple = |&index: &usize| {
             let found = &cfg.loops[index];
-            found.parent.is_none()
+            !streams[index].is_empty()
+                && found.parent.is_none()
                 && cfg.loop_of[found.header..=found.last].iter().all(|&it| it == Some(index))
                 && cfg.body(index).nth(MAX_INSTRUCTIONS).is_none()
                 && cfg.body(index).all(is_independent)
@@ -62,7 +63,7 @@ impl Turns {
         let never_meet = cfg.loops.len() == 1 && tile.instructions().all(is_independent);
         loops.into_iter().find_map(|index| {
             let inner = CountingLoop::of(cfg, index)?;
-            let (phis, streams) = (inner.header.phis(), streams::of_loop(index, tile));
+            let (phis, streams) = (inner.header.phis(), &streams[index]);
             let deals =
                 |&phi: &Value| tile.shape(phi).stride().is_some() && !group.shape(phi).is_uniform();
             // Any other variable will vary, since lanes end their turns at different times.
