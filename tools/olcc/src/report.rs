@@ -22,6 +22,10 @@ impl fmt::Display for SourceLine {
 pub enum SlowOperation {
     /// A load from addresses that are not consecutive.
     Gather,
+    /// A lookup in a table that only AVX-512 code, of a kernel that is not large, keeps in registers.
+    LargeTable,
+    /// An access that gathers or scatters where its index is clamped or wraps around.
+    Edge,
     /// A store to addresses that are not consecutive.
     Scatter,
     /// A thread's access to neighbouring elements, which have to be shuffled into or out of its lane.
@@ -69,6 +73,8 @@ impl fmt::Display for KernelReport {
             let place = place.as_ref().map_or("(no line)".into(), ToString::to_string);
             match operation {
                 SlowOperation::Gather => writeln!(f, "  {place}: gather")?,
+                SlowOperation::LargeTable => writeln!(f, "  {place}: large table")?,
+                SlowOperation::Edge => writeln!(f, "  {place}: gather at the edges")?,
                 SlowOperation::Scatter => writeln!(f, "  {place}: scatter")?,
                 SlowOperation::Transposition => writeln!(f, "  {place}: transposition")?,
                 SlowOperation::Jump => writeln!(f, "  {place}: jump")?,

@@ -107,11 +107,15 @@ fn share<'t>(
     (distinct, indices)
 }
 
-/// Gives the image and the warnings. It has code for the targets that all the files have.
+/// Gives the image, and the warnings and remarks. It has code for the targets that all the files have.
 ///
 /// A GPU whose code cannot be finished here is left out with a warning. Most builds name a GPU, even
 /// on a machine that has none.
-pub fn link(units: &[Unit], options: &Options) -> Result<(Vec<u8>, String), Error> {
+pub fn link(
+    request: &Request,
+    units: &[Unit],
+    options: &Options,
+) -> Result<(Vec<u8>, String), Error> {
     let options = &Options {
         optimise: units.iter().all(|unit| unit.optimise),
         debug_info: units.iter().any(|unit| unit.debug_info),
@@ -150,6 +154,9 @@ pub fn link(units: &[Unit], options: &Options) -> Result<(Vec<u8>, String), Erro
         match outcome {
             Ok((more, built)) => {
                 codes.extend(more);
+                if request.wants_remarks && targets[0] == Target::Cpu {
+                    warnings.extend(built.kernels.iter().map(ToString::to_string));
+                }
                 warnings += if warnings.contains(&built.warnings) { "" } else { &built.warnings };
             }
             Err(error) if targets[0] == Target::Cpu => return Err(error),

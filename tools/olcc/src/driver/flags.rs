@@ -22,7 +22,7 @@ const SWITCHES: &str = "\
     -M --generate-dependencies; -MM --generate-nonsystem-dependencies; \
     -MD --generate-dependencies-with-compile; -MMD --generate-nonsystem-dependencies-with-compile; \
     -MP --generate-dependency-targets; -g --debug; -G --device-debug; -pg --profile; --check; \
-    -w --disable-warnings; -v --verbose; -V --version; -h --help; \
+    -w --disable-warnings; -res-usage --resource-usage --res-usage -resource-usage; -v --verbose; -V --version; -h --help; \
     -arch-ls --list-gpu-arch; -code-ls --list-gpu-code; -fgpu-rdc; -fno-gpu-rdc; \
     -extended-lambda --extended-lambda -expt-extended-lambda --expt-extended-lambda; \
     -expt-relaxed-constexpr --expt-relaxed-constexpr; \
@@ -46,7 +46,7 @@ const SETTINGS: &str = "\
 /// dashes. Fast maths is among them, since it permits an error and does not ask for one.
 const IGNORED_SWITCHES: &str = "\
     use_fast_math use-fast-math lineinfo generate-line-info keep save-temps dlto lto gen-opt-lto \
-    restrict res-usage resource-usage extra-device-vectorization src-in-ptx source-in-ptx \
+    restrict extra-device-vectorization src-in-ptx source-in-ptx \
     Wno-deprecated-gpu-targets Wno-deprecated-declarations Wreorder Wdefault-stream-launch \
     Wext-lambda-captures-this Wmissing-launch-bounds allow-unsupported-compiler \
     no-compress err-no display-error-number no-err-no no-display-error-number objtemp \
@@ -235,6 +235,7 @@ impl Parser {
             "-G" => (request.options.optimise, request.options.debug_info) = (false, true),
             "--check" => request.options.check = true,
             "-w" => request.is_quiet = true,
+            "-res-usage" => request.wants_remarks = true,
             "-v" => request.is_verbose = true,
             "-extended-lambda" => self.define("__CUDACC_EXTENDED_LAMBDA__"),
             "-expt-relaxed-constexpr" => self.define("__CUDACC_RELAXED_CONSTEXPR__"),

@@ -226,9 +226,8 @@ fn compile_both_sides(
         let (unit, dependencies) = device::translate(request, input, options)?;
         let (code, warnings) = match &options.unit_id {
             Some(_) => (host::DeviceCode::Relocatable(relocatable::store(&unit)?), String::new()),
-            None => {
-                device::link(&[unit], options).map(|it| (host::DeviceCode::Image(it.0), it.1))?
-            }
+            None => device::link(request, &[unit], options)
+                .map(|it| (host::DeviceCode::Image(it.0), it.1))?,
         };
         Ok::<_, Error>((code, dependencies, warnings))
     };

@@ -218,7 +218,7 @@ pub fn link(request: &Request, units: Vec<Unit>) -> Result<Vec<u8>, Error> {
     let clang = Clang::new(&request.options)?;
     let mut assembly = String::from(".section .note.GNU-stack,\"\",@progbits\n.section .rodata\n");
     if !units.is_empty() {
-        let (image, warnings) = device::link(&units, &request.options)?;
+        let (image, warnings) = device::link(request, &units, &request.options)?;
         say(request.flavor, if request.is_quiet { "" } else { &warnings });
         clang.write("image", &host::with_size(&image))?;
         assembly += &format!(".balign {}\n", unit::IMAGE_OFFSET);

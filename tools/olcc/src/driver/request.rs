@@ -63,6 +63,8 @@ pub struct Request {
     pub has_no_runtime: bool,
     pub is_verbose: bool,
     pub is_quiet: bool,
+    /// Whether to say of each kernel what `olcc -v` does.
+    pub wants_remarks: bool,
     /// With `-run`, those of the program.
     pub run_arguments: Option<Vec<OsString>>,
 }

@@ -124,6 +124,10 @@ impl Function {
         self.add_at(index as u32 + 1, name, value);
     }
 
+    fn has_parameter_attribute(self, index: usize, name: &str) -> bool {
+        self.find_at(index as u32 + 1, name).is_some()
+    }
+
     pub fn remove_parameter_attribute(self, index: usize, name: &str) {
         llvm!(LLVMRemoveEnumAttributeAtIndex(self.0.0, index as u32 + 1, attribute_kind(name)));
     }
@@ -258,5 +262,16 @@ impl Block {
         let branch = self.terminator();
         let is_conditional = branch.is(Opcode::LLVMBr) && llvm!(LLVMIsConditional(branch.0)) != 0;
         is_conditional.then(|| Value(llvm!(LLVMGetCondition(branch.0))))
+    }
+}
+
+impl Value {
+    /// Whether it is a parameter with `__restrict__`.
+    pub fn is_restricted(self) -> bool {
+        self.is_parameter() && {
+            let function = Function(Self(llvm!(LLVMGetParamParent(self.0))));
+            let index = function.parameters().iter().position(|&it| it == self);
+            index.is_some_and(|index| function.has_parameter_attribute(index, "noalias"))
+        }
     }
 }

@@ -130,8 +130,7 @@ impl Value {
     /// The constant C string that this points to the start of.
     pub fn pointed_text(self) -> Option<String> {
         let variable = self.without_constant_casts();
-        let is_variable = !llvm!(LLVMIsAGlobalVariable(variable.0)).is_null();
-        let text = is_variable.then(|| variable.initializer())??;
+        let text = variable.is_variable().then(|| variable.initializer())??;
         let is_data = !llvm!(LLVMIsAConstantDataSequential(text.0)).is_null();
         (is_data && llvm!(LLVMIsConstantString(text.0)) != 0).then(|| {
             let mut length = 0;

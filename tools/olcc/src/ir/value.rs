@@ -153,6 +153,11 @@ impl Value {
         !llvm!(LLVMIsAGlobalValue(self.0)).is_null()
     }
 
+    /// Whether it is a global variable, and not a function or an alias.
+    pub fn is_variable(self) -> bool {
+        !llvm!(LLVMIsAGlobalVariable(self.0)).is_null()
+    }
+
     pub fn is_declaration(self) -> bool {
         llvm!(LLVMIsDeclaration(self.0)) != 0
     }

@@ -29,6 +29,9 @@ pub const MAX_SIZE: usize = 100_000;
 /// In a module with more instructions, no kernel gets baseline code.
 const SMALL_MODULE: usize = 2048;
 
+/// With a larger table, a gather is as fast as a pick from AVX-512's registers. For AVX2 that is so from 128 bytes on.
+pub const MAX_TABLE_BYTES: u64 = 1024;
+
 /// Each stop costs the code to keep and restore all of a thread's values, for each tile. With regions of
 /// more instructions than this, LLVM would take minutes over a kernel that mostly waits anyway.
 const MAX_SIZE_WITH_STOPS: usize = 20_000;
@@ -124,12 +127,11 @@ impl Budget {
         self.copies() > 1 && !self.is_last_resort(tile)
     }
 
-    /// The largest table to pick from in registers. Beyond 16 registers of AVX-512 or 4 of AVX2 a gather is as fast, and
-    /// beyond 128 bytes it is much less code.
+    /// The largest table to pick from in registers. Beyond 128 bytes that takes much more code than a gather.
     pub fn table_bytes(self, isa: Isa) -> u64 {
         match isa {
             Isa::Baseline => 0,
-            Isa::Avx512 if !self.is_lean() => 1024,
+            Isa::Avx512 if !self.is_lean() => MAX_TABLE_BYTES,
             _ => 128,
         }
     }

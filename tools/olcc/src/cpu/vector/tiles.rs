@@ -58,7 +58,7 @@ pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
     }
     let typical = Survey::new(kernel, TYPICAL);
     if size > budget::LARGE {
-        return vec![line(if typical.has_many_streams() { 8 } else { narrowest })];
+        return vec![line(if typical.has_many_streams(isa) { 8 } else { narrowest })];
     }
     let fitting = (1 << (room / typical.live_bytes().max(1)).max(1).ilog2()).max(narrowest);
     // The runtime keeps track of no more lanes than a warp has.
@@ -73,7 +73,7 @@ pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
     // Only where rows are whole tiles do all lanes agree on a quotient of the global id, or of the rank.
     let needs_fit = || survey.divergence() < Survey::new(kernel, line(width)).divergence();
     match (use_of_y, width) {
-        _ if survey.has_many_streams() => vec![line(8)],
+        _ if survey.has_many_streams(isa) => vec![line(8)],
         (Some(UseOfY::Coordinate), 8) => vec![line(8)],
         (Some(UseOfY::Coordinate), _) => {
             let has_room = isa == Isa::Avx512 && size <= budget::SMALL;
@@ -221,7 +221,7 @@ impl Survey {
 
     /// Whether each lane streams through a row of its own. More lanes than a cache has ways may
     /// then evict each other's lines.
-    fn has_many_streams(&self) -> bool {
+    fn has_many_streams(&self, isa: Isa) -> bool {
         self.loops().any(|(region, l)| {
             let is_stream = |i: Value| {
                 let step = |it| region.growth(it, l).and_then(|growth| growth.constant());
@@ -233,7 +233,9 @@ impl Survey {
                             && region.trend(it).is_none_or(|it| it.abs() > MAX_RECORD_BYTES)
                     })
             };
-            region.is_gather_bound(l) && !region.is_ragged(l) && region.cfg.body(l).any(is_stream)
+            region.cfg.body(l).any(is_stream)
+                && !region.is_ragged(l)
+                && region.is_gather_bound(l, isa)
         })
     }
 

@@ -39,6 +39,17 @@ impl Memory {
     }
 }
 
+/// Whether a thread may reach the same bytes by two addresses, and write them by either.
+pub fn may_conflict(one: Value, other: Value) -> bool {
+    let [own, others] = [one, other].map(|it| it.base_object().without_constant_casts());
+    let is_named = |base: Value| base.is_parameter() || base.is_variable();
+    let is_exclusive =
+        own.is_restricted() || others.is_restricted() || own.is_variable() && others.is_variable();
+    Memory::may_overlap(Memory::of(one), Memory::of(other))
+        && ![own, others].iter().any(|it| it.is_variable() && it.is_read_only())
+        && !(own != others && is_named(own) && is_named(others) && is_exclusive)
+}
+
 /// Whether `address` is in memory that only the running group uses, with margins around it.
 pub fn is_local(address: Value) -> bool {
     Memory::of(address).is_some_and(|memory| memory != Memory::Global)

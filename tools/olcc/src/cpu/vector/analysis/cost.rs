@@ -5,8 +5,6 @@ use std::collections::HashSet;
 use super::Analysis;
 use crate::ir::{Opcode, Type, Value};
 
-/// The scalar instructions that run in the time a gather or scatter spends on one useful lane.
-const GATHER_COST: usize = 8;
 /// Keeps the search for users from growing with the kernel.
 const MAX_VALUES: usize = 2048;
 
@@ -62,12 +60,6 @@ impl Analysis {
 
     pub fn instructions(&self) -> impl Iterator<Item = Value> {
         self.cfg.blocks.iter().flat_map(|block| block.instructions())
-    }
-
-    /// Whether gathers and scatters take longer than the whole loop would as scalar code.
-    pub fn is_gather_bound(&self, index: usize) -> bool {
-        let scattered = self.cfg.body(index).filter(|&i| self.is_scattered(i)).count();
-        GATHER_COST * scattered > self.cfg.body(index).filter(|i| !i.is_free()).count()
     }
 
     /// The bytes of varying values that each lane carries around the loop.

@@ -27,7 +27,7 @@ use std::rc::Rc;
 
 use offload_kernel_abi::Tile;
 
-pub use address::{Address, Assumption, Memory, Terms, is_local};
+pub use address::{Address, Assumption, Memory, Terms, is_local, may_conflict};
 pub use blocking::{blocks, capacity, register_bytes};
 pub use divergence::Divergence;
 pub use growth::Growth;

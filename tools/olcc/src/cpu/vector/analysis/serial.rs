@@ -1,4 +1,4 @@
-//! Weighs a divergent loop as vector code against the same as scalar code, for one lane after another.
+//! Weighs a loop as vector code against the same as scalar code, for one lane after another.
 //!
 //! A vector iteration takes as long however few lanes are on. A scalar one waits for each load that its next
 //! depends on, and for each branch that the data decides. All figures are rough counts of cycles.
@@ -67,6 +67,12 @@ impl Analysis {
             false if most >= lanes && !self.cfg.body(index).any(|i| self.is_coalesced(i)) => lanes,
             _ => 0,
         }
+    }
+
+    /// Whether the loop with this index spends so long on gathers that vector code is not even twice as fast.
+    pub fn is_gather_bound(&self, index: usize, isa: Isa) -> bool {
+        let lanes = self.columns();
+        2.0 * self.vector_cost(index, lanes, isa) > lanes as f32 * self.scalar_cost(index)
     }
 
     /// Whether data decides when each lane leaves the loop with this index, as the length of its row does.

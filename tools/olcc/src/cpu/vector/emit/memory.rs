@@ -10,6 +10,7 @@ use super::mask::Mask;
 use super::wide::Wide;
 use crate::SlowOperation;
 use crate::cpu::vector::analysis::is_local;
+use crate::cpu::vector::budget::MAX_TABLE_BYTES;
 use crate::ir::{Type, Value};
 
 /// A load or a store.
@@ -71,14 +72,21 @@ impl Emitter<'_> {
     }
 
     /// Where a doubtful guess fails, the tile is mostly at an edge, and all but a few lanes still follow each other.
-    fn inspects_edge(&self, mask: Mask) -> bool {
-        mask.is_full() && self.budget.is_small() && self.budget.inspects_gathers(self.tile)
+    fn inspects_edge(&self, access: Access) -> bool {
+        if access.mask.is_full() && !self.budget.is_small() {
+            self.remark(access.instruction, SlowOperation::Edge);
+        }
+        access.mask.is_full() && self.budget.is_small() && self.budget.inspects_gathers(self.tile)
     }
 
     pub fn load(&self, instruction: Value, mask: Mask) -> Wide {
         let (b, access) = (self.b, Access::new(instruction, mask));
         if self.analysis.is_scattered(instruction) && self.table(instruction).is_none() {
-            self.remark(instruction, SlowOperation::Gather);
+            let is_table = self.analysis.table(instruction, MAX_TABLE_BYTES).is_some();
+            self.remark(
+                instruction,
+                if is_table { SlowOperation::LargeTable } else { SlowOperation::Gather },
+            );
         }
         let is_fast = |stride| {
             let is_regular = access.ty.is_machine_scalar() && mask.is_full();
@@ -106,7 +114,7 @@ impl Emitter<'_> {
             });
         } else {
             b.either(guess.holds, fast, || {
-                b.set(result, self.gather(instruction, mask, self.inspects_edge(mask)))
+                b.set(result, self.gather(instruction, mask, self.inspects_edge(access)))
             });
         }
         Wide::Varying(b.get(result))
@@ -187,7 +195,7 @@ impl Emitter<'_> {
             });
         } else {
             b.either(guess.holds, fast, || {
-                self.scatter(instruction, mask, self.inspects_edge(mask))
+                self.scatter(instruction, mask, self.inspects_edge(access))
             });
         }
     }

@@ -10,7 +10,7 @@ use offload_kernel_abi::Tile;
 
 use crate::cpu::Unit;
 use crate::cpu::primitive::Primitive;
-use crate::cpu::vector::analysis::{Analysis, Memory, Scope};
+use crate::cpu::vector::analysis::{Analysis, Memory, Scope, may_conflict};
 use crate::ir::{Block, Builder, Cfg, Function, Opcode, Predicate, Value};
 
 /// In a longer loop the gathers matter less, and the copies cost more.
@@ -129,8 +129,10 @@ pub fn request(index: usize, analysis: &Analysis) -> bool {
 fn early_loads(index: usize, analysis: &Analysis) -> Vec<Value> {
     let (cfg, found) = (&analysis.cfg, &analysis.cfg.loops[index]);
     // Anything but a plain access may stand for a write anywhere.
-    let memory = |it: Value| Memory::of(it.memory_access().filter(|_| it.is_plain_access())?.0);
-    let written: HashSet<_> = cfg.body(index).filter(|it| !it.only_reads()).map(memory).collect();
+    let address = |it: Value| Some(it.memory_access().filter(|_| it.is_plain_access())?.0);
+    let mut arrays = HashSet::new();
+    let mut written = Vec::from_iter(cfg.body(index).filter(|it| !it.only_reads()).map(address));
+    written.retain(|it| arrays.insert(it.map(|it| (Memory::of(it), it.base_object()))));
     let leaves = |node: usize| cfg.successors[node].iter().any(|&next| !found.contains(next));
     let leaves_early = (found.header..=found.last)
         .any(|it| leaves(it) && !cfg.successors[it].contains(&found.header));
@@ -138,7 +140,9 @@ fn early_loads(index: usize, analysis: &Analysis) -> Vec<Value> {
         load.is(Opcode::LLVMLoad)
             && cfg.node(load.block()).is_some_and(|node| cfg.loop_of[node] == Some(index))
             && cfg.runs_each_time(index, load)
-            && !written.iter().any(|&it| Memory::may_overlap(it, memory(load)))
+            && written
+                .iter()
+                .all(|it| it.zip(address(load)).is_some_and(|(to, from)| !may_conflict(to, from)))
             && analysis.growth(load.operand(0), index).is_some()
     };
     cfg.body(index).filter(|_| !leaves_early).filter(is_early).collect()

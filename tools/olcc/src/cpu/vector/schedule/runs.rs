@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::{Region, Step};
-use crate::cpu::vector::analysis::{Address, Assumption, Memory, Terms};
+use crate::cpu::vector::analysis::{Address, Assumption, Terms, may_conflict};
 use crate::ir::{Opcode, Type, Value};
 
 /// The most accesses that the members of a run lie among.
@@ -214,7 +214,7 @@ fn find_hazards(
             let is_passed = |place: usize| (other < member) != (place < target);
             if !(own.is_store || access.is_store)
                 || !(is_passed(other) || is_passed(moves[other].1))
-                || !Memory::may_overlap(Memory::of(own.pointer), Memory::of(access.pointer))
+                || !may_conflict(own.pointer, access.pointer)
             {
                 continue;
             }

@@ -42,7 +42,8 @@ impl Division {
             _ => return None,
         };
         let is_signed = matches!(opcode, LLVMSDiv | LLVMSRem);
-        let is_long = divisor.as_int().is_none_or(|it| it >= MIN_DIVISOR);
+        // Rows that are known to have just that length get a tile of their own width, which needs no masks.
+        let is_long = divisor.as_int().is_none_or(|it| it > MIN_DIVISOR);
         is_long.then_some(Self { instruction, divisor, is_signed, is_remainder })
     }
 
