@@ -95,6 +95,12 @@ impl Divergence {
         self.split_by[node].is_some() || cfg.loops_around(node).any(splits)
     }
 
+    /// Whether an edge from `node` may be taken by only some lanes. Any other is taken by all or none, and then no second
+    /// edge into its target is.
+    pub fn may_part_at(&self, cfg: &Cfg, node: usize) -> bool {
+        self.divergent_branch[node] || self.is_split(cfg, node)
+    }
+
     /// The first node that every lane at `origin` is sure to reach within the same iteration.
     /// With `enters_loop`, `origin` stands for the whole loop that it heads.
     pub fn meeting_point(cfg: &Cfg, origin: usize, enters_loop: bool) -> Option<usize> {

@@ -157,7 +157,11 @@ impl Analysis {
         values.retain(|value| !value.is_undefined());
         let is_partly_undefined = values.len() < phi.operands().len();
         // A tile in which no lane brings a value has none, and must not speak for the group.
-        let differs = values.iter().any(|&value| value != values[0])
+        let may_part =
+            |from| self.cfg.node(from).is_some_and(|it| self.control.may_part_at(&self.cfg, it));
+        let mut mixed = phi.incoming();
+        mixed.retain(|&(value, from)| !value.is_undefined() && may_part(from));
+        let differs = mixed.iter().any(|it| it.0 != mixed[0].0)
             || is_partly_undefined && !self.scope.is_tile();
         let outlives_loop = |value: &Value| {
             let home = value.opcode().and_then(|_| self.cfg.node(value.block()));

@@ -20,7 +20,7 @@ use crate::ir::{Block, Builder, Function, Opcode, Value};
 
 /// The most instructions that are copied.
 const MAX_SIZE: usize = 320;
-/// How many accesses have to gain. One in a loop is enough.
+/// How many accesses, or divisions by a variable, have to gain. One access in a loop is enough.
 const MIN_GAIN: usize = 4;
 const MAX_DEPTH: u32 = 10;
 
@@ -109,8 +109,8 @@ impl<'a> Area<'a> {
                 && value.operands().into_iter().all(|it| self.is_early(it, depth - 1))
     }
 
-    /// Whether enough of the accesses that depend on the divisions become uniform or linear. The others would run
-    /// more often, and under masks.
+    /// Whether enough of what depends on the divisions becomes uniform or linear. Other accesses would run more often,
+    /// and under masks.
     fn is_worthwhile(&self, divisions: &[Division]) -> bool {
         let (analysis, cfg) = (self.analysis, &self.analysis.cfg);
         let mut dependent: HashSet<_> = divisions.iter().map(|it| it.instruction).collect();
@@ -118,6 +118,10 @@ impl<'a> Area<'a> {
         for &instruction in &self.instructions {
             if instruction.operands().iter().any(|it| dependent.contains(it)) {
                 dependent.insert(instruction);
+            }
+            let divides = instruction.is_division() && !instruction.operand(1).is_constant();
+            if divides && dependent.contains(&instruction) {
+                gain += usize::from(analysis.firm_trend(instruction).is_some());
             }
             if let Some((address, _)) = instruction.memory_access()
                 && dependent.contains(&address)
