@@ -22,6 +22,15 @@ fn usual_patterns_are_neither_gathered_nor_scattered() {
         u64 i = I; for (int k = starts[i / n]; k < starts[i / n + 1]; k++) a[i] += b[starts[k] * n + i % n]; }
     KERNEL mirrored(float *a, float *b, int n) { int i = I - 2; a[I] = b[i < 0 ? -i : i >= n ? 2 * n - 2 - i : i]; }
     KERNEL halved(float *a, char *b, int n) { int i = n + 2 * TX; a[TX] = b[i / 2] * b[i / 64]; }
+    static const float levels[16] = {1, 2, 4, 7, 11};
+    KERNEL decoded(float *restrict a, uint8_t *restrict b) {
+        a += 8 * TX, b += 4 * TX; for (int j = 0; j < 4; j++) a[j] = levels[b[j] & 15], a[j + 4] = levels[b[j] >> 4]; }
+    static __gpu_local float ring[16][32];
+    KERNEL threaded(float *a, int n) {
+        _Pragma(\"nounroll\") for (int l = -8; l <= 32; l += 4) {
+            if (l < 32) ring[(l + 8) % 16][TX] = a[l * n + TX];
+            if (l >= 4 && TX < n) a[l * 999 + TX] = ring[(l - 1) % 16][TX];
+            if (l >= 0) SYNC; } }
     KERNEL own_array(float *a, int n) { float p[50]; for (int i = 0; i < n; i++) p[i] = a[I] * i; a[I] = p[n / 2]; }
     KERNEL counted(u32 *count, u32 *a) { if (a[I]) __atomic_fetch_add(count, a[I], __ATOMIC_RELAXED); }";
     for kernel in compile("k.c", &[INDEX, source].concat(), &Options::default()).kernels {
@@ -113,6 +122,17 @@ fn reordering_keeps_what_each_thread_computes() {
         u32 x = 0, *row = own + TX * 16;
         for (int k = 0; k < n; k++) { x += row[k] + in[k]; if (x & 2) row[k + n / 8] = x; }
         own[TX * 16] = x;
+    }
+    KERNEL one_restricted_array(u32 *restrict own, u32 *restrict in, u32 n) {
+        u32 *row = own + TX * 16, *later = row + in[TX] % 3;
+        FOUR row[j] = later[j + 1] + in[TX * 4 + j], later[j + 2] = j + n;
+    }
+    static u32 first[1024], second[1024];
+    KERNEL two_variables(u32 *own, u32 *in, u32 n) {
+        u32 *row = first + TX * 16, *either = (n & 1 ? first : second) + TX * 16;
+        FOUR row[j] = second[TX * 4 + j] = j;
+        FOUR row[j + 1] = either[j] + second[TX * 4 + j] + in[j];
+        own[TX] = row[4];
     }
     #define SUM(from) (((from[0] * 3 + from[64]) + from[128] * 5) + from[192] * 7 + from[256] * 9 + from[320] * 11)
     KERNEL a_sum_that_reads_another(u32 *own, u32 *in, u32 n) {

@@ -73,3 +73,21 @@ fn narrow_groups_run_the_avx2_code_of_a_kernel_that_has_only_wide_tiles() {
         assert_eq!(kernel.isa_for(&Shape::new([1, 1, 1], [width, 8, 1]).launch(&[])), Some(isa));
     }
 }
+
+#[test]
+fn only_a_large_kernel_gathers_at_the_edges() {
+    let kernel = |steps| {
+        format!(
+            "KERNEL k{steps}(u32 *out, u32 *in, int n) {{
+                int i = TX + 1; u32 x = in[i < n ? i : n];
+                _Pragma(\"unroll\") for (int j = 0; j < {steps}; j++) x = (x ^ j) * 3;
+                out[TX] = x;
+            }}"
+        )
+    };
+    let mut options = Options::default();
+    options.shortcuts.keeps_budget = true;
+    let kernels = compile("k.c", &[10, 150].map(kernel).concat(), &options).kernels;
+    let reports = kernels.iter().map(|it| it.to_string().contains("gather at the edges"));
+    assert!(reports.eq([false, true]), "{kernels:?}");
+}

@@ -78,6 +78,11 @@ shapes! {
         "for (u32 i = 0; i < n % 4; i++) for (u32 j = 0; j <= i; j++) { s[t] = x; SYNC; x += s[(t + j + 1) % size]; SYNC; }"
     barrier_on_some_iterations:
         "for (u32 i = 0; i < n; i++) { if (i % 3 == 1) { s[t] = x; SYNC; x ^= s[0]; SYNC; } x += __gpu_ballot(-1, x & 64); }"
+    barrier_that_a_uniform_and_a_divergent_way_lead_to:
+        "for (int l = -8; l <= (int)n; l += 4) { if (l < (int)n) x += __gpu_shuffle_idx_u32(-1, 0, x, 32);
+            if (l >= 4 && x & 8) *own += l; if (l >= 0) SYNC; x += l; }"
+    value_that_only_a_uniform_way_changes:
+        "u32 v = n; if (n > 6) *own = v = 77; else if (x & 4) *own = 3; else if (n > 4 && x & 8) *own = v = 5; x += v + *own;"
     threads_return_between_barriers:
         "s[t] = x; for (u32 i = t; i < n; i += 3) { SYNC; x += s[0]; SYNC; s[t] = x; }"
     threads_reach_one_barrier_from_different_loops:

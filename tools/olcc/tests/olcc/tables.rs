@@ -108,12 +108,12 @@ fn only_a_table_that_is_too_large_for_registers_is_gathered() {
             "KERNEL k{bits}(float *a, u32 *b, float *table) {{ a[TX] = table[b[TX] >> (32 - {bits})]; }}\n"
         )
     };
-    for (isa, most) in [(Isa::Avx2, 5), (Isa::Avx512, 8)] {
+    use SlowOperation::{Gather, LargeTable};
+    for (isa, middle) in [(Isa::Avx2, Some(LargeTable)), (Isa::Avx512, None)] {
         let options = Options { isa: Some(isa), ..Options::default() };
-        let kernels = compile("k.c", &[most, most + 1].map(kernel).concat(), &options).kernels;
-        let gathers = kernels
-            .iter()
-            .map(|it| it.remarks.iter().any(|it| it.operation == SlowOperation::Gather));
-        assert!(gathers.eq([false, true]), "{isa:?}");
+        let kernels = compile("k.c", &[5, 6, 8, 9].map(kernel).concat(), &options).kernels;
+        let remarks =
+            Vec::from_iter(kernels.iter().map(|it| Some(it.remarks.first()?.operation.clone())));
+        assert_eq!(remarks, [None, middle.clone(), middle, Some(Gather)], "{isa:?}");
     }
 }

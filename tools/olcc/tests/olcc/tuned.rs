@@ -29,8 +29,10 @@ pub fn kernel(seed: u64) -> String {
     let mut rng = Rng::with_seed(seed);
     let mut generator = Generator { uses_rows: rng.u8(..3) == 0, rng };
     let ids = if generator.uses_rows { "tid = TID, gid = GID" } else { "tid = TX, gid = GX" };
-    let mut text =
-        format!("KERNEL k{seed}(u32 *out, const u32 *in, u32 n) {{\nu32 {ids}, x = in[tid];\n");
+    let restrict = if seed % 3 == 1 { "restrict" } else { "" };
+    let mut text = format!(
+        "KERNEL k{seed}(u32 *{restrict} out, const u32 *in, u32 n) {{\nu32 {ids}, x = in[tid];\n"
+    );
     text += generator.pick(&["", "", "", "x += __gpu_shuffle_idx_u32(-1, 0, x, 32);\n"]);
     for area in 1..=generator.rng.usize(1..=MAX_STATEMENTS) {
         text += &format!("{{ u32 *area = AREA({area});\n{}\n}}\n", generator.statement());

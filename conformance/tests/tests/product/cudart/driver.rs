@@ -31,6 +31,20 @@ fn takes_flags_in_every_form_and_from_every_place() -> Result<()> {
 }
 
 #[test]
+fn lists_slow_operations_only_when_asked() -> Result<()> {
+    let it = Workbench::new(&[(
+        "a.cu",
+        "__global__ void k(int *a) { a[threadIdx.x] = a[a[threadIdx.x + 64]]; }",
+    )])?;
+    for (flags, is_listed) in [("", false), ("--resource-usage", true), ("-res-usage", true)] {
+        let output = it.command(&format!("nvcc -c a.cu {flags}"))?.output()?;
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success() && said.contains("a.cu:1: gather") == is_listed, "{said}");
+    }
+    Ok(())
+}
+
+#[test]
 fn refuses_with_the_cause() -> Result<()> {
     let it = Workbench::new(&[
         ("a.cu", "int main() {}"),
