@@ -11,10 +11,12 @@ use super::module::take_buffer;
 use super::{Builder, Module, Opcode, Type, c_string, recorded_error, take_message};
 
 /// LLVM's global options, which have no other switch.
-const OPTIONS: [&std::ffi::CStr; 5] = [
+const OPTIONS: [&std::ffi::CStr; 6] = [
     c"olcc",
     // Partial redundancy elimination turns indices into phis, which hide their strides.
     c"-enable-pre=false",
+    // A copy of a test for each way to it can hide that all threads agree on it, and so on the barrier behind it.
+    c"-jump-threading-threshold=0",
     // The scheduler takes time quadratic in this many memory accesses of a block.
     c"-dag-maps-huge-region=100",
     // Unless a function counts as huge, the code generator's first pass starts over after each of some changes.
