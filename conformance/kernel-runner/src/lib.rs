@@ -48,7 +48,7 @@ impl Target {
 
     /// What a [`Census`] calls the code that runs this launch.
     pub fn code_for(&self, name: &str, shape: Shape) -> &'static str {
-        census::code_name(self.kernel(name).isa_for(&shape.launch(&[])))
+        census::code_name(self.kernel(name).variant_of(&shape.launch(&[])).map(|it| it.isa))
     }
 
     pub fn run(&self, name: &str, shape: Shape, arguments: &[u64]) -> Executor {

@@ -182,22 +182,19 @@ impl Kernel {
         self.variant_for(launch).map_or(Executor::Reference, |_| Executor::Vector)
     }
 
-    /// The instruction set of the vector code that runs the given launch, if any does.
+    /// The vector code that runs the given launch, if any does.
     #[cfg(feature = "testing")]
-    pub fn isa_for(&self, launch: &Launch) -> Option<Isa> {
-        self.variant_for(launch).map(|(variant, _)| variant.isa)
+    pub fn variant_of(&self, launch: &Launch) -> Option<Variant> {
+        self.variant_for(launch).map(|&(variant, _)| variant)
     }
 
     /// The variant that takes the fewest registers to cover a group, and of those the one that wastes the
-    /// fewest lanes. Flat tiles gather everything, so they come last.
+    /// fewest lanes. Flat tiles gather everything, so their registers count three times.
     fn variant_for(&self, launch: &Launch) -> Option<&(Variant, VectorEntry)> {
         let cost = |(Variant { tile, isa, .. }, _): &&(Variant, VectorEntry)| {
             let lanes = tile.count(launch.group) * tile.lanes();
-            (
-                tile.layout == Layout::Flat,
-                if *isa == Isa::Avx512 { lanes } else { 2 * lanes },
-                lanes,
-            )
+            let registers = if *isa == Isa::Avx512 { lanes } else { 2 * lanes };
+            (if tile.layout == Layout::Flat { 3 * registers } else { registers }, lanes)
         };
         let variants = self.0.variants.iter();
         variants.filter(|(it, _)| it.tile.serves(launch.grid, launch.group)).min_by_key(cost)

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::request::Request;
-use super::{architectures, host};
+use super::{architectures, host, say};
 use crate::clang::Clang;
 use crate::front::{self, Input, Job, Language};
 use crate::{Dependencies, Error, Options, Target, target};
@@ -107,7 +107,7 @@ fn share<'t>(
     (distinct, indices)
 }
 
-/// Gives the image, and the warnings and remarks. It has code for the targets that all the files have.
+/// Gives the image and the warnings. It has code for the targets that all the files have.
 ///
 /// A GPU whose code cannot be finished here is left out with a warning. Most builds name a GPU, even
 /// on a machine that has none.
@@ -155,7 +155,10 @@ pub fn link(
             Ok((more, built)) => {
                 codes.extend(more);
                 if request.wants_remarks && targets[0] == Target::Cpu {
-                    warnings.extend(built.kernels.iter().map(ToString::to_string));
+                    say(
+                        request.flavor,
+                        &String::from_iter(built.kernels.iter().map(ToString::to_string)),
+                    );
                 }
                 warnings += if warnings.contains(&built.warnings) { "" } else { &built.warnings };
             }

@@ -70,7 +70,10 @@ fn narrow_groups_run_the_avx2_code_of_a_kernel_that_has_only_wide_tiles() {
     let target = Target::vector(&image, best);
     let kernel = target.kernel("k");
     for (width, isa) in [(8, best.min(Isa::Avx2)), (16, best)] {
-        assert_eq!(kernel.isa_for(&Shape::new([1, 1, 1], [width, 8, 1]).launch(&[])), Some(isa));
+        assert_eq!(
+            kernel.variant_of(&Shape::new([1, 1, 1], [width, 8, 1]).launch(&[])).map(|it| it.isa),
+            Some(isa)
+        );
     }
 }
 

@@ -1,6 +1,9 @@
 //! Lanes, rows and whole tiles that are switched off must neither trap nor leak into results.
 
-use crate::harness::{Shape, expect};
+use offload_exec::Isa;
+use olcc::Options;
+
+use crate::harness::{Shape, Target, compile, expect};
 
 #[test]
 fn a_lane_that_is_off_may_divide_zero_by_zero() {
@@ -43,4 +46,24 @@ fn a_variable_that_only_one_tile_sets_survives_a_barrier() {
             if (TX < s[1] - 4) out[0] = first;
         }";
     expect("k.c", source, Shape::line(1, 128), |i| if i == 0 { 77 } else { 0 });
+}
+
+#[test]
+fn a_group_that_is_one_thread_wide_fills_its_tile_if_y_moves_through_memory() {
+    let source = "static __gpu_local u32 s[100];
+        KERNEL k(u32 *out) {
+            u32 *row = out + (__gpu_block_id_x() * __gpu_num_threads_x() + TX) * __gpu_num_threads_y();
+            s[TY] = row[TY] + 3 * TY;
+            SYNC;
+            row[TY] = s[99 - TY];
+        }";
+    let shape = Shape::new([3, 1, 1], [1, 100, 1]);
+    expect("k.c", source, shape, |i| 3 * (99 - i % 100));
+    let image = compile("k.c", source, &Options::default()).image;
+    let tile = Target::vector(&image, Isa::detect())
+        .kernel("k")
+        .variant_of(&shape.launch(&[]))
+        .unwrap()
+        .tile;
+    assert_eq!(tile.count([1, 100, 1]), if Isa::detect() > Isa::Baseline { 4 } else { 100 });
 }

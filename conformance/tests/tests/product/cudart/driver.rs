@@ -36,7 +36,7 @@ fn lists_slow_operations_only_when_asked() -> Result<()> {
         "a.cu",
         "__global__ void k(int *a) { a[threadIdx.x] = a[a[threadIdx.x + 64]]; }",
     )])?;
-    for (flags, is_listed) in [("", false), ("--resource-usage", true), ("-res-usage", true)] {
+    for (flags, is_listed) in [("", false), ("--resource-usage", true), ("-w -res-usage", true)] {
         let output = it.command(&format!("nvcc -c a.cu {flags}"))?.output()?;
         let said = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.success() && said.contains("a.cu:1: gather") == is_listed, "{said}");

@@ -49,6 +49,18 @@ pub fn choose(kernel: &Prepared, isa: Isa) -> Vec<Tile> {
         let half_rows = has_rows.then_some(Tile { columns: 16, rows: 2, ..ROW_WARP });
         return [Some(ROW_WARP), half_rows, Some(FLAT_WARP)].into_iter().flatten().collect();
     }
+    let mut tiles = rectangles(kernel, isa, use_of_y);
+    // Such a kernel is often launched in groups that are one thread wide, which would leave a rectangle nearly empty.
+    if use_of_y == Some(UseOfY::Coordinate)
+        && isa > Isa::Baseline
+        && Survey::new(kernel, exact(16, 4)).follows_only_y()
+    {
+        tiles.push(FLAT_WARP);
+    }
+    tiles
+}
+
+fn rectangles(kernel: &Prepared, isa: Isa, use_of_y: Option<UseOfY>) -> Vec<Tile> {
     // We aim to fill three quarters of the registers.
     let (narrowest, room) =
         (narrowest(isa).columns, if isa == Isa::Avx512 { 24 * 64 } else { 12 * 32 });
@@ -196,6 +208,17 @@ impl Survey {
                         (1..=16).contains(&it)
                     })
         })
+    }
+
+    /// Whether y moves through global memory element by element, and x nowhere does.
+    fn follows_only_y(&self) -> bool {
+        let is_followed = |bit: usize| {
+            self.addresses().any(|(region, _, address)| {
+                !is_local(address)
+                    && region.pattern(address).weights[bit].is_some_and(|it| (1..=16).contains(&it))
+            })
+        };
+        is_followed(4) && !is_followed(0)
     }
 
     /// Whether the rows, or the columns, of the tile load something in common. If there are loops, only
