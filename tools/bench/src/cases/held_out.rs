@@ -2,407 +2,361 @@
 //!
 //! That holds only while nobody tunes the compiler with them, so they run only when asked for.
 
-use std::f32::consts::PI;
+use std::f32::consts::TAU;
 
 use half::{bf16, f16};
 
 use super::{
-    Case, Kernel, bits, bytes, coordinates, dot, floats, integers, line, pairs, ragged_starts, span,
+    Case, Kernel, attend, bits, bytes, coordinates, floats, integers, line, pairs, points,
+    ragged_starts, span,
 };
 use crate::runtime::Size;
 
 pub const KERNELS: &[Kernel] = &[
-    Kernel::new("expert product", expert_product).doing(EXPERT_FLOPS),
-    Kernel::new("register-tiled expert product", || {
-        let (case, [_, n, _]) = (expert_product(), EXPERTS);
-        let size = grid([n / 64, case.expected.len() / n / 64], [128, 1]);
-        case.done_by(source!("held_out/expert_product_registers"), size)
+    Kernel::new("rank update", rank_update).doing(UPDATE_FLOPS),
+    Kernel::new("register-tiled rank update", || {
+        let tiles = UPDATE[0] / 64;
+        let size = grid([tiles * (tiles + 1) / 2, 1], [8, 16]);
+        rank_update().done_by(source!("held_out/rank_update_registers"), size)
     })
-    .doing(EXPERT_FLOPS)
-    .tuned_from("expert product"),
-    Kernel::new("group norm", group_norm),
-    Kernel::new("half2 group norm", || {
-        let [images, _, channels] = IMAGES;
-        group_norm()
-            .done_by(source!("held_out/group_norm_half2"), grid([channels / 40, images], [20, 16]))
+    .doing(UPDATE_FLOPS)
+    .tuned_from("rank update"),
+    Kernel::new("FP8 matvec", fp8_matvec),
+    Kernel::new("packed FP8 matvec", || {
+        fp8_matvec()
+            .done_by(source!("held_out/fp8_matvec_packed"), grid([FP8_ROWS / 4, 1], [128, 1]))
     })
-    .tuned_from("group norm"),
-    Kernel::new("codebook matvec", codebook_matvec),
-    Kernel::new("int4 codebook matvec", || {
-        codebook_matvec().done_by(
-            source!("held_out/codebook_matvec_int4"),
-            grid([CODEBOOK_ROWS / 8, 1], [128, 1]),
-        )
+    .tuned_from("FP8 matvec"),
+    Kernel::new("pixel norm", pixel_norm),
+    Kernel::new("packed pixel norm", || {
+        let [images, _, pixels] = IMAGES;
+        let size = grid([pixels.div_ceil(64), images], [16, 16]);
+        pixel_norm().done_by(source!("held_out/pixel_norm_packed"), size)
     })
-    .tuned_from("codebook matvec"),
-    Kernel::new("multigrid residual", multigrid),
-    Kernel::new("bricked multigrid residual", || {
-        let [nx, ny, nz] = MULTIGRID;
-        multigrid().done_by(
-            source!("held_out/multigrid_bricks"),
-            grid([nx / 32, ny / 8 * (nz / 4)], [256, 1]),
-        )
+    .tuned_from("pixel norm"),
+    Kernel::new("advection", advection),
+    Kernel::new("tiled advection", || {
+        let [nx, ny, nz] = CELLS;
+        let size = grid([nx / 32, ny / 8 * (nz / 12)], [32, 8]);
+        advection().done_by(source!("held_out/advection_tiles"), size)
     })
-    .tuned_from("multigrid residual"),
-    Kernel::new("column moments", column_moments),
-    Kernel::new("float4 column moments", || {
-        let [slices, _, columns] = MOMENTS;
-        column_moments().done_by(
-            source!("held_out/column_moments_float4"),
-            grid([columns / 64, slices], [16, 16]),
-        )
+    .tuned_from("advection"),
+    Kernel::new("Sinkhorn columns", sinkhorn),
+    Kernel::new("float4 Sinkhorn columns", || {
+        let [problems, _, columns] = COSTS;
+        let size = grid([columns / 128, problems], [32, 8]);
+        sinkhorn().done_by(source!("held_out/sinkhorn_float4"), size)
     })
-    .tuned_from("column moments"),
-    Kernel::new("merge", merge),
-    Kernel::new("9-item merge", || {
-        let case = merge();
-        let size = line(case.expected.len().div_ceil(9), 128);
-        case.done_by(source!("held_out/merge_path"), size)
+    .tuned_from("Sinkhorn columns"),
+    Kernel::new("compaction", compaction),
+    Kernel::new("8-item compaction", || {
+        compaction()
+            .done_by(source!("held_out/compaction_items"), line(CANDIDATES.div_ceil(8), 128))
     })
-    .tuned_from("merge"),
-    Kernel::new("window attention", window_attention),
-    Kernel::new("key-value radix pass", radix_pairs),
-    Kernel::new("bottom-up frontier", bottom_up),
-    Kernel::new("ray compositing", ray_compositing),
-    Kernel::new("nearest by codes", coded_search),
-    Kernel::new("Hough votes", hough),
-    Kernel::new("selective scan", selective_scan),
-    Kernel::new("region align", region_align),
+    .tuned_from("compaction"),
+    Kernel::new("block-sparse attention", sparse_attention),
+    Kernel::new("64-bit radix pass", radix_wide),
+    Kernel::new("balanced frontier push", frontier_push),
+    Kernel::new("fluid forces", fluid_forces),
+    Kernel::new("k-d tree search", tree_search),
+    Kernel::new("pair-distance histogram", pair_distances),
+    Kernel::new("Fourier transforms", fourier),
+    Kernel::new("Philox dropout", dropout),
 ];
 
-/// Tokens, each of which goes to two experts, and then n and k.
-const EXPERTS: [usize; 3] = [300, 256, 256];
-const EXPERT_FLOPS: usize = 4 * EXPERTS[0] * EXPERTS[1] * EXPERTS[2];
-/// Images, pixels and channels.
-const IMAGES: [usize; 3] = [4, 1024, 320];
-const CODEBOOK_ROWS: usize = 1536;
-const MULTIGRID: [usize; 3] = [128, 80, 64];
-/// Slices, the rows of each, and columns.
-const MOMENTS: [usize; 3] = [48, 250, 448];
+/// The rows and columns of A.
+const UPDATE: [usize; 2] = [576, 128];
+const UPDATE_FLOPS: usize = UPDATE[0] * (UPDATE[0] + 1) * UPDATE[1];
+const FP8_ROWS: usize = 1024;
+/// Images, channels and pixels.
+const IMAGES: [usize; 3] = [4, 256, 38 * 38];
+const CELLS: [usize; 3] = [96, 72, 48];
+/// Problems, rows and columns.
+const COSTS: [usize; 3] = [8, 352, 640];
+const CANDIDATES: usize = 600_003;
 
 fn grid(groups: [usize; 2], group: [u32; 2]) -> Size {
     Size { grid: groups.map(|count| count as u32), group }
 }
 
-fn expert_product() -> Case {
-    let ([count, n, k], experts, block) = (EXPERTS, 6, 64);
-    let [x, weights] = [(1, count * k), (2, experts * k * n)].map(|(seed, length)| {
-        floats(seed, length, -1.0, 1.0).into_iter().map(bf16::from_f32).collect::<Vec<_>>()
-    });
-    let (firsts, gaps) =
-        (integers(3, count, experts as u32), integers(4, count, experts as u32 - 1));
-    let (mut tokens, mut owners) = (Vec::new(), Vec::new());
-    for expert in 0..experts as u32 {
-        let choices = |i: usize| [firsts[i], (firsts[i] + 1 + gaps[i]) % experts as u32];
-        tokens.extend((0..count as u32).filter(|&i| choices(i as usize).contains(&expert)));
-        tokens.resize(tokens.len().next_multiple_of(block), u32::MAX);
-        owners.resize(tokens.len() / block, expert);
-    }
-    let gates = floats(5, tokens.len(), 0.1, 0.9);
-    let expected = (0..tokens.len() * n).map(|at| {
-        let (row, column) = (at / n, at % n);
-        if tokens[row] == u32::MAX {
-            return 0.0;
-        }
-        let (token, expert) = (tokens[row] as usize, owners[row / block] as usize);
-        let term =
-            |i: usize| x[token * k + i].to_f32() * weights[(expert * k + i) * n + column].to_f32();
-        gates[row] * (0..k).map(term).sum::<f32>()
-    });
-    let size = grid([n / 32, tokens.len() / 8], [32, 8]);
-    let case =
-        Case::of_floats(source!("held_out/expert_product"), size, &[n, k], &[&gates], expected);
-    let [x, weights] = [x, weights].map(|values| pairs(values.into_iter().map(bf16::to_bits)));
-    case.after(weights).after(x).after(owners).after(tokens)
+/// Leaves out the fourth component.
+fn square_distance(a: &[f32], b: &[f32]) -> f32 {
+    (0..3).map(|axis| (a[axis] - b[axis]).powi(2)).sum()
 }
 
-fn group_norm() -> Case {
-    let ([images, pixels, channels], band) = (IMAGES, 10);
-    let x: Vec<_> =
-        floats(1, images * pixels * channels, -2.0, 3.0).into_iter().map(f16::from_f32).collect();
-    let (gain, bias) = (floats(2, channels, 0.5, 1.5), floats(3, channels, -0.5, 0.5));
-    let (bands, count) = (channels / band, (pixels * band) as f64);
-    let owner = |i: usize| i / (pixels * channels) * bands + i % channels / band;
-    let mut moments = vec![(0.0, 0.0); images * bands];
-    for (i, value) in x.iter().enumerate() {
-        moments[owner(i)].0 += value.to_f64() / count;
-        moments[owner(i)].1 += value.to_f64().powi(2) / count;
-    }
-    let expected = x.iter().enumerate().map(|(i, value)| {
-        let (mean, square) = moments[owner(i)];
-        let normal = (value.to_f64() - mean) / (square - mean * mean + 1e-5).sqrt();
-        let y = normal as f32 * gain[i % channels] + bias[i % channels];
-        y / (1.0 + (-y).exp())
+fn rank_update() -> Case {
+    let [n, k] = UPDATE;
+    let (a, c) = (floats(1, n * k, -1.0, 1.0), floats(2, n * n, -4.0, 4.0));
+    let expected = points(n).map(|(column, row)| {
+        if column > row {
+            return 0.0;
+        }
+        c[column * n + row] - a.chunks(n).map(|it| it[row] * it[column]).sum::<f32>()
     });
-    let (source, size) = (source!("held_out/group_norm"), grid([bands, images], [256, 1]));
-    let case = Case::of_floats(source, size, &[pixels, channels, band], &[&gain, &bias], expected);
+    let size = grid([n / 32, n / 8], [32, 8]);
+    Case::of_floats(source!("held_out/rank_update"), size, &[n, k], &[&a, &c], expected)
+}
+
+fn fp8_matvec() -> Case {
+    let (rows, columns, block) = (FP8_ROWS, 4096, 128);
+    // The codes 127 and 255 are not numbers.
+    let codes: Vec<_> =
+        integers(1, rows * columns, 254).into_iter().map(|code| code + code / 127).collect();
+    let x: Vec<_> = floats(2, columns, -1.0, 1.0).into_iter().map(bf16::from_f32).collect();
+    let scales = floats(3, rows / block * (columns / block), 0.001, 0.004);
+    let value = |code: u32| {
+        let (exponent, fraction) = (code / 8 % 16, code % 8);
+        let units = if exponent == 0 { fraction } else { (8 + fraction) << (exponent - 1) };
+        units as f32 / if code < 128 { 512.0 } else { -512.0 }
+    };
+    let expected = codes.chunks(columns).enumerate().map(|(row, codes)| {
+        let scales = &scales[row / block * (columns / block)..];
+        (0..columns).map(|i| value(codes[i]) * scales[i / block] * x[i].to_f32()).sum()
+    });
+    let (source, size) = (source!("held_out/fp8_matvec"), grid([rows, 1], [128, 1]));
+    let case = Case::of_floats(source, size, &[columns], &[&scales], expected);
+    case.after(pairs(x.into_iter().map(bf16::to_bits))).after(bytes(&codes))
+}
+
+fn pixel_norm() -> Case {
+    let [images, channels, pixels] = IMAGES;
+    let x: Vec<_> =
+        floats(1, images * channels * pixels, -2.0, 3.0).into_iter().map(f16::from_f32).collect();
+    let gain = floats(2, channels, 10.0, 20.0);
+    let owner = |i: usize| i / (channels * pixels) * pixels + i % pixels;
+    let mut squares = vec![0.0; images * pixels];
+    x.iter().enumerate().for_each(|(i, value)| squares[owner(i)] += value.to_f32().powi(2));
+    let expected = (0..x.len())
+        .map(|i| x[i].to_f32() / squares[owner(i)].sqrt() * gain[i / pixels % channels]);
+    let (source, size) =
+        (source!("held_out/pixel_norm"), grid([pixels.div_ceil(128), images], [128, 1]));
+    let case = Case::of_floats(source, size, &[pixels, channels], &[&gain], expected);
     case.after(pairs(x.into_iter().map(f16::to_bits)))
 }
 
-fn codebook_matvec() -> Case {
-    let (rows, columns) = (CODEBOOK_ROWS, 3072);
-    let (codes, scales) =
-        (integers(1, rows * columns / 8, u32::MAX), integers(2, rows * columns / 64, 256));
-    let outer_scales = floats(3, scales.len().div_ceil(256), 0.001, 0.002);
-    let levels: Vec<_> = (0..16).map(|code| ((code as f32 - 7.5) / 8.0).atanh()).collect();
-    let x = floats(4, columns, -1.0, 1.0);
-    let weight = |at: usize| {
-        let code = (codes[at / 8] >> (at % 8 * 4)) % 16;
-        levels[code as usize] * scales[at / 64] as f32 * outer_scales[at / 64 / 256]
+fn advection() -> Case {
+    let [nx, ny, nz] = CELLS;
+    let strides = [1, nx + 4, (nx + 4) * (ny + 4)];
+    let q = floats(1, strides[2] * (nz + 4), 0.0, 1.0);
+    let speeds = [2, 3, 4].map(|seed| floats(seed, q.len(), -0.15, 0.15));
+    let flux = |axis: usize, at: usize| {
+        let (speed, stride) = (speeds[axis][at], strides[axis]);
+        let from = if speed > 0.0 { at - stride } else { at };
+        let (behind, ahead) = (q[from] - q[from - stride], q[from + stride] - q[from]);
+        let slope = behind.clamp(ahead.min(0.0), ahead.max(0.0));
+        speed * q[from] + 0.5 * speed.abs() * slope
     };
-    let expected =
-        (0..rows).map(|row| (0..columns).map(|i| weight(row * columns + i) * x[i]).sum());
-    let (source, size) = (source!("held_out/codebook_matvec"), grid([rows / 4, 1], [128, 1]));
-    let case = Case::of_floats(source, size, &[columns], &[&outer_scales, &levels, &x], expected);
-    case.after(bytes(&scales)).after(codes)
-}
-
-fn multigrid() -> Case {
-    let [nx, ny, nz] = MULTIGRID;
-    let u = floats(1, (nx + 2) * (ny + 2) * (nz + 2), -1.0, 1.0);
-    let rhs = floats(2, nx * ny * nz, -1.0, 1.0);
-    let weights = [-128.0, 14.0, 3.0, 1.0].map(|weight: f32| weight / 30.0);
-    let expected = rhs.iter().enumerate().map(|(at, rhs)| {
-        let (x, y, z) = (at % nx, at / nx % ny, at / (nx * ny));
-        let term = |i: usize| {
-            let [dx, dy, dz] = [i % 3, i / 3 % 3, i / 9];
-            let kind = dx.abs_diff(1) + dy.abs_diff(1) + dz.abs_diff(1);
-            weights[kind] * u[((z + dz) * (ny + 2) + y + dy) * (nx + 2) + x + dx]
-        };
-        rhs - (0..27).map(term).sum::<f32>()
+    let expected = (0..nx * ny * nz).map(|i| {
+        let at = (i / (nx * ny) + 2) * strides[2] + (i / nx % ny + 2) * strides[1] + i % nx + 2;
+        q[at] - (0..3).map(|axis| flux(axis, at + strides[axis]) - flux(axis, at)).sum::<f32>()
     });
-    let size = grid([nx / 32, ny * nz / 8], [32, 8]);
-    Case::of_floats(source!("held_out/multigrid"), size, &[nx, ny], &[&u, &rhs, &weights], expected)
+    let (size, [u, v, w]) = (grid([nx / 32, ny * nz / 8], [32, 8]), &speeds);
+    Case::of_floats(source!("held_out/advection"), size, &[nx, ny], &[&q, u, v, w], expected)
 }
 
-fn column_moments() -> Case {
-    let [slices, rows, columns] = MOMENTS;
-    let x = floats(1, slices * rows * columns, -1.0, 4.0);
-    let expected = x.chunks(rows * columns).flat_map(|slice| {
-        let moments = (0..columns).map(|column| {
-            let values = slice[column..].iter().step_by(columns);
-            let mean = values.clone().sum::<f32>() / rows as f32;
-            (mean, values.map(|value| (value - mean).powi(2)).sum::<f32>() / rows as f32)
+fn sinkhorn() -> Case {
+    let [problems, rows, columns] = COSTS;
+    let costs = floats(1, problems * rows * columns, 0.0, 20.0);
+    let potentials = floats(2, problems * rows, -2.0, 2.0);
+    let expected = (0..problems * columns).map(|at| {
+        let term = |row: usize| (potentials[row] - costs[row * columns + at % columns]).exp();
+        -(at / columns * rows..).take(rows).map(term).sum::<f32>().ln()
+    });
+    let (source, size) = (source!("held_out/sinkhorn"), grid([columns / 128, problems], [128, 1]));
+    Case::of_floats(source, size, &[rows, columns], &[&costs, &potentials], expected)
+}
+
+fn compaction() -> Case {
+    let (n, threshold) = (CANDIDATES, 700);
+    let values = integers(1, n, 1000);
+    let kept: Vec<_> = (0..n).filter(|&i| values[i] as usize > threshold).collect();
+    let starts = (0..n).step_by(256).map(|at| kept.partition_point(|&i| i < at) as u32).collect();
+    let expected = kept.iter().map(|&i| values[i]).chain(kept.iter().map(|&i| i as u32)).collect();
+    let (numbers, inputs) = ([n, threshold, kept.len()], vec![values, starts]);
+    Case::new(source!("held_out/compaction"), line(n, 256), &numbers, inputs, expected)
+}
+
+/// A block sees the first one, itself, the one before it, and two at random.
+fn sparse_attention() -> Case {
+    let (heads, tokens, width, block) = (3, 400, 64, 16);
+    let [q, k, v] = [1, 2, 3].map(|seed| floats(seed, heads * tokens * width, -1.5, 1.5));
+    let (mut starts, mut blocks) = (vec![0], Vec::new());
+    for own in 0..(tokens / block) as u32 {
+        let mut seen = integers(own.into(), 2, own + 1);
+        seen.extend([0, own.saturating_sub(1), own]);
+        seen.sort_unstable();
+        seen.dedup();
+        blocks.extend(seen);
+        starts.push(blocks.len() as u32);
+    }
+    let expected = q.chunks(width).enumerate().flat_map(|(at, query)| {
+        let (head, token) = (at / tokens, at % tokens);
+        let [keys, values] = [&k, &v].map(|all| {
+            let seen = blocks[span(&starts, token / block)].iter().flat_map(|&other| {
+                let first = other as usize * block;
+                &all[head * tokens * width..][first * width..(first + block).min(token + 1) * width]
+            });
+            seen.copied().collect::<Vec<_>>()
         });
-        let (means, variances): (Vec<_>, Vec<_>) = moments.unzip();
-        [means, variances].concat()
-    });
-    let size = grid([columns.div_ceil(128), slices], [128, 1]);
-    Case::of_floats(source!("held_out/column_moments"), size, &[rows, columns], &[&x], expected)
-}
-
-/// Many keys occur in both arrays, or twice in one.
-fn merge() -> Case {
-    let counts = [180_000, 120_001];
-    let mut inputs = vec![integers(1, counts[0], 1 << 19), integers(2, counts[1], 1 << 19)];
-    inputs.iter_mut().for_each(|keys| keys.sort_unstable());
-    let mut expected = inputs.concat();
-    expected.sort_unstable();
-    Case::new(source!("held_out/merge"), line(expected.len(), 256), &counts, inputs, expected)
-}
-
-fn window_attention() -> Case {
-    let (side, heads, width, window, shift) = (42, 4, 32, 7, 3);
-    let (windows, reach) = ((side / window) * (side / window), 2 * window - 1);
-    let qkv = floats(1, side * side * 3 * heads * width, -1.5, 1.5);
-    let biases = floats(2, reach * reach * heads, -1.0, 1.0);
-    // The pixels along one axis that share a window with this one, without wrapping around.
-    let near = |at: usize| {
-        let end = (at + window - shift) / window * window + shift;
-        end.saturating_sub(window)..end.min(side)
-    };
-    let expected = (0..side * side * heads).flat_map(|at| {
-        let (y, x, head) = (at / heads / side, at / heads % side, at % heads);
-        let part =
-            |y, x, which| &qkv[(((y * side + x) * 3 + which) * heads + head) * width..][..width];
-        let (mut sums, mut total) = (vec![0.0; width], 0.0);
-        for (row, column) in near(y).flat_map(|row| near(x).map(move |column| (row, column))) {
-            let offset = (y + window - 1 - row) * reach + x + window - 1 - column;
-            let score = dot(part(y, x, 0), part(row, column, 1)) / (width as f32).sqrt();
-            let weight = (score + biases[offset * heads + head]).exp();
-            total += weight;
-            sums.iter_mut()
-                .zip(part(row, column, 2))
-                .for_each(|(sum, value)| *sum += weight * value);
-        }
-        sums.into_iter().map(move |sum| sum / total)
-    });
-    let (source, size) = (source!("held_out/window_attention"), grid([windows, heads], [128, 1]));
-    Case::of_floats(source, size, &[side, heads], &[&qkv, &biases], expected)
-}
-
-fn radix_pairs() -> Case {
-    let (n, tile, shift) = (400_000_usize, 2048, 8);
-    let [keys, values] = [1, 2].map(|seed| integers(seed, n, u32::MAX));
-    let mut buckets = vec![Vec::new(); 256];
-    for (i, key) in keys.iter().enumerate() {
-        buckets[(key >> shift) as usize % 256].push(i);
-    }
-    let (mut starts, mut order) = (vec![0; n.div_ceil(tile) * 256], Vec::new());
-    for (digit, bucket) in buckets.into_iter().enumerate() {
-        for (group, starts) in starts.chunks_mut(256).enumerate() {
-            starts[digit] = (order.len() + bucket.partition_point(|&i| i < group * tile)) as u32;
-        }
-        order.extend(bucket);
-    }
-    let expected =
-        [&keys, &values].iter().flat_map(|words| order.iter().map(|&i| words[i])).collect();
-    let (source, size) = (source!("held_out/radix_pairs"), grid([n.div_ceil(tile), 1], [256, 1]));
-    Case::new(source, size, &[n, shift], vec![keys, values, starts], expected)
-}
-
-/// Three tenths of the vertices are visited, and a third of those are the frontier.
-fn bottom_up() -> Case {
-    let n = 200_001;
-    let starts = ragged_starts(n, 4.0, 600.0);
-    let (sources, ages) = (integers(1, starts[n] as usize, n as u32), integers(2, n, 10));
-    let parent = |vertex: usize| {
-        let found = sources[span(&starts, vertex)].iter().find(|&&from| ages[from as usize] == 0);
-        found.copied().filter(|_| ages[vertex] >= 3)
-    };
-    let bitmap = |has: &dyn Fn(usize) -> bool| {
-        let mut words = vec![0; n.div_ceil(32)];
-        (0..n).for_each(|vertex| words[vertex / 32] |= u32::from(has(vertex)) << (vertex % 32));
-        words
-    };
-    let mut expected = bitmap(&|vertex| parent(vertex).is_some());
-    expected.extend((0..n).map(|vertex| parent(vertex).unwrap_or(0)));
-    let [frontier, visited] = [1, 3].map(|limit| bitmap(&|vertex| ages[vertex] < limit));
-    let inputs = vec![starts, sources, frontier, visited];
-    Case::new(source!("held_out/bottom_up"), line(n, 256), &[n], inputs, expected)
-}
-
-/// What lies behind an opaque stretch is within the tolerance, so the check need not stop early.
-fn ray_compositing() -> Case {
-    let rays = 20_000;
-    let starts = ragged_starts(rays, 4.0, 512.0);
-    let count = starts[rays] as usize;
-    let (mut samples, steps) = (floats(1, count * 4, 0.0, 1.0), floats(2, count, 0.1, 0.5));
-    samples.chunks_mut(4).for_each(|sample| sample[3] = (2.0 * sample[3] - 0.5).max(0.0));
-    let expected = (0..rays).flat_map(|ray| {
-        span(&starts, ray).rfold([0.0; 4], |behind, i| {
-            let own = [samples[4 * i], samples[4 * i + 1], samples[4 * i + 2], 1.0];
-            let through = (-samples[4 * i + 3] * steps[i]).exp();
-            [0, 1, 2, 3].map(|c| own[c] * (1.0 - through) + behind[c] * through)
-        })
-    });
-    let (source, size) = (source!("held_out/ray_compositing"), line(rays, 128));
-    Case::of_floats(source, size, &[rays], &[&samples, &steps], expected).after(starts)
-}
-
-fn coded_search() -> Case {
-    let (count, n, parts, width) = (32, 10_000, 16, 4);
-    let (queries, centres) =
-        (coordinates(1, count * parts * width), coordinates(2, parts * 256 * width));
-    let codes = integers(3, n * parts, 256);
-    let search = |query: &[f32]| {
-        let distance = |&i: &usize| {
-            let gap = |d: usize| {
-                let centre = d / width * 256 + codes[i * parts + d / width] as usize;
-                query[d] - centres[centre * width + d % width]
-            };
-            (0..parts * width).map(|d| gap(d).powi(2) as u32).sum::<u32>()
-        };
-        (0..n).min_by_key(distance).expect("there are vectors") as u32
-    };
-    let expected = queries.chunks(parts * width).map(search).collect();
-    let inputs = vec![bytes(&codes), bits(centres), bits(queries)];
-    Case::new(source!("held_out/coded_search"), grid([count, 1], [256, 1]), &[n], inputs, expected)
-}
-
-/// Half the points of an image of 800 x 600 lie on a few lines, and the rest are noise.
-fn hough() -> Case {
-    let (n, angles, bins, threshold) = (12_000, 180, 2048, 16);
-    let (xs, mut ys) = (integers(1, n, 800), integers(2, n, 600));
-    for i in (0..n).step_by(2) {
-        let (left, right) = (i as u32 % 24 * 25, i as u32 % 24 * 170 % 600);
-        ys[i] = (left * (800 - xs[i]) + right * xs[i]) / 800;
-    }
-    let (mut directions, mut expected) = (Vec::new(), Vec::new());
-    for angle in (0..angles).map(|step| step as f32 * PI / angles as f32) {
-        let [cosine, sine] = [angle.cos(), angle.sin()].map(|it| (it * 16384.0).round() as i32);
-        directions.extend([cosine as u32, sine as u32]);
-        let mut votes = vec![0; bins + 2];
-        for (&x, &y) in xs.iter().zip(&ys) {
-            let distance = (x as i32 * cosine + y as i32 * sine + 8192) >> 14;
-            votes[(distance + bins as i32 / 2) as usize + 1] += 1;
-        }
-        expected.extend(votes.windows(3).map(|it| {
-            let is_peak = it[1] >= threshold as u32 && it[1] > it[0] && it[1] >= it[2];
-            if is_peak { it[1] } else { 0 }
-        }));
-    }
-    let points = xs.iter().zip(&ys).map(|(x, y)| y << 16 | x).collect();
-    let (source, size) = (source!("held_out/hough"), grid([angles, 1], [256, 1]));
-    Case::new(source, size, &[n, threshold], vec![points, directions], expected)
-}
-
-fn selective_scan() -> Case {
-    let (sequences, length, channels, states) = (2, 200, 512, 16);
-    let count = sequences * length * channels;
-    let (x, steps) = (floats(1, count, -1.0, 1.0), floats(2, count, 0.01, 0.2));
-    let decays = floats(3, channels * states, -4.0, -0.2);
-    let [into, from] = [4, 5].map(|seed| floats(seed, sequences * length * states, -1.0, 1.0));
-    let mut memory = vec![vec![0.0; states]; sequences * channels];
-    let expected = (0..count).map(|at| {
-        let (token, channel) = (at / channels, at % channels);
-        let own = &mut memory[token / length * channels + channel];
-        for (s, state) in own.iter_mut().enumerate() {
-            *state *= (steps[at] * decays[channel * states + s]).exp();
-            *state += steps[at] * x[at] * into[token * states + s];
-        }
-        dot(own, &from[token * states..])
+        attend(query, &keys, &values)
     });
     let (source, size) =
-        (source!("held_out/selective_scan"), grid([channels / 64, sequences], [64, 1]));
-    Case::of_floats(
-        source,
-        size,
-        &[length, channels],
-        &[&x, &steps, &decays, &into, &from],
-        expected,
-    )
+        (source!("held_out/sparse_attention"), grid([tokens / block, heads], [16, 16]));
+    Case::of_floats(source, size, &[tokens], &[&q, &k, &v], expected).after(blocks).after(starts)
 }
 
-/// A region is its left, top, width and height. Some reach beyond the map, whose edge repeats.
-fn region_align() -> Case {
-    let (count, channels, width, height, cells) = (48, 64, 76, 50, 7);
-    let features = floats(1, channels * height * width, -1.0, 1.0);
-    let regions: Vec<_> = (floats(2, count * 4, 0.0, 1.0).chunks(4))
-        .flat_map(|it| [it[0] * 60.0, it[1] * 36.0, 2.0 + it[2] * 22.0, 2.0 + it[3] * 22.0])
-        .collect();
-    // The pixels along one axis that a cell draws on, with their weights.
-    let taps = |start: f32, extent: f32, cell: usize, limit: usize| {
-        let samples = extent as usize / cells + 1;
-        let neighbours = move |sample: usize| {
-            let within = (sample as f32 + 0.5) / samples as f32;
-            let at = start + extent / cells as f32 * (cell as f32 + within);
-            [(at as usize, 1.0 - at.fract()), (at as usize + 1, at.fract())]
-        };
-        (0..samples)
-            .flat_map(neighbours)
-            .map(move |(at, weight)| (at.min(limit - 1), weight / samples as f32))
+fn radix_wide() -> Case {
+    let (n, tile, shift, digits) = (300_001_usize, 1024, 30, 64);
+    let words = integers(1, 2 * n, u32::MAX);
+    let digit = |i: usize| {
+        ((u64::from(words[2 * i + 1]) << 32 | u64::from(words[2 * i])) >> shift) as usize % digits
     };
-    let total = count * channels * cells * cells;
-    let expected = (0..total).map(|i| {
-        let map = i / (cells * cells);
-        let (region, plane) =
-            (&regions[map / channels * 4..], &features[map % channels * height * width..]);
-        let row = |y: usize| {
-            taps(region[0], region[2], i % cells, width)
-                .map(|(x, weight)| weight * plane[y * width + x])
-                .sum::<f32>()
+    let mut order: Vec<_> = (0..n).collect();
+    order.sort_by_key(|&i| digit(i));
+    let starts = (0..n.div_ceil(tile) * digits)
+        .map(|at| {
+            order.partition_point(|&i| (digit(i), i / tile) < (at % digits, at / digits)) as u32
+        })
+        .collect();
+    let expected = order.iter().flat_map(|&i| [words[2 * i], words[2 * i + 1]]).collect();
+    let (source, size) = (source!("held_out/radix_wide"), grid([n.div_ceil(tile), 1], [256, 1]));
+    Case::new(source, size, &[n, shift], vec![words, starts], expected)
+}
+
+/// The frontier is the twentieth of the vertices with the largest residuals.
+fn frontier_push() -> Case {
+    let n = 200_000;
+    let starts = ragged_starts(n, 3.0, 1000.0);
+    let (targets, residuals) = (integers(1, starts[n] as usize, n as u32), integers(2, n, 100_000));
+    let frontier: Vec<_> = (0..n as u32).filter(|&it| residuals[it as usize] >= 95_000).collect();
+    let mut expected = vec![0; n];
+    for &vertex in &frontier {
+        let reached = &targets[span(&starts, vertex as usize)];
+        let share = residuals[vertex as usize] / reached.len() as u32;
+        reached.iter().for_each(|&target| expected[target as usize] += share);
+    }
+    let (count, inputs) = (frontier.len(), vec![starts, targets, frontier, residuals]);
+    Case::new(source!("held_out/frontier_push"), line(count, 128), &[count], inputs, expected)
+}
+
+/// The particles crowd towards the floor. The lists reach a little further than the force does.
+fn fluid_forces() -> Case {
+    let (n, radius, reach) = (16_000, 0.055, 0.06);
+    let mut particles: Vec<_> = floats(1, 4 * n, 0.0, 1.0)
+        .chunks(4)
+        .map(|it| [it[0], it[1], it[2] * it[2], it[3]])
+        .collect();
+    particles.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    let (mut starts, mut neighbours, mut expected) = (vec![0], Vec::new(), Vec::new());
+    for (i, own) in particles.iter().enumerate() {
+        let [from, to] =
+            [-reach, reach].map(|by| particles.partition_point(|it| it[0] < own[0] + by));
+        let is_near = |&j: &usize| j != i && square_distance(own, &particles[j]) < reach * reach;
+        let mut sums = [0.0; 4];
+        for j in (from..to).filter(is_near) {
+            neighbours.push(j as u32);
+            let other = &particles[j];
+            let distance = (square_distance(own, other) + 1e-8).sqrt();
+            let overlap = (1.0 - distance / radius).max(0.0);
+            let push = (own[3] + other[3]) * overlap * overlap / distance;
+            (0..3).for_each(|axis| sums[axis] += push * (own[axis] - other[axis]));
+            sums[3] += overlap.powi(3);
+        }
+        starts.push(neighbours.len() as u32);
+        expected.extend(sums);
+    }
+    let (source, size) = (source!("held_out/fluid_forces"), line(n, 128));
+    let case = Case::of_floats(source, size, &[n], &[particles.as_flattened()], expected);
+    case.after(neighbours).after(starts)
+}
+
+/// The root is node 1, and the children of node i are 2 i and 2 i + 1.
+fn tree_search() -> Case {
+    let (count, leaves) = (6000, 1024_usize);
+    let mut cloud: Vec<_> =
+        coordinates(1, leaves * 8 * 4).chunks(4).map(|it| [it[0], it[1], it[2], 0.0]).collect();
+    let queries = coordinates(2, count * 4);
+    let mut nodes = vec![0, 0];
+    for level in 0..leaves.ilog2() {
+        let axis = level as usize % 3;
+        for part in cloud.chunks_mut((leaves * 8) >> level) {
+            part.sort_by(|a, b| a[axis].total_cmp(&b[axis]));
+            nodes.extend([part[part.len() / 2][axis].to_bits(), axis as u32]);
+        }
+    }
+    let search = |query: &[f32]| {
+        let distances = cloud.iter().map(|point| square_distance(query, point) as u32);
+        distances.zip(0..).min().expect("there are points").1
+    };
+    let expected = queries.chunks(4).map(search).collect();
+    let inputs = vec![nodes, bits(cloud.concat()), bits(queries)];
+    Case::new(source!("held_out/tree_search"), line(count, 128), &[count, leaves], inputs, expected)
+}
+
+fn pair_distances() -> Case {
+    let (n, side) = (1500_usize, 512);
+    let atoms = coordinates(1, 4 * n);
+    let mut expected = vec![0; 256];
+    for (i, j) in points(n).filter(|(i, j)| j < i) {
+        let gaps = (0..3).map(|axis| (atoms[4 * i + axis] - atoms[4 * j + axis]).abs() as usize);
+        let square: usize = gaps.map(|gap| gap.min(side - gap).pow(2)).sum();
+        if let Some(bin) = expected.get_mut(square.isqrt()) {
+            *bin += 1;
+        }
+    }
+    let size = grid([n.div_ceil(128); 2], [128, 1]);
+    Case::new(source!("held_out/pair_distances"), size, &[n, side], vec![bits(atoms)], expected)
+}
+
+fn fourier() -> Case {
+    fn transform(x: &[[f32; 2]], twiddles: &[[f32; 2]]) -> Vec<[f32; 2]> {
+        let n = x.len();
+        if n == 1 {
+            return x.into();
+        }
+        let [even, odd] = [0, 1].map(|first| {
+            transform(&x[first..].iter().step_by(2).copied().collect::<Vec<_>>(), twiddles)
+        });
+        let term = |i: usize| {
+            let (a, b, w) = (even[i % (n / 2)], odd[i % (n / 2)], twiddles[i * twiddles.len() / n]);
+            [a[0] + b[0] * w[0] - b[1] * w[1], a[1] + b[0] * w[1] + b[1] * w[0]]
         };
-        taps(region[1], region[3], i / cells % cells, height)
-            .map(|(y, weight)| weight * row(y))
-            .sum()
+        (0..n).map(term).collect()
+    }
+    let (count, n) = (192, 1024);
+    let x: Vec<_> =
+        floats(1, 2 * count * n, -1.0, 1.0).chunks(2).map(|it| [it[0], it[1]]).collect();
+    let twiddles: Vec<_> = (0..n)
+        .map(|i| -TAU * i as f32 / n as f32)
+        .map(|angle| [angle.cos(), angle.sin()])
+        .collect();
+    let expected = x.chunks(n).flat_map(|signal| transform(signal, &twiddles)).flatten();
+    let inputs = [x.as_flattened(), twiddles.as_flattened()];
+    Case::of_floats(source!("held_out/fourier"), grid([count, 1], [256, 1]), &[], &inputs, expected)
+}
+
+fn dropout() -> Case {
+    let (n, threads, seed, percent) = (1_000_000, 216 * 256, 1234, 10);
+    let [x, residual] = [1, 2].map(|seed| floats(seed, n, -1.0, 1.0));
+    let philox = |counter: [u32; 4]| {
+        (0..10_u32).fold(counter, |c, round| {
+            let (a, b) = (0xd251_1f53 * u64::from(c[0]), 0xcd9e_8d57 * u64::from(c[2]));
+            let low_key = round.wrapping_mul(0x9e37_79b9).wrapping_add(seed as u32);
+            let high_key = round.wrapping_mul(0xbb67_ae85);
+            [
+                (b >> 32) as u32 ^ c[1] ^ low_key,
+                b as u32,
+                (a >> 32) as u32 ^ c[3] ^ high_key,
+                a as u32,
+            ]
+        })
+    };
+    let expected = (0..n).map(|i| {
+        let chance =
+            philox([(i / threads / 4) as u32, 0, (i % threads) as u32, 0])[i / threads % 4];
+        let is_kept = chance >= percent as u32 * (u32::MAX / 100);
+        residual[i] + if is_kept { x[i] * 100.0 / (100 - percent) as f32 } else { 0.0 }
     });
-    let (source, size) = (source!("held_out/region_align"), line(total, 512));
-    Case::of_floats(
-        source,
-        size,
-        &[total, channels, width, height],
-        &[&features, &regions],
-        expected,
-    )
+    let (source, size) = (source!("held_out/dropout"), line(threads, 256));
+    Case::of_floats(source, size, &[n, seed, percent], &[&x, &residual], expected)
 }
