@@ -121,10 +121,12 @@ fn only_a_table_that_is_too_large_for_registers_is_gathered() {
 #[test]
 fn a_small_index_may_wrap_around_as_it_is_added_to_a_large_one() {
     let source = "KERNEL k(u32 *out, const u32 *xs, const uint8_t *middle, u32 n) { out[TX] = middle[(int)((xs[TX] & 15) + n)]; }";
-    let mut memory = Fenced::<u8>::new(1 << 32);
+    // Its ends lie well within their pages.
+    let mut pages = Fenced::<u8>::new((1 << 32) + 4096);
+    let memory = &mut pages[2048..];
     (0..8).for_each(|at| (memory[(1 << 32) - 8 + at], memory[at]) = (at as u8 + 1, at as u8 + 9));
     let (middle, mut xs) =
-        (address(&mut memory) + (1 << 31), std::array::from_fn::<u32, 64, _>(|t| t as u32 * 7));
+        (address(memory) + (1 << 31), std::array::from_fn::<u32, 64, _>(|t| t as u32 * 7));
     for target in Target::all(&compile("k.c", source, &Options::default()).image) {
         let mut out = [0u32; 64];
         target.run(
