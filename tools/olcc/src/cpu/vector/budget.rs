@@ -86,7 +86,7 @@ impl Budget {
         match isa {
             _ if isa == self.needed_isa || self.is_unlimited => true,
             _ if self.is_checked => false,
-            Isa::Baseline => self.is_within(SMALL) && self.is_in_small_module,
+            Isa::Baseline => self.is_small() && self.is_in_small_module,
             Isa::Avx2 => true,
             Isa::Avx512 => self.is_within(HUGE),
         }

@@ -32,7 +32,7 @@ impl Emitter<'_> {
         let (b, result) = (self.b, self.b.variable(self.frame.wide_type(load.ty())));
         b.usually(
             lookup.holds,
-            || b.set(result, self.look_up(load.ty(), &lookup)),
+            || b.set(result, self.pick_entries(load.ty(), &lookup)),
             || b.set(result, self.gather_anywhere(load, mask, false)),
         );
         b.get(result)
@@ -89,7 +89,7 @@ impl Emitter<'_> {
         let indices = b.add(whole, b.lshr(bytes, words.constant(2)));
         let start = b.index(Type::int(8), at.start, b.sub(word.zero(), skew));
         let loaded = self.gather_from(word, addresses(b, start, indices, at.scale.max(4)), mask);
-        self.low_bits(ty, b.lshr(loaded, b.mul_constant(b.and(bytes, words.constant(3)), 8)))
+        self.frame.low_bits(ty, b.lshr(loaded, b.mul_constant(b.and(bytes, words.constant(3)), 8)))
     }
 
     /// Emits `emit` for each way that `access` may take, and the tests that choose among them.

@@ -81,12 +81,12 @@ impl Emitter<'_> {
 
     pub fn load(&self, instruction: Value, mask: Mask) -> Wide {
         let (b, access) = (self.b, Access::new(instruction, mask));
-        if self.analysis.is_scattered(instruction) && self.table(instruction).is_none() {
-            let is_table = self.analysis.table(instruction, MAX_TABLE_BYTES).is_some();
-            self.remark(
-                instruction,
-                if is_table { SlowOperation::LargeTable } else { SlowOperation::Gather },
-            );
+        if self.analysis.is_scattered(instruction) {
+            match self.analysis.table(instruction, MAX_TABLE_BYTES) {
+                Some(table) if table.bytes <= self.budget.table_bytes(self.frame.isa) => {}
+                Some(_) => self.remark(instruction, SlowOperation::LargeTable),
+                None => self.remark(instruction, SlowOperation::Gather),
+            }
         }
         let is_fast = |stride| {
             let is_regular = access.ty.is_machine_scalar() && mask.is_full();

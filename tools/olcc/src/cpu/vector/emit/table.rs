@@ -17,14 +17,11 @@ pub struct Lookup {
 }
 
 impl Emitter<'_> {
-    pub fn table(&self, load: Value) -> Option<Table> {
-        self.analysis.table(load, self.budget.table_bytes(self.frame.isa))
-    }
-
     /// The array may be shorter than its index allows. Shared memory has a margin for that. Elsewhere it is safe
     /// within one page, since some lane is on and reads there.
     pub fn lookup(&self, load: Value) -> Option<Lookup> {
-        let (b, table, long) = (self.b, self.table(load)?, Type::int(64));
+        let table = self.analysis.table(load, self.budget.table_bytes(self.frame.isa))?;
+        let (b, long) = (self.b, Type::int(64));
         let (pointers, numbers): (Vec<_>, Vec<_>) =
             table.start.iter().partition(|it| it.0.ty().is_pointer());
         let [(base, _)] = pointers[..] else { return None };
@@ -45,7 +42,7 @@ impl Emitter<'_> {
         Some(Lookup { table, start, bytes, holds })
     }
 
-    pub fn look_up(&self, ty: Type, lookup: &Lookup) -> Value {
+    pub fn pick_entries(&self, ty: Type, lookup: &Lookup) -> Value {
         let (b, word) = (self.b, Type::int(32));
         let (words, size) = (self.frame.wide_type(word), ty.size() as i64);
         let entries = lookup.table.indices.iter().fold(words.zero(), |sum, &(index, factor)| {
@@ -55,12 +52,6 @@ impl Emitter<'_> {
         // Bytes and halves are picked within words.
         let per_word = words.constant(4 / size);
         let picked = permute(b, contents, b.udiv(entries, per_word));
-        self.low_bits(ty, b.lshr(picked, b.mul_constant(b.urem(entries, per_word), 8 * size)))
-    }
-
-    /// Values of type `ty` from the low bits of `words`.
-    pub fn low_bits(&self, ty: Type, words: Value) -> Value {
-        let [bits, own] = [Type::int(ty.bits()), ty].map(|it| self.frame.wide_type(it));
-        self.b.bitcast(self.b.resize(words, bits, false), own)
+        self.frame.low_bits(ty, b.lshr(picked, b.mul_constant(b.urem(entries, per_word), 8 * size)))
     }
 }

@@ -167,10 +167,8 @@ impl Transfer<'_> {
     pub fn split(&self, fields: &[Value]) -> Vec<Value> {
         let b = self.e.b;
         let member = |(load, field, shift): (Value, usize, i64)| {
-            let [bits, own] =
-                [Type::int(load.ty().bits()), load.ty()].map(|ty| self.e.frame.wide_type(ty));
             let shifted = b.lshr(fields[field], fields[field].ty().constant(shift));
-            b.bitcast(b.resize(shifted, bits, false), own)
+            self.e.frame.low_bits(load.ty(), shifted)
         };
         self.parts().map(member).collect()
     }

@@ -139,6 +139,12 @@ impl Frame {
         b.part(permute(b, vector, b.splat(lane, ty.length())), 0)
     }
 
+    /// Values of type `ty` from the low bits of a vector of `integers`.
+    pub fn low_bits(&self, ty: Type, integers: Value) -> Value {
+        let [bits, own] = [Type::int(ty.bits()), ty].map(|it| self.wide_type(it));
+        self.b.bitcast(self.b.resize(integers, bits, false), own)
+    }
+
     /// Chooses between two varying values of any type, lane by lane.
     pub fn choose(&self, condition: Value, if_true: Value, if_false: Value) -> Value {
         let (b, ty) = (&self.b, if_true.ty());
